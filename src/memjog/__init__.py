@@ -1,0 +1,1 @@
+"""One plain-Markdown memory for all your coding agents."""
