@@ -1,0 +1,200 @@
+"""What a surface's `match` means for paths, commands, names, prompts and error text.
+
+No matcher backtracks: each takes time at most in proportion to the pattern's length times the input's.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from memjog.errors import InvalidError
+
+MAX_LENGTH = 1000
+MAX_EXPANSIONS = 256
+MAX_BRACES = 32
+
+# Scripts that put no spaces between words, or (Hangul) join particles to them.
+_UNSPACED = (
+    ("\u0e00", "\u0eff"),  # Thai, Lao
+    ("\u1000", "\u109f"),  # Myanmar
+    ("\u1100", "\u11ff"),  # Hangul jamo
+    ("\u1780", "\u17ff"),  # Khmer
+    ("\u2e80", "\u9fff"),  # kana and Han
+    ("\uac00", "\ud7ff"),  # Hangul
+    ("\uf900", "\ufaff"),  # compatibility Han
+    ("\uff66", "\uffdc"),  # half-width kana and Hangul
+    ("\U00020000", "\U0003ffff"),  # rare Han
+)
+
+
+def expand(pattern: str) -> list[str]:
+    """The patterns that `{a,b}` and `{1..3}` stand for. Raises InvalidError past the limits above."""
+    if len(pattern) > MAX_LENGTH:
+        raise InvalidError(f"The pattern {pattern[:40]!r}... is over {MAX_LENGTH} characters; shorten it.")
+    if "{" not in pattern:
+        return [pattern]
+    import bracex
+
+    refusal = InvalidError(
+        f"The pattern {pattern[:60]!r} has more than {MAX_BRACES} braces or {MAX_EXPANSIONS} alternatives; "
+        "use `*` in their place."
+    )
+    if pattern.count("{") > MAX_BRACES:
+        raise refusal
+    try:
+        return list(dict.fromkeys(bracex.expand(pattern, keep_escapes=True, limit=MAX_EXPANSIONS)))
+    except (bracex.ExpansionLimitException, OverflowError):
+        raise refusal from None
+
+
+def match_path(pattern: str, path: str) -> bool:
+    """Whether an expanded glob covers `path`, which is relative to the project root or else absolute.
+
+    As in a .gitignore, a pattern with no slash before its end applies at any depth, and one that names
+    a folder covers what is under it.
+    """
+    globs, parts = _segments(pattern), _segments(path)
+    if not globs and not pattern:
+        return False
+    floating = "/" not in pattern.rstrip("/") and bool(globs)
+    outside = _is_absolute(path)
+    if outside and not (floating or _is_absolute(pattern) or pattern.startswith("**")):
+        return False
+    if outside and pattern.startswith("/") and globs[:1] in ([], ["**"]):
+        return False  # `/**` is the whole project, not the whole disk
+    names_folder = pattern.endswith("/") or not globs or not _has_wildcard(globs[-1])
+    # The folders above a file outside the project (`home`, `tmp`) are not what a bare name means.
+    if names_folder and not (outside and floating):
+        globs.append("**")
+    return _match_segments(["**", *globs] if floating else globs, parts)
+
+
+def match_command(pattern: str, text: str) -> bool:
+    """Whether the glob matches the whole command; one with no `*` also allows further arguments."""
+    pattern, text = _squeezed(pattern), _squeezed(text)
+    if not pattern:
+        return False
+    if "*" not in pattern:
+        pattern += " *"
+    return _match(pattern, text) or (pattern.endswith(" *") and _match(pattern[:-2], text))
+
+
+def match_name(pattern: str, name: str) -> bool:
+    """Whether the glob matches a memory's name or its last segment, in any case."""
+    pattern, name = pattern.casefold(), name.casefold()
+    if pattern.endswith("/"):
+        pattern += "*"
+    return (
+        _match(pattern, name)
+        or _match(pattern, name.rpartition("/")[2])
+        or ("**" in pattern and _match_segments(_segments(pattern), name.split("/")))
+    )
+
+
+def match_words(pattern: str, text: str) -> bool:
+    """Whether the word or phrase occurs in `text` as whole words, in any case; `*` spans anything."""
+    pattern, text = _squeezed(pattern.casefold()), _squeezed(text.casefold())
+    if not pattern:
+        return False
+    pieces = pattern.split("*")
+    position = 0
+    for number, piece in enumerate(pieces):
+        opens, closes = number == 0, number == len(pieces) - 1
+        start = text.find(piece, position)
+        while piece and start >= 0:
+            if not (opens and _splits_word(text, start)) and not (
+                closes and _splits_word(text, start + len(piece))
+            ):
+                break
+            start = text.find(piece, start + 1)
+        if start < 0:
+            return False
+        position = start + len(piece)
+    return True
+
+
+def match_text(pattern: str, text: str) -> bool:
+    """Whether the pattern occurs anywhere in `text`, in any case; `*` spans anything."""
+    pattern = _squeezed(pattern.casefold())
+    return bool(pattern) and _match_stars(f"*{pattern}*", _squeezed(text.casefold()))
+
+
+def needle(pattern: str) -> str:
+    """The longest literal run that the casefolded form of any matching input contains, or "".
+
+    It has no white space, slash, quote or backslash, so it survives quoting and the joining of paths.
+    """
+    opening, closing = pattern.find("["), pattern.rfind("]")
+    if 0 <= opening < closing:
+        pattern = f"{pattern[:opening]}*{pattern[closing + 1 :]}"
+    runs = re.split(r"""[\s/\\'"`*?]+""", pattern.casefold())
+    return max((run for run in runs if run.strip(".")), key=len, default="")
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _is_absolute(path: str) -> bool:
+    return path.startswith("/") or path[1:3] == ":/"
+
+
+def _has_wildcard(glob: str) -> bool:
+    return "*" in glob or "?" in glob
+
+
+def _segments(path: str) -> list[str]:
+    return [part for part in path.split("/") if part not in ("", ".")]
+
+
+def _match_segments(globs: list[str], parts: list[str]) -> bool:
+    reached = [0]  # each number of parts that the globs so far can use up, in rising order
+    for glob in globs:
+        if glob.startswith("**"):  # `**.py` is taken to mean `**/*.py`
+            reached = list(range(reached[0], len(parts) + 1))
+        if glob != "**":
+            reached = [used + 1 for used in reached if used < len(parts) and _match(glob, parts[used])]
+        if not reached:
+            return False
+    return reached[-1] == len(parts)
+
+
+def _match(glob: str, text: str) -> bool:
+    """Match the whole text. Brackets are tried as themselves, then as sets of characters."""
+    if "\\" in glob and _match_stars(re.sub(r"\\([\[\]{}(), ])", r"\1", glob), text):
+        return True
+    if _match_stars(glob, text):
+        return True
+    if "?" not in glob and "[" not in glob:
+        return False
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(text, glob.replace("[^", "[!"))
+
+
+def _match_stars(glob: str, text: str) -> bool:
+    if "*" not in glob:
+        return glob == text
+    first, *middle, last = glob.split("*")
+    position, end = len(first), len(text) - len(last)
+    if position > end or not text.startswith(first) or not text.endswith(last):
+        return False
+    for piece in middle:
+        position = text.find(piece, position, end)
+        if position < 0:
+            return False
+        position += len(piece)
+    return True
+
+
+def _splits_word(text: str, position: int) -> bool:
+    return 0 < position < len(text) and _is_in_word(text[position - 1]) and _is_in_word(text[position])
+
+
+def _is_in_word(character: str) -> bool:
+    if character.isascii():
+        return character.isalnum() or character == "_"
+    if any(low <= character <= high for low, high in _UNSPACED):
+        return False
+    return character.isalnum() or unicodedata.category(character).startswith("M")

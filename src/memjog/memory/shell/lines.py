@@ -1,0 +1,166 @@
+"""The commands of a shell line, each with the spellings that a glob is tried on."""
+
+from __future__ import annotations
+
+import posixpath
+
+from memjog.memory.shell import files, wrappers
+from memjog.memory.shell.substitutions import Allowance
+from memjog.memory.shell.syntax import Simple, Word, scan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+MAX_DEPTH = 12
+MAX_STEPS = 40_000  # about two for each word
+MAX_PATH_LENGTH = 4096
+
+_HIDDEN = '""'
+# Here even a single quoted word is text to print or search for, and no part of the command.
+_TEXT_PROGRAMS = ("echo", "printf", "grep", "egrep", "fgrep", "rg", "ag", "sed", "awk", "jq", "memjog")
+_TEXT_OPTIONS = ("-m", "-am", "--message", "--title", "--body", "--grep", "--description", "--notes")
+_STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/zero", "/dev/random", "/dev/urandom")
+
+
+class Command:
+    """A simple command. Its paths are as written, joined with any `cd` before it."""
+
+    __slots__ = ("forms", "reads", "writes")
+
+    def __init__(self, forms: tuple[str, ...], reads: tuple[str, ...], writes: tuple[str, ...]) -> None:
+        self.forms = forms
+        self.reads = reads
+        self.writes = writes
+
+    def __repr__(self) -> str:
+        return f"Command(forms={self.forms}, reads={self.reads}, writes={self.writes})"
+
+
+def commands(line: str) -> list[Command]:
+    """Every simple command that the line would run, for any text at all.
+
+    A form has no redirections, and shows quoted text as `""`; a plain word that merely has quotes around
+    it stays. What lies past MAX_DEPTH nested scripts or MAX_STEPS is not looked at.
+    """
+    return list(_script_commands(line, "", 0, Allowance(MAX_STEPS)))
+
+
+def _script_commands(script: str, folder: str, depth: int, allowance: Allowance) -> Iterator[Command]:
+    if depth > MAX_DEPTH:
+        return
+    outer: list[str] = []  # the folder to return to at the end of each open subshell
+    visited: list[str] = []
+    piped = None
+    for simple in scan(script, allowance):
+        for inner in simple.scripts:
+            yield from _script_commands(inner, folder, depth + 1, allowance)
+        stdin = piped if simple.stdin is None else simple.stdin
+        layers = _layers(simple.words)
+        yield from _simple_commands(simple, layers, stdin, folder, depth, allowance)
+        if layers or simple.closer != "\n":
+            piped = _printed(layers[-1], stdin) if layers and simple.closer == "|" else None
+        if layers and simple.closer not in ("|", "&"):
+            folder = _folder_after(layers[-1], folder, visited)
+        if simple.closer == "(":
+            outer.append(folder)
+        elif simple.closer == ")" and outer:
+            folder = outer.pop()
+
+
+def _simple_commands(
+    simple: Simple, layers: list[list[Word]], stdin: str | None, folder: str, depth: int, allowance: Allowance
+) -> Iterator[Command]:
+    inner_folder = folder
+    for layer in layers:
+        inner_folder = _joined(inner_folder, wrappers.folder(layer))
+    reads, writes = _paths(folder, simple.inputs), _paths(folder, simple.outputs)
+    if layers:
+        arguments = [word.text for word in layers[-1][1:]]
+        read, written = files.touched(wrappers.program(layers[-1]), arguments, stdin)
+        reads, writes = _paths(inner_folder, read) + reads, _paths(inner_folder, written) + writes
+    if layers or reads or writes:
+        yield Command(_unique(_forms(layers)), _unique(reads), _unique(writes))
+    for layer in layers:
+        if script := wrappers.script(layer, stdin):
+            yield from _script_commands(script, inner_folder, depth + 1, allowance)
+            break
+
+
+def _layers(words: list[Word]) -> list[list[Word]]:
+    layers: list[list[Word]] = []
+    while words and len(layers) < MAX_DEPTH:
+        layers.append(words)
+        words = wrappers.unwrapped(words)
+    return layers
+
+
+def _forms(layers: list[list[Word]]) -> list[str]:
+    texts = _text_words(layers[-1]) if layers else set()
+    forms = []
+    for layer in layers:
+        head, *arguments = (_shown(word, word in texts) for word in layer)
+        heads = [head]
+        if not wrappers.is_assignment(layer[0]):
+            path = layer[0].text
+            names = (path.removeprefix("./"), path.rpartition("/")[2], wrappers.program(layer))
+            heads += [name for name in names if _is_one_word(name)]
+        forms += [" ".join([name, *arguments]) for name in dict.fromkeys(heads)]
+    return forms
+
+
+def _text_words(words: list[Word]) -> set[Word]:
+    if wrappers.program(words) in _TEXT_PROGRAMS:
+        return set(words[1:])
+    return {
+        word
+        for before, word in zip(words, words[1:], strict=False)  # noqa: RUF007
+        if before.text in _TEXT_OPTIONS or word.bare.removesuffix("=") in _TEXT_OPTIONS
+    }
+
+
+def _shown(word: Word, is_text: bool) -> str:
+    if _is_one_word(word.text) and not (is_text and word.quoted):
+        return word.text
+    return word.bare + _HIDDEN
+
+
+def _is_one_word(text: str) -> bool:
+    return text.split(maxsplit=1) == [text]
+
+
+def _printed(words: list[Word], stdin: str | None) -> str | None:
+    """What the command sends down a pipe, where the line itself tells."""
+    name, texts = wrappers.program(words), [word.text for word in words[1:]]
+    if name in ("echo", "printf"):
+        return " ".join(text for text in texts if text not in ("-e", "-n", "%s", "%s\\n")).replace(
+            "\\n", "\n"
+        )
+    return stdin if name in ("cat", "tee") else None
+
+
+def _folder_after(words: list[Word], folder: str, visited: list[str]) -> str:
+    name = words[0].text
+    if name not in ("cd", "pushd", "popd"):
+        return folder
+    target = next((word.text for word in words[1:] if word.text == "-" or word.text[:1] != "-"), "~")
+    if name == "popd" or target == "-":
+        return visited.pop() if visited else folder
+    visited.append(folder)
+    return _joined(folder, target)
+
+
+def _joined(folder: str, path: str) -> str:
+    if not path:
+        return folder
+    joined = posixpath.normpath(path if path[0] in "~$" else posixpath.join(folder, path))
+    return joined[:MAX_PATH_LENGTH]
+
+
+def _paths(folder: str, paths: list[str]) -> list[str]:
+    named = (path for path in paths if path not in ("", "-", "{}", "$()") and not path.startswith(_STREAMS))
+    return [_joined(folder, path) for path in named]
+
+
+def _unique(texts: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(texts))
