@@ -1,0 +1,190 @@
+"""A Markdown file with frontmatter: read leniently, edited without disturbing the rest.
+
+Real frontmatter is often not YAML (`description: a: b`), or means something else as YAML
+(`fix #12`). So it is split into one entry per top-level key, and each is read on its own:
+a bad entry spoils no other, and an edit rewrites only the entries that it changes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from memjog.errors import InvalidError
+from memjog.memory import values
+from memjog.memory.text import BOM, decode, encode, line_end, split_lines, with_lf
+
+PROSE_KEYS = frozenset({"name", "title", "description", "when", "when-and-why-to-read", "short-form"})
+STRUCTURED_KEYS = frozenset({"surfaces", "gate", "metadata"})
+
+_OPENING = re.compile(r"\s*---[ \t]*(?:\r\n|\r|\n)")
+_CLOSING = re.compile(r"(?:(?<=[\r\n])|\A)(?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)")
+_KEY = re.compile(r"""(["']?)(\w[\w .-]{0,80}?)\1[ \t]*:(?=\s|\Z)""")
+_YAML_SYNTAX = tuple("\"'|>[{")
+
+
+@dataclass
+class _Entry:
+    """A key's lines, and the comments and blank lines after them. Loose lines have no key."""
+
+    key: str
+    lines: list[str]
+    after: list[str] = field(default_factory=list)
+    is_yaml: bool = True
+
+
+class Document:
+    """`fields` has lower-case keys. With any `faults`, the file is read as far as it goes but not edited."""
+
+    def __init__(self, data: bytes = b"") -> None:
+        text, self._encoding = decode(data)
+        self._bom = BOM if text.startswith(BOM) else ""
+        self._newline = line_end(text)
+        self._opening = self._closing = self._salvage = ""
+        self._entries: list[_Entry] = []
+        self._body = text.removeprefix(BOM)
+        self.fields: dict[str, Any] = {}
+        self.faults: list[str] = [] if self._encoding else ["it holds bytes that are not valid text"]
+        self._read_frontmatter()
+
+    @property
+    def body(self) -> str:
+        return trim(self._salvage + self._body)
+
+    @property
+    def has_frontmatter(self) -> bool:
+        return bool(self._opening)
+
+    @property
+    def loose_keys(self) -> list[str]:
+        """The keys that a strict YAML parser would reject."""
+        return [entry.key for entry in self._entries if entry.key and not entry.is_yaml]
+
+    def edited(self, changes: Mapping[str, object], body: str | None = None) -> bytes:
+        """The file with these keys set (None removes one) and, if given, a new body."""
+        if self.faults or not self._encoding:
+            raise InvalidError(self.faults[0])
+        loose = {key: self.fields[key] for key in self.loose_keys if key in PROSE_KEYS}
+        pending = {**loose, **changes}
+        parts = []
+        for entry in self._entries:
+            if entry.key in pending:
+                parts.append(self._entry_text(entry.key, pending.pop(entry.key)))
+            elif entry.key not in changes:  # a repeated key would override the change
+                parts += entry.lines
+            parts += entry.after
+        parts += [self._entry_text(key, value) for key, value in pending.items()]
+        fence = "---" + self._newline
+        closing = self._closing if self._closing.endswith(("\r", "\n")) else fence
+        text = self._bom + (self._opening or fence) + "".join(parts) + closing + self._body_text(body)
+        return encode(text, self._encoding)
+
+    def _entry_text(self, key: str, value: object) -> str:
+        return "" if value is None else values.dump(key, value).replace("\n", self._newline)
+
+    def _body_text(self, body: str | None) -> str:
+        if body is None or trim(body) == self.body:
+            return self._body
+        gap = self._newline if self._body.startswith(self._newline) else ""
+        return gap + (trim(body) + "\n").replace("\n", self._newline)
+
+    def _read_frontmatter(self) -> None:
+        if not (opening := _OPENING.match(self._body)):
+            return
+        rest = self._body[opening.end() :]
+        if not (closing := _CLOSING.search(rest)):
+            if _KEY.match(rest):
+                self._read_unclosed(rest)
+            return
+        head = rest[: closing.start()]
+        entries = _split(head)
+        if any(entry.key for entry in entries) or not any(entry.lines for entry in entries):
+            self._read_entries(entries)
+        elif not self._read_whole(head):
+            return  # just Markdown between two horizontal rules
+        self._opening, self._closing, self._body = opening[0], closing[0], rest[closing.end() :]
+
+    def _read_unclosed(self, rest: str) -> None:
+        self.faults.append("its frontmatter has no closing ---")
+        self._read_entries(_split(with_lf(rest).partition("\n\n")[0]))
+        self._salvage, self._body = "", rest
+
+    def _read_whole(self, head: str) -> bool:
+        try:
+            whole = values.load(head)
+        except ValueError:
+            return False
+        if isinstance(whole, dict):
+            self.fields = {key.lower(): value for key, value in whole.items()}
+            self.faults.append("its frontmatter does not start each key on a line of its own")
+        return isinstance(whole, dict)
+
+    def _read_entries(self, entries: list[_Entry]) -> None:
+        self._entries = entries
+        for entry in entries:
+            if entry.key:
+                self.fields[entry.key] = self._value(entry)
+            else:
+                self._keep_stray(entry.lines)
+
+    def _value(self, entry: _Entry) -> object:
+        first, *more = (line.rstrip("\r\n") for line in entry.lines)
+        head = first.partition(":")[2].strip()
+        prose = entry.key in PROSE_KEYS
+        if head.startswith(_YAML_SYNTAX) or (more and not (prose and head)):
+            try:
+                value = values.load("\n".join([f"key: {head}", *more, ""]), typed=not prose)["key"]
+                if isinstance(value, str) or not prose:
+                    return value
+            except ValueError as error:
+                if entry.key in STRUCTURED_KEYS:
+                    self.faults.append(f"its `{entry.key}` is not valid YAML ({error})")
+            entry.is_yaml = False
+        if not prose:
+            self._keep_stray([line + "\n" for line in more if _is_stray(line)])
+            more = [line for line in more if not _is_stray(line)]
+        text = " ".join(line.strip() for line in [head, *more] if line.strip() and not _is_comment(line))
+        text = re.split(r"(?<=\s\s)#\s" if prose else r"(?<=\s)#", text, maxsplit=1)[0].strip()
+        if ": " in text or text.endswith(":") or text[:1] in set("`*@%&!,#") or any(map(_is_stray, more)):
+            entry.is_yaml = False
+        return text if prose else values.scalar(text)
+
+    def _keep_stray(self, lines: list[str]) -> None:
+        if lines:
+            self.faults.append("its frontmatter holds text that belongs to no key")
+            self._salvage += "".join(lines)
+
+
+def trim(body: str) -> str:
+    """The body with LF line ends and no blank lines around it; a first line keeps its indent."""
+    text = with_lf(body).rstrip()
+    blank = len(text) - len(text.lstrip())
+    return text[text.rfind("\n", 0, blank) + 1 :]
+
+
+def _split(head: str) -> list[_Entry]:
+    entries = [_Entry("", [])]
+    for line in split_lines(head):
+        last = entries[-1]
+        if key := _KEY.match(line):
+            entries.append(_Entry(key[2].lower(), [line]))
+        elif not line.strip() or line.startswith("#") or (_is_comment(line) and not _is_block(last)):
+            last.after.append(line)
+        else:
+            last.lines += [*last.after, line]
+            last.after = []
+    return entries
+
+
+def _is_block(entry: _Entry) -> bool:
+    return bool(entry.lines) and entry.lines[0].partition(":")[2].lstrip().startswith(("|", ">"))
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("# ")
+
+
+def _is_stray(line: str) -> bool:
+    return line[:1] not in " \t-#]}"

@@ -1,0 +1,112 @@
+"""From a file's bytes to the memory that it means."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import unicodedata
+from datetime import UTC, datetime
+
+from memjog.memory.document import Document
+from memjog.memory.record import KINDS, TYPES, Memory, default_kind, default_type
+from memjog.memory.surfaces import flag, read_surfaces
+from memjog.memory.text import one_line, shorten
+
+MAX_FILE_BYTES = 1 << 20
+DESCRIPTION_LENGTH = 200
+TITLE_LENGTH = 60
+
+
+def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str = "") -> Memory:
+    """`hint` is what MEMORY.md says of the file. Raises InvalidError only if nothing can be read."""
+    document = Document(data)
+    nested = document.fields.get("metadata")
+    fields = {**(nested if isinstance(nested, dict) else {}), **document.fields}
+
+    def text(*keys: str) -> str:
+        found = (fields.get(key) for key in keys)
+        return next((one_line(str(v)) for v in found if isinstance(v, str | int | float) and v != ""), "")
+
+    body = document.body.removesuffix("</content>").rstrip() if _leaks_markup(document.body) else document.body
+    type = text("type").lower() if text("type").lower() in TYPES else default_type(name)
+    kind = text("kind").lower() if text("kind").lower() in KINDS else default_kind(name, type)
+    when = text("when", "when-and-why-to-read")
+    description = text("description", "short-form") or hint or shorten(first_line(body), DESCRIPTION_LENGTH)
+    surfaces, flaws = read_surfaces(fields.get("surfaces"))
+    origin = fields.get("origin")
+    return Memory(
+        name=name,
+        title=text("name", "title") or _heading(body) or name.rpartition("/")[2],
+        scope=scope,
+        description=description or when,
+        type=type,
+        kind=kind,
+        path=path,
+        revision=revision_of(data),
+        preview=when or description,
+        body=body,
+        when=when,
+        surfaces=tuple(surfaces),
+        gate=fields.get("gate"),
+        ambient=flag(fields.get("ambient"), default=True),
+        pinned=flag(fields.get("pinned")),
+        origin=origin if isinstance(origin, dict) else {"by": text("origin")} if origin else {},
+        created=text("created"),
+        updated=text("updated", "last-updated", "modified"),
+        verified=text("verified"),
+        expires=text("expires"),
+        superseded_by=_successor(fields.get("superseded_by")),
+        warnings=(*(fault.capitalize()[0] + fault[1:] + "." for fault in document.faults), *flaws),
+    )
+
+
+def revision_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def fingerprint(body: str) -> str:
+    """The same for two texts that differ only in white space or Unicode form."""
+    return revision_of(unicodedata.normalize("NFC", one_line(body)).encode("utf-8", "replace"))
+
+
+def first_line(body: str) -> str:
+    """The first line that says something, without its heading or list mark."""
+    for line in body[:20_000].split("\n"):
+        text = re.sub(r"^(?:#{1,6}|[-*+>])\s+", "", line.strip())
+        if text.strip("-=*_") and not text.startswith(("```", "~~~", "<!--")):
+            return text
+    return ""
+
+
+def timestamp(text: str) -> float | None:
+    """Seconds since the epoch for an ISO date or time, which is UTC unless it says otherwise."""
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def expiry(text: str) -> float | None:
+    """When a memory with this `expires` stops being delivered. A bare date holds through its day."""
+    moment = timestamp(text)
+    return moment + 86_400 if moment is not None and len(text) <= len("2000-01-01") else moment
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _heading(body: str) -> str:
+    return shorten(first_line(body), TITLE_LENGTH) if body.startswith("# ") else ""
+
+
+def _leaks_markup(body: str) -> bool:
+    """Models sometimes end a file with the closing tag of the tool call that wrote it."""
+    return body.endswith("\n</content>") and "<content" not in body
+
+
+def _successor(value: object) -> str:
+    while isinstance(value, list):  # `[[name]]` is a list of lists to YAML
+        value = value[0] if value else None
+    return one_line(str(value or "")).strip("[]").removesuffix(".md")

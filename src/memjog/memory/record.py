@@ -1,0 +1,106 @@
+"""The memory as programs see it."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+TYPES = ("user", "feedback", "project", "reference")
+KINDS = ("preference", "knowledge")
+CATEGORIES = ("preferences", "decisions", "architecture", "facts")
+RUNGS = ("name", "preview", "content")
+OPENING_EVENTS = ("boot", "workspace-open")
+HOLDING_EVENTS = ("write", "pre-command")
+EVENTS = (*OPENING_EVENTS, "prompt", "read", *HOLDING_EVENTS, "command", "error", "memory-read")
+
+
+@dataclass(frozen=True)
+class Surface:
+    """A memory's own rule for when it is delivered."""
+
+    on: str
+    match: tuple[str, ...] = ()
+    at: str = "preview"
+    block: bool = False
+    gate: Any = None
+
+    @property
+    def holds(self) -> bool:
+        return self.on in HOLDING_EVENTS
+
+    def to_json(self) -> dict[str, Any]:
+        """The form that frontmatter has, without the keys that say nothing."""
+        data: dict[str, Any] = {"on": self.on}
+        if self.match:
+            data["match"] = self.match[0] if len(self.match) == 1 else list(self.match)
+        data["at"] = self.at
+        if self.block:
+            data["block"] = True
+        if self.gate is not None:
+            data["gate"] = self.gate
+        return data
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Surface:
+        match = data.get("match", ())
+        return cls(**{**data, "match": (match,) if isinstance(match, str) else tuple(match)})
+
+
+@dataclass(frozen=True)
+class Memory:
+    """One Markdown file. Times are text, as the file has them, and empty when it has none."""
+
+    name: str
+    title: str
+    scope: str
+    description: str
+    type: str
+    kind: str
+    path: str
+    revision: str
+    preview: str
+    body: str = ""
+    when: str = ""
+    surfaces: tuple[Surface, ...] = ()
+    gate: Any = None
+    ambient: bool = True
+    pinned: bool = False
+    origin: dict[str, Any] = field(default_factory=dict)
+    created: str = ""
+    updated: str = ""
+    verified: str = ""
+    expires: str = ""
+    superseded_by: str = ""
+    source: str = ""
+    """The tool that it is linked from, if it is."""
+    shadowed: bool = False
+    trusted: bool = True
+    warnings: tuple[str, ...] = ()
+    """What a reader should know: a flaw in the file, a cited file that is gone, a redacted secret."""
+
+    @property
+    def category(self) -> str:
+        return self.name.rpartition("/")[0]
+
+    def to_json(self, *, body: bool = True) -> dict[str, Any]:
+        data = {f.name: getattr(self, f.name) for f in fields(self) if body or f.name != "body"}
+        surfaces = [surface.to_json() for surface in self.surfaces]
+        return data | {"category": self.category, "surfaces": surfaces, "warnings": list(self.warnings)}
+
+    @classmethod
+    def from_json(cls: builtins.type[Memory], data: Mapping[str, Any]) -> Memory:
+        """Keys that this version does not know are passed over."""
+        known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
+        known["surfaces"] = tuple(map(Surface.from_json, data.get("surfaces", ())))
+        known["warnings"] = tuple(data.get("warnings", ()))
+        return cls(**known)
+
+
+def default_type(name: str) -> str:
+    return "feedback" if name.lower().startswith("preferences/") else "project"
+
+
+def default_kind(name: str, type: str) -> str:
+    return "preference" if "feedback" in (type, default_type(name)) else "knowledge"

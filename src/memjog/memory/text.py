@@ -1,0 +1,102 @@
+"""Text as people save it: encodings, line ends, and the one-line forms that listings need."""
+
+from __future__ import annotations
+
+import codecs
+import re
+import unicodedata
+
+from memjog.errors import InvalidError
+
+BOM = "\ufeff"
+
+
+def decode(data: bytes) -> tuple[str, str | None]:
+    """The text, with any BOM still on, and the encoding that gives the same bytes back.
+
+    The encoding is None when some bytes had to be replaced.
+    """
+    encoding = _wide_encoding(data)
+    if not encoding and b"\0" in data:
+        raise InvalidError("it is not a text file")
+    encoding = encoding or "utf-8"
+    try:
+        return data.decode(encoding), encoding
+    except UnicodeDecodeError:
+        text = data.decode(encoding, "replace")
+    # A file with no valid multi-byte character at all is not damaged UTF-8 but an older Windows file.
+    if encoding == "utf-8" and text.replace("\ufffd", "").isascii():
+        legacy = data.decode("cp1252", "replace")
+        if "\ufffd" not in legacy:
+            return legacy, "cp1252"
+    return text, None
+
+
+def encode(text: str, encoding: str) -> bytes:
+    """The text in its file's encoding, or in UTF-8 if that one cannot hold it."""
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "surrogateescape")
+
+
+def _wide_encoding(data: bytes) -> str:
+    head = data[:64]
+    if head.startswith(codecs.BOM_UTF16_LE) or (set(head[1::2]) == {0} and 0 not in head[::2]):
+        return "utf-16-le"
+    if head.startswith(codecs.BOM_UTF16_BE) or (set(head[::2]) == {0} and 0 not in head[1::2]):
+        return "utf-16-be"
+    return ""
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines with their ends kept. Unlike `str.splitlines`, only CR and LF end a line."""
+    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+
+
+def line_end(text: str) -> str:
+    """The line end that the text uses first."""
+    found = re.search(r"\r\n|\r|\n", text)
+    return found[0] if found else "\n"
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, ending in an ellipsis if anything was left off."""
+    text = one_line(text[: limit * 8])
+    if len(text) <= limit:
+        return text
+    head = text[: limit - 1]
+    whole_words = head.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > limit // 2 else head).rstrip(" ,;:") + "…"
+
+
+def printable(text: str) -> str:
+    """The text without the control characters that a terminal would obey; tabs and LF stay."""
+    if text.isprintable():
+        return text
+    return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", with_lf(text))
+
+
+def fold(text: str) -> str:
+    """The form under which two spellings of a name are the same name."""
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 memory`, `2 memories`."""
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def tokens(text: str) -> int:
+    """A model-neutral estimate: four ASCII characters to a token, and one token for any other."""
+    plain = len(text.encode("ascii", "ignore"))
+    return (plain + 3) // 4 + len(text) - plain

@@ -1,0 +1,110 @@
+"""YAML values: read without YAML 1.1's surprises, and written so that any parser agrees."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from memjog.errors import InvalidError
+
+MAX_DEPTH = 32
+
+_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_MISREAD_WORDS = {"y", "n", "yes", "no", "on", "off", *_CONSTANTS}
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]{1,17})?")
+_PLAIN = re.compile(r"[^\W\d_][^:#]*")
+_PLAIN_IN_FLOW = re.compile(r"[A-Za-z][A-Za-z0-9_./-]*")
+
+
+class TooDeepError(InvalidError):
+    def __init__(self) -> None:
+        super().__init__(f"its frontmatter is nested deeper than the limit of {MAX_DEPTH} levels")
+
+
+def load(text: str, *, typed: bool = True) -> Any:
+    """Parse strict YAML to JSON-like data, or raise ValueError.
+
+    Keys and dates stay text, so `on` is not True. Aliases are refused: they let a small file
+    unfold into a huge one, and in a memory `*.go` is a glob.
+    """
+    import yaml
+
+    events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    nodes = (event for event in events if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent))
+    try:
+        values = [_build(event, nodes, 0, typed) for event in nodes]
+    except yaml.YAMLError as error:
+        raise ValueError(getattr(error, "problem", None) or "not YAML") from None
+    return values[0] if values else None
+
+
+def _build(event: Any, rest: Iterator[Any], depth: int, typed: bool) -> Any:
+    import yaml
+
+    if isinstance(event, yaml.AliasEvent):
+        raise ValueError("aliases are not supported; quote a value that starts with *")
+    if isinstance(event, yaml.ScalarEvent):
+        return scalar(event.value) if typed and not event.style else event.value
+    if depth > MAX_DEPTH:
+        raise TooDeepError
+    is_map = isinstance(event, yaml.MappingStartEvent)
+    items: list[Any] = []
+    while not isinstance(child := next(rest), yaml.CollectionEndEvent):
+        if is_map and len(items) % 2 == 0:
+            if not isinstance(child, yaml.ScalarEvent):
+                raise ValueError("a key is not text")
+            items.append(child.value)
+        else:
+            items.append(_build(child, rest, depth + 1, typed))
+    return dict(zip(items[::2], items[1::2], strict=True)) if is_map else items
+
+
+def scalar(text: str) -> str | bool | int | float | None:
+    """What an unquoted word means. A number that would not print back as written stays text."""
+    if text.lower() in _CONSTANTS:
+        return _CONSTANTS[text.lower()]
+    if found := _NUMBER.fullmatch(text):
+        number = float(text) if found[1] else int(text)
+        return number if str(number) == text else text
+    return text
+
+
+def dump(key: str, value: object) -> str:
+    """One frontmatter entry, ending in LF. A list of maps takes a line for each."""
+    label = _flow(key)
+    if isinstance(value, str):
+        return f"{label}: {value if _is_plain(value, _PLAIN) else _quoted(value)}\n"
+    if isinstance(value, list) and value and all(isinstance(item, Mapping) for item in value):
+        return f"{label}:\n" + "".join(f"  - {_flow(item, 2)}\n" for item in value)
+    return f"{label}: {_flow(value)}\n"
+
+
+def _flow(value: object, depth: int = 1) -> str:
+    if isinstance(value, str):
+        return value if _is_plain(value, _PLAIN_IN_FLOW) else _quoted(value)
+    if value is None or isinstance(value, bool | int | float):
+        return json.dumps(value)
+    if depth > MAX_DEPTH:
+        raise TooDeepError
+    if isinstance(value, Mapping):
+        pairs = (f"{_flow(str(key))}: {_flow(item, depth + 1)}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(_flow(item, depth + 1) for item in value) + "]"
+    raise InvalidError(f"A {type(value).__name__} cannot be stored in frontmatter.")
+
+
+def _is_plain(text: str, shape: re.Pattern[str]) -> bool:
+    return (
+        bool(shape.fullmatch(text))
+        and text.isprintable()
+        and not text.endswith(" ")
+        and text.lower() not in _MISREAD_WORDS
+    )
+
+
+def _quoted(text: str) -> str:
+    quoted = json.dumps(text, ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda c: f"\\u{ord(c[0]):04x}", quoted)
