@@ -1,0 +1,103 @@
+"""Changing config.toml, with its comments and layout kept."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from memjog.errors import InvalidError
+from memjog.memory.text import BOM, decode
+from memjog.store import files
+from memjog.store.locks import write_lock
+from memjog.store.settings import APPROVALS, DEFAULTS, TABLES, parse_settings, settings_path
+from memjog.store.workspace import Workspace
+
+_FORMS = ("scopes.SCOPE", "agents.NAME.access", "profiles.NAME.folders")
+
+
+def flattened(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The settings under dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
+
+
+def is_known(key: str) -> bool:
+    table, _, rest = key.partition(".")
+    name, _, leaf = rest.rpartition(".")
+    return key in DEFAULTS or (table == "scopes" and bool(rest)) or (bool(name) and leaf in TABLES.get(table, ()))
+
+
+def key_path(workspace: Workspace, key: str) -> list[str]:
+    """Where a dotted key lies in the file. `scopes.local` is this project's own."""
+    if not is_known(key):
+        close = difflib.get_close_matches(key, DEFAULTS, n=1)
+        hint = f"Did you mean `{close[0]}`?" if close else f"The settings: {', '.join([*DEFAULTS, *_FORMS])}."
+        raise InvalidError(f"There is no setting `{key[:80]}`. {hint}")
+    table, _, rest = key.partition(".")
+    if key == "scopes.local":
+        return ["projects", workspace.scope("local").project, "local"]
+    return [table, *rest.rsplit(".", 1)] if table in TABLES else [table, rest] if rest else [key]
+
+
+def change(workspace: Workspace, key: str, value: object) -> None:
+    """Set a key, or with None remove it. Text is taken as the type that the key has."""
+    key_path(workspace, key)
+    value = _typed(key, value) if isinstance(value, str) else value
+    if not _tightens(workspace, key, value):
+        workspace.require_person("loosen a setting")
+    path = settings_path(workspace.home)
+    with write_lock(workspace.home):
+        if key == "scopes.local" and workspace.project:
+            workspace.project.mark()
+        *tables, leaf = key_path(workspace, key)
+        try:
+            document = _read(path)
+            place: Any = document
+            for number, table in enumerate(tables, 1):
+                place = place.setdefault(table, tomlkit.table(is_super_table=number < len(tables)))
+            if value is None:
+                place.pop(leaf, None)
+            else:
+                place[leaf] = value
+        except (TOMLKitError, AttributeError, TypeError) as error:
+            raise InvalidError(f"{path}: {error}. Mend it by hand.") from None
+        data = tomlkit.dumps(document).encode()
+        parse_settings(data, f"{path} was not changed")
+        files.write(os.path.realpath(path), data)
+
+
+def _read(path: str) -> tomlkit.TOMLDocument:
+    try:
+        with open(path, "rb") as file:
+            return tomlkit.parse(decode(file.read())[0].removeprefix(BOM))
+    except FileNotFoundError:
+        return tomlkit.document()
+
+
+def _typed(key: str, text: str) -> object:
+    if key.startswith("scopes.") or key.endswith(".local"):
+        return _folder(text)
+    if key.endswith(".folders"):
+        return [_folder(folder) for folder in text.split(",") if folder.strip()]
+    default = DEFAULTS.get(key, "")
+    if isinstance(default, bool):
+        return {"true": True, "on": True, "false": False, "off": False}.get(text.lower(), text)
+    if isinstance(default, int) and text.replace(".", "", 1).isdecimal():
+        return float(text) if "." in text else int(text)
+    return text
+
+
+def _folder(text: str) -> str:
+    return text.strip() if text.strip().startswith("~") else os.path.abspath(text.strip())
+
+
+def _tightens(workspace: Workspace, key: str, value: object) -> bool:
+    if key == "approval" and value in APPROVALS:
+        return APPROVALS.index(str(value)) >= APPROVALS.index(workspace.settings.approval)
+    return key == "jogs" or (key, value) == ("extract", False) or (key.endswith(".access") and value == "read")

@@ -1,0 +1,127 @@
+"""Writing files whole or not at all, and the versioned JSON that memjog keeps beside memories."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+
+from memjog.errors import MemjogError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+VERSION = 1
+"""The format of every JSON record and database that is not a cache."""
+STAGED = ".memjog-staged-"
+
+
+def memjog_home() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("MEMJOG_HOME") or "~/.memjog"))
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies under it, going by their spelling alone."""
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def make_folder(path: str, *, private: bool = True) -> None:
+    """Like `os.makedirs`, which would leave the folders on the way open to everyone."""
+    if not os.path.isdir(path):
+        if (parent := os.path.dirname(path)) != path:
+            make_folder(parent, private=private)
+        try:
+            os.mkdir(path, 0o700 if private else 0o777)
+        except FileExistsError:
+            if not os.path.isdir(path):
+                raise
+
+
+def create_private(path: str) -> None:
+    """Make sure that the file exists, so that SQLite does not create it open to everyone."""
+    if not os.path.exists(path):
+        make_folder(os.path.dirname(path))
+        # Exclusive, since closing a file that SQLite has open here would drop SQLite's locks on it.
+        with suppress(FileExistsError):
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+
+
+def stage(path: str, data: bytes, *, private: bool = True, durable: bool = True) -> str:
+    """Write the data beside `path`, ready for `os.replace`, and return where."""
+    folder = os.path.dirname(path)
+    make_folder(folder, private=private)
+    staged = os.path.join(folder, STAGED + os.urandom(8).hex())
+    mode = 0o600 if private else 0o666
+    try:
+        with open(staged, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if not private and os.path.exists(path):
+                os.chmod(staged, os.stat(path).st_mode & 0o777)
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+    except BaseException:
+        remove(staged)
+        raise
+    return staged
+
+
+def write(path: str, data: bytes, *, private: bool = True, durable: bool = True) -> None:
+    """Replace the file in one step. One that is not `private` keeps its permissions."""
+    staged = stage(path, data, private=private, durable=durable)
+    try:
+        os.replace(staged, path)
+    except OSError:
+        remove(staged)
+        raise
+    if durable:
+        sync_folder(os.path.dirname(path))
+
+
+def sync_folder(folder: str) -> None:
+    """Make a rename survive a power cut. Windows and some file systems have no such call."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+def children(folder: str) -> list[str]:
+    """The names in a folder that are not hidden, sorted; none if it is missing."""
+    try:
+        return sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def read_record(path: str) -> dict[str, Any]:
+    """A JSON record, or an empty one if there is no such file."""
+    try:
+        with open(path, "rb") as file:
+            record = json.loads(file.read())
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except ValueError:
+        record = None
+    if not isinstance(record, dict) or not isinstance(record.get("version"), int):
+        raise MemjogError(f"{path} is damaged. Mend it, or delete it to start that record afresh.")
+    check_version(path, record.pop("version"))
+    return record
+
+
+def write_record(path: str, record: Mapping[str, Any], *, durable: bool = True) -> None:
+    write(path, json.dumps({"version": VERSION, **record}, indent=1).encode() + b"\n", durable=durable)
+
+
+def check_version(path: str, version: int) -> None:
+    if version > VERSION:
+        raise MemjogError(f"{path} was written by a newer memjog (format {version}). Upgrade memjog.")

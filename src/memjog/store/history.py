@@ -1,0 +1,210 @@
+"""Every version that the writer replaced, in steps that can be undone."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from memjog.errors import InvalidError, MemjogError
+from memjog.memory.parsing import now, revision_of
+from memjog.memory.redaction import redact
+from memjog.memory.text import BOM, decode, fold, printable, with_lf
+from memjog.store import files
+from memjog.store.edits import Edit
+from memjog.store.scope import Scope
+from memjog.store.workspace import Caller
+
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, at, action, role, host, project, pending, undoes, undone);
+CREATE TABLE IF NOT EXISTS changes (
+    step, scope, project, folder, repository, name, key, before, after, entry_number, entry);
+CREATE TABLE IF NOT EXISTS refused (fingerprint PRIMARY KEY) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS pending_steps ON steps (id) WHERE pending;
+CREATE INDEX IF NOT EXISTS changes_by_step ON changes (step);
+CREATE INDEX IF NOT EXISTS changes_by_key ON changes (key, step);
+PRAGMA user_version = {files.VERSION};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a step did to one memory. `before` and `after` are revisions, empty where there was no file."""
+
+    name: str
+    scope: str
+    before: str
+    after: str
+    diff: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """One act of the writer, which one undo takes back."""
+
+    id: int
+    at: str
+    action: str
+    by: str
+    undone: bool
+    changes: tuple[Change, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"changes": [asdict(change) for change in self.changes]}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Step:
+        changes = tuple(Change(c["name"], c["scope"], c["before"], c["after"], c["diff"]) for c in data["changes"])
+        return cls(data["id"], data["at"], data["action"], data["by"], data["undone"], changes)
+
+
+def diff(name: str, before: bytes | None, after: bytes | None) -> str:
+    """A unified diff, with secrets redacted."""
+    lines = difflib.unified_diff(_lines(before), _lines(after), f"a/{name}.md", f"b/{name}.md", lineterm="")
+    return "\n".join(lines)
+
+
+def _lines(data: bytes | None) -> list[str]:
+    try:
+        return redact(with_lf(decode(data or b"")[0].removeprefix(BOM)))[0].splitlines()
+    except InvalidError:
+        return ["(not text)"]
+
+
+class History:
+    """Call `close` when done. Whatever changes it holds the write lock."""
+
+    def __init__(self, home: str) -> None:
+        self._path = os.path.join(home, "history.db")
+        files.create_private(self._path)
+        self._db = sqlite3.connect(self._path, timeout=30)
+        try:
+            with self._transaction() as db:
+                db.execute("PRAGMA secure_delete = ON")
+                version = db.execute("PRAGMA user_version").fetchone()[0]
+                files.check_version(self._path, version)
+                if not version:
+                    db.executescript(_SCHEMA)
+        except MemjogError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """Unlike the index, history cannot be rebuilt, so its faults are for the person to see."""
+        try:
+            with self._db:
+                yield self._db
+        except sqlite3.OperationalError as error:
+            raise MemjogError(f"{self._path}: {error}. Check the disk's space and permissions.") from None
+        except sqlite3.DatabaseError as error:
+            raise MemjogError(f"{self._path} is damaged ({error}). Move it aside to start a new one.") from None
+
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        with self._transaction() as db:
+            return db.execute(sql, parameters).fetchall()
+
+    def begin(self, action: str, caller: Caller, edits: Sequence[Edit], undoes: int | None = None) -> int:
+        """Keep the old versions, before any file is touched. The step is pending until `finish`."""
+        project = next((edit.scope.project for edit in edits if edit.scope.project), "")
+        with self._transaction() as db:
+            row = (now(), action, caller.role, caller.host, project, undoes)
+            step = db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, 1, ?, 0)", row).lastrowid
+            db.executemany(f"INSERT INTO changes VALUES ({', '.join('?' * 11)})", (_row(step, e) for e in edits))
+        assert step
+        return step
+
+    def finish(self, step: int, dropped: Iterable[Edit] = ()) -> None:
+        """Close the step, less the edits that never reached the disk."""
+        with self._transaction() as db:
+            db.executemany(
+                "DELETE FROM changes WHERE key = ? AND step = ? AND scope = ? AND name = ?",
+                ((fold(edit.name), step, edit.scope.address, edit.name) for edit in dropped),
+            )
+            db.execute(
+                "DELETE FROM steps WHERE id = ? AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id)",
+                (step,),
+            )
+            db.execute("UPDATE steps SET pending = 0 WHERE id = ?", (step,))
+            db.execute("UPDATE steps SET undone = 1 WHERE id = (SELECT undoes FROM steps WHERE id = ?)", (step,))
+
+    def pending(self) -> list[int]:
+        return [step for (step,) in self._rows("SELECT id FROM steps WHERE pending")]
+
+    def edits(self, step: int) -> list[Edit]:
+        """The step's edits, each with its scope where it was at the time."""
+        edits = []
+        for row in self._rows("SELECT * FROM changes WHERE step = ? ORDER BY rowid", step):
+            _, address, project, folder, repository, name, _, before, after, number, entry = row
+            label = "session" if address.startswith("session:") else address
+            scope = Scope(label, folder, project=project, repository=repository, address=address)
+            edits.append(Edit(scope, name, before, after, entry and (number, entry)))
+        return edits
+
+    def undoable(self, project: str) -> int | None:
+        """The latest step, in this project or in none, that is no undo and has not been undone."""
+        sql = "SELECT id FROM steps WHERE project IN ('', ?) AND NOT (pending OR undone) AND undoes IS NULL"
+        return next((step for (step,) in self._rows(f"{sql} ORDER BY id DESC LIMIT 1", project)), None)
+
+    def mark_undone(self, step: int) -> None:
+        self._rows("UPDATE steps SET undone = 1 WHERE id = ?", step)
+
+    def steps(
+        self, project: str, *, name: str = "", scopes: Sequence[str] | None = None, step: int = 0, limit: int
+    ) -> list[Step]:
+        """Newest first, narrowed to one memory's name, some scopes or one step if those are given."""
+        tests: dict[str, Sequence[object]] = {"c.project IN ('', ?) AND NOT pending": [project]}
+        if name:
+            tests["key = ?"] = [fold(printable(name))]
+        if scopes is not None:
+            tests[f"scope IN ({', '.join('?' * len(scopes))})"] = scopes
+        if step:
+            tests["id = ?"] = [step]
+        source = f"FROM steps JOIN changes c ON step = id WHERE {' AND '.join(tests)}"
+        given = [value for values in tests.values() for value in values]
+        sql = f"SELECT DISTINCT id, at, action, role, host, undone {source} ORDER BY id DESC LIMIT ?"
+        steps = []
+        for id, at, action, role, host, undone in self._rows(sql, *given, limit):
+            rows = self._rows(f"SELECT name, scope, before, after {source} AND id = ?", *given, id)
+            changes = tuple(Change(n, s, _revision(b), _revision(a), diff(n, b, a)) for n, s, b, a in rows)
+            steps.append(Step(id, at, action, str(Caller(role, host)), bool(undone), changes))
+        return steps
+
+    def written_by_model(self, edit: Edit) -> bool:
+        """Whether the file that the edit replaces is, to the byte, what an agent last wrote there."""
+        rows = self._rows(
+            "SELECT role, after FROM steps JOIN changes c ON step = id"
+            " WHERE key = ? AND scope = ? AND c.project = ? ORDER BY step DESC LIMIT 1",
+            *(fold(edit.name), edit.scope.address, edit.scope.project),
+        )
+        return any(Caller(role).is_model and after == edit.before for role, after in rows)
+
+    def refuse(self, fingerprints: Iterable[str]) -> None:
+        """Remember, by their hashes alone, texts that the person does not want."""
+        with self._transaction() as db:
+            db.executemany("INSERT OR IGNORE INTO refused VALUES (?)", ((f,) for f in fingerprints))
+
+    def is_refused(self, fingerprint: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM refused WHERE fingerprint = ?", fingerprint))
+
+
+def _row(step: int | None, edit: Edit) -> tuple[object, ...]:
+    scope = edit.scope
+    number, entry = edit.entry or (None, None)
+    place = (scope.address, scope.project, scope.folder, scope.repository)
+    readable = entry and entry.encode("utf-8", "replace").decode()
+    return (step, *place, edit.name, fold(edit.name), edit.before, edit.after, number, readable)
+
+
+def _revision(data: bytes | None) -> str:
+    return "" if data is None else revision_of(data)

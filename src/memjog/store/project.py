@@ -1,0 +1,138 @@
+"""Which project a folder is in, and the identity under which its private memory is kept.
+
+A checkout is marked, inside its git folder, the first time that something is kept for it. The mark
+moves with the checkout and is shared by its worktrees. An unmarked checkout goes by its remote.
+Paths, folder names and first commits are no part of it: unrelated repositories can share those.
+"""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+
+from memjog.errors import MemjogError
+from memjog.store import files
+from memjog.store.checkout import Checkout
+
+_MAX_LABEL_BYTES = 150
+
+
+def find_root(folder: str, home: str) -> str | None:
+    """The nearest folder upward that holds `.git` or `.memjog`. The person's home folder never is one."""
+    person, own = os.path.realpath(os.path.expanduser("~")), os.path.realpath(home)
+    folder = os.path.realpath(folder)
+    while True:
+        dot_memjog = os.path.join(folder, ".memjog")
+        if folder not in (person, own) and (
+            os.path.exists(os.path.join(folder, ".git")) or (dot_memjog != own and os.path.isdir(dot_memjog))
+        ):
+            return folder
+        folder, child = os.path.dirname(folder), folder
+        if folder == child:
+            return None
+
+
+def file_label(text: str) -> str:
+    """Any text as one file name, never the same for two texts."""
+    safe = (c if c.isascii() and (c.isalnum() or c in "._-") else "+" if c == "/" else f"%{ord(c):x};" for c in text)
+    label = "".join(safe)
+    if label.startswith(".") or len(label) > _MAX_LABEL_BYTES:
+        import hashlib
+
+        return f"{label[-60:].lstrip('.')}={hashlib.sha256(label.encode()).hexdigest()[:32]}"
+    return label
+
+
+class Project:
+    """`id` names the folder of its private memory. `token` stands for this checkout, once it is marked."""
+
+    def __init__(self, root: str, home: str) -> None:
+        self.root, self._home = root, home
+        self.checkout = Checkout(root) if os.path.exists(os.path.join(root, ".git")) else None
+        self.remote = self.checkout.remote if self.checkout else ""
+        self._plain_mark = os.path.join(root, ".memjog", ".checkout.json")
+        self._mark = os.path.join(self.checkout.common, "memjog.json") if self.checkout else self._plain_mark
+        self._read_mark()
+
+    def _read_mark(self) -> None:
+        mark = _record(self._mark) or self._mark_from_before_git()
+        self.token = _label(mark.get("token"))
+        self.id = _label(mark.get("project")) or self._id_by_remote() or "new-" + file_label(self.root)
+
+    def _mark_from_before_git(self) -> dict[str, object]:
+        mark = _record(self._plain_mark)
+        known = _record(self._registration(_label(mark.get("token")))) if mark else {}
+        return mark if known.get("root") == self.root else {}  # else it came in a clone
+
+    def _id_by_remote(self) -> str:
+        if not self.remote:
+            return ""
+        return _label(_record(self._alias()).get("project")) or file_label(self.remote)
+
+    def _alias(self) -> str:
+        """Leads the clones of a remote to a project that was marked before it had that remote."""
+        return os.path.join(self._home, "projects", file_label(self.remote) + ".json")
+
+    def _registration(self, token: str) -> str:
+        return os.path.join(self._home, "checkouts", f"{token}.json")
+
+    def mark(self) -> None:
+        """Fix this checkout's identity, before something is kept for it. The caller holds the write lock."""
+        self._read_mark()
+        if not os.path.exists(self._mark) or not self.token:
+            name = file_label(os.path.basename(self.root))[:40]
+            self.id = self.id if self.token or self.remote else f"{name}-{os.urandom(6).hex()}"
+            self.token = self.token or os.urandom(16).hex()
+            try:
+                files.write_record(self._mark, {"project": self.id, "token": self.token})
+            except OSError:
+                self._read_mark()
+                if not self.remote:
+                    raise
+                return  # a read-only checkout can still go by its remote
+            ignore = os.path.join(self.root, ".memjog", ".gitignore")
+            if not self.checkout and not os.path.exists(ignore):
+                files.write(ignore, b".checkout.json\n", private=False)
+        self._register()
+
+    def settle(self) -> None:
+        """Catch up with a move or a new remote. Too slow for every tool call, and never essential."""
+        with suppress(OSError, MemjogError):
+            if self.token:
+                self._register()
+            elif self.remote and not os.path.isdir(os.path.join(self._home, "projects", self.id)):
+                for other in known_projects(self._home):
+                    if other.remote == self.remote:
+                        other._register()
+                self._read_mark()
+
+    def _register(self) -> None:
+        if self.checkout and os.path.basename(self.checkout.common) == ".git":
+            root = os.path.dirname(self.checkout.common)  # outlives any worktree
+        else:
+            root = self.root
+        if _record(self._registration(self.token)).get("root") != root:
+            files.write_record(self._registration(self.token), {"root": root})
+        taken = os.path.exists(self._alias()) or os.path.isdir(self._alias().removesuffix(".json"))
+        if self.remote and self.id != file_label(self.remote) and not taken:
+            files.write_record(self._alias(), {"project": self.id})
+
+
+def known_projects(home: str) -> list[Project]:
+    """The marked checkouts that are still where they were last seen."""
+    folder = os.path.join(home, "checkouts")
+    roots = {str(_record(os.path.join(folder, name)).get("root")) for name in files.children(folder)}
+    return [project for root in sorted(roots) if os.path.isdir(root) and (project := Project(root, home)).token]
+
+
+def _record(path: str) -> dict[str, object]:
+    try:
+        return files.read_record(path)
+    except OSError:
+        return {}
+
+
+def _label(value: object) -> str:
+    """A mark lies in the checkout, so what it says must not lead out of memjog's folders."""
+    safe = isinstance(value, str) and not value.startswith(".") and all(c.isalnum() or c in "._-+%;=" for c in value)
+    return str(value) if safe else ""

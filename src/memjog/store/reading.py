@@ -1,0 +1,104 @@
+"""Reading a scope's files."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from memjog.errors import InvalidError, MemjogError
+from memjog.memory.listing import LISTING, Listing
+from memjog.memory.parsing import DESCRIPTION_LENGTH, MAX_FILE_BYTES, parse, revision_of
+from memjog.memory.record import Memory
+from memjog.memory.redaction import redact
+from memjog.memory.text import counted, printable, shorten
+
+if TYPE_CHECKING:
+    from memjog.store.scope import Scope
+
+MAX_LISTING_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A file's memories, when it was last changed, and what is wrong with it, if anything."""
+
+    file: str
+    memories: list[Memory] = field(default_factory=list)
+    modified: float = 0
+    problem: str = ""
+
+
+def is_listing(file: str) -> bool:
+    return file.rpartition("/")[2] == LISTING
+
+
+def read_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+        raise InvalidError("it is not a regular file")
+    if status.st_size > limit:
+        raise InvalidError(f"it is larger than the limit of {limit >> 20} MiB")
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def hints(scope: Scope, files: Iterable[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for file in sorted(filter(is_listing, files), key=len):  # the nearest MEMORY.md has the last word
+        with suppress(MemjogError, OSError):  # reported when the file itself is loaded
+            listing = Listing(read_file(scope.safe_path(file), MAX_LISTING_BYTES))
+            folder = posixpath.dirname(file)
+            found |= {posixpath.join(folder, name): printable(hint) for name, hint in listing.hints().items()}
+    return found
+
+
+def load(scope: Scope, file: str, hint: str) -> Loaded:
+    path = scope.path(file)
+    try:
+        if printable(file) != file or len(file.splitlines()) > 1:
+            raise InvalidError("its name holds a control character or is not valid text")
+        modified = os.stat(path).st_mtime
+        if is_listing(file):
+            return Loaded(file, _notes(read_file(path, MAX_LISTING_BYTES), file, path), modified)
+        memory = parse(read_file(path), file.removesuffix(".md"), path=path, hint=hint)
+    except InvalidError as error:
+        return Loaded(file, problem=str(error))
+    except OSError as error:
+        return Loaded(file, problem=(error.strerror or "it cannot be opened").lower())
+    return Loaded(file, [without_secrets(memory)], modified, " ".join(memory.warnings))
+
+
+def _notes(data: bytes, file: str, path: str) -> list[Memory]:
+    """The person's own text in a MEMORY.md, as a memory that is searched and briefed but not listed."""
+    if not (text := Listing(data).notes()):
+        return []
+    preview = shorten(text, DESCRIPTION_LENGTH)
+    name, revision = file.removesuffix(".md"), revision_of(text.encode())
+    memory = Memory(name, f"Notes in {file}", "", preview, "project", "knowledge", path, revision, preview, text)
+    return [without_secrets(memory)]
+
+
+def without_secrets(memory: Memory) -> Memory:
+    """The memory as a model may see it. The writer lets no secret in, but an editor does."""
+    results = {text: redact(text) for text in (memory.title, memory.description, memory.when, memory.body)}
+    count = max(found for _, found in results.values())
+    if not count:
+        return memory
+    title, description, when, body = (
+        results[text][0] for text in (memory.title, memory.description, memory.when, memory.body)
+    )
+    warning = f"{counted(count, 'secret')} in the file shown as [redacted]."
+    return replace(
+        memory,
+        title=title,
+        description=description,
+        when=when,
+        preview=when or description,
+        body=body,
+        warnings=(*memory.warnings, warning),
+    )

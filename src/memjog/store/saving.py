@@ -1,0 +1,110 @@
+"""From a draft to a change in a batch: redaction, the name, duplicates, conflicts and limits."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import replace
+
+from memjog.errors import ConflictError, InvalidError, NotFoundError
+from memjog.memory.draft import Draft
+from memjog.memory.names import checked_name, slug
+from memjog.memory.parsing import fingerprint, first_line, parse, revision_of
+from memjog.memory.record import Memory
+from memjog.store.outcome import Outcome, Status
+from memjog.store.reading import is_listing, without_secrets
+from memjog.store.scope import Scope
+from memjog.store.writer import Batch
+
+MAX_AGENT_BODY_BYTES = 16_384
+MAX_AGENT_LINE = 1_000
+
+
+def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) -> Outcome:
+    """`twins` are names in the scope that may already hold the same text."""
+    draft, redactions = draft.cleaned()
+    if draft.name:
+        name = _given_name(batch, scope, draft)
+    else:
+        name = _made_name(batch, scope, draft, twins)
+        if batch.read(scope, name) is not None:  # a duplicate keeps the provenance that it has
+            draft = replace(draft, extra={})
+    old = batch.read(scope, name)
+    check_revision(name, old, draft.revision)
+    if old is None and draft.content is None:
+        raise NotFoundError(f"There is no memory {name} in {scope.name} to change.")
+    caller = batch.workspace.caller
+    origin = {"by": caller.role, "host": caller.host, "agent": batch.workspace.agent}
+    try:
+        new = draft.applied_to(old, name, {key: value for key, value in origin.items() if value})
+    except InvalidError as error:
+        path = scope.path(f"{name}.md")
+        raise InvalidError(f"{path} is left as it is, because {error}. Mend it by hand first.") from None
+    if caller.is_model:
+        _check_size(draft, parse(old, name).body if old else "")
+    batch.put(scope, name, new)
+    status: Status = "created" if old is None else "unchanged" if new == old else "updated"
+    return Outcome(status, described(scope, name, new), redactions)
+
+
+def described(scope: Scope, name: str, data: bytes) -> Memory:
+    return without_secrets(parse(data, name, scope=scope.name, path=scope.path(f"{name}.md")))
+
+
+def check_revision(name: str, data: bytes | None, revision: str | None) -> None:
+    if revision and (data is None or revision_of(data) != revision):
+        state = "no longer exists" if data is None else "has changed"
+        raise ConflictError(f"Conflict: {name} {state} since that revision was read. Read it again, then retry.")
+
+
+def _given_name(batch: Batch, scope: Scope, draft: Draft) -> str:
+    """A file that someone named by hand can be changed even if memjog would not have named it so."""
+    name = draft.name or ""
+    is_plain_path = all(part and part[0] != "." and "\\" not in part for part in name.split("/"))
+    could_exist = is_plain_path and name.isprintable() and len(name.encode()) < 250 and not is_listing(f"{name}.md")
+    if could_exist and not draft.category and batch.read(scope, name) is not None:
+        return name
+    return batch.spelling(scope, draft.full_name or "")
+
+
+def _made_name(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str]) -> str:
+    if draft.content is None:
+        raise InvalidError("There is no text to save.")
+    for name in twins:
+        if _says_the_same(batch.read(scope, name), name, draft):
+            return name
+    stem = f"{draft.folder}/{slug(draft.title or first_line(draft.content))}"
+    # A hash comes after the first few numbers, so that many like texts do not each try every number.
+    suffixes = itertools.chain(
+        ["", "-2", "-3"], (f"-{fingerprint(f'{n} {draft.content}')[:6]}" for n in itertools.count())
+    )
+    for suffix in suffixes:
+        name = batch.spelling(scope, checked_name(stem + suffix))
+        try:
+            data = batch.read(scope, name)
+        except InvalidError:
+            continue
+        if data is None or _says_the_same(data, name, draft):
+            return name
+    raise AssertionError
+
+
+def _says_the_same(data: bytes | None, name: str, draft: Draft) -> bool:
+    try:
+        memory = data and parse(data, name)
+    except InvalidError:
+        return False
+    if not memory or (draft.title and draft.title != memory.title):
+        return False
+    return fingerprint(memory.body) == fingerprint(draft.content or "")
+
+
+def _check_size(draft: Draft, old_body: str) -> None:
+    size = len((draft.content or "").encode())
+    if size > MAX_AGENT_BODY_BYTES and size >= len(old_body.encode()):
+        raise InvalidError(
+            f"The text is {size:,} bytes, past the limit of 16 KB for an agent's memory. Shorten or split it."
+        )
+    for key in ("title", "description", "when"):
+        if len(getattr(draft, key) or "") > MAX_AGENT_LINE:
+            raise InvalidError(f"`{key}` is past the limit of {MAX_AGENT_LINE:,} characters. Keep it to a line.")

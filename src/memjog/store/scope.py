@@ -1,0 +1,158 @@
+"""A scope as a folder of Markdown files."""
+
+from __future__ import annotations
+
+import os
+import time
+from zlib import crc32
+
+from memjog.errors import DeniedError
+from memjog.store.files import is_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator
+
+    from memjog.store.reading import Loaded
+
+# A file's times move in ticks, so one that changed this recently could change again unnoticed.
+_TICK_NS = 20_000_000
+_STAMP_RANGE = 1 << 40  # so that millions of stamps add up within an SQLite integer
+
+
+def folder_time(folder: str) -> int:
+    try:
+        return os.stat(folder).st_mtime_ns
+    except OSError:
+        return 0
+
+
+class Scan:
+    """A stamp for each file, by its path in the scope, that differs whenever the file has changed.
+
+    `folders` holds the modification time of each folder, which tells of added and removed files
+    at a fraction of a scan's cost. `problems` says why a file or folder cannot be read.
+    """
+
+    def __init__(self) -> None:
+        self.stamps: dict[str, int] = {}
+        self.folders: dict[str, int] = {}
+        self.problems: dict[str, str] = {}
+        self._settled = time.time_ns() - _TICK_NS
+        self._future = self._settled + 60_000_000_000  # a wrong clock must not keep a file in doubt for ever
+
+    def add(self, file: str, stat: os.stat_result) -> None:
+        changed = stat.st_ctime_ns
+        doubt = self._settled < changed < self._future and self._settled
+        name = crc32(file.encode("utf-8", "surrogatepass"))
+        self.stamps[file] = hash((name, stat.st_mtime_ns, changed, stat.st_size, doubt)) % _STAMP_RANGE
+
+    def add_folder(self, folder: str) -> None:
+        changed = folder_time(folder)
+        self.folders[folder] = -1 if self._settled < changed < self._future else changed
+
+    def refuse(self, file: str, problem: str) -> None:
+        self.problems[file] = problem
+        self.stamps[file] = crc32(f"{file}{problem}".encode("utf-8", "surrogatepass"))
+
+    @property
+    def digest(self) -> int:
+        return sum(self.stamps.values())
+
+
+class Scope:
+    """`project` is the id of the project that it belongs to, if any; `repository` is set if it is committed.
+
+    A linked source is a subclass with a `source`, which is read through `scan`, `hints` and `load`.
+    """
+
+    source = ""
+
+    def __init__(self, name: str, folder: str, *, project: str = "", repository: str = "", address: str = "") -> None:
+        self.name, self.folder, self.project, self.repository = name, folder, project, repository
+        self.address = address or name
+        """The name under which it can be found again from another session."""
+
+    @property
+    def key(self) -> str:
+        """What the index files it under."""
+        return f"{self.source}:{self.folder}"
+
+    @property
+    def writable(self) -> bool:
+        return self.name != "builtin" and not self.source
+
+    def path(self, file: str) -> str:
+        return os.path.join(self.folder, *file.split("/"))
+
+    def safe_path(self, file: str) -> str:
+        """Where the file really is, which must be inside the scope whatever links are on the way."""
+        path = os.path.realpath(self.path(file))
+        if self._escapes() or not is_inside(path, os.path.realpath(self.folder)):
+            raise DeniedError(f"{self.path(file)} is a link that leads outside the scope. Remove the link.")
+        return path
+
+    def scan(self) -> Scan:
+        scan = Scan()
+        if self._escapes():
+            scan.refuse("", "it is a link that leads outside the repository")
+            return scan
+        pending = [""]
+        while pending:
+            prefix = pending.pop()
+            scan.add_folder(self.path(prefix))
+            try:
+                pending += self._scan_folder(scan, prefix)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                scan.refuse(prefix, (error.strerror or "it cannot be opened").lower())
+        return scan
+
+    def _scan_folder(self, scan: Scan, prefix: str) -> list[str]:
+        subfolders = []
+        with os.scandir(self.path(prefix)) as entries:
+            for entry in entries:
+                name = entry.name
+                if name[0] == ".":
+                    continue
+                if entry.is_symlink():
+                    self._scan_link(scan, prefix + name)
+                elif entry.is_dir():
+                    subfolders.append(f"{prefix}{name}/")
+                elif name[-3:] == ".md":
+                    try:
+                        scan.add(prefix + name, entry.stat())
+                    except FileNotFoundError:
+                        continue
+        return subfolders
+
+    def _scan_link(self, scan: Scan, file: str) -> None:
+        if not file.endswith(".md") and not os.path.isdir(self.path(file)):
+            return
+        try:
+            stat = os.stat(self.safe_path(file))
+        except (DeniedError, OSError):
+            scan.refuse(file, "it is a link that leads nowhere or outside the scope")
+        else:
+            if file.endswith(".md"):  # a linked folder's files are found where they really are
+                scan.add(file, stat)
+
+    def _escapes(self) -> bool:
+        return bool(self.repository) and os.path.realpath(self.folder) != self.folder
+
+    def hints(self, files: Iterable[str]) -> dict[str, str]:
+        """What the MEMORY.md files among these say of each file."""
+        from memjog.store import reading
+
+        return reading.hints(self, files)
+
+    def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:
+        """Each file's memories, with secrets redacted, or why it has none."""
+        from memjog.store import reading
+
+        return (reading.load(self, file, hints.get(file, "")) for file in files)
+
+    def loaded_by(self, host: str) -> Collection[str]:
+        """The names that this host has put before the model itself."""
+        return ()
