@@ -1,1 +1,52 @@
-"""One plain-Markdown memory for all your coding agents."""
+"""One plain-Markdown memory for all your coding agents.
+
+The names in `__all__` are the public library. They are imported on first use, since the hook
+passes through this module on every tool call.
+"""
+
+__version__ = "0.1.0"
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memjog.api import Memjog
+    from memjog.errors import (
+        AmbiguousError,
+        ConflictError,
+        DeniedError,
+        InvalidError,
+        MemjogError,
+        NotFoundError,
+    )
+    from memjog.memory.record import Memory, Surface
+    from memjog.search.finder import Hit
+    from memjog.store.outcome import Outcome
+
+__all__ = [
+    "AmbiguousError",
+    "ConflictError",
+    "DeniedError",
+    "Hit",
+    "InvalidError",
+    "Memjog",
+    "MemjogError",
+    "Memory",
+    "NotFoundError",
+    "Outcome",
+    "Surface",
+]
+
+_MODULES = {
+    "Hit": "search.finder",
+    "Memjog": "api",
+    "Memory": "memory.record",
+    "Outcome": "store.outcome",
+    "Surface": "memory.record",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'memjog' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"memjog.{_MODULES.get(name, 'errors')}"), name)

@@ -1,0 +1,53 @@
+"""A memory as the hook sees it: one row of the index, with no file opened."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from memjog.store.scope import Scope
+
+PINNED, PERSON, PREFERENCE, KNOWLEDGE = range(4)
+"""The tiers, in the order of the briefing."""
+
+COLUMNS = (
+    "id, folder, name, key, revision, preview, type, kind,"
+    " tier, ambient, listed, moment, length, gate, expires, superseded"
+)
+
+
+class Card:
+    """`key` is the folded name, and `length` the body's. A MEMORY.md's own notes are not `listed`."""
+
+    __slots__ = ("rank", "scope", *COLUMNS.split(", "))
+
+    id: int
+    folder: int
+    name: str
+    key: str
+    revision: str
+    preview: str
+    type: str
+    kind: str
+    tier: int
+    ambient: bool
+    listed: bool
+    moment: float
+    length: int
+    gate: str | None
+    expires: float | None
+    superseded: str
+
+    def __init__(self, row: tuple[Any, ...], scope: Scope, rank: int) -> None:
+        self.id, self.folder, self.name, self.key, self.revision, self.preview, self.type, self.kind = row[:8]
+        self.tier, self.ambient, self.listed, self.moment, self.length = row[8:13]
+        self.gate, self.expires, self.superseded = row[13:]
+        self.scope = scope
+        self.rank = rank
+        """Its scope's place in the order of precedence; 0 is the narrowest."""
+
+    @property
+    def version(self) -> str:
+        """Stands for this memory with this text, whatever happens to the index."""
+        return f"{self.scope.name} {self.name} {self.revision}"

@@ -1,0 +1,161 @@
+"""Bringing the index up to date with a scope's files. The hook comes here only when some have changed."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from memjog.memory import globs
+from memjog.memory.names import loose
+from memjog.memory.parsing import expiry, fingerprint, timestamp
+from memjog.memory.record import RUNGS, Memory
+from memjog.memory.redaction import redact
+from memjog.memory.text import fold, printable
+from memjog.search import keywords
+from memjog.search.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
+from memjog.store.reading import Loaded, is_listing
+from memjog.store.scope import Scan, Scope
+
+_FILES_PER_TRANSACTION = 250  # so that other processes get a turn, and a deadline can be kept
+_GLOB_EVENTS = ("read", "write", "pre-command", "command", "memory-read")
+
+
+def update(db: sqlite3.Connection, scope: Scope, key: bytes, scan: Scan, deadline: float | None) -> int:
+    """Returns how many files were still to be read at the deadline."""
+    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("INSERT OR IGNORE INTO folders VALUES (NULL, ?, ?, 0, '{\"\": -1}')", (key, os.fsencode(scope.folder)))
+    folder = db.execute("SELECT id FROM folders WHERE key = ?", (key,)).fetchone()[0]
+    rows = db.execute("SELECT file, stamp, hint FROM files WHERE folder = ?", (folder,))
+    known = {os.fsdecode(file): (stamp, hint) for file, stamp, hint in rows}
+    hints = scope.hints(scan.stamps)
+    marks = {file: (stamp, _mark(hints.get(file, ""))) for file, stamp in scan.stamps.items()}
+    changed = [file for file, mark in marks.items() if known.get(file) != mark]
+    changed.sort(key=lambda file: ("preference" not in file and "feedback" not in file, file))
+    with _transaction(db):
+        for file in known.keys() - marks.keys():
+            _remove(db, folder, file)
+    done = 0
+    while done < len(changed) and not (done and _is_past(deadline)):
+        with _transaction(db):
+            chunk = changed[done : done + _FILES_PER_TRANSACTION]
+            due = [file for file in chunk if _stored_mark(db, folder, file) != marks[file]]
+            done += len(chunk) - len(due)  # another process was quicker
+            for loaded in _load(scope, scan, due, hints):
+                _replace(db, folder, loaded, marks[loaded.file], hints.get(loaded.file, ""))
+                done += 1
+                if _is_past(deadline):
+                    return len(changed) - done
+    return len(changed) - done
+
+
+def drop_missing(db: sqlite3.Connection) -> None:
+    """Forget the scopes whose folders are gone."""
+    for folder, path in db.execute("SELECT id, path FROM folders").fetchall():
+        if not os.path.exists(path):
+            with _transaction(db):
+                for (file,) in db.execute("SELECT file FROM files WHERE folder = ?", (folder,)).fetchall():
+                    _remove(db, folder, os.fsdecode(file))
+                db.execute("DELETE FROM folders WHERE id = ?", (folder,))
+
+
+def _is_past(deadline: float | None) -> bool:
+    return deadline is not None and time.monotonic() > deadline
+
+
+@contextmanager
+def _transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def _mark(hint: str) -> int:
+    return zlib.crc32(hint.encode())
+
+
+def _stored_mark(db: sqlite3.Connection, folder: int, file: str) -> tuple[int, int] | None:
+    sql = "SELECT stamp, hint FROM files WHERE folder = ? AND file = ?"
+    row: tuple[int, int] | None = db.execute(sql, (folder, os.fsencode(file))).fetchone()
+    return row
+
+
+def _load(scope: Scope, scan: Scan, files: list[str], hints: dict[str, str]) -> Iterable[Loaded]:
+    yield from (Loaded(file, problem=scan.problems[file]) for file in files if file in scan.problems)
+    yield from scope.load([file for file in files if file not in scan.problems], hints)
+
+
+def _remove(db: sqlite3.Connection, folder: int, file: str) -> None:
+    place = (folder, os.fsencode(file))
+    if mark := _stored_mark(db, folder, file):
+        for (id,) in db.execute("SELECT id FROM memories WHERE folder = ? AND file = ?", place).fetchall():
+            keywords.remove(db, id)
+            db.execute("DELETE FROM surfaces WHERE memory = ?", (id,))
+            db.execute("DELETE FROM records WHERE id = ?", (id,))
+            db.execute("DELETE FROM memories WHERE id = ?", (id,))
+        db.execute("DELETE FROM files WHERE folder = ? AND file = ?", place)
+        db.execute("UPDATE folders SET digest = digest - ? WHERE id = ?", (mark[0], folder))
+
+
+def _replace(db: sqlite3.Connection, folder: int, loaded: Loaded, mark: tuple[int, int], hint: str) -> None:
+    _remove(db, folder, loaded.file)
+    file = os.fsencode(loaded.file)
+    db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", (folder, file, *mark, printable(loaded.problem)))
+    db.execute("UPDATE folders SET digest = digest + ? WHERE id = ?", (mark[0], folder))
+    for memory in loaded.memories:
+        row = _row(memory, loaded.modified) | {"folder": folder, "file": file}
+        sql = f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        id = db.execute(sql, list(row.values())).lastrowid
+        assert id
+        db.execute("INSERT INTO records VALUES (?, ?, ?)", (id, json.dumps(memory.to_json(body=False)), memory.body))
+        db.executemany(
+            "INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            ((event, folder, id, number, *rest) for number, (event, *rest) in enumerate(_surfaces(memory))),
+        )
+        keywords.add(db, id, folder, memory, "" if hint == memory.description else redact(hint)[0])
+
+
+def _row(memory: Memory, modified: float) -> dict[str, object]:
+    stated = timestamp(memory.updated) or timestamp(memory.created) or modified
+    return {
+        "name": memory.name,
+        "key": fold(memory.name),
+        "revision": memory.revision,
+        "preview": memory.preview,
+        "type": memory.type,
+        "kind": memory.kind,
+        "tier": _tier(memory),
+        "ambient": memory.ambient,
+        "listed": not is_listing(f"{memory.name}.md"),
+        # Files state whole seconds; within one, the file's own time tells which came later.
+        "moment": int(stated) + (min(modified - int(stated), 0.999) if 0 <= modified - int(stated) < 2 else 0),
+        "length": len(memory.body),
+        "gate": _gate(memory.gate),
+        "expires": expiry(memory.expires) if memory.expires else None,
+        "superseded": memory.superseded_by,
+        "leaf": loose(memory.name.rpartition("/")[2]),
+        "title": loose(memory.title),
+        "fingerprint": fingerprint(memory.body),
+    }
+
+
+def _tier(memory: Memory) -> int:
+    if memory.pinned:
+        return PINNED
+    return PERSON if memory.type == "user" else PREFERENCE if memory.kind == "preference" else KNOWLEDGE
+
+
+def _gate(gate: object) -> str | None:
+    return json.dumps(gate) if isinstance(gate, dict) else None
+
+
+def _surfaces(memory: Memory) -> Iterator[tuple[object, ...]]:
+    for surface in memory.surfaces:
+        rule = (RUNGS.index(surface.at), surface.block and surface.holds, _gate(surface.gate))
+        for written in surface.match or ("",):
+            for pattern in globs.expand(written) if surface.on in _GLOB_EVENTS else [written]:
+                yield surface.on, globs.needle(pattern), pattern, *rule

@@ -1,0 +1,53 @@
+"""Finding the memory that a name, a title or a link means."""
+
+from __future__ import annotations
+
+from memjog.errors import AmbiguousError, InvalidError, NotFoundError
+from memjog.memory.names import loose
+from memjog.memory.text import fold, printable, shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memjog.memory.record import Memory
+    from memjog.search.cards import Card
+    from memjog.search.catalog import Catalog
+
+
+def candidates(catalog: Catalog, name: str, scope: str | None = None) -> list[Card]:
+    """The memories that fit the name best, narrowest first."""
+    name = printable(name).strip()
+    name = name[2:-2] if name.startswith("[[") and name.endswith("]]") else name
+    stem = name.removesuffix(".md")
+    leaf = stem.rpartition("/")[2]
+    near = catalog.cards("(leaf = ? OR title = ?)", loose(leaf), loose(name))
+    near = [card for card in near if scope in (None, card.scope.name, card.scope.address)]
+    near = sorted(filter(catalog.is_visible, near), key=lambda card: (card.rank, card.name))
+    if named := [card for card in near if card.key == fold(stem)]:
+        return sorted(named, key=lambda card: (card.rank, card.name != stem))
+    titled = {card.id for card in catalog.cards("title = ?", loose(name))}
+    return [card for card in near if card.id in titled or f"/{loose(card.name)}".endswith(f"/{loose(stem)}")]
+
+
+def find(catalog: Catalog, name: str, scope: str | None = None) -> Card:
+    """The one memory meant. Of several with the same name it is the one that is delivered."""
+    found = candidates(catalog, name, scope)
+    if len({card.key for card in found}) > 1:
+        listed = ", ".join(f"{card.name} ({card.scope.name})" for card in found[:20])
+        raise AmbiguousError(f"`{shorten(name, 80)}` could mean {listed}. Give the full name.")
+    if found:
+        return next((card for card in found if not catalog.unfit(card)), found[0])
+    for place, path, problem in catalog.problems():
+        if path == place.path(name.removesuffix(".md") + ".md"):
+            raise InvalidError(f"{path} cannot be read: {problem}")
+    raise NotFoundError(f"There is no memory named `{shorten(name, 80)}`. Search for it, or list them all.")
+
+
+def memory(catalog: Catalog, card: Card) -> Memory:
+    """The card's whole record, also if another process has just indexed a newer version."""
+    for found in catalog.memories([card]) or catalog.memories(candidates(catalog, card.name, card.scope.name)):
+        return found
+    raise NotFoundError(f"{card.name} was removed just now.")
+
+
+def in_category(card: Card, category: str) -> bool:
+    return card.key.startswith(fold(category.strip("/")) + "/")
