@@ -1,0 +1,61 @@
+"""What a tool call touches, including the files that its shell command names."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from memjog.store.files import is_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from memjog.delivery.events import Event
+    from memjog.memory.shell import Command
+
+
+class Call:
+    """The command is parsed only when something asks, since that can cost as much as the rest of the hook."""
+
+    def __init__(self, event: Event, root: str | None) -> None:
+        self.event, self._root = event, root
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        if not self.event.command:
+            return []
+        from memjog.memory.shell import commands
+
+        return commands(self.event.command)
+
+    @cached_property
+    def reads(self) -> list[str]:
+        return self._located([*self.event.reads, *(path for command in self.commands for path in command.reads)])
+
+    @cached_property
+    def writes(self) -> list[str]:
+        return self._located([*self.event.writes, *(path for command in self.commands for path in command.writes)])
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.event.folder, os.path.expanduser(path.replace("\0", ""))))
+
+    def _located(self, paths: Iterable[str]) -> list[str]:
+        """Relative to the project, else absolute. A link counts both as itself and as what it leads to."""
+        found = []
+        for path in map(self.absolute, paths):
+            real = os.path.realpath(path)
+            inside = [p for p in (path, real) if self._root and is_inside(p, self._root)]
+            found += [os.path.relpath(p, self._root) for p in inside] or [path]
+        return list(dict.fromkeys(path.replace(os.sep, "/") for path in found))
+
+    def path_text(self, paths: Iterable[str]) -> str:
+        """Text that holds every part of every path that the call could mean, at no cost in parsing."""
+        named = [os.path.realpath(self.absolute(path)) for path in paths]
+        home = os.path.expanduser("~") if "~" in self.event.command else ""
+        return "\n".join([*paths, *named, self.event.folder, home, self.command_text])
+
+    @cached_property
+    def command_text(self) -> str:
+        """The command with its quoting gone."""
+        return self.event.command.replace("\\\n", "").translate(dict.fromkeys(map(ord, "\"'\\")))

@@ -1,0 +1,127 @@
+"""Instruction files (AGENTS.md and its kin). They are not memory: memjog points to them and never writes them."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from memjog.delivery.frame import line
+from memjog.store.files import is_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from memjog.delivery.calls import Call
+    from memjog.store.workspace import Workspace
+
+NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
+_AT_THE_ROOT = (".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules", ".windsurfrules")
+_GLOBAL = (
+    ("CLAUDE_CONFIG_DIR", "~/.claude", "CLAUDE.md"),
+    ("CODEX_HOME", "~/.codex", "AGENTS.override.md"),
+    ("CODEX_HOME", "~/.codex", "AGENTS.md"),
+    ("", "~/.gemini", "GEMINI.md"),
+    ("PI_CODING_AGENT_DIR", "~/.pi/agent", "AGENTS.md"),
+    ("XDG_CONFIG_HOME", "~/.config", "opencode/AGENTS.md"),
+    ("", "~/.fx", "AGENTS.md"),
+)
+_VENDORED = {"node_modules", ".git", ".venv", "site-packages"}
+_MOST_NAMED = 6
+
+
+class InstructionFile:
+    """`level` is `global`, `ancestor`, `project` or `nested`. One that is not `trusted` is not to be loaded."""
+
+    def __init__(self, path: str, level: str, *, trusted: bool) -> None:
+        self.path, self.level, self.trusted = path, level, trusted
+
+    def to_json(self) -> dict[str, str | bool]:
+        return {"path": self.path, "level": self.level, "trusted": self.trusted}
+
+
+def applying(workspace: Workspace, folder: str | None) -> list[InstructionFile]:
+    """Those that apply in a folder, from the global to the narrowest."""
+    found = []
+    for variable, usual, name in _GLOBAL:
+        path = os.path.normpath(os.path.join(os.path.expanduser(os.environ.get(variable) or usual), name))
+        if _has_text(path):
+            found.append(InstructionFile(path, "global", trusted=True))
+    for step in _descent(os.path.realpath(folder)) if folder else ():
+        found += _in_folder(workspace, step)
+    return found
+
+
+def at_start(workspace: Workspace, loads: Callable[[str], bool] | None, seen: dict[str, Any]) -> list[str]:
+    """Lines for the briefing. `seen` takes note of the folders dealt with."""
+    if workspace.caller.scopes is not None:
+        return []
+    if workspace.folder:
+        seen.update(dict.fromkeys(_descent(os.path.realpath(workspace.folder))))
+    return _pointers(workspace, applying(workspace, workspace.folder), loads)
+
+
+def on_touch(workspace: Workspace, call: Call, seen: dict[str, Any]) -> list[str]:
+    """Lines for the nested files above the paths that a call touches, the first time that it does."""
+    if not workspace.project or workspace.caller.scopes is not None:
+        return []
+    event, root = call.event, workspace.project.root
+    # Any word of a command that names a file will do, which spares parsing it.
+    words = re.split(r"""[\s"';|&<>()=]+""", event.command[:4_000]) if "/" in event.command else []
+    named = [path for path in words if "/" in path and os.path.isfile(call.absolute(path))]
+    folders = [os.path.dirname(call.absolute(path)) for path in [*event.reads, *event.writes, *named]]
+    found = []
+    for folder in dict.fromkeys([*folders, event.folder]):
+        for step in _descent(os.path.realpath(folder)):
+            nested = step != root and is_inside(step, root) and _VENDORED.isdisjoint(step[len(root) :].split(os.sep))
+            if nested and step not in seen and (here := _in_folder(workspace, step)):
+                seen[step] = None
+                found += here
+    return _pointers(workspace, found, event.loads)
+
+
+def _descent(folder: str) -> Iterator[str]:
+    if (parent := os.path.dirname(folder)) != folder:
+        yield from _descent(parent)
+    yield folder
+
+
+def _in_folder(workspace: Workspace, folder: str) -> list[InstructionFile]:
+    root = workspace.project.root if workspace.project else None
+    names = NAMES + _AT_THE_ROOT if folder == root else NAMES
+    paths = [path for name in names if _has_text(path := os.path.join(folder, *name.split("/")))]
+    if not paths:
+        return []
+    if root and is_inside(folder, root):
+        level, trusted, bounds = "project" if folder == root else "nested", workspace.trust.granted, root
+    else:
+        bounds = os.path.realpath(os.path.expanduser("~"))
+        level, trusted = "ancestor", is_inside(folder, bounds) and not os.path.exists(os.path.join(folder, ".git"))
+    return [InstructionFile(p, level, trusted=trusted and is_inside(os.path.realpath(p), bounds)) for p in paths]
+
+
+def _has_text(path: str) -> bool:
+    return os.path.isfile(path) and os.path.getsize(path) > 0
+
+
+def _pointers(workspace: Workspace, found: list[InstructionFile], loads: Callable[[str], bool] | None) -> list[str]:
+    covered = {os.path.realpath(file.path) for file in found if loads and loads(file.path)}
+    paths: dict[bool, list[str]] = {True: [], False: []}
+    for file in found:
+        if (real := os.path.realpath(file.path)) not in covered:
+            covered.add(real)
+            inside = workspace.project and is_inside(file.path, workspace.project.root)
+            shown = os.path.relpath(file.path, workspace.project.root) if workspace.project and inside else file.path
+            paths[file.trusted].append(line(shown))
+    sentences = {
+        True: "Instruction files that apply here and that you have not been given; read them: {}.",
+        False: "Instruction files not loaded, because their folder is not trusted (`memjog trust`): {}.",
+    }
+    return [sentences[trusted].format(_some(shown)) for trusted, shown in paths.items() if shown]
+
+
+def _some(paths: list[str]) -> str:
+    """The narrowest, since those win where they disagree."""
+    more = len(paths) - _MOST_NAMED
+    return ", ".join(paths[-_MOST_NAMED:]) + (f" and {more} more (`memjog instructions`)" if more > 0 else "")

@@ -1,0 +1,52 @@
+"""What is not as it should be: untrusted, unreadable, newly pulled or waiting memories."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from memjog.delivery.frame import line
+from memjog.memory.text import counted, shorten
+from memjog.store import inbox
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memjog.search.cards import Card
+    from memjog.search.catalog import Catalog
+
+_NAMED = 5
+
+
+def standing(catalog: Catalog) -> list[str]:
+    """Sentences for the model and the person alike, for as long as they hold."""
+    notices = []
+    if not catalog.workspace.trust.granted and (untrusted := _unknown(catalog)):
+        notices.append(
+            f"Not loaded: {counted(len(untrusted), 'memory')} that came with this repository."
+            " The person can look them over and run `memjog trust`."
+        )
+    if catalog.workspace.caller.scopes is None and (waiting := len(inbox.waiting(catalog.workspace))):
+        notices.append(f"Waiting for the person in `memjog review`: {counted(waiting, 'proposal')}.")
+    if problems := catalog.problems():
+        notices.append(f"{counted(len(problems), 'memory file')} could not be read in full; `memjog check` says why.")
+    if catalog.backlog:
+        notices.append(f"Not indexed yet: {counted(catalog.backlog, 'memory file')}. `memjog reload` finishes that.")
+    return notices
+
+
+def arrivals(catalog: Catalog, *, announce: bool) -> list[str]:
+    """A sentence on the memories that a pull brought to a trusted checkout. Once announced, they are known."""
+    trust = catalog.workspace.trust
+    if not trust.granted or not (cards := sorted(_unknown(catalog), key=lambda card: card.name)):
+        return []
+    if announce:
+        with suppress(OSError):  # then they are announced again
+            trust.learn(card.revision for card in cards)
+    names = ", ".join(line(shorten(card.name, 80)) for card in cards[:_NAMED])
+    more = f" and {len(cards) - _NAMED} more" if len(cards) > _NAMED else ""
+    return [f"New or changed in this repository's memory: {names}{more}."]
+
+
+def _unknown(catalog: Catalog) -> list[Card]:
+    folders = catalog.folders(lambda scope: scope.repository)
+    cards = catalog.cards(f"folder IN ({folders})") if folders else []
+    return [card for card in cards if card.revision not in catalog.workspace.trust.known]

@@ -1,0 +1,185 @@
+"""Delivery as a person looks at it: the briefing's cost, a run's receipts, and why a memory did or did not fire."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import asdict, dataclass, fields
+from datetime import UTC, datetime
+from typing import Any
+
+from memjog.delivery import briefing, frame, instructions, notices
+from memjog.delivery.events import Event
+from memjog.delivery.moment import Moment
+from memjog.delivery.receipts import Context, run_path, runs_folder
+from memjog.errors import NotFoundError
+from memjog.memory.surfaces import flaws_of
+from memjog.memory.text import tokens
+from memjog.search.cards import Card
+from memjog.search.catalog import Catalog
+from memjog.store import files
+from memjog.store.workspace import Workspace
+
+FULL_TEXT_WARNING_TOKENS = 500
+
+
+@dataclass(frozen=True)
+class Briefed:
+    """A memory's part in the briefing."""
+
+    name: str
+    scope: str
+    section: str
+    rung: str
+    tokens: int
+    characters: int
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """`left_out` counts the memories that got no line of their own. `budget` is in characters."""
+
+    text: str
+    tokens: int
+    left_out: int
+    budget: int
+    entries: tuple[Briefed, ...]
+    warnings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"entries": list(map(asdict, self.entries)), "warnings": list(self.warnings)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Briefing:
+        entries = tuple(Briefed(*(entry[f.name] for f in fields(Briefed))) for entry in data["entries"])
+        return cls(data["text"], data["tokens"], data["left_out"], data["budget"], entries, tuple(data["warnings"]))
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """`outcome` is briefed, delivered, held, blocked, skipped, withheld or left out. `context` is a subagent's id."""
+
+    at: str
+    context: str
+    event: str
+    outcome: str
+    name: str
+    scope: str
+    rung: str
+    tokens: int
+    reason: str
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One session of a host; `at` is when it last had an event worth noting."""
+
+    session: str
+    host: str
+    project: str
+    at: str
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def brief(catalog: Catalog, loads: Callable[[str], bool] | None, *, point: bool = True) -> Briefing:
+    """The briefing that a context would get now, with no trace left of having looked."""
+    notes = notices.standing(catalog) + notices.arrivals(catalog, announce=False)
+    notes += instructions.at_start(catalog.workspace, loads, {}) if point else []
+    share = 2 if catalog.depth else 1
+    layout = briefing.compose(catalog, notes, budget=briefing.BUDGET // share)
+    entries = tuple(
+        Briefed(e.card.name, e.card.scope.name, heading[:-1], frame.RUNG_NAMES[e.rung], tokens(e.text), len(e.text))
+        for heading, section in layout.sections.items()
+        for e in section
+    )
+    warnings = [f"{path}: {problem}" for _, path, problem in catalog.problems()]
+    if (in_full := sum(entry.tokens for entry in entries if entry.rung == "content")) > FULL_TEXT_WARNING_TOKENS:
+        warnings.append(
+            f"The memories given in full take about {in_full} tokens, past the advised {FULL_TEXT_WARNING_TOKENS}."
+            " Shorten or forget some, or give them a surface and `ambient: false`."
+        )
+    budget = briefing.MAX_CHARACTERS // share
+    return Briefing(layout.text, tokens(layout.text), len(layout.left_out), budget, entries, tuple(warnings))
+
+
+def runs(home: str) -> Iterator[Run]:
+    """Newest first."""
+    folder = runs_folder(home)
+    paths = [os.path.join(folder, name) for name in files.children(folder) if name.endswith(".db")]
+    for changed, path in sorted(((os.path.getmtime(path), path) for path in paths), reverse=True):
+        about = _rows(path, "SELECT value FROM state WHERE key = 'about' ORDER BY context LIMIT 1")
+        facts = json.loads(about[0][0]) if about else {}
+        session = facts.get("session") or os.path.basename(path).removesuffix(".db")
+        yield Run(session, facts.get("host", ""), facts.get("project", ""), _time(changed))
+
+
+def find_run(workspace: Workspace, session: str | None) -> Run | None:
+    """The run whose id starts so, else the latest in this project, else the latest."""
+    known = list(runs(workspace.home))
+    if session:
+        fitting = sorted((run for run in known if run.session.startswith(session)), key=lambda r: r.session != session)
+        if not fitting:
+            raise NotFoundError(f"There are no receipts of a run `{session[:80]}`. `memjog why --runs` lists them.")
+        return fitting[0]
+    project = workspace.project
+    return next((run for run in known if project and run.project == project.root), known[0] if known else None)
+
+
+def receipts(home: str, run: Run) -> list[Receipt]:
+    rows = _rows(run_path(home, run.session), "SELECT * FROM receipts ORDER BY rowid")
+    return [Receipt(_time(at), *rest) for at, *rest in rows]
+
+
+def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:
+    """What each event would bring in a fresh context. Nothing is remembered."""
+    found = []
+    for event in events:
+        context = Context()
+        context.lasting = True
+        project = catalog.workspace.project
+        context.state("context").update(digest=catalog.refresh().digest, roots=[project and project.root])
+        Moment(catalog, event).answer(context)
+        found += [Receipt(_time(row[0]), *row[1:]) for row in context.receipts]
+    return found
+
+
+def account(catalog: Catalog, card: Card) -> list[str]:
+    """In sentences, the ways in which a memory can reach an agent here."""
+    if reason := catalog.withheld(card):
+        return [f"It is not delivered here, because {reason}."]
+    (memory,) = catalog.memories([card])
+    place = next((entry for entry in brief(catalog, None).entries if entry.name == card.name), None)
+    lines = [f"It is in the briefing, at the rung `{place.rung}`."] if place else []
+    if not memory.ambient:
+        lines.append("With `ambient: false`, only its surfaces deliver it.")
+    elif not place:
+        lines.append("The briefing has no room for it. `pinned: true` would put it first.")
+    if memory.ambient and catalog.workspace.settings.jogs:
+        lines.append("It is jogged when a prompt, file or command looks close enough to it.")
+    for surface in memory.surfaces:
+        patterns = "".join(f" `{pattern}`" for pattern in surface.match)
+        closed = isinstance(surface.gate, dict) and not catalog.passes(json.dumps(surface.gate))
+        effect = "blocks" if surface.block else "holds once" if surface.holds else f"gives its {surface.at}"
+        lines.append(f"On {surface.on}{patterns} it {effect}{', but that gate does not hold here' * closed}.")
+        lines += flaws_of(surface)
+    return [*lines, *([] if memory.surfaces else ["It has no surfaces."]), *memory.warnings]
+
+
+def _rows(path: str, sql: str) -> list[Any]:
+    try:
+        with closing(sqlite3.connect(path, timeout=5)) as db:
+            return db.execute(sql).fetchall()
+    except sqlite3.DatabaseError:
+        return []  # damaged, or made a moment ago; the hook starts a damaged one afresh
+
+
+def _time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,112 @@
+"""Which memories' surfaces an event sets off."""
+
+from __future__ import annotations
+
+from memjog.delivery.offers import Offer
+from memjog.memory.text import shorten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memjog.delivery.calls import Call
+    from memjog.search.catalog import Catalog
+
+_TEXT_END = 30_000
+"""Of a longer prompt or output, this many characters at each end are matched."""
+
+
+def matching(catalog: Catalog, call: Call) -> list[Offer]:
+    """An offer for each surface that matches, whether or not its memory may be delivered here."""
+    return [offer for on, text in _occasions(catalog, call) for offer in _offers(catalog, call, on, text)]
+
+
+def opening(catalog: Catalog, on: str) -> list[Offer]:
+    """The offers of `boot` or `workspace-open`, which have no pattern."""
+    return _offers(catalog, None, on, "")
+
+
+def highest(offers: list[Offer]) -> list[Offer]:
+    """One offer a memory: it blocks if any of them does, and the highest rung wins."""
+    best: dict[int, Offer] = {}
+    for offer in sorted(offers, key=lambda offer: (not offer.block, -offer.rung)):
+        first = best.setdefault(offer.card.id, offer)
+        first.rung = max(first.rung, offer.rung)
+    return sorted(best.values(), key=lambda o: (not o.block, o.card.tier, o.card.rank, -o.card.moment, o.card.name))
+
+
+def _occasions(catalog: Catalog, call: Call) -> Iterator[tuple[str, str]]:
+    """Each `on` that the event could set off, with a text in which a matching pattern's needle must lie."""
+    event = call.event
+    if event.kind == "prompt":
+        yield "prompt", _ends(event.prompt)
+    elif event.kind == "before":
+        if event.writes or event.command:
+            yield "write", call.path_text(event.writes)
+        if event.command:
+            yield "pre-command", call.command_text
+    elif event.kind == "after":
+        if event.reads or event.command:
+            yield "read", call.path_text(event.reads)
+        if event.command:
+            yield "command", call.command_text
+        if event.failed:
+            yield "error", _ends(event.output)
+        for name in memories_read(catalog, call):
+            yield "memory-read", name
+
+
+def memories_read(catalog: Catalog, call: Call) -> list[str]:
+    """The full names of the memories that a call read: by the tool, by the CLI, or as files."""
+    event = call.event
+    names = [event.memory] if event.memory else []
+    if "memjog" in event.command and "read" in event.command:
+        words = (form.split() for command in call.commands for form in command.forms)
+        names += [w for form in words if form[:2] == ["memjog", "read"] for w in form[2:3] if w[0] != "-"]
+    for path in (call.absolute(path) for path in event.reads if path.endswith(".md")):
+        names += [path[len(scope.folder) + 1 :] for scope in catalog.scopes if path.startswith(scope.path(""))]
+    if not names:
+        return []
+    from memjog.search.lookup import candidates
+
+    return list(dict.fromkeys(card.name for name in names for card in candidates(catalog, name)[:1]))
+
+
+def _offers(catalog: Catalog, call: Call | None, on: str, text: str) -> list[Offer]:
+    rows = catalog.db.execute(
+        "SELECT memory, pattern, rung, block, gate FROM surfaces"
+        f" WHERE event = ? AND folder IN ({catalog.within}) AND instr(?, needle)",
+        (on, text.casefold().encode("utf-8", "replace").decode().replace("\0", " ") or " "),
+    )
+    evidence: dict[str, str] = {}
+    found = []
+    for memory, pattern, rung, block, gate in rows.fetchall():
+        if pattern not in evidence:
+            evidence[pattern] = _evidence(call, on, pattern, text) if call else f"its `{on}` surface"
+        if evidence[pattern] and catalog.passes(gate):
+            found.append((memory, rung, evidence[pattern], bool(block)))
+    cards = {card.id: card for card in catalog.cards_by_id({memory for memory, *_ in found})}
+    return [Offer(cards[id], rung, on, why, block=block) for id, rung, why, block in found if id in cards]
+
+
+def _evidence(call: Call, on: str, pattern: str, text: str) -> str:
+    """What the pattern matched; empty if it did not. Commands and prompts are not quoted: they may hold secrets."""
+    from memjog.memory import globs
+
+    if on in ("read", "write"):
+        paths = call.reads if on == "read" else call.writes
+        subject = next((shorten(path, 200) for path in paths if globs.match_path(pattern, path)), "")
+    elif on in ("pre-command", "command"):
+        forms = (form for command in call.commands for form in command.forms)
+        subject = "the command" if any(globs.match_command(pattern, form) for form in forms) else ""
+    elif on == "prompt":
+        subject = "the prompt" if globs.match_words(pattern, text) else ""
+    elif on == "error":
+        subject = "the output" if globs.match_text(pattern, text) else ""
+    else:
+        subject = text if globs.match_name(pattern, text) else ""
+    return subject and f"{subject} matches `{pattern}`"
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * _TEXT_END else f"{text[:_TEXT_END]}\n{text[-_TEXT_END:]}"

@@ -1,0 +1,1 @@
+"""Other tools' memory: a module for each format, to find, read and write it."""

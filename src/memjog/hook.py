@@ -1,0 +1,77 @@
+"""`memjog-hook HOST`: a host's payload on stdin, its reply on stdout, and exit status 0 whatever happens.
+
+This runs on every tool call, so it and all that it imports keep to cheap standard modules.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from memjog import hosts
+from memjog.delivery.moment import deliver
+from memjog.errors import MemjogError
+from memjog.formats.links import with_links
+from memjog.search.catalog import with_catalog
+from memjog.store import files
+from memjog.store.project import find_root
+from memjog.store.settings import Settings, load_settings
+from memjog.store.workspace import Caller, Workspace, as_label
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memjog.delivery.events import Delivery, Event
+
+
+def main() -> None:
+    try:
+        data = sys.stdin.buffer.read()
+        if not os.environ.get("MEMJOG_HOOKS_OFF"):
+            sys.stdout.write(respond(sys.argv[1] if len(sys.argv) > 1 else "", data))
+            sys.stdout.flush()
+    except BaseException as error:  # noqa: BLE001 - a fault in memjog must never stop the agent
+        from memjog.store import faults
+
+        faults.log(files.memjog_home(), " ".join(["hook", *sys.argv[1:2]]), error)
+    finally:
+        os._exit(0)  # an orderly shutdown would take a tenth of the hook's time, and nothing is left open
+
+
+def respond(name: str, data: bytes) -> str:
+    """The reply to a payload, in ASCII, so that no locale can spoil it."""
+    host = hosts.load(name)
+    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    if not isinstance(payload, dict) or not (event := host.decode(payload)):
+        return ""
+    event.loads = lambda path: host.loads(path, event.project or event.folder)
+    reply = host.reply(payload, answer(event))
+    return json.dumps(reply) + "\n" if reply else ""
+
+
+def answer(event: Event) -> Delivery:
+    home, complaint = files.memjog_home(), ""
+    try:
+        settings = load_settings(home)
+    except MemjogError as error:
+        settings, complaint = Settings(), f"memjog is running on its default settings. {error}"
+    event.folder = event.folder or event.project or os.getcwd()
+    event.agent = as_label(event.agent or os.environ.get("MEMJOG_AGENT", ""))
+    # A shell that steps out to /tmp is still working on the project that it was started in.
+    strayed = event.project and not find_root(event.folder, home)
+    workspace = Workspace(
+        home,
+        event.project if strayed else event.folder,
+        profile=as_label(os.environ.get("MEMJOG_PROFILE", "")),
+        agent=event.agent,
+        session=event.session,
+        caller=Caller("agent", event.host, read_only=os.environ.get("MEMJOG_ACCESS") == "read"),
+        settings=settings,
+    )
+    if workspace.project and event.begins:
+        workspace.project.settle()
+    scopes = with_links(workspace, workspace.scopes)
+    delivery = with_catalog(workspace, scopes, lambda catalog: deliver(catalog, event), hurried=True)
+    if complaint and event.begins and delivery.text:
+        delivery.notice = f"{complaint} {delivery.notice}".strip()
+    return delivery

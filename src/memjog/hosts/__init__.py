@@ -1,0 +1,47 @@
+"""The coding agents that memjog plugs into: a module for each, named in `HOSTS`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from memjog.errors import InvalidError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any, Protocol
+
+    from memjog.delivery.events import Delivery, Event
+
+    class Host(Protocol):
+        def decode(self, payload: Mapping[str, Any]) -> Event | None:
+            """The event that a hook payload stands for; None if it is none of memjog's business."""
+
+        def reply(self, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
+            """What the hook prints."""
+
+        def loads(self, path: str, folder: str) -> bool:
+            """Whether the host, working in `folder`, loads this instruction file by itself."""
+
+
+HOSTS = ("claude",)
+
+_SHELL_VARIABLES = {"CLAUDECODE": ("claude", "CLAUDE_CODE_SESSION_ID")}
+
+
+def load(name: str) -> Host:
+    if name not in HOSTS:
+        raise InvalidError(f"There is no host `{name[:40]}`. The hosts are {', '.join(HOSTS)}.")
+    module = f"{__name__}.{name}"
+    __import__(module)
+    host: Any = sys.modules[module]
+    return host  # type: ignore[no-any-return]
+
+
+def in_shell() -> tuple[str, str, str] | None:
+    """The host, session and agent whose shell this process runs in, as far as they are known; None for a person's."""
+    for variable, (host, session) in _SHELL_VARIABLES.items():
+        if os.environ.get(variable):
+            return host, os.environ.get(session, ""), ""
+    return None
