@@ -1,0 +1,3 @@
+from memjog.cli import main
+
+main()

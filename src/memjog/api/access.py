@@ -1,0 +1,62 @@
+"""From a caller and a target to the workspace and catalog that an operation runs on."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TypedDict, TypeVar
+
+from memjog.errors import InvalidError
+from memjog.formats.links import with_links
+from memjog.search.catalog import Catalog, with_catalog
+from memjog.store.workspace import Caller, Workspace
+
+T = TypeVar("T")
+
+
+class Target(TypedDict, total=False):
+    """Whose memory an operation is about. None keeps the default, and empty text means none."""
+
+    project: str | os.PathLike[str] | None
+    profile: str | None
+    agent: str | None
+    session: str | None
+
+
+class Access:
+    """Nothing is kept between operations, so each sees the files and settings as they are, from any thread."""
+
+    def __init__(self, home: str, caller: Caller, defaults: Target) -> None:
+        self.home, self.caller, self._defaults = home, caller, defaults
+
+    def workspace(self, target: Target) -> Workspace:
+        if unknown := target.keys() - Target.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        given = {key: str(value) for key, value in [*self._defaults.items(), *target.items()] if value is not None}
+        folder = given.get("project") and os.path.abspath(os.path.expanduser(given["project"]))
+        if folder and not os.path.isdir(folder):
+            raise InvalidError(f"The project folder {folder} does not exist.")
+        workspace = Workspace(
+            self.home,
+            folder or None,
+            profile=given.get("profile", ""),
+            agent=given.get("agent", ""),
+            session=given.get("session", ""),
+            caller=self.caller,
+        )
+        if workspace.project:
+            workspace.project.settle()
+        return workspace
+
+    def run(
+        self, work: Callable[[Catalog], T], target: Target, *, only: str | None = None, also: str | None = None
+    ) -> T:
+        """Do the work on a fresh catalog of the scopes that apply and `also` one more, or of `only` one.
+
+        The work may run twice, if the index proves broken under it, so it must read before it writes.
+        """
+        workspace = self.workspace(target)
+        scopes = [workspace.scope(only)] if only else workspace.scopes
+        if also and not only and (extra := workspace.scope(also)).key not in {scope.key for scope in scopes}:
+            scopes.append(extra)
+        return with_catalog(workspace, with_links(workspace, scopes), lambda catalog: work(catalog.refresh()))

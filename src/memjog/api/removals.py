@@ -1,0 +1,90 @@
+"""Moving, forgetting and clearing."""
+
+from __future__ import annotations
+
+from memjog.errors import ConflictError, DeniedError, InvalidError, NotFoundError
+from memjog.memory.names import checked_name
+from memjog.memory.record import CATEGORIES
+from memjog.memory.redaction import redact
+from memjog.memory.text import decode, encode, fold, shorten
+from memjog.search import lookup
+from memjog.search.cards import Card
+from memjog.search.catalog import Catalog
+from memjog.store import proposals, saving
+from memjog.store.outcome import Outcome
+from memjog.store.scope import Scope
+from memjog.store.writer import Batch, Commit, writing
+
+
+def move(catalog: Catalog, card: Card, to: str | None, to_scope: str | None, revision: str | None) -> Outcome:
+    """`to` is a new name, or a category if it ends in a slash."""
+    wanted = card.name if to is None else checked_name(to + card.name.rpartition("/")[2] if to.endswith("/") else to)
+    if redact(wanted)[1]:
+        raise InvalidError("The name looks like a secret. Choose another.")
+    with writing(catalog.workspace) as batch:
+        source, data = _own(batch, card, revision)
+        target = batch.scope(to_scope or source.name)
+        name = batch.spelling(target, wanted)
+        if (target.key, name) == (source.key, card.name):
+            name = wanted  # only its letter case changes, if anything
+        elif batch.read(target, name) is not None:
+            raise ConflictError(f"{target.name} already has a memory named {name}. Choose another name.")
+        data, redactions = _fit_for(target, data)
+        batch.put(source, card.name, None)
+        batch.put(target, name, data)
+        outcome = Outcome("moved" if batch.edits else "unchanged", saving.described(target, name, data), redactions)
+        return batch.commit("move").told(outcome)
+
+
+def forget(catalog: Catalog, cards: list[Card], action: str, revision: str | None = None) -> list[Outcome]:
+    memories = catalog.memories(cards)
+    with writing(catalog.workspace) as batch:
+        for card in cards:
+            batch.put(_own(batch, card, revision)[0], card.name, None)
+        commit = _commit_as_unwanted(batch, action)
+    return [commit.told(Outcome("deleted", memory)) for memory in memories]
+
+
+def to_clear(catalog: Catalog, category: str | None, scope: str) -> list[Card]:
+    """A category that the scope lacks is an error, so that a slip of the finger clears nothing."""
+    everywhere = [card for card in catalog.cards() if card.listed and catalog.is_visible(card)]
+    cards = sorted((c for c in everywhere if c.scope.name == scope and not c.scope.source), key=lambda c: c.name)
+    if category is None:
+        return cards
+    if chosen := [card for card in cards if lookup.in_category(card, category)]:
+        return chosen
+    others = sorted({card.scope.name for card in everywhere if lookup.in_category(card, category)} - {scope})
+    if fold(category) in CATEGORIES and not others:
+        return []
+    known = ", ".join(sorted({card.name.rpartition("/")[0] for card in cards} - {""})[:20]) or "none"
+    hint = f"It is in {', '.join(others)}: name that scope." if others else f"Its categories: {known}."
+    raise NotFoundError(f"{scope} has no category `{shorten(category, 60)}`, so nothing was cleared. {hint}")
+
+
+def _commit_as_unwanted(batch: Batch, action: str) -> Commit:
+    """What the person forgets is not proposed again."""
+    unwanted = [proposals.text_fingerprint(edit.before, edit.name) for edit in batch.edits if edit.before]
+    commit = batch.commit(action)
+    if commit.step and batch.history:
+        batch.history.refuse(unwanted)
+    return commit
+
+
+def _own(batch: Batch, card: Card, revision: str | None) -> tuple[Scope, bytes]:
+    if card.scope.source:
+        raise DeniedError(f"{card.name} is linked from {card.scope.source}: change it there, or `memjog unlink` that.")
+    if not card.listed:
+        raise DeniedError(f"{card.scope.path(card.name + '.md')} is the person's own file. Edit it by hand.")
+    scope = batch.scope(card.scope.name)
+    data = batch.read(scope, card.name)
+    if data is None:
+        raise NotFoundError(f"{card.name} is no longer in {scope.name}.")
+    saving.check_revision(card.name, data, revision)
+    return scope, data
+
+
+def _fit_for(scope: Scope, data: bytes) -> tuple[bytes, int]:
+    """A secret that was typed in by hand must not move into the repository."""
+    text, encoding = decode(data)
+    clean, count = redact(text) if scope.repository else (text, 0)
+    return (encode(clean, encoding or "utf-8") if count else data), count

@@ -1,0 +1,113 @@
+"""Saving and editing: choosing the scope, and telling the caller what the save means for other memories."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from dataclasses import replace
+
+from memjog.errors import ConflictError, InvalidError
+from memjog.memory.draft import Draft
+from memjog.memory.parsing import fingerprint, parse
+from memjog.memory.record import Memory, default_type
+from memjog.memory.redaction import redact
+from memjog.memory.text import fold
+from memjog.search import lookup
+from memjog.search.cards import Card
+from memjog.search.catalog import Catalog
+from memjog.store import saving
+from memjog.store.outcome import Outcome
+from memjog.store.scope import Scope
+from memjog.store.writer import Batch, writing
+
+
+def save(catalog: Catalog, draft: Draft, scope: str | None, *, quote: str = "", dry_run: bool = False) -> Outcome:
+    clean, _ = draft.cleaned()
+    existing = _existing(catalog, clean, scope)
+    if existing and draft.revision:
+        draft = replace(draft, name=existing.name, category=None)
+    scope = scope or _default_scope(catalog, clean, existing)
+    twins = [
+        c.name for c in catalog.cards("fingerprint = ?", fingerprint(clean.content or "")) if c.scope.name == scope
+    ]
+    adopted = catalog.memories([existing]) if existing and existing.scope.source else []
+    with nullcontext(Batch(catalog.workspace)) if dry_run else writing(catalog.workspace) as batch:
+        place = batch.scope(scope)
+        for memory in adopted:
+            draft = _adopt(batch, place, memory, draft)
+        outcome = saving.save(batch, place, draft, sorted(twins))
+        outcome = replace(outcome, notes=_notes(catalog, outcome, adopted))
+        return outcome if dry_run else batch.commit("save", quote=quote).told(outcome)
+
+
+def edit(catalog: Catalog, name: str, draft: Draft) -> Outcome:
+    card = lookup.find(catalog, name)
+    return save(catalog, replace(draft, name=card.name), card.scope.name)
+
+
+def rewrite(catalog: Catalog, name: str, text: str, revision: str | None) -> Outcome:
+    """Replace a memory's whole file, frontmatter included."""
+    card = lookup.find(catalog, name)
+    text, redactions = redact(text)
+    try:
+        data = text.encode()
+        flaws = parse(data, card.name).warnings
+    except (InvalidError, UnicodeEncodeError) as error:
+        flaws = (f"{error}.",)
+    if flaws or not text.strip():
+        raise InvalidError(f"The edit of {card.name} was not saved. {' '.join(flaws) or 'It is empty.'}")
+    with writing(catalog.workspace) as batch:
+        place = batch.scope(card.scope.name)
+        old = batch.read(place, card.name)
+        if not card.scope.source:
+            saving.check_revision(card.name, old, revision)
+        batch.put(place, card.name, data)
+        outcome = Outcome(
+            "unchanged" if old == data else "updated", saving.described(place, card.name, data), redactions
+        )
+        return batch.commit("edit").told(outcome)
+
+
+def _existing(catalog: Catalog, draft: Draft, scope: str | None) -> Card | None:
+    """The memory that the draft names. With a revision it is one that was read, so any name for it will do."""
+    if not draft.name:
+        return None
+    name = draft.name if not draft.category else draft.full_name or ""
+    cards = [card for card in lookup.candidates(catalog, name) if card.listed and scope in (None, card.scope.name)]
+    named = [card for card in cards if card.key == fold(name.removesuffix(".md"))]
+    return next((card for card in cards if card.revision == draft.revision), named[0] if named else None)
+
+
+def _default_scope(catalog: Catalog, draft: Draft, existing: Card | None) -> str:
+    workspace = catalog.workspace
+    name = existing.name if existing else draft.full_name or f"{draft.folder}/"
+    type = draft.type or (existing.type if existing else default_type(name))
+    usual = workspace.default_scope(personal=type == "user" or fold(name).startswith("preferences/"))
+    if existing and (not workspace.agent or workspace.owns(existing.scope)):
+        order = [scope.name for scope in catalog.scopes]
+        would_be_hidden = usual.name in order and order.index(existing.scope.name) < order.index(usual.name)
+        if draft.revision or existing.scope.source or would_be_hidden:
+            return existing.scope.name
+    return usual.name
+
+
+def _adopt(batch: Batch, scope: Scope, memory: Memory, draft: Draft) -> Draft:
+    """Copy a linked memory into the scope, where it shadows its source, for the draft to change."""
+    if draft.revision and draft.revision != memory.revision:
+        raise ConflictError(f"Conflict: {memory.name} has changed since that revision was read. Read it again.")
+    origin = {"by": "import", "tool": memory.source, "file": memory.path}
+    saving.save(batch, scope, replace(Draft.of(memory), extra={"origin": origin}))
+    return replace(draft, revision=None)
+
+
+def _notes(catalog: Catalog, outcome: Outcome, adopted: list[Memory]) -> tuple[str, ...]:
+    if adopted:
+        return (f"This copy now shadows the one linked from {adopted[0].source}.",)
+    order = [scope.name for scope in catalog.scopes]
+    others = [card.scope.name for card in catalog.cards("key = ?", fold(outcome.name)) if catalog.is_visible(card)]
+    return tuple(
+        f"The one in {other} shadows it."
+        if order.index(other) < order.index(outcome.scope)
+        else f"It shadows the one in {other}."
+        for other in dict.fromkeys(others)
+        if other != outcome.scope and outcome.scope in order
+    )

@@ -1,0 +1,59 @@
+"""history and undo."""
+
+from __future__ import annotations
+
+import click
+
+from memjog.api import Memjog
+from memjog.cli.options import complete_name, json_option, pass_memjog, scope_option
+from memjog.cli.output import print_diff, print_json, print_table, say
+from memjog.store.history import Step
+
+_NAMED = 3
+
+
+@click.command("history")
+@click.argument("name", required=False, shell_complete=complete_name)
+@click.option("--limit", type=click.IntRange(1), default=20, show_default=True)
+@scope_option
+@json_option
+@pass_memjog
+def history_command(memjog: Memjog, name: str | None, limit: int, scope: str | None, as_json: bool) -> None:
+    """Show who changed what, and when; for one memory, with diffs."""
+    steps = memjog.history(name, scope=scope, limit=limit)
+    if as_json:
+        print_json(steps)
+    elif not steps:
+        say("No changes on record.")
+    elif name:
+        for step in steps:
+            print_table([_row(step)])
+            for change in step.changes:
+                print_diff(change.diff, indent="    ")
+    else:
+        print_table(map(_row, steps))
+
+
+@click.command("undo")
+@click.argument("step", type=click.IntRange(1), required=False)
+@click.option("--force", is_flag=True, help="Also go over later changes; history keeps those.")
+@json_option
+@pass_memjog
+def undo_command(memjog: Memjog, step: int | None, force: bool, as_json: bool) -> None:
+    """Take back the latest change, or a step from `history`."""
+    taken = memjog.undo(step, force=force)
+    if as_json:
+        print_json(taken)
+    elif taken.undone:
+        say(f"Undid step {taken.id}: {taken.action} {_names(taken)}.")
+    else:
+        say(f"Nothing has changed: undoing step {taken.id} needs the person's approval, in `memjog review`.")
+
+
+def _row(step: Step) -> tuple[object, ...]:
+    return step.id, step.at, step.by, step.action + " (undone)" * step.undone, _names(step)
+
+
+def _names(step: Step) -> str:
+    named = ", ".join(f"{change.name} in {change.scope}" for change in step.changes[:_NAMED])
+    return named + (f" and {len(step.changes) - _NAMED} more" if len(step.changes) > _NAMED else "")

@@ -1,0 +1,67 @@
+"""Printing. Whatever a memory says is shown as text, never obeyed by the terminal; piped output is plain."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memjog.memory.record import Memory
+from memjog.memory.text import one_line, printable, shorten
+
+if TYPE_CHECKING:
+    from memjog.store.outcome import Outcome
+
+
+def say(text: str = "", **style: Any) -> None:
+    click.secho(printable(text), **style)
+
+
+def warn(text: str) -> None:
+    click.secho(f"memjog: {printable(text)}", fg="yellow", err=True)
+
+
+def print_json(data: object) -> None:
+    """Anything in it that has a `to_json` is printed as that."""
+    click.echo(json.dumps(data, indent=2, ensure_ascii=False, default=lambda item: item.to_json()))
+
+
+def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    """Aligned columns, the first in bold. On a terminal the last is shortened to fit."""
+    cells = [[printable(one_line(str(cell))) for cell in row] for row in rows]
+    widths = [min(60, max(map(len, column))) for column in zip(*cells, strict=True)]
+    for *leading, last in cells:
+        padded = [cell.ljust(width) for cell, width in zip(leading, widths, strict=False)]
+        room = max(30, shutil.get_terminal_size().columns - len(indent + "  ".join(padded)) - 3)
+        shown = shorten(last, room) if sys.stdout.isatty() else last
+        styled = [click.style(cell, bold=number == 0, dim=number > 0) for number, cell in enumerate(padded)]
+        click.echo((indent + "  ".join([*styled, shown])).rstrip())
+
+
+def print_diff(diff: str, indent: str = "") -> None:
+    for line in diff.splitlines():
+        say(indent + line, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+
+
+def summary(memory: Memory) -> str:
+    """The preview, after whatever keeps the memory from being an ordinary, delivered one."""
+    marks = {
+        "shadowed": memory.shadowed,
+        "untrusted": not memory.trusted,
+        f"linked from {memory.source}": memory.source,
+        f"superseded by {memory.superseded_by}": memory.superseded_by,
+        f"expires {memory.expires}": memory.expires,
+        "pinned": memory.pinned,
+    }
+    return "".join(f"[{mark}] " for mark, applies in marks.items() if applies) + memory.preview
+
+
+def print_outcome(outcome: Outcome, as_json: bool) -> None:
+    if as_json:
+        print_json(outcome)
+    else:
+        say(outcome.message)
