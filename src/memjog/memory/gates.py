@@ -142,7 +142,7 @@ def _condition_faults(condition: object, searcher: regexes.Searcher) -> Iterator
         yield "An empty gate or condition never holds; remove it or name a field."
     else:
         for key, value in condition.items():
-            yield from _entry_faults(_CROUTER_FIELDS.get(key, key), value, searcher)
+            yield from _entry_faults(_CROUTER_FIELDS.get(key, str(key)), value, searcher)
 
 
 def _entry_faults(key: str, value: object, searcher: regexes.Searcher) -> Iterator[str]:

@@ -133,9 +133,7 @@ def _printed(words: list[Word], stdin: str | None) -> str | None:
     """What the command sends down a pipe, where the line itself tells."""
     name, texts = wrappers.program(words), [word.text for word in words[1:]]
     if name in ("echo", "printf"):
-        return " ".join(text for text in texts if text not in ("-e", "-n", "%s", "%s\\n")).replace(
-            "\\n", "\n"
-        )
+        return " ".join(text for text in texts if text not in ("-e", "-n", "%s", "%s\\n")).replace("\\n", "\n")
     return stdin if name in ("cat", "tee") else None
 
 

@@ -87,10 +87,9 @@ class _Scanner:
     def _add_word(self, word: Word) -> None:
         words = self.simples[-1].words
         head = words[0].bare if words else ""
-        if word.text in _KEYWORDS and not word.quoted and head in ("", "time", "function"):
-            if head or not words:
-                words.clear()
-                return
+        if word.text in _KEYWORDS and not word.quoted and (not words or head in ("time", "function")):
+            words.clear()
+            return
         words.append(word)
         if head == "case" and len(words) == 3:
             self._close(";")
@@ -116,9 +115,7 @@ class _Scanner:
             while self._take(_BLANKS) is not None and self._has_more() and self._take(_OPERATOR) != ")":
                 self._word()
             return True
-        if self._take(r"[ \t]*\)") or (
-            self.script.startswith("(", self.position) and self._take(_ARITHMETIC)
-        ):
+        if self._take(r"[ \t]*\)") or (self.script.startswith("(", self.position) and self._take(_ARITHMETIC)):
             words.clear()
             return True
         return False

@@ -1,0 +1,93 @@
+"""Telling a secret value from what stands in its place: a placeholder, a reference, code or a word."""
+
+from __future__ import annotations
+
+import re
+
+MARKER = "[redacted]"
+JUDGED_LENGTH = 200  # a longer value is judged by its start, which keeps every rule linear
+
+_FILLERS = (
+    *("xxx", "***", "...", "…", "•••", "redacted", "placeholder", "changeme", "change_me", "change-me"),
+    *("replace_", "replace-", "replaceme", "example", "dummy", "_here", "-here", "your_", "your-", "your "),
+    *("${", "{{", "$("),
+)
+_NON_VALUES = """
+    true false yes no on off null nil none undefined nan empty blank unset unknown n/a na tbd todo optional
+    required hidden masked omitted removed missing invalid expired enabled disabled default auto inherit
+    str string int integer number bool boolean bytes text varchar any object secretstr value val env
+    password passwd pass pwd pw passphrase secret token key apikey credentials user username name foo bar
+    include omit same-origin read write prompt stdin file bcrypt argon2 scrypt hashed encrypted plaintext
+"""
+# Ordinary technical words with a digit in them.
+_TERM = (
+    r"(?i)(?:(?:base|sha|md|aes|rsa|hs|rs|es|ed|p|x|utf|oauth|argon|pbkdf|u?int|uuidv?|v|rfc|iso|ipv|http|tls)"
+    r"-?\d[\d.]*(?:id|i|d)?|\d{1,4}[-+]?(?:bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|[smhdk])"
+    r"|1password|auth0|2fa|k8s|s3|ec2|\d{4}-\d\d-\d\d)(?:[-_/][a-z0-9]{1,12})*"
+)
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether the value says where a secret goes or comes from, in place of being one."""
+    lowered = value.lower()
+    if not any(map(str.isalnum, value)) or (" " not in value and f" {lowered} " in _non_values()):
+        return True
+    if value.startswith(("/", "./", "../", "~/")) and not is_random(value):
+        return True
+    if value.startswith(("http://", "https://", "op://", "file:", "env:", "vault:", "arn:", "ENC[")):
+        return True
+    if value[0] + value[-1] in ("<>", "{}", "[]", "()", "%%") or lowered in ("%s", "%v", "%q"):
+        return True
+    if value[0] in "$%<{" and re.match(
+        r"\$(?:[A-Z_][A-Z0-9_]*|[a-z_][a-zA-Z_]*\d?|\d)(?![\w$!@#])|%\(|[<{][a-z]+$", value
+    ):
+        return True
+    if "_" in value and value.isupper() and value.isidentifier() and not is_mixed(value):
+        return True  # the name of a variable
+    return any(filler in lowered for filler in _FILLERS) and not _is_long_and_varied(value)
+
+
+def is_code(value: str) -> bool:
+    """Whether an unquoted value reads as an expression: a call, an attribute, or a secret's variable."""
+    if re.match(r"[&*@]?[A-Za-z_][A-Za-z_.:]*\d{0,3}(?:[(\[<]|\??\.[A-Za-z_]{2}|::|->)", value):
+        return not is_random(value)
+    named = any(word in value.lower() for word in ("passw", "pwd", "secret", "token", "key", "cred"))
+    return named and value.isidentifier() and not any(map(str.isdigit, value))
+
+
+def is_mixed(value: str) -> bool:
+    """Whether the value is one run that mixes letters with digits or symbols, as no word or term does."""
+    if len(value) < 6 or " " in value or not value.isascii() or not any(map(str.isalpha, value)):
+        return False
+    if value.isupper() and "_" in value and all(len(part) < 12 for part in value.split("_")):
+        return False
+    has_symbol = any(symbol in value[1:-1] for symbol in "!@#$%^&")
+    return (has_symbol or any(map(str.isdigit, value))) and not re.fullmatch(_TERM, value)
+
+
+def is_random(value: str) -> bool:
+    """Whether the value looks generated: long, and changing often between capitals, letters and digits."""
+    if len(value) < 16 or " " in value or not value.isascii():
+        return False
+    kinds = [c.isdigit() + 2 * c.isupper() if c.isalnum() else None for c in value[:JUDGED_LENGTH]]
+    # A capital that starts a word is no sign of chance.
+    changes = sum(
+        None not in pair and pair[0] != pair[1] and pair != (2, 0)
+        for pair in zip(kinds, kinds[1:], strict=False)  # noqa: RUF007
+    )
+    return changes * (6 if 1 in kinds else 4) >= len(kinds)
+
+
+def _is_long_and_varied(value: str) -> bool:
+    """Whether a filler such as `xxx` is in the value only by chance."""
+    return (
+        len(value) >= 32
+        and value.lower().count("x") < len(value) / 4
+        and is_random(value)
+        and "$" not in value
+        and "{" not in value
+    )
+
+
+def _non_values() -> str:
+    return _NON_VALUES.replace("\n", " ")
