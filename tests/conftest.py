@@ -26,6 +26,26 @@ FOREIGN_VARIABLES = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail where a test would skip, as CI does")
+
+
+def _failed_if_skipped(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Skipped, which --no-skips forbids: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _failed_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _failed_if_skipped((yield), collector.config)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """A scratch HOME, which is also the working folder, in an environment with no agent's variables."""

@@ -75,3 +75,7 @@ def answer(event: Event) -> Delivery:
     if complaint and event.begins and delivery.text:
         delivery.notice = f"{complaint} {delivery.notice}".strip()
     return delivery
+
+
+if __name__ == "__main__":
+    main()
