@@ -5,6 +5,7 @@ This runs on every tool call, so it and all that it imports keep to cheap standa
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
+    gc.disable()  # the process is over in milliseconds, and collecting would take a tenth of them
     try:
         data = sys.stdin.buffer.read()
         if not os.environ.get("MEMJOG_HOOKS_OFF"):

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import TypedDict, TypeVar
 
-from memjog.errors import InvalidError
+from memjog.errors import DeniedError, InvalidError
 from memjog.formats.links import with_links
 from memjog.search.catalog import Catalog, with_catalog
 from memjog.store.workspace import Caller, Workspace
@@ -57,6 +57,11 @@ class Access:
         """
         workspace = self.workspace(target)
         scopes = [workspace.scope(only)] if only else workspace.scopes
+        if not scopes and also in (None, "builtin"):
+            raise DeniedError(
+                f"This caller is confined to: {', '.join(sorted(self.caller.scopes or ()))}. None of those applies"
+                " here: name the project, profile, agent or session."
+            )
         if also and not only and (extra := workspace.scope(also)).key not in {scope.key for scope in scopes}:
             scopes.append(extra)
         return with_catalog(workspace, with_links(workspace, scopes), lambda catalog: work(catalog.refresh()))

@@ -35,8 +35,41 @@ def _noise(length: int) -> str:
 
 
 _NOT_VALUES = frozenset(
-    "true false none null nil yes no on off str string int bool bytes optional required empty unset hidden secret"
-    " password passwd pass pwd token key value same unchanged missing unknown default undefined".split()
+    [
+        "true",
+        "false",
+        "none",
+        "null",
+        "nil",
+        "yes",
+        "no",
+        "on",
+        "off",
+        "str",
+        "string",
+        "int",
+        "bool",
+        "bytes",
+        "optional",
+        "required",
+        "empty",
+        "unset",
+        "hidden",
+        "secret",
+        "password",
+        "passwd",
+        "pass",
+        "pwd",
+        "token",
+        "key",
+        "value",
+        "same",
+        "unchanged",
+        "missing",
+        "unknown",
+        "default",
+        "undefined",
+    ]
 )
 
 
@@ -152,7 +185,7 @@ RULES = (
     _vendor(
         "service token",
         "dop_v1_|shpat_|shpss_|lin_api_|ntn_|sbp_|sb_secret_|hvs.|dp.pt.|tskey-|glsa_|sntrys_|figd_|PMAK-|ATATT|"
-        "sq0atp-|sq0csp-|pscale_tkn_|pscale_pw_|AGE-SECRET-KEY-|dapi|mjt_",
+        "sq0atp-|sq0csp-|pscale_tkn_|pscale_pw_|AGE-SECRET-KEY-|dapi|memjog_",
         r"(?=[\w=-]{0,40}\d)[\w=-]{24,}+",
         _noise(40),
     ),

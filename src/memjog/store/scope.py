@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import ExitStack, contextmanager
 from zlib import crc32
 
 from memjog.errors import DeniedError
@@ -25,6 +26,18 @@ def folder_time(folder: str) -> int:
         return os.stat(folder).st_mtime_ns
     except OSError:
         return 0
+
+
+@contextmanager
+def _entries(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through a descriptor where the system allows, which spares it walking the whole path for each file."""
+    with ExitStack() as stack:
+        if os.scandir in os.supports_fd:
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, descriptor)
+            yield stack.enter_context(os.scandir(descriptor))
+        else:
+            yield stack.enter_context(os.scandir(folder))
 
 
 class Scan:
@@ -111,20 +124,22 @@ class Scope:
 
     def _scan_folder(self, scan: Scan, prefix: str) -> list[str]:
         subfolders = []
-        with os.scandir(self.path(prefix)) as entries:
+        with _entries(self.path(prefix)) as entries:
             for entry in entries:
                 name = entry.name
                 if name[0] == ".":
                     continue
-                if entry.is_symlink():
-                    self._scan_link(scan, prefix + name)
-                elif entry.is_dir():
-                    subfolders.append(f"{prefix}{name}/")
-                elif name[-3:] == ".md":
+                if name[-3:] == ".md" and entry.is_file(follow_symlinks=False):
                     try:
                         scan.add(prefix + name, entry.stat())
                     except FileNotFoundError:
                         continue
+                elif entry.is_symlink():
+                    self._scan_link(scan, prefix + name)
+                elif entry.is_dir():
+                    subfolders.append(f"{prefix}{name}/")
+                elif name[-3:] == ".md":
+                    scan.refuse(prefix + name, "it is not a regular file")
         return subfolders
 
     def _scan_link(self, scan: Scan, file: str) -> None:

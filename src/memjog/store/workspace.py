@@ -151,7 +151,7 @@ class Workspace:
             raise DeniedError("Memory is read-only for this caller. Nothing was changed.")
         if not scope.writable:
             raise DeniedError(f"{scope.folder} is read-only to memjog. Nothing was changed.")
-        if self.agent and not self.owns(scope):
+        if self.agent and not self.owns(scope) and self.caller.scopes is None:
             raise DeniedError(
                 f"The agent `{self.agent}` writes only to its own scopes, not to `{scope.name}`. Leave the scope out."
             )
