@@ -94,12 +94,16 @@ def _secret_at(text: str, start: int, rule: str, name: str, separator: str) -> t
     """The span of the value that begins at `start`, if it is a secret."""
     opener = text[start : start + 1]
     pattern = _BLOCK if opener in "|>" else _QUOTED if opener in "\"'`\\" else None
-    if pattern and (quoted := re.compile(pattern).match(text, start)):
-        start, end = quoted.span(quoted.lastindex or 0)
-        value = text[start:end][:JUDGED_LENGTH]
+    reach = start + 2 * JUDGED_LENGTH if pattern == _BLOCK else len(text)
+    if pattern and (quoted := re.compile(pattern).match(text, start, reach)):
+        value = quoted[quoted.lastindex or 0][:JUDGED_LENGTH]
         # In "run with `TOKEN=` and `x`" the quote closes; it does not open.
-        is_literal = value == value.strip() and not is_placeholder(value)
-        return (start, end) if is_literal and _is_literal_secret(value, rule, name) else None
+        if value != value.strip() or is_placeholder(value):
+            return None
+        if not _is_literal_secret(value.partition("\n")[0], rule, name):
+            return None
+        whole = re.compile(pattern).match(text, start) or quoted
+        return whole.span(whole.lastindex or 0)
     start += opener in ("'", '"')  # never closed, as in text that was cut short
     bare = re.compile(f"{_BARE}{{1,{JUDGED_LENGTH}}}+").match(text, start)
     if not bare or is_placeholder(bare[0]) or is_placeholder(value := _trimmed(bare[0])):

@@ -106,7 +106,7 @@ RULES = (
         # Up to the END line; if there is none, for as long as the lines look like a key's.
         rf"(-----begin {_KEY_LABEL}(?:(?:[^-]|-(?!----))*+-----end {_KEY_LABEL}"
         rf"|(?:{_BREAK}(?:[a-z0-9+/=]{{16,}}+|(?:proc-type|dek-info|version|comment):[^\n\\]*+"
-        r"|[a-z0-9+/=]++(?=[\r\n\"\\]|\.\.\.|\Z)))++))",
+        r")|(?:\r?\n|\\n)[a-z0-9+/=]++(?=[\r\n\"\\]|\.\.\.|\Z))++))",
         _is_key_block,
         sample="-----BEGIN RSA PRIVATE" + " KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
         lookalike="The file starts with `-----BEGIN PRIVATE" + " KEY-----` and has no name.",

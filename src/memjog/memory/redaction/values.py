@@ -7,6 +7,9 @@ import re
 MARKER = "[redacted]"
 JUDGED_LENGTH = 200  # a longer value is judged by its start, which keeps every rule linear
 
+_KINDS = "".join(
+    "0" if c.isdigit() else "A" if c.isupper() else "a" if c.islower() else "-" for c in map(chr, range(128))
+)
 _FILLERS = (
     *("xxx", "***", "...", "…", "•••", "redacted", "placeholder", "changeme", "change_me", "change-me"),
     *("replace_", "replace-", "replaceme", "example", "dummy", "_here", "-here", "your_", "your-", "your "),
@@ -16,7 +19,7 @@ _NON_VALUES = """
     true false yes no on off null nil none undefined nan empty blank unset unknown n/a na tbd todo optional
     required hidden masked omitted removed missing invalid expired enabled disabled default auto inherit
     str string int integer number bool boolean bytes text varchar any object secretstr value val env
-    password passwd pass pwd pw passphrase secret token key apikey credentials user username name foo bar
+    password passwd pass pwd passphrase token key apikey credentials user username name foo bar
     include omit same-origin read write prompt stdin file bcrypt argon2 scrypt hashed encrypted plaintext
 """
 # Ordinary technical words with a digit in them.
@@ -44,7 +47,7 @@ def is_placeholder(value: str) -> bool:
         return True
     if "_" in value and value.isupper() and value.isidentifier() and not is_mixed(value):
         return True  # the name of a variable
-    return any(filler in lowered for filler in _FILLERS) and not _is_long_and_varied(value)
+    return any(map(lowered.__contains__, _FILLERS)) and not _is_long_and_varied(value)
 
 
 def is_code(value: str) -> bool:
@@ -69,13 +72,10 @@ def is_random(value: str) -> bool:
     """Whether the value looks generated: long, and changing often between capitals, letters and digits."""
     if len(value) < 16 or " " in value or not value.isascii():
         return False
-    kinds = [c.isdigit() + 2 * c.isupper() if c.isalnum() else None for c in value[:JUDGED_LENGTH]]
-    # A capital that starts a word is no sign of chance.
-    changes = sum(
-        None not in pair and pair[0] != pair[1] and pair != (2, 0)
-        for pair in zip(kinds, kinds[1:], strict=False)  # noqa: RUF007
-    )
-    return changes * (6 if 1 in kinds else 4) >= len(kinds)
+    kinds = value[:JUDGED_LENGTH].translate(_KINDS)
+    # "Aa" is left out: a capital that starts a word is no sign of chance.
+    changes = sum(map(kinds.count, ("aA", "a0", "0a", "A0", "0A")))
+    return changes * (6 if "0" in kinds else 4) >= len(kinds)
 
 
 def _is_long_and_varied(value: str) -> bool:

@@ -53,6 +53,7 @@ VENDORS = (
     ("linear", "lin_api_ lin_oauth_", _ALNUM, 24),
     ("mailgun", "key-", _HEX, 32),
     ("mapbox", "sk.eyJ", _DOTTED, 30),
+    ("memjog", "memjog_", _HEX, 48),
     ("meta", "EAA", _ALNUM, 80),
     ("neon", "npg_ napi_", _ALNUM, 12),
     ("netlify", "nfp_", _ALNUM, 30),

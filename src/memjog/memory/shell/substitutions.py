@@ -26,7 +26,7 @@ class Substitutions:
             return plain.end()
         if self._ends is None:
             self._ends = parsed_ends(self._script, self._allowance)
-        return self._ends.get(start) or _balanced_end(self._script, start)
+        return self._ends.get(start) or _balanced_end(self._script, start, self._allowance)
 
 
 class Allowance:
@@ -65,10 +65,12 @@ def parsed_ends(script: str, allowance: Allowance) -> dict[int, int]:
     return ends
 
 
-def _balanced_end(script: str, start: int) -> int:
+def _balanced_end(script: str, start: int, allowance: Allowance) -> int:
+    """Where the parentheses balance: the best guess for what the grammar could not read."""
     depth = 0
     for token in re.compile(r"""[()]|\\.|'[^'\n]*+'|"[^"\n]*+\"""").finditer(script, start):
         depth += (token[0] == "(") - (token[0] == ")")
-        if depth == 0:
+        allowance.steps -= 1
+        if depth == 0 or allowance.steps <= 0:
             return token.end()
     return len(script)

@@ -1,0 +1,104 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memjog.memory.redaction import MARKER, find_secrets, redact
+from memjog.memory.redaction.assignments import SAMPLES
+from memjog.memory.redaction.rules import RULES
+from memjog.memory.redaction.vendors import VENDORS
+
+SECRET = "q7Zk2Vx9" + "Lm4Tb8Rw" * 3
+BEGIN = "-----BEGIN PRIVATE" + " KEY-----"
+PAIRS = {**SAMPLES, **{rule.name: (rule.sample, rule.lookalike) for rule in RULES}}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_each_rule_takes_its_sample_and_leaves_its_lookalike(name):
+    sample, lookalike = PAIRS[name]
+    text, count = redact(sample.format(SECRET))
+    assert (SECRET[-8:] in text, count) == (False, 1)
+    assert redact(text) == (text, 0)
+    assert find_secrets(lookalike) == []
+
+
+@pytest.mark.parametrize(("prefix", "least"), [(p, row[3]) for row in VENDORS for p in row[1].split()])
+def test_each_vendor_key(prefix, least):
+    key = prefix + ("A1B2C3D4E5F6" * 9)[:least]
+    assert redact(f"Use {key}. Then\\n{key}") == (f"Use {MARKER}. Then\\n{MARKER}", 2)
+    assert find_secrets(f"Use {prefix}A1B2 or {prefix}{'X' * least}") == []
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("postgres://u:{}@host", "pw"),
+        ("redis://:{}@host:6379", "p@ss!w0rd"),
+        ("the password is {}", "hunter2x"),
+        ("My password for the staging db is {}.", "Tr0ub4dor&3"),
+        ("db:\n  password: {}\n  port: 1", "swordfish"),
+        ("password: '{}'", "correct horse battery"),
+        ("**Password:** `{}`", "hunter2x"),
+        ("export DB_PASSWORD={} && ls", "swordfish"),
+        ("PGPASSWORD={} psql", "s3cret"),
+        ("GITHUB_TOKEN={}", "abc123"),
+        ("AWS_SECRET_ACCESS_KEY={}", "wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY"),
+        ("login --password {} --user a", "hunter2x"),
+        ("login --api-key={}", "abcdefgh"),
+        ("X-Api-Key: {}", "abc123def"),
+        ("Uid=a;Pwd={};Port=1", "hunter2x"),
+        ("AccountKey={};EndpointSuffix=a", SECRET + "=="),
+        ("https://a.internal/?access_token={}&page=2", SECRET),
+        ('{{\\"clientSecret\\": \\"{}\\"}}', "abc123def"),
+        ("secret: |\n  {}\nnext: 1", SECRET),
+        ("before {}", "<private>never\nclosed"),
+        ("{}\n\nIt was cut short.", f"{BEGIN}\n{SECRET}\n{SECRET}"),
+    ],
+)
+def test_only_the_secret_is_replaced(template, secret):
+    assert redact(template.format(secret)) == (template.format(MARKER), 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "GIT_AUTHOR_NAME=Ada",
+        "?zipcode=10115",
+        "bearer authentication",
+        "commit 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b",
+        "token = get_token()",
+        "connect(password=password, api_key=settings.api_key)",
+        'api_key = os.environ["API_KEY"]',
+        "password: ${{ secrets.DB }}",
+        "API_KEY=<your key> TOKEN=your-token-here SECRET=xxxxxxxx",
+        "password: str",
+        "Password: ask the team lead",
+        '"password": "Enter your password"',
+        "max_tokens: 4096, KEY=VALUE, PWD=/srv/shop",
+        "docker login --password-stdin",
+        "Use the --password flag to set it.",
+        "the task-management-and-planning board, sk-learn-compatible-estimators",
+        "git@github.com:acme/shop.git",
+    ],
+)
+def test_lookalikes_stay(text):
+    assert redact(text) == (text, 0)
+
+
+def test_json_keeps_its_shape():
+    text, count = redact(json.dumps({"password": 'a"b\\c1', "pem": f"{BEGIN}\n{SECRET}\n", "n": 1}))
+    assert (json.loads(text), count) == ({"password": MARKER, "pem": f"{MARKER}\n", "n": 1}, 2)
+
+
+def test_offsets_survive_letters_that_grow_in_lower_case():
+    assert find_secrets("İİ password=hunter2x") == [(12, 20, "named-password")]
+
+
+PIECES = [*"\"'`\\ \n=:@;&.İ", SECRET, MARKER, BEGIN, "password", "TOKEN", " is ", "://", "<private>", "ghp_", "a1"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.sampled_from([s.format(SECRET) for s, _ in PAIRS.values()])))
+def test_redaction_is_idempotent(pieces):
+    text, _ = redact("".join(pieces))
+    assert redact(text) == (text, 0)
