@@ -37,25 +37,25 @@ class Searcher:
         """
         if self._seconds_left <= 0:
             raise TimeoutError
-        if len(pattern) > MAX_LENGTH:
-            raise InvalidError(f"is longer than {MAX_LENGTH} characters; shorten it")
-        straight = re.fullmatch(_STRAIGHT, pattern)
+        straight = len(pattern) <= MAX_LENGTH and re.fullmatch(_STRAIGHT, pattern)
         if not straight:
             import regex  # noqa: F401 (loaded before the clock starts, since that is no pattern's fault)
         started = time.thread_time()
         try:
             if straight:
                 return bool(re.search(pattern, text, re.IGNORECASE if ignore_case else 0))
-            compiled = _compiled(pattern, ignore_case)
-            return bool(compiled.search(text, timeout=SEARCH_SECONDS, concurrent=False))
+            return bool(compiled(pattern, ignore_case).search(text, timeout=SEARCH_SECONDS, concurrent=False))
         finally:
             self._seconds_left -= time.thread_time() - started
 
 
 @functools.lru_cache(maxsize=64)
-def _compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
+def compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
+    """Raises InvalidError, whose text continues "The regular expression ...". Search with a time-out."""
     import regex
 
+    if len(pattern) > MAX_LENGTH:
+        raise InvalidError(f"is longer than {MAX_LENGTH} characters; shorten it")
     if re.search(_UNSUPPORTED, pattern):
         raise InvalidError("uses recursion or verbose mode; write it without")
     if _unrolled_length(pattern) > MAX_UNROLLED_LENGTH:
