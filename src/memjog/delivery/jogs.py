@@ -2,20 +2,40 @@
 
 from __future__ import annotations
 
+import os
+
+from memjog.delivery.evidence import Evidence
 from memjog.delivery.frame import PREVIEW
 from memjog.delivery.offers import Offer
-from memjog.search import keywords
+from memjog.search.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Any
 
     from memjog.delivery.calls import Call
+    from memjog.delivery.events import Event
     from memjog.search.cards import Card
     from memjog.search.catalog import Catalog
 
 MOST_PER_TURN = 3
+
+_CUT_OFF = 0.215
+"""In the units of `Evidence.scores`. Receipts give scores as multiples of it."""
+_CUT_OFF_WITH_MEANING = 0.25
+_MEANING_WEIGHT = 0.6
+# Once the best memory has passed the cut-off, those close behind it come along.
+_SHARE_OF_BEST = 0.7
+_SHARE_OF_CUT_OFF = 0.9
+
+_WEAKER = 0.6
+"""The weight of a pair, and of a word in a command or an error, against one in a prompt or a file's name."""
+_SHORT_WORD = 0.5
+_PROMPT_LENGTH, _COMMAND_LENGTH, _ERROR_LENGTH, _MOST_PATHS = 3_000, 500, 500, 8
+_POSTINGS_PER_PROMPT, _POSTINGS_PER_CALL = 6_000, 1_500
+_MOST_CONSIDERED = 12
+_MOST_TERMS_SHOWN = 6
 
 
 def offers(catalog: Catalog, call: Call, state: dict[str, Any], is_due: Callable[[Card], bool]) -> list[Offer]:
@@ -24,8 +44,87 @@ def offers(catalog: Catalog, call: Call, state: dict[str, Any], is_due: Callable
     `state` is kept for the context from one event to the next. `is_due` says whether a memory is
     ambient, may be delivered here, and has not been yet.
     """
-    if call.event.kind != "prompt":
+    event, project = call.event, catalog.workspace.project
+    is_prompt = event.kind == "prompt"
+    if is_prompt:
+        state.clear()
+    if not (room := MOST_PER_TURN - state.get("given", 0)):
         return []
-    ranked = [id for id, score in keywords.rank(catalog, call.event.prompt) if score > 10]
-    cards = [card for card in catalog.cards_by_id(ranked) if is_due(card)]
-    return [Offer(card, PREVIEW, "jog", "it shares words with the prompt") for card in cards[:MOST_PER_TURN]]
+    cues = _cues(event, project.root if project else event.folder)
+    if not cues:
+        return []
+    if is_prompt and catalog.workspace.settings.semantic:
+        from memjog.search import semantic
+
+        state["meaning"] = semantic.leads(catalog, _ends(event.prompt, _PROMPT_LENGTH))
+    evidence = Evidence(catalog, state)
+    if not evidence.add(cues) and not is_prompt:
+        return []
+    scores = evidence.scores(_POSTINGS_PER_PROMPT if is_prompt else _POSTINGS_PER_CALL)
+    meaning = dict(state.get("meaning") or ())
+    for id, lead in meaning.items():
+        scores[id] = scores.get(id, 0) + _MEANING_WEIGHT * lead
+    cut_off = _CUT_OFF if state.get("meaning") is None else _CUT_OFF_WITH_MEANING
+    cards = [card for card in _leaders(catalog, scores, cut_off) if is_due(card)][:room]
+    state["given"] = state.get("given", 0) + len(cards)
+    return [
+        Offer(card, PREVIEW, "jog", _receipt(event, evidence, card, scores[card.id] / cut_off, meaning))
+        for card in cards
+    ]
+
+
+def _leaders(catalog: Catalog, scores: dict[int, float], cut_off: float) -> list[Card]:
+    """Those already delivered keep their place here, so that a topic's second-rate matches never move up."""
+    if max(scores.values(), default=0) < cut_off:
+        return []
+    ranked = catalog.cards_by_id(sorted(scores, key=lambda id: -scores[id])[:_MOST_CONSIDERED])
+    ranked = [card for card in ranked if card.listed and card.ambient and not catalog.unfit(card)]
+    best = scores[ranked[0].id] if ranked else 0
+    least = max(_SHARE_OF_BEST * best, _SHARE_OF_CUT_OFF * cut_off)
+    return [card for card in ranked[:MOST_PER_TURN] if best >= cut_off and scores[card.id] >= least]
+
+
+def _cues(event: Event, root: str) -> dict[str, float]:
+    cues: dict[str, float] = {}
+    for found, weight in _sources(event, root):
+        for term in found:
+            is_short = len(term) < 3 and term.isascii()  # a flag, a loop variable, a file's ending
+            cues[term] = max(cues.get(term, 0), weight * _SHORT_WORD if is_short else weight)
+    return cues
+
+
+def _sources(event: Event, root: str) -> Iterator[tuple[list[str], float]]:
+    """The terms of each part of the event, and their weight."""
+    if event.kind == "prompt":
+        yield from zip(terms(_ends(event.prompt, _PROMPT_LENGTH)), (1, _WEAKER), strict=True)
+        return
+    said = [event.command[:_COMMAND_LENGTH], _ends(event.output, _ERROR_LENGTH) if event.failed else ""]
+    paths = [_within(path, root) for path in [*event.writes, *event.reads][:_MOST_PATHS]]
+    for text in (_within(text, root) for text in said if text):
+        yield terms(" ".join(word for word in text.split() if "/" not in word))[0], _WEAKER
+        yield terms(text)[1], _WEAKER
+        paths += [word for word in text.split() if "/" in word]
+    for path in paths:
+        # A folder's name is shared by too much to count alone; beside the file's name it does.
+        yield terms(os.path.splitext(os.path.basename(path))[0])[0], 1
+        yield terms(path)[1], _WEAKER
+
+
+def _within(text: str, root: str) -> str:
+    """Without the project's own folder, which says nothing about the work."""
+    return text.replace(os.path.join(root, ""), "").replace(root, "") if len(root) > 1 else text
+
+
+def _ends(text: str, length: int) -> str:
+    """The start and the end: what is pasted in tends to lie between the words that matter."""
+    return text if len(text) <= length else f"{text[: length // 2]}\n{text[-length // 2 :]}"
+
+
+def _receipt(event: Event, evidence: Evidence, card: Card, strength: float, meaning: dict[int, float]) -> str:
+    reasons = []
+    if shared := evidence.terms_for(card.id)[:_MOST_TERMS_SHOWN]:
+        source = "the prompt" if event.kind == "prompt" else "this turn's prompt and calls"
+        reasons.append(f"it shares {', '.join(shared)} with {source}")
+    if card.id in meaning:
+        reasons.append("it is close to the prompt in meaning")
+    return f"{' and '.join(reasons)} (score {strength:.1f}, where 1 is the cut-off)"

@@ -16,8 +16,8 @@ from memjog.memory.parsing import expiry, fingerprint, timestamp
 from memjog.memory.record import RUNGS, Memory
 from memjog.memory.redaction import redact
 from memjog.memory.text import fold, printable
-from memjog.search import keywords
 from memjog.search.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
+from memjog.search.inverting import Batch
 from memjog.store.reading import Loaded, is_listing
 from memjog.store.scope import Scan, Scope
 
@@ -36,17 +36,17 @@ def update(db: sqlite3.Connection, scope: Scope, key: bytes, scan: Scan, deadlin
     marks = {file: (stamp, _mark(hints.get(file, ""))) for file, stamp in scan.stamps.items()}
     changed = [file for file, mark in marks.items() if known.get(file) != mark]
     changed.sort(key=lambda file: ("preference" not in file and "feedback" not in file, file))
-    with _transaction(db):
+    with _transaction(db) as batch:
         for file in known.keys() - marks.keys():
-            _remove(db, folder, file)
+            _remove(db, batch, folder, file)
     done = 0
     while done < len(changed) and not (done and _is_past(deadline)):
-        with _transaction(db):
+        with _transaction(db) as batch:
             chunk = changed[done : done + _FILES_PER_TRANSACTION]
             due = [file for file in chunk if _stored_mark(db, folder, file) != marks[file]]
             done += len(chunk) - len(due)  # another process was quicker
             for loaded in _load(scope, scan, due, hints):
-                _replace(db, folder, loaded, marks[loaded.file], hints.get(loaded.file, ""))
+                _replace(db, batch, folder, loaded, marks[loaded.file], hints.get(loaded.file, ""))
                 done += 1
                 if _is_past(deadline):
                     return len(changed) - done
@@ -57,9 +57,9 @@ def drop_missing(db: sqlite3.Connection) -> None:
     """Forget the scopes whose folders are gone."""
     for folder, path in db.execute("SELECT id, path FROM folders").fetchall():
         if not os.path.exists(path):
-            with _transaction(db):
+            with _transaction(db) as batch:
                 for (file,) in db.execute("SELECT file FROM files WHERE folder = ?", (folder,)).fetchall():
-                    _remove(db, folder, os.fsdecode(file))
+                    _remove(db, batch, folder, os.fsdecode(file))
                 db.execute("DELETE FROM folders WHERE id = ?", (folder,))
 
 
@@ -68,10 +68,12 @@ def _is_past(deadline: float | None) -> bool:
 
 
 @contextmanager
-def _transaction(db: sqlite3.Connection) -> Iterator[None]:
+def _transaction(db: sqlite3.Connection) -> Iterator[Batch]:
     db.execute("BEGIN IMMEDIATE")
     with db:
-        yield
+        batch = Batch(db)
+        yield batch
+        batch.write()
 
 
 def _mark(hint: str) -> int:
@@ -89,11 +91,11 @@ def _load(scope: Scope, scan: Scan, files: list[str], hints: dict[str, str]) -> 
     yield from scope.load([file for file in files if file not in scan.problems], hints)
 
 
-def _remove(db: sqlite3.Connection, folder: int, file: str) -> None:
+def _remove(db: sqlite3.Connection, batch: Batch, folder: int, file: str) -> None:
     place = (folder, os.fsencode(file))
     if mark := _stored_mark(db, folder, file):
         for (id,) in db.execute("SELECT id FROM memories WHERE folder = ? AND file = ?", place).fetchall():
-            keywords.remove(db, id)
+            batch.remove(id)
             db.execute("DELETE FROM surfaces WHERE memory = ?", (id,))
             db.execute("DELETE FROM records WHERE id = ?", (id,))
             db.execute("DELETE FROM memories WHERE id = ?", (id,))
@@ -101,8 +103,10 @@ def _remove(db: sqlite3.Connection, folder: int, file: str) -> None:
         db.execute("UPDATE folders SET digest = digest - ? WHERE id = ?", (mark[0], folder))
 
 
-def _replace(db: sqlite3.Connection, folder: int, loaded: Loaded, mark: tuple[int, int], hint: str) -> None:
-    _remove(db, folder, loaded.file)
+def _replace(
+    db: sqlite3.Connection, batch: Batch, folder: int, loaded: Loaded, mark: tuple[int, int], hint: str
+) -> None:
+    _remove(db, batch, folder, loaded.file)
     file = os.fsencode(loaded.file)
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", (folder, file, *mark, printable(loaded.problem)))
     db.execute("UPDATE folders SET digest = digest + ? WHERE id = ?", (mark[0], folder))
@@ -116,7 +120,7 @@ def _replace(db: sqlite3.Connection, folder: int, loaded: Loaded, mark: tuple[in
             "INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((event, folder, id, number, *rest) for number, (event, *rest) in enumerate(_surfaces(memory))),
         )
-        keywords.add(db, id, folder, memory, "" if hint == memory.description else redact(hint)[0])
+        batch.add(id, folder, memory, "" if hint == memory.description else redact(hint)[0])
 
 
 def _row(memory: Memory, modified: float) -> dict[str, object]:

@@ -1,35 +1,61 @@
-"""Keyword ranking, and the tables that it keeps in the index."""
+"""The keyword tables of the index, and reading them in a time that does not grow with the store.
+
+A term's postings are one blob per folder: an entry for each passage that has the term, those that have it
+most first. So the hook reads only the start of a common term's list, and still has the entries that matter.
+FTS5 has no such order, so it serves for what it alone can do here: phrases, and queries of stop words.
+"""
 
 from __future__ import annotations
 
-from memjog.search.terms import words
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import sqlite3
+    from collections.abc import Collection, Sequence
 
-    from memjog.memory.record import Memory
     from memjog.search.catalog import Catalog
 
-SCHEMA = "CREATE VIRTUAL TABLE words USING fts5 (head, body, tokenize = 'porter unicode61');"
+# Any change to this text makes a new index. Raise the number when terms or their counts change.
+SCHEMA = """
+-- terms 1
+CREATE TABLE postings (folder, term, memories, entries, UNIQUE (folder, term));
+CREATE VIRTUAL TABLE texts USING fts5 (head, body, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TABLE vectors (memory INTEGER PRIMARY KEY, model, complete, marks, data);
+"""
+
+# An entry is a 64-bit number: the term's count in eighths, the memory's id, and the passage's number.
+ENTRY_BYTES = 8
+NUMBER_BITS = 10
+PASSAGE_BITS = 48
+PASSAGE_MASK = (1 << PASSAGE_BITS) - 1
+COUNT_UNIT = 8
+EVERY_MEMORY = ""
+"""A term with no entries, whose row counts the folder's memories."""
 
 
-def add(db: sqlite3.Connection, id: int, folder: int, memory: Memory, hint: str) -> None:
-    """`hint` is what MEMORY.md says of the memory, if that is not just its description."""
-    head = " ".join([memory.name, memory.title, memory.description, memory.when, hint])
-    row = (id, " ".join(words(head)), " ".join(words(memory.body)))
-    db.execute("INSERT INTO words (rowid, head, body) VALUES (?, ?, ?)", row)
+class Postings:
+    """`memories` is how many have the term."""
+
+    __slots__ = ("_lists", "memories")
+
+    def __init__(self) -> None:
+        self.memories = 0
+        self._lists: list[Sequence[int]] = []
+
+    def entries(self, most: int | None = None) -> Sequence[int]:
+        """Those with the highest counts, or all."""
+        if len(self._lists) == 1:
+            return self._lists[0][:most]
+        return sorted((entry for entries in self._lists for entry in entries[:most]), reverse=True)[:most]
 
 
-def remove(db: sqlite3.Connection, id: int) -> None:
-    db.execute("DELETE FROM words WHERE rowid = ?", (id,))
-
-
-def rank(catalog: Catalog, text: str) -> list[tuple[int, float]]:
-    """The ids and scores of the memories that share a word with the text, best first."""
-    query = " OR ".join(f'"{word}"' for word in list(dict.fromkeys(words(text)))[:64])
+def look_up(catalog: Catalog, terms: Collection[str]) -> tuple[int, dict[str, Postings]]:
+    """How many memories the catalog has, and the postings of those terms that any of them has."""
     sql = (
-        "SELECT id, -bm25(words) AS score FROM words JOIN memories ON id = words.rowid"
-        f" WHERE words MATCH ? AND +folder IN ({catalog.within}) ORDER BY score DESC LIMIT 500"
+        "SELECT term, memories, entries FROM postings"
+        f" WHERE folder IN ({catalog.within}) AND term IN (?{', ?' * len(terms)})"
     )
-    return catalog.db.execute(sql, (query,)).fetchall() if query else []
+    found: dict[str, Postings] = {}
+    for term, memories, entries in catalog.db.execute(sql, (EVERY_MEMORY, *terms)):
+        postings = found.get(term) or found.setdefault(term, Postings())
+        postings.memories += memories
+        postings._lists.append(memoryview(entries).cast("Q"))
+    return found.pop(EVERY_MEMORY, Postings()).memories, found

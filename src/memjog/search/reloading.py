@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from memjog.search import indexing
@@ -17,6 +18,8 @@ Progress = Callable[[str, int, int], None]
 class Reloaded:
     memories: int
     problems: tuple[str, ...]
+    model: str = ""
+    """The embedding model, if `semantic` is on and it works."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -25,4 +28,12 @@ class Reloaded:
 def reload(catalog: Catalog, progress: Progress | None) -> Reloaded:
     indexing.drop_missing(catalog.db)
     count = sum(card.listed for card in catalog.refresh().cards())
-    return Reloaded(count, tuple(f"{path}: {problem}" for _, path, problem in catalog.problems()))
+    problems = tuple(f"{path}: {problem}" for _, path, problem in catalog.problems())
+    if not catalog.workspace.settings.semantic:
+        return Reloaded(count, problems)
+    from memjog.search import semantic
+
+    status = semantic.prepare(catalog, partial(progress, "Embedding") if progress else None)
+    if status.problem:
+        return Reloaded(count, (*problems, f"{status.problem} Until then, keywords serve."))
+    return Reloaded(count, problems, status.model)

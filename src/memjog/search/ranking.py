@@ -1,0 +1,132 @@
+"""Ranking by keywords, for search: BM25 over passages, then what the best results have in common."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+
+from memjog.search import keywords
+from memjog.search.catalog import Catalog
+from memjog.search.inverting import PASSAGE_LENGTH
+from memjog.search.keywords import COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK, Postings
+from memjog.search.terms import is_unspaced, passages, shown, terms
+
+_SATURATION = 2.5 * COUNT_UNIT
+_PAIR_WEIGHT = 0.25
+_KIN_WEIGHT = 0.5
+_SHORTEST_PREFIX = 3
+_MOST_KIN = 12
+_MOST_TERMS = 256
+_FEEDBACK_PASSAGES = 5
+_FEEDBACK_WORDS = 10
+_FEEDBACK_WEIGHT = 0.2
+
+
+@dataclass
+class Ranking:
+    """`scores` is by memory, and the best is 1. `words` are the stems that count as a match."""
+
+    scores: dict[int, float] = field(default_factory=dict)
+    words: set[str] = field(default_factory=set)
+    _best: dict[int, int] = field(default_factory=dict)
+    _parts: dict[str, dict[int, float]] = field(default_factory=dict)
+
+    def parts(self, id: int) -> dict[str, float]:
+        """What makes up a memory's score, largest first."""
+        passage = self._best.get(id, -1)
+        found = {label: gains[passage] for label, gains in self._parts.items() if passage in gains}
+        scale = self.scores[id] / sum(found.values()) if found else 0
+        return {label: found[label] * scale for label in sorted(found, key=lambda label: -found[label])}
+
+
+def rank(catalog: Catalog, query: str) -> Ranking:
+    """Every memory that has one of the query's words, or a longer word that starts with one."""
+    words, pairs = (list(dict.fromkeys(kind))[:_MOST_TERMS] for kind in terms(query))
+    kin = {word: _kin(catalog, word) for word in words}
+    size, found = keywords.look_up(catalog, {*words, *pairs, *(k for some in kin.values() for k in some)})
+    parts = {word: _word_gains(word, kin[word], found, size) for word in words}
+    matched = Counter(passage for gains in parts.values() for passage in gains)
+    parts |= {shown(pair): _gains(found[pair], size, _PAIR_WEIGHT) for pair in pairs if pair in found}
+    totals = dict.fromkeys(matched, 0.0)
+    for gains in parts.values():
+        for passage in gains.keys() & totals.keys():
+            totals[passage] += gains[passage] * math.sqrt(matched[passage])
+    parts["words of the best results"] = feedback = _feedback(catalog, totals, set(words))
+    ranking = Ranking(words={*words, *(k for some in kin.values() for k in some)}, _parts=parts)
+    for passage, gain in feedback.items():
+        totals[passage] += gain
+    top = max(totals.values(), default=1)
+    for passage in sorted(totals, key=totals.__getitem__):
+        ranking.scores[passage >> NUMBER_BITS] = totals[passage] / top
+        ranking._best[passage >> NUMBER_BITS] = passage
+    return ranking
+
+
+def having_phrase(catalog: Catalog, phrase: str) -> set[int]:
+    """The memories that have these words in this order, stop words too."""
+    if any(map(is_unspaced, phrase)):  # FTS5 takes a whole Chinese sentence for one word
+        test, wanted = "instr(head, ?1) OR instr(body, ?1)", phrase
+    else:
+        test, wanted = "texts MATCH ?1", '"' + phrase.replace('"', " ") + '"'
+    sql = f"SELECT id FROM texts JOIN memories ON id = texts.rowid WHERE ({test}) AND +folder IN ({catalog.within})"
+    return {id for (id,) in catalog.db.execute(sql, (wanted,))}
+
+
+def rarity(memories: int, size: int) -> float:
+    """BM25's inverse document frequency, in the form that is never negative."""
+    return math.log(1 + (size - memories + 0.5) / (memories + 0.5))
+
+
+def _gains(postings: Postings, size: int, weight: float, memories: int = 0) -> dict[int, float]:
+    weight *= rarity(memories or postings.memories, size)
+    return {
+        entry & PASSAGE_MASK: weight * (count := entry >> PASSAGE_BITS) / (count + _SATURATION)
+        for entry in postings.entries()
+    }
+
+
+def _kin(catalog: Catalog, word: str) -> list[str]:
+    """Longer words that start with this one, as `postgresql` does with `postgr`; the commonest of them."""
+    if len(word) < _SHORTEST_PREFIX:
+        return []
+    sql = (
+        f"SELECT term FROM postings WHERE folder IN ({catalog.within}) AND term > ? AND term < ?"
+        f" GROUP BY term ORDER BY sum(memories) DESC, term LIMIT {_MOST_KIN}"
+    )
+    return [term for (term,) in catalog.db.execute(sql, (word, word + "\U0010ffff"))]
+
+
+def _word_gains(word: str, kin: list[str], found: dict[str, Postings], size: int) -> dict[int, float]:
+    family = [found[term] for term in (word, *kin) if term in found]
+    together = min(size, sum(postings.memories for postings in family))
+    gains: dict[int, float] = {}
+    for term in reversed(kin):
+        if term in found:
+            gains |= _gains(found[term], size, _KIN_WEIGHT, together)
+    return gains | _gains(found[word], size, 1) if word in found else gains
+
+
+def _feedback(catalog: Catalog, totals: dict[int, float], asked: set[str]) -> dict[int, float]:
+    """Gains for the rare words of the best passages. They reorder the matches and never add one."""
+    if len(totals) <= 2 * _FEEDBACK_PASSAGES:
+        return {}
+    support: dict[str, float] = {}
+    for passage in sorted(totals, key=totals.__getitem__)[-_FEEDBACK_PASSAGES:]:
+        for word in set(terms(_text(catalog, passage))[0]) - asked:
+            support[word] = support.get(word, 0) + totals[passage]
+    size, found = keywords.look_up(catalog, support)
+    worth = {word: support[word] * rarity(p.memories, size) for word, p in found.items() if p.memories > 1}
+    chosen = sorted(worth, key=lambda word: (-worth[word], word))[:_FEEDBACK_WORDS]
+    gains: dict[int, float] = {}
+    for word in chosen:
+        for passage, gain in _gains(found[word], size, _FEEDBACK_WEIGHT * worth[word] / worth[chosen[0]]).items():
+            if passage in totals:
+                gains[passage] = gains.get(passage, 0) + gain
+    return gains
+
+
+def _text(catalog: Catalog, passage: int) -> str:
+    id, number = divmod(passage, 1 << NUMBER_BITS)
+    row = catalog.db.execute("SELECT body FROM texts WHERE rowid = ?", (id,)).fetchone()
+    return passages(row[0], PASSAGE_LENGTH)[number] if row else ""

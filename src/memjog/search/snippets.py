@@ -1,0 +1,89 @@
+"""The line that shows why a memory was found."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from memjog.memory.record import Memory
+from memjog.memory.text import one_line
+from memjog.search.terms import is_unspaced, terms
+
+LENGTH = 200
+_LEAD = 30
+
+_Match = tuple[int, int, str]
+"""A start, an end, and what was matched."""
+
+
+class Snippet(NamedTuple):
+    text: str
+    spans: tuple[tuple[int, int], ...]
+
+
+def for_words(memory: Memory, stems: Collection[str], query: str) -> Snippet:
+    """Where most of these stems come together. With no stems, where the query stands as it is."""
+    if not stems:
+        phrase = re.escape(one_line(query.replace('"', " ")))
+        return _best(memory, lambda text: _spans(rf"(?i)(?<!\w){phrase}(?!\w)" if phrase else "(?!)", text))
+    return _best(memory, lambda text: _words(text, stems))
+
+
+def for_spans(memory: Memory, find: Callable[[str], list[tuple[int, int]]]) -> Snippet:
+    return _best(memory, lambda text: [(start, end, "") for start, end in find(text) if end > start])
+
+
+def _spans(pattern: str, text: str) -> list[_Match]:
+    return [(*found.span(), "") for found in re.finditer(pattern, text)]
+
+
+def _words(text: str, stems: Collection[str]) -> list[_Match]:
+    matches = []
+    known: dict[str, list[str]] = {}
+    for found in re.finditer(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0eff])*(?:\+\+|#)?", text):
+        if (word := found[0]) not in known:
+            known[word] = [stem for stem in dict.fromkeys(terms(word, indexing=True)[0]) if stem in stems]
+        for stem in known[word]:
+            start = word.lower().find(stem) if not word.isascii() and any(map(is_unspaced, word)) else -1
+            span = found.span() if start < 0 else (found.start() + start, found.start() + start + len(stem))
+            matches.append((*span, stem))
+    return sorted(matches)
+
+
+def _best(memory: Memory, find: Callable[[str], list[_Match]]) -> Snippet:
+    """From the preview, which was written to be shown, unless the body matches more."""
+    windows = [(*_window(matches := find(text)), text, matches) for text in (memory.preview, memory.body)]
+    _, first, text, matches = max(windows, key=lambda window: window[0])
+    return _cut(text, first, matches)
+
+
+def _window(matches: list[_Match]) -> tuple[int, int]:
+    """How many different things are matched within the best stretch, and where it starts."""
+    best, end = (0, 0), 0
+    for number, (start, _, _) in enumerate(matches):
+        while end < len(matches) and (end <= number or matches[end][1] <= start + LENGTH - _LEAD):
+            end += 1
+        if (variety := len({what for _, _, what in matches[number:end]})) > best[0]:
+            best = variety, start
+    return best
+
+
+def _cut(text: str, first: int, matches: list[_Match]) -> Snippet:
+    start = max(0, min(first - _LEAD, len(text) - LENGTH))
+    if start:
+        start = text.rfind("\n", start, first) + 1 or text.find(" ", start, first) + 1 or start
+    end = start + LENGTH
+    if end < len(text) and (space := text.rfind(" ", end - _LEAD, end)) > first:
+        end = space
+    line, spans, place = "…" if start else "", list[tuple[int, int]](), start
+    for match in matches:
+        begin, stop = max(match[0], place), min(match[1], end)
+        if begin < stop:
+            line += re.sub(r"\s+", " ", text[place:begin])
+            mark = spans.pop()[0] if spans and spans[-1][1] == len(line) else len(line)
+            line += re.sub(r"\s+", " ", text[begin:stop])
+            spans.append((mark, len(line)))
+            place = stop
+    line += re.sub(r"\s+", " ", text[place:end]).rstrip()
+    return Snippet(line + ("…" if end < len(text) else ""), tuple(spans))
