@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.api import Memjog
+    from memjog.client import Client
     from memjog.errors import (
         AmbiguousError,
         ConflictError,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AmbiguousError",
+    "Client",
     "ConflictError",
     "DeniedError",
     "Hit",
@@ -36,6 +38,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Client": "client",
     "Hit": "search.finder",
     "Memjog": "api",
     "Memory": "memory.record",

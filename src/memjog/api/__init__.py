@@ -25,9 +25,11 @@ if TYPE_CHECKING:
     from memjog.api.extraction import Extraction
     from memjog.api.inbox import Inbox
     from memjog.api.moments import Why
+    from memjog.api.overview import Overview
     from memjog.api.places import ScopeSummary
     from memjog.api.sources import Sources
     from memjog.api.sync import Sync
+    from memjog.api.tokens import Tokens
     from memjog.api.upkeep import Upkeep
     from memjog.delivery.events import Delivery
     from memjog.delivery.instructions import InstructionFile
@@ -356,6 +358,18 @@ class Memjog:
         from memjog.api.sync import Sync
 
         return Sync(self._access)
+
+    @property
+    def tokens(self) -> Tokens:
+        from memjog.api.tokens import Tokens
+
+        return Tokens(self._access)
+
+    @property
+    def overview(self) -> Overview:
+        from memjog.api.overview import Overview
+
+        return Overview(self._access)
 
 
 def _split(fields: Fields, content: str | None) -> tuple[Draft, Target]:

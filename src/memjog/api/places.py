@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from memjog.errors import InvalidError
@@ -28,6 +29,12 @@ class ScopeSummary:
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"problems": list(self.problems)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> ScopeSummary:
+        known = {field.name: data[field.name] for field in fields(cls)}
+        known["problems"] = tuple(data["problems"])
+        return cls(**known)
 
 
 def summaries(workspace: Workspace) -> list[ScopeSummary]:

@@ -1,0 +1,177 @@
+"""All of the person's memory at a glance, across the scopes of every agent and profile. The panel shows it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from memjog.api.access import Access
+from memjog.api.moments import event_for
+from memjog.delivery import surfaces
+from memjog.delivery.calls import Call
+from memjog.delivery.receipts import runs_folder
+from memjog.formats.links import with_links
+from memjog.memory.record import OPENING_EVENTS, Memory, Surface
+from memjog.memory.surfaces import checked_surfaces
+from memjog.memory.text import fold
+from memjog.search import finder, lookup
+from memjog.search.cards import PINNED, Card
+from memjog.search.catalog import Catalog, with_catalog
+from memjog.search.filters import Filters
+from memjog.search.index import Index
+from memjog.store import files, inbox
+from memjog.store.reading import Loaded
+from memjog.store.scope import Scan, Scope, folder_time
+from memjog.store.workspace import Workspace
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A scope and how many memories each of its categories has. One that is not `active` is another agent's."""
+
+    name: str
+    active: bool
+    writable: bool
+    untrusted: int
+    categories: dict[str, int]
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+class Overview:
+    """For the person alone."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def project(self) -> str:
+        """The root of the project here; empty if there is none."""
+        project = self._workspace().project
+        return project.root if project else ""
+
+    def pulse(self) -> str:
+        """Differs whenever a memory, the inbox, a run's receipts or the trust does."""
+        workspace = self._workspace()
+        folder = runs_folder(workspace.home)
+        watched = [*inbox.waiting(workspace), *(f"{folder}/{name}" for name in files.children(folder))]
+        digest = self._run(None, lambda catalog: catalog.digest)
+        return f"{digest}-{sum(map(folder_time, watched))}-{workspace.trust.granted}"
+
+    def shelves(self) -> list[Shelf]:
+        def work(catalog: Catalog) -> list[Shelf]:
+            active = {scope.name for scope in catalog.workspace.scopes}
+            writable = {scope.name for scope in catalog.scopes if scope.writable}
+            cards: dict[str, list[Card]] = {scope.name: [] for scope in catalog.scopes}
+            for card in catalog.cards("listed"):
+                cards[card.scope.name].append(card)
+            return [
+                Shelf(
+                    name,
+                    name in active,
+                    name in writable,
+                    sum(not catalog.is_trusted(card) for card in held),
+                    dict(sorted(Counter(card.name.rpartition("/")[0] for card in held).items())),
+                )
+                for name, held in cards.items()
+            ]
+
+        return self._run(None, work)
+
+    def browse(self, query: str, scope: str | None, filters: Filters, offset: int, limit: int) -> list[Memory]:
+        """The best for the query first or, with none, the pinned and then the newest."""
+
+        def work(catalog: Catalog) -> list[Memory]:
+            if query.strip():
+                hits = finder.search(catalog, query, filters, limit=offset + limit, grep=False, explain=False)
+                found: list[Memory] = [*hits, *_named_like(catalog, query, filters, hits, offset + limit)]
+                return [_standing(catalog, memory) for memory in found[offset:][:limit]]
+            cards = [card for card in catalog.cards("listed") if filters.admits(catalog, card)]
+            cards.sort(key=lambda card: (card.tier != PINNED, -card.moment, card.key))
+            return [_standing(catalog, memory) for memory in catalog.memories(cards[offset:][:limit])]
+
+        return self._run(scope, work)
+
+    def read(self, name: str, scope: str | None) -> Memory:
+        def work(catalog: Catalog) -> Memory:
+            return _standing(catalog, lookup.memory(catalog, lookup.find(catalog, name, scope)))
+
+        return self._run(scope if scope == "builtin" or (scope or "").startswith("session") else None, work)
+
+    def resolve(self, links: Iterable[str], scope: str) -> dict[str, tuple[str, str]]:
+        """The scope and name that each link leads to, preferring the scope that it stands in. A dead one has none."""
+
+        def work(catalog: Catalog) -> dict[str, tuple[str, str]]:
+            found = {link: lookup.candidates(catalog, link) for link in links}
+            best = {link: min(cards, key=lambda c: c.scope.name != scope) for link, cards in found.items() if cards}
+            return {link: (card.scope.name, card.name) for link, card in best.items()}
+
+        return self._run(None, work, fresh=False)
+
+    def try_surfaces(self, drafts: Sequence[Mapping[str, Any]], text: str) -> list[str]:
+        """For each of some unsaved surfaces, how a path, command or prompt sets it off; empty if it does not."""
+        workspace, tried = self._workspace(), checked_surfaces(drafts)
+        index = Index(None, 0)
+        try:
+            index.prepare()
+            catalog = Catalog(workspace, [_Unsaved(tried)], index, None).refresh()
+            root = workspace.project.root if workspace.project else None
+            evidence: dict[str, str] = {}
+            for on in {surface.on for surface in tried} - set(OPENING_EVENTS):
+                events = [event_for(workspace, on, text)]
+                if on in ("read", "write"):  # a command reads and writes files too
+                    events.append(event_for(workspace, "command" if on == "read" else "pre-command", text))
+                offers = (offer for event in events for offer in surfaces.matching(catalog, Call(event, root)))
+                evidence |= {offer.card.name: offer.evidence for offer in offers}
+        finally:
+            index.close()
+        return [evidence.get(str(number), "") for number in range(len(tried))]
+
+    def _workspace(self) -> Workspace:
+        workspace = self._access.workspace({})
+        workspace.require_person("open the panel")
+        return workspace
+
+    def _run(self, scope: str | None, work: Callable[[Catalog], T], *, fresh: bool = True) -> T:
+        workspace = self._workspace()
+        scopes = with_links(workspace, [workspace.scope(scope)] if scope else workspace.every_scope())
+        return with_catalog(workspace, scopes, lambda catalog: work(catalog.refresh() if fresh else catalog.glance()))
+
+
+def _named_like(catalog: Catalog, query: str, filters: Filters, hits: Sequence[Memory], limit: int) -> list[Memory]:
+    """Those with a half-typed word in their name, title or preview, which a search for whole words misses."""
+    words = fold(query).split()[:8]
+    where = " AND ".join(["listed", *["instr(key || ' ' || title || ' ' || lower(preview), ?)"] * len(words)])
+    found = {(hit.scope, hit.name) for hit in hits}
+    cards = [card for card in catalog.cards(where, *words) if (card.scope.name, card.name) not in found]
+    cards = sorted((card for card in cards if filters.admits(catalog, card)), key=lambda c: (-c.moment, c.key))
+    return catalog.memories(cards[: limit - len(hits)])
+
+
+def _standing(catalog: Catalog, memory: Memory) -> Memory:
+    """Another agent's memory is never delivered beside these, so none of these shadows it."""
+    is_active = any(scope.name == memory.scope for scope in catalog.workspace.scopes) if memory.shadowed else True
+    return memory if is_active else replace(memory, shadowed=False)
+
+
+class _Unsaved(Scope):
+    """A memory for each surface, named by its number, so that the hook's own matching can be tried on them."""
+
+    def __init__(self, drafts: Sequence[Surface]) -> None:
+        super().__init__("unsaved", "unsaved")
+        self._drafts = drafts
+
+    def scan(self) -> Scan:
+        scan = Scan()
+        scan.stamps = {f"{number}.md": 1 for number in range(len(self._drafts))}
+        return scan
+
+    def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:
+        for file in files:
+            name = file.removesuffix(".md")
+            memory = Memory(name, "", "", "", "project", "knowledge", "", "", "", surfaces=(self._drafts[int(name)],))
+            yield Loaded(file, [memory])

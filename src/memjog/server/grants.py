@@ -1,0 +1,104 @@
+"""Who a request comes from, and the library as that caller."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from memjog.api import Memjog
+from memjog.api.access import Target
+from memjog.errors import DeniedError, InvalidError, MemjogError
+from memjog.store import files, tokens
+from memjog.store.project import find_root, known_projects
+from memjog.store.settings import load_settings
+from memjog.store.tokens import PERMISSIONS, WRITE, Token
+from memjog.store.workspace import Caller
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What the bearer of one secret may do. `projects` gives the roots of those that it may name."""
+
+    home: str
+    caller: Caller
+    allow: Collection[str]
+    projects: Callable[[], Collection[str]]
+
+    def require(self, permission: str) -> None:
+        if permission not in self.allow:
+            raise DeniedError(f"This token does not allow {permission}. Ask the person for one that does.")
+
+    def target(self, project: str | None, profile: str | None, agent: str | None, session: str | None) -> Target:
+        """Every key is set, so that nothing falls back on the server's own folder or environment."""
+        scopes = self.caller.scopes
+        if session and scopes is not None and "session" not in scopes:
+            session = f"{session}@{self.caller.host}"  # or it could mark a rule as delivered in another's run
+        return {
+            "project": self._registered(project) if project else "",
+            "profile": self._sole("profile") if profile is None else profile,
+            "agent": self._sole("agent") if agent is None else agent,
+            "session": session or "",
+        }
+
+    def memjog(
+        self,
+        project: str | None = None,
+        profile: str | None = None,
+        agent: str | None = None,
+        session: str | None = None,
+    ) -> Memjog:
+        try:
+            load_settings(self.home)
+        except InvalidError as error:  # the server's fault and not the request's, so it is not told to an application
+            raise MemjogError(str(error)) from None
+        return Memjog(self.home, caller=self.caller, **self.target(project, profile, agent, session))
+
+    def _sole(self, kind: str) -> str:
+        """The token's profile or agent, if it has just one."""
+        scopes = (scope.partition("@")[0].partition(":") for scope in self.caller.scopes or ())
+        names = {name for its_kind, _, name in scopes if its_kind == kind}
+        return names.pop() if len(names) == 1 else ""
+
+    def _registered(self, folder: str) -> str:
+        """The refusal is the same whether or not the folder exists."""
+        if os.path.isabs(folder) and folder.isprintable():
+            real, roots = os.path.realpath(folder), self.projects()
+            if any(files.is_inside(real, root) for root in roots) and find_root(real, self.home) in roots:
+                return real
+        raise DeniedError(
+            "That folder is not registered as a project for this token. Give the absolute path of one that is;"
+            " the person registers it with `memjog token create --project FOLDER`."
+        )
+
+
+class Keys:
+    """The secrets that open one server: the applications', which are on disk, and the person's, which are not."""
+
+    def __init__(self, home: str, project: str = "") -> None:
+        """`project` is one that the person may name although memjog has kept nothing for it yet."""
+        self.home, self.project = home, project
+        self._lasting: set[str] = set()
+        self._once: set[str] = set()
+
+    def for_person(self, *, once: bool = False) -> str:
+        """A new secret, which ends with this process or, with `once`, with its first use."""
+        secret = tokens.new_secret()
+        (self._once if once else self._lasting).add(tokens.hashed(secret))
+        return secret
+
+    def grant(self, secret: str) -> Grant | None:
+        digest = tokens.hashed(secret)
+        if digest in self._lasting or digest in self._once:
+            self._once.discard(digest)
+            return Grant(self.home, Caller("person", "panel"), PERMISSIONS, self._persons_projects)
+        token = tokens.load(self.home).get(digest)
+        return self._of_application(token) if token else None
+
+    def _of_application(self, token: Token) -> Grant:
+        caller = Caller("application", token.name, read_only=WRITE not in token.allow, scopes=token.scopes)
+        return Grant(self.home, caller, token.allow, lambda: token.projects)
+
+    def _persons_projects(self) -> list[str]:
+        roots = [self.project, *(project.root for project in known_projects(self.home))]
+        return list(dict.fromkeys(filter(None, roots)))

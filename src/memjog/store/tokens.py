@@ -1,0 +1,64 @@
+"""The applications' tokens, kept as hashes, each with what it may do and the projects registered for it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import secrets
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from memjog.errors import MemjogError
+from memjog.store import files
+
+READ, WRITE = PERMISSIONS = ("memory:read", "memory:write")
+
+
+@dataclass(frozen=True)
+class Token:
+    """What one application may do. `projects` are the only folders that its calls may name."""
+
+    name: str
+    allow: tuple[str, ...]
+    scopes: tuple[str, ...]
+    projects: tuple[str, ...]
+    created: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value if isinstance(value, str) else list(value) for key, value in asdict(self).items()}
+
+
+def new_secret() -> str:
+    return f"memjog_{secrets.token_hex(24)}"
+
+
+def hashed(secret: str) -> str:
+    """A fast hash will do, since a secret is random throughout and cannot be guessed from a list."""
+    return hashlib.sha256(secret.encode("utf-8", "replace")).hexdigest()
+
+
+def load(home: str) -> dict[str, Token]:
+    """By the hash of their secrets."""
+    entries = files.read_record(_path(home)).get("tokens", {})
+    try:
+        return {digest: _token(entry) for digest, entry in entries.items()}
+    except (AttributeError, KeyError, TypeError):
+        raise MemjogError(f"{_path(home)} is damaged. Mend it, or delete it and create the tokens again.") from None
+
+
+def keep(home: str, tokens: Mapping[str, Token]) -> None:
+    """The caller holds the write lock."""
+    files.write_record(_path(home), {"tokens": {digest: token.to_json() for digest, token in tokens.items()}})
+
+
+def _token(entry: Mapping[str, Any]) -> Token:
+    lists = [entry[key] for key in ("allow", "scopes", "projects")]
+    if not all(isinstance(items, list) and all(isinstance(item, str) for item in items) for items in lists):
+        raise TypeError
+    allow, scopes, projects = map(tuple, lists)
+    return Token(str(entry["name"]), allow, scopes, projects, str(entry["created"]))
+
+
+def _path(home: str) -> str:
+    return os.path.join(home, "tokens.json")
