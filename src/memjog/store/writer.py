@@ -31,7 +31,8 @@ class Commit:
     def told(self, outcome: Outcome) -> Outcome:
         """The planned outcome, corrected if the change did not land."""
         if self.declined:
-            return replace(outcome, status="declined", notes=("Do not ask again.",))
+            way = "They rejected or forgot it earlier. Do not ask again; they can do it themselves with `memjog`."
+            return replace(outcome, status="declined", notes=(way,))
         if self.proposal:
             why = f"It needs approval because {self.reason}."
             return replace(outcome, status="proposed", proposal=self.proposal, notes=(why,))
@@ -117,7 +118,7 @@ class Batch:
         if not changes:
             return Commit()
         if reason := approval.reason_to_ask(self.workspace, self.history, changes):
-            if all(self.history.is_refused(proposals.fingerprint_of(edit)) for edit in changes):
+            if proposals.is_unwanted(self.workspace.caller, self.history, changes):
                 return Commit(declined=True)
             return Commit(proposal=proposals.propose(self.workspace, action, changes, reason, quote), reason=reason)
         return Commit(self._land(self.history, action, changes, by or self.workspace.caller, undoes))
