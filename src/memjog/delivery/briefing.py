@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import zip_longest
-
-from memjog.delivery import frame, surfaces
+from memjog.delivery import frame
 from memjog.delivery.frame import CONTENT, NAME, PREVIEW
+from memjog.delivery.offers import Offer
+from memjog.delivery.shortlist import SHORT, Shortlist, order
 from memjog.memory.text import counted, shorten
-from memjog.search.cards import KNOWLEDGE, PINNED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,9 +19,6 @@ MAX_CHARACTERS, MAX_BYTES = 8_000, 9_000
 BUDGET = MAX_CHARACTERS * 9
 """In the units of `cost`."""
 
-_SHORT = 400
-"""A preference up to this many characters is given in full."""
-_SHORT_NOTES = 2_000
 _KEPT_FOR_LOWER_RUNGS = 0.35
 """The share of a section's room that entries at a rung may not take from those that would drop below it."""
 _CATEGORIES_COUNTED = 8
@@ -38,6 +34,7 @@ _ADVICE = (
     " decisions with their reasons, hard-won facts. Do not save secrets, task state, or what the code,"
     " git history or instruction files already tell. Guide: `read_memory` memjog-guide."
 )
+_LEFT_OUT = "Left out for room: {} more ({}). Find them with `search_memory`, or list a category with `read_memory`."
 
 
 def cost(text: str) -> int:
@@ -45,79 +42,47 @@ def cost(text: str) -> int:
     return max((len(text) + 1) * 9, frame.size(text) * 8)
 
 
-class Entry:
-    """A memory in the briefing. `rung` is the one wanted until it is placed, and then the one given."""
+class Entry(Offer):
+    """A memory as the briefing gives it."""
 
-    def __init__(self, card: Card, rung: int) -> None:
-        self.card, self.rung, self.text = card, rung, ""
+    def __init__(self, card: Card, rung: int, text: str) -> None:
+        super().__init__(card, rung, "briefing")
+        self.text = text
 
 
 class Layout:
-    """`sections` are the entries given under each heading; `left_out` are the memories only counted."""
+    """`sections` are the entries under each heading; `left_out` is how many memories are only counted."""
 
-    def __init__(self, text: str, sections: dict[str, list[Entry]], left_out: list[Card]) -> None:
+    def __init__(self, text: str, sections: dict[str, list[Entry]], left_out: int) -> None:
         self.text, self.sections, self.left_out = text, sections, left_out
 
 
 def compose(catalog: Catalog, notes: Sequence[str] = (), *, budget: int = BUDGET) -> Layout:
     """`notes` are lines on the state of the memory, which come out of the same budget."""
     head = [_PREAMBLE] if catalog.workspace.is_read_only else [_PREAMBLE, _ADVICE]
-    wanted = _wanted(catalog)
-    notes = _leading(notes, budget // 4)
-    room = budget - sum(map(cost, [frame.OPEN, frame.CLOSE, *head, *notes]))
-    room -= sum(cost(heading) for heading, entries in zip(_HEADINGS, wanted, strict=True) if entries)
+    shortlist, notes = Shortlist(catalog), _leading(notes, budget // 4)
+    wanted, counts = shortlist.sections, shortlist.counts
+    room = budget - sum(map(cost, [frame.OPEN, frame.CLOSE, *head, *notes, *_HEADINGS])) - _room_to_count(counts)
     given = _place(catalog, wanted, room, budget)
-    if sum(map(len, given)) < sum(map(len, wanted)):
-        everything = [entry.card for entries in wanted for entry in entries]
-        given = _place(catalog, wanted, room - _room_to_count(everything), budget)
-    shown = {entry.card.id for entries in given for entry in entries}
-    left_out = [entry.card for entries in wanted for entry in entries if entry.card.id not in shown]
+    for entry in (entry for entries in given for entry in entries):
+        counts[entry.card.category] -= 1
     sections = {heading: entries for heading, entries in zip(_HEADINGS, given, strict=True) if entries}
     lines = [text for heading, entries in sections.items() for text in [heading, *(e.text for e in entries)]]
-    return Layout(frame.framed([*head, *lines, *_counts(left_out), *notes]), sections, left_out)
+    return Layout(frame.framed([*head, *lines, *_left_out(counts), *notes]), sections, sum(counts.values()))
 
 
-def _wanted(catalog: Catalog) -> list[list[Entry]]:
-    """The entries of each section, in the order of their claim to room."""
-    events = ("boot", "workspace-open") if catalog.workspace.project else ("boot",)
-    offers = surfaces.highest([offer for on in events for offer in surfaces.opening(catalog, on)])
-    asked = {offer.card.id: offer.rung for offer in offers}
-    loaded = [() if catalog.depth else scope.loaded_by(catalog.host) for scope in catalog.scopes]
-    sections: list[list[list[Entry]]] = [[[] for _ in catalog.scopes] for _ in _HEADINGS]
-    narrowest: dict[str, int] = {}
-    for card in sorted(catalog.cards(), key=lambda card: card.rank):
-        if catalog.unfit(card) or (card.listed and narrowest.setdefault(card.key, card.rank) < card.rank):
-            continue
-        rung = asked.get(card.id, -1)
-        if card.ambient and card.name not in loaded[card.rank]:
-            rung = max(rung, usual_rung(card))
-        if rung >= NAME:
-            section = 0 if card.tier == PINNED else 2 if card.tier == KNOWLEDGE else 1
-            sections[section][card.rank].append(Entry(card, rung))
-    for entries in (entries for section in sections for entries in section):
-        entries.sort(key=lambda e: (e.card.id not in asked, e.card.listed, e.card.tier, -e.card.moment, e.card.name))
-    # Scopes take turns, so that a full narrow one cannot crowd out all of a wider one.
-    return [[entry for turn in zip_longest(*section) for entry in turn if entry] for section in sections]
-
-
-def usual_rung(card: Card) -> int:
-    if not card.listed:
-        return CONTENT if card.length <= _SHORT_NOTES else PREVIEW
-    return CONTENT if card.tier == PINNED or (card.tier != KNOWLEDGE and card.length <= _SHORT) else PREVIEW
-
-
-def _place(catalog: Catalog, wanted: list[list[Entry]], room: int, budget: int) -> list[list[Entry]]:
+def _place(catalog: Catalog, wanted: list[list[Offer]], room: int, budget: int) -> list[list[Entry]]:
     """Knowledge is sure of a third of the budget, and the person's preferences of a sixth."""
-    later = [min(_estimate(wanted[1], room), budget // 6), min(_estimate(wanted[2], room), budget // 3), 0]
+    later = [min(_estimate(wanted[1], room), budget // 6), min(_estimate(wanted[2], room), budget * 3 // 8), 0]
     given = []
-    for number, entries in enumerate(wanted):
-        placed = _fit(catalog, entries, room - sum(later[number:]))
+    for number, offers in enumerate(wanted):
+        placed = _fit(catalog, offers, room - sum(later[number:]))
         room -= sum(cost(entry.text) for entry in placed)
-        given.append(sorted(placed, key=lambda e: (e.card.tier, e.card.rank, -e.card.moment, e.card.name)))
+        given.append(sorted(placed, key=order))
     return given
 
 
-def _estimate(entries: list[Entry], enough: int) -> int:
+def _estimate(entries: list[Offer], enough: int) -> int:
     total = 0
     for entry in entries:
         total += _rough_cost(entry.card, entry.rung)
@@ -131,7 +96,7 @@ def _rough_cost(card: Card, rung: int) -> int:
     return cost(text) + (card.length * 10 if rung == CONTENT and card.length > len(card.preview) else 0)
 
 
-def _fit(catalog: Catalog, entries: list[Entry], room: int) -> list[Entry]:
+def _fit(catalog: Catalog, entries: list[Offer], room: int) -> list[Entry]:
     """Each entry at the highest rung that leaves the later ones room for the rung below, within reason."""
     candidates, names = [], 0
     for entry in entries:
@@ -148,40 +113,27 @@ def _fit(catalog: Catalog, entries: list[Entry], room: int) -> list[Entry]:
                 continue  # spares reading a body that cannot fit
             text = frame.entry(catalog, entry.card, rung)
             if cost(text) <= free:
-                placed.append(Entry(entry.card, rung))
-                placed[-1].text = text
+                placed.append(Entry(entry.card, rung, text))
                 room -= cost(text)
                 break
-            if rung == PREVIEW and len(text) < _SHORT:
+            if rung == PREVIEW and len(text) < SHORT:
                 ceiling = NAME  # a later, less important entry must not outrank this one by being brief
     return placed
 
 
-def _counts(cards: list[Card]) -> list[str]:
-    if not cards:
-        return []
-    counts = sorted(_by_category(cards).items(), key=lambda item: (-item[1], item[0]))
-    named = [f"{_label(category)} {count}" for category, count in counts[:_CATEGORIES_COUNTED]]
-    if others := sum(count for _, count in counts[_CATEGORIES_COUNTED:]):
+def _left_out(counts: dict[str, int]) -> list[str]:
+    largest = sorted(((count, category) for category, count in counts.items() if count), key=lambda c: (-c[0], c[1]))
+    named = [f"{_label(category)} {count}" for count, category in largest[:_CATEGORIES_COUNTED]]
+    if others := sum(count for count, _ in largest[_CATEGORIES_COUNTED:]):
         named.append(f"others {others}")
-    return [
-        f"Left out for room: {len(cards)} more ({', '.join(named)}). Find them with `search_memory`,"
-        " or list a category with `read_memory`."
-    ]
+    return [_LEFT_OUT.format(sum(counts.values()), ", ".join(named))] if named else []
 
 
-def _room_to_count(cards: list[Card]) -> int:
-    """Enough for the counts of any of these memories."""
-    labels = sorted((cost(f"{_label(category)} {len(cards)},") for category in _by_category(cards)), reverse=True)
-    return cost(_counts(cards[:1])[0]) + sum(labels[: _CATEGORIES_COUNTED + 1]) + cost(f"others {len(cards)}")
-
-
-def _by_category(cards: list[Card]) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for card in cards:
-        category = card.name.rpartition("/")[0]
-        counts[category] = counts.get(category, 0) + 1
-    return counts
+def _room_to_count(counts: dict[str, int]) -> int:
+    """Enough to count any of these memories as left out."""
+    total = sum(counts.values())
+    labels = sorted((cost(f"{_label(category)} {total},") for category in counts), reverse=True)
+    return cost(_LEFT_OUT.format(total, f"others {total}")) + sum(labels[:_CATEGORIES_COUNTED])
 
 
 def _label(category: str) -> str:

@@ -84,7 +84,7 @@ class Moment:
         budget = min(briefing.BUDGET // (2 if event.subagent else 1), room * 8)
         layout = briefing.compose(catalog, alerts + pointers, budget=budget)
         entries = [entry for section in layout.sections.values() for entry in section]
-        summary = f"{len(entries)} given, {len(layout.left_out)} left out for room"
+        summary = f"{len(entries)} given, {layout.left_out} left out for room"
         context.note("briefing", "briefed", None, summary, tokens=tokens(layout.text))
         for entry in entries:
             context.note("briefing", "delivered", entry.card, "", frame.RUNG_NAMES[entry.rung], tokens(entry.text))

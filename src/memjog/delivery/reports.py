@@ -107,7 +107,7 @@ def brief(catalog: Catalog, loads: Callable[[str], bool] | None, *, point: bool 
             " Shorten or forget some, or give them a surface and `ambient: false`."
         )
     budget = briefing.MAX_CHARACTERS // share
-    return Briefing(layout.text, tokens(layout.text), len(layout.left_out), budget, entries, tuple(warnings))
+    return Briefing(layout.text, tokens(layout.text), layout.left_out, budget, entries, tuple(warnings))
 
 
 def runs(home: str) -> Iterator[Run]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from memjog.delivery.briefing import usual_rung
 from memjog.delivery.offers import Offer
+from memjog.delivery.shortlist import usual_rung
 from memjog.search.cards import KNOWLEDGE
 
 TYPE_CHECKING = False
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 def since_last_look(catalog: Catalog, context: Context) -> list[Offer]:
     """The watched memories whose text this context has not met. The first look only takes note."""
     linked = catalog.folders(lambda scope: scope.source)
-    watched = f"folder IN ({catalog.within}) AND ambient AND (tier < {KNOWLEDGE} OR folder IN ({linked}))"
+    personal = f"SELECT id FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1 AND tier < {KNOWLEDGE}"
+    watched = f"id IN ({personal} UNION ALL SELECT id FROM memories WHERE folder IN ({linked}) AND ambient = 1)"
     now = {revision for (revision,) in catalog.db.execute(f"SELECT revision FROM memories WHERE {watched}")}
     state = context.state("watched")
     new = now - set(state["revisions"].split()) if state else set()

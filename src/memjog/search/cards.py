@@ -48,6 +48,10 @@ class Card:
         """Its scope's place in the order of precedence; 0 is the narrowest."""
 
     @property
+    def category(self) -> str:
+        return self.name.rpartition("/")[0]
+
+    @property
     def version(self) -> str:
         """Stands for this memory with this text, whatever happens to the index."""
         return f"{self.scope.name} {self.name} {self.revision}"

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _WAIT_SECONDS = 60.0
 _HURRIED_WAIT_SECONDS = 0.5
 _HURRIED_INDEXING_SECONDS = 3.0
+_GATE_SECONDS = 1.0
 
 
 def with_catalog(
@@ -72,6 +73,8 @@ class Catalog:
         self._places: dict[int, tuple[Scope, int]] = {}
         self._trusted: bool | None = None
         self._subject: dict[str, object] | None = None
+        self._verdicts: dict[str, bool] = {}
+        self._gate_seconds = 0.0
         self.within = ""
         self.host, self.depth = workspace.caller.host, 0
         """Who memory is being delivered to; the depth is 1 in a subagent."""
@@ -166,7 +169,12 @@ class Catalog:
             branch = project.checkout.branch if project and project.checkout else ""
             facts = {"host": self.host, "agent": here.agent, "profile": here.profile, "branch": branch}
             self._subject = {key: value for key, value in facts.items() if value} | {"depth": self.depth}
-        return gates.holds(json.loads(gate), self._subject)
+        if gate not in self._verdicts:
+            # One gate's time is bounded, but many slow ones would add up; those past the allowance stay shut.
+            started = time.monotonic()
+            self._verdicts[gate] = self._gate_seconds < _GATE_SECONDS and gates.holds(json.loads(gate), self._subject)
+            self._gate_seconds += time.monotonic() - started
+        return self._verdicts[gate]
 
     def unfit(self, card: Card) -> str:
         """Why the memory itself rules out delivery here; empty if it does not."""

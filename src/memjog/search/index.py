@@ -24,9 +24,12 @@ CREATE TABLE files (folder, file, stamp, hint, problem, PRIMARY KEY (folder, fil
 CREATE INDEX problems ON files (problem) WHERE problem != '';
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
-    ambient, listed, moment, length, gate, expires, superseded, file, leaf, title, fingerprint);
+    ambient, listed, moment, length, gate, expires, superseded, file, leaf, title, category, fingerprint);
 CREATE INDEX memories_by_file ON memories (folder, file);
-CREATE INDEX memories_by_key ON memories (key);
+CREATE INDEX memories_by_key ON memories (key, folder);
+CREATE INDEX memories_by_claim ON memories (folder, ambient, tier, listed, moment DESC, name);
+CREATE INDEX memories_by_category ON memories (folder, ambient, category);
+CREATE INDEX doubtful_memories ON memories (folder) WHERE gate IS NOT NULL OR expires IS NOT NULL OR superseded != '';
 CREATE INDEX memories_by_leaf ON memories (leaf);
 CREATE INDEX memories_by_title ON memories (title);
 CREATE INDEX memories_by_text ON memories (fingerprint);

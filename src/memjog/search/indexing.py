@@ -141,6 +141,7 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
         "gate": _gate(memory.gate),
         "expires": expiry(memory.expires) if memory.expires else None,
         "superseded": memory.superseded_by,
+        "category": memory.category,
         "leaf": loose(memory.name.rpartition("/")[2]),
         "title": loose(memory.title),
         "fingerprint": fingerprint(memory.body),

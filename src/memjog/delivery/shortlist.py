@@ -1,0 +1,92 @@
+"""The memories with a claim to the briefing: the foremost as cards, and all of them as counts.
+
+A briefing has lines for a few hundred at most, so the index does the sorting and counting.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import zip_longest
+
+from memjog.delivery import surfaces
+from memjog.delivery.frame import CONTENT, PREVIEW
+from memjog.delivery.offers import Offer
+from memjog.search.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memjog.search.cards import Card
+    from memjog.search.catalog import Catalog
+
+SHORT = 400
+"""A preference up to this many characters is given in full."""
+_SHORT_NOTES = 2_000
+_FOREMOST = 400
+_SECTION = {PINNED: 0, PERSON: 1, PREFERENCE: 1, KNOWLEDGE: 2}
+
+
+def usual_rung(card: Card) -> int:
+    if not card.listed:
+        return CONTENT if card.length <= _SHORT_NOTES else PREVIEW
+    return CONTENT if card.tier == PINNED or (card.tier != KNOWLEDGE and card.length <= SHORT) else PREVIEW
+
+
+class Shortlist:
+    """`sections` are the pinned, the personal and the knowledge, each in the order of its claim to room.
+
+    `counts` has the number of memories in each category, whether or not they are in a section.
+    """
+
+    def __init__(self, catalog: Catalog) -> None:
+        events = ("boot", "workspace-open") if catalog.workspace.project else ("boot",)
+        offers = surfaces.highest([offer for on in events for offer in surfaces.opening(catalog, on)])
+        asked = {offer.card.id: offer for offer in offers if not catalog.withheld(offer.card)}
+        excluded = {card.id: card for card in _excluded(catalog)}
+        sql = f"SELECT category, count(*) FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1"
+        self.counts: Counter[str] = Counter()
+        for category, count in catalog.db.execute(f"{sql} GROUP BY folder, ambient, category"):
+            self.counts[category] += count
+        for card in excluded.values():
+            self.counts[card.category] -= 1
+        for card in (offer.card for offer in asked.values()):
+            self.counts[card.category] += card.id in excluded or not card.ambient
+
+        claims = dict(asked)
+        for card in _foremost(catalog, _FOREMOST + len(excluded)):
+            if card.id not in excluded:
+                claim = claims.setdefault(card.id, Offer(card, 0, "briefing"))
+                claim.rung = max(claim.rung, usual_rung(card))
+        queues: list[list[list[Offer]]] = [[[] for _ in catalog.scopes] for _ in range(3)]
+        for claim in sorted(claims.values(), key=lambda c: (c.card.id not in asked, c.card.listed, *order(c))):
+            queues[_SECTION[claim.card.tier]][claim.card.rank].append(claim)
+        # Scopes take turns, so that a full narrow one cannot crowd out all of a wider one.
+        self.sections = [[claim for turn in zip_longest(*queue) for claim in turn if claim] for queue in queues]
+
+
+def order(offer: Offer) -> tuple[int, int, float, str]:
+    """By tier, then narrower and newer first."""
+    return offer.card.tier, offer.card.rank, -offer.card.moment, offer.card.name
+
+
+def _foremost(catalog: Catalog, most: int) -> list[Card]:
+    newest = "SELECT id FROM memories WHERE folder = ? AND ambient = 1 AND tier = ? ORDER BY listed, moment DESC, name"
+    return [
+        card
+        for folder in filter(None, catalog.within.split(", "))
+        for tier in _SECTION
+        for card in catalog.cards(f"id IN ({newest} LIMIT ?)", int(folder), tier, most)
+    ]
+
+
+def _excluded(catalog: Catalog) -> list[Card]:
+    """The ambient memories that must not be delivered here, or that the host has loaded itself."""
+    trusted = catalog.workspace.trust.granted
+    loaded = {rank: () if catalog.depth else scope.loaded_by(catalog.host) for rank, scope in enumerate(catalog.scopes)}
+    foreign = catalog.folders(lambda scope: scope.source or (scope.repository and not trusted))
+    clashing = f"SELECT key FROM memories INDEXED BY memories_by_key WHERE folder IN ({catalog.within})"
+    doubtful = [
+        *catalog.cards(f"folder IN ({foreign})"),
+        *catalog.cards("(gate IS NOT NULL OR expires IS NOT NULL OR superseded != '')"),
+        *(catalog.cards(f"key IN ({clashing} GROUP BY key HAVING count(*) > 1)") if "," in catalog.within else []),
+    ]
+    return [card for card in doubtful if card.ambient and (card.name in loaded[card.rank] or catalog.withheld(card))]
