@@ -1,0 +1,152 @@
+"""Learning from conversations, with the hosts' readers and programs handed to the layer below them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar, Unpack
+
+from memjog.api.access import Access, Target
+from memjog.errors import DeniedError, InvalidError, MemjogError
+from memjog.extraction import jobs, mining, models, status, watermarks
+from memjog.extraction.conversation import Conversation
+from memjog.extraction.jobs import Job
+from memjog.extraction.mining import Mined
+from memjog.extraction.questions import Answer, Question
+from memjog.extraction.status import Status
+from memjog.hosts import transcripts
+from memjog.search.catalog import Catalog
+from memjog.store.project import Project, find_root
+from memjog.store.workspace import Caller, Workspace
+
+T = TypeVar("T")
+Transcript = str | os.PathLike[str] | None
+
+
+class Extraction:
+    """No model is called unless the settings name one, and every call counts against the daily cap."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def run(
+        self,
+        transcript: Transcript = None,
+        *,
+        past: bool = False,
+        dry_run: bool = False,
+        again: bool = False,
+        progress: Callable[[Mined], object] | None = None,
+        **target: Unpack[Target],
+    ) -> list[Mined]:
+        """Read what is new in a transcript, by default in this project's latest, or with `past` in all of them.
+
+        It stops after a conversation that has an `error`. `progress` is given each result as it comes.
+        """
+        workspace = self._workspace(target)
+        models.check(workspace.settings)
+        if not dry_run:
+            workspace.check_writable(workspace.default_scope())
+        results = []
+        for conversation, with_catalog in self._chosen(transcript, past, target):
+            ask = partial(_ask, workspace.home, conversation.host)
+            mined = mining.mine(workspace.home, conversation, with_catalog, ask, dry_run=dry_run, again=again)
+            results.append(mined)
+            if progress:
+                progress(mined)
+            if mined.error:
+                break
+            if mined.calls:
+                status.note(workspace.home, None)
+        return results
+
+    def questions(
+        self, transcript: Transcript = None, *, past: bool = False, again: bool = False, **target: Unpack[Target]
+    ) -> Iterator[Question]:
+        """What `run` would send. No model is called, and none need be set."""
+        for conversation, with_catalog in self._chosen(transcript, past, target):
+            yield from mining.questions(self._access.home, conversation, with_catalog, again=again)
+
+    def ask(self, instructions: str, text: str) -> str:
+        """The model's answer to one question, which is redacted first."""
+        self._workspace({})
+        return _ask(self._access.home, self._access.caller.host, Question(instructions, text)).text
+
+    def status(self) -> Status:
+        return status.status(self._access.home, self._workspace({}).settings)
+
+    def _workspace(self, target: Target) -> Workspace:
+        if self._access.caller.scopes is not None:
+            raise DeniedError("A caller that is confined to some scopes cannot use extraction.")
+        return self._access.workspace(target)
+
+    def _chosen(
+        self, transcript: Transcript, past: bool, target: Target
+    ) -> Iterator[tuple[Conversation, mining.WithCatalog]]:
+        """Unless a project is named, what is learnt goes to the one in which the conversation took place."""
+        here = self._workspace(target)
+        for conversation in _conversations(here, transcript, past):
+            own = not target.get("project") and os.path.isdir(conversation.folder)
+            folder = find_root(conversation.folder, here.home) if own and transcript else None
+            defaults = Target(project=folder or here.folder, profile=here.profile, agent=here.agent)
+            yield conversation, _catalogs(here.home, conversation.host, defaults)
+
+
+def run_job(home: str, job: Job) -> bool:
+    """Mine a queued conversation, for the worker. False if that is worth another try later."""
+    if not os.path.isfile(job.transcript) or not os.path.isdir(job.folder):
+        return True
+    watermarks.prune(home)
+    for conversation in transcripts.load(job.transcript, job.session, job.host):
+        if watermarks.read(home, conversation).is_given_up:
+            continue
+        host, target = conversation.host, Target(project=job.folder, profile=job.profile, agent=job.agent)
+        mined = mining.mine(home, conversation, _catalogs(home, host, target), partial(_ask, home, host), dry_run=False)
+        if mined.calls or mined.error:
+            status.note(home, mined.error)
+        if mined.error:
+            return watermarks.read(home, conversation).is_given_up
+    return True
+
+
+def _ask(home: str, host: str, question: Question) -> Answer:
+    return models.ask(home, question, partial(transcripts.one_shot, host))
+
+
+def _catalogs(home: str, host: str, target: Target) -> mining.WithCatalog:
+    """Whoever starts it, extraction writes as itself, and so needs approval."""
+    access = Access(home, Caller("extraction", host), target)
+
+    def with_catalog(work: Callable[[Catalog], T], /) -> T:
+        return access.run(work, {})
+
+    return with_catalog
+
+
+def _conversations(here: Workspace, transcript: Transcript, past: bool) -> list[Conversation]:
+    if transcript is not None and past:
+        raise InvalidError("Give a transcript or `past`, not both.")
+    is_here = partial(_is_here, here)
+    if transcript is not None:
+        found = transcripts.load(os.path.expanduser(transcript))
+        return [c for c in found if not c.session or c.session == here.session or is_here(c.folder)]
+    found = transcripts.find(is_here)
+    queued: list[Conversation] = []
+    for job in jobs.waiting(here.home):
+        with suppress(MemjogError, OSError):
+            is_mine = job.agent == here.agent and is_here(job.folder)
+            queued += transcripts.load(job.transcript, job.session, job.host) if is_mine else []
+    return list(dict.fromkeys([*found, *queued] if past else [*queued, *found[-1:]]))
+
+
+def _is_here(here: Workspace, folder: str) -> bool:
+    """Whether the folder shares this project's memory, as its subfolders, worktrees and clones do."""
+    try:
+        root = find_root(folder, here.home)
+        if not here.project:
+            return not root and os.path.realpath(folder) == os.path.realpath(here.folder or os.sep)
+        return root is not None and Project(root, here.home).id == here.project.id
+    except (MemjogError, OSError, ValueError):
+        return False

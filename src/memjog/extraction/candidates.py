@@ -1,0 +1,140 @@
+"""From a model's answer to checked candidates. Whatever else the answer asks for has no way to happen."""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from memjog.errors import InvalidError
+from memjog.extraction.prompt import CATEGORIES, EVENTS, MOST_CANDIDATES
+from memjog.extraction.questions import Answer, ModelError, excerpt
+from memjog.memory.parsing import TITLE_LENGTH
+from memjog.memory.record import TYPES, Surface
+from memjog.memory.redaction import redact
+from memjog.memory.surfaces import checked_surfaces
+from memjog.memory.text import one_line, printable, shorten
+
+_MOST_CHARACTERS = 1_500
+_LEAST_QUOTE_BYTES = 7
+"""Of letters and digits: `use pnpm` is a quote, and `yes` is not."""
+_CONTEXT_CHARACTERS = 200
+_SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？\n]")
+_ANSWER_START = re.compile(r'\{\s*"memories"\s*:|\A\s*(?:```\w*\s*)?(?=[\[{])')
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`quote` is taken from the transcript, not from the model."""
+
+    text: str
+    quote: str
+    title: str = ""
+    category: str = "facts"
+    type: str = ""
+    revises: str = ""
+    surfaces: tuple[Surface, ...] = ()
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """Something that the model suggested and memjog did not take."""
+
+    text: str
+    reason: str
+
+    def to_json(self) -> dict[str, str]:
+        return {"text": self.text, "reason": self.reason}
+
+
+def read(answer: Answer, said: Sequence[str]) -> tuple[list[Candidate], list[Dropped]]:
+    """`said` is the person's turns. An answer that is not a whole list is an error, never an empty list."""
+    candidates: list[Candidate] = []
+    dropped: list[Dropped] = []
+    for entry in _entries(answer):
+        try:
+            if len(candidates) == MOST_CANDIDATES:
+                raise InvalidError(f"a stretch gives at most {MOST_CANDIDATES} memories")
+            candidates.append(_candidate(entry if isinstance(entry, dict) else {}, said))
+        except InvalidError as error:
+            text = isinstance(entry, dict) and _text(entry, "text", "content")
+            dropped.append(Dropped(excerpt(text or entry), str(error)))
+    return candidates, dropped
+
+
+def _entries(answer: Answer) -> list[Any]:
+    """Models put their thinking, a sentence or a code fence around the JSON."""
+    text = answer.text.partition("</think>")[2] if answer.text.lstrip().startswith("<think>") else answer.text
+    for start in list(_ANSWER_START.finditer(text))[:3]:
+        with suppress(ValueError, RecursionError):
+            named = start[0].endswith(":")
+            value, end = json.JSONDecoder(strict=False).raw_decode(text, start.start() if named else start.end())
+            entries = value.get("memories") if isinstance(value, dict) else value
+            if isinstance(entries, list) and (isinstance(value, dict) or not text[end:].strip("` \r\n")):
+                return entries
+    advice = "Try again later, or set another `extract_model`."
+    raise ModelError(f"The model gave no list of memories. It said: {excerpt(answer.text)} {advice}", answer.tokens)
+
+
+def _candidate(entry: dict[str, Any], said: Sequence[str]) -> Candidate:
+    if _text(entry, "action", "op", "operation").lower() in ("delete", "remove", "forget", "clear"):
+        raise InvalidError("extraction cannot delete")
+    text = _text(entry, "text", "content")
+    if not any(character.isalnum() for character in text):
+        raise InvalidError("it has no text")
+    if len(text) > _MOST_CHARACTERS:
+        raise InvalidError(f"it is longer than {_MOST_CHARACTERS:,} characters")
+    if not (quote := quoted(_text(entry, "quote"), said)):
+        raise InvalidError("it does not quote the person")
+    category, type = _text(entry, "category").lower(), _text(entry, "type").lower()
+    return Candidate(
+        text,
+        quote,
+        title=shorten(_text(entry, "title"), TITLE_LENGTH),
+        category=category if category in CATEGORIES else "facts",
+        type=type if type in TYPES else "",
+        revises=_text(entry, "revises", "name"),
+        surfaces=_surfaces(entry.get("surfaces")),
+    )
+
+
+def _text(entry: dict[str, Any], *keys: str) -> str:
+    text = next((value for key in keys if isinstance(value := entry.get(key), str) and value.strip()), "")
+    return redact(printable(text))[0].strip()
+
+
+def quoted(quote: str, said: Sequence[str]) -> str:
+    """The whole sentences in which the person said these words, in this order; empty if they did not.
+
+    Case and punctuation may differ. Whole sentences, since `use tabs` is also a part of `never use tabs`.
+    """
+    words = re.findall(r"\w+", unicodedata.normalize("NFC", quote.removeprefix("PERSON:")))
+    if len("".join(words).encode()) < _LEAST_QUOTE_BYTES or len(quote) > _MOST_CHARACTERS:
+        return ""
+    pattern = re.compile(r"\W*".join(map(re.escape, words)), re.IGNORECASE)
+    for turn in said:
+        text = unicodedata.normalize("NFC", turn)
+        if found := pattern.search(text):
+            before = _SENTENCE_END.split(text[max(0, found.start() - _CONTEXT_CHARACTERS) : found.start()])[-1]
+            after = text[found.end() : found.end() + _CONTEXT_CHARACTERS]
+            stop = _SENTENCE_END.search(after)
+            return one_line(before + found[0] + after[: stop.end() if stop else None])
+    return ""
+
+
+def _surfaces(entries: object) -> tuple[Surface, ...]:
+    """The usable ones. None blocks, and none matches everything, which would hold every action."""
+    surfaces: list[Surface] = []
+    for entry in entries[:3] if isinstance(entries, list) else ():
+        if isinstance(entry, dict) and entry.get("on") in EVENTS:
+            with suppress(InvalidError):
+                surfaces += checked_surfaces([{"on": entry["on"], "match": entry.get("match"), "at": "content"}])
+    return tuple(s for s in dict.fromkeys(surfaces) if all(_is_narrow(pattern) for pattern in s.match))
+
+
+def _is_narrow(pattern: str) -> bool:
+    return len(pattern) <= 200 and pattern.isprintable() and any(character.isalnum() for character in pattern)

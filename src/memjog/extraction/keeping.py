@@ -1,0 +1,86 @@
+"""From candidates to proposals or memories, through the one writer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, replace
+from typing import Any
+
+from memjog.errors import ConflictError, InvalidError
+from memjog.extraction import related
+from memjog.extraction.candidates import Candidate, Dropped
+from memjog.extraction.prompt import WHOLE_CHARACTERS
+from memjog.memory.draft import Draft
+from memjog.memory.parsing import DESCRIPTION_LENGTH, fingerprint
+from memjog.memory.record import Memory
+from memjog.memory.text import fold, shorten
+from memjog.search.catalog import Catalog
+from memjog.store import proposals, saving
+from memjog.store.history import History
+from memjog.store.outcome import Outcome
+from memjog.store.workspace import Workspace
+from memjog.store.writer import Batch, writing
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A memory drawn from the person's words. In a dry run, `outcome` is what saving it would do."""
+
+    outcome: Outcome
+    quote: str
+
+    def to_json(self) -> dict[str, Any]:
+        return self.outcome.to_json() | {"quote": self.quote}
+
+
+def keep(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory], *, dry_run: bool) -> Lesson | Dropped:
+    """`shown` is the memories as the model saw them. It can revise no other, and none that has changed since."""
+    workspace, key = catalog.workspace, _key(candidate.text)
+    twins = [card for card in catalog.cards("fingerprint = ?", fingerprint(candidate.text)) if catalog.is_trusted(card)]
+    if same := [card.name for card in twins] + [memory.name for memory in shown if _key(memory.body) == key]:
+        return _dropped(candidate, f"it is already saved as {same[0]}")
+    if key in map(_key, related.waiting(workspace)):
+        return _dropped(candidate, "it is already waiting for review")
+    named = fold(candidate.revises.removesuffix(".md"))
+    target = next((memory for memory in shown if fold(memory.name) == named and _can_revise(workspace, memory)), None)
+    try:
+        try:
+            return _save(workspace, candidate, target, dry_run)
+        except ConflictError:
+            return _save(workspace, candidate, None, dry_run)
+    except InvalidError as error:
+        return _dropped(candidate, str(error).removesuffix("."))
+
+
+def _key(text: str) -> str:
+    return fingerprint(text.casefold())
+
+
+def _dropped(candidate: Candidate, reason: str) -> Dropped:
+    return Dropped(shorten(candidate.text, 200), reason)
+
+
+def _can_revise(workspace: Workspace, memory: Memory) -> bool:
+    if memory.source or len(memory.body) > WHOLE_CHARACTERS or any(surface.block for surface in memory.surfaces):
+        return False
+    return not workspace.agent or workspace.owns(workspace.scope(memory.scope))
+
+
+def _save(workspace: Workspace, candidate: Candidate, target: Memory | None, dry_run: bool) -> Lesson | Dropped:
+    draft = Draft(candidate.text, title=candidate.title or None)
+    if target:
+        description = shorten(candidate.text, DESCRIPTION_LENGTH)
+        scope, draft = target.scope, replace(draft, name=target.name, revision=target.revision, description=description)
+    else:
+        scope = workspace.default_scope(personal=candidate.category == "preferences" or candidate.type == "user").name
+        draft = replace(draft, category=candidate.category, type=candidate.type or None, surfaces=candidate.surfaces)
+    with nullcontext(Batch(workspace)) if dry_run else writing(workspace) as batch:
+        outcome = saving.save(batch, batch.scope(scope), draft)
+        # The writer looks at refusals only when it would ask, and here `approval = "never"` must not undo them.
+        with nullcontext(batch.history) if batch.history else closing(History(workspace.home)) as history:
+            if any(history.is_refused(proposals.fingerprint_of(edit)) for edit in batch.edits):
+                return _dropped(candidate, "it was rejected or forgotten before")
+        if not dry_run:
+            outcome = batch.commit("extract", quote=candidate.quote).told(outcome)
+    return Lesson(outcome, candidate.quote)

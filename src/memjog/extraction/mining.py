@@ -1,0 +1,97 @@
+"""Reading a conversation on from its watermark: one call for each stretch, and the watermark moved after each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+from memjog.errors import MemjogError
+from memjog.extraction import candidates, keeping, prompt, related, watermarks
+from memjog.extraction.candidates import Dropped
+from memjog.extraction.conversation import Conversation, Stretch, Tally, stretches
+from memjog.extraction.keeping import Lesson
+from memjog.extraction.questions import Answer, ModelError, Question
+from memjog.extraction.queue import place
+from memjog.extraction.spend import CapError
+from memjog.extraction.watermarks import Watermark
+from memjog.memory.record import Memory
+from memjog.search.catalog import Catalog
+from memjog.store.locks import locked
+
+T = TypeVar("T")
+Ask = Callable[[Question], Answer]
+
+_MOST_WAITING_SHOWN = 8
+_LOCK_WAIT_SECONDS = 600
+
+
+class WithCatalog(Protocol):
+    def __call__(self, work: Callable[[Catalog], T], /) -> T:
+        """Do the work on a fresh catalog. None is held while a model thinks."""
+
+
+@dataclass
+class Mined(Tally):
+    """What came of one conversation. With an `error`, the stretches before it are done and the rest are unread."""
+
+    transcript: str = ""
+    host: str = ""
+    session: str = ""
+    calls: int = 0
+    tokens: int = 0
+    lessons: list[Lesson] = field(default_factory=list)
+    dropped: list[Dropped] = field(default_factory=list)
+    error: MemjogError | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        lists = {key: [each.to_json() for each in getattr(self, key)] for key in ("lessons", "dropped")}
+        return vars(self) | lists | {"error": str(self.error or "")}
+
+
+def mine(
+    home: str, conversation: Conversation, with_catalog: WithCatalog, ask: Ask, *, dry_run: bool, again: bool = False
+) -> Mined:
+    """A dry run calls the model but keeps nothing. `again` starts from the beginning."""
+    mined = Mined(transcript=conversation.path, host=conversation.host, session=conversation.session)
+    with locked(place(home, "mining.lock"), _LOCK_WAIT_SECONDS):
+        watermark = Watermark() if again else watermarks.read(home, conversation)
+        try:
+            for stretch in stretches(conversation.turns(watermark.mark), mined):
+                _mine_stretch(stretch, with_catalog, ask, mined, dry_run)
+                if not dry_run:
+                    watermarks.write(home, conversation, watermark := Watermark(stretch.mark))
+        except MemjogError as error:
+            mined.error = error
+            if isinstance(error, ModelError):
+                mined.calls, mined.tokens = mined.calls + 1, mined.tokens + (error.tokens or 0)
+            if not (dry_run or again or isinstance(error, CapError)):
+                watermarks.write(home, conversation, watermark.failed())
+    return mined
+
+
+def questions(home: str, conversation: Conversation, with_catalog: WithCatalog, *, again: bool) -> Iterator[Question]:
+    """What `mine` would ask."""
+    mark = "" if again else watermarks.read(home, conversation).mark
+    for stretch in stretches(conversation.turns(mark), Tally()):
+        yield with_catalog(partial(_question, stretch))[0]
+
+
+def _question(stretch: Stretch, catalog: Catalog) -> tuple[Question, list[Memory]]:
+    known = related.memories(catalog, stretch.said)
+    return prompt.question(stretch, known, related.waiting(catalog.workspace)[:_MOST_WAITING_SHOWN]), known
+
+
+def _mine_stretch(stretch: Stretch, with_catalog: WithCatalog, ask: Ask, mined: Mined, dry_run: bool) -> None:
+    question, shown = with_catalog(partial(_question, stretch))
+    answer = ask(question)
+    found, dropped = candidates.read(answer, stretch.said)
+    mined.calls, mined.tokens = mined.calls + 1, mined.tokens + (answer.tokens or 0)
+    mined.dropped += dropped
+    for candidate in found:
+        result = with_catalog(partial(keeping.keep, candidate=candidate, shown=shown, dry_run=dry_run))
+        if isinstance(result, Lesson):
+            mined.lessons.append(result)
+        else:
+            mined.dropped.append(result)

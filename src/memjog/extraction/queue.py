@@ -1,0 +1,95 @@
+"""The conversations that wait to be read, and starting the worker that reads them. The hook imports this."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+from memjog.store import files
+from memjog.store.locks import BusyError, locked
+from memjog.store.project import file_label
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memjog.delivery.events import Event
+    from memjog.store.settings import Settings
+    from memjog.store.workspace import Workspace
+
+COMPACTED, IDLE = "compacted-", "idle-"
+"""How a job's file name starts. An idle one is due `idle_minutes` after its file was last touched."""
+
+_START_SECONDS = 10
+
+
+def is_on(settings: Settings) -> bool:
+    return bool(settings.extract and settings.extract_model)
+
+
+def place(home: str, *names: str) -> str:
+    return os.path.join(home, "extraction", *names)
+
+
+def notice(workspace: Workspace, event: Event) -> None:
+    """Queue the conversation if it has paused or is being compacted, and see that a worker is running."""
+    settings, home = workspace.settings, workspace.home
+    if event.kind not in ("prompt", "stop", "compact") or event.subagent or not is_on(settings):
+        return
+    name = file_label(f"{event.host}-{event.session or event.transcript}") + ".json"
+    path = place(home, "queue", (COMPACTED if event.kind == "compact" else IDLE) + name)
+    if event.kind == "prompt":
+        with suppress(OSError):
+            os.utime(path)
+    elif event.transcript and not workspace.is_read_only and (event.kind == "compact" or settings.idle_minutes):
+        job = {
+            "host": event.host,
+            "transcript": os.path.join(event.folder, os.path.expanduser(event.transcript)),
+            "session": event.session,
+            "folder": workspace.project.root if workspace.project else workspace.folder or "",
+            "profile": workspace.profile,
+            "agent": workspace.agent,
+        }
+        files.write_record(path, job, durable=False)
+        _start_worker(home)
+
+
+def is_worker_running(home: str) -> bool:
+    if not os.path.exists(lock := place(home, "worker.lock")):
+        return False
+    try:
+        with locked(lock, 0):
+            return False
+    except BusyError:
+        return True
+
+
+def _start_worker(home: str) -> None:
+    """A stamp stands in for the worker's lock until it has taken that, so a burst of hooks starts only one."""
+    stamp = place(home, "starting")
+    with suppress(BusyError), locked(place(home, "start.lock"), 0.2):
+        with suppress(FileNotFoundError):
+            if abs(time.time() - os.path.getmtime(stamp)) < _START_SECONDS:
+                return
+        if not is_worker_running(home):
+            files.write(stamp, b"", durable=False)
+            _detach(home)
+
+
+def _detach(home: str) -> None:
+    import subprocess
+    import warnings
+
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):  # it is meant to outlive us
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "memjog.worker", home],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=home,
+            start_new_session=True,
+            creationflags=flags,
+        )

@@ -1,0 +1,46 @@
+"""What the model is shown of memory, so that it revises in place of repeating."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain, zip_longest
+
+from memjog.errors import MemjogError
+from memjog.extraction.prompt import WHOLE_CHARACTERS
+from memjog.memory.parsing import parse
+from memjog.memory.record import Memory
+from memjog.search import finder
+from memjog.search.catalog import Catalog
+from memjog.search.filters import Filters
+from memjog.store import files, inbox
+from memjog.store.workspace import Workspace
+
+_MOST_MEMORIES = 12
+_MOST_CHARACTERS = 4_000
+_MOST_SEARCHES = 40
+
+
+def memories(catalog: Catalog, said: Sequence[str]) -> list[Memory]:
+    """The best match for each of the person's turns, then each one's second best, and so on."""
+    queries = sorted(dict.fromkeys(said), key=len, reverse=True)[:_MOST_SEARCHES]
+    everything = Filters(None, None, None)
+    hits = [finder.search(catalog, text[:2_000], everything, limit=5, grep=False, explain=False) for text in queries]
+    chosen: dict[str, Memory] = {}
+    room = _MOST_CHARACTERS
+    for hit in filter(None, chain.from_iterable(zip_longest(*hits))):
+        size = min(len(hit.body), WHOLE_CHARACTERS)
+        if hit.trusted and not (hit.shadowed or hit.superseded_by or hit.name in chosen) and size <= room:
+            chosen[hit.name], room = hit, room - size
+    return list(chosen.values())[:_MOST_MEMORIES]
+
+
+def waiting(workspace: Workspace) -> list[str]:
+    """The texts of the proposals here, newest first."""
+    found = []
+    for path in inbox.waiting(workspace):
+        with suppress(MemjogError, OSError, LookupError, TypeError):
+            record = files.read_record(path)
+            texts = [parse(e["text"].encode(), e["name"]).body for e in record["edits"] if e["text"]]
+            found += [(record["at"], text) for text in texts]
+    return [text for _, text in sorted(found, reverse=True)]

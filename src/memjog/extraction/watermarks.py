@@ -1,0 +1,57 @@
+"""How far each conversation has been read. A watermark holds a position and a checksum, and none of the text."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+from memjog.errors import MemjogError
+from memjog.extraction.conversation import Conversation
+from memjog.extraction.queue import place
+from memjog.extraction.spend import day
+from memjog.memory.parsing import revision_of
+from memjog.store import files
+
+TRIES_A_DAY = 3
+"""After this many failures on one stretch, the worker leaves it until another day."""
+
+
+@dataclass(frozen=True)
+class Watermark:
+    """`failures` counts the calls for the next stretch that failed on the day `failed_on`."""
+
+    mark: str = ""
+    failures: int = 0
+    failed_on: str = ""
+
+    @property
+    def is_given_up(self) -> bool:
+        return self.failures >= TRIES_A_DAY and self.failed_on == day()
+
+    def failed(self) -> Watermark:
+        return Watermark(self.mark, 1 + (self.failures if self.failed_on == day() else 0), day())
+
+
+def read(home: str, conversation: Conversation) -> Watermark:
+    record = files.read_record(_path(home, conversation))
+    failures = count if isinstance(count := record.get("failures"), int) else 0
+    return Watermark(str(record.get("mark", "")), failures, str(record.get("failed_on", "")))
+
+
+def write(home: str, conversation: Conversation, watermark: Watermark) -> None:
+    files.write_record(_path(home, conversation), {"transcript": conversation.path, **asdict(watermark)})
+
+
+def prune(home: str) -> None:
+    """Drop those whose transcripts the hosts have deleted."""
+    for name in files.children(place(home, "watermarks")):
+        path = place(home, "watermarks", name)
+        with suppress(MemjogError, OSError):
+            if not os.path.exists(str(files.read_record(path).get("transcript"))):
+                files.remove(path)
+
+
+def _path(home: str, conversation: Conversation) -> str:
+    key = revision_of(os.fsencode(f"{conversation.path}\n{conversation.session}"))
+    return place(home, "watermarks", f"{conversation.host}-{key}.json")
