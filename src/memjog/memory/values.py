@@ -36,7 +36,8 @@ def load(text: str, *, typed: bool = True) -> Any:
     try:
         values = [_build(event, nodes, 0, typed) for event in nodes]
     except yaml.YAMLError as error:
-        raise ValueError(getattr(error, "problem", None) or "not YAML") from None
+        problem = getattr(error, "problem", None) or "not YAML"
+        raise (TooDeepError() if "nesting depth" in problem else ValueError(problem)) from None
     return values[0] if values else None
 
 

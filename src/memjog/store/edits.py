@@ -119,29 +119,35 @@ def _line(file: str, data: bytes) -> str | None:
 
 
 def put_on_disk(edits: Sequence[Edit], listings: Listings) -> None:
-    """Everything is staged before anything is replaced, so that a full disk changes nothing."""
+    """Everything is staged before anything is replaced, so that a full disk changes nothing.
+
+    New files come before removals, so that a move never loses its text, and the listings last, so
+    that after a crash they have only to catch up.
+    """
     contents = [(edit.scope, edit.file, edit.after) for edit in edits if edit.after is not None]
     staged: list[tuple[str, str]] = []
     try:
         for scope, file, data in [*contents, *listings.changed()]:
             path = scope.safe_path(file)
             staged.append((files.stage(path, data, private=not scope.repository), path))
-        for source, path in staged:
+        for source, path in staged[: len(contents)]:
+            os.replace(source, path)
+        written = {path.casefold(): path for _, path in staged}
+        removed = [gone for edit in edits if edit.after is None and (gone := _remove(edit, written))]
+        for source, path in staged[len(contents) :]:
             os.replace(source, path)
     finally:
         for source, _ in staged:
             files.remove(source)
-    written = [path for _, path in staged]
-    removed = [gone for edit in edits if edit.after is None and (gone := _remove(edit, written))]
-    for folder in {os.path.dirname(path) for path in written + removed}:
+    for folder in {os.path.dirname(path) for path in [*written.values(), *removed]}:
         files.sync_folder(folder)
 
 
-def _remove(edit: Edit, written: Sequence[str]) -> str | None:
+def _remove(edit: Edit, written: dict[str, str]) -> str | None:
     path = edit.scope.path(edit.file)
     # Where letter case makes no new file, a rename to another case has just been written over this one.
-    twins = (other for other in written if other != path and other.casefold() == path.casefold())
-    if twin := next((other for other in twins if os.path.exists(path) and os.path.samefile(other, path)), None):
+    twin = written.get(path.casefold(), path)
+    if twin != path and os.path.exists(path) and os.path.samefile(twin, path):
         os.rename(path, twin)
         return None
     files.remove(path)

@@ -77,6 +77,8 @@ def _notes(data: bytes, file: str, path: str) -> list[Memory]:
     """The person's own text in a MEMORY.md, as a memory that is searched and briefed but not listed."""
     if not (text := Listing(data).notes()):
         return []
+    if len(text) > MAX_FILE_BYTES:
+        raise InvalidError("its text apart from the entries is larger than the limit of 1 MiB")
     preview = shorten(text, DESCRIPTION_LENGTH)
     name, revision = file.removesuffix(".md"), revision_of(text.encode())
     memory = Memory(name, f"Notes in {file}", "", preview, "project", "knowledge", path, revision, preview, text)

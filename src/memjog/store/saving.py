@@ -27,8 +27,8 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
         name = _given_name(batch, scope, draft)
     else:
         name = _made_name(batch, scope, draft, twins)
-        if batch.read(scope, name) is not None:  # a duplicate keeps the provenance that it has
-            draft = replace(draft, extra={})
+        if batch.read(scope, name) is not None:  # a duplicate keeps its own spacing and provenance
+            draft = replace(draft, content=None, extra={})
     old = batch.read(scope, name)
     check_revision(name, old, draft.revision)
     if old is None and draft.content is None:

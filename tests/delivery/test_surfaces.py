@@ -1,0 +1,167 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from memjog.delivery.events import Event
+from memjog.delivery.moment import deliver
+
+
+@pytest.fixture
+def rule(memjog):
+    def rule(on, match=None, name="rule", text="Mind the rule", **surface):
+        return memjog.save(text, name=name, ambient=False, surfaces=[{"on": on, "match": match, **surface}])
+
+    return rule
+
+
+@pytest.fixture
+def send(memjog):
+    return lambda event, text="", **options: memjog.deliver(event, text, session="run", **options)
+
+
+def bash(command):
+    return {"tool_name": "Bash", "tool_input": {"command": command}}
+
+
+@pytest.mark.parametrize(
+    ("on", "match", "miss", "hit"),
+    [
+        ("prompt", "cut a release", "prerelease notes", "Please CUT a  release."),
+        ("read", ["a/**", "b/*.py", "c/*.{ts,js}"], "b/x/y.py", "c/x.js"),
+        ("write", "db/migrations/**", "db/schema.sql", "db/migrations/new/0002.sql"),
+        ("pre-command", "git push*", "echo 'git push' # git push", "cd x && A=1 sudo /usr/bin/git -C . push"),
+        ("command", "make *", "cmake build", "make test | tail"),
+        ("error", "econnrefused", "all fine", "connect ECONNREFUSED 127.0.0.1"),
+    ],
+)
+def test_each_event_delivers_on_a_match_and_once(rule, send, on, match, miss, hit):
+    rule(on, match)
+    assert send(on, miss).text == ""
+    delivery = send(on, hit)
+    assert "- rule: Mind the rule" in delivery.text
+    assert delivery.hold == (on in ("write", "pre-command"))
+    assert (send(on, hit).text, send(on, hit).hold) == ("", False)
+
+
+def test_reading_a_memory_by_any_name_or_means(memjog, rule, send):
+    path = memjog.save("Steps", name="runbooks/deploy", title="Deploying").path
+    rule("memory-read", "runbooks/*")
+    for event, text in (("memory-read", "Deploying"), ("command", "memjog read deploy"), ("read", path)):
+        assert "Mind" in send(event, text, subagent=event).text
+
+
+def test_files_touched_through_the_shell_count(rule, send):
+    rule("read", "src/*.py", name="reading")
+    rule("write", "db/**", name="writing")
+    assert "reading" in send("command", "cd src && sed -n 1,5p app.py").text
+    assert not send("pre-command", "cat db/schema.sql").hold
+    assert send("pre-command", "cat > db/new.sql <<EOF\nx\nEOF").hold
+
+
+def test_moving_into_a_project_opens_it(rule, hook, project, home):
+    rule("workspace-open")
+    assert "Mind" not in hook("SessionStart", source="startup", cwd=str(home)).text
+    assert ["Mind" in hook("PostToolUse", **bash("ls")).text for _ in range(2)] == [True, False]
+
+
+def test_the_highest_rung_wins_and_a_higher_one_comes_later(memjog, send):
+    surfaces = [{"on": "read", "match": "**", "at": "name"}, {"on": "read", "match": "a/**", "at": "content"}]
+    memjog.save("The body", name="rule", description="The preview", ambient=False, surfaces=surfaces)
+    assert send("read", "b/x").text.splitlines()[-2] == "- rule"
+    assert "The body" in send("read", "a/x").text
+    assert send("read", "b/x").text == ""
+
+
+def test_it_comes_again_when_changed_after_compaction_and_in_a_subagent(memjog, rule, send):
+    rule("read", "*.py")
+    assert send("read", "a.py").text
+    assert send("read", "a.py", subagent="helper").text
+    memjog.edit("rule", "Changed")
+    assert "Changed" in send("read", "a.py").text
+    send("boot")
+    assert send("read", "a.py").text
+
+
+def test_neither_the_briefing_nor_an_update_uses_up_a_hold(memjog, send):
+    send("boot")
+    surfaces = [{"on": "pre-command", "match": "git push*"}]
+    memjog.save("Test before you push", category="preferences", surfaces=surfaces)
+    assert ["Test before" in send("prompt", "hello").text for _ in range(2)] == [True, False]
+    assert send("pre-command", "git push").hold
+    assert "Test before" in send("boot").text
+    assert send("pre-command", "git push").hold
+
+
+def test_a_block_refuses_every_time_until_it_is_edited_away(rule, hook):
+    path = rule("pre-command", "rm -rf*", block=True).path
+    time.sleep(0.05)  # past the tick in which the folder would be scanned anyway
+    assert [hook("PreToolUse", **bash("rm -rf x")).held for _ in range(3)] == [True] * 3
+    with open(path, "w", encoding="utf-8") as file:
+        file.write("No rule any more")
+    assert not hook("PreToolUse", **bash("rm -rf x")).held
+
+
+def test_a_batch_is_held_together_and_later_calls_pass(memjog, rule, project):
+    def held(command, batch):
+        event = Event("before", session="run", folder=str(project), command=command, batch=batch)
+        return memjog._access.run(lambda catalog: deliver(catalog, event), {}).hold
+
+    rule("pre-command", "git push*")
+    calls = [("git push a", "1"), ("git push b", "1"), ("git push c", "2"), ("git push a", "2")]
+    assert [held(*call) for call in calls] == [True, True, False, False]
+
+
+def test_without_a_session_nothing_is_held_since_the_retry_could_not_be_told(memjog, rule):
+    rule("pre-command", "git push*")
+    delivery = memjog.deliver("pre-command", "git push")
+    assert ("Mind" in delivery.text, delivery.hold) == (True, False)
+
+
+def test_parallel_calls_deliver_once(rule, hook):
+    rule("read", "*.py")
+    hook("SessionStart", source="startup")
+    with ThreadPoolExecutor(6) as pool:
+        replies = pool.map(
+            lambda n: hook("PostToolUse", tool_name="Read", tool_input={"file_path": f"{n}.py"}), range(6)
+        )
+    assert sum("Mind" in reply.text for reply in replies) == 1
+
+
+def test_gates_see_the_branch_and_the_depth(rule, send, git):
+    rule("read", "*", gate={"branch": {"matches": "^release/"}, "depth": 0})
+    assert send("read", "a").text == ""
+    git("checkout", "-b", "release/1")
+    assert send("read", "a", subagent="helper").text == ""
+    assert send("read", "a").text
+
+
+def test_a_reply_fits_the_room_and_says_what_it_left_out(user, write, send):
+    for number in range(300):
+        write(
+            user / f"a-rather-long-name-for-a-rule-{number}.md",
+            "---\nsurfaces: [{on: read, match: a, at: content}]\n---\n" + "字" * 4000,
+        )
+    text = send("read", "a").text
+    assert len(text.encode()) <= 9_000
+    assert f"Left out for room: {300 - text.count('- a-rather')} more" in text
+    assert "came short" in text
+
+
+def test_receipts_tell_what_happened_and_why(run, rule, hook):
+    rule("pre-command", "git push*")
+    rule("pre-command", "git push*", name="gated")
+    run("edit", "gated", "--expires", "2001-01-01")
+    hook("SessionStart", source="startup")
+    hook("PreToolUse", **bash("git push https://me:hunter2@example.com"))
+    report = run("why", "--json")
+    assert [(r["event"], r["outcome"], r["name"]) for r in report.json["receipts"]] == [
+        ("briefing", "briefed", ""),
+        ("pre-command", "withheld", "gated"),
+        ("pre-command", "held", "rule"),
+    ]
+    assert "hunter2" not in report.stdout
+    assert "it has expired" in run("why", "gated").stdout
+    assert "held" in run("why", "--command", "git push").stdout
+    assert "Nothing would" in run("why", "--file", "a.py").stdout
+    assert run("why", "--json").json == report.json
