@@ -1,0 +1,231 @@
+"""Other tools' memory: importing it, linking it, and leaving for it."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from typing import Any, Unpack
+
+from memjog import formats
+from memjog.api.access import Access, Target
+from memjog.errors import DeniedError, InvalidError, NotFoundError
+from memjog.formats import FORMATS, detection, exporting, links, locating
+from memjog.formats.exporting import Export
+from memjog.formats.importing import Importer
+from memjog.formats.links import Link
+from memjog.formats.plan import Item, Plan
+from memjog.formats.source import INSTRUCTIONS, Source, follows_person
+from memjog.memory.record import Memory
+from memjog.search.catalog import Catalog, with_catalog
+from memjog.store.files import is_inside
+from memjog.store.locks import write_lock
+from memjog.store.workspace import Workspace
+from memjog.store.writer import Batch, writing
+
+Path = str | os.PathLike[str]
+
+_NOT_MEMORY = "It holds instructions, not memory. `memjog import instructions` splits it into facts."
+
+
+@dataclass(frozen=True)
+class LinkedSource:
+    """A file or folder that a link stands for here. Its memories are not delivered until it is `trusted`."""
+
+    path: str
+    scope: str
+    count: int
+    trusted: bool
+    problems: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LinkSummary:
+    """With no `path` the link stands for the format's usual places. One that holds `everywhere` is in all projects."""
+
+    format: str
+    path: str
+    everywhere: bool
+    sources: tuple[LinkedSource, ...]
+
+    @property
+    def count(self) -> int:
+        return sum(source.count for source in self.sources)
+
+    def to_json(self) -> dict[str, Any]:
+        sources = [asdict(source) | {"problems": list(source.problems)} for source in self.sources]
+        return asdict(self) | {"count": self.count, "sources": sources}
+
+
+class Sources:
+    """A `path` is a file or a folder. Given one, the format may be left out."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def import_(
+        self,
+        format: str | None = None,
+        path: Path | None = None,
+        *,
+        scope: str | None = None,
+        user: bool = False,
+        apply: bool = False,
+        **target: Unpack[Target],
+    ) -> Plan:
+        """Plan a copy, and with `apply` make it, in one step. Look at the plan's `failures`: they raise nothing.
+
+        What follows the person into every project is taken only with `user` or a `scope`.
+        """
+        workspace = self._access.workspace(target)
+        whole = _existing(path) if path else ""
+        sources = locating.aimed(workspace, _found(workspace, format, whole), scope and workspace.scope(scope).name)
+        memories = [source for source in sources if source.grammar != INSTRUCTIONS]
+        is_asked_for = format == INSTRUCTIONS or (bool(whole) and not memories)
+        with writing(workspace) if apply else nullcontext(Batch(workspace)) as batch:
+            importer, items = Importer(batch, personal=user or bool(scope), aimed=bool(scope)), []
+            for source in sources:
+                source.is_named = bool(format or whole)
+                if source.grammar != INSTRUCTIONS or is_asked_for:
+                    items += importer.items(source)
+                else:
+                    items.append(Item("skipped", source.tool, importer.shown(source.path), "", reason=_NOT_MEMORY))
+            if not apply:
+                return Plan("planned", tuple(items))
+            commit = batch.commit("import")
+        if commit.declined:
+            return Plan("declined", tuple(items))
+        return Plan("proposed" if commit.proposal else "applied", tuple(items), commit.proposal)
+
+    def link(
+        self, format: str | None = None, path: Path | None = None, *, scope: str | None = None, **target: Unpack[Target]
+    ) -> LinkSummary:
+        """Read a source live. With no `path`, that is the format's memory in every project, present and future."""
+        workspace = self._access.workspace(target)
+        workspace.require_person("link a source")
+        whole = _existing(path) if path else ""
+        if scope and workspace.scope(scope).name in ("builtin", "session"):
+            raise InvalidError(f"Nothing can be linked into `{scope}`. Use `local` or `user`.")
+        sources = locating.aimed(workspace, _found(workspace, format, whole), scope) if whole else []
+        tools = {format} if format else {source.tool for source in sources if source.grammar != INSTRUCTIONS}
+        if len(tools) != 1 or (tools & {INSTRUCTIONS, "json"} and not whole):
+            raise InvalidError("Say what to link: a format, such as `memjog link claude`, with --from if need be.")
+        link = Link(tools.pop(), whole, scope or "")
+        formats.load(link.format)
+        if whole:
+            self._check(workspace, link)
+        with write_lock(workspace.home):
+            _bind(workspace, link, sources)
+            others = [other for other in links.read_links(workspace.home) if not _is_same(other, link)]
+            links.write_links(workspace.home, [*others, link])
+        return _summary(workspace, link)
+
+    def _check(self, workspace: Workspace, link: Link) -> None:
+        """Refuse a path of which nothing can be read. A bad file among good ones is only reported."""
+        sources = _summary(workspace, link).sources
+        if not sources:
+            raise InvalidError(f"{link.path} holds instructions only. Link it with `memjog link instructions --from`.")
+        if not any(source.count for source in sources) and (problems := [p for s in sources for p in s.problems]):
+            raise InvalidError(f"{problems[0]}. Nothing was linked; mend it and try again.")
+
+    def unlink(
+        self, format: str | None = None, path: Path | None = None, **target: Unpack[Target]
+    ) -> list[LinkSummary]:
+        """End the links that hold here, of this format or path. Adopted copies stay."""
+        workspace = self._access.workspace(target)
+        workspace.require_person("unlink a source")
+        whole = os.path.abspath(os.path.expanduser(path)) if path else None
+        with write_lock(workspace.home):
+            every = links.read_links(workspace.home)
+            here = [link for link in every if link.applies_in(workspace) or link.path == whole]
+            ended = [link for link in here if format in (None, link.format) and whole in (None, link.path)]
+            if not ended:
+                raise NotFoundError("There is no such link here. `memjog link` lists them.")
+            if len(ended) > 1 and not (format or path):
+                raise InvalidError(f"Say which to unlink: {', '.join(sorted({link.format for link in ended}))}.")
+            links.write_links(workspace.home, [link for link in every if link not in ended])
+        return [LinkSummary(link.format, link.path, not link.project, ()) for link in ended]
+
+    def links(self, **target: Unpack[Target]) -> list[LinkSummary]:
+        """Those that hold here."""
+        workspace = self._access.workspace(target)
+        return [_summary(workspace, link) for link in links.read_links(workspace.home) if link.applies_in(workspace)]
+
+    def export(
+        self, format: str, to: Path, *, scope: str | None = None, force: bool = False, **target: Unpack[Target]
+    ) -> Export:
+        """Write one scope's own memories, or those of all that apply. Only `force` replaces a file."""
+        workspace = self._access.workspace(target)
+        if force:
+            workspace.require_person("overwrite files with an export")
+        scopes = [workspace.scope(scope)] if scope else workspace.every_scope()
+        place = os.path.realpath(os.path.expanduser(to))
+        for folder in [workspace.home, *(each.folder for each in workspace.every_scope())]:
+            if is_inside(place, os.path.realpath(folder)):
+                raise DeniedError(f"{os.fspath(to)} is in memjog's own folders. Export to some other place.")
+
+        def work(catalog: Catalog) -> list[Memory]:
+            return catalog.memories(filter(catalog.is_visible, catalog.refresh().cards()))
+
+        wanted = {each.name for each in (scopes if scope or format == "json" else workspace.scopes)}
+        memories = with_catalog(workspace, scopes, work)
+        elsewhere = [memory for memory in memories if memory.scope not in wanted]
+        memories = [memory for memory in memories if memory.scope in wanted]
+        return exporting.export(format, memories, os.fspath(to), force=force, elsewhere=elsewhere)
+
+
+def _existing(path: Path) -> str:
+    whole = os.path.abspath(os.path.expanduser(path))
+    if not os.path.exists(whole):
+        raise NotFoundError(f"There is no file or folder {whole}. Check the path.")
+    return whole
+
+
+def _found(workspace: Workspace, format: str | None, path: str) -> list[Source]:
+    if not path:
+        tools = [format] if format else [tool for tool in FORMATS if tool != INSTRUCTIONS]
+        if not (sources := locating.in_usual_places(workspace, tools)) and format:
+            raise NotFoundError(f"There is no {format} memory in its usual places. Name it with --from PATH.")
+        return sources
+    sources = locating.at_path(workspace, format, path) if format else detection.sources_at(workspace, path)
+    if not any(not name.endswith("/") or isinstance(status, str) for s in sources for name, status in s.walk()):
+        raise InvalidError(f"{path} holds no files that memjog can read as {format or 'memory'}. Check the path.")
+    return sources
+
+
+def _bind(workspace: Workspace, link: Link, sources: list[Source]) -> None:
+    """A given path is this project's own, unless all of it goes to scopes that follow the person."""
+    if not (project := workspace.project) or not link.path:
+        return
+    is_within = any(source.bound == project.root for source in sources)
+    if is_within or not all(follows_person(source.scope) for source in sources):
+        project.mark()
+        link.project = project.id
+    if is_within:
+        folder, name = os.path.split(link.path)
+        link.within = os.path.relpath(os.path.join(os.path.realpath(folder), name), project.root)
+
+
+def _is_same(one: Link, other: Link) -> bool:
+    return (one.format, one.path, one.project) == (other.format, other.path, other.project)
+
+
+def _summary(workspace: Workspace, link: Link) -> LinkSummary:
+    scopes = [links.view(workspace, link, source, workspace.scope(source.scope)) for source in link.sources(workspace)]
+
+    def work(catalog: Catalog) -> tuple[LinkedSource, ...]:
+        counts = Counter(card.scope.key for card in catalog.refresh().cards())
+        problems = catalog.problems()
+        return tuple(
+            LinkedSource(
+                scope.origin.path,
+                scope.name,
+                counts[scope.key],
+                trusted=not scope.repository or workspace.trust.granted,
+                problems=tuple(f"{path}: {problem}" for place, path, problem in problems if place is scope),
+            )
+            for scope in scopes
+        )
+
+    return LinkSummary(link.format, link.path, not link.project, with_catalog(workspace, scopes, work))

@@ -1,0 +1,35 @@
+"""Codex: the summary and the handbook that it distils from its sessions."""
+
+from __future__ import annotations
+
+import os
+
+from memjog.formats.source import INSTRUCTIONS, NOTES, SECTIONS, TOPICS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memjog.formats.source import Places, Source
+
+_GRAMMARS = {"memory_summary.md": NOTES, "MEMORY.md": SECTIONS}
+
+
+def find(places: Places) -> Iterator[Source]:
+    home = places.in_home(".codex", "CODEX_HOME")
+    yield from places.of_project("AGENTS.md", INSTRUCTIONS)
+    yield from _distilled(places, os.path.join(home, "memories"), "user")
+    yield from places.of_person(os.path.join(home, "AGENTS.md"), INSTRUCTIONS)
+
+
+def given(places: Places, path: str) -> Iterator[Source]:
+    if not os.path.isdir(path):
+        return places.at(path, _GRAMMARS.get(os.path.basename(path), NOTES))
+    found = list(_distilled(places, path, "local")) or list(_distilled(places, os.path.join(path, "memories"), "local"))
+    return iter(found) if found else places.at(path, TOPICS)
+
+
+def _distilled(places: Places, folder: str, scope: str) -> Iterator[Source]:
+    """The rest of that folder is raw material: notes on single sessions, which these two sum up."""
+    for name, grammar in _GRAMMARS.items():
+        yield from places.at(os.path.join(folder, name), grammar, scope)

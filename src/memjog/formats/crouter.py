@@ -1,0 +1,53 @@
+"""crouter: a tree of documents that are delivered only by their surfaces, in its older or its newer schema."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memjog.formats.exporting import Parcel
+    from memjog.formats.source import Places, Source
+    from memjog.memory.record import Memory
+
+_GRAMMAR = "grammars.routed"
+_NOT_DOCUMENTS = ("SKILL.md",)
+_EVENTS = ("boot", "workspace-open", "read", "memory-read", "command", "pre-command")
+
+
+def find(places: Places) -> Iterator[Source]:
+    yield from places.of_project(".crouter/memory", _GRAMMAR, passed_over=_NOT_DOCUMENTS)
+    yield from places.of_person(".crouter/memory", _GRAMMAR, passed_over=_NOT_DOCUMENTS)
+
+
+def given(places: Places, path: str) -> Iterator[Source]:
+    return places.at(path, _GRAMMAR, passed_over=_NOT_DOCUMENTS)
+
+
+def write(memories: list[Memory], parcel: Parcel) -> None:
+    from memjog.formats.exporting import current, document_of, other_keys
+    from memjog.formats.grammars.routed import their_gate
+
+    for memory in current(memories, parcel):
+        surfaces = [{"on": "boot", "at": "content" if memory.pinned else "preview"}] if memory.ambient else []
+        for surface in memory.surfaces:
+            if surface.on not in _EVENTS:
+                parcel.note(memory, f"crouter has no `{surface.on}` event, so that surface is not kept")
+                continue
+            if surface.block:
+                parcel.note(memory, "crouter cannot block an action, so the surface only delivers")
+            plain = {key: value for key, value in surface.to_json().items() if key != "block"}
+            surfaces.append(plain | ({"gate": their_gate(surface.gate, memory, parcel)} if surface.gate else {}))
+        parcel.cannot_hold(memory, ("expires",), "stays in the file, but crouter does not act on it")
+        keys = {
+            "kind": memory.kind,
+            "when-and-why-to-read": memory.preview,
+            "short-form": memory.description,
+            "gate": their_gate(memory.gate, memory, parcel) if memory.gate else None,
+            "surfaces": surfaces or None,
+            "title": memory.title,  # to crouter, `name` would replace the path
+            "type": memory.type,
+            "last-updated": memory.updated or None,
+        }
+        rest = {key: value for key, value in other_keys(memory).items() if key not in ("when", "ambient", "updated")}
+        parcel.add(memory, f"{memory.name}.md", document_of(keys | (rest | keys), memory.body))

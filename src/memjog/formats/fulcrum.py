@@ -1,0 +1,52 @@
+"""Fulcrum: a folder of topic files and their index, for the person."""
+
+from __future__ import annotations
+
+import os
+
+from memjog.formats.source import INSTRUCTIONS, TOPICS, file_in
+from memjog.store.files import children
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memjog.formats.exporting import Parcel
+    from memjog.formats.source import Places, Source
+    from memjog.memory.record import Memory
+
+_INDEX_SHOWN = 8_000
+_UNUSED = ("when", "surfaces", "gate", "ambient", "pinned", "expires", "superseded_by")
+
+
+def find(places: Places) -> Iterator[Source]:
+    yield from places.of_person(".fulcrum/memory", TOPICS)
+    for name in ("CLAUDE.md", "AGENTS.md"):
+        yield from places.of_project(name, INSTRUCTIONS)
+
+
+def given(places: Places, path: str) -> Iterator[Source]:
+    """A store, its index, one of its files, or a folder around it."""
+    if os.path.basename(path).lower() == "memory.md" and os.path.isfile(path):
+        path = os.path.dirname(path)
+    elif os.path.isdir(path) and not any(name.lower().endswith(".md") for name in children(path)):
+        inner = [folder for name in children(path) if os.path.isdir(folder := os.path.join(path, name))]
+        if len(inner) == 1 and os.path.exists(file_in(inner[0], "MEMORY.md")):
+            path = inner[0]
+    return places.at(path, TOPICS)
+
+
+def write(memories: list[Memory], parcel: Parcel) -> None:
+    from memjog.formats.exporting import document_of, other_keys
+    from memjog.memory.listing import entry_line
+
+    index = "# Fulcrum memory index\n\n"
+    lines, length = [], len(index)
+    for memory in memories:
+        keys = {"name": memory.title, "description": memory.description, "type": memory.type, **other_keys(memory)}
+        parcel.add(memory, f"{memory.name}.md", document_of(keys, memory.body))
+        parcel.cannot_hold(memory, _UNUSED, "stays in the file, but Fulcrum does not act on it")
+        lines.append(entry_line(f"{memory.name}.md", memory.title, str(keys.get("index-line") or memory.description)))
+        if (length := length + len(lines[-1]) + 1) > _INDEX_SHOWN:
+            parcel.note(memory, f"Fulcrum shows its model only the first {_INDEX_SHOWN:,} characters of the index")
+    parcel.files["MEMORY.md"] = index + "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,98 @@
+"""The MEMORY.md of a folder of topic files: what it says of each file, and the facts that only it holds."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+
+from memjog.errors import InvalidError
+from memjog.formats.entry import Entry, File
+from memjog.formats.grammars.notes import notes
+from memjog.formats.source import file_in
+from memjog.memory import listing
+from memjog.memory.text import printable
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    hint: str
+
+
+@dataclass
+class Index:
+    """`lines` are by the file's path from the index; `rest` is all its other text."""
+
+    lines: dict[str, Line] = field(default_factory=dict)
+    rest: list[str] = field(default_factory=list)
+
+    def notes(self, folder: str) -> list[Entry]:
+        entries = notes("\n".join(self.rest))
+        for entry in entries:
+            entry.category = folder.rstrip("/").rpartition("/")[2] or "facts"
+        return entries
+
+
+def is_index(file: File) -> bool:
+    return file.leaf.lower() == "memory.md" and file.path == _index_in(file, file.folders[-1]).path
+
+
+def read(file: File) -> list[Entry]:
+    return _parsed(file, file.markdown()).notes(file.folders[-1])
+
+
+def line_for(file: File) -> Line | None:
+    """What the nearest index that lists the file says of it."""
+    for folder in reversed(file.folders):
+        if (key := f"lines of {folder}") not in file.shared:
+            index = _index_in(file, folder)
+            file.shared[key] = _parsed(index, _text(index)).lines
+        line: Line | None = file.shared[key].get(file.name.removeprefix(folder))
+        if line:
+            return line
+    return None
+
+
+def start_of(file: File, limits: tuple[int, int] | None) -> tuple[list[str], list[Entry]]:
+    """The names listed, and the notes held whole, in the index's first so many lines and bytes."""
+    whole = _text(file)
+    start = whole
+    if limits:
+        data = "".join(f"{line}\n" for line in whole.split("\n", limits[0])[: limits[0]]).encode()[: limits[1]]
+        start = data[: data.rfind(b"\n") + 1].decode()
+    index = _parsed(file, start)
+    held = index.notes("")
+    if held and len(start) < len(whole):
+        uncut = {entry.content for entry in _parsed(file, whole).notes("")}
+        held = [entry for entry in held if entry.content in uncut]
+    return [name[:-3] for name in index.lines], held
+
+
+def _index_in(file: File, folder: str) -> File:
+    if (key := f"index of {folder}") not in file.shared:
+        path = file.source.path_of(folder + listing.LISTING)
+        found = path if os.path.exists(path) else file_in(os.path.dirname(path), listing.LISTING)
+        file.shared[key] = os.path.basename(found)
+    return file.other(folder + file.shared[key])
+
+
+def _text(file: File) -> str:
+    try:
+        return file.markdown()
+    except (OSError, InvalidError):  # reported when the index itself is read
+        return ""
+
+
+def _parsed(file: File, text: str) -> Index:
+    index, folder = Index(), os.path.dirname(file.path)
+    for line in text.split("\n"):
+        target, hint = listing.entry(line) or ("", "")
+        if target and target not in index.lines and os.path.isfile(os.path.join(folder, target)):
+            label = re.search(r"\[((?:\\.|[^\]\\]){1,300})\]\(", line[:400])
+            shown = re.sub(r"\\(.)", r"\1", label[1]).strip("*` ") if label else ""
+            index.lines[target] = Line(printable(shown), printable(hint.strip()))
+            index.rest.append("")
+        else:
+            index.rest.append(line if line.strip(" \t-=|:") else "")
+    return index

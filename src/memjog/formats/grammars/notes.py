@@ -1,0 +1,21 @@
+"""Loose notes: a memory for each bullet or paragraph."""
+
+from __future__ import annotations
+
+from memjog.formats.entry import Entry
+from memjog.formats.grammars.blocks import context_of, described, facts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memjog.formats.entry import File
+
+
+def read(file: File) -> list[Entry]:
+    return notes(file.markdown())
+
+
+def notes(text: str, category: str = "facts") -> list[Entry]:
+    return [
+        Entry(block.text, category=category, description=described(context_of(block), block.text))
+        for block in facts(text, lead_ins=True)
+    ]

@@ -1,0 +1,25 @@
+"""A handbook: a memory for each of its top sections."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from memjog.formats.entry import Entry, File
+from memjog.formats.grammars.blocks import fenced, heading_of
+from memjog.formats.grammars.notes import notes
+
+
+def read(file: File) -> list[Entry]:
+    lines = file.markdown().split("\n")
+    code = fenced(lines)
+    headings = {n: found for n, line in enumerate(lines) if n not in code and (found := heading_of(line))}
+    levels = Counter(level for level, _ in headings.values())
+    top = min((level for level, count in levels.items() if count > 1), default=min(levels, default=0))
+    starts = [number for number, (level, _) in headings.items() if level <= top]
+    entries = notes("\n".join(lines[: starts[0] if starts else None]))
+    seen: Counter[str] = Counter()
+    for start, end in zip(starts, [*starts[1:], None], strict=False):
+        title = headings[start][1]
+        seen[title] += 1
+        entries.append(Entry("\n".join(lines[start + 1 : end]), title=title, key=f"{title} {seen[title]}"))
+    return entries

@@ -1,0 +1,86 @@
+"""A folder with a Markdown file for each memory, and perhaps a MEMORY.md: Fulcrum's, Claude Code's, Serena's."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import fields
+from typing import Any
+
+from memjog.formats.entry import Entry, File, checked_markdown
+from memjog.formats.grammars import indexes
+from memjog.memory import gates, parsing
+from memjog.memory.document import Document
+from memjog.memory.draft import Draft
+from memjog.memory.names import loose
+from memjog.memory.record import KINDS, TYPES, Memory, default_kind
+from memjog.memory.surfaces import flaws_of
+
+INDEX_LABEL, INDEX_LINE = "index-label", "index-line"
+"""The keys that keep what a MEMORY.md said of a memory, where that is more than its title and description."""
+
+_OURS = {field.name for field in fields(Draft)} - {"content", "category", "revision", "extra"}
+_READ = _OURS | {"when-and-why-to-read", "short-form", "origin", "created", "updated", "last-updated", "modified"}
+
+
+def read(file: File) -> list[Entry]:
+    if indexes.is_index(file):
+        return indexes.read(file)
+    line = indexes.line_for(file) or indexes.Line("", "")
+    document, memory = opened(file)
+    entry = entry_of(file, document, memory)
+    extra = entry.fields["extra"]
+    if not entry.fields["description"]:
+        entry.fields["description"] = line.hint or None
+    elif line.hint and line.hint != memory.description.replace("](", "] ("):
+        extra[INDEX_LINE] = line.hint
+    if line.label and loose(line.label) not in (loose(memory.title), loose(file.leaf)):
+        extra[INDEX_LABEL] = line.label
+    entry.content = entry.content or line.hint
+    return [entry]
+
+
+def opened(file: File) -> tuple[Document, Memory]:
+    data = file.data()
+    document = Document(data)
+    if not document.has_frontmatter:
+        checked_markdown(document.body)
+    return document, parsing.parse(data, os.path.splitext(file.name)[0])
+
+
+def entry_of(file: File, document: Document, memory: Memory) -> Entry:
+    """The file as one entry. What memjog cannot use as it stands is kept under a key that starts with `source-`."""
+    nested = document.fields.get("metadata")
+    stated = {**(nested if isinstance(nested, dict) else {}), **document.fields}
+    extra: dict[str, Any] = {key: value for key, value in document.fields.items() if key not in _READ}
+    extra |= {"created": memory.created or memory.origin.get("created"), "updated": memory.updated}
+    extra["origin"] = memory.origin
+    surfaces = [surface for surface in memory.surfaces if not flaws_of(surface)]
+    flaws = [flaw for surface in memory.surfaces for flaw in flaws_of(surface)]
+    unusable = {
+        "type": str(stated.get("type")).lower() not in TYPES,
+        "kind": str(stated.get("kind")).lower() not in KINDS,
+        "gate": gates.faults(memory.gate),
+        "expires": parsing.timestamp(memory.expires) is None,
+        "surfaces": len(surfaces) != len(given) if isinstance(given := stated.get("surfaces"), list) else not surfaces,
+    }
+    extra |= {f"source-{key}": stated[key] for key, is_so in unusable.items() if is_so and stated.get(key)}
+    is_described = stated.get("description") or stated.get("short-form")
+    return Entry(
+        memory.body or (memory.preview if is_described or memory.when else ""),
+        name=memory.name,
+        key=os.path.splitext(file.leaf)[0],
+        warnings=[*memory.warnings, *flaws, *gates.faults(memory.gate)],
+        title=memory.title if stated.get("name") or stated.get("title") else None,
+        description=memory.description if is_described else None,
+        type=memory.type,
+        kind=None if memory.kind == default_kind(file.source.prefix + memory.name, memory.type) else memory.kind,
+        when=memory.when or None,
+        surfaces=surfaces or None,
+        gate=None if unusable["gate"] else memory.gate,
+        ambient=None if memory.ambient and not unusable["gate"] else False,
+        pinned=memory.pinned or None,
+        expires=None if unusable["expires"] else memory.expires,
+        verified=memory.verified or None,
+        superseded_by=memory.superseded_by or None,
+        extra={key: value for key, value in extra.items() if value not in (None, "", {})},
+    )

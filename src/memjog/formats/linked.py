@@ -1,0 +1,70 @@
+"""A linked source as a read-only scope."""
+
+from __future__ import annotations
+
+from zlib import crc32
+
+from memjog.formats.source import TOPICS
+from memjog.store.scope import Scan, Scope
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Iterator
+
+    from memjog.formats.source import Source
+    from memjog.store.reading import Loaded
+
+
+class Linked(Scope):
+    """It goes by the name of the scope that it is linked into, whose own memories shadow it."""
+
+    def __init__(self, source: Source, into: Scope, *, repository: str) -> None:
+        super().__init__(into.name, source.folder, project=into.project, repository=repository, address=into.address)
+        self.source, self.origin = source.tool, source
+
+    @property
+    def key(self) -> str:
+        source = self.origin
+        return f"{source.tool}:{source.grammar}:{source.host}:{source.prefix}:{source.path}"
+
+    def scan(self) -> Scan:
+        scan = Scan()
+        if self.origin.only:
+            scan.add_folder(self.origin.path)  # for one file, its own time tells all
+        for file, status in self.origin.walk():
+            if isinstance(status, str):
+                scan.refuse(file, status)
+            elif file.endswith("/"):
+                scan.add_folder(self.path(file))
+            else:
+                scan.add(file, status)
+        if self.origin.grammar == TOPICS:
+            # An index line is a memory of its own while its file is missing, so an index changes with its folder.
+            names = crc32("/".join(scan.stamps).encode("utf-8", "surrogatepass"))
+            scan.stamps |= {file: stamp ^ names for file, stamp in scan.stamps.items() if _is_index(file)}
+        return scan
+
+    def hints(self, files: Iterable[str]) -> dict[str, str]:
+        if self.origin.grammar != TOPICS:
+            return {}
+        from memjog.formats.entry import File
+        from memjog.formats.grammars import indexes
+
+        reader = File(self.origin, "")
+        return {file: line.hint for file in files if (line := indexes.line_for(reader.other(file)))}
+
+    def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:
+        from memjog.formats import readings
+
+        return readings.as_linked(self.origin, files)
+
+    def loaded_by(self, host: str) -> Collection[str]:
+        if not host or host != self.origin.host:
+            return ()
+        from memjog.formats import readings
+
+        return readings.loaded_by_host(self.origin)
+
+
+def _is_index(file: str) -> bool:
+    return file[-9:].lower() == "memory.md"

@@ -1,0 +1,106 @@
+"""Which sources a format and a path stand for, and the scope that each goes to."""
+
+from __future__ import annotations
+
+import os
+
+from memjog import formats
+from memjog.formats.source import INSTRUCTIONS, Places, Source
+from memjog.store.files import is_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+
+    from memjog.store.workspace import Workspace
+
+_LEVELS = 6
+"""How far above a given path its project or home folder is looked for."""
+
+
+def in_usual_places(workspace: Workspace, tools: Sequence[str]) -> list[Source]:
+    """The tools' sources for this project and this person, the project's first."""
+    found = (source for tool in tools for source in formats.load(tool).find(_real(workspace, tool)))
+    return sorted(_distinct(found), key=lambda source: source.is_personal)
+
+
+def known_at(workspace: Workspace, tools: Sequence[str], path: str) -> list[Source]:
+    """The sources in or around the path that can be told by where they are, also in another project or home."""
+    for found in _layouts(workspace, tools, path):
+        sources = list(_distinct(part for source in found if (part := _within(source, path))))
+        if any(source.grammar != INSTRUCTIONS or INSTRUCTIONS in tools or source.path == path for source in sources):
+            return sorted(sources, key=lambda source: source.is_personal)
+    return []
+
+
+def at_path(workspace: Workspace, tool: str, path: str) -> list[Source]:
+    if sources := known_at(workspace, [tool], path):
+        return sources
+    bound = _repository_of(path) or (os.path.realpath(path) if os.path.isdir(path) else "")
+    sources = list(formats.load(tool).given(Places(tool, "", ""), path))
+    for source in sources:
+        source.bound = bound
+    return sources
+
+
+def aimed(workspace: Workspace, sources: list[Source], scope: str | None) -> list[Source]:
+    """The sources, each with the scope that it goes to here. Agents that must share one keep apart by name."""
+    for source in sources:
+        if scope and len(sources) > 1 and source.scope.startswith("agent:") and source.scope != scope:
+            source.prefix = source.scope.removeprefix("agent:").partition("@")[0] + "/"
+        is_ours = bool(workspace.project and source.bound == workspace.project.root)
+        source.scope = scope or fitted(workspace, source.scope, committed=is_ours)
+    return sources
+
+
+def fitted(workspace: Workspace, scope: str, *, committed: bool) -> str:
+    """The nearest scope that exists here. Only what came from this repository may be committed to it."""
+    if not workspace.project:
+        return "user" if scope in ("local", "project") else scope.partition("@")[0]
+    return scope if committed else "local" if scope == "project" else scope.replace("@project", "@local")
+
+
+def _real(workspace: Workspace, tool: str) -> Places:
+    return Places(tool, workspace.project.root if workspace.project else "", os.path.expanduser("~"), workspace)
+
+
+def _layouts(workspace: Workspace, tools: Sequence[str], path: str) -> Iterator[list[Source]]:
+    yield in_usual_places(workspace, tools)
+    folders = [path if os.path.isdir(path) else os.path.dirname(path)]
+    while len(folders) < _LEVELS and (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    for folder in reversed(folders):  # `.fx/AGENTS.md` is a person's before it is that of a project named .fx
+        places = [Places(tool, folder, folder, deep=folder == path) for tool in tools]
+        sources = [source for each in places for source in formats.load(each.tool).find(each)]
+        for source in sources:
+            source.bound = _repository_of(source.path) or os.path.realpath(folder)
+        yield sources
+
+
+def _within(source: Source, path: str) -> Source | None:
+    """As much of the source as the path covers."""
+    if os.path.basename(path) == "MEMORY.md" and not source.only:
+        path = os.path.dirname(path)  # an index stands for its folder
+    for whole, given in ((source.path, path), (os.path.realpath(source.path), os.path.realpath(path))):
+        if is_inside(whole, given):
+            return source
+        if is_inside(given, whole):
+            source.only = os.path.relpath(given, whole).replace(os.sep, "/")
+            return source
+    return None
+
+
+def _distinct(sources: Iterable[Source]) -> Iterable[Source]:
+    first: dict[tuple[str, str], Source] = {}
+    for source in sources:
+        first.setdefault((source.path, source.grammar), source)
+    return first.values()
+
+
+def _repository_of(path: str) -> str:
+    """The checkout that the path is spelled as being in, wherever links would take it."""
+    home, folder = os.path.expanduser("~"), path
+    while not (os.path.exists(os.path.join(folder, ".git")) and not os.path.islink(folder) and folder != home):
+        if folder == (folder := os.path.dirname(folder)):
+            return ""
+    return os.path.realpath(folder)

@@ -1,0 +1,171 @@
+"""A source is one file or folder of another tool's memory; places are where to look for them."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from memjog.store.files import children, is_inside
+from memjog.store.workspace import as_label
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from memjog.store.workspace import Workspace
+
+TOPICS, RULES, NOTES, SECTIONS = "grammars.topics", "grammars.rules", "grammars.notes", "grammars.sections"
+INSTRUCTIONS = "instructions"
+
+
+class Source:
+    """`grammar` is the module whose `read` gives a file's entries, and `scope` where they belong.
+
+    `host` is the agent that loads it unaided. No link may lead out of `bound`, if there is one.
+    """
+
+    def __init__(
+        self,
+        tool: str,
+        path: str,
+        grammar: str,
+        scope: str = "local",
+        *,
+        suffixes: tuple[str, ...] = (".md",),
+        passed_over: tuple[str, ...] = (),
+        host: str = "",
+        bound: str = "",
+    ) -> None:
+        self.tool, self.grammar, self.scope, self.host, self.bound = tool, grammar, scope, host, bound
+        self.suffixes, self.passed_over = suffixes, passed_over
+        self.folder, self.only = (path, "") if os.path.isdir(path) else os.path.split(path)
+        """`only` is the one file or subfolder of the folder that is wanted, if not all are."""
+        self.is_personal = follows_person(scope)
+        self.is_named = False
+        """Whether it was asked for by its format or path, rather than come upon."""
+        self.prefix = ""
+        """What goes before its memories' names."""
+
+    @property
+    def path(self) -> str:
+        return self.path_of(self.only) if self.only else self.folder
+
+    def path_of(self, file: str) -> str:
+        return os.path.join(self.folder, *file.split("/"))
+
+    def escapes(self, path: str) -> bool:
+        return bool(self.bound) and not is_inside(os.path.realpath(path), self.bound)
+
+    def walk(self) -> Iterator[tuple[str, os.stat_result | str]]:
+        """Each file, and each folder with a slash at its end, with its status or why it cannot be read."""
+        if self.escapes(self.path):
+            yield self.only, _ESCAPES
+        elif not os.path.isdir(self.path):
+            yield self.only, _status(self.path)
+        else:
+            pending, seen = [self.only and f"{self.only}/"], set()
+            while pending:
+                prefix = pending.pop()
+                if (real := os.path.realpath(self.path_of(prefix))) not in seen:
+                    seen.add(real)
+                    yield from self._walk_folder(prefix, pending)
+
+    def _walk_folder(self, prefix: str, pending: list[str]) -> Iterator[tuple[str, os.stat_result | str]]:
+        try:
+            with os.scandir(self.path_of(prefix)) as found:
+                entries = sorted((entry.name, entry.is_symlink(), entry.path, _is_folder(entry)) for entry in found)
+        except OSError as error:
+            yield prefix or "./", reason_of(error)
+            return
+        yield prefix or "./", _status(self.path_of(prefix))
+        subfolders = []
+        for name, is_link, path, is_folder in entries:
+            if name[0] == "." or name in self.passed_over or not (is_folder or name.lower().endswith(self.suffixes)):
+                continue
+            if is_link and self.escapes(path):
+                yield prefix + name, _ESCAPES
+            elif is_folder:
+                subfolders.append(f"{prefix}{name}/")
+            else:
+                yield prefix + name, _status(path)
+        pending += reversed(subfolders)
+
+
+_ESCAPES = "it is a link that leads outside its repository or folder"
+
+
+def follows_person(scope: str) -> bool:
+    """Whether the scope holds in every project."""
+    return scope not in ("local", "project") and "@" not in scope
+
+
+def reason_of(error: OSError) -> str:
+    return (error.strerror or "it cannot be opened").lower()
+
+
+def _status(path: str) -> os.stat_result | str:
+    try:
+        return os.stat(path)
+    except OSError as error:
+        return reason_of(error)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a loop of links
+        return False
+
+
+class Places:
+    """Where one tool's sources may be: under a project's `root` and the person's `home`.
+
+    They are `real`, those of a `workspace`, unless some folder is only being tried in those parts.
+    Only a `deep` root is worth searching all through.
+    """
+
+    def __init__(self, tool: str, root: str, home: str, workspace: Workspace | None = None, deep: bool = True) -> None:
+        self.tool, self.root, self.home, self.workspace, self.deep = tool, root, home, workspace, deep
+        self.real = workspace is not None
+
+    def in_home(self, path: str, variable: str = "") -> str:
+        """A tool's own folder, which an environment variable may move."""
+        moved = self.real and os.environ.get(variable)
+        return os.path.abspath(os.path.expanduser(moved)) if moved else os.path.join(self.home, *path.split("/"))
+
+    def of_project(self, path: str, grammar: str, scope: str = "project", **options: Any) -> Iterator[Source]:
+        if self.root:
+            yield from self.at(os.path.join(self.root, *path.split("/")), grammar, scope, bound=self.root, **options)
+
+    def of_person(self, path: str, grammar: str, scope: str = "user", **options: Any) -> Iterator[Source]:
+        """`path` is relative to the home folder, or absolute."""
+        return self.at(os.path.normpath(os.path.join(self.home, path)), grammar, scope, **options)
+
+    def at(self, path: str, grammar: str, scope: str = "local", host: str = "", **options: Any) -> Iterator[Source]:
+        """The source at this path, if anything is there."""
+        if os.path.lexists(path):
+            yield Source(self.tool, path, grammar, scope, host=host if self.real else "", **options)
+
+    def agents_in(self, folder: str, place: str = "", **options: Any) -> Iterator[Source]:
+        """A folder of topic files for each agent. `place` is `@local` or `@project` for those of a project."""
+        for name in children(folder) if os.access(folder, os.R_OK) else ():
+            if os.path.isdir(path := os.path.join(folder, name)):
+                yield from self.at(path, TOPICS, f"agent:{as_label(name)}{place}", **options)
+
+
+def settings_in(path: str) -> dict[str, Any]:
+    """Another tool's JSON settings; none if they cannot be read, since that tool then has none either."""
+    try:
+        with open(path, "rb") as file:
+            settings = json.loads(file.read())
+    except (OSError, ValueError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def file_in(path: str, name: str) -> str:
+    """The path itself if it is a file, else the file of that name, in any letter case, in it."""
+    if not os.path.isdir(path):
+        return path
+    return os.path.join(path, next((child for child in children(path) if child.lower() == name.lower()), name))

@@ -1,0 +1,21 @@
+"""Windsurf: its rules. The memories that it generates are in an undocumented binary form, and are refused."""
+
+from __future__ import annotations
+
+from memjog.formats.source import RULES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memjog.formats.source import Places, Source
+
+
+def find(places: Places) -> Iterator[Source]:
+    yield from places.of_project(".windsurf/rules", RULES)
+    yield from places.of_project(".windsurfrules", RULES)
+    yield from places.of_person(".codeium/windsurf/memories/global_rules.md", RULES)
+
+
+def given(places: Places, path: str) -> Iterator[Source]:
+    return places.at(path, RULES)
