@@ -70,6 +70,10 @@ def answer(event: Event) -> Delivery:
         caller=Caller("agent", event.host, read_only=os.environ.get("MEMJOG_ACCESS") == "read"),
         settings=settings,
     )
+    if settings.extract_model and event.kind in ("prompt", "stop", "compact"):
+        from memjog.extraction import queue
+
+        queue.notice(workspace, event)
     if workspace.project and event.begins:
         workspace.project.settle()
     scopes = with_links(workspace, workspace.scopes)
