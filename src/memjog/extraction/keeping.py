@@ -79,7 +79,7 @@ def _save(workspace: Workspace, candidate: Candidate, target: Memory | None, dry
         outcome = saving.save(batch, batch.scope(scope), draft)
         # The writer looks at refusals only when it would ask, and here `approval = "never"` must not undo them.
         with nullcontext(batch.history) if batch.history else closing(History(workspace.home)) as history:
-            if any(history.is_refused(proposals.fingerprint_of(edit)) for edit in batch.edits):
+            if batch.edits and proposals.is_unwanted(workspace.caller, history, batch.edits):
                 return _dropped(candidate, "it was rejected or forgotten before")
         if not dry_run:
             outcome = batch.commit("extract", quote=candidate.quote).told(outcome)

@@ -13,7 +13,7 @@ from memjog.memory.record import Memory
 from memjog.search import finder
 from memjog.search.catalog import Catalog
 from memjog.search.filters import Filters
-from memjog.store import files, inbox
+from memjog.store import inbox, proposals
 from memjog.store.workspace import Workspace
 
 _MOST_MEMORIES = 12
@@ -39,8 +39,7 @@ def waiting(workspace: Workspace) -> list[str]:
     """The texts of the proposals here, newest first."""
     found = []
     for path in inbox.waiting(workspace):
-        with suppress(MemjogError, OSError, LookupError, TypeError):
-            record = files.read_record(path)
-            texts = [parse(e["text"].encode(), e["name"]).body for e in record["edits"] if e["text"]]
-            found += [(record["at"], text) for text in texts]
+        with suppress(MemjogError, OSError):
+            if request := proposals.load(path):
+                found += [(request.at, parse(wish.data, wish.name).body) for wish in request.wishes if wish.data]
     return [text for _, text in sorted(found, reverse=True)]
