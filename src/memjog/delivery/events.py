@@ -28,6 +28,8 @@ class Event:
     reads, writes    paths, absolute or relative to `folder`; those in `command` are found by memjog
     memory     the name of a memory that the call read
     call       any text that is the same for an identical retry of the call, and differs otherwise
+    call_id    the host's own id for the call, if it gives one
+    turns      whether the host is sure to send `turn` events
     batch      any text shared by just the calls that the model sent together; empty if unknown
     loads      whether the host itself loads the instruction file at this absolute path
     room       the UTF-8 bytes that the reply may take
@@ -54,6 +56,8 @@ class Event:
         failed: bool = False,
         memory: str = "",
         call: str = "",
+        call_id: str = "",
+        turns: bool = False,
         batch: str = "",
         loads: Callable[[str], bool] | None = None,
         room: int = ROOM,
@@ -64,7 +68,7 @@ class Event:
         self.begins, self.epoch = begins, epoch
         self.prompt, self.command, self.reads, self.writes = prompt, command, reads, writes
         self.output, self.failed, self.memory = output, failed, memory
-        self.call, self.batch = call, batch
+        self.call, self.call_id, self.turns, self.batch = call, call_id, turns, batch
         self.loads, self.room = loads, room
 
 

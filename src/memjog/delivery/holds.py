@@ -43,13 +43,14 @@ class Holds:
             return False
         if self._event.batch and self._state["batch"]:
             return bool(self._event.batch == self._state["batch"])
-        return bool(abs(time.time() - self._state["at"]) < _BATCH_SECONDS)
+        return self._event.turns or bool(abs(time.time() - self._state["at"]) < _BATCH_SECONDS)
 
     def hold(self, offers: list[Offer], *, retry_passes: bool) -> None:
         state = self._state
         if retry_passes:
             state["calls"] = [*state.get("calls", [])[-50:], self._call]
-        same_batch = any(map(self.is_unread, offers)) or abs(time.time() - state.get("at", 0)) < _BATCH_SECONDS
+        is_soon = abs(time.time() - state.get("at", 0)) < _BATCH_SECONDS
+        same_batch = self._event.turns or is_soon or any(map(self.is_unread, offers))
         earlier = state.get("unread", []) if same_batch else []
         state["unread"] = sorted({*earlier, *(offer.card.version for offer in offers)})
         state["batch"], state["at"] = self._event.batch, time.time()

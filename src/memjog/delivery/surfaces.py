@@ -40,6 +40,8 @@ def _occasions(catalog: Catalog, call: Call) -> Iterator[tuple[str, str]]:
     event = call.event
     if event.kind == "prompt":
         yield "prompt", _ends(event.prompt)
+        if event.reads:
+            yield "read", call.path_text(event.reads)
     elif event.kind == "before":
         if event.writes or event.command:
             yield "write", call.path_text(event.writes)
