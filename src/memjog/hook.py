@@ -14,6 +14,7 @@ from memjog import hosts
 from memjog.delivery.moment import deliver
 from memjog.errors import MemjogError
 from memjog.formats.links import with_links
+from memjog.hosts import callers
 from memjog.search.catalog import with_catalog
 from memjog.store import files
 from memjog.store.project import find_root
@@ -47,8 +48,19 @@ def respond(name: str, data: bytes) -> str:
     if not isinstance(payload, dict) or not (event := host.decode(payload)):
         return ""
     event.loads = lambda path: host.loads(path, event.project or event.folder)
-    reply = host.reply(payload, answer(event))
+    delivery = _command_result(event) or answer(event)
+    if not delivery.hold:
+        callers.note(files.memjog_home(), event)
+    reply = host.reply(payload, delivery)
     return json.dumps(reply) + "\n" if reply else ""
+
+
+def _command_result(event: Event) -> Delivery | None:
+    if not event.prompt.startswith(("/memjog", "$memjog")):
+        return None
+    from memjog import slash
+
+    return slash.answer(event, answer)
 
 
 def answer(event: Event) -> Delivery:

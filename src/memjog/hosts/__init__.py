@@ -1,8 +1,10 @@
-"""The coding agents that memjog plugs into: a module for each, named in `HOSTS`."""
+"""The coding agents that memjog plugs into: a module for each, named in `HOSTS`.
+
+These modules are on the hook's path. What only `install` and `doctor` need is in `wiring`.
+"""
 
 from __future__ import annotations
 
-import os
 import sys
 
 from memjog.errors import InvalidError
@@ -25,9 +27,7 @@ if TYPE_CHECKING:
             """Whether the host, working in `folder`, loads this instruction file by itself."""
 
 
-HOSTS = ("claude",)
-
-_SHELL_VARIABLES = {"CLAUDECODE": ("claude", "CLAUDE_CODE_SESSION_ID")}
+HOSTS = ("claude", "codex", "gemini", "pi", "opencode", "cursor", "copilot")
 
 
 def load(name: str) -> Host:
@@ -41,7 +41,6 @@ def load(name: str) -> Host:
 
 def in_shell() -> tuple[str, str, str] | None:
     """The host, session and agent whose shell this process runs in, as far as they are known; None for a person's."""
-    for variable, (host, session) in _SHELL_VARIABLES.items():
-        if os.environ.get(variable):
-            return host, os.environ.get(session, ""), ""
-    return None
+    from memjog.hosts import callers
+
+    return callers.in_shell()

@@ -1,0 +1,123 @@
+"""Who is calling memjog's MCP server or its CLI.
+
+Most hosts tell those neither the session nor the subagent, but all tell the hook. So the hook leaves
+a note before such a call and takes it away afterwards. A note holds checksums, never the call's text.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import time
+from contextlib import suppress
+from zlib import crc32
+
+from memjog.errors import MemjogError
+from memjog.hosts.payloads import OWN_CALL, own_call, text
+from memjog.store import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from typing import Any
+
+    from memjog.delivery.events import Event
+
+_SHELLS = {
+    "codex": (("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"), ("CODEX_SESSION_ID", "CODEX_THREAD_ID")),
+    "gemini": (("GEMINI_CLI",), ("GEMINI_SESSION_ID",)),
+    "pi": (("PI_CODING_AGENT", "PI_SESSION_ID"), ("PI_SESSION_ID",)),
+    "opencode": (("OPENCODE",), ()),
+    "claude": (("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"), ("CLAUDE_CODE_SESSION_ID",)),
+    "cursor": (("CURSOR_AGENT",), ()),
+    "copilot": (("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), ("COPILOT_AGENT_SESSION_ID",)),
+}
+"""For each host, the variables that mark its shell, and those that name the session."""
+_LIFETIME_SECONDS = 1_800
+"""Long enough for a permission prompt to be answered. A call that is refused there leaves its note behind."""
+
+
+def note(home: str, event: Event) -> None:
+    """Record who makes a call to memjog, or that the call is over. Any other event costs nothing."""
+    if event.kind not in ("before", "after") or not (event.call.startswith(OWN_CALL) or "memjog" in event.command):
+        return
+    name = _checksum("\n".join([event.host, event.session, event.subagent, event.call_id or event.call]))
+    path = os.path.join(home, "calls", f"{name:08x}.json")
+    with suppress(OSError):
+        if event.kind == "after":
+            files.remove(path)
+        else:
+            who = {"host": event.host, "session": event.session, "agent": event.agent, "id": event.call_id}
+            what = {"words": sorted(_word_marks(event.command))} if event.command else {"call": _checksum(event.call)}
+            files.write_record(path, {**who, **what, "at": time.time()}, durable=False)
+            for old in _paths(home):
+                if os.path.getmtime(old) < time.time() - _LIFETIME_SECONDS:
+                    files.remove(old)
+
+
+def identify(
+    home: str, *, client: str, meta: Mapping[str, Any], tool: str, arguments: Mapping[str, Any]
+) -> tuple[str, str, str]:
+    """The host, session and agent behind an MCP call, as far as they are known. `client` is the name that it gave."""
+    host = next((host for host in _SHELLS if host in re.findall("[a-z]+", client.lower())), "")
+    call_id, call = text(meta, "claudecode/toolUseId", "callId"), _checksum(own_call(tool, arguments))
+    notes = _open_notes(home)
+    by_id = [note for note in notes if call_id and note["id"] == call_id]
+    # A client that is no known host may be one under another name, so a note just written counts for it.
+    by_call = [
+        note
+        for note in notes
+        if note.get("call") == call and (note["host"] == host if host else time.time() - note["at"] < 5)
+    ]
+    if found := by_id or by_call:
+        return _caller(found[0])
+    # With no note the hooks are off. Claude Code's variable goes stale at /clear, but is the best there is.
+    session = text(meta, "sessionId") or (text(os.environ, "CLAUDE_CODE_SESSION_ID") if host == "claude" else "")
+    return host or client, session, ""
+
+
+def in_shell() -> tuple[str, str, str] | None:
+    """One agent may run inside another, so that both have marked the shell: the note tells which is calling."""
+    sessions = {host: text(os.environ, *ids) for host, (marks, ids) in _SHELLS.items() if text(os.environ, *marks)}
+    if not sessions:
+        return None
+    notes = [
+        note
+        for note in _open_notes(files.memjog_home())
+        if "words" in note and sessions.get(note["host"]) in ("", note["session"])
+    ]
+    call_id, words = os.environ.get("CODEX_TOOL_CALL_ID"), _word_marks(" ".join(sys.argv[1:]))
+    if notes:
+        return _caller(min(notes, key=lambda note: (note["id"] != call_id, len(words.difference(note["words"])))))
+    host, session = next(iter(sessions.items()))
+    return host, session, ""
+
+
+def _open_notes(home: str) -> list[dict[str, Any]]:
+    """Newest first."""
+    notes = []
+    for path in _paths(home):
+        with suppress(OSError, MemjogError):
+            notes.append(files.read_record(path))
+    live = [note for note in notes if note.get("at", 0) > time.time() - _LIFETIME_SECONDS]
+    return sorted(live, key=lambda note: -note["at"])
+
+
+def _paths(home: str) -> Iterator[str]:
+    folder = os.path.join(home, "calls")
+    with suppress(OSError):
+        yield from (os.path.join(folder, name) for name in files.children(folder))
+
+
+def _caller(note: Mapping[str, Any]) -> tuple[str, str, str]:
+    return note["host"], note["session"], note["agent"]
+
+
+def _word_marks(command: str) -> set[int]:
+    """Ten bits a word: enough to tell two commands apart, and too few to give a word away."""
+    return {_checksum(word) & 0x3FF for word in re.findall(r"\w+", command)}
+
+
+def _checksum(value: str) -> int:
+    return crc32(value.encode("utf-8", "replace"))

@@ -1,0 +1,26 @@
+"""The `/memjog` command: what a host's command file says, and finding the person's words in a prompt."""
+
+from __future__ import annotations
+
+import re
+
+DESCRIPTION = "Show, add to, clear or reload your memory"
+HINT = "show [SCOPE] | add [CATEGORY] TEXT | clear [CATEGORY] | reload"
+RESULT = "Result of the memjog command:"
+
+_OPENING = "(The person typed the memjog command above."
+BY_THE_MODEL = (
+    "Use the memjog tools: list_memories for `show` or no words, save_memory for `add` (the first word may be the"
+    " category; keep the rest as typed), delete_memory for `clear` once the person has confirmed the list, and"
+    " list_memories again for `reload`. Never put these words into a shell command."
+)
+INSTRUCTIONS = (
+    f"{_OPENING} memjog's hook has already carried it out, and its result is in a memjog block with this message."
+    f" Pass that result on, and do nothing else. Only if there is none: {BY_THE_MODEL})"
+)
+
+
+def typed_words(prompt: str) -> str | None:
+    """What follows the command's name, whether or not the host has added the instructions; None for another prompt."""
+    typed = re.fullmatch(r"[/$]memjog(\s.*)?", prompt.partition(_OPENING)[0], re.DOTALL)
+    return (typed[1] or "").strip() if typed else None

@@ -1,0 +1,92 @@
+"""`/memjog`, as the person types it in an agent.
+
+The hook carries the command out when it sees the prompt, so the words pass through neither a shell
+nor the model, and what is added is the person's own, with no approval to wait for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from memjog.api import Memjog
+from memjog.delivery import frame
+from memjog.delivery.events import Delivery, Event
+from memjog.errors import InvalidError, MemjogError
+from memjog.hosts.commands import RESULT, typed_words
+from memjog.memory.record import CATEGORIES
+from memjog.memory.text import counted, fold, shorten
+
+_USAGE = "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes] or reload."
+_ROOM_FOR_THE_FRAME = 400
+
+
+def answer(event: Event, deliver: Callable[[Event], Delivery]) -> Delivery | None:
+    """The result for the model to pass on; None if the prompt is not the command."""
+    if (words := typed_words(event.prompt)) is None:
+        return None
+    verb, rest = _first_word(words)
+    if verb == "reload":
+        return _reload(event, deliver)
+    try:
+        memjog = Memjog(project=event.folder or event.project or None, session=event.session)
+        if verb not in _VERBS:
+            raise InvalidError(f"There is no `{shorten(verb, 40)}`. {_USAGE}")
+        summary, *lines = _VERBS[verb](memjog, rest)
+    except (MemjogError, OSError) as error:
+        summary, lines = f"It failed. {error}", []
+    return _delivery(summary, lines, event.room)
+
+
+def _show(memjog: Memjog, scope: str) -> list[str]:
+    memories = memjog.list(scope=scope or None)
+    lines = [f"- {m.name} ({m.scope}): {shorten(m.preview, 160)}" for m in memories if m.trusted]
+    untrusted = len(memories) - len(lines)
+    note = f" Another {untrusted} came with the repository and wait for `memjog trust`." if untrusted else ""
+    return [f"{counted(len(lines), 'memory')} here.{note}", *lines]
+
+
+def _add(memjog: Memjog, words: str) -> list[str]:
+    word, rest = _first_word(words)
+    if fold(word) in CATEGORIES:
+        return [memjog.save(rest, category=fold(word)).message]
+    if rest and word.strip("/") and memjog.list(category=word, limit=1):
+        return [memjog.save(rest, category=word).message]
+    return [memjog.save(words).message]
+
+
+def _clear(memjog: Memjog, words: str) -> list[str]:
+    category = " ".join(word for word in words.split() if word != "--yes")
+    confirmed = "--yes" in words.split()
+    names = [f"- {outcome.name}" for outcome in memjog.clear(category or None, dry_run=not confirmed)]
+    what = f"{counted(len(names), 'memory')} in {memjog.default_scope()}"
+    if confirmed or not names:
+        return [f"Forgot {what}." + " `memjog undo` takes that back." * bool(names), *names]
+    return [f"Nothing has changed yet. To forget {what}, type: /memjog clear {category} --yes", *names]
+
+
+def _reload(event: Event, deliver: Callable[[Event], Delivery]) -> Delivery:
+    """A briefing follows every edit to the files. The CLI's `reload` may fetch a model, which no hook can wait for."""
+    done = _delivery("Memory was read again from its files, and the briefing follows.", [], event.room)
+    event.begins, event.prompt = "always", ""
+    event.room -= frame.size(done.text)
+    briefing = deliver(event)
+    return Delivery(f"{done.text}\n{briefing.text}", notice=briefing.notice or done.notice)
+
+
+_VERBS = {"": _show, "show": _show, "add": _add, "clear": _clear}
+
+
+def _first_word(words: str) -> tuple[str, str]:
+    word, rest, *_ = [*words.split(None, 1), "", ""]
+    return word, rest
+
+
+def _delivery(summary: str, lines: list[str], room: int) -> Delivery:
+    shown = [f"{RESULT} {frame.line(shorten(summary, 600))}"]
+    room -= frame.size(shown[0]) + _ROOM_FOR_THE_FRAME
+    for number, line in enumerate(map(frame.line, lines)):
+        if (room := room - frame.size(line)) < 0:
+            shown.append(f"{len(lines) - number} more are left out for room; `memjog show` in a terminal lists all.")
+            break
+        shown.append(line)
+    return Delivery(frame.framed(shown), notice=f"memjog: {shorten(summary, 300)}")
