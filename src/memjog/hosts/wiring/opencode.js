@@ -1,0 +1,91 @@
+export const Memjog = async ({ client, directory }) => {
+  const sessions = new Map();
+
+  // A subagent has a session of its own; to memjog it is a context of the run that started it.
+  async function rootOf(id) {
+    const { data } = await client.session.get({ path: { id } });
+    return data?.parentID ? rootOf(data.parentID) : id;
+  }
+
+  function stateOf(id) {
+    if (!sessions.has(id)) sessions.set(id, { root: rootOf(id).catch(() => id), agent: "", batch: "" });
+    return sessions.get(id);
+  }
+
+  async function tell(id, event) {
+    const { root, agent, batch } = stateOf(id);
+    const session = await root;
+    const who = session === id ? { session } : { session, subagent: id, agent };
+    const answer = await ask({ ...who, cwd: directory, batch, ...event });
+    if (answer.notice) guarded(() => client.tui.showToast({ body: { message: answer.notice, variant: "info" } }))();
+    return answer;
+  }
+
+  // The system prompt is built anew for each request and never stored, so the briefing is kept here.
+  function briefingOf(id) {
+    return (stateOf(id).briefing ??= tell(id, { event: "start" }).then(({ text }) => text));
+  }
+
+  const isSubagent = async (id) => (await stateOf(id).root) !== id;
+
+  const before = guarded(({ tool, sessionID }, { args }) =>
+    tool !== "read" && isWatched(tool) ? tell(sessionID, { event: "before", tool, input: args }) : undefined,
+  );
+
+  return {
+    // opencode runs any !`command` in a filled-in template. A placeholder that no word fills keeps
+    // the person's words out of it, and they are put into the message afterwards.
+    config: guarded((config) => {
+      (config.command ??= {}).memjog ??= { description: MEMJOG.description, template: "/memjog$99999" };
+    }),
+
+    "command.execute.before": guarded((input, { parts }) => {
+      const part = input.command === "memjog" && parts.find(({ text }) => text === "/memjog");
+      if (part) part.text = `/memjog ${input.arguments}\n\n${MEMJOG.instructions}`;
+    }),
+
+    "chat.message": guarded(async ({ sessionID }, { message, parts }) => {
+      stateOf(sessionID).agent = message.agent;
+      await briefingOf(sessionID);
+      if (await isSubagent(sessionID)) return;
+      const { text } = await tell(sessionID, { event: "prompt", prompt: textOf(parts.filter((p) => !p.synthetic)) });
+      const id = `${parts.at(-1).id}m`;
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    }),
+
+    "experimental.chat.system.transform": guarded(async ({ sessionID }, { system }) => {
+      if (!sessionID || system[0]?.startsWith("You are a title generator")) return;
+      stateOf(sessionID).batch = newBatch();
+      const text = await briefingOf(sessionID);
+      if (text) system.push(text);
+    }),
+
+    "tool.execute.before": async (input, output) => {
+      const answer = await before(input, output);
+      if (answer?.hold) throw new Error(answer.text);
+    },
+
+    "tool.execute.after": guarded(async ({ tool, sessionID, args }, result) => {
+      if (!isWatched(tool)) return;
+      const failed = Boolean(result.metadata?.exit || result.isError);
+      const output = failed ? result.output : "";
+      const { text } = await tell(sessionID, { event: "after", tool, input: args, failed, output });
+      if (text && result.content) result.content.push({ type: "text", text });
+      else if (text) result.output += `\n\n${text}`;
+    }),
+
+    "experimental.session.compacting": guarded(async ({ sessionID }) => {
+      if (!(await isSubagent(sessionID))) await tell(sessionID, { event: "compact" });
+    }),
+
+    event: guarded(async ({ event: { type, properties } }) => {
+      const id = properties.sessionID;
+      if (type === "session.compacted") stateOf(id).briefing = undefined;
+      if (type === "session.deleted") sessions.delete(id);
+      if (type === "session.idle") stateOf(id).stopped = isSubagent(id).then((is) => is || tell(id, { event: "stop" }));
+    }),
+
+    // Events are not waited for, and `opencode run` exits as soon as it is idle.
+    dispose: guarded(() => Promise.all([...sessions.values()].map(({ stopped }) => stopped))),
+  };
+};
