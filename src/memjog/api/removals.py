@@ -6,14 +6,16 @@ from memjog.errors import ConflictError, DeniedError, InvalidError, NotFoundErro
 from memjog.memory.names import checked_name
 from memjog.memory.record import CATEGORIES
 from memjog.memory.redaction import redact
-from memjog.memory.text import decode, encode, fold, shorten
+from memjog.memory.text import counted, fold, shorten
 from memjog.search import lookup
 from memjog.search.cards import Card
 from memjog.search.catalog import Catalog
 from memjog.store import proposals, saving
 from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
+from memjog.store.undo import fit_for
 from memjog.store.writer import Batch, Commit, writing
+from memjog.upkeep.moves import Move
 
 
 def move(catalog: Catalog, card: Card, to: str | None, to_scope: str | None, revision: str | None) -> Outcome:
@@ -29,11 +31,31 @@ def move(catalog: Catalog, card: Card, to: str | None, to_scope: str | None, rev
             name = wanted  # only its letter case changes, if anything
         elif batch.read(target, name) is not None:
             raise ConflictError(f"{target.name} already has a memory named {name}. Choose another name.")
-        data, redactions = _fit_for(target, data)
+        change = Move(catalog, card, target, name)
+        data, redactions = fit_for(target, change.followed(data, card))
         batch.put(source, card.name, None)
         batch.put(target, name, data)
-        outcome = Outcome("moved" if batch.edits else "unchanged", saving.described(target, name, data), redactions)
+        memory, notes = saving.described(target, name, data), _relink(batch, change, change.pointing())
+        outcome = Outcome("moved" if batch.edits else "unchanged", memory, redactions, notes=notes)
         return batch.commit("move").told(outcome)
+
+
+def _relink(batch: Batch, change: Move, pointing: list[Card]) -> tuple[str, ...]:
+    """Bring the memories that point at the moved one up to date, and say which could not be."""
+    followed, left = 0, []
+    for card in pointing:
+        try:
+            scope = batch.scope(card.scope.address)
+            old = None if card.scope.source or not card.listed else batch.read(scope, card.name)
+            if old and (new := change.followed(old, card)) != old:
+                batch.put(scope, card.name, new)
+                followed += 1
+                continue
+        except (DeniedError, InvalidError):
+            pass
+        left.append(card.name)
+    notes = [f"Updated the links to it in {counted(followed, 'memory')}."] if followed else []
+    return (*notes, *([f"The links to it in {', '.join(left[:10])} must be updated by hand."] if left else []))
 
 
 def forget(catalog: Catalog, cards: list[Card], action: str, revision: str | None = None) -> list[Outcome]:
@@ -81,10 +103,3 @@ def _own(batch: Batch, card: Card, revision: str | None) -> tuple[Scope, bytes]:
         raise NotFoundError(f"{card.name} is no longer in {scope.name}.")
     saving.check_revision(card.name, data, revision)
     return scope, data
-
-
-def _fit_for(scope: Scope, data: bytes) -> tuple[bytes, int]:
-    """A secret that was typed in by hand must not move into the repository."""
-    text, encoding = decode(data)
-    clean, count = redact(text) if scope.repository else (text, 0)
-    return (encode(clean, encoding or "utf-8") if count else data), count

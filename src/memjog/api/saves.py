@@ -14,13 +14,19 @@ from memjog.memory.text import fold
 from memjog.search import lookup
 from memjog.search.cards import Card
 from memjog.search.catalog import Catalog
+from memjog.search.staleness import MISSING, Staleness
 from memjog.store import saving
 from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch, writing
+from memjog.upkeep import duplicates
+
+_SECONDS_FOR_CITATIONS = 0.5
 
 
-def save(catalog: Catalog, draft: Draft, scope: str | None, *, quote: str = "", dry_run: bool = False) -> Outcome:
+def save(
+    catalog: Catalog, draft: Draft, scope: str | None, *, action: str = "save", quote: str = "", dry_run: bool = False
+) -> Outcome:
     clean, _ = draft.cleaned()
     existing = _existing(catalog, clean, scope)
     if existing and draft.revision:
@@ -29,14 +35,17 @@ def save(catalog: Catalog, draft: Draft, scope: str | None, *, quote: str = "", 
     twins = [
         c.name for c in catalog.cards("fingerprint = ?", fingerprint(clean.content or "")) if c.scope.name == scope
     ]
+    close = duplicates.similar(catalog, clean.content) if clean.content else ()
     adopted = catalog.memories([existing]) if existing and existing.scope.source else []
     with nullcontext(Batch(catalog.workspace)) if dry_run else writing(catalog.workspace) as batch:
         place = batch.scope(scope)
         for memory in adopted:
             draft = _adopt(batch, place, memory, draft)
         outcome = saving.save(batch, place, draft, sorted(twins))
-        outcome = replace(outcome, notes=_notes(catalog, outcome, adopted))
-        return outcome if dry_run else batch.commit("save", quote=quote).told(outcome)
+        similar = tuple(name for name in close if name != outcome.name and outcome.status != "unchanged")
+        outcome = replace(outcome, similar=similar, notes=_notes(catalog, outcome, adopted))
+        outcome = outcome if dry_run else batch.commit(action, quote=quote).told(outcome)
+    return outcome if dry_run else _with_citations_noted(catalog, outcome)
 
 
 def edit(catalog: Catalog, name: str, draft: Draft) -> Outcome:
@@ -64,7 +73,16 @@ def rewrite(catalog: Catalog, name: str, text: str, revision: str | None) -> Out
         outcome = Outcome(
             "unchanged" if old == data else "updated", saving.described(place, card.name, data), redactions
         )
-        return batch.commit("edit").told(outcome)
+        outcome = batch.commit("edit").told(outcome)
+    return _with_citations_noted(catalog, outcome)
+
+
+def _with_citations_noted(catalog: Catalog, outcome: Outcome) -> Outcome:
+    """Note where the things that it cites are now, which is how their going is noticed later."""
+    if outcome.status not in ("created", "updated", "unchanged"):
+        return outcome
+    warning = Staleness(catalog, seconds=_SECONDS_FOR_CITATIONS, doubted=MISSING).saved(outcome.memory)
+    return replace(outcome, notes=(*outcome.notes, warning)) if warning else outcome
 
 
 def _existing(catalog: Catalog, draft: Draft, scope: str | None) -> Card | None:

@@ -39,15 +39,21 @@ def move_command(
 
 @click.command("forget")
 @name_argument
+@click.option("--purge", is_flag=True, help="Also erase it from history, receipts and the index, for good.")
 @scope_option
 @yes_option
 @json_option
 @pass_memjog
-def forget_command(memjog: Memjog, name: str, scope: str | None, yes: bool, as_json: bool) -> None:
+def forget_command(memjog: Memjog, name: str, purge: bool, scope: str | None, yes: bool, as_json: bool) -> None:
     """Delete a memory; `undo` brings it back."""
+    if purge:
+        meant = memjog.upkeep.purge(name, scope=scope, dry_run=True)
+        confirm(f"Erase {meant.name} in {meant.scope} and all its history? There is no undoing it.", yes)
+        purged = memjog.upkeep.purge(name, scope=scope)
+        return print_json(purged) if as_json else say(purged.message)
     memory = memjog.read(name, scope=scope)
     confirm(f"Forget {memory.name} in {memory.scope}?", yes)
-    print_outcome(memjog.delete(memory.name, scope=memory.scope, revision=memory.revision), as_json)
+    return print_outcome(memjog.delete(memory.name, scope=memory.scope, revision=memory.revision), as_json)
 
 
 @click.command("clear")

@@ -103,6 +103,7 @@ def _fit(catalog: Catalog, entries: list[Offer], room: int) -> list[Entry]:
         if (names := names + _rough_cost(entry.card, NAME)) > room:
             break
         candidates.append(entry)
+    catalog.staleness.look(entry.card for entry in candidates)
     later = [sum(_rough_cost(entry.card, min(entry.rung, rung)) for entry in candidates) for rung in (NAME, PREVIEW)]
     most_kept, ceiling, placed = int(room * _KEPT_FOR_LOWER_RUNGS), CONTENT, []
     for entry in candidates:

@@ -45,6 +45,12 @@ def entry(catalog: Catalog, card: Card, rung: int) -> str:
     head = f"- {line(card.name)}"
     if rung == NAME:
         return head
+    first, end, rest = _told(catalog, card, rung, head).partition("\n")
+    warning = catalog.staleness.warning(card)
+    return f"{first} [{line(warning)}]{end}{rest}" if warning else first + end + rest
+
+
+def _told(catalog: Catalog, card: Card, rung: int, head: str) -> str:
     if rung == PREVIEW or not card.length:
         return f"{head}: {line(card.preview)}" if card.preview else head
     body, preview = catalog.body(card), line(card.preview)

@@ -64,6 +64,7 @@ def _fit(catalog: Catalog, offers: Sequence[Offer], room: int) -> list[tuple[int
             break
         placed.append((NAME, text))
         room -= frame.size(text)
+    catalog.staleness.look(offer.card for offer in offers[: len(placed)])
     for rung in (PREVIEW, CONTENT):
         for number, offer in enumerate(offers[: len(placed)]):
             free = room + frame.size(placed[number][1])

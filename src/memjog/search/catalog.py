@@ -7,6 +7,7 @@ import os
 import sqlite3
 import time
 from contextlib import suppress
+from functools import cached_property
 
 from memjog.search.cards import COLUMNS, Card
 from memjog.search.index import Index
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from memjog.memory.record import Memory
+    from memjog.search.staleness import Staleness
     from memjog.store.scope import Scope
     from memjog.store.workspace import Workspace
 
@@ -86,6 +88,12 @@ class Catalog:
     @property
     def hurried(self) -> bool:
         return self._deadline is not None
+
+    @cached_property
+    def staleness(self) -> Staleness:
+        from memjog.search.staleness import Staleness
+
+        return Staleness(self)
 
     def refresh(self) -> Catalog:
         """Follow every file."""

@@ -43,9 +43,13 @@ def find(catalog: Catalog, name: str, scope: str | None = None) -> Card:
 
 
 def memory(catalog: Catalog, card: Card) -> Memory:
-    """The card's whole record, also if another process has just indexed a newer version."""
+    """The card's whole record and its warnings, also if another process has just indexed a newer version."""
+    from dataclasses import replace
+
+    from memjog.search.staleness import warnings
+
     for found in catalog.memories([card]) or catalog.memories(candidates(catalog, card.name, card.scope.name)):
-        return found
+        return replace(found, warnings=(*found.warnings, *warnings(catalog, card)))
     raise NotFoundError(f"{card.name} was removed just now.")
 
 

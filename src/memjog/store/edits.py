@@ -80,8 +80,8 @@ class Listings:
             self._restored.setdefault(listing, []).append(edit.entry)
         elif edit.entry:
             listing.put(file, edit.entry[1])
-        elif not listed or edit.before is None or _line(file, edit.before) != _line(file, edit.after):
-            listing.put(file, _line(file, edit.after))
+        elif not listed or edit.before is None or line_for(file, edit.before) != line_for(file, edit.after):
+            listing.put(file, line_for(file, edit.after))
 
     def _place(self, edit: Edit) -> tuple[Listing, str] | None:
         """The MEMORY.md that lists the file, else the nearest, and the file's path from there."""
@@ -109,7 +109,7 @@ class Listings:
         return self._open[scope.key, file][2]
 
 
-def _line(file: str, data: bytes) -> str | None:
+def line_for(file: str, data: bytes) -> str | None:
     try:
         memory = parse(data, file.removesuffix(".md"))
     except InvalidError:

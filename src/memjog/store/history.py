@@ -8,14 +8,15 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from memjog.errors import InvalidError, MemjogError
 from memjog.memory.parsing import now, revision_of
 from memjog.memory.redaction import redact
-from memjog.memory.text import BOM, decode, fold, printable, with_lf
+from memjog.memory.text import BOM, decode, fold, with_lf
 from memjog.store import files
 from memjog.store.edits import Edit
+from memjog.store.lineage import Lineage, lineages
 from memjog.store.scope import Scope
 from memjog.store.workspace import Caller
 
@@ -63,6 +64,18 @@ class Step:
     def from_json(cls, data: Mapping[str, Any]) -> Step:
         changes = tuple(Change(c["name"], c["scope"], c["before"], c["after"], c["diff"]) for c in data["changes"])
         return cls(data["id"], data["at"], data["action"], data["by"], data["undone"], changes)
+
+
+class Version(NamedTuple):
+    """A change as it is kept: a file's whole bytes, or None where there was no file."""
+
+    row: int
+    step: int
+    scope: str
+    folder: str
+    name: str
+    before: bytes | None
+    after: bytes | None
 
 
 def diff(name: str, before: bytes | None, after: bytes | None) -> str:
@@ -151,10 +164,13 @@ class History:
             edits.append(Edit(scope, name, before, after, entry and (number, entry)))
         return edits
 
-    def undoable(self, project: str) -> int | None:
-        """The latest step, in this project or in none, that is no undo and has not been undone."""
+    def undoable(self, project: str, scopes: Sequence[str] | None = None) -> int | None:
+        """The latest step, in this project or in none and wholly in `scopes`, that is no undo and was not undone."""
         sql = "SELECT id FROM steps WHERE project IN ('', ?) AND NOT (pending OR undone) AND undoes IS NULL"
-        return next((step for (step,) in self._rows(f"{sql} ORDER BY id DESC LIMIT 1", project)), None)
+        if scopes is not None:
+            outside = f"scope NOT IN ({', '.join('?' * len(scopes))})"
+            sql += f" AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id AND {outside})"
+        return next((step for (step,) in self._rows(f"{sql} ORDER BY id DESC LIMIT 1", project, *scopes or ())), None)
 
     def mark_undone(self, step: int) -> None:
         self._rows("UPDATE steps SET undone = 1 WHERE id = ?", step)
@@ -162,10 +178,11 @@ class History:
     def steps(
         self, project: str, *, name: str = "", scopes: Sequence[str] | None = None, step: int = 0, limit: int
     ) -> list[Step]:
-        """Newest first, narrowed to one memory's name, some scopes or one step if those are given."""
+        """Newest first, narrowed to one memory under any of its names, some scopes or one step if those are given."""
         tests: dict[str, Sequence[object]] = {"c.project IN ('', ?) AND NOT pending": [project]}
         if name:
-            tests["key = ?"] = [fold(printable(name))]
+            own = [row for lineage in self.lineages(project, name) for row in lineage.rows]
+            tests[f"c.rowid IN ({', '.join(map(str, own))})"] = []
         if scopes is not None:
             tests[f"scope IN ({', '.join('?' * len(scopes))})"] = scopes
         if step:
@@ -179,6 +196,25 @@ class History:
             changes = tuple(Change(n, s, _revision(b), _revision(a), diff(n, b, a)) for n, s, b, a in rows)
             steps.append(Step(id, at, action, str(Caller(role, host)), bool(undone), changes))
         return steps
+
+    def lineages(self, project: str, name: str) -> list[Lineage]:
+        return lineages(self._rows, project, name)
+
+    def versions(self, rows: Sequence[int] | None = None) -> Iterator[Version]:
+        """Those changes, or all that there are, oldest first."""
+        where = "" if rows is None else f"WHERE rowid IN ({', '.join(map(str, rows))})"
+        sql = f"SELECT rowid, step, scope, folder, name, before, after FROM changes {where} ORDER BY rowid"
+        with self._transaction() as db:
+            yield from map(Version._make, db.execute(sql))
+
+    def erase(self, rows: Iterable[int], amended: Iterable[Version]) -> None:
+        """Drop some changes and overwrite others, so that the file keeps no trace of what they held."""
+        with self._transaction() as db:
+            db.executemany("DELETE FROM changes WHERE rowid = ?", ((row,) for row in rows))
+            sql = "UPDATE changes SET before = ?, after = ? WHERE rowid = ?"
+            db.executemany(sql, ((version.before, version.after, version.row) for version in amended))
+            db.execute("DELETE FROM steps WHERE NOT EXISTS (SELECT 1 FROM changes WHERE step = id)")
+        self._rows("VACUUM")
 
     def written_by_model(self, edit: Edit) -> bool:
         """Whether the file that the edit replaces is, to the byte, what an agent last wrote there."""

@@ -1,11 +1,21 @@
-"""Taking a step of history back, as a new step."""
+"""Taking a step of history back, or restoring one version of a memory, as a new step."""
 
 from __future__ import annotations
 
-from memjog.errors import ConflictError, NotFoundError
-from memjog.store.history import Step
+from collections.abc import Iterable
+
+from memjog.errors import AmbiguousError, ConflictError, NotFoundError
+from memjog.memory.parsing import revision_of
+from memjog.memory.redaction import redact
+from memjog.memory.text import decode, encode, shorten
+from memjog.store import saving
+from memjog.store.history import Step, Version
+from memjog.store.outcome import Outcome, Status
+from memjog.store.scope import Scope
 from memjog.store.workspace import Workspace
 from memjog.store.writer import writing
+
+_SHORTEST_REVISION = 6
 
 
 def undo(workspace: Workspace, step: int | None, *, force: bool) -> Step:
@@ -13,9 +23,11 @@ def undo(workspace: Workspace, step: int | None, *, force: bool) -> Step:
     project = workspace.project.id if workspace.project else ""
     with writing(workspace) as batch:
         assert batch.history
-        step = step or batch.history.undoable(project)
+        confined = None if workspace.caller.scopes is None else [scope.address for scope in workspace.every_scope()]
+        step = step or batch.history.undoable(project, confined)
         edits = batch.history.edits(step) if step else []
-        if not step or not edits or any(edit.scope.project not in ("", project) for edit in edits):
+        elsewhere = any(e.scope.project not in ("", project) or not workspace.allows(e.scope.name) for e in edits)
+        if not step or not edits or elsewhere:
             raise NotFoundError(f"There is no step {step} here." if step else "There is nothing to undo here.")
         for edit in edits:
             scope = batch.scope(edit.scope.address)
@@ -29,3 +41,48 @@ def undo(workspace: Workspace, step: int | None, *, force: bool) -> Step:
             batch.history.mark_undone(step)
         batch.commit("undo", undoes=step)
         return batch.history.steps(project, step=step, limit=1)[0]
+
+
+def restore(workspace: Workspace, name: str, version: str, scope: str | None) -> Outcome:
+    """`version` is a step's number or the start of a revision. The memory keeps the name that it has now."""
+    project = workspace.project.id if workspace.project else ""
+    address = workspace.scope(scope).address if scope else None
+    with writing(workspace) as batch:
+        assert batch.history
+        found = {}
+        for lineage in batch.history.lineages(project, name):
+            versions = [v for v in batch.history.versions(lineage.rows) if _allows(workspace, v.scope)]
+            if (data := _version(versions, version)) and address in (None, lineage.places[-1][0]):
+                found[lineage.places[-1]] = data
+        if len(found) > 1:
+            raise AmbiguousError(f"That version is in several scopes: {', '.join(s for s, _ in found)}. Name one.")
+        if not found:
+            raise NotFoundError(
+                f"`{shorten(name, 80)}` has no version {shorten(version, 20)}. `memjog history NAME` lists its steps."
+            )
+        (address, name), data = found.popitem()
+        place = batch.scope(address)
+        old, (data, redactions) = batch.read(place, name), fit_for(place, data)
+        batch.put(place, name, data)
+        status: Status = "created" if old is None else "unchanged" if old == data else "updated"
+        return batch.commit("restore").told(Outcome(status, saving.described(place, name, data), redactions))
+
+
+def _allows(workspace: Workspace, address: str) -> bool:
+    return workspace.allows("session" if address.startswith("session:") else address)
+
+
+def _version(versions: list[Version], wanted: str) -> bytes | None:
+    """A step that forgot the memory stands for the version that it took away."""
+    of_step = [version for version in versions if str(version.step) == wanted]
+    known: Iterable[bytes | None] = [*(v.after for v in of_step), *(v.before for v in of_step)]
+    if not of_step and len(wanted) >= _SHORTEST_REVISION:
+        known = (d for v in versions for d in (v.after, v.before) if d and revision_of(d).startswith(wanted))
+    return next(filter(None, known), None)
+
+
+def fit_for(scope: Scope, data: bytes) -> tuple[bytes, int]:
+    """A secret that was typed in by hand must not move into the repository."""
+    text, encoding = decode(data)
+    clean, count = redact(text) if scope.repository else (text, 0)
+    return (encode(clean, encoding or "utf-8") if count else data), count

@@ -1,0 +1,8 @@
+- id: memjog-check
+  name: memjog check
+  description: Fail on stale, broken or secret-holding memories in the project scope.
+  entry: memjog check --scope project
+  language: python
+  pass_filenames: false
+  # A memory goes stale when some other file is deleted, and pre-commit passes no deleted files.
+  always_run: true

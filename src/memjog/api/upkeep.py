@@ -1,0 +1,161 @@
+"""Keeping memory true, and forgetting for good."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar, Unpack
+
+from memjog.api import saves
+from memjog.api.access import Access, Target
+from memjog.errors import InvalidError
+from memjog.formats.links import with_links
+from memjog.memory.draft import Draft
+from memjog.memory.parsing import now
+from memjog.search import lookup
+from memjog.search.catalog import Catalog, with_catalog
+from memjog.search.staleness import KNOWN_GONE, known_gone
+from memjog.store import saving
+from memjog.store.outcome import Outcome
+from memjog.store.tree import Tree
+from memjog.store.undo import restore
+from memjog.store.workspace import Workspace
+from memjog.store.writer import writing
+from memjog.upkeep import purging, suggestions
+from memjog.upkeep.checks import Inspection, thorough
+from memjog.upkeep.findings import Finding, Fixes, Subject
+from memjog.upkeep.purging import Purged
+from memjog.upkeep.suggestions import Suggestion
+from memjog.upkeep.traces import traces
+
+T = TypeVar("T")
+
+
+class Upkeep:
+    """These see the memory of other agents and profiles too, as far as the caller may."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def check(self, *, scope: str | None = None, **target: Unpack[Target]) -> list[Finding]:
+        """What is wrong with the memory here, errors first. It changes no memory and calls no model."""
+
+        def work(catalog: Catalog) -> list[Finding]:
+            return [fault.finding for fault in Inspection(catalog, scope).faults]
+
+        return self._run(work, target, scope)
+
+    def fix(self, *, scope: str | None = None, **target: Unpack[Target]) -> Fixes:
+        """Make the safe repairs, as one step that `undo` takes back."""
+
+        def work(catalog: Catalog) -> Fixes:
+            inspection = Inspection(catalog, scope)
+            if not any(fault.finding.fixable for fault in inspection.faults):
+                return Fixes()
+            with writing(catalog.workspace) as batch:
+                fixed = inspection.repair(batch)
+                commit = batch.commit("fix")
+            return Fixes(tuple(fixed) if commit.step else (), commit.step, commit.proposal)
+
+        return self._run(work, target, scope)
+
+    def verified(self, name: str, *, scope: str | None = None, **target: Unpack[Target]) -> Outcome:
+        """Record that a memory still holds, even though it may cite things that are gone by now."""
+
+        def work(catalog: Catalog) -> Outcome:
+            card = lookup.find(catalog, name, scope)
+            gone = [citation.partition(" ")[2] for citation in thorough(catalog).gone(card)]
+            accepted = {KNOWN_GONE: [*known_gone(card.scope.path(f"{card.name}.md")), *gone]} if gone else {}
+            _wait_out_the_last_commit(catalog.workspace)
+            draft = Draft(name=card.name, verified=now(), revision=card.revision, extra=accepted)
+            outcome = saves.save(catalog, draft, card.scope.name, action="verify")
+            note = f"It is no longer flagged for {', '.join(f'`{text}`' for text in gone)}."
+            return replace(outcome, notes=(note,) * bool(gone)) if outcome.status == "updated" else outcome
+
+        return self._run(work, target, scope)
+
+    def suggest(
+        self,
+        name: str | None = None,
+        *,
+        scope: str | None = None,
+        apply: bool = False,
+        model: bool = True,
+        warn: Callable[[str], None] | None = None,
+        **target: Unpack[Target],
+    ) -> list[Suggestion]:
+        """Surfaces for the memories that have none, or for one. With `apply` they are added, as one step.
+
+        The configured model, if there is one, is asked too; `warn` is told if that fails.
+        """
+
+        def work(catalog: Catalog) -> list[Suggestion]:
+            subjects, workspace = _without_surfaces(catalog, name, scope), catalog.workspace
+            answers = {}
+            if model and workspace.settings.extract_model and workspace.caller.scopes is None:
+                from memjog.api.extraction import Extraction
+
+                memories, ask = [subject.memory for subject in subjects], Extraction(self._access).ask
+                answers = suggestions.from_model(memories, ask, warn or (lambda _: None))
+            found = list(suggestions.suggestions(catalog, subjects, thorough(catalog), answers))
+            return _applied(workspace, found) if apply and found else found
+
+        return self._run(work, target, scope)
+
+    def restore(self, name: str, version: int | str, *, scope: str | None = None, **target: Unpack[Target]) -> Outcome:
+        """Bring back a memory as a step of its history left it, or at a revision. It may have been forgotten."""
+
+        def work(catalog: Catalog) -> Outcome:
+            names = {card.name for card in lookup.candidates(catalog, name, scope)}
+            return restore(catalog.workspace, names.pop() if len(names) == 1 else name, str(version), scope)
+
+        return self._run(work, target, scope)
+
+    def purge(self, name: str, *, scope: str | None = None, dry_run: bool = False, **target: Unpack[Target]) -> Purged:
+        """Erase a memory, live or forgotten, from every file of memjog's. There is no undoing it."""
+        self._access.workspace(target).require_person("purge a memory")
+        meant = self._run(lambda catalog: lookup.candidates(catalog, name, scope), target, scope)
+        with writing(self._access.workspace(target)) as batch:  # with the index closed, since it is deleted
+            found = traces(batch, meant, name, scope)
+            place, own_name = found.places[-1]
+            return Purged(own_name, place.name, len(found.rows)) if dry_run else purging.purge(batch, found)
+
+    def _run(self, work: Callable[[Catalog], T], target: Target, scope: str | None) -> T:
+        workspace = self._access.workspace(target)
+        named = [workspace.scope(name) for name in (scope, "builtin") if name]
+        scopes = {place.key: place for place in [*workspace.every_scope(), *named]}
+        return with_catalog(workspace, with_links(workspace, [*scopes.values()]), lambda found: work(found.refresh()))
+
+
+def _wait_out_the_last_commit(workspace: Workspace) -> None:
+    """git keeps whole seconds, and a commit made in the second of verifying counts as coming after it."""
+    if workspace.project:
+        latest = Tree(workspace.project.root, time.monotonic() + 60).git("log", "-1", "--format=%ct")
+        if latest.strip() == b"%d" % time.time():
+            time.sleep(1 - time.time() % 1)
+
+
+def _without_surfaces(catalog: Catalog, name: str | None, scope: str | None) -> list[Subject]:
+    """Newest first."""
+    address = catalog.workspace.scope(scope).address if scope else None
+    cards = [lookup.find(catalog, name, scope)] if name else filter(catalog.is_visible, catalog.cards())
+    own = [card for card in cards if card.listed and card.scope.writable and address in (None, card.scope.address)]
+    own.sort(key=lambda card: (-card.moment, card.name))
+    subjects = (Subject(card, memory) for card in own for memory in catalog.memories([card]))
+    return [subject for subject in subjects if not (subject.memory.surfaces or subject.is_retired)]
+
+
+def _applied(workspace: Workspace, found: list[Suggestion]) -> list[Suggestion]:
+    """A memory whose file cannot be edited is passed over."""
+    placed = set()
+    with writing(workspace) as batch:
+        for suggestion in found:
+            draft = Draft(name=suggestion.name, surfaces=suggestion.surfaces, revision=suggestion.revision)
+            try:
+                saving.save(batch, batch.scope(suggestion.scope), draft)
+            except InvalidError:
+                continue
+            placed.add(suggestion)
+        landed = bool(batch.commit("suggest").step)
+    return [replace(suggestion, applied=landed and suggestion in placed) for suggestion in found]

@@ -1,0 +1,130 @@
+"""What a text may be citing: paths, symbols and package scripts.
+
+A citation is its kind, a space and its text, as in `path src/app.py`. These are candidates only: a word
+that merely looks like one does no harm, since nothing is called gone that the project never had.
+"""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+PATH, SYMBOL = "path", "symbol"
+MAX_CITATIONS = 200
+_MAX_TEXT = 100_000
+
+_PIECE = r"(?s:```.*?(?:```|\Z))|`([^`\n]{1,300})`|\[\[[^\]\n]{0,300}\]\]|[^`\[]+|."
+_URL = r"\b[a-z][a-z+]{1,10}://\S+|\bwww\.\S+"
+_WORD = r"""[^\s"'`,;=|()“”‘’—，。、：（）]+"""
+_PATH = r"(?:[\w.@+\[\]-]+/)*[\w.@+\[\]-]+/?"
+_FILE = r"(?:.*/)?(?:[^/]*[^/.]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]+|[A-Z][a-z]+file)"
+_IDENTIFIER = r"(?<![\w$/-])[A-Za-z_]\w{2,80}+(?![/-]\w)(\()?"
+_COMPOUND = r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}"
+_OPTIONS = r"(?: +(?:(?:-C|-F|-w|--filter|--prefix|--cwd|--dir) +\S+|-[\w=-]+))*"
+_SCRIPT = (
+    rf"\b(npm|pnpm|yarn|bun|composer|deno|make|just|uv|poetry|pdm){_OPTIONS}"
+    rf"( +(?:run-script|run|task))?{_OPTIONS} +(\w(?:[\w:./-]{{0,80}}\w)?)(?![\w=*<{{]|[:-][*<{{])"
+)
+_KIND_OF_RUNNER = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "uv": "python", "poetry": "python", "pdm": "python"}
+
+# A memory that itself says that something has gone is right about it.
+_PAST = r"(?:removed|deleted|dropped|retired|renamed|moved|replaced)"
+_GONE_BEFORE = (
+    r"(?i)(?:\b(?:removed|deleted|dropped|retired|renamed|replaced|replaces|formerly|previously|former)"
+    r"|\b(?:renamed|moved) from|\bused to (?:be|live)(?: in| called)?|\bthere is no)(?: the)?(?: old)? \(?$"
+)
+_GONE_AFTER = (
+    rf"(?i)\)?(?: \w+)? (?:(?:was|were|got|has been|have been)(?: since| later)? {_PAST}"
+    r"|is gone|no longer exists|does not exist|doesn't exist)"
+)
+
+
+def citations(text: str, root: str = "") -> list[str]:
+    """Without repeats, paths and scripts first. A path that starts with `root` is made relative to it."""
+    text = re.sub(_URL, " ", text[:_MAX_TEXT])
+    found: dict[str, None] = {}
+    disowned = set()
+    for citation, start, end in _candidates(text, root.replace("\\", "/").rstrip("/") + "/"):
+        found[citation] = None
+        if re.search(_GONE_BEFORE, text[max(0, start - 30) : start]) or re.match(_GONE_AFTER, text[end : end + 50]):
+            disowned.add(citation)
+    kept = (citation for citation in found if citation not in disowned)
+    return sorted(kept, key=lambda citation: citation.startswith(SYMBOL))[:MAX_CITATIONS]
+
+
+def _candidates(text: str, root: str) -> Iterator[tuple[str, int, int]]:
+    """Each with where it stands in the text; one in a code span stands where the whole span does."""
+    for piece in re.finditer(_PIECE, text):
+        start, end = piece.span()
+        if span := piece[1]:
+            yield from ((citation, start, end) for citation in _in_span(span.strip(), root))
+            if re.fullmatch(r"\w[\w:-]*", span) and _is_called_a_script(text, start, end):
+                yield f"npm {span}", start, end
+        elif not piece[0].startswith("[["):
+            is_code = piece[0].startswith("```")
+            for citation, left, right in [*_scripts(piece[0], is_code), *_words(piece[0], root, symbols=not is_code)]:
+                yield citation, start + left, start + right
+
+
+def _is_called_a_script(text: str, start: int, end: int) -> bool:
+    return text.endswith("script ", 0, start) or text.startswith((" script", " npm script", " package script"), end)
+
+
+def _in_span(span: str, root: str) -> Iterator[str]:
+    yield from (citation for citation, _, _ in _scripts(span, is_code=True))
+    if re.fullmatch(r"[\w.-]+/[\w./() -]+\.\w{1,8}", span) and not re.search(r" [-./]|\.\w+ ", span):
+        yield f"{PATH} {span.removeprefix('./')}"  # it may hold spaces or brackets
+    yield from (citation for citation, _, _ in _words(span, root, symbols=True, quoted=True))
+    if called := re.fullmatch(r"@?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(\(.*\))?", span):
+        *owners, last = re.split(r"\.|::|#", called[1])
+        is_extension = owners and not called[2] and last.islower() and len(last) <= 5
+        names = [] if is_extension else [last, *(owner for owner in owners if owner[0].isupper())]
+        yield from (f"{SYMBOL} {name}" for name in names if len(name) > 2)
+
+
+def _scripts(text: str, is_code: bool) -> Iterator[tuple[str, int, int]]:
+    for found in re.finditer(_SCRIPT, text):
+        runner, verb, name = found.groups()
+        kind = _KIND_OF_RUNNER.get(runner, runner)
+        if kind in ("make", "just"):  # in prose these are English
+            is_script = is_code or text[max(0, found.start() - 4) : found.start()].lower() in ("run ", "use ")
+        else:
+            is_script = bool(verb) or runner in ("pnpm", "yarn", "composer") or (kind == "npm" and name in ("test", "start"))
+        if is_script:
+            yield f"{kind} {name}", *found.span()
+
+
+def _words(text: str, root: str, *, symbols: bool, quoted: bool = False) -> Iterator[tuple[str, int, int]]:
+    for found in re.finditer(_WORD, text):
+        word = found[0].strip("*").rstrip(".:!?")
+        if len(word) > 300 or (word.isalpha() and word[1:].islower() and not word.endswith("file")):
+            if symbols and text.startswith("()", found.end()) and 2 < len(word) <= 80:
+                yield f"{SYMBOL} {word}", found.start(), found.end() + 2
+            continue
+        place, inside = [*re.split(r"::?|#", word, maxsplit=1), ""][:2]  # as in app.py:12 and app.py::main
+        if path := _path(place, root, quoted):
+            yield f"{PATH} {path}", *found.span()
+        is_file = path and ("/" in path or re.search(r"\.[a-z0-9]{1,5}$", path))
+        if symbols and not re.search(r"[/\\*]", inside if is_file else word):
+            call = "(" if text.startswith("()", found.end()) else ""
+            for name in re.finditer(_IDENTIFIER, (inside if is_file and not call else word) + call):
+                if name[1] or re.search(_COMPOUND, name[0]) or (is_file and quoted and "::" in word):
+                    yield f"{SYMBOL} {name[0].rstrip('(')}", found.start(), found.end() + 2 * len(call)
+
+
+def _path(word: str, root: str, quoted: bool) -> str:
+    word = word.replace("\\", "/")
+    word = (word.removeprefix(root) if root != "/" else word).removeprefix("./")
+    if not re.fullmatch(_PATH, word) or ".." in word or word.startswith(("@", "-", ".git/", "./")):
+        return ""
+    is_folder = "/" in word and (quoted or word.endswith("/"))
+    return word.rstrip("/") if is_folder or (len(word) > 3 and re.fullmatch(_FILE, word)) else ""
+
+
+def shown(citation: str) -> str:
+    """As a sentence names it."""
+    kind, _, text = citation.partition(" ")
+    return f"`{text}`" if kind in (PATH, SYMBOL) else f"the {'target' if kind == 'make' else 'script'} `{text}`"

@@ -1,0 +1,1 @@
+"""Keeping memory true: checks and their repairs, suggested surfaces, and forgetting for good."""

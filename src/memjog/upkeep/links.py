@@ -1,0 +1,102 @@
+"""The ways in which one memory points at another, and finding those that are broken."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from urllib.parse import quote, unquote
+
+from memjog.memory import names
+from memjog.search import lookup
+from memjog.search.cards import Card
+from memjog.search.catalog import Catalog
+from memjog.upkeep.findings import Fault, Subject
+
+_MARKDOWN_LINK = re.compile(
+    r"(?s:```.*?(?:```|\Z))|`[^`\n]*`"
+    r"|(?P<lead>\]\(|^ {0,3}\[[^\]\n]{1,200}\]: +)(?P<file><[^<>:\n]{1,300}\.md>|[^\s()<>:#]{1,300}\.md(?=[\s)#]|$))",
+    re.MULTILINE,
+)
+_TYPE_PREFIX = re.compile(r"(?:user|feedback|project|reference)-")
+
+
+def markdown_links(text: str) -> list[str]:
+    """The relative paths of the Markdown files that are linked outside code."""
+    files = (unquote(found["file"].strip("<>")) for found in _MARKDOWN_LINK.finditer(text) if found["file"])
+    return [file for file in files if not file.startswith(("/", "~"))]
+
+
+def with_markdown_links(text: str, target_for: Callable[[str], str | None]) -> str:
+    def relinked(found: re.Match[str]) -> str:
+        file = unquote((found["file"] or "/").strip("<>"))
+        target = None if file.startswith(("/", "~")) else target_for(file)
+        if not target or target == posixpath.normpath(file):
+            return found[0]
+        return found["lead"] + re.sub(r"[ ()#%]", lambda sign: quote(sign[0]), target)
+
+    return _MARKDOWN_LINK.sub(relinked, text)
+
+
+def broken(subjects: Sequence[Subject], catalog: Catalog) -> Iterator[Fault]:
+    root = catalog.workspace.project and catalog.workspace.project.root
+    by_stem: dict[str, set[str]] = {}
+    for card in filter(catalog.is_visible, catalog.cards()):
+        by_stem.setdefault(_stem(card.name), set()).add(card.name)
+    meant: dict[str, list[Card]] = {}
+    for subject in subjects:
+        successor = subject.memory.superseded_by
+        for link in dict.fromkeys([*names.links(subject.memory.body), *filter(None, [successor])]):
+            if link not in meant:
+                meant[link] = lookup.candidates(catalog, link)
+            if link == successor or _could_be_a_name(link):
+                yield from _link_faults(subject, link, meant[link], by_stem.get(_stem(link), set()))
+        for file in dict.fromkeys(markdown_links(subject.memory.body)):
+            if not any(os.path.exists(os.path.join(base, file)) for base in (_folder(subject), root) if base):
+                yield from _file_faults(subject, file, by_stem.get(_stem(file), set()))
+
+
+def _could_be_a_name(link: str) -> bool:
+    """Not a shell's `[[ -f x ]]` or a list of lists."""
+    return link[:1].isalnum() and not re.search(r"""[$"=<>,]""", link)
+
+
+def _stem(name: str) -> str:
+    """What stays of a name when its file is moved by hand, or gains a prefix such as `feedback_`."""
+    leaf = names.loose(name.rpartition("/")[2])
+    return leaf[prefix.end() :] if (prefix := _TYPE_PREFIX.match(leaf)) else leaf
+
+
+def _folder(subject: Subject) -> str:
+    return os.path.dirname(subject.memory.path)
+
+
+def _link_faults(subject: Subject, link: str, cards: list[Card], alike: set[str]) -> Iterator[Fault]:
+    is_successor = link == subject.memory.superseded_by
+    what = f"Its `superseded_by` names {link}" if is_successor else f"It links to [[{link}]]"
+    cards = [card for card in cards if card.scope is subject.card.scope] or cards
+    if len(found := sorted({card.name for card in cards})) > 1:
+        detail = f"{what}, which could mean {' or '.join(found[:5])}."
+        yield subject.fault("broken-link", "warning", detail, "Give the full name.")
+    elif not cards and len(alike) == 1 and not is_successor and (name := min(alike)) != subject.card.name:
+        repair = partial(names.relink, target_for={link: name}.get)
+        yield subject.fault("broken-link", "error", f"{what}, which is no memory.", f"Link to [[{name}]].", repair)
+    elif not cards:
+        yield subject.fault("broken-link", "error", f"{what}, which is no memory.", "Correct the name, or remove it.")
+
+
+def _file_faults(subject: Subject, file: str, alike: set[str]) -> Iterator[Fault]:
+    scope, detail = subject.card.scope, f"It links to {file}, which does not exist."
+    here = [path for name in alike if os.path.exists(path := scope.path(f"{name}.md"))]
+    if len(here) == 1:
+        target = relative(here[0], _folder(subject))
+        repair = partial(with_markdown_links, target_for={file: target}.get)
+        yield subject.fault("broken-link", "error", detail, f"Link to {target}.", repair)
+    elif scope.project or "/" not in file:  # else it may lie in some other project
+        yield subject.fault("broken-link", "error", detail, "Correct the path, or remove the link.")
+
+
+def relative(path: str, folder: str) -> str:
+    return os.path.relpath(path, folder).replace(os.sep, "/")

@@ -1,0 +1,197 @@
+"""Forgetting a memory for good: every version of it, from every file that memjog owns."""
+
+from __future__ import annotations
+
+import glob
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from memjog.delivery.receipts import runs_folder
+from memjog.errors import MemjogError
+from memjog.memory.listing import LISTING, Listing
+from memjog.memory.text import counted
+from memjog.search.index import index_path
+from memjog.store import edits, faults, files, git, proposals
+from memjog.store.edits import Edit, Listings
+from memjog.store.history import History, Version
+from memjog.store.locks import locked
+from memjog.store.reading import is_listing
+from memjog.store.scope import Scope
+from memjog.store.sightings import cache_folder
+from memjog.store.writer import Batch
+from memjog.upkeep.traces import Traces
+
+_WAIT_SECONDS = 10.0
+_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Purged:
+    """`remains` has a sentence for each place that still holds the text and is not memjog's to rewrite."""
+
+    name: str
+    scope: str
+    versions: int
+    remains: tuple[str, ...] = ()
+
+    @property
+    def message(self) -> str:
+        erased = f" and {counted(self.versions, 'change')} to it in history" if self.versions else ""
+        return " ".join([f"Purged {self.name} in {self.scope}{erased}.", *self.remains])
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"status": "purged", "remains": list(self.remains), "message": self.message}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Purged:
+        return cls(data["name"], data["scope"], data["versions"], tuple(data["remains"]))
+
+
+def purge(batch: Batch, traces: Traces) -> Purged:
+    """What leads to the rest, the file and its history, goes last, so that a purge that fails can be run again."""
+    assert batch.history
+    home, (scope, name) = batch.workspace.home, traces.places[-1]
+    _from_inbox(home, traces)
+    _from_receipts(home, traces)
+    _from_loose_files(home, traces)
+    _from_caches(home)
+    _from_folders(traces)
+    versions = _from_history(batch.history, traces)
+    _from_caches(home)  # another process may have indexed it again meanwhile
+    holders = [f"{path} still holds some of the text." for path in _holders(home, traces)]
+    more = [f"So do {len(holders) - _NAMED} more files."] if holders[_NAMED:] else []
+    return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *_in_git(home, traces.places)))
+
+
+def _from_inbox(home: str, traces: Traces) -> None:
+    for path in list(_walk(os.path.join(home, "inbox"))):
+        try:
+            request = proposals.load(path)
+        except MemjogError:
+            request = None
+        wishes = request.wishes if request else ()
+        is_about = any(traces.is_at(wish.scope, wish.name) or traces.is_whole_in(wish.data) for wish in wishes)
+        if is_about or (traces.is_whole_in(request.quote.encode()) if request else traces.shows_in(path)):
+            files.remove(path)
+
+
+def _from_receipts(home: str, traces: Traces) -> None:
+    """A receipt quotes no text, but a name is made of a memory's first words and a jog lists words that it shares."""
+    for path in list(_walk(runs_folder(home))):
+        try:
+            with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as db:
+                _from_run(db, traces)
+        except sqlite3.DatabaseError:
+            files.remove(path)
+
+
+def _from_run(db: sqlite3.Connection, traces: Traces) -> None:
+    db.create_function("names_it", 1, traces.is_named_in, deterministic=True)
+    db.execute("DELETE FROM receipts WHERE names_it(name) OR names_it(reason)")
+    db.execute("DELETE FROM state WHERE key != 'about' AND names_it(value)")
+    if db.total_changes:  # the words of the prompt that jogged it may be its own
+        db.execute("DELETE FROM state WHERE key = 'jogs'")
+    if db.total_changes or db.execute("PRAGMA freelist_count").fetchone()[0]:
+        db.execute("VACUUM")
+
+
+def _from_loose_files(home: str, traces: Traces) -> None:
+    if traces.shows_in(unsaved := os.path.join(home, "unsaved-edit.md")):
+        files.remove(unsaved)
+    lines = faults.read(home)
+    if (kept := [line for line in lines if not (traces.is_named_in(line) or traces.shows(line.encode()))]) != lines:
+        files.write(faults.log_path(home), "".join(f"{line}\n" for line in kept).encode())
+
+
+def _from_caches(home: str) -> None:
+    """Deleted whole: that leaves nothing in a free page or a journal, and needs no other process to let go."""
+    index = index_path(home)
+    with locked(f"{index}.lock", _WAIT_SECONDS):
+        for ending in ("-wal", "-shm", "-journal", ""):
+            files.remove(index + ending)
+    with suppress(FileNotFoundError):
+        shutil.rmtree(cache_folder(home))
+
+
+def _from_folders(traces: Traces) -> None:
+    """The file, its lines in MEMORY.md, and whatever a writer that was killed had staged beside it."""
+    removals = [Edit(scope, name, b"", None) for scope, name in traces.vacant]
+    edits.sweep(removals)
+    edits.put_on_disk(removals, Listings(removals))
+    while list((listings := Listings(removals)).changed()):  # a file may be listed twice
+        edits.put_on_disk([], listings)
+
+
+def _from_history(history: History, traces: Traces) -> int:
+    """Its own changes; any other that holds the text, unless that memory holds it still; its lines in a MEMORY.md."""
+    doomed, amended = set(traces.rows), []
+    for version in history.versions():
+        if is_listing(f"{version.name}.md"):
+            before, after = (_unlisted(data, version, traces) for data in (version.before, version.after))
+            amended += [version._replace(before=before, after=after)] * ((before, after) != version[-2:])
+        elif traces.is_whole_in(version.before) or traces.is_whole_in(version.after):
+            holder = Scope(version.scope, version.folder).path(f"{version.name}.md")
+            doomed |= set() if traces.shows_in(holder) else {version.row}
+    history.erase(doomed, amended)
+    history.refuse(traces.fingerprints)
+    return len(doomed)
+
+
+def _unlisted(data: bytes | None, version: Version, traces: Traces) -> bytes | None:
+    prefix = f"{version.name}.md".removesuffix(LISTING)
+    for name in (name for scope, name in traces.vacant if scope.address == version.scope):
+        while data and (listing := Listing(data)).find(file := f"{name}.md".removeprefix(prefix)):
+            listing.put(file, None)
+            data = listing.to_bytes()
+    return data
+
+
+def _holders(home: str, traces: Traces) -> list[str]:
+    """The Markdown files, such as other memories, that have the text or the last trace of it."""
+    folders = {home, *(scope.folder for scope, _ in traces.places)}
+    paths = {path for folder in folders for path in _walk(folder) if path.endswith((".md", ".json", ".log"))}
+    return sorted(filter(traces.quoted_in, paths))
+
+
+def _walk(folder: str) -> Iterator[str]:
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not name.endswith(".git")]
+        yield from (os.path.join(parent, name) for name in names)
+
+
+def _in_git(home: str, places: Sequence[tuple[Scope, str]]) -> Iterator[str]:
+    """A scope's folder may lie in the project's repository, or in one of the person's own."""
+    told = set()
+    for scope, name in places:
+        folder = path = scope.path(f"{name}.md")
+        while not os.path.isdir(folder):
+            folder = os.path.dirname(folder)
+        spec = f":(literal){os.path.relpath(path, folder)}"
+        if _git(folder, "log", "--all", "--reflog", "-1", "--format=%h", "--", spec) or _git(folder, "ls-files", spec):
+            told.add(_git(folder, "rev-parse", "--show-toplevel"))
+    for root in sorted(told):
+        yield f"The git history of {root} still holds it, as may its clones; `git filter-repo` can rewrite that."
+    synced = os.path.join(home, "sync", "repository.git")
+    specs = [f":(glob)**/{glob.escape(name)}.md" for scope, name in places if not scope.repository]
+    if (
+        specs
+        and os.path.isdir(synced)
+        and _git(synced, "--git-dir=.", "log", "--all", "-1", "--format=%h", "--", *specs)
+    ):
+        yield (
+            f"The git history that `memjog sync` keeps in {synced} still holds it, as do the remote and other machines."
+            " Sync to forget it there too; to erase it, rewrite or replace the remote and delete that folder."
+        )
+
+
+def _git(folder: str, *arguments: str) -> str:
+    """Nothing where the folder is in no repository."""
+    try:
+        return os.fsdecode(git.run(folder, *arguments, timeout=120)).strip()
+    except git.GitError:
+        return ""

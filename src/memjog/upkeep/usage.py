@@ -1,0 +1,40 @@
+"""What the receipts say of how memories are used."""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Iterator, Sequence
+
+from memjog.delivery import reports
+from memjog.memory.parsing import timestamp
+from memjog.store.workspace import Workspace
+from memjog.upkeep.findings import Fault, Subject
+
+_ENOUGH_RUNS = 10
+_GIVEN = ("delivered", "held", "blocked")
+
+
+def given(workspace: Workspace) -> Iterator[tuple[reports.Run, list[reports.Receipt]]]:
+    """Each run on record, with the receipts of what it was given."""
+    for run in reports.runs(workspace.home):
+        yield run, [receipt for receipt in reports.receipts(workspace.home, run) if receipt.outcome in _GIVEN]
+
+
+def unused(subjects: Sequence[Subject], workspace: Workspace) -> Iterator[Fault]:
+    """Those that runs in this project could have been given, and of which they got the name at most."""
+    root = workspace.project.root if workspace.project else ""
+    used: set[tuple[str, str]] = set()
+    times = []
+    for run, receipts in given(workspace):
+        used.update((r.scope, r.name) for r in receipts if r.event != "briefing" or r.rung != "name")
+        if run.project == root:
+            times.append(timestamp(run.at) or 0)
+    times.sort()
+    applying = {scope.name for scope in workspace.scopes}
+    for subject in subjects:
+        card = subject.card
+        runs = len(times) - bisect.bisect(times, card.moment)
+        could_be_given = card.scope.name in applying and not (card.gate or card.scope.source or subject.memory.shadowed)
+        if runs >= _ENOUGH_RUNS and could_be_given and (card.scope.name, card.name) not in used:
+            detail = f"None of the {runs} runs on record since it was written was given it."
+            yield subject.fault("unused", "note", detail, "Forget it, or give it a surface: see `memjog suggest`.")
