@@ -10,7 +10,6 @@ from memjog.store import inbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.search.cards import Card
     from memjog.search.catalog import Catalog
 
 _NAMED = 5
@@ -36,8 +35,9 @@ def standing(catalog: Catalog) -> list[str]:
 def arrivals(catalog: Catalog, *, announce: bool) -> list[str]:
     """A sentence on the memories that a pull brought to a trusted checkout. Once announced, they are known."""
     trust = catalog.workspace.trust
-    if not trust.granted or not (cards := sorted(_unknown(catalog), key=lambda card: card.name)):
+    if not trust.granted or not (cards := catalog.cards_by_id(_unknown(catalog))):
         return []
+    cards.sort(key=lambda card: card.name)
     if announce:
         with suppress(OSError):  # then they are announced again
             trust.learn(card.revision for card in cards)
@@ -46,7 +46,7 @@ def arrivals(catalog: Catalog, *, announce: bool) -> list[str]:
     return [f"New or changed in this repository's memory: {names}{more}."]
 
 
-def _unknown(catalog: Catalog) -> list[Card]:
+def _unknown(catalog: Catalog) -> list[int]:
     folders = catalog.folders(lambda scope: scope.repository)
-    cards = catalog.cards(f"folder IN ({folders})") if folders else []
-    return [card for card in cards if card.revision not in catalog.workspace.trust.known]
+    rows = catalog.db.execute(f"SELECT id, revision FROM memories WHERE folder IN ({folders})")
+    return [id for id, revision in rows if revision not in catalog.workspace.trust.known]

@@ -84,9 +84,8 @@ def _excluded(catalog: Catalog) -> list[Card]:
     loaded = {rank: () if catalog.depth else scope.loaded_by(catalog.host) for rank, scope in enumerate(catalog.scopes)}
     foreign = catalog.folders(lambda scope: scope.source or (scope.repository and not trusted))
     clashing = f"SELECT key FROM memories INDEXED BY memories_by_key WHERE folder IN ({catalog.within})"
-    doubtful = [
-        *catalog.cards(f"folder IN ({foreign})"),
-        *catalog.cards("(gate IS NOT NULL OR expires IS NOT NULL OR superseded != '')"),
-        *(catalog.cards(f"key IN ({clashing} GROUP BY key HAVING count(*) > 1)") if "," in catalog.within else []),
-    ]
-    return [card for card in doubtful if card.ambient and (card.name in loaded[card.rank] or catalog.withheld(card))]
+    doubtful = catalog.cards(f"folder IN ({foreign})")
+    doubtful += catalog.cards("(gate IS NOT NULL OR expires IS NOT NULL OR superseded != '')")
+    rivals = catalog.cards(f"key IN ({clashing} GROUP BY key HAVING count(*) > 1)") if "," in catalog.within else []
+    excluded = [card for card in doubtful if card.name in loaded[card.rank] or catalog.unfit(card)]
+    return [card for card in [*excluded, *filter(catalog.shadow_of, rivals)] if card.ambient]

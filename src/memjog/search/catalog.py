@@ -9,9 +9,10 @@ import time
 from contextlib import suppress
 from functools import cached_property
 
+from memjog.errors import MemjogError
 from memjog.search.cards import COLUMNS, Card
 from memjog.search.index import Index
-from memjog.store.locks import BusyError, is_busy
+from memjog.store.locks import is_busy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,13 +49,13 @@ def with_catalog(
         try:
             try:
                 index.prepare()
-            except (OSError, BusyError):
+            except (OSError, MemjogError):
                 break
             return work(Catalog(workspace, scopes, index, deadline))
         except (sqlite3.DatabaseError, UnicodeDecodeError, json.JSONDecodeError) as error:
             if isinstance(error, sqlite3.Error) and is_busy(error):
                 break
-            with suppress(OSError, BusyError):
+            with suppress(OSError, MemjogError):
                 index.discard()
         finally:
             index.close()

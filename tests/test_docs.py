@@ -1,0 +1,65 @@
+"""The manual's examples run, each page's in order, in one scratch home and repository."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from memjog.store.settings import DEFAULTS
+from tests import reference
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(console|python)\n(.*?)^```$", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def output_of(command):
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "timeout": 120}
+    done = subprocess.run(command, env=os.environ | {"PATH": path}, encoding="utf-8", **options)
+    return done.returncode, done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the examples are for bash")
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def test_the_examples_print_what_the_page_shows(page, project, home):
+    for language, block in blocks(page):
+        if language == "python":
+            status, printed = output_of([sys.executable, "-c", block])
+            assert status == 0, printed
+            continue
+        for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            printed = " ".join(output_of(["bash", "-c", command])[1].replace(str(home), "~").split())
+            pattern = ".*".join(re.escape(part.strip()) for part in " ".join(shown.split()).split("..."))
+            assert re.fullmatch(pattern, printed), f"$ {command}\n{printed}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    for file, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else []
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings)], file
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+
+
+def test_every_setting_is_documented():
+    guide = (ROOT / "docs" / "guide.md").read_text("utf-8")
+    assert [key for key in DEFAULTS if f"`{key}`" not in guide] == []
+
+
+def test_the_command_reference_is_current():
+    assert reference.PATH.read_text("utf-8") == reference.reference(), "run `make reference`"
