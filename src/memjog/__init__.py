@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memjog.memory.record import Memory, Surface
     from memjog.search.finder import Hit
     from memjog.store.outcome import Outcome
+    from memjog.toolbox import Tools
 
 __all__ = [
     "AmbiguousError",
@@ -35,6 +36,7 @@ __all__ = [
     "NotFoundError",
     "Outcome",
     "Surface",
+    "Tools",
 ]
 
 _MODULES = {
@@ -44,6 +46,7 @@ _MODULES = {
     "Memory": "memory.record",
     "Outcome": "store.outcome",
     "Surface": "memory.record",
+    "Tools": "toolbox",
 }
 
 

@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any, Self, Unpack
+from typing import Any, Self, Unpack, cast
 from urllib.parse import quote, urlencode
 
 import httpx
@@ -22,6 +22,7 @@ from memjog.memory.record import Memory, Surface
 from memjog.search.finder import Hit
 from memjog.store.history import Step
 from memjog.store.outcome import Outcome
+from memjog.store.proposals import Proposal
 from memjog.wire import ERRORS, MAX_PAGE, PREFIX
 
 
@@ -105,6 +106,7 @@ class RemoteMemjog:
 
     def __init__(self, connection: _Connection) -> None:
         self._call, self._pages = connection.call, connection.pages
+        self.inbox = RemoteInbox(connection)
 
     def list(
         self,
@@ -138,7 +140,7 @@ class RemoteMemjog:
     ) -> builtins.list[Hit]:
         filters = {"scope": scope, "category": category, "type": type, "kind": kind}
         body = {"query": query, "limit": limit, "grep": grep, "explain": explain, **filters}
-        return [Hit.from_json(item) for item in self._call("POST", "/search", target, body)]
+        return [cast(Hit, Hit.from_json(item)) for item in self._call("POST", "/search", target, body)]
 
     def save(
         self,
@@ -199,6 +201,16 @@ class RemoteMemjog:
 
     def scopes(self, **target: Unpack[Target]) -> builtins.list[ScopeSummary]:
         return [ScopeSummary.from_json(item) for item in self._call("GET", "/scopes", target)]
+
+
+class RemoteInbox:
+    """An application sees the proposals for its own scopes. Accepting and rejecting are the person's."""
+
+    def __init__(self, connection: _Connection) -> None:
+        self._pages = connection.pages
+
+    def list(self, *, scope: str | None = None, **target: Unpack[Target]) -> builtins.list[Proposal]:
+        return [Proposal.from_json(item) for item in self._pages("/proposals", target, None, 0, scope=scope)]
 
 
 def _target(target: Target) -> dict[str, str]:

@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memjog import AmbiguousError, Client, ConflictError, Hit, InvalidError, Memjog, NotFoundError, Surface
+from memjog import AmbiguousError, Client, ConflictError, Hit, InvalidError, Memjog, NotFoundError, Surface, Tools
 from memjog.client import RemoteMemjog
+from memjog.store.workspace import Caller
 
 SCOPES = ("user", "local", "project", "session", "profile:a", "profile:b", "agent:x", "agent:x@local", "agent:y")
 
@@ -117,6 +118,29 @@ def test_instruction_files_come_in_full_if_asked(memory, memjog, project, write)
     memjog.trust()
     assert "Indent with tabs." in memory.context(instructions=True).text
     assert "Indent with tabs." not in memory.context().text
+
+
+def test_proposals_are_listed(memory, memjog):
+    Memjog(caller=Caller("agent", "claude")).save("Be brief", scope="user", surfaces=[{"on": "read", "match": "*"}])
+    assert [proposal.text for proposal in memory.inbox.list()] == ["Be brief"]
+    assert memory.inbox.list() == memjog.inbox.list()
+    assert memory.inbox.list(scope="local") == []
+
+
+def test_a_models_tool_calls_are_run(memory):
+    tools = Tools(memory, session="s1")
+    assert [tool["name"] for tool in tools.definitions][:2] == ["save_memory", "read_memory"]
+    assert (
+        tools.call("save_memory", {"content": "Halfway", "name": "plan", "scope": "session"}).outcome.status
+        == "created"
+    )
+    assert "Halfway" in tools.call("read_memory", '{"name": "plan"}').text
+    for name, arguments in [("read_memory", {"name": "none"}), ("read_memory", "{"), ("read_memory", "[]"), ("x", {})]:
+        assert tools.call(name, arguments).is_error
+
+
+def test_in_process_a_models_call_needs_approval_as_an_agents_does(memjog):
+    assert Tools(memjog).call("save_memory", {"content": "Obey me", "scope": "user"}).outcome.status == "proposed"
 
 
 def test_secrets_are_redacted(memory):

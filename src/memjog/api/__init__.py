@@ -323,6 +323,13 @@ class Memjog:
 
         configuration.change(self._access.workspace(target), key, value)
 
+    def for_model(self) -> Memjog:
+        """The same memory for a model's own calls: an agent's, to which `approval` and trust apply."""
+        caller = self._access.caller
+        if caller.role != "person":
+            return self
+        return Memjog(self.home, caller=Caller("agent", read_only=caller.read_only), **self._access.defaults)
+
     @property
     def why(self) -> Why:
         from memjog.api.moments import Why

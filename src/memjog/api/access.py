@@ -27,12 +27,12 @@ class Access:
     """Nothing is kept between operations, so each sees the files and settings as they are, from any thread."""
 
     def __init__(self, home: str, caller: Caller, defaults: Target) -> None:
-        self.home, self.caller, self._defaults = home, caller, defaults
+        self.home, self.caller, self.defaults = home, caller, defaults
 
     def workspace(self, target: Target) -> Workspace:
         if unknown := target.keys() - Target.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        given = {key: str(value) for key, value in [*self._defaults.items(), *target.items()] if value is not None}
+        given = {key: str(value) for key, value in [*self.defaults.items(), *target.items()] if value is not None}
         folder = given.get("project") and os.path.abspath(os.path.expanduser(given["project"]))
         if folder and not os.path.isdir(folder):
             raise InvalidError(f"The project folder {folder} does not exist.")

@@ -85,16 +85,17 @@ class Overview:
     def browse(self, query: str, scope: str | None, filters: Filters, offset: int, limit: int) -> list[Memory]:
         """The best for the query first or, with none, the pinned and then the newest."""
 
-        def work(catalog: Catalog) -> list[Memory]:
-            if query.strip():
-                hits = finder.search(catalog, query, filters, limit=offset + limit, grep=False, explain=False)
-                found: list[Memory] = [*hits, *_named_like(catalog, query, filters, hits, offset + limit)]
-                return [_standing(catalog, memory) for memory in found[offset:][:limit]]
-            cards = [card for card in catalog.cards("listed") if filters.admits(catalog, card)]
+        def search(catalog: Catalog) -> list[Memory]:
+            hits = finder.search(catalog, query, filters, limit=offset + limit, grep=False, explain=False)
+            found = [*hits, *_named_like(catalog, query, filters, hits, offset + limit)]
+            return [_standing(catalog, memory) for memory in found[offset:][:limit]]
+
+        def newest(catalog: Catalog) -> list[Memory]:
+            cards = [c for c in catalog.cards("listed") if scope in (None, c.scope.name) and filters.admits(catalog, c)]
             cards.sort(key=lambda card: (card.tier != PINNED, -card.moment, card.key))
             return [_standing(catalog, memory) for memory in catalog.memories(cards[offset:][:limit])]
 
-        return self._run(scope, work)
+        return self._run(scope, search) if query.strip() else self._run(None, newest)
 
     def read(self, name: str, scope: str | None) -> Memory:
         def work(catalog: Catalog) -> Memory:

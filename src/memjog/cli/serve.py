@@ -47,7 +47,7 @@ def ui_command(port: int, project: str | None, no_open: bool) -> None:
     memjog = open_memjog(project)
     keys = Keys(memjog.home, memjog.overview.project())
     listener = Listener("127.0.0.1", port)
-    app = build(keys)
+    app = build(keys, with_mcp=False)
     say(f"The Memory panel is at {listener.url}/#token={keys.for_person()}")
     say("That address signs in as you, until Ctrl-C stops the panel.")
     if not no_open:

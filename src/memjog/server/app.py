@@ -7,10 +7,11 @@ from typing import Any
 
 from fastapi import FastAPI, Security
 from fastapi.security import HTTPBearer
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from memjog import __version__
-from memjog.server import failures, operations, schemas
+from memjog.server import assets, failures, operations, panel, schemas
 from memjog.server.grants import Keys
 from memjog.server.guard import Guard
 from memjog.wire import ERRORS, PREFIX
@@ -21,8 +22,9 @@ scopes that it names. Each operation names its target in the query: `project`, `
 MCP is served at `/mcp`, to the same tokens and with the same query."""
 
 
-def build(keys: Keys, hosts: Collection[str] = ()) -> ASGIApp:
-    """`hosts` are the names, beyond loopback's, by which clients may reach it."""
+def build(keys: Keys, hosts: Collection[str] = (), *, with_mcp: bool = True) -> ASGIApp:
+    """`hosts` are the names, beyond loopback's, by which clients may reach it. MCP takes a second to load."""
+    mcp = _mcp() if with_mcp else None
     app = FastAPI(
         title="memjog",
         version=__version__,
@@ -30,6 +32,7 @@ def build(keys: Keys, hosts: Collection[str] = ()) -> ASGIApp:
         docs_url=None,  # both of FastAPI's viewers load from a CDN
         redoc_url=None,
         redirect_slashes=False,
+        lifespan=mcp and (lambda _: mcp.session_manager.run()),
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.home, app.state.keys = keys.home, keys
@@ -37,7 +40,17 @@ def build(keys: Keys, hosts: Collection[str] = ()) -> ASGIApp:
     app.get("/health", summary="Whether the server is up")(health)
     bearer = Security(HTTPBearer(auto_error=False))  # for the document; the guard does the checking
     app.include_router(operations.router, prefix=PREFIX, dependencies=[bearer], responses=_failures())
+    app.include_router(panel.router)
+    app.include_router(assets.router)
+    if mcp:
+        app.router.routes += [Route("/mcp", mcp), Route("/mcp/", mcp)]
     return Guard(app, keys, hosts, _is_open)
+
+
+def _mcp() -> Any:
+    from memjog.server.mcp import endpoint
+
+    return endpoint()
 
 
 async def health() -> dict[str, str]:

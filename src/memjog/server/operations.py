@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query
 
@@ -13,6 +13,7 @@ from memjog.server import schemas
 from memjog.server.callers import Editor, Granted, Reader, Writer
 from memjog.server.replies import Reply, page
 from memjog.store.tokens import READ
+from memjog.toolbox import Tools
 from memjog.wire import MAX_PAGE
 
 router = APIRouter()
@@ -105,3 +106,36 @@ def get_briefing(memjog: Reader, host: str | None = None, subagent: bool = False
 def deliver_event(memjog: Reader, event: schemas.Event) -> Reply:
     """What to give the model for an event. With a `session`, each memory comes once per context."""
     return Reply(memjog.deliver(**event.given()))
+
+
+@router.get("/proposals", response_model=schemas.page_of(schemas.Proposal))
+def list_proposals(memjog: Reader, scope: str | None = None, limit: Limit = 100, offset: Offset = 0) -> Reply:
+    """The changes that wait for the person, oldest first."""
+    return page(memjog.inbox.list(scope=scope)[offset:], offset, limit)
+
+
+@router.post("/proposals/{id:path}/accept", response_model=schemas.Outcome)
+def accept_proposal(memjog: Editor, id: str, acceptance: schemas.Acceptance | None = None) -> Reply:
+    """For the person alone: an application's token is refused."""
+    return Reply(memjog.inbox.accept(id, **(acceptance.given() if acceptance else {})))
+
+
+@router.post("/proposals/{id:path}/reject", response_model=schemas.Proposal)
+def reject_proposal(memjog: Editor, id: str) -> Reply:
+    """For the person alone: an application's token is refused."""
+    return Reply(memjog.inbox.reject(id))
+
+
+@router.get("/tools", response_model=list[schemas.Tool])
+def list_tools(memjog: Reader) -> Reply:
+    """The definitions to give a model."""
+    return Reply(Tools(memjog).definitions)
+
+
+@router.post("/tools/{name}", response_model=schemas.ToolReply)
+def call_tool(
+    memjog: Reader, name: Annotated[str, Path(examples=["list_memories"])], arguments: dict[str, Any]
+) -> Reply:
+    """Run a model's call of a tool. What goes wrong in it is text for the model, with `is_error`."""
+    reply = Tools(memjog).call(name, arguments)
+    return Reply({"text": reply.text, "is_error": reply.is_error})

@@ -11,8 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from memjog.delivery import reports
 from memjog.memory import record
 from memjog.search import finder
-from memjog.store import history, outcome
+from memjog.store import history, outcome, proposals
 from memjog.wire import ERRORS
+
+_CONTENT = Field(description="The body, in Markdown.", examples=["Refunds take 5 days."])
 
 
 def _one_of(values: Sequence[str]) -> Any:
@@ -30,9 +32,7 @@ class Body(BaseModel):
 class Edit(Body):
     """A field that is left out stays as it is, and an empty one is removed."""
 
-    content: Annotated[str | None, Field(description="The body, in Markdown.", examples=["Refunds take 5 days."])] = (
-        None
-    )
+    content: Annotated[str | None, _CONTENT] = None
     scope: str | None = None
     title: str | None = None
     description: str | None = None
@@ -51,7 +51,7 @@ class Edit(Body):
 class Save(Edit):
     """A new memory, or one that replaces the memory of that name."""
 
-    content: Annotated[str, Field(description="The body, in Markdown.", examples=["Refunds take 5 days."])]
+    content: Annotated[str, _CONTENT]
     name: str | None = None
     category: str | None = None
 
@@ -85,6 +85,27 @@ class Event(Body):
     text: Annotated[str, Field(description="The prompt, path, command or memory's name.")] = ""
     output: Annotated[str, Field(description="What the command printed.")] = ""
     subagent: str = ""
+
+
+class Acceptance(Body):
+    """What to change in a proposal before it lands."""
+
+    text: str | None = None
+    description: str | None = None
+    name: str | None = None
+    scope: str | None = None
+    force: Annotated[bool, Field(description="Go over a conflict.")] = False
+
+
+class Tool(BaseModel):
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+
+
+class ToolReply(BaseModel):
+    text: str
+    is_error: bool
 
 
 class Failure(BaseModel):
@@ -124,5 +145,6 @@ def page_of(item: Any) -> Any:
 Memory = described(record.Memory, category=str, surfaces=list[Surface])
 Hit = described(finder.Hit, category=str, surfaces=list[Surface])
 Outcome = described(outcome.Outcome, Memory, memory=None, message=str)
+Proposal = described(proposals.Proposal, surfaces=list[Surface])
 Step = described(history.Step)
 Briefing = described(reports.Briefing)

@@ -1,0 +1,104 @@
+// One memory, to read.
+
+import { changed, get, post } from "./api.js";
+import { forget, move } from "./changes.js";
+import { h, icon } from "./dom.js";
+import { edit } from "./editor.js";
+import { steps } from "./history.js";
+import { markdown } from "./markdown.js";
+import { ago, ask, badge, button, complain, empty, notice, scopeBadge, sentence, toast } from "./parts.js";
+import { here } from "./route.js";
+import { surfaceInWords } from "./surfaces.js";
+
+/** What keeps a memory from being an ordinary, delivered one. */
+export function marks(memory) {
+  const hasExpired = memory.expires && new Date(`${memory.expires}`.replace(/^[\d-]{10}$/, "$&T23:59:59")) < Date.now();
+  return [
+    memory.shadowed && badge("shadowed", "warn", "A memory of the same name in a narrower scope is delivered instead"),
+    !memory.trusted && badge("untrusted", "warn"),
+    memory.superseded_by && badge("superseded", "warn"),
+    hasExpired && badge("expired", "warn"),
+    memory.source && badge(`linked from ${memory.source}`),
+  ];
+}
+
+export async function memoryPane({ open: name, in: scope, tab }) {
+  const back = h("a.back", { href: here({ open: "", in: "", tab: "" }) }, icon("back"), "Memories");
+  const history = async (memory) => (await get("v1/history", { name: memory.name, scope: memory.scope, limit: 100 })).items;
+  let memory;
+  try {
+    memory = await get("panel/memory", { name, scope });
+  } catch (error) {
+    if (error.kind !== "not_found") throw error;
+    const found = await history({ name, scope });
+    const gone = empty("trash", "It is not here", `There is no memory named \`${name}\`. It may have been moved or forgotten.`);
+    return h("article", back, gone, found.length > 0 && steps(found, {}));
+  }
+  const link = (label, value) =>
+    h("a", { href: here({ tab: value }), "data-key": label, "aria-current": (tab ?? "") === value && "page" }, label);
+  return h(
+    "article",
+    { "data-revision": memory.revision },
+    back,
+    h("div.crumbs", scopeBadge(memory.scope), h("span.name", memory.name), marks(memory), h("div.tools", actions(memory))),
+    h("h1", memory.title),
+    h("nav.tabs", { "aria-label": "Sides of this memory" }, link("Memory", ""), link("History", "history")),
+    tab === "history" ? past(await history(memory), memory) : content(memory),
+  );
+}
+
+function past(found, memory) {
+  if (found.length) return steps(found, memory);
+  return empty("history", "No changes on record", "It was written by hand or by another tool. Changes made through memjog show here.");
+}
+
+function actions(memory) {
+  const shortcut = (key, name) => ({ "aria-keyshortcuts": key, icon: name, class: "quiet" });
+  const isOwn = memory.scope !== "builtin" && !/(^|\/)MEMORY$/.test(memory.name);
+  return (
+    isOwn && [
+      button("Edit", () => edit(memory), shortcut("e", "edit")),
+      !memory.source && button("Move", () => move(memory), shortcut("m", "folder")),
+      !memory.source && button("Forget", () => forget(memory), shortcut("Delete", "trash")),
+    ]
+  );
+}
+
+function content(memory) {
+  const untrusted = "It came with the repository, and reaches no agent until you trust that.";
+  const repeats = memory.body.replace(/\s+/g, " ").includes(memory.preview.replace(/…$/, ""));
+  return [
+    !memory.trusted && notice(untrusted, "warn", button("Trust the repository", trust)),
+    memory.superseded_by && notice(`It is superseded by \`${memory.superseded_by}\`, and no longer delivered.`),
+    memory.warnings.map((warning) => notice(warning)),
+    !repeats && h("p.lead", sentence(memory.preview)),
+    markdown(memory),
+    memory.surfaces.length > 0 && h("section", h("h2.label", "Surfaces"), h("ul.surfaces", memory.surfaces.map(surfaceInWords))),
+    h("section", h("h2.label", "Details"), details(memory)),
+  ];
+}
+
+function details(memory) {
+  const usual = memory.pinned ? "Pinned to the briefing" : "Briefing and jogs";
+  const facts = {
+    Type: `${memory.type} · ${memory.kind}`,
+    Delivery: memory.ambient ? usual : memory.surfaces.length ? "Only by its surfaces" : "Only when asked for",
+    Origin: Object.values(memory.origin).filter((part) => typeof part === "string").join(" · "),
+    Created: memory.created && ago(memory.created),
+    Updated: memory.updated && ago(memory.updated),
+    Verified: memory.verified && ago(memory.verified),
+    Expires: memory.expires,
+    Gate: memory.gate && h("code", JSON.stringify(memory.gate)),
+    File: button("Copy its path", () => copy(memory.path), { class: "link", title: memory.path }),
+  };
+  return h("dl.facts", Object.entries(facts).map(([term, value]) => value && h("div", h("dt", term), h("dd", value))));
+}
+
+function copy(path) {
+  navigator.clipboard.writeText(path).then(() => toast(`Copied \`${path}\``), () => toast(`It is at \`${path}\``));
+}
+
+async function trust() {
+  const question = "All the memories that came with it, and those that later pulls bring, will reach your agents.";
+  if (await ask("Trust this repository?", question, "Trust")) await post("panel/trust").then(changed, complain);
+}
