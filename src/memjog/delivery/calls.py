@@ -43,8 +43,10 @@ class Call:
     def _located(self, paths: Iterable[str]) -> list[str]:
         """Relative to the project, else absolute. A link counts both as itself and as what it leads to."""
         found = []
-        for path in map(self.absolute, paths):
-            real = os.path.realpath(path)
+        for given in paths:
+            real = os.path.realpath(path := self.absolute(given))
+            if not self._root and not os.path.isabs(given) and not given.startswith(("~", "..")):
+                found.append(os.path.normpath(given))  # an application's own paths, such as orders/1042
             inside = [p for p in (path, real) if self._root and is_inside(p, self._root)]
             found += [os.path.relpath(p, self._root) for p in inside] or [path]
         return list(dict.fromkeys(path.replace(os.sep, "/") for path in found))
