@@ -6,7 +6,7 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"server", "client", "hook", "worker"},
-    {"mcp"},
+    {"mcp", "slash", "wire"},
     {"api"},
     {"hosts"},
     {"formats"},

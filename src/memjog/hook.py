@@ -11,7 +11,7 @@ import os
 import sys
 
 from memjog import hosts
-from memjog.delivery.moment import deliver
+from memjog.delivery.moment import deliver, note_turn
 from memjog.errors import MemjogError
 from memjog.formats.links import with_links
 from memjog.hosts import callers
@@ -65,6 +65,8 @@ def _command_result(event: Event) -> Delivery | None:
 
 def answer(event: Event) -> Delivery:
     home, complaint = files.memjog_home(), ""
+    if event.kind == "turn" and not event.begins:
+        return note_turn(home, event)
     try:
         settings = load_settings(home)
     except MemjogError as error:

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from memjog.errors import InvalidError
-from memjog.formats.links import with_links
+from memjog.formats.links import every_scope
 from memjog.search.catalog import Catalog, with_catalog
 from memjog.store.locks import write_lock
 from memjog.store.workspace import Workspace
@@ -57,7 +57,7 @@ def summaries(workspace: Workspace) -> list[ScopeSummary]:
             for scope in catalog.scopes
         ]
 
-    return with_catalog(workspace, [*with_links(workspace, workspace.every_scope()), workspace.scope("builtin")], work)
+    return with_catalog(workspace, [*every_scope(workspace), workspace.scope("builtin")], work)
 
 
 def trust(workspace: Workspace, *, revoke: bool) -> list[str]:
@@ -66,7 +66,7 @@ def trust(workspace: Workspace, *, revoke: bool) -> list[str]:
         workspace.require_person("trust a repository")
     if not workspace.project:
         raise InvalidError("There is no project here to trust. Run this in a folder with .git or .memjog.")
-    scopes = [scope for scope in with_links(workspace, workspace.every_scope()) if scope.repository]
+    scopes = [scope for scope in every_scope(workspace) if scope.repository]
     cards = with_catalog(workspace, scopes, lambda catalog: catalog.refresh().cards())
     with write_lock(workspace.home):
         if revoke:

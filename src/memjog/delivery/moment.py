@@ -30,6 +30,13 @@ def deliver(catalog: Catalog, event: Event) -> Delivery:
     return delivery
 
 
+def note_turn(home: str, event: Event) -> Delivery:
+    """The model has read every reply so far. There is nothing to say, so no memory need be looked at."""
+    with open_context(home, event.session, event.subagent) as context:
+        Holds(context, event).were_read()
+    return Delivery()
+
+
 class Moment:
     """One event against the memory as it is. The slow work is done before the context is locked."""
 

@@ -81,7 +81,9 @@ def _foremost(catalog: Catalog, most: int) -> list[Card]:
 def _excluded(catalog: Catalog) -> list[Card]:
     """The ambient memories that must not be delivered here, or that the host has loaded itself."""
     trusted = catalog.workspace.trust.granted
-    loaded = {rank: () if catalog.depth else scope.loaded_by(catalog.host) for rank, scope in enumerate(catalog.scopes)}
+    # A host gives a subagent its own role's store, but not the one that it gave the parent.
+    given = [not catalog.depth or catalog.workspace.owns(scope) for scope in catalog.scopes]
+    loaded = [scope.loaded_by(catalog.host) if given[rank] else () for rank, scope in enumerate(catalog.scopes)]
     foreign = catalog.folders(lambda scope: scope.source or (scope.repository and not trusted))
     clashing = f"SELECT key FROM memories INDEXED BY memories_by_key WHERE folder IN ({catalog.within})"
     doubtful = catalog.cards(f"folder IN ({foreign})")
