@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -68,7 +69,7 @@ def ask(program: Program, question: Question, folder: str, timeout: float) -> An
     if process.returncode:
         said = excerpt(answer.strip() or "\n".join(complaint.strip().splitlines()[-2:]))
         raise ModelError(f"`{name}` failed with status {process.returncode}: {said}. Check that it is logged in.")
-    return Answer(answer.replace("＠", "@"))
+    return Answer(re.sub(r"＠|\\u[fF]{2}20", "@", answer))
 
 
 def _prompt(question: Question) -> str:

@@ -60,7 +60,7 @@ def one_shot() -> Program:
     """No flag turns hooks off. A folder's settings do, but only if that folder is trusted in this way."""
     settings = {"hooksConfig": {"enabled": False}, "tools": {"core": []}}
     return Program(
-        ["gemini", "-e", "none", "--allowed-mcp-server-names", "none"],
+        ["gemini", "-m", "flash", "-e", "none", "--allowed-mcp-server-names", "none"],
         {"GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_SYSTEM_MD": "system.md"},
         {".gemini/settings.json": json.dumps(settings), "system.md": ROLE},
         overhead=1_000,
