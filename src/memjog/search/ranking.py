@@ -1,4 +1,4 @@
-"""Ranking by keywords, for search: BM25 over passages, then what the best results have in common."""
+"""Ranking by keywords, for search: BM25 over passages, with more for those that have more of the words."""
 
 from __future__ import annotations
 
@@ -8,19 +8,15 @@ from dataclasses import dataclass, field
 
 from memjog.search import keywords
 from memjog.search.catalog import Catalog
-from memjog.search.inverting import PASSAGE_LENGTH
 from memjog.search.keywords import COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK, Postings
-from memjog.search.terms import is_unspaced, passages, shown, terms
+from memjog.search.terms import is_unspaced, shown, terms
 
 _SATURATION = 2.5 * COUNT_UNIT
-_PAIR_WEIGHT = 0.25
+_PAIR_WEIGHT = 0.4
 _KIN_WEIGHT = 0.5
 _SHORTEST_PREFIX = 3
 _MOST_KIN = 12
 _MOST_TERMS = 256
-_FEEDBACK_PASSAGES = 5
-_FEEDBACK_WORDS = 10
-_FEEDBACK_WEIGHT = 0.2
 
 
 @dataclass
@@ -52,10 +48,7 @@ def rank(catalog: Catalog, query: str) -> Ranking:
     for gains in parts.values():
         for passage in gains.keys() & totals.keys():
             totals[passage] += gains[passage] * math.sqrt(matched[passage])
-    parts["words of the best results"] = feedback = _feedback(catalog, totals, set(words))
     ranking = Ranking(words={*words, *(k for some in kin.values() for k in some)}, _parts=parts)
-    for passage, gain in feedback.items():
-        totals[passage] += gain
     top = max(totals.values(), default=1)
     for passage in sorted(totals, key=totals.__getitem__):
         ranking.scores[passage >> NUMBER_BITS] = totals[passage] / top
@@ -73,13 +66,13 @@ def having_phrase(catalog: Catalog, phrase: str) -> set[int]:
     return {id for (id,) in catalog.db.execute(sql, (wanted,))}
 
 
-def rarity(memories: int, size: int) -> float:
+def _rarity(memories: int, size: int) -> float:
     """BM25's inverse document frequency, in the form that is never negative."""
     return math.log(1 + (size - memories + 0.5) / (memories + 0.5))
 
 
 def _gains(postings: Postings, size: int, weight: float, memories: int = 0) -> dict[int, float]:
-    weight *= rarity(memories or postings.memories, size)
+    weight *= _rarity(memories or postings.memories, size)
     return {
         entry & PASSAGE_MASK: weight * (count := entry >> PASSAGE_BITS) / (count + _SATURATION)
         for entry in postings.entries()
@@ -105,28 +98,3 @@ def _word_gains(word: str, kin: list[str], found: dict[str, Postings], size: int
         if term in found:
             gains |= _gains(found[term], size, _KIN_WEIGHT, together)
     return gains | _gains(found[word], size, 1) if word in found else gains
-
-
-def _feedback(catalog: Catalog, totals: dict[int, float], asked: set[str]) -> dict[int, float]:
-    """Gains for the rare words of the best passages. They reorder the matches and never add one."""
-    if len(totals) <= 2 * _FEEDBACK_PASSAGES:
-        return {}
-    support: dict[str, float] = {}
-    for passage in sorted(totals, key=totals.__getitem__)[-_FEEDBACK_PASSAGES:]:
-        for word in set(terms(_text(catalog, passage))[0]) - asked:
-            support[word] = support.get(word, 0) + totals[passage]
-    size, found = keywords.look_up(catalog, support)
-    worth = {word: support[word] * rarity(p.memories, size) for word, p in found.items() if p.memories > 1}
-    chosen = sorted(worth, key=lambda word: (-worth[word], word))[:_FEEDBACK_WORDS]
-    gains: dict[int, float] = {}
-    for word in chosen:
-        for passage, gain in _gains(found[word], size, _FEEDBACK_WEIGHT * worth[word] / worth[chosen[0]]).items():
-            if passage in totals:
-                gains[passage] = gains.get(passage, 0) + gain
-    return gains
-
-
-def _text(catalog: Catalog, passage: int) -> str:
-    id, number = divmod(passage, 1 << NUMBER_BITS)
-    row = catalog.db.execute("SELECT body FROM texts WHERE rowid = ?", (id,)).fetchone()
-    return passages(row[0], PASSAGE_LENGTH)[number] if row else ""
