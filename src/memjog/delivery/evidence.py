@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 
 from memjog.search import keywords
-from memjog.search.keywords import COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
+from memjog.search.keywords import COUNT_MASK, COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
 from memjog.search.terms import is_pair, shown
 
 TYPE_CHECKING = False
@@ -72,7 +72,7 @@ class Evidence:
             share = self._shares[term]
             self._gains[term] = gains = {}
             for entry in entries:
-                passage, count = entry & PASSAGE_MASK, entry >> PASSAGE_BITS
+                passage, count = entry & PASSAGE_MASK, entry >> PASSAGE_BITS & COUNT_MASK
                 gains[passage] = gain = share * count / (count + _SATURATION)
                 totals[passage] = totals.get(passage, 0) + gain
         scores: dict[int, float] = {}

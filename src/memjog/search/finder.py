@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from memjog.memory.record import Memory
 from memjog.memory.text import printable
@@ -39,8 +39,9 @@ class Hit(Memory):
         return super().to_json(body=body) | {"highlights": [list(span) for span in self.highlights]}
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Memory:
-        return super().from_json({**data, "highlights": tuple(map(tuple, data.get("highlights", ())))})
+    def from_json(cls, data: Mapping[str, Any]) -> Hit:
+        highlights = tuple(map(tuple, data.get("highlights", ())))
+        return cast(Hit, super().from_json({**data, "highlights": highlights}))
 
 
 def search(catalog: Catalog, query: str, filters: Filters, *, limit: int, grep: bool, explain: bool) -> list[Hit]:

@@ -21,7 +21,9 @@ from memjog.search.inverting import Batch
 from memjog.store.reading import Loaded, is_listing
 from memjog.store.scope import Scan, Scope
 
-_FILES_PER_TRANSACTION = 250  # so that other processes get a turn, and a deadline can be kept
+# Other processes get a turn between transactions, but each rewrites the postings of the common words.
+_FILES_PER_TRANSACTION = 1_000
+_MOST_TRANSACTIONS = 10
 _GLOB_EVENTS = ("read", "write", "pre-command", "command", "memory-read")
 
 
@@ -42,7 +44,7 @@ def update(db: sqlite3.Connection, scope: Scope, key: bytes, scan: Scan, deadlin
     done = 0
     while done < len(changed) and not (done and _is_past(deadline)):
         with _transaction(db) as batch:
-            chunk = changed[done : done + _FILES_PER_TRANSACTION]
+            chunk = changed[done : done + max(_FILES_PER_TRANSACTION, len(changed) // _MOST_TRANSACTIONS)]
             due = [file for file in chunk if _stored_mark(db, folder, file) != marks[file]]
             done += len(chunk) - len(due)  # another process was quicker
             for loaded in _load(scope, scan, due, hints):

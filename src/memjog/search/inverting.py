@@ -5,21 +5,27 @@ from __future__ import annotations
 import sqlite3
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from itertools import chain, repeat
 
 from memjog.memory.record import Memory
 from memjog.memory.text import one_line
-from memjog.search.keywords import COUNT_UNIT, EVERY_MEMORY, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
-from memjog.search.terms import passages, terms
+from memjog.search import keywords
+from memjog.search.keywords import COUNT_MASK, COUNT_UNIT, EVERY_MEMORY, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
+from memjog.search.terms import passages, words
 
-PASSAGE_LENGTH = 3_000
-"""Characters. A long file is ranked by its best passage, so its length neither drowns nor favours it."""
-
-_HEAD_COUNT = 4
+# Characters. A long file is ranked by its best passage, so its length neither drowns nor favours it.
+_PASSAGE_LENGTH = 3_000
+_HEAD_COUNT = 4 * COUNT_UNIT
 # A fixed length in place of the store's average keeps each memory's entries free of all the others.
 _USUAL_WORDS = 170
 _LENGTH_EFFECT = 0.7
-_HIGHEST_COUNT = 0xFFFF
+
+_Term = tuple[str, int]
+"""A word, and the code of the word that follows it or 0."""
+
+_follower_code = lru_cache(maxsize=50_000)(keywords.follower_code)
 
 
 class Batch:
@@ -57,7 +63,7 @@ class _Changes:
     """What is to change in one folder's postings."""
 
     def __init__(self) -> None:
-        self._entries: dict[str, list[int]] = defaultdict(list)
+        self._entries: dict[str, array[int]] = defaultdict(partial(array, "Q"))
         self._memories: Counter[str] = Counter()
         self._removed: set[int] = set()
         self._losing: set[str] = set()
@@ -66,67 +72,67 @@ class _Changes:
         entries, present = self._entries, {EVERY_MEMORY}
         for number, counts in enumerate(_counts(head, body)):
             passage = id << NUMBER_BITS | min(number, (1 << NUMBER_BITS) - 1)
-            present.update(counts)
-            for term, count in counts.items():
-                entries[term].append(min(round(count * COUNT_UNIT), _HIGHEST_COUNT) << PASSAGE_BITS | passage)
+            low_bits = {count: min(count, COUNT_MASK) << PASSAGE_BITS | passage for count in set(counts.values())}
+            for (word, code), count in counts.items():
+                entries[word].append(code | low_bits[count])
+                present.add(word)
         self._memories.update(present)
 
     def remove(self, id: int, head: str, body: str) -> None:
-        present = {EVERY_MEMORY}.union(*_counts(head, body))
+        present = {EVERY_MEMORY, *(word for counts in _counts(head, body) for word, _ in counts)}
         self._memories.subtract(present)
         self._losing |= present
         self._removed.add(id)
 
     def write(self, db: sqlite3.Connection, folder: int) -> None:
         changed = sorted(self._memories)
-        stored = {term: (memories, blob) for term, memories, blob in _stored(db, folder, changed)}
+        for start in range(0, len(changed), 500):
+            self._write_some(db, folder, changed[start : start + 500])
+
+    def _write_some(self, db: sqlite3.Connection, folder: int, changed: list[str]) -> None:
+        marks = ", ".join("?" * len(changed))
+        sql = f"SELECT word, memories, entries FROM postings WHERE folder = ? AND word IN ({marks})"
+        for word, memories, blob in db.execute(sql, (folder, *changed)):
+            self._memories[word] += memories
+            self._entries[word].frombytes(blob)
         kept, emptied = [], []
-        for term in changed:
-            memories, entries = self._memories[term], self._entries.get(term, [])
-            if term in stored:
-                memories += stored[term][0]
-                entries += array("Q", stored[term][1])
-            if term in self._losing:
-                entries = [e for e in entries if (e & PASSAGE_MASK) >> NUMBER_BITS not in self._removed]
-            if memories:
-                entries.sort(reverse=True)
-                kept.append((folder, term, memories, array("Q", entries)))
+        for word in changed:
+            entries: Iterable[int] = self._entries.pop(word, ())
+            if word in self._losing:
+                entries = [entry for entry in entries if (entry & PASSAGE_MASK) >> NUMBER_BITS not in self._removed]
+            if memories := self._memories[word]:
+                kept.append((folder, word, memories, array("Q", sorted(entries))))
             else:
-                emptied.append((folder, term))
+                emptied.append((folder, word))
         db.executemany("REPLACE INTO postings VALUES (?, ?, ?, ?)", kept)
-        db.executemany("DELETE FROM postings WHERE folder = ? AND term = ?", emptied)
+        db.executemany("DELETE FROM postings WHERE folder = ? AND word = ?", emptied)
 
 
-def _stored(db: sqlite3.Connection, folder: int, wanted: list[str]) -> Iterator[tuple[str, int, bytes]]:
-    for start in range(0, len(wanted), 500):
-        some = wanted[start : start + 500]
-        marks = ", ".join("?" * len(some))
-        sql = f"SELECT term, memories, entries FROM postings WHERE folder = ? AND term IN ({marks})"
-        yield from db.execute(sql, (folder, *some))
-
-
-def _counts(head: str, body: str) -> Iterator[dict[str, float]]:
+def _counts(head: str, body: str) -> Iterator[dict[_Term, int]]:
     """For each passage, how much it has of each term: more in a short one, and most in the head."""
-    in_head = _head_counts(head, body)
-    for passage in passages(body, PASSAGE_LENGTH):
-        words, pairs = terms(passage, indexing=True)
-        each = 1 / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(pairs) / _USUAL_WORDS)
+    in_head = _head_counts(head)
+    for passage in passages(body, _PASSAGE_LENGTH):
+        found = _terms(passage)
+        length = len(found) / 2
+        each = round(COUNT_UNIT / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / _USUAL_WORDS)) or 1
         counts = in_head.copy()
-        for term in words + pairs:
+        for term in found:
             counts[term] = counts.get(term, 0) + each
         yield counts
 
 
-def _head_counts(head: str, body: str) -> dict[str, float]:
+def _head_counts(head: str) -> dict[_Term, int]:
     name, title, hint, summary = head.split("\n", 3)
     category, _, leaf = name.rpartition("/")
-    counts: dict[str, float] = dict.fromkeys(_distinct(category), 1)
+    counts = dict.fromkeys(_terms(category), COUNT_UNIT)
     # A name, a title and a line in MEMORY.md mostly repeat each other, and count as one.
-    counts |= dict.fromkeys(_distinct(leaf, title, hint), _HEAD_COUNT)
-    for term in _distinct(summary):
+    counts |= dict.fromkeys(chain(_terms(leaf), _terms(title), _terms(hint)), _HEAD_COUNT)
+    for term in set(_terms(summary)):
         counts[term] = counts.get(term, 0) + _HEAD_COUNT
     return counts
 
 
-def _distinct(*texts: str) -> set[str]:
-    return {term for text in texts if text for kind in terms(text, indexing=True) for term in kind}
+def _terms(text: str) -> list[_Term]:
+    sequence, aliases = words(text, characters=True)
+    pairs = zip(sequence, map(_follower_code, sequence[1:]), strict=False)
+    return [*zip(sequence + aliases, repeat(0)), *pairs]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from memjog.search import keywords
 from memjog.search.catalog import Catalog
-from memjog.search.keywords import COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK, Postings
+from memjog.search.keywords import COUNT_MASK, COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK, Postings
 from memjog.search.terms import is_unspaced, shown, terms
 
 _SATURATION = 2.5 * COUNT_UNIT
@@ -74,7 +74,7 @@ def _rarity(memories: int, size: int) -> float:
 def _gains(postings: Postings, size: int, weight: float, memories: int = 0) -> dict[int, float]:
     weight *= _rarity(memories or postings.memories, size)
     return {
-        entry & PASSAGE_MASK: weight * (count := entry >> PASSAGE_BITS) / (count + _SATURATION)
+        entry & PASSAGE_MASK: weight * (count := entry >> PASSAGE_BITS & COUNT_MASK) / (count + _SATURATION)
         for entry in postings.entries()
     }
 
@@ -84,8 +84,8 @@ def _kin(catalog: Catalog, word: str) -> list[str]:
     if len(word) < _SHORTEST_PREFIX:
         return []
     sql = (
-        f"SELECT term FROM postings WHERE folder IN ({catalog.within}) AND term > ? AND term < ?"
-        f" GROUP BY term ORDER BY sum(memories) DESC, term LIMIT {_MOST_KIN}"
+        f"SELECT word FROM postings WHERE folder IN ({catalog.within}) AND word > ? AND word < ?"
+        f" GROUP BY word ORDER BY sum(memories) DESC, word LIMIT {_MOST_KIN}"
     )
     return [term for (term,) in catalog.db.execute(sql, (word, word + "\U0010ffff"))]
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
+from itertools import chain
 from typing import NamedTuple
 
 from memjog.memory.record import Memory
 from memjog.memory.text import one_line
-from memjog.search.terms import is_unspaced, terms
+from memjog.search.terms import is_unspaced, words
 
 LENGTH = 200
 _LEAD = 30
@@ -43,7 +44,7 @@ def _words(text: str, stems: Collection[str]) -> list[_Match]:
     known: dict[str, list[str]] = {}
     for found in re.finditer(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0eff])*(?:\+\+|#)?", text):
         if (word := found[0]) not in known:
-            known[word] = [stem for stem in dict.fromkeys(terms(word, indexing=True)[0]) if stem in stems]
+            known[word] = [stem for stem in dict.fromkeys(chain(*words(word, characters=True))) if stem in stems]
         for stem in known[word]:
             start = word.lower().find(stem) if not word.isascii() and any(map(is_unspaced, word)) else -1
             span = found.span() if start < 0 else (found.start() + start, found.start() + start + len(stem))

@@ -12,11 +12,12 @@ _ENDINGS = (
     *("ization", "isation", "ational", "ability", "ation", "ement", "ator", "ment", "ness", "able", "ible"),
     *("ance", "ence", "ity", "ive", "ize", "ise", "ate", "ant", "ent", "ful", "ion", "al", "er", "ic"),
 )
+_LAST_LETTERS = frozenset("cdeglnrsty")
 
 
 def stem(word: str) -> str:
     """The stem of a lower-case word. One that is not plain English letters is left as it is."""
-    if len(word) < 3 or not (word.isascii() and word.isalpha()):
+    if len(word) < 3 or word[-1] not in _LAST_LETTERS or not (word.isascii() and word.isalpha()):
         return word
     word = _uninflected(word)
     if word.endswith("ly") and _syllables(word[:-2]) > 1:

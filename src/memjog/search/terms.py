@@ -13,7 +13,7 @@ from memjog.search.stems import stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
 _FUNCTION_WORDS = """
     a about above after again against all also am an and any are aren as at be because been before being below
@@ -25,7 +25,6 @@ _FUNCTION_WORDS = """
     while who whom why will with won would wouldn you your yours yourself yourselves
 """
 STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
-_PAIR_MARK = "&"
 _LONGEST_WORD = 64  # a SHA-256 in hex; what is longer is data, and its start is enough to find it by
 _SPACED = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) not in "+#"}
 # Thai and Lao, Myanmar, Khmer, kana, Han and Hangul: scripts in which a space does not end each word.
@@ -35,27 +34,32 @@ _UNSPACED = (
 )
 
 
-def terms(text: str, *, indexing: bool = False) -> tuple[list[str], list[str]]:
-    """The words and the pairs, with repeats. What is `indexing` can also be found by one CJK character."""
+def terms(text: str) -> tuple[list[str], list[str]]:
+    """The words and the pairs to look up for a text, with repeats."""
+    sequence, aliases = words(text)
+    return sequence + aliases, [f"{first} {second}" for first, second in pairwise(sequence)]
+
+
+def words(text: str, *, characters: bool = False) -> tuple[list[str], list[str]]:
+    """The words in order, and their aliases: `camelCase` as a whole and, if asked, single CJK `characters`."""
     sequence: list[str] = []
     aliases: list[str] = []
-    for chunk in text.translate(_SPACED).split():
-        parts, wholes, characters = _read(chunk)
+    for parts, wholes, singles in map(_read, text.translate(_SPACED).split()):
         sequence += parts
         if wholes:
             aliases += wholes
-        if characters and indexing:
-            aliases += characters
-    return sequence + aliases, [f"{_PAIR_MARK}{first} {second}" for first, second in pairwise(sequence)]
+        if singles and characters:
+            aliases += singles
+    return sequence, aliases
 
 
 def is_pair(term: str) -> bool:
-    return term.startswith(_PAIR_MARK)
+    return " " in term
 
 
 def shown(term: str) -> str:
     """The term as a person is shown it."""
-    return f'"{term[1:]}"' if is_pair(term) else term
+    return f'"{term}"' if is_pair(term) else term
 
 
 def is_unspaced(character: str) -> bool:
@@ -75,8 +79,10 @@ def passages(body: str, size: int) -> list[str]:
 
 
 @functools.lru_cache(maxsize=50_000)
-def _read(chunk: str) -> tuple[list[str], list[str], list[str]]:
+def _read(chunk: str) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
     """Its words in order; `camelCase` words as wholes; and the single characters of unspaced runs."""
+    if chunk.isascii() and chunk.isalnum() and chunk.islower():
+        return () if chunk in STOP_WORDS else (stem(chunk[:_LONGEST_WORD]),), (), ()
     parts: list[str] = []
     wholes: list[str] = []
     characters: list[str] = []
