@@ -15,7 +15,7 @@ from memjog.formats import FORMATS, detection, exporting, links, locating
 from memjog.formats.exporting import Export
 from memjog.formats.importing import Importer
 from memjog.formats.links import Link
-from memjog.formats.plan import Item, Plan
+from memjog.formats.plan import Plan
 from memjog.formats.source import INSTRUCTIONS, Source, follows_person
 from memjog.memory.record import Memory
 from memjog.search.catalog import Catalog, with_catalog
@@ -27,6 +27,7 @@ from memjog.store.writer import Batch, writing
 Path = str | os.PathLike[str]
 
 _NOT_MEMORY = "It holds instructions, not memory. `memjog import instructions` splits it into facts."
+_LINKED = "It is linked, and a copy would hide its later changes. `memjog import {}` makes one all the same."
 
 
 @dataclass(frozen=True)
@@ -83,14 +84,17 @@ class Sources:
         sources = locating.aimed(workspace, _found(workspace, format, whole), scope and workspace.scope(scope).name)
         memories = [source for source in sources if source.grammar != INSTRUCTIONS]
         is_asked_for = format == INSTRUCTIONS or (bool(whole) and not memories)
+        linked = {source.path for link in links.applying(workspace) for source in link.sources(workspace)}
         with writing(workspace) if apply else nullcontext(Batch(workspace)) as batch:
             importer, items = Importer(batch, personal=user or bool(scope), aimed=bool(scope)), []
             for source in sources:
                 source.is_named = bool(format or whole)
-                if source.grammar != INSTRUCTIONS or is_asked_for:
-                    items += importer.items(source)
+                if source.grammar == INSTRUCTIONS and not is_asked_for:
+                    items.append(importer.skipped(source, _NOT_MEMORY))
+                elif source.path in linked and not source.is_named:
+                    items.append(importer.skipped(source, _LINKED.format(source.tool)))
                 else:
-                    items.append(Item("skipped", source.tool, importer.shown(source.path), "", reason=_NOT_MEMORY))
+                    items += importer.items(source)
             if not apply:
                 return Plan("planned", tuple(items))
             commit = batch.commit("import")
@@ -150,7 +154,7 @@ class Sources:
     def links(self, **target: Unpack[Target]) -> list[LinkSummary]:
         """Those that hold here."""
         workspace = self._access.workspace(target)
-        return [_summary(workspace, link) for link in links.read_links(workspace.home) if link.applies_in(workspace)]
+        return [_summary(workspace, link) for link in links.applying(workspace)]
 
     def export(
         self, format: str, to: Path, *, scope: str | None = None, force: bool = False, **target: Unpack[Target]

@@ -7,7 +7,7 @@ import os
 
 from memjog.errors import InvalidError
 from memjog.formats.entry import Entry
-from memjog.formats.source import INSTRUCTIONS, file_in
+from memjog.formats.source import INSTRUCTIONS, store_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def find(places: Places) -> Iterator[Source]:
 
 
 def given(places: Places, path: str) -> Iterator[Source]:
-    return places.at(file_in(path, FILE), "fx", "user")
+    return places.at(store_in(path, FILE), "fx", "user")
 
 
 def read(file: File) -> Iterator[Entry]:

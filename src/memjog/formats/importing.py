@@ -43,7 +43,7 @@ class Importer:
         self._met: set[Held] = set()
         self._listed = 0
 
-    def shown(self, path: str) -> str:
+    def _shown(self, path: str) -> str:
         """The path as it stays the same in a clone or after a move."""
         for folder, mark in ((self._root, ""), (os.path.expanduser("~"), "~/")):
             if folder and path != folder and is_inside(path, folder):
@@ -60,6 +60,9 @@ class Importer:
                 items += self._file(reader.other(name), status.st_mtime)
         return items if any(item.action == "failed" for item in items) else [*items, *self._gone(source)]
 
+    def skipped(self, source: Source, reason: str) -> Item:
+        return Item("skipped", source.tool, self._shown(source.path), "", reason=reason)
+
     def _failure(self, file: File, why: str) -> Item:
         if file.source.is_personal and not self._personal and not file.source.is_named:
             return self._whole("skipped", file, f"{_PERSONAL} It cannot be read as it is: {why}.")
@@ -67,10 +70,12 @@ class Importer:
 
     def _whole(self, action: Action, file: File, reason: str) -> Item:
         source = file.source
-        return Item(action, source.tool, self.shown(file.path), source.scope, reason=reason, warnings=(*file.warnings,))
+        return Item(
+            action, source.tool, self._shown(file.path), source.scope, reason=reason, warnings=(*file.warnings,)
+        )
 
     def _file(self, file: File, modified: float) -> Iterator[Item]:
-        source, shown = file.source, self.shown(file.path)
+        source, shown = file.source, self._shown(file.path)
         first = self._read.setdefault((os.path.realpath(file.path), source.grammar, source.scope), shown)
         if first != shown:
             yield self._whole("duplicate", file, f"It is the same file as {first}.")
@@ -96,7 +101,7 @@ class Importer:
         return groups
 
     def _group(self, file: File, scope: str, group: list[Reading], created: str) -> Iterator[Item]:
-        blank = Item("skipped", file.source.tool, self.shown(file.path), scope)
+        blank = Item("skipped", file.source.tool, self._shown(file.path), scope)
         is_personal = follows_person(scope) if group[0].entry.scope else file.source.is_personal
         if is_personal and not self._personal:
             yield from (_described(blank, reading, reading.name, "skipped", _PERSONAL) for reading in group)
@@ -181,7 +186,7 @@ class Importer:
         shelf.note_text(held.name, reading.document)
 
     def _gone(self, source: Source) -> Iterator[Item]:
-        shelf, place = self._shelves.get(source.scope), self.shown(source.path)
+        shelf, place = self._shelves.get(source.scope), self._shown(source.path)
         for file, earlier in shelf.by_file.items() if shelf else ():
             if file == place or file.startswith(f"{place}/"):
                 for held in (held for held in earlier if held not in self._met and held.said("tool") == source.tool):

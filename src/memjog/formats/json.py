@@ -6,7 +6,7 @@ import json
 
 from memjog.errors import InvalidError
 from memjog.formats.entry import Entry
-from memjog.formats.source import file_in
+from memjog.formats.source import store_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def find(places: Places) -> Iterator[Source]:
 
 
 def given(places: Places, path: str) -> Iterator[Source]:
-    return places.at(file_in(path, FILE), "json")
+    return places.at(store_in(path, FILE), "json")
 
 
 def read(file: File) -> Iterator[Entry]:

@@ -57,9 +57,13 @@ def write_links(home: str, links: Iterable[Link]) -> None:
     files.write_record(_path(home), {"links": [link.to_json() for link in links]})
 
 
+def applying(workspace: Workspace) -> list[Link]:
+    return [link for link in read_links(workspace.home) if link.applies_in(workspace)]
+
+
 def with_links(workspace: Workspace, scopes: list[Scope]) -> list[Scope]:
     """The scopes, each followed by the sources that are linked into it."""
-    if not (links := [link for link in read_links(workspace.home) if link.applies_in(workspace)]):
+    if not (links := applying(workspace)):
         return scopes
     sources = [(link, source) for link in links for source in link.sources(workspace)]
     linked: dict[tuple[str, str], Scope] = {}
@@ -81,9 +85,8 @@ def view(workspace: Workspace, link: Link, source: Source, into: Scope) -> Linke
 
 def every_scope(workspace: Workspace) -> list[Scope]:
     """Every scope, with those that exist only because something is linked into them, each with its links."""
-    links = [link for link in read_links(workspace.home) if link.applies_in(workspace)]
     scopes = {scope.name: scope for scope in workspace.every_scope()}
-    for name in (source.scope for link in links for source in link.sources(workspace)):
+    for name in (source.scope for link in applying(workspace) for source in link.sources(workspace)):
         if name not in scopes and workspace.allows(name):
             scopes[name] = workspace.scope(name)
     return with_links(workspace, list(scopes.values()))

@@ -8,7 +8,7 @@ import re
 from memjog.formats.entry import Entry
 from memjog.formats.grammars.blocks import heading_of
 from memjog.formats.grammars.notes import notes
-from memjog.formats.source import Source, file_in
+from memjog.formats.source import Source, store_in
 from memjog.memory.text import fold, one_line
 from memjog.store.workspace import as_label
 
@@ -37,7 +37,7 @@ def given(places: Places, path: str) -> Iterator[Source]:
     stores = list(_stores(places, path)) if os.path.isdir(path) else []
     if any(source.scope != "user" for source in stores):
         return iter(stores)
-    return places.at(stores[0].path if stores else file_in(path, FILE), "slicc")
+    return places.at(stores[0].path if stores else store_in(path, FILE), "slicc")
 
 
 def _stores(places: Places, folder: str, place: str = "", bound: str = "") -> Iterator[Source]:

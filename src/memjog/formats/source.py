@@ -164,6 +164,14 @@ def settings_in(path: str) -> dict[str, Any]:
     return settings if isinstance(settings, dict) else {}
 
 
+def store_in(path: str, name: str) -> str:
+    """Like `file_in`, but the only file of its type in a folder will do under any name."""
+    if os.path.exists(found := file_in(path, name)):
+        return found
+    alike = [child for child in children(path) if child.lower().endswith(os.path.splitext(name)[1])]
+    return os.path.join(path, alike[0]) if len(alike) == 1 else found
+
+
 def file_in(path: str, name: str) -> str:
     """The path itself if it is a file, else the file of that name, in any letter case, in it."""
     if not os.path.isdir(path):

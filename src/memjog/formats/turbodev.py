@@ -6,7 +6,7 @@ import re
 
 from memjog.formats.entry import Entry
 from memjog.formats.grammars.blocks import described, facts, is_sentence
-from memjog.formats.source import file_in
+from memjog.formats.source import store_in
 from memjog.memory.text import one_line
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ def find(places: Places) -> Iterator[Source]:
 
 
 def given(places: Places, path: str) -> Iterator[Source]:
-    return places.at(file_in(path, FILE), "turbodev")
+    return places.at(store_in(path, FILE), "turbodev")
 
 
 def read(file: File) -> Iterator[Entry]:

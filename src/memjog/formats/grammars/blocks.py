@@ -118,11 +118,14 @@ def _underlined(last: Block, line: str, gap: int) -> tuple[int, str] | None:
 
 
 def is_sentence(heading: str) -> bool:
-    return heading.endswith((".", "!", "。")) or len(heading.split()) > 7
+    return heading.endswith((".", "!", "。"))
 
 
-def facts(text: str, *, lead_ins: bool = False) -> Iterator[Block]:
-    """The blocks that say something. A heading does if it is a sentence, or a phrase with nothing under it."""
+def facts(text: str, *, lead_ins: bool = False, phrases: bool = True) -> Iterator[Block]:
+    """The blocks that say something.
+
+    A heading does if it is a sentence or, with `phrases`, a few words below the title with nothing under them.
+    """
     found = blocks(text, lead_ins=lead_ins)
     for block, following in zip(found, [*found[1:], None], strict=False):
         if block.kind != "heading":
@@ -130,7 +133,7 @@ def facts(text: str, *, lead_ins: bool = False) -> Iterator[Block]:
             continue
         level = block.headings[-1][0]
         is_bare = not following or (following.kind == "heading" and following.headings[-1][0] <= level)
-        if is_sentence(block.text) or (is_bare and level > 1 and len(block.text.split()) > 2):
+        if is_sentence(block.text) or (phrases and is_bare and level > 1 and len(block.text.split()) > 2):
             yield Block("text", block.lines, block.headings[:-1])
 
 

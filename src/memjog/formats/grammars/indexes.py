@@ -28,10 +28,8 @@ class Index:
     rest: list[str] = field(default_factory=list)
 
     def notes(self, folder: str) -> list[Entry]:
-        entries = notes("\n".join(self.rest))
-        for entry in entries:
-            entry.category = folder.rstrip("/").rpartition("/")[2] or "facts"
-        return entries
+        category = folder.rstrip("/").rpartition("/")[2] or "facts"
+        return notes("\n".join(self.rest), category, phrases=False)  # a bare heading here had entries under it
 
 
 def is_index(file: File) -> bool:
@@ -88,11 +86,17 @@ def _parsed(file: File, text: str) -> Index:
     index, folder = Index(), os.path.dirname(file.path)
     for line in text.split("\n"):
         target, hint = listing.entry(line) or ("", "")
+        label = _label(line) if target else ""
         if target and target not in index.lines and os.path.isfile(os.path.join(folder, target)):
-            label = re.search(r"\[((?:\\.|[^\]\\]){1,300})\]\(", line[:400])
-            shown = re.sub(r"\\(.)", r"\1", label[1]).strip("*` ") if label else ""
-            index.lines[target] = Line(printable(shown), printable(hint.strip()))
+            index.lines[target] = Line(printable(label), printable(hint.strip()))
             index.rest.append("")
+        elif label and hint:  # all that is left of a memory whose file is gone
+            index.rest.append(f"- {label}: {hint} (see {target})")
         else:
-            index.rest.append(line if line.strip(" \t-=|:") else "")
+            index.rest.append(line if line.strip(" \t-=|:") or set(line) == {"="} else "")
     return index
+
+
+def _label(line: str) -> str:
+    found = re.search(r"\[((?:\\.|[^\]\\]){1,300})\]\(", line[:400])
+    return re.sub(r"\\(.)", r"\1", found[1]).strip("*` ") if found else ""

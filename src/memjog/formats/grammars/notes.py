@@ -14,8 +14,8 @@ def read(file: File) -> list[Entry]:
     return notes(file.markdown())
 
 
-def notes(text: str, category: str = "facts") -> list[Entry]:
+def notes(text: str, category: str = "facts", *, phrases: bool = True) -> list[Entry]:
     return [
         Entry(block.text, category=category, description=described(context_of(block), block.text))
-        for block in facts(text, lead_ins=True)
+        for block in facts(text, lead_ins=True, phrases=phrases)
     ]

@@ -55,13 +55,13 @@ def read(file: File) -> list[Entry]:
 
 def _newer(value: object) -> list[Any]:
     """crouter lets an entry leave out `match`, to mean everything."""
-    entries = value if isinstance(value, list) else [value] if value else []
-    return [
-        {**entry, "match": _EVERY_FILE if entry.get("on") == "read" else "*"}
-        if isinstance(entry, dict) and not entry.get("match") and str(entry.get("on")).lower() not in OPENING_EVENTS
-        else entry
-        for entry in entries
-    ]
+    entries: list[Any] = []
+    for given in value if isinstance(value, list) else [value] if value else []:
+        entry = {key.lower(): item for key, item in given.items()} if isinstance(given, dict) else {}
+        if (on := str(entry.get("on")).lower()) not in OPENING_EVENTS and not entry.get("match"):
+            entry["match"] = _EVERY_FILE if on == "read" else "*"
+        entries.append(entry)
+    return entries
 
 
 def _older(file: File, fields: Mapping[str, Any]) -> list[Any]:

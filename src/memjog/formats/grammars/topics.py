@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import fields
 from typing import Any
 
@@ -18,6 +19,7 @@ from memjog.memory.surfaces import flaws_of
 INDEX_LABEL, INDEX_LINE = "index-label", "index-line"
 """The keys that keep what a MEMORY.md said of a memory, where that is more than its title and description."""
 
+_TITLE_ON_TOP = r"#{0,6}([^\n]{1,200})\n\n*(?=---[ \t]*\n[\w-]+:)"
 _OURS = {field.name for field in fields(Draft)} - {"content", "category", "revision", "extra"}
 _READ = _OURS | {"when-and-why-to-read", "short-form", "origin", "created", "updated", "last-updated", "modified"}
 
@@ -42,8 +44,11 @@ def read(file: File) -> list[Entry]:
 def opened(file: File) -> tuple[Document, Memory]:
     data = file.data()
     document = Document(data)
-    if not document.has_frontmatter:
-        checked_markdown(document.body)
+    if not document.has_frontmatter and (above := re.match(_TITLE_ON_TOP, checked_markdown(document.body))):
+        rest = document.body[above.end() :].encode()
+        if (below := Document(rest)).has_frontmatter and not below.faults:
+            data, document = rest, below
+            document.fields["source-heading"] = above[1].strip()
     return document, parsing.parse(data, os.path.splitext(file.name)[0])
 
 
