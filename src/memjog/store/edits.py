@@ -13,7 +13,7 @@ from memjog.memory.parsing import DESCRIPTION_LENGTH, parse
 from memjog.memory.redaction import redact
 from memjog.memory.text import shorten
 from memjog.store import files
-from memjog.store.reading import MAX_LISTING_BYTES, read_file
+from memjog.store.reading import MAX_LISTING_BYTES, is_listing, read_file, size_limit
 from memjog.store.scope import Scope
 
 
@@ -40,7 +40,7 @@ def current(scope: Scope, name: str) -> bytes | None:
     """The memory's file as it is on disk now."""
     path = scope.safe_path(f"{name}.md")
     try:
-        return read_file(path)
+        return read_file(path, size_limit(f"{name}.md"))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except InvalidError as error:
@@ -48,12 +48,16 @@ def current(scope: Scope, name: str) -> bytes | None:
 
 
 class Listings:
-    """The MEMORY.md files as some edits leave them. `edits` are those edits with their former entries."""
+    """The MEMORY.md files as some edits leave them. `edits` are those edits with their former entries.
+
+    A MEMORY.md that is itself among the edits, as after a merge, is left as that edit has it.
+    """
 
     def __init__(self, edits: Iterable[Edit]) -> None:
         self._open: dict[tuple[str, str], tuple[Scope, bytes | None, Listing]] = {}
         self._restored: dict[Listing, list[tuple[int, str]]] = {}
         edits = list(edits)
+        self._given = {(edit.scope.key, edit.file) for edit in edits if is_listing(edit.file)}
         self.edits = [replace(edit, entry=self._former_entry(edit)) for edit in edits]
         for edit in edits:
             self._follow(edit)
@@ -61,8 +65,8 @@ class Listings:
             listing.restore(lines)
 
     def changed(self) -> Iterator[tuple[Scope, str, bytes]]:
-        for (_, file), (scope, before, listing) in self._open.items():
-            if (after := listing.to_bytes()) != (before or b""):
+        for (key, file), (scope, before, listing) in self._open.items():
+            if (key, file) not in self._given and (after := listing.to_bytes()) != (before or b""):
                 yield scope, file, after
 
     def _former_entry(self, edit: Edit) -> tuple[int, str] | None:
@@ -85,6 +89,8 @@ class Listings:
 
     def _place(self, edit: Edit) -> tuple[Listing, str] | None:
         """The MEMORY.md that lists the file, else the nearest, and the file's path from there."""
+        if is_listing(edit.file):
+            return None
         *folders, _ = edit.name.split("/")
         prefixes = ["".join(f"{f}/" for f in folders[:depth]) for depth in range(len(folders), -1, -1)]
         places = [

@@ -37,6 +37,10 @@ def is_listing(file: str) -> bool:
     return file.rpartition("/")[2] == LISTING
 
 
+def size_limit(file: str) -> int:
+    return MAX_LISTING_BYTES if is_listing(file) else MAX_FILE_BYTES
+
+
 def read_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever

@@ -8,13 +8,14 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from memjog.errors import ConflictError, InvalidError, MemjogError
-from memjog.memory.parsing import MAX_FILE_BYTES, revision_of
+from memjog.memory.parsing import revision_of
 from memjog.memory.text import fold
 from memjog.store import approval, edits, files, proposals
 from memjog.store.edits import Edit, Listings
 from memjog.store.history import History
 from memjog.store.locks import write_lock
 from memjog.store.outcome import Outcome
+from memjog.store.reading import size_limit
 from memjog.store.scope import Scope
 from memjog.store.workspace import Caller, Workspace
 
@@ -97,7 +98,7 @@ class Batch:
     def put(self, scope: Scope, name: str, data: bytes | None, entry: tuple[int, str] | None = None) -> None:
         """Set a file's bytes, or with None remove it. New text goes through `saving.save` instead."""
         self.workspace.check_writable(scope)
-        if data is not None and len(data) > MAX_FILE_BYTES:
+        if data is not None and len(data) > size_limit(f"{name}.md"):
             raise InvalidError(f"{name} would be past the limit of 1 MiB for a memory. Split it into several.")
         earlier = self._edits.get((scope.key, name))
         before = earlier.before if earlier else edits.current(scope, name)
