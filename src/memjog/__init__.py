@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from memjog.memory.record import Memory, Surface
     from memjog.search.finder import Hit
     from memjog.store.outcome import Outcome
+    from memjog.store.proposals import Proposal
+    from memjog.store.sync.report import Synced
     from memjog.toolbox import Tools
 
 __all__ = [
@@ -35,7 +37,9 @@ __all__ = [
     "Memory",
     "NotFoundError",
     "Outcome",
+    "Proposal",
     "Surface",
+    "Synced",
     "Tools",
 ]
 
@@ -45,7 +49,9 @@ _MODULES = {
     "Memjog": "api",
     "Memory": "memory.record",
     "Outcome": "store.outcome",
+    "Proposal": "store.proposals",
     "Surface": "memory.record",
+    "Synced": "store.sync.report",
     "Tools": "toolbox",
 }
 

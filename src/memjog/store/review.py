@@ -102,7 +102,7 @@ def _planned(batch: Batch, wishes: tuple[Wish, ...]) -> tuple[list[Edit], list[W
         edit = _edit(batch, wish)
         if edit.before is not None and edit.after is not None and _is_same(edit.before, edit.after):
             edit = replace(edit, after=edit.before)
-        elif wish.base is None and edit.before is not None and (stem := _made_stem(wish)):
+        elif wish.base is None and edit.before is not None and (stem := made_stem(wish.name, wish.data)):
             edit = _beside(batch, wish, stem)
         elif edit.before != edit.after and wish.base != (None if edit.before is None else revision_of(edit.before)):
             stale.append(wish)
@@ -123,10 +123,10 @@ def _is_same(one: bytes, other: bytes) -> bool:
     return proposals.essence(one) == proposals.essence(other)
 
 
-def _made_stem(wish: Wish) -> str:
+def made_stem(name: str, data: bytes | None) -> str:
     """The name without its number, if it was made from the text; empty if someone chose it."""
-    memory = parse(wish.data or b"", wish.name)
-    folder, _, leaf = wish.name.rpartition("/")
+    memory = parse(data or b"", name)
+    folder, _, leaf = name.rpartition("/")
     stems = (slug(first_line(memory.body)), slug(memory.title))
     made = (stem for stem in stems if re.fullmatch(rf"{re.escape(stem)}(-[0-9a-f]{{1,6}})?", fold(leaf)))
     return next((f"{folder}/{stem}" for stem in made if folder), "")

@@ -1,0 +1,35 @@
+"""Sync with the person's other machines."""
+
+from __future__ import annotations
+
+import os
+from typing import Unpack
+
+from memjog.api.access import Access, Target
+from memjog.errors import DeniedError, InvalidError
+from memjog.store.sync import repository, rounds
+from memjog.store.sync.report import Synced
+
+
+class Sync:
+    """It covers the `user`, `local`, agent and profile scopes of every project, whatever the target."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    @property
+    def remote(self) -> str:
+        """The remembered remote without its credentials; empty if there is none."""
+        return repository.shown(rounds.remembered(self._access.home))
+
+    def run(self, remote: str | os.PathLike[str] | None = None, **target: Unpack[Target]) -> Synced:
+        """Sync with this git remote from now on, or with the remembered one."""
+        workspace, known = self._access.workspace(target), rounds.remembered(self._access.home)
+        address = known if remote is None else repository.checked_remote(os.fspath(remote))
+        if address != known:
+            workspace.require_person("choose where memory is synced to")
+        if workspace.is_read_only or workspace.agent or workspace.caller.scopes is not None:
+            raise DeniedError("A sync writes to every private scope, which this caller may not. Ask the person to.")
+        if not address:
+            raise InvalidError("No remote is set. Make an empty, private git repository and run `memjog sync REMOTE`.")
+        return rounds.sync(workspace, address)
