@@ -16,18 +16,19 @@ PATH, SYMBOL = "path", "symbol"
 MAX_CITATIONS = 200
 _MAX_TEXT = 100_000
 
-_PIECE = r"(?s:```.*?(?:```|\Z))|`([^`\n]{1,300})`|\[\[[^\]\n]{0,300}\]\]|[^`\[]+|."
+_PIECE = r"(?s:```.*?(?:```|\Z))|`([^`\n]{1,300})`|\[\[[^\[\]\n]{0,300}\]\]|[^`\[]+|."
 _URL = r"\b[a-z][a-z+]{1,10}://\S+|\bwww\.\S+"
 _WORD = r"""[^\s"'`,;=|()“”‘’—，。、：（）]+"""
 _PATH = r"(?:[\w.@+\[\]-]+/)*[\w.@+\[\]-]+/?"
-_FILE = r"(?:.*/)?(?:[^/]*[^/.]\.[A-Za-z][A-Za-z0-9]{0,9}|\.[a-z][\w.-]+|[A-Z][a-z]+file)"
+_FILE = r"(?:.*/)?(?:[^/]*[^/.]\.(?:[a-z][a-z0-9]{0,9}|[RS])|\.[a-z][\w.-]+|[A-Z][a-z]+file)"
 _IDENTIFIER = r"(?<![\w$/-])[A-Za-z_]\w{2,80}+(?![/-]\w)(\()?"
 _COMPOUND = r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}"
-_OPTIONS = r"(?: +(?:(?:-C|-F|-w|--filter|--prefix|--cwd|--dir) +\S+|-[\w=-]+))*"
+_OPTIONS = r"(?: +(?:(?:-C|-F|-w|--filter|--prefix|--cwd|--dir) +\S+|-[\w=-]+)){0,5}"
 _SCRIPT = (
     rf"\b(npm|pnpm|yarn|bun|composer|deno|make|just|uv|poetry|pdm){_OPTIONS}"
     rf"( +(?:run-script|run|task))?{_OPTIONS} +(\w(?:[\w:./-]{{0,80}}\w)?)(?![\w=*<{{]|[:-][*<{{])"
 )
+_NEED_NO_VERB = ("pnpm", "yarn", "composer")
 _KIND_OF_RUNNER = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "uv": "python", "poetry": "python", "pdm": "python"}
 
 # A memory that itself says that something has gone is right about it.
@@ -92,7 +93,7 @@ def _scripts(text: str, is_code: bool) -> Iterator[tuple[str, int, int]]:
         if kind in ("make", "just"):  # in prose these are English
             is_script = is_code or text[max(0, found.start() - 4) : found.start()].lower() in ("run ", "use ")
         else:
-            is_script = bool(verb) or runner in ("pnpm", "yarn", "composer") or (kind == "npm" and name in ("test", "start"))
+            is_script = bool(verb) or runner in _NEED_NO_VERB or f"{runner} {name}" in ("npm test", "npm start")
         if is_script:
             yield f"{kind} {name}", *found.span()
 

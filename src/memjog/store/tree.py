@@ -55,10 +55,16 @@ class Tree:
         return os.path.lexists(os.path.join(self.root, path))
 
     def ignored(self, paths: Collection[str]) -> set[str]:
-        """Those that git is told to ignore, as a file or as a folder."""
+        """Those that git is told to ignore, as a file or as a folder; without git, those in the usual folders."""
+        if not self._is_repository:
+            return {path for path in paths if _UNWALKED.intersection(path.split("/"))}
         asked = [path + end for path in paths if not self._is_past_a_link(path) for end in ("", "/")]
         found = self.names("check-ignore", "-z", "--no-index", "--stdin", stdin=asked) if asked else []
         return {path.rstrip("/") for path in found}
+
+    @cached_property
+    def _is_repository(self) -> bool:
+        return self.exists(".git") or bool(self.git("rev-parse", "--git-dir"))
 
     def _is_past_a_link(self, path: str) -> bool:
         """git refuses a whole list for one such path."""

@@ -13,6 +13,7 @@ from memjog.memory import names
 from memjog.search import lookup
 from memjog.search.cards import Card
 from memjog.search.catalog import Catalog
+from memjog.store.files import is_inside
 from memjog.upkeep.findings import Fault, Subject
 
 _MARKDOWN_LINK = re.compile(
@@ -54,7 +55,9 @@ def broken(subjects: Sequence[Subject], catalog: Catalog) -> Iterator[Fault]:
             if link == successor or _could_be_a_name(link):
                 yield from _link_faults(subject, link, meant[link], by_stem.get(_stem(link), set()))
         for file in dict.fromkeys(markdown_links(subject.memory.body)):
-            if not any(os.path.exists(os.path.join(base, file)) for base in (_folder(subject), root) if base):
+            path = os.path.normpath(os.path.join(_folder(subject), file))
+            is_near = is_inside(path, subject.card.scope.repository or subject.card.scope.folder)
+            if is_near and not os.path.exists(path) and not (root and os.path.exists(os.path.join(root, file))):
                 yield from _file_faults(subject, file, by_stem.get(_stem(file), set()))
 
 

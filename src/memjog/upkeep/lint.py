@@ -30,7 +30,7 @@ def standing(subject: Subject) -> Iterator[Fault]:
         yield subject.fault("expired", "warning", f"It expired on {memory.expires}, and is no longer delivered.", fix)
     if (size := len(memory.body.encode())) > MAX_AGENT_BODY_BYTES and subject.card.listed:
         detail = (
-            f"Its text is {size / 1024:,.0f} KB. Past 16 KB it is never delivered whole, and agents cannot add to it."
+            f"Its text is {size:,} bytes: too long to be delivered, and past the 16 KB that an agent may write."
         )
         yield subject.fault("oversized", "warning", detail, "Split it into memories of one subject each.")
     for flaw in gates.faults(memory.gate):

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+
+from memjog import MemjogError
+from memjog.upkeep import suggestions
+from memjog.upkeep.suggestions import Suggestion
+
+
+def proposed(found):
+    return {(surface.on, pattern) for each in found for surface in each.surfaces for pattern in surface.match}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Login is in auth.py, not in a/b.py", {("read", "src/auth.py")}),
+        ("Never edit `web/src` by hand", {("write", "web/src/**")}),
+        ("`ShoppingCart` is immutable", {("read", "src/cart.py")}),
+        ("Never run `git push --force <branch>`", {("pre-command", "git push --force*")}),
+        ("`make migration` is slow; see `git log`", {("command", "make migration*")}),
+        ("Tea is good", set()),
+    ],
+)
+def test_from_what_it_cites(shop, memjog, text, expected):
+    memjog.save(text)
+    assert proposed(memjog.upkeep.suggest()) == expected
+
+
+def test_from_receipts(memjog):
+    memjog.save("Refunds are settled through the quarterly ledger", name="refunds")
+    for number in range(3):
+        assert memjog.upkeep.suggest() == []
+        memjog.deliver("prompt", "how are refunds settled in the quarterly ledger?", session=f"run{number}")
+    assert proposed(memjog.upkeep.suggest()) & {("prompt", "refunds"), ("prompt", "ledger")}
+
+
+def test_they_are_applied_only_when_asked_and_as_one_step(shop, memjog, run):
+    memjog.save("See src/auth.py", name="a")
+    memjog.save("Mind src/cart.py", name="b")
+    assert "on read src/auth.py" in run("suggest").stdout
+    assert memjog.read("a").surfaces == ()
+    applied = run("suggest", "--apply", "--json").json
+    assert [Suggestion.from_json(each).applied for each in applied] == [True, True]
+    assert "See src/auth.py" in memjog.deliver("read", "src/auth.py").text
+    assert memjog.upkeep.suggest() == []
+    memjog.undo()
+    assert len(memjog.upkeep.suggest()) == 2
+
+
+def test_a_model_s_answer_is_checked(memjog):
+    memory = memjog.save("Deploys need a ticket", name="a").memory
+    surfaces = [{"on": "pre-command", "match": ["fly deploy*", "*"], "block": True}, {"on": "never"}, 3]
+    answer = f"Here:\n```json\n{json.dumps({'a': surfaces, 'stranger': surfaces})}\n```"
+    answers = suggestions.from_model([memory], lambda *_: answer, pytest.fail)
+    assert {name: [s.to_json() for s in found] for name, found in answers.items()} == {
+        "a": [{"on": "pre-command", "match": "fly deploy*", "at": "preview"}]
+    }
+
+
+def test_a_failing_model_is_told_of(memjog):
+    def fail(*_):
+        raise MemjogError("The cap is reached.")
+
+    memories, complaints = [memjog.save("Text").memory], []
+    for ask in (fail, lambda *_: "Rate limit exceeded"):
+        assert suggestions.from_model(memories, ask, complaints.append) == {}
+    assert ["cap is reached" in complaints[0], "not the JSON" in complaints[1]] == [True, True]
