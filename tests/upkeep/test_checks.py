@@ -73,7 +73,9 @@ def test_fix_is_one_step_that_undo_takes_back(shop, memjog, user, team, write, r
     assert {finding["name"] for finding in left} == {"broken"}
     assert (team / "broken.md").read_bytes() == before[team / "broken.md"]
     assert (team / "leak.md").read_text() == "Use [redacted] with [[feedback_new]]"
-    assert (user / "feedback_new.md").read_bytes() == b'---\r\ndescription: "a: b"\r\n# why\r\n---\r\nSee [k](kept.md)\r\n'
+    assert (
+        user / "feedback_new.md"
+    ).read_bytes() == b'---\r\ndescription: "a: b"\r\n# why\r\n---\r\nSee [k](kept.md)\r\n'
     listing = (user / "MEMORY.md").read_text()
     assert "My own words" in listing and "(feedback_new.md)" in listing and "lost" not in listing
     assert memjog.upkeep.fix() == Fixes()

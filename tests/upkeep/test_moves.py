@@ -9,7 +9,9 @@ from memjog.store.workspace import Caller
 def test_a_move_keeps_every_kind_of_pointer_in_one_step(memjog, home):
     memjog.save("Other", name="facts/other")
     memjog.save("See [o](other.md)", name="facts/db", title="The database")
-    memjog.save("[[facts/db]] [[DB|it]] [[The database]] `[[db]]` [x](facts/db.md#top)\n\n[y]: facts/db.md", name="links")
+    memjog.save(
+        "[[facts/db]] [[DB|it]] [[The database]] `[[db]]` [x](facts/db.md#top)\n\n[y]: facts/db.md", name="links"
+    )
     memjog.save("Old", name="old", scope="user", superseded_by="facts/db")
     memjog.save("Next", name="next", surfaces=[{"on": "memory-read", "match": ["facts/db", "links"]}])
     memjog.save("Wide", name="wide", surfaces=[{"on": "memory-read", "match": "facts/*"}])

@@ -62,7 +62,9 @@ def test_a_plain_mv_and_a_moved_folder_are_followed_and_fixed(shop, memjog, git,
     (shop / "src/auth.py").rename(shop / "src/login.py")
     git("mv", "web", "site")
     assert len(memjog.upkeep.fix().fixed) == 2
-    assert memjog.read("note").body == "See src/login.py, src/auth.py.bak, `site/src` and https://example.com/src/auth.py"
+    assert (
+        memjog.read("note").body == "See src/login.py, src/auth.py.bak, `site/src` and https://example.com/src/auth.py"
+    )
     assert found("stale") == []
 
 

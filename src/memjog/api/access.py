@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypedDict, TypeVar
 
 from memjog.errors import DeniedError, InvalidError
 from memjog.formats.links import with_links
 from memjog.search.catalog import Catalog, with_catalog
+from memjog.store.scope import Scope
 from memjog.store.workspace import Caller, Workspace
 
 T = TypeVar("T")
@@ -65,3 +66,9 @@ class Access:
         if also and not only and (extra := workspace.scope(also)).key not in {scope.key for scope in scopes}:
             scopes.append(extra)
         return with_catalog(workspace, with_links(workspace, scopes), lambda catalog: work(catalog.refresh()))
+
+
+def with_every_scope(workspace: Workspace, also: Iterable[Scope], work: Callable[[Catalog], T]) -> T:
+    """Like `Access.run`, with the scopes of other agents and profiles too."""
+    scopes = {scope.key: scope for scope in [*workspace.every_scope(), *also]}
+    return with_catalog(workspace, with_links(workspace, [*scopes.values()]), lambda catalog: work(catalog.refresh()))

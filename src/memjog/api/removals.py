@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memjog.api.access import with_every_scope
 from memjog.errors import ConflictError, DeniedError, InvalidError, NotFoundError
 from memjog.memory.names import checked_name
 from memjog.memory.record import CATEGORIES
@@ -19,10 +20,18 @@ from memjog.upkeep.moves import Move
 
 
 def move(catalog: Catalog, card: Card, to: str | None, to_scope: str | None, revision: str | None) -> Outcome:
-    """`to` is a new name, or a category if it ends in a slash."""
+    """`to` is a new name, or a category if it ends in a slash. Links follow, also those of other agents."""
     wanted = card.name if to is None else checked_name(to + card.name.rpartition("/")[2] if to.endswith("/") else to)
     if redact(wanted)[1]:
         raise InvalidError("The name looks like a secret. Choose another.")
+
+    def work(wider: Catalog) -> Outcome:
+        return _move(wider, lookup.find(wider, card.name, card.scope.address), wanted, to_scope, revision)
+
+    return with_every_scope(catalog.workspace, (scope for scope in catalog.scopes if not scope.source), work)
+
+
+def _move(catalog: Catalog, card: Card, wanted: str, to_scope: str | None, revision: str | None) -> Outcome:
     with writing(catalog.workspace) as batch:
         source, data = _own(batch, card, revision)
         target = batch.scope(to_scope or source.name)

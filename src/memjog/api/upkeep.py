@@ -8,13 +8,12 @@ from dataclasses import replace
 from typing import TypeVar, Unpack
 
 from memjog.api import saves
-from memjog.api.access import Access, Target
+from memjog.api.access import Access, Target, with_every_scope
 from memjog.errors import InvalidError
-from memjog.formats.links import with_links
 from memjog.memory.draft import Draft
 from memjog.memory.parsing import now
 from memjog.search import lookup
-from memjog.search.catalog import Catalog, with_catalog
+from memjog.search.catalog import Catalog
 from memjog.search.staleness import KNOWN_GONE, known_gone
 from memjog.store import saving
 from memjog.store.outcome import Outcome
@@ -123,9 +122,7 @@ class Upkeep:
 
     def _run(self, work: Callable[[Catalog], T], target: Target, scope: str | None) -> T:
         workspace = self._access.workspace(target)
-        named = [workspace.scope(name) for name in (scope, "builtin") if name]
-        scopes = {place.key: place for place in [*workspace.every_scope(), *named]}
-        return with_catalog(workspace, with_links(workspace, [*scopes.values()]), lambda found: work(found.refresh()))
+        return with_every_scope(workspace, [workspace.scope(name) for name in (scope, "builtin") if name], work)
 
 
 def _wait_out_the_last_commit(workspace: Workspace) -> None:

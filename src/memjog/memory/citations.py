@@ -76,8 +76,10 @@ def _is_called_a_script(text: str, start: int, end: int) -> bool:
 
 def _in_span(span: str, root: str) -> Iterator[str]:
     yield from (citation for citation, _, _ in _scripts(span, is_code=True))
-    if re.fullmatch(r"[\w.-]+/[\w./() -]+\.\w{1,8}", span) and not re.search(r" [-./]|\.\w+ ", span):
+    if re.fullmatch(r"[\w.-]+/[\w./()\[\] -]+\.\w{1,8}", span) and not re.search(r" [-./]|\.\w+ |\.\.|//", span):
         yield f"{PATH} {span.removeprefix('./')}"  # it may hold spaces or brackets
+        if "(" in span:
+            return
     yield from (citation for citation, _, _ in _words(span, root, symbols=True, quoted=True))
     if called := re.fullmatch(r"@?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(\(.*\))?", span):
         *owners, last = re.split(r"\.|::|#", called[1])

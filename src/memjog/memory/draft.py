@@ -109,7 +109,8 @@ class Draft:
         changes = {k: v for k, v in (changes | dict(self.extra)).items() if document.fields.get(k) != v}
         if old is not None and before and body == before.body and not changes:
             return old
-        if before and (body != before.body or set(changes) != {"verified"}):
+        only_verifies = {"verified"} in (set(changes), set(self._given_keys(document)))
+        if before and (body != before.body or not only_verifies):
             changes.setdefault("updated", parsing.now())
         return document.edited(changes, self.content)
 

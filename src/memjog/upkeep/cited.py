@@ -112,7 +112,9 @@ class Whereabouts:
         found = []
         for branch in os.fsdecode(self._tree.git("for-each-ref", *latest, "refs/heads", "refs/remotes")).split():
             if not branch.startswith("-") and (fork := self._tree.git("merge-base", "HEAD", branch).decode().strip()):
-                touched = self._tree.names("diff-tree", "-rtz", "--relative", "--name-only", fork, branch, "--")
+                touched = self._tree.names(
+                    "diff-tree", "-r", "-t", "-z", "--relative", "--name-only", fork, branch, "--"
+                )
                 found.append((branch, fork, set(touched)))
         return found
 

@@ -8,7 +8,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from memjog.delivery.receipts import runs_folder
@@ -56,16 +56,34 @@ def purge(batch: Batch, traces: Traces) -> Purged:
     """What leads to the rest, the file and its history, goes last, so that a purge that fails can be run again."""
     assert batch.history
     home, (scope, name) = batch.workspace.home, traces.places[-1]
+    copies = _copies(batch.history, traces)
+    traces = replace(traces, vacant=[*traces.vacant, *_abandoned(copies)])
     _from_inbox(home, traces)
     _from_receipts(home, traces)
     _from_loose_files(home, traces)
     _from_caches(home)
     _from_folders(traces)
-    versions = _from_history(batch.history, traces)
+    versions = _from_history(batch.history, traces, {*traces.rows, *(copy.row for copy in copies)})
     _from_caches(home)  # another process may have indexed it again meanwhile
     holders = [f"{path} still holds some of the text." for path in _holders(home, traces)]
     more = [f"So do {len(holders) - _NAMED} more files."] if holders[_NAMED:] else []
     return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *_in_git(home, traces.places)))
+
+
+def _copies(history: History, traces: Traces) -> list[Version]:
+    """The changes that hold the text under any name, unless the file of that name holds it still."""
+    holding = (v for v in history.versions() if traces.is_whole_in(v.before) or traces.is_whole_in(v.after))
+    return [v for v in holding if not is_listing(f"{v.name}.md") and not traces.quoted_in(_path(v))]
+
+
+def _abandoned(copies: list[Version]) -> list[tuple[Scope, str]]:
+    """A file that was renamed by hand leaves its old name in MEMORY.md and in receipts."""
+    places = {(copy.scope, copy.folder, copy.name) for copy in copies if not os.path.lexists(_path(copy))}
+    return [(Scope(address, folder), name) for address, folder, name in sorted(places)]
+
+
+def _path(version: Version) -> str:
+    return Scope(version.scope, version.folder).path(f"{version.name}.md")
 
 
 def _from_inbox(home: str, traces: Traces) -> None:
@@ -127,19 +145,16 @@ def _from_folders(traces: Traces) -> None:
         edits.put_on_disk([], listings)
 
 
-def _from_history(history: History, traces: Traces) -> int:
-    """Its own changes; any other that holds the text, unless that memory holds it still; its lines in a MEMORY.md."""
-    doomed, amended = set(traces.rows), []
-    for version in history.versions():
-        if is_listing(f"{version.name}.md"):
-            before, after = (_unlisted(data, version, traces) for data in (version.before, version.after))
-            amended += [version._replace(before=before, after=after)] * ((before, after) != version[-2:])
-        elif traces.is_whole_in(version.before) or traces.is_whole_in(version.after):
-            holder = Scope(version.scope, version.folder).path(f"{version.name}.md")
-            doomed |= set() if traces.shows_in(holder) else {version.row}
-    history.erase(doomed, amended)
+def _from_history(history: History, traces: Traces, rows: set[int]) -> int:
+    """Those changes, and its lines in the versions that history has of a MEMORY.md."""
+    amended = []
+    for version in (version for version in history.versions() if is_listing(f"{version.name}.md")):
+        before, after = (_unlisted(data, version, traces) for data in (version.before, version.after))
+        if (before, after) != (version.before, version.after):
+            amended.append(version._replace(before=before, after=after))
+    history.erase(rows, amended)
     history.refuse(traces.fingerprints)
-    return len(doomed)
+    return len(rows)
 
 
 def _unlisted(data: bytes | None, version: Version, traces: Traces) -> bytes | None:
