@@ -132,6 +132,28 @@ def test_what_is_waiting_or_saved_is_not_proposed_twice(memjog, model, transcrip
     assert len(proposals()) == 1
 
 
+def test_a_title_in_use_neither_hides_a_memory_nor_makes_a_conflict(memjog, model, transcript):
+    memjog.save("The team's own rule.", name="decisions/pnpm", scope="project")
+    model.replies = [found(PNPM, *(PNPM | {"title": "Lockfile", "text": text} for text in ("Commit it.", "Keep it.")))]
+    memjog.extraction.run(transcript)
+    for proposal in memjog.inbox.list():
+        memjog.inbox.accept(proposal.id)
+    assert [memory.shadowed for memory in memjog.list()] == [False] * 4
+
+
+def test_a_rejected_proposal_does_not_come_back(memjog, model, transcript):
+    model.replies = [found(PNPM), found(PNPM | {"title": "Packages", "text": PNPM["text"].upper()})]
+    memjog.inbox.reject(memjog.extraction.run(transcript)[0].lessons[0].outcome.proposal)
+    assert memjog.extraction.run(transcript, again=True)[0].dropped[0].reason == "it was rejected or forgotten before"
+
+
+def test_the_past_goes_on_after_one_failure_and_stops_at_two_in_a_row(memjog, model, home, project):
+    for number in range(6):
+        append(home / f".claude/projects/shop/{number}.jsonl", said("Hello there.", cwd=str(project)))
+    model.replies = ["No.", found(), "No."]
+    assert [bool(mined.error) for mined in memjog.extraction.run(past=True)] == [True, False, True, True]
+
+
 @pytest.mark.parametrize("approval", ["never", "shared"])
 def test_a_forgotten_memory_does_not_come_back(memjog, model, transcript, proposals, approval):
     memjog.configure("approval", approval)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import TypeVar, Unpack
 
 from memjog.api.access import Access, Target
@@ -15,9 +16,11 @@ from memjog.extraction.conversation import Conversation
 from memjog.extraction.jobs import Job
 from memjog.extraction.mining import Mined
 from memjog.extraction.questions import Answer, Question
+from memjog.extraction.spend import CapError
 from memjog.extraction.status import Status
 from memjog.hosts import transcripts
 from memjog.search.catalog import Catalog
+from memjog.store import faults
 from memjog.store.project import Project, find_root
 from memjog.store.workspace import Caller, Workspace
 
@@ -43,13 +46,14 @@ class Extraction:
     ) -> list[Mined]:
         """Read what is new in a transcript, by default in this project's latest, or with `past` in all of them.
 
-        It stops after a conversation that has an `error`. `progress` is given each result as it comes.
+        A failure is a result's `error`. It stops at the cap, and at the second failure with no answer between.
+        `progress` is given each result as it comes.
         """
         workspace = self._workspace(target)
         models.check(workspace.settings)
         if not dry_run:
             workspace.check_writable(workspace.default_scope())
-        results = []
+        results, failures = [], 0
         for conversation, with_catalog in self._chosen(transcript, past, target):
             ask = partial(_ask, workspace.home, conversation.host)
             mined = mining.mine(workspace.home, conversation, with_catalog, ask, dry_run=dry_run, again=again)
@@ -57,9 +61,12 @@ class Extraction:
             if progress:
                 progress(mined)
             if mined.error:
-                break
-            if mined.calls:
+                failures += 1
+            elif mined.calls:
+                failures = 0
                 status.note(workspace.home, None)
+            if failures == 2 or isinstance(mined.error, CapError):
+                break
         return results
 
     def questions(
@@ -132,13 +139,18 @@ def _conversations(here: Workspace, transcript: Transcript, past: bool) -> list[
     if transcript is not None:
         found = transcripts.load(os.path.expanduser(transcript))
         return [c for c in found if not c.session or c.session == here.session or is_here(c.folder)]
-    found = transcripts.find(is_here)
+    found = transcripts.find(is_here, partial(faults.log, here.home, "extraction"))
     queued: list[Conversation] = []
     for job in jobs.waiting(here.home):
         with suppress(MemjogError, OSError):
             is_mine = job.agent == here.agent and is_here(job.folder)
             queued += transcripts.load(job.transcript, job.session, job.host) if is_mine else []
-    return list(dict.fromkeys([*found, *queued] if past else [*queued, *found[-1:]]))
+    latest = islice(filter(_has_the_person, reversed(found)), 1)
+    return list(dict.fromkeys([*found, *queued] if past else [*queued, *latest]))
+
+
+def _has_the_person(conversation: Conversation) -> bool:
+    return any(turn.speaker == "person" for turn in conversation.turns(""))
 
 
 def _is_here(here: Workspace, folder: str) -> bool:

@@ -12,6 +12,7 @@ import click
 from memjog.api import Memjog
 from memjog.cli.options import json_option, pass_memjog
 from memjog.cli.output import print_json, say, warn
+from memjog.errors import MemjogError
 from memjog.memory.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -50,10 +51,11 @@ def extract_command(
     )
     if as_json:
         print_json(results)
-    if results and results[-1].error:
-        raise results[-1].error
-    if not as_json:
+    errors = {str(mined.error): mined.transcript for mined in results if mined.error}
+    if not as_json and (not errors or any(mined.lessons for mined in results)):
         say(_summary(results, dry_run))
+    if errors:
+        raise MemjogError("\n".join(f"{path} was not read to its end. {error}" for error, path in errors.items()))
 
 
 def _print_questions(questions: list[Question], as_json: bool) -> None:

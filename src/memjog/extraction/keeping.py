@@ -12,6 +12,7 @@ from memjog.extraction import related
 from memjog.extraction.candidates import Candidate, Dropped
 from memjog.extraction.prompt import WHOLE_CHARACTERS
 from memjog.memory.draft import Draft
+from memjog.memory.names import slug
 from memjog.memory.parsing import DESCRIPTION_LENGTH, fingerprint
 from memjog.memory.record import Memory
 from memjog.memory.text import fold, shorten
@@ -40,8 +41,12 @@ def keep(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory], *, dry
     twins = [card for card in catalog.cards("fingerprint = ?", fingerprint(candidate.text)) if catalog.is_trusted(card)]
     if same := [card.name for card in twins] + [memory.name for memory in shown if _key(memory.body) == key]:
         return _dropped(candidate, f"it is already saved as {same[0]}")
-    if key in map(_key, related.waiting(workspace)):
+    waiting = related.waiting(workspace)
+    if any(_key(memory.body) == key for memory in waiting):
         return _dropped(candidate, "it is already waiting for review")
+    name = fold(f"{candidate.category}/{slug(candidate.title)}")
+    if catalog.cards("key = ?", name) or any(fold(memory.name) == name for memory in waiting):
+        candidate = replace(candidate, title="")  # named by its text, it shadows no memory and rivals no proposal
     named = fold(candidate.revises.removesuffix(".md"))
     target = next((memory for memory in shown if fold(memory.name) == named and _can_revise(workspace, memory)), None)
     try:

@@ -35,11 +35,11 @@ def memories(catalog: Catalog, said: Sequence[str]) -> list[Memory]:
     return list(chosen.values())[:_MOST_MEMORIES]
 
 
-def waiting(workspace: Workspace) -> list[str]:
-    """The texts of the proposals here, newest first."""
+def waiting(workspace: Workspace) -> list[Memory]:
+    """The memories that are proposed here, newest first."""
     found = []
     for path in inbox.waiting(workspace):
         with suppress(MemjogError, OSError):
             if request := proposals.load(path):
-                found += [(request.at, parse(wish.data, wish.name).body) for wish in request.wishes if wish.data]
-    return [text for _, text in sorted(found, reverse=True)]
+                found += [(request.at, parse(wish.data, wish.name)) for wish in request.wishes if wish.data]
+    return [memory for _, memory in sorted(found, key=lambda pair: pair[0], reverse=True)]

@@ -196,8 +196,12 @@ def test_each_hosts_past_is_found_by_folder(home, write):
     write(home / ".gemini/tmp/shop/.project_root", "/shop")
     write(home / ".pi/agent/sessions/--shop--/1_a.jsonl", jsonl(LOGS["pi"]))
     write_database(home / ".local/share/opencode/opencode.db", MESSAGES)
-    assert sorted(each.host for each in transcripts.find("/shop".__eq__)) == sorted([*LOGS, "opencode"])
-    assert transcripts.find("/other".__eq__) == []
+    write(home / ".local/share/opencode/opencode-damaged.db", "not a database")
+    faults = []
+    found = transcripts.find("/shop".__eq__, faults.append)
+    assert sorted(each.host for each in found) == sorted([*LOGS, "opencode"])
+    assert ["opencode-damaged.db" in str(fault) for fault in faults] == [True]
+    assert transcripts.find("/other".__eq__, faults.append) == []
 
 
 @pytest.mark.parametrize("form", ["lines", "array"])

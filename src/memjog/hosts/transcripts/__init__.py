@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import cache, partial
 from typing import Protocol
 
@@ -63,16 +62,19 @@ def load(path: str, session: str = "", host: str = "") -> list[Conversation]:
     raise InvalidError(f"{path} is not a transcript of {', '.join(_PROGRAMS)}. Give the file as the agent wrote it.")
 
 
-def find(is_wanted: Callable[[str], bool]) -> list[Conversation]:
-    """The conversations that took place in the wanted folders, oldest first, less those that cannot be opened."""
+def find(is_wanted: Callable[[str], bool], on_fault: Callable[[Exception], object]) -> list[Conversation]:
+    """The conversations that took place in the wanted folders, oldest first.
+
+    A file that cannot be opened may be any project's, so it goes to `on_fault` and holds up no other.
+    """
     found: list[Conversation] = []
     is_wanted = cache(is_wanted)
-    for name, log in _LOGS.items():
-        for path in log.paths():
-            with suppress(OSError):
-                found += [_logged(name, os.path.realpath(path))] if os.path.isfile(path) else []
-    for path in opencode.paths():
-        found += opencode.in_database(os.path.realpath(path))
+    for host, paths in [*((name, log.paths()) for name, log in _LOGS.items()), ("opencode", opencode.paths())]:
+        for path in filter(os.path.isfile, map(os.path.realpath, paths)):
+            try:
+                found += [_logged(host, path)] if host in _LOGS else opencode.in_database(path)
+            except (OSError, InvalidError) as error:
+                on_fault(error)
     return sorted((each for each in found if each.folder and is_wanted(each.folder)), key=lambda each: each.modified)
 
 

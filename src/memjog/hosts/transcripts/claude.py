@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from memjog.extraction.conversation import Turn
 from memjog.extraction.programs import ROLE, Program
+from memjog.hosts.folders import settings_folder
 from memjog.hosts.transcripts import lines, speech
 from memjog.hosts.transcripts.lines import Record, dig, text_of
 
@@ -49,7 +50,7 @@ def _is_aside(record: Record) -> bool:
 
 
 def paths() -> list[str]:
-    return lines.under("CLAUDE_CONFIG_DIR", "~/.claude", "projects", "*", "*.jsonl")
+    return lines.under(settings_folder("claude"), "projects", "*", "*.jsonl")
 
 
 def one_shot() -> Program:

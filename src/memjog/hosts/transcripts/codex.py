@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from memjog.extraction.conversation import Turn
 from memjog.extraction.programs import Program
+from memjog.hosts.folders import settings_folder
 from memjog.hosts.transcripts import lines, speech
 from memjog.hosts.transcripts.lines import Record, dig, text_of
 
@@ -41,7 +42,7 @@ def _turn(record: Record) -> Turn | None:
 
 
 def paths() -> list[str]:
-    return lines.under("CODEX_HOME", "~/.codex", "*sessions", "**", "rollout-*.jsonl")
+    return lines.under(settings_folder("codex"), "*sessions", "**", "rollout-*.jsonl")
 
 
 def one_shot() -> Program:
@@ -54,7 +55,7 @@ def one_shot() -> Program:
 
 def _servers() -> list[str]:
     """Codex has no switch for all MCP servers at once, and refuses a setting for one that it does not know."""
-    for path in lines.under("CODEX_HOME", "~/.codex", "config.toml"):
+    for path in lines.under(settings_folder("codex"), "config.toml"):
         with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
             return [name for name in tomllib.load(file).get("mcp_servers", ()) if re.fullmatch(r"[\w-]+", name)]
     return []

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from memjog.extraction.conversation import Turn
 from memjog.extraction.programs import ROLE, Program
+from memjog.hosts.folders import settings_folder
 from memjog.hosts.transcripts import lines, speech
 from memjog.hosts.transcripts.lines import Record, dig, text_of
 
@@ -53,7 +54,7 @@ def _turn(record: Record) -> Turn | None:
 
 
 def paths() -> list[str]:
-    return lines.under("GEMINI_CLI_HOME", "~", ".gemini", "tmp", "*", "chats", "session-*.jsonl")
+    return lines.under(settings_folder("gemini"), "tmp", "*", "chats", "session-*.jsonl")
 
 
 def one_shot() -> Program:

@@ -75,9 +75,7 @@ def text_of(content: object) -> str:
     return "\n".join(text for text in texts if isinstance(text, str))
 
 
-def under(variable: str, default: str, *pattern: str) -> list[str]:
-    """The paths that match under a host's folder, which a variable can move."""
-    folder = os.path.expanduser(os.environ.get(variable) or default)
+def under(folder: str, *pattern: str) -> list[str]:
     return glob.glob(os.path.join(glob.escape(folder), *pattern), recursive=True)
 
 

@@ -25,7 +25,9 @@ _NEXT_ITEM = re.compile(r"[^\s,]")
 
 
 def paths() -> list[str]:
-    return lines.under("XDG_DATA_HOME", "~/.local/share", "opencode", "opencode*.db")
+    return lines.under(
+        os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "opencode", "opencode*.db"
+    )
 
 
 def is_database(path: str) -> bool:

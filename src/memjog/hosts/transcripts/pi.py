@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from memjog.extraction.conversation import Turn
 from memjog.extraction.programs import ROLE, Program
+from memjog.hosts.folders import settings_folder
 from memjog.hosts.transcripts import lines, speech
 from memjog.hosts.transcripts.lines import Record, dig, text_of
 
@@ -31,7 +32,7 @@ def _turn(record: Record) -> Turn | None:
 
 
 def paths() -> list[str]:
-    return lines.under("PI_CODING_AGENT_DIR", "~/.pi/agent", "sessions", "*", "*.jsonl")
+    return lines.under(settings_folder("pi"), "sessions", "*", "*.jsonl")
 
 
 def one_shot() -> Program:
