@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from memjog import Memjog
@@ -64,6 +64,7 @@ files = (markdown | documents | records.map(json.dumps) | values.map(json.dumps)
 )
 @settings(max_examples=40)
 @given(data=files)
+@example(data=b'[{"name": "a", "body": "one"}, {"name": "a", "body": "two"}]')
 def test_any_file_is_imported_once_or_refused(tmp_path, format, name, data):
     folder = Path(tempfile.mkdtemp(dir=tmp_path))
     (path := folder / "source" / name).parent.mkdir()

@@ -72,6 +72,7 @@ VARIANTS = {
     "dots": lambda text: text.replace("\n- ", "\n• "),
     "numbers": lambda text: text.replace("\n- ", "\n1. "),
     "indented": lambda text: text.replace("\n- ", "\n  - "),
+    "no-break spaces": lambda text: text.replace("# ", "#\xa0").replace("- ", "-\xa0"),
     "title": lambda text: "# My notes\n\n" + text,
     "underlined title": lambda text: "My notes\n========\n\n" + text,
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
@@ -286,7 +287,7 @@ def test_codex_and_serena(home, project, write, imported):
     }
 
 
-AGENTS = """# This shop is a monorepo.
+AGENTS = """# This shop is a monorepo
 
 @docs/more.md
 
@@ -313,7 +314,7 @@ def test_instructions_are_split_only_when_asked_for(memjog, project, write, impo
     assert "import instructions" in memjog.sources.import_().items[0].reason
     memories = {memory.body: memory for memory in imported("instructions").values()}
     assert {body: memory.category for body, memory in memories.items()} == {
-        "This shop is a monorepo.": "patterns",
+        "This shop is a monorepo": "patterns",
         "Run `make test` before a commit.": "config",
         "Prefer short replies.": "preferences",
         "We chose SQLite for its size.": "decisions",

@@ -6,7 +6,7 @@ import os
 import re
 
 from memjog.formats.entry import Entry
-from memjog.formats.grammars.blocks import context_of, described, facts
+from memjog.formats.grammars.blocks import described, facts
 from memjog.formats.source import INSTRUCTIONS
 
 TYPE_CHECKING = False
@@ -61,15 +61,15 @@ def read(file: File) -> Iterator[Entry]:
 
     reach = _reach(file)
     for block in facts(Document(file.markdown().encode()).body, lead_ins=True):
-        text, context = block.text, context_of(block)
+        text, context = block.text, block.context
         if re.fullmatch(r"(?:@[\w~./-]*[./]\w+\s*)++", text):
             file.warnings.append(f"{text.split()[0]} is not followed; import that file with --from.")
             continue
         # Under "Never do", a bullet on its own would say the opposite of what was meant.
-        forbids = [heading for _, heading in block.headings[-1:] if re.search(_NEGATION, heading)]
+        forbids = [heading for _, heading in block.headings if re.search(_NEGATION, heading)]
         if forbids and not re.search(_NEGATION, text[:40]):
-            text, context = f"{forbids[0].rstrip(':')}: {text}", ""
-        label = classify(text, context)
+            text, context = f"{forbids[-1].rstrip(':')}: {text}", []
+        label = classify(text, " ".join(context))
         yield Entry(
             text,
             category=_CATEGORIES[label],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -70,6 +71,7 @@ def read(file: File) -> list[Reading]:
 
 def _readings(file: File, entries: Iterable[Entry]) -> Iterator[Reading]:
     marks: dict[str, str] = {}
+    keys: Counter[str] = Counter()
     for position, entry in enumerate(entries):
         if not entry.content.strip():
             continue
@@ -77,7 +79,9 @@ def _readings(file: File, entries: Iterable[Entry]) -> Iterator[Reading]:
             draft, redactions = Draft(entry.content, **entry.fields).cleaned()
         except InvalidError as error:
             raise InvalidError(f"its entry {position + 1} cannot be a memory ({str(error).rstrip('.')})") from None
-        key = printable(redact(entry.key)[0]) if entry.key else ""
+        if key := printable(redact(entry.key)[0]) if entry.key else "":
+            keys[key] += 1
+            key = key if keys[key] == 1 else f"{key} ({keys[key]})"
         name, mark = _name(file.source.prefix, entry, draft), fingerprint(key or draft.content or "")
         if marks.setdefault(f"{entry.scope} {fold(name)}", mark) != mark:
             name = f"{name}-{mark[:8]}"

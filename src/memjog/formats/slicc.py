@@ -51,7 +51,7 @@ def _stores(places: Places, folder: str, place: str = "", bound: str = "") -> It
 
 
 def read(file: File) -> Iterator[Entry]:
-    section, seen = "Notes", dict[str, int]()
+    section = "Notes"
     for level, heading, lines in _parts(file.markdown().split("\n")):
         if level < 3:
             section = heading or section
@@ -60,12 +60,10 @@ def read(file: File) -> Iterator[Entry]:
         first, _, rest = "\n".join(lines).lstrip().partition("\n")
         tag = re.fullmatch(rf"(?i)tag:\s*({'|'.join(_TAGS)})\s*", first, re.ASCII)
         body = rest if tag else "\n".join(lines)
-        key = fold(f"{section} / {heading}")
-        seen[key] = seen.get(key, 0) + 1
         yield Entry(
             body if body.strip() else heading,
             category=section,
-            key=key if seen[key] == 1 else f"{key} ({seen[key]})",
+            key=fold(f"{section} / {heading}"),
             title=heading,
             type=tag[1].lower() if tag else None,
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from memjog.formats.entry import Entry
-from memjog.formats.grammars.blocks import described, facts, is_sentence
+from memjog.formats.grammars.blocks import described, facts
 from memjog.formats.source import store_in
 from memjog.memory.text import one_line
 
@@ -34,22 +34,24 @@ def given(places: Places, path: str) -> Iterator[Source]:
 def read(file: File) -> Iterator[Entry]:
     """TurboDev gives its model the raw file, so what is no bullet or under no known section counts too."""
     for block in facts(file.markdown()):
-        category, context = _section(block)
+        category = _category(block)
+        context = [heading for heading in block.context if _words(heading) != [category.lower()]]
         yield Entry(block.text, category=category, description=described(context, block.text))
 
 
-def _section(block: Block) -> tuple[str, str]:
-    """The category, and whatever else the headings say."""
-    category, context = "facts", []
-    for level, text in block.headings:
-        words = re.findall(r"\w+", text.lower())
+def _category(block: Block) -> str:
+    """A section goes by its first word. At another level only the bare name of a category starts one."""
+    for level, text in reversed(block.headings):
+        words = _words(text)
         if words and words[0] in CATEGORIES and (level == 2 or len(words) == 1):
-            category = words[0]
-        elif level == 2:
-            category = text
-        if level > 1 and words != [category.lower()] and not is_sentence(text):
-            context.append(text)
-    return category, " / ".join(context)
+            return words[0]
+        if level == 2:
+            return text
+    return "facts"
+
+
+def _words(heading: str) -> list[str]:
+    return re.findall(r"\w+", heading.lower())
 
 
 def write(memories: list[Memory], parcel: Parcel) -> None:

@@ -13,9 +13,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_HEADING = r" {0,3}(#{1,6})(?:[ \t]+|(?<=##)(?=[^\W\d]))(\S.*)"
-_BULLET = r"([ \t]*)(?:[-*+–—]|\d{1,9}[.)])(?:[ \t\xa0]+|$)|([ \t]*)[•◦▪‣·●][ \t\xa0]*"
+_HEADING = r" {0,3}(#{1,6})(?:\s+|(?<=##)(?=[^\W\d]))(\S.*)"
+_BULLET = r"([ \t]*)(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$)|([ \t]*)[•◦▪‣·●]\s*"
 _FENCE = r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})"
+_CLAIM = r"\w (?:is|are|uses?|runs|needs|has|must|never|always) \S+ \S|\w\. \w"
 _RULE = r" {0,3}(?:-{3,}|\*{3,}|_{3,}|={3,})\s*"
 
 
@@ -24,6 +25,8 @@ class Block:
 
     def __init__(self, kind: str, lines: list[str], headings: tuple[tuple[int, str], ...]) -> None:
         self.kind, self.lines, self.headings = kind, lines, headings
+        self.context: list[str] = []
+        """The headings that belong with a fact: not the file's title, nor those that are facts themselves."""
 
     @property
     def text(self) -> str:
@@ -127,24 +130,23 @@ def facts(text: str, *, lead_ins: bool = False, phrases: bool = True) -> Iterato
     A heading does if it is a sentence or, with `phrases`, a few words below the title with nothing under them.
     """
     found = blocks(text, lead_ins=lead_ins)
+    title = next((heading for block in found for heading in block.headings if heading[0] == 1), None)
     for block, following in zip(found, [*found[1:], None], strict=False):
         if block.kind != "heading":
+            kept = block.headings if len(block.headings) == 1 else [h for h in block.headings if h[0] > 1]
+            block.context = [h[1].rstrip(":") for h in kept if h != title and not is_sentence(h[1])]
             yield block
             continue
         level = block.headings[-1][0]
         is_bare = not following or (following.kind == "heading" and following.headings[-1][0] <= level)
-        if is_sentence(block.text) or (phrases and is_bare and level > 1 and len(block.text.split()) > 2):
+        is_claim = is_sentence(block.text) or (level == 1 and re.search(_CLAIM, block.text))
+        if is_claim or (phrases and is_bare and level > 1 and len(block.text.split()) > 2):
             yield Block("text", block.lines, block.headings[:-1])
 
 
-def context_of(block: Block, level: int = 2) -> str:
-    """The headings from this level down that the block stands under."""
-    return " / ".join(text.rstrip(":") for depth, text in block.headings if depth >= level and not is_sentence(text))
-
-
-def described(context: str, text: str) -> str | None:
+def described(context: list[str], text: str) -> str | None:
     """A description that keeps a note's heading with it. Long lines are cut only once they are redacted."""
     from memjog.memory.parsing import DESCRIPTION_LENGTH, first_line
     from memjog.memory.redaction import redact
 
-    return shorten(redact(f"{context}: {first_line(text)}")[0], DESCRIPTION_LENGTH) if context else None
+    return shorten(redact(": ".join([*context, first_line(text)]))[0], DESCRIPTION_LENGTH) if context else None

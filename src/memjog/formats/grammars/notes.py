@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memjog.formats.entry import Entry
-from memjog.formats.grammars.blocks import context_of, described, facts
+from memjog.formats.grammars.blocks import described, facts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,6 @@ def read(file: File) -> list[Entry]:
 
 def notes(text: str, category: str = "facts", *, phrases: bool = True) -> list[Entry]:
     return [
-        Entry(block.text, category=category, description=described(context_of(block), block.text))
+        Entry(block.text, category=category, description=described(block.context, block.text))
         for block in facts(text, lead_ins=True, phrases=phrases)
     ]

@@ -17,9 +17,7 @@ def read(file: File) -> list[Entry]:
     top = min((level for level, count in levels.items() if count > 1), default=min(levels, default=0))
     starts = [number for number, (level, _) in headings.items() if level <= top]
     entries = notes("\n".join(lines[: starts[0] if starts else None]))
-    seen: Counter[str] = Counter()
     for start, end in zip(starts, [*starts[1:], None], strict=False):
         title = headings[start][1]
-        seen[title] += 1
-        entries.append(Entry("\n".join(lines[start + 1 : end]), title=title, key=f"{title} {seen[title]}"))
+        entries.append(Entry("\n".join(lines[start + 1 : end]), title=title, key=title))
     return entries
