@@ -151,3 +151,21 @@ def test_a_bare_import_does_not_copy_what_is_linked(memjog, claude_store, write)
     memjog.sources.link("claude")
     assert memjog.sources.import_().counts == {"skipped": 1}
     assert memjog.sources.import_("claude").counts == {"create": 1}
+
+
+def test_a_link_keeps_the_reach_that_it_was_made_with(memjog, home, tmp_path, write):
+    write(home / ".fx/memories.json", '["Likes tea"]')
+    memjog.sources.link("fx", scope="local")
+    memjog.sources.link("turbodev", write(tmp_path / "notes.md", "- Everywhere"), project=home)
+    assert [(m.preview, m.scope) for m in memjog.list()] == [("Likes tea", "local"), ("Everywhere", "user")]
+    assert sum(scope.count for scope in memjog.scopes(project=home) if scope.source) == 1
+
+
+def test_a_subagent_gets_its_linked_store_once_it_is_trusted(memjog, run, hook, project, write, topic):
+    write(project / ".claude/agent-memory/qa/flaky.md", topic("flaky", "The cart test is flaky", "Retry it."))
+    memjog.sources.link("claude")
+    assert "cart" not in hook("SubagentStart", agent_id="a1", agent_type="qa").text
+    run("trust")
+    assert "cart" in hook("SubagentStart", agent_id="a2", agent_type="qa").text
+    write(project / ".claude/agent-memory/qa/MEMORY.md", "- [flaky](flaky.md) — cart")
+    assert "cart" not in hook("SubagentStart", agent_id="a3", agent_type="qa").text

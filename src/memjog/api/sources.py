@@ -199,11 +199,11 @@ def _found(workspace: Workspace, format: str | None, path: str) -> list[Source]:
 
 
 def _bind(workspace: Workspace, link: Link, sources: list[Source]) -> None:
-    """A given path is this project's own, unless all of it goes to scopes that follow the person."""
-    if not (project := workspace.project) or not link.path:
+    """A given path or scope is this project's own, unless all goes to scopes that follow the person."""
+    if not (project := workspace.project):
         return
     is_within = any(source.bound == project.root for source in sources)
-    if is_within or not all(follows_person(source.scope) for source in sources):
+    if is_within or not all(map(follows_person, [link.scope or "user", *(source.scope for source in sources)])):
         project.mark()
         link.project = project.id
     if is_within:

@@ -56,8 +56,12 @@ def aimed(workspace: Workspace, sources: list[Source], scope: str | None) -> lis
 def fitted(workspace: Workspace, scope: str, *, committed: bool) -> str:
     """The nearest scope that exists here. Only what came from this repository may be committed to it."""
     if not workspace.project:
-        return "user" if scope in ("local", "project") else scope.partition("@")[0]
+        return outside_projects(scope)
     return scope if committed else "local" if scope == "project" else scope.replace("@project", "@local")
+
+
+def outside_projects(scope: str) -> str:
+    return "user" if scope in ("local", "project") else scope.partition("@")[0]
 
 
 def _real(workspace: Workspace, tool: str) -> Places:
