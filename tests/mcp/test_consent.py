@@ -1,4 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
+
+from memjog.mcp import consent
 
 pytestmark = pytest.mark.parametrize("mode", ["auto", "legacy"])
 PREFERENCE = {"content": "Use pnpm, never npm", "name": "preferences/pnpm", "description": "Which package manager"}
@@ -7,15 +11,16 @@ PREFERENCE = {"content": "Use pnpm, never npm", "name": "preferences/pnpm", "des
 def test_an_accepted_change_lands_as_it_was_shown(call, memjog, mode):
     reply = call("save_memory", PREFERENCE, mode=mode, answer="accept")
     (question,) = reply.asked
-    for shown in (*PREFERENCE.values(), "Scope: user", "Type: feedback"):
+    for shown in (*PREFERENCE.values(), "scope user", "Type: feedback"):
         assert shown in question
     assert reply.text.startswith("Saved preferences/pnpm in user. The person approved it.")
     assert memjog.read("pnpm").revision in reply.text
     assert memjog.inbox.list() == []
 
 
-def test_a_declined_change_is_dropped_but_can_be_asked_for_again(call, memjog, mode):
-    assert "declined" in call("save_memory", PREFERENCE, mode=mode, answer="decline").text
+@pytest.mark.parametrize("answer", ["decline", "untick"])
+def test_a_declined_change_is_dropped_but_can_be_asked_for_again(call, memjog, mode, answer):
+    assert "declined" in call("save_memory", PREFERENCE, mode=mode, answer=answer).text
     assert memjog.list() == memjog.inbox.list() == []
     assert "Saved" in call("save_memory", PREFERENCE, mode=mode, answer="accept").text
 
@@ -27,6 +32,20 @@ def test_with_nobody_to_ask_it_waits(call, memjog, mode, answer):
     assert not reply.failed
     assert memjog.list() == []
     assert [proposal.name for proposal in memjog.inbox.list()] == ["preferences/pnpm"]
+
+
+def test_a_no_that_codex_gives_at_once_is_not_the_persons(call, memjog, mode, monkeypatch):
+    clock = SimpleNamespace(time=lambda: 100)
+    monkeypatch.setattr(consent, "time", clock)
+
+    def after_reading():
+        clock.time = lambda: 105
+        return "decline"
+
+    assert "waits" in call("save_memory", PREFERENCE, mode=mode, answer="decline", client="codex-mcp-client").text
+    assert (
+        "declined" in call("save_memory", PREFERENCE, mode=mode, answer=after_reading, client="codex-mcp-client").text
+    )
 
 
 def test_a_broken_dialog_loses_nothing(call, memjog, mode):
@@ -41,10 +60,9 @@ def test_a_broken_dialog_loses_nothing(call, memjog, mode):
 def test_a_deletion_and_a_block_are_shown_for_what_they_are(call, memjog, mode):
     surfaces = [{"on": "pre-command", "match": "git push*", "block": True}]
     saved = call("save_memory", content="Never push", surfaces=surfaces, mode=mode, answer="accept")
-    assert '"match": "git push*"' in saved.asked[0]
-    assert '"block": true' in saved.asked[0]
+    assert "Surfaces: blocks pre-command git push*" in saved.asked[0]
     deleted = call("delete_memory", name="never-push", mode=mode, answer="accept")
-    assert deleted.asked[0].startswith("Forget this memory?")
+    assert deleted.asked[0].startswith("Forget facts/never-push in the scope local?")
     assert deleted.text.startswith("Forgot facts/never-push in local.")
     assert memjog.list() == []
 

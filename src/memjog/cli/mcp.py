@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 import click
 
 
@@ -18,7 +20,10 @@ import click
 @click.option("--session", metavar="ID", help="With this session's memory.")
 def mcp_command(tools: str, **target: str | None) -> None:
     """Serve memory as MCP tools, over stdin and stdout."""
+    gc.disable()  # loading the SDK makes many objects and no garbage, and the host is waiting
     from memjog.mcp.dialects import DIALECTS
     from memjog.mcp.server import local_server, serve_stdio
 
+    gc.freeze()
+    gc.enable()
     serve_stdio(local_server(DIALECTS[tools], **target))

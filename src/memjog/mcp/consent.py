@@ -5,7 +5,7 @@ The change is already in the inbox when they are asked, so no answer, or a crash
 
 from __future__ import annotations
 
-import json
+import time
 from dataclasses import replace
 from typing import Any
 
@@ -17,13 +17,22 @@ from pydantic import ValidationError
 from memjog.api.inbox import Inbox
 from memjog.errors import MemjogError
 from memjog.mcp.calls import Reply
-from memjog.memory.text import printable, shorten
+from memjog.memory.record import Surface
+from memjog.memory.text import counted, one_line, printable, shorten
 from memjog.store.outcome import Outcome
 from memjog.store.proposals import Proposal
 
 _KEY = "approval"
-_NO_FIELDS: dict[str, Any] = {"type": "object", "properties": {}}
-_SHOWN_NAMES = 20
+_APPROVE = {
+    "type": "boolean",
+    "title": "Approve",
+    "description": "Cancel to read it in full and decide later, in `memjog review`.",
+    "default": True,
+}
+_FORM: dict[str, Any] = {"type": "object", "properties": {"approve": _APPROVE}}
+"""With full access, Codex accepts a form that has no fields without showing it to anyone."""
+_READING_SECONDS = 2
+_OTHERS_LENGTH = 1_000
 
 
 def can_ask(ctx: ServerRequestContext[Any]) -> bool:
@@ -34,39 +43,52 @@ def can_ask(ctx: ServerRequestContext[Any]) -> bool:
 
 
 def question(proposal: Proposal) -> str:
-    """The text comes last, so that it cannot pose as one of the lines before it."""
+    """Claude Code shows only three lines of a long message, so the text starts on the third and runs to the end."""
     verb = "Forget" if proposal.removes else "Replace" if proposal.replaces else "Save"
-    others = proposal.others
-    fields = {
-        "Name": proposal.name,
-        "Also": ", ".join(others[:_SHOWN_NAMES]) + (f" … ({len(others)} in all)" if others[_SHOWN_NAMES:] else ""),
-        "Scope": proposal.scope,
+    more = f" and {counted(len(proposal.others), 'other memory')}" if proposal.others else ""
+    about = {
         "Type": proposal.type,
+        "Surfaces": "; ".join(map(_surface, proposal.surfaces)),
         "Description": proposal.description,
         "When": proposal.when,
-        "Surfaces": ", ".join(json.dumps(surface.to_json(), ensure_ascii=False) for surface in proposal.surfaces),
+        "Also": shorten(", ".join(proposal.others), _OTHERS_LENGTH),
     }
-    lines = [f"{key}: {shorten(value, 4_000)}" for key, value in fields.items() if value]
-    return printable(
-        "\n".join([f"{verb} this memory? memjog asks because {proposal.reason}.", *lines, "", proposal.text])
-    )
+    head = f"{verb} {proposal.name}{more} in the scope {proposal.scope}?"
+    details = " | ".join(f"{key}: {value}" for key, value in about.items() if value)
+    return printable(f"{one_line(head)}\n{one_line(details)}\nText: {proposal.text}")
+
+
+def _surface(surface: Surface) -> str:
+    verb = "blocks" if surface.block else "holds" if surface.holds else "on"
+    return f"{verb} {surface.on} {', '.join(surface.match)}".strip()
 
 
 async def ask(
     ctx: ServerRequestContext[Any], params: types.CallToolRequestParams, proposal: Proposal
 ) -> str | types.InputRequiredResult:
     """`accept`, `decline` or `cancel`; or, on the newer protocol, the result that has the host ask and call again."""
-    message = question(proposal)
+    message, now = question(proposal), int(time.time())
     if ctx.protocol_version not in MODERN_PROTOCOL_VERSIONS:
         try:
-            return (await ctx.session.elicit_form(message, _NO_FIELDS, ctx.request_id)).action
+            return _said(ctx, await ctx.session.elicit_form(message, _FORM, ctx.request_id), now)
         except (MCPError, ValidationError):
             return "cancel"
-    if params.request_state == proposal.id:  # the id covers all that was shown, so the answer is to this very change
-        answer = (params.input_responses or {}).get(_KEY)
-        return answer.action if isinstance(answer, types.ElicitResult) else "cancel"
-    request = types.ElicitRequest(params=types.ElicitRequestFormParams(message=message, requested_schema=_NO_FIELDS))
-    return types.InputRequiredResult(input_requests={_KEY: request}, request_state=proposal.id)
+    id, _, asked = (params.request_state or "").partition(" ")
+    if id == proposal.id and asked.isdecimal():  # the id covers all that was shown, so this answers this very change
+        return _said(ctx, (params.input_responses or {}).get(_KEY), int(asked))
+    request = types.ElicitRequest(params=types.ElicitRequestFormParams(message=message, requested_schema=_FORM))
+    return types.InputRequiredResult(input_requests={_KEY: request}, request_state=f"{proposal.id} {now}")
+
+
+def _said(ctx: ServerRequestContext[Any], answer: object, asked: int) -> str:
+    """Set never to ask, Codex declines by itself. Only its speed tells that from the person's no."""
+    if not isinstance(answer, types.ElicitResult):
+        return "cancel"
+    client = ctx.session.client_params
+    if answer.action == "decline" and client and "codex" in client.client_info.name.lower():
+        return "cancel" if int(time.time()) - asked <= _READING_SECONDS else "decline"
+    is_unticked = answer.action == "accept" and (answer.content or {}).get("approve") is False
+    return "decline" if is_unticked else answer.action
 
 
 def settle(inbox: Inbox, proposed: Outcome, answer: str) -> Reply:
