@@ -16,6 +16,7 @@ from memjog import hosts
 from memjog.api.access import Access
 from memjog.api.extraction import Extraction
 from memjog.api.setup import present_hosts
+from memjog.api.sources import Sources
 from memjog.errors import MemjogError
 from memjog.hosts.wiring import approvals, registrations, trials
 from memjog.hosts.wiring.launch import Launch
@@ -54,6 +55,7 @@ def examine(home: str, folder: str | None) -> Iterator[Check]:
     yield settings
     if settings.status != "fault":
         yield from _attempt("index", lambda: _index(access))
+        yield from _attempt("links", lambda: _links(access))
         yield from _attempt("extraction", lambda: [_extraction(access)])
     yield from _hosts(home)
     yield from _attempt("log", lambda: [_log(home)])
@@ -131,6 +133,15 @@ def _semantic(catalog: Catalog) -> Check:
         detail = f"{counted(status.waiting, 'memory')} not embedded yet by {status.model}."
         return Check("semantic", "warning", detail, "Run `memjog reload`.")
     return Check("semantic", "ok", status.model)
+
+
+def _links(access: Access) -> list[Check]:
+    return [
+        Check("links", "warning", f"{link.format}: {problem}", f"Mend that, or run `memjog unlink {link.format}`.")
+        for link in Sources(access).links()
+        for source in link.sources
+        for problem in source.problems[:1]
+    ]
 
 
 def _extraction(access: Access) -> Check:

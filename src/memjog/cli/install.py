@@ -61,7 +61,7 @@ def uninstall_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> N
 def _report(wirings: Sequence[Wiring], if_unchanged: str, dry_run: bool, as_json: bool) -> None:
     for wiring in wirings:
         if wiring.error:
-            warn(f"{wiring.title} was left as it is. {wiring.error}")
+            warn(f"{wiring.title}: {wiring.error}")
         elif not as_json:
             _print(wiring, if_unchanged, dry_run)
     if as_json:

@@ -56,7 +56,7 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
         turns="GEMINI_SESSION_ID" in os.environ,  # the real program, rather than a replay of some payloads
     )
     if kind == "prompt":
-        prompt = text(payload, "prompt")
+        prompt = text(payload, "prompt").partition("--- Content from referenced files ---")[0]
         event.prompt = prompt.partition("</hook_context>")[2].strip() if prompt.startswith("<hook_context>") else prompt
         event.reads = payloads.mentioned_files(event.prompt, event.folder)
     elif kind in ("before", "after"):

@@ -68,17 +68,19 @@ class JsonPart:
 
 @dataclass(frozen=True)
 class TomlPart:
-    """The MCP server, in a file of settings that is the person's."""
+    """The MCP server, and a `default` line for a setting that it needs, in a file that is the person's."""
 
     path: str
     purpose: str
     server: Server
+    default: str
 
     def added(self, text: str) -> str:
-        return tables.put(text, self.server.key, NAME, self.server.merged(tables.get(text, self.server.key, NAME)))
+        table = self.server.merged(tables.get(text, self.server.key, NAME))
+        return tables.put_default(tables.put(text, self.server.key, NAME, table), self.default)
 
     def removed(self, text: str, found: Collection[str]) -> str:
-        return tables.remove(text, self.server.key, NAME)
+        return tables.remove(tables.remove_default(text, self.default), self.server.key, NAME)
 
     def found(self, text: str) -> list[str]:
         return []

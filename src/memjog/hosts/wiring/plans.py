@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from memjog.errors import ConflictError, InvalidError
+from memjog.errors import ConflictError, InvalidError, MemjogError
 from memjog.hosts.wiring.entries import NAME
 from memjog.hosts.wiring.parts import Part
 from memjog.memory.redaction import redact
@@ -86,11 +86,15 @@ def apply(changes: Sequence[Change], found: Found) -> None:
     for change in (change for change in changes if change.action != "unchanged"):
         if read(change.path) != change.old:
             raise ConflictError(f"{change.path} was changed by another program just now. Run this again.")
-        if change.new is None:
-            files.remove(change.path)
-            _remove_empty_folders(os.path.dirname(change.path), found)
-        else:
-            files.write(os.path.realpath(change.path), change.new.encode(), private=change.old is None)
+        try:
+            if change.new is None:
+                files.remove(change.path)
+                _remove_empty_folders(os.path.dirname(change.path), found)
+            else:
+                files.write(os.path.realpath(change.path), change.new.encode(), private=change.old is None)
+        except OSError as error:
+            step = "Mend that and run this again, which picks up where it stopped."
+            raise MemjogError(f"{change.path} could not be written: {cause(error)}. {step}") from None
 
 
 def read(path: str) -> str | None:
@@ -117,14 +121,18 @@ def _check_writable(path: str, old: str | None, new: str | None) -> None:
     """Replacing a file would succeed even if it is read-only, as one that a tool such as Nix manages is."""
     if old is not None and old != new and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
         raise ValueError("it is read-only")
+    if old != new and not os.access(_nearest_folder(os.path.realpath(path)), os.W_OK):
+        raise ValueError("its folder is read-only")
+
+
+def _nearest_folder(path: str) -> str:
+    folder = os.path.dirname(path)
+    return folder if os.path.isdir(folder) or folder == path else _nearest_folder(folder)
 
 
 def _note_found(part: Part, old: str | None, found: Found) -> None:
     if old is None:
-        folder = os.path.dirname(part.path)
-        while not os.path.isdir(folder):
-            folder = os.path.dirname(folder)
-        if not os.listdir(folder):
+        if not os.listdir(folder := _nearest_folder(part.path)):
             found[folder] = [_ITSELF]
         found.pop(part.path, None)
     elif places := part.found(old) + [_ITSELF] * (not old):

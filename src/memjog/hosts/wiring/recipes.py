@@ -20,6 +20,9 @@ from memjog.hosts.wiring.parts import MARK, JsonPart, OwnFile, Part, TomlPart
 SECONDS = 20
 """How long a host waits for the hook, which needs that only on a machine that is far overloaded."""
 COMMAND = "the /memjog command"
+# Codex begins a turn without the tools of any server that takes over a second to start, as the MCP SDK does.
+# `required` would make it wait too, but then it would not start at all once memjog is gone.
+_CODEX_GRACE = "mcp_optional_startup_grace_ms = 10000  # added by `memjog install`"
 _PASSED_ON = ["MEMJOG_ACCESS", "MEMJOG_AGENT", "MEMJOG_PROFILE"]
 
 
@@ -75,7 +78,7 @@ def _codex(folder: str, launch: Launch) -> list[Part]:
         JsonPart(
             os.path.join(folder, "hooks.json"), "hooks", [Hook(e, handler, {}, keeps_places=True) for e in events]
         ),
-        TomlPart(os.path.join(folder, "config.toml"), "MCP server", server),
+        TomlPart(os.path.join(folder, "config.toml"), "MCP server, and time for it to start", server, _CODEX_GRACE),
         OwnFile(os.path.join(skill, "SKILL.md"), purpose, _markdown(fields, commands.INSTRUCTIONS)),
         OwnFile(os.path.join(skill, "agents", "openai.yaml"), purpose, policy),
     ]
