@@ -22,3 +22,14 @@ def agent(home, project):
         return run_host(host, installed / host, home, project, script, prompt, args=args, path=path, **options)
 
     return run
+
+
+@pytest.fixture
+def installed(agent, run):
+    """Like `agent`, for one that `memjog install` has set up."""
+
+    def run_installed(host, *arguments, **options):
+        run("install", host)
+        return agent(host, *arguments, **options)
+
+    return run_installed
