@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memjog.memory.redaction import MARKER, find_secrets, redact
+from memjog.memory.redaction import MARKER, find_secrets, prose, redact
 from memjog.memory.redaction.assignments import SAMPLES
 from memjog.memory.redaction.rules import RULES
 from memjog.memory.redaction.vendors import VENDORS
 
 SECRET = "q7Zk2Vx9" + "Lm4Tb8Rw" * 3
 BEGIN = "-----BEGIN PRIVATE" + " KEY-----"
-PAIRS = {**SAMPLES, **{rule.name: (rule.sample, rule.lookalike) for rule in RULES}}
+PAIRS = {**SAMPLES, **{rule.name: (rule.sample, rule.lookalike) for rule in RULES + prose.RULES}}
 
 
 @pytest.mark.parametrize("name", PAIRS)
@@ -36,6 +36,16 @@ def test_each_vendor_key(prefix, least):
         ("postgres://u:{}@host", "pw"),
         ("redis://:{}@host:6379", "p@ss!w0rd"),
         ("the password is {}", "hunter2x"),
+        ("the password is {}", "swordfish"),
+        ("The password to the staging server is now {}. Ask Ops.", "Swordfish"),
+        ("Password: {} (staging)", "swordfish"),
+        ("The wifi password is {}.", "correct horse battery staple"),
+        ("пароль: {}", "qwerty123"),
+        ("api key: {}", SECRET),
+        ("The API key is:\n\n```\n{}\n```", SECRET),
+        ("The secret access key is {}", SECRET),
+        ('{{"name":"API_KEY","value":"{}"}}', SECRET),
+        ("{} stays", "<private>a <private>b</private> c</private>"),
         ("My password for the staging db is {}.", "Tr0ub4dor&3"),
         ("db:\n  password: {}\n  port: 1", "swordfish"),
         ("password: '{}'", "correct horse battery"),
@@ -73,6 +83,12 @@ def test_only_the_secret_is_replaced(template, secret):
         "password: ${{ secrets.DB }}",
         "API_KEY=<your key> TOKEN=your-token-here SECRET=xxxxxxxx",
         "password: str",
+        "The password is case-sensitive.",
+        "The password is rotated monthly.",
+        "The password is kept in the team vault.",
+        "Check that the password is correct, then log in.",
+        "The token for refresh: useAuthTokenRefreshHook2",
+        "Forgot password: email, then a link. The password is twelve random characters minimum.",
         "Password: ask the team lead",
         '"password": "Enter your password"',
         "max_tokens: 4096, KEY=VALUE, PWD=/srv/shop",

@@ -103,9 +103,7 @@ def match_words(pattern: str, text: str) -> bool:
         opens, closes = number == 0, number == len(pieces) - 1
         start = text.find(piece, position)
         while piece and start >= 0:
-            if not (opens and _splits_word(text, start)) and not (
-                closes and _splits_word(text, start + len(piece))
-            ):
+            if not (opens and _splits_word(text, start)) and not (closes and _splits_word(text, start + len(piece))):
                 break
             start = text.find(piece, start + 1)
         if start < 0:

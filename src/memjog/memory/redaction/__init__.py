@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from memjog.memory.redaction import assignments, rules, vendors
+from memjog.memory.redaction import assignments, prose, rules, vendors
 from memjog.memory.redaction.values import MARKER
 
 __all__ = ["MARKER", "find_secrets", "redact"]
 
 _MAX_PASSES = 8
+_RULES = rules.RULES + prose.RULES
 
 
 def redact(text: str) -> tuple[str, int]:
@@ -30,7 +31,7 @@ def redact(text: str) -> tuple[str, int]:
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
     """The start, end and rule name of each secret, in order. Those that overlap are given as one."""
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case would shift the offsets
-    found = [*vendors.find(text), *rules.find(text, lowered), *assignments.find(text, lowered)]
+    found = [*vendors.find(text), *rules.find(_RULES, text, lowered), *assignments.find(text, lowered)]
     secrets: list[tuple[int, int, str]] = []
     for start, end, rule in sorted(found, key=lambda secret: secret[0]):
         if secrets and start < secrets[-1][1]:

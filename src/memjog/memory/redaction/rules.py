@@ -88,6 +88,7 @@ _IS = (
     r"(?: (?:for|of|to|on|in|at)(?: [^\s]{1,60}+){1,5}?)?"
     r"(?:'s| is| was| to| as| be| remains)(?: now| still| set to| just| currently)?:?\s{1,3}"
 )
+_UNTAGGED = r"(?:[^<]++|<(?!/?private>))"
 _KEY_LABEL = r"[a-z0-9 ]{0,30}private key(?: block)?-----"
 _BREAK = r"(?:[\s>\"',+]|\\[nr]){1,40}+"
 
@@ -95,7 +96,7 @@ RULES = (
     Rule(
         "private-span",
         ("<private>",),
-        r"(?s)(?<!`)(<private>.*?(?:</private>|\Z))",
+        rf"(?s)(?<!`)(<private>(?:<private>{_UNTAGGED}*+</private>|<private>|{_UNTAGGED})*+(?:</private>|\Z))",
         _is_unredacted,
         sample="<private>{}</private>",
         lookalike="Wrap it in `<private>` tags.",
@@ -151,6 +152,22 @@ RULES = (
         _is_literal,
         sample="app:{}@tcp(db:3306)/shop",
         lookalike="user:password@tcp(db:3306)/shop",
+    ),
+    Rule(
+        "oracle-password",
+        ("oracle:", "sqlplus "),
+        r"(?:oracle:(?:thin|oci):|sqlplus )\w{1,60}+/([^\s@]{1,100}+)@",
+        _is_literal,
+        sample="jdbc:oracle:thin:app/{}@db:1521:shop",
+        lookalike="jdbc:oracle:thin:@db:1521/shop",
+    ),
+    Rule(
+        "piped-password",
+        ("sudo -s", "--password-stdin"),
+        rf"echo (?:-n )?{_ARGUMENT} ?\| ?(?:sudo -s\b|[^\n|;]{{0,200}}?--password-stdin)",
+        _is_literal,
+        sample="echo {} | sudo -S make install",
+        lookalike="echo $TOKEN | docker login -u ci --password-stdin",
     ),
     Rule(
         "signed-url",
@@ -294,12 +311,15 @@ RULES = (
         lookalike="密码是bcrypt加密的",
     ),
 )
-_IN_PROSE = ("told-password", "bare-password", "told-key", "bearer", "authorization", "signed-url")
+_IN_PROSE = (
+    *("told-password", "bare-password", "told-key", "bearer", "authorization", "signed-url"),
+    *("foreign-password", "login-pair", "labelled-key", "vendor-key"),
+)
 
 
-def find(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
+def find(table: tuple[Rule, ...], text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and rule of each secret; `lowered` is the text in lower case, at the same offsets."""
-    for rule in RULES:
+    for rule in table:
         if not any(map(lowered.__contains__, rule.triggers)):
             continue
         for match in re.finditer(rule.pattern, lowered):
