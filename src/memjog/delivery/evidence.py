@@ -26,6 +26,8 @@ _STRONGEST_DISCOUNT = 0.2
 _CROWD_RANK = 5
 _CROWD_DISCOUNT = 0.5
 _VOLUME_POWER = 0.4
+_USUAL_VOLUME = 15  # a few sentences; much more is pasted text, in which chance matches abound
+_EXCESS_POWER = 0.3
 _SIZE_POWER = 0.07
 _CANDIDATES = 60
 
@@ -105,4 +107,5 @@ class Evidence:
         """
         crowd = _CROWD_DISCOUNT * sorted([*scores.values(), *[0] * _CROWD_RANK])[-_CROWD_RANK]
         scale = (2 + self._volume) ** _VOLUME_POWER * self.size**_SIZE_POWER
+        scale *= max(1, self._volume / _USUAL_VOLUME) ** _EXCESS_POWER
         return {id: (score - crowd) / scale for id, score in scores.items()}

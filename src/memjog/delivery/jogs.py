@@ -23,14 +23,15 @@ MOST_PER_TURN = 3
 
 _CUT_OFF = 0.215
 """In the units of `Evidence.scores`. Receipts give scores as multiples of it."""
-_CUT_OFF_WITH_MEANING = 0.25
-_MEANING_WEIGHT = 0.6
+_CUT_OFF_WITH_MEANING = 0.24
+_MEANING_WEIGHT = 0.5
 # Once the best memory has passed the cut-off, those close behind it come along.
 _SHARE_OF_BEST = 0.7
 _SHARE_OF_CUT_OFF = 0.9
 
 _WEAKER = 0.6
-"""The weight of a pair, and of a word in a command or an error, against one in a prompt or a file's name."""
+"""The weight of a pair, and of a word in a command, against one in a prompt or a file's name."""
+_IN_AN_ERROR = 0.4
 _SHORT_WORD = 0.5
 _PROMPT_LENGTH, _COMMAND_LENGTH, _ERROR_LENGTH, _MOST_PATHS = 3_000, 500, 500, 8
 _POSTINGS_PER_PROMPT, _POSTINGS_PER_CALL = 6_000, 1_500
@@ -98,12 +99,14 @@ def _sources(event: Event, root: str) -> Iterator[tuple[list[str], float]]:
     if event.kind == "prompt":
         yield from zip(terms(_ends(event.prompt, _PROMPT_LENGTH)), (1, _WEAKER), strict=True)
         return
-    said = [event.command[:_COMMAND_LENGTH], _ends(event.output, _ERROR_LENGTH) if event.failed else ""]
+    if event.failed:
+        for found in terms(_within(_ends(event.output, _ERROR_LENGTH), root)):
+            yield found, _IN_AN_ERROR
+    command = _within(event.command[:_COMMAND_LENGTH], root).split()
+    yield terms(" ".join(word for word in command if "/" not in word))[0], _WEAKER
+    yield terms(" ".join(command))[1], _WEAKER
     paths = [_within(path, root) for path in [*event.writes, *event.reads][:_MOST_PATHS]]
-    for text in (_within(text, root) for text in said if text):
-        yield terms(" ".join(word for word in text.split() if "/" not in word))[0], _WEAKER
-        yield terms(text)[1], _WEAKER
-        paths += [word for word in text.split() if "/" in word]
+    paths += [word for word in command if "/" in word]
     for path in paths:
         # A folder's name is shared by too much to count alone; beside the file's name it does.
         yield terms(os.path.splitext(os.path.basename(path))[0])[0], 1

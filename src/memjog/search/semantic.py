@@ -26,6 +26,10 @@ _RELATED = 0.2
 _CROWD_RANK = 5
 _CROWD_DISCOUNT = 0.5
 _LEAST_CROWD = 0.15
+_CLEAR_LEAD = 0.15
+_CLEAR_WEIGHT = 3
+_USUAL_SIZE = 100
+_SIZE_POWER = 0.1
 _MOST_LEADS = 20
 
 
@@ -72,20 +76,24 @@ def similarities(catalog: Catalog, query: str) -> tuple[dict[int, float], set[in
 
 
 def leads(catalog: Catalog, prompt: str) -> list[tuple[int, float]] | None:
-    """The memories nearest to the prompt, and how far each stands out. None if there is nothing to go by."""
+    """The memories nearest to the prompt, and how far each stands out. None unless most have been embedded."""
     try:
         embedder = _load(catalog)
     except NoModelError:
         return None
     vectors.update(catalog, embedder, _HOOK_SECONDS)
     matrix = vectors.Matrix(catalog, embedder)
-    if not matrix.ids:
+    if 2 * len(matrix.ids) <= keywords.look_up(catalog, ())[0]:
         return None
     cosines = _above_chance(matrix.closeness(_embed_query(catalog, embedder, prompt)), embedder)
     nearest = [(matrix.ids[n], float(cosines[n])) for n in (-cosines).argsort()[:_MOST_LEADS]]
     crowd = nearest[_CROWD_RANK - 1][1] if len(nearest) >= _CROWD_RANK else 0
     floor = max(_CROWD_DISCOUNT * crowd, _LEAST_CROWD)
-    return [(id, round(cosine - floor, 3)) for id, cosine in nearest if cosine > floor]
+    # Nearness alone seldom makes a jog, but far ahead of the crowd it needs no shared word.
+    clear = max(crowd, _LEAST_CROWD / 2) + _CLEAR_LEAD
+    scale = max(1, len(matrix.ids) / _USUAL_SIZE) ** _SIZE_POWER  # the more memories, the nearer one is by chance
+    ahead = {id: cosine - floor + _CLEAR_WEIGHT * max(cosine - clear, 0) for id, cosine in nearest if cosine > floor}
+    return [(id, round(lead / scale, 3)) for id, lead in ahead.items()]
 
 
 def _name(catalog: Catalog) -> str:
