@@ -20,7 +20,7 @@ FILES = 2_000
 
 
 def cited_store(folder, size, *, cites=True):
-    store = Store(folder, 0)
+    store = Store(folder, 1)
     (store.project / "package.json").write_text(json.dumps({"scripts": {"lint": "x"}}), encoding="utf-8")
     paths = [store.project / f"src/area{number // 50}/part{number}.py" for number in range(FILES)]
     for number, path in enumerate(paths):

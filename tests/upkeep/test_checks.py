@@ -170,3 +170,9 @@ def test_the_pre_commit_hook_fails_on_a_stale_team_memory(shop, team, write, git
     run(*arguments)
     git("rm", "src/auth.py")
     assert "note.md" in run(*arguments, status=1, env={"GIT_INDEX_FILE": ".git/index"}).stdout
+
+
+def test_a_line_about_one_of_the_project_s_files_is_no_drift(shop, user, write, found):
+    write(shop / "CONTRIBUTING.md", "")
+    write(user / "MEMORY.md", "- CONTRIBUTING.md: read it first\n- [Gone](gone.md) — text\n")
+    assert [finding.name for finding in found("drift")] == ["gone"]

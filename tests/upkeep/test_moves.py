@@ -86,3 +86,20 @@ def test_a_confined_caller_undoes_and_restores_only_in_its_scopes(memjog):
         confined.upkeep.restore("mine", 2)
     assert confined.undo().id == 1
     assert Path(mine.path).exists()
+
+
+def test_a_full_name_stays_full_so_that_it_cannot_become_ambiguous(memjog):
+    memjog.save("One", name="db")
+    memjog.save("Two", name="a/db")
+    memjog.save("See [[db]]", name="links")
+    memjog.move("db", "b/")
+    assert memjog.read("links").body == "See [[b/db]]"
+
+
+def test_no_path_into_the_home_folder_is_written_to_the_repository(memjog):
+    memjog.save("See [the store](db.md#top)", name="links", scope="project")
+    memjog.save("Back to [links](links.md)", name="db", scope="project")
+    memjog.move("db", to_scope="local")
+    assert memjog.read("links").body == "See [[db#top|the store]]"
+    assert memjog.read("db").body == "Back to [[links|links]]"
+    assert memjog.upkeep.check() == []

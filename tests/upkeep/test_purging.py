@@ -128,3 +128,12 @@ def test_a_name_that_was_in_two_scopes_needs_its_scope(memjog):
         memjog.upkeep.purge("a")
     memjog.upkeep.purge("a", scope="user")
     assert {change.scope for step in memjog.history("a") for change in step.changes} == {"local"}
+
+
+def test_sync_s_history_is_named_and_the_next_sync_does_not_bring_it_back(memjog, home, git, run):
+    git("init", "--bare", remote := home.parent / "remote.git")
+    name = memjog.save(FIRST, scope="user").name
+    run("sync", remote)
+    assert "`memjog sync` keeps" in memjog.upkeep.purge(name).message
+    run("sync")
+    assert (memjog.list(), holders(home)) == ([], [])

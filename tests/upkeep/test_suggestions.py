@@ -1,10 +1,12 @@
 import json
+from contextlib import closing
 
 import pytest
 
 from memjog import MemjogError
 from memjog.upkeep import suggestions
 from memjog.upkeep.suggestions import Suggestion
+from tests.extraction.scripted import Service
 
 
 def proposed(found):
@@ -66,3 +68,15 @@ def test_a_failing_model_is_told_of(memjog):
     for ask in (fail, lambda *_: "Rate limit exceeded"):
         assert suggestions.from_model(memories, ask, complaints.append) == {}
     assert ["cap is reached" in complaints[0], "not the JSON" in complaints[1]] == [True, True]
+
+
+def test_the_configured_model_is_asked_unless_told_not_to(memjog):
+    pytest.importorskip("openai")
+    memjog.save("Deploys need a ticket", name="a")
+    with closing(Service()) as service:
+        service.replies = [json.dumps({"a": [{"on": "prompt", "match": "deploy"}]})]
+        memjog.configure("extract_model", "openai/scripted")
+        memjog.configure("extract_base_url", service.url)
+        assert (memjog.upkeep.suggest(model=False), service.requests) == ([], [])
+        assert proposed(memjog.upkeep.suggest(warn=pytest.fail)) == {("prompt", "deploy")}
+        assert "Deploys need a ticket" in service.prompts[0]

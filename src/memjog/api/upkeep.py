@@ -14,7 +14,7 @@ from memjog.memory.draft import Draft
 from memjog.memory.parsing import now
 from memjog.search import lookup
 from memjog.search.catalog import Catalog
-from memjog.search.staleness import KNOWN_GONE, known_gone
+from memjog.search.staleness import KNOWN_GONE, Staleness, known_gone
 from memjog.store import saving
 from memjog.store.outcome import Outcome
 from memjog.store.tree import Tree
@@ -97,7 +97,7 @@ class Upkeep:
 
                 memories, ask = [subject.memory for subject in subjects], Extraction(self._access).ask
                 answers = suggestions.from_model(memories, ask, warn or (lambda _: None))
-            found = list(suggestions.suggestions(catalog, subjects, thorough(catalog), answers))
+            found = list(suggestions.suggestions(catalog, subjects, Staleness(catalog, seconds=60), answers))
             return _applied(workspace, found) if apply and found else found
 
         return self._run(work, target, scope)

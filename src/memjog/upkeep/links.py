@@ -16,9 +16,11 @@ from memjog.search.catalog import Catalog
 from memjog.store.files import is_inside
 from memjog.upkeep.findings import Fault, Subject
 
+_CODE = r"(?s:```.*?(?:```|\Z))|`[^`\n]*`"
+_INLINE_LINK = re.compile(_CODE + r"|\[([^\[\]\n]{1,300})\]\(([^\s()<>:#]{1,300}\.md)(#[^\s()]{0,100})?\)")
 _MARKDOWN_LINK = re.compile(
-    r"(?s:```.*?(?:```|\Z))|`[^`\n]*`"
-    r"|(?P<lead>\]\(|^ {0,3}\[[^\]\n]{1,200}\]: +)(?P<file><[^<>:\n]{1,300}\.md>|[^\s()<>:#]{1,300}\.md(?=[\s)#]|$))",
+    _CODE
+    + r"|(?P<lead>\]\(|^ {0,3}\[[^\]\n]{1,200}\]: +)(?P<file><[^<>:\n]{1,300}\.md>|[^\s()<>:#]{1,300}\.md(?=[\s)#]|$))",
     re.MULTILINE,
 )
 _TYPE_PREFIX = re.compile(r"(?:user|feedback|project|reference)-")
@@ -39,6 +41,16 @@ def with_markdown_links(text: str, target_for: Callable[[str], str | None]) -> s
         return found["lead"] + re.sub(r"[ ()#%]", lambda sign: quote(sign[0]), target)
 
     return _MARKDOWN_LINK.sub(relinked, text)
+
+
+def as_wiki_links(text: str, name_for: Callable[[str], str | None]) -> str:
+    """The text with each `[label](file)` for which `name_for` gives a name turned into `[[name|label]]`."""
+
+    def turned(found: re.Match[str]) -> str:
+        name = found[2] and name_for(unquote(found[2]))
+        return f"[[{name}{found[3] or ''}|{found[1]}]]" if name else found[0]
+
+    return _INLINE_LINK.sub(turned, text)
 
 
 def broken(subjects: Sequence[Subject], catalog: Catalog) -> Iterator[Fault]:

@@ -30,10 +30,16 @@ class Drift:
                 self._listings[file] = Listing(batch.read(scope, file.removesuffix(".md")) or b"")
         lines = [(file, target) for file, listing in self._listings.items() for target in listing.hints()]
         listed = {_joined(file, target) for file, target in lines}
-        self.dangling = [line for line in lines if not os.path.lexists(scope.path(_joined(*line)))]
+        self.dangling = [line for line in lines if not self._leads_anywhere(*line)]
         # A folder with no MEMORY.md at all is one where nobody wants it, or where memjog has not written yet.
         unlisted = (file for file in found if file not in listed and not is_listing(file) and self._nearest(file))
         self.unlisted = [file for file in unlisted if printable(file) == file and self._line(file)]
+
+    def _leads_anywhere(self, listing: str, target: str) -> bool:
+        """A line of the person's own may point at one of the project's files."""
+        project = self._batch.workspace.project
+        places = [self.scope.path(_joined(listing, target)), *([os.path.join(project.root, target)] if project else [])]
+        return any(map(os.path.lexists, places))
 
     def _nearest(self, file: str) -> str:
         *folders, _ = file.split("/")

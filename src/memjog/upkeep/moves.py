@@ -12,8 +12,9 @@ from memjog.memory.text import decode, encode
 from memjog.search import lookup
 from memjog.search.cards import Card
 from memjog.search.catalog import Catalog
+from memjog.store.files import is_inside
 from memjog.store.scope import Scope
-from memjog.upkeep.links import relative, with_markdown_links
+from memjog.upkeep.links import as_wiki_links, relative, with_markdown_links
 
 
 class Move:
@@ -59,7 +60,18 @@ class Move:
 
     def _body(self, text: str, card: Card) -> str:
         text = names.relink(text, lambda link: self._link(link, card))
+        text = as_wiki_links(text, lambda file: self._across_scopes(file, card))
         return with_markdown_links(text, lambda file: self._file(file, card))
+
+    def _across_scopes(self, file: str, card: Card) -> str | None:
+        """The name of the linked memory if the two are parted: a path between scopes holds on one machine only."""
+        path = os.path.normpath(os.path.join(os.path.dirname(card.scope.path(f"{card.name}.md")), file))
+        if card.scope.key == self._scope.key:
+            return None
+        if card.id != self._card.id:
+            return self._name if path == self._old_path else None
+        is_sibling = path != self._old_path and is_inside(path, card.scope.folder) and os.path.exists(path)
+        return relative(path, card.scope.folder).removesuffix(".md") if is_sibling else None
 
     def _link(self, link: str, card: Card) -> str | None:
         if not link or self._name == self._card.name:
@@ -70,7 +82,9 @@ class Move:
         return self._name if is_meant and not self._still_leads_here(link) else None
 
     def _still_leads_here(self, link: str) -> bool:
-        """A link by title does, and so does one by last segment if that stays."""
+        """A link by title does, and so does one by last segment if that stays. A full name is kept full."""
+        if names.loose(link) == names.loose(self._card.name):
+            return False
         by_name = f"/{names.loose(self._card.name)}".endswith(f"/{names.loose(link)}")
         return not by_name or f"/{names.loose(self._name)}".endswith(f"/{names.loose(link)}")
 

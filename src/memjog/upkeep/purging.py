@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import glob
 import os
-import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -132,8 +131,8 @@ def _from_caches(home: str) -> None:
     with locked(f"{index}.lock", _WAIT_SECONDS):
         for ending in ("-wal", "-shm", "-journal", ""):
             files.remove(index + ending)
-    with suppress(FileNotFoundError):
-        shutil.rmtree(cache_folder(home))
+    for path in _walk(cache_folder(home)):
+        files.remove(path)
 
 
 def _from_folders(traces: Traces) -> None:
@@ -200,7 +199,7 @@ def _in_git(home: str, places: Sequence[tuple[Scope, str]]) -> Iterator[str]:
     ):
         yield (
             f"The git history that `memjog sync` keeps in {synced} still holds it, as do the remote and other machines."
-            " Sync to forget it there too; to erase it, rewrite or replace the remote and delete that folder."
+            " The next sync forgets it there too. To erase it, rewrite or replace the remote and delete that folder."
         )
 
 
