@@ -86,6 +86,14 @@ def test_a_comment_stays_beside_what_it_is_about():
     assert document.text == '{\n  "a": 1, // why\n  "b": 2\n}'
 
 
+@pytest.mark.parametrize("text", ['{\n  "a": "https://example.com" }', '{\n  "a": 1 /* one */ } /* two */\n'])
+def test_where_a_comment_begins_and_ends_is_not_guessed(text):
+    document = Document(text)
+    document.put(("b",), 2)
+    document.remove(("b",))
+    assert document.text == text
+
+
 @pytest.mark.parametrize("text", ["{", "{,}", '{"a": 1} x', "{'a': 1}", '{"a": 1 /* open', "[1,,]"])
 def test_what_is_not_json_is_refused(text):
     with pytest.raises(ValueError, match=r"line 1"):

@@ -19,7 +19,7 @@ _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/|\A{BOM})", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
 _SPACE = re.compile(r"\s*")
-_REST_OF_LINE = re.compile(r"(?:[ \t]*/\*[^\r\n]*?\*/)*(?:[ \t]*//[^\r\n]*|[ \t]*(?=[\r\n]))")
+_REST_OF_LINE = re.compile(r"(?>[ \t]*/\*[^\r\n]*?\*/)*(?:[ \t]*//[^\r\n]*|[ \t]*(?=[\r\n]))")
 _DECODER = json.JSONDecoder()
 
 
@@ -132,8 +132,8 @@ class Document:
         if not kept.endswith("\n"):
             return before.removesuffix(" ") + after
         kept = kept.removesuffix("\n").removesuffix("\r")
-        ends_in_comment = self._bare[len(kept) - 1] != text[len(kept) - 1] or "//" in kept.rpartition("\n")[2]
-        return (before if ends_in_comment and after.lstrip(" \t")[:1] not in "\r\n" else kept) + after
+        would_swallow = after.lstrip(" \t")[:1] not in "\r\n" and _ends_in_line_comment(kept)
+        return (before if would_swallow else kept) + after
 
     def _offset(self, path: Path) -> int:
         offset = self._skip(0)
@@ -186,6 +186,10 @@ class Document:
 def is_blank(text: str) -> bool:
     """Whether the text holds comments at most."""
     return not _COMMENT.sub(_blank, text).strip()
+
+
+def _ends_in_line_comment(text: str) -> bool:
+    return any(match.end() == len(text) and match[0].startswith("//") for match in _COMMENT.finditer(text))
 
 
 def _blank(match: re.Match[str]) -> str:
