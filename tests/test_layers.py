@@ -6,6 +6,7 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"server", "client", "hook", "worker"},
+    {"toolbox"},
     {"mcp", "slash", "wire"},
     {"api"},
     {"hosts"},

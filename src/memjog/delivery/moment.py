@@ -25,6 +25,9 @@ def deliver(catalog: Catalog, event: Event) -> Delivery:
     moment = Moment(catalog, event)
     with open_context(catalog.workspace.home, event.session, event.subagent) as context:
         delivery = moment.answer(context)
+        if context.receipts and not context.state("about"):
+            root = catalog.workspace.project.root if catalog.workspace.project else ""
+            context.state("about").update(session=event.session, host=event.host, project=root)
     if delivery.hold and not context.lasting and not moment.blocks:
         delivery.hold = False  # a hold that cannot be remembered would refuse the retry too
     return delivery
@@ -83,7 +86,6 @@ class Moment:
         catalog, event, project = self._catalog, self._event, self._workspace.project
         context.begin_anew()
         context.state("context").update(epoch=event.epoch, digest=catalog.digest, roots=[project and project.root])
-        context.state("about").update(session=event.session, host=event.host, project=project.root if project else "")
         updates.since_last_look(catalog, context)
         alerts = notices.standing(catalog) + notices.arrivals(catalog, announce=not event.subagent)
         pointers = instructions.at_start(self._workspace, event.loads, context.state("instructions"))

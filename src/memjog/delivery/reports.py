@@ -174,6 +174,8 @@ def account(catalog: Catalog, card: Card) -> list[str]:
 
 
 def _rows(path: str, sql: str) -> list[Any]:
+    if not os.path.exists(path):  # connecting would create it
+        return []
     try:
         with closing(sqlite3.connect(path, timeout=5)) as db:
             return db.execute(sql).fetchall()

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+import time
+from _thread import allocate_lock
 from contextlib import suppress
 from zlib import crc32
 
@@ -40,6 +42,20 @@ CREATE TABLE surfaces (
 CREATE INDEX surfaces_by_memory ON surfaces (memory);
 """
 _MOST_FOLDERS_TO_GLANCE_AT = 200
+
+
+class _Turn:
+    """Threads refresh a scope in turn, and one refresh serves all who asked before it began.
+
+    Scans that run side by side spend their time passing the interpreter's lock to and fro.
+    """
+
+    def __init__(self) -> None:
+        self.lock, self.began = allocate_lock(), 0
+        self.file: tuple[int, int] | str | None = None
+
+
+_turns: dict[str, _Turn] = {}
 
 
 def index_path(home: str) -> str:
@@ -97,10 +113,21 @@ class Index:
         """Whether no file was added, removed or replaced. One edited in place takes `refresh` to notice."""
         row = self.db.execute("SELECT times FROM folders WHERE key = ?", (text_key(scope),)).fetchone()
         times = json.loads(row[0]) if row else {scope.folder: 0}
-        return all(folder_time(folder) == time for folder, time in times.items())
+        return all(folder_time(folder) == changed for folder, changed in times.items())
 
     def refresh(self, scope: Scope, deadline: float | None = None) -> int:
         """Follow the scope's files. Returns how many were still to be read when the deadline came."""
+        if deadline or not self._file:
+            return self._refresh(scope, deadline)
+        asked, turn = time.monotonic_ns(), _turns.setdefault(scope.key, _Turn())
+        with turn.lock:
+            if turn.file != self._file or turn.began <= asked:
+                began = time.monotonic_ns()
+                self._refresh(scope, None)
+                turn.file, turn.began = self._file, began
+        return 0
+
+    def _refresh(self, scope: Scope, deadline: float | None) -> int:
         scan = scope.scan()
         times = json.dumps(dict(list(scan.folders.items())[:_MOST_FOLDERS_TO_GLANCE_AT]))
         key = text_key(scope)
