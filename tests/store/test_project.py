@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -79,3 +80,21 @@ def test_reading_leaves_no_mark(memjog, project):
     before = set(project.rglob("*"))
     memjog.context()
     assert set(project.rglob("*")) == before
+
+
+def test_a_package_of_a_monorepo_has_its_own_memory_in_every_clone(repository):
+    first, second = (repository(name, "git@example.com:acme/mono.git") for name in ("first", "second"))
+    for folder in (first / "api", second / "api", second / "web"):
+        (folder / ".memjog").mkdir(parents=True)
+    remember(first / "api")
+    assert [notes(folder) for folder in (second / "api", second / "web", second)] == [["Mine"], [], []]
+    Memjog(project=second / "web").save("On main only", gate={"branch": "main"})
+    assert "On main only" in Memjog(project=second / "web").context().text
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_a_folder_that_anyone_can_write_to_is_no_project(tmp_path):
+    for name in (".git", "downloads"):
+        (tmp_path / "tmp" / name).mkdir(parents=True)
+    (tmp_path / "tmp").chmod(0o1777)
+    assert Memjog(project=tmp_path / "tmp" / "downloads").save("Text").scope == "user"

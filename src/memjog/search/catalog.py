@@ -175,7 +175,7 @@ class Catalog:
 
         if self._subject is None:
             here, project = self.workspace, self.workspace.project
-            branch = project.checkout.branch if project and project.checkout else ""
+            branch = project.branch if project else ""
             facts = {"host": self.host, "agent": here.agent, "profile": here.profile, "branch": branch}
             self._subject = {key: value for key, value in facts.items() if value} | {"depth": self.depth}
         if gate not in self._verdicts:

@@ -15,21 +15,26 @@ from memjog.store import files
 from memjog.store.checkout import Checkout
 
 _MAX_LABEL_BYTES = 150
+_STICKY_AND_OPEN = 0o1002
 
 
 def find_root(folder: str, home: str) -> str | None:
-    """The nearest folder upward that holds `.git` or `.memjog`. The person's home folder never is one."""
+    """The nearest folder upward that holds `.git` or `.memjog`. The person's home never is one, nor is /tmp."""
     person, own = os.path.realpath(os.path.expanduser("~")), os.path.realpath(home)
     folder = os.path.realpath(folder)
     while True:
         dot_memjog = os.path.join(folder, ".memjog")
-        if folder not in (person, own) and (
-            os.path.exists(os.path.join(folder, ".git")) or (dot_memjog != own and os.path.isdir(dot_memjog))
-        ):
+        has_sign = os.path.exists(os.path.join(folder, ".git")) or (dot_memjog != own and os.path.isdir(dot_memjog))
+        if has_sign and folder not in (person, own) and not _is_anyones(folder):
             return folder
         folder, child = os.path.dirname(folder), folder
         if folder == child:
             return None
+
+
+def _is_anyones(folder: str) -> bool:
+    """In a folder such as /tmp, a stray `.git` left by any program would make one project of all below it."""
+    return os.stat(folder).st_mode & _STICKY_AND_OPEN == _STICKY_AND_OPEN
 
 
 def file_label(text: str) -> str:
@@ -49,10 +54,17 @@ class Project:
     def __init__(self, root: str, home: str) -> None:
         self.root, self._home = root, home
         self.checkout = Checkout(root) if os.path.exists(os.path.join(root, ".git")) else None
-        self.remote = self.checkout.remote if self.checkout else ""
+        self._repository = self.checkout or _enclosing(root)
+        self.remote = self._repository.remote if self._repository else ""
+        if self.remote and self._repository and not self.checkout:  # one package of a monorepo
+            self.remote += "/" + os.path.relpath(root, self._repository.root).replace(os.sep, "/")
         self._plain_mark = os.path.join(root, ".memjog", ".checkout.json")
         self._mark = os.path.join(self.checkout.common, "memjog.json") if self.checkout else self._plain_mark
         self._read_mark()
+
+    @property
+    def branch(self) -> str:
+        return self._repository.branch if self._repository else ""
 
     def _read_mark(self) -> None:
         mark = _record(self._mark) or self._mark_from_before_git()
@@ -116,6 +128,15 @@ class Project:
         taken = os.path.exists(self._alias()) or os.path.isdir(self._alias().removesuffix(".json"))
         if self.remote and self.id != file_label(self.remote) and not taken:
             files.write_record(self._alias(), {"project": self.id})
+
+
+def _enclosing(root: str) -> Checkout | None:
+    """The checkout that a project with only a `.memjog` lies in. The person's dotfiles do not count."""
+    person, folder = os.path.realpath(os.path.expanduser("~")), root
+    while (parent := os.path.dirname(folder)) not in (folder, person):
+        if os.path.exists(os.path.join(folder := parent, ".git")) and not _is_anyones(folder):
+            return Checkout(folder)
+    return None
 
 
 def known_projects(home: str) -> list[Project]:
