@@ -93,3 +93,15 @@ def test_much_text_in_full_draws_a_warning(memjog):
         assert memjog.context().warnings == () or number > 4
         memjog.save(f"Rule {number} " + "word " * 70, category="preferences")
     assert "500" in memjog.context().warnings[0]
+
+
+def test_a_note_that_starts_with_a_file_name_is_no_entry(memjog, user, write):
+    write(user / "a.md", "Text")
+    write(user / "MEMORY.md", "- a.md: its hint\n- CHANGELOG.md is generated\n- [Gone](gone.md) — removed by hand\n")
+    assert "- MEMORY: - CHANGELOG.md is generated\n" in memjog.context().text
+    assert [hit.name for hit in memjog.search("changelog")] == ["MEMORY"]
+
+
+def test_long_notes_are_briefed_whole_while_there_is_room(memjog, user, write):
+    write(user / "MEMORY.md", "".join(f"- Service {n} listens on port {8000 + n}\n" for n in range(100)))
+    assert "port 8099" in memjog.context().text

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 SHORT = 400
 """A preference up to this many characters is given in full."""
-_SHORT_NOTES = 2_000
+_SHORT_NOTES = 6_000
 _FOREMOST = 400
 _SECTION = {PINNED: 0, PERSON: 1, PREFERENCE: 1, KNOWLEDGE: 2}
 

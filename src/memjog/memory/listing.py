@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Callable
 from urllib.parse import unquote
 
 from memjog.memory.text import BOM, decode, encode, line_end, one_line, split_lines, with_lf
@@ -39,6 +40,11 @@ def entry(line: str) -> tuple[str, str] | None:
     return file, found["hint"].rstrip(" |")
 
 
+def _is_entry(line: str, exists: Callable[[str], bool]) -> bool:
+    found = entry(line)
+    return bool(found and ("](" in line or "[[" in line or exists(found[0])))
+
+
 def entry_line(file: str, title: str, description: str) -> str:
     label = re.sub(r"[\[\]\\]", r"\\\g<0>", one_line(title))
     target = re.sub(r"[ ()#%]", lambda c: f"%{ord(c[0]):02X}", file)
@@ -63,14 +69,17 @@ class Listing:
         """What each entry says of its file."""
         return dict(filter(None, map(entry, self._lines)))
 
-    def notes(self) -> str:
-        """The person's own text, under the headings that it stands under."""
+    def notes(self, exists: Callable[[str], bool] = bool) -> str:
+        """The person's own text, under the headings that it stands under.
+
+        `- CHANGELOG.md is generated` links nothing, so it is an entry only if such a file `exists` here.
+        """
         kept: list[str] = []
         heading = ""
         for line in (with_lf(line).rstrip() for line in self._lines):
             if re.match(r"#{1,6}\s", line):
                 heading = line
-            elif line.strip(" \t-=|:*_") and not entry(line):
+            elif line.strip(" \t-=|:*_") and not _is_entry(line, exists):
                 kept += [heading, line] if heading else [line]
                 heading = ""
         return "\n".join(kept).encode("utf-8", "surrogateescape").decode("utf-8", "replace")

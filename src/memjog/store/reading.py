@@ -79,7 +79,8 @@ def load(scope: Scope, file: str, hint: str) -> Loaded:
 
 def _notes(data: bytes, file: str, path: str) -> list[Memory]:
     """The person's own text in a MEMORY.md, as a memory that is searched and briefed but not listed."""
-    if not (text := Listing(data).notes()):
+    folder = os.path.dirname(path)
+    if not (text := Listing(data).notes(lambda named: os.path.exists(os.path.join(folder, named)))):
         return []
     if len(text) > MAX_FILE_BYTES:
         raise InvalidError("its text apart from the entries is larger than the limit of 1 MiB")
