@@ -225,3 +225,25 @@ def test_a_write_that_runs_out_of_room_changes_nothing(memjog, user, write):
     assert (done.returncode, "space" in done.stderr) == (1, True), done.stderr
     assert {path: path.read_bytes() for path in user.iterdir()} == before
     assert len(memjog.history()) == 1
+
+
+def test_a_save_tells_of_what_it_keeps_that_would_hide_the_new_text(memjog):
+    memjog.save("Postgres 15", name="db", description="We use Postgres")
+    assert not memjog.save("Postgres 15\nWith PostGIS", name="db").notes
+    assert 'still "We use Postgres"' in memjog.save("We moved to MySQL", name="db").message
+    memjog.edit("db", expires="2020-01-01", superseded_by="other")
+    message = memjog.save("We moved to MySQL").message
+    assert "expired on 2020-01-01" in message
+    assert "superseded by other" in message
+    assert not memjog.edit("db", expires="", superseded_by="").notes
+
+
+def test_a_folder_cannot_take_the_name_of_a_file(memjog):
+    with pytest.raises(InvalidError, match="cannot be a name"):
+        memjog.save("Text", name="db.md/x")
+
+
+def test_an_edit_quotes_a_value_that_strict_yaml_would_cut(memjog, user, write):
+    path = write(user / "a.md", "---\nname: a\ndescription: Reverted in PR #88\ntype: project\n---\nOld\n")
+    memjog.edit("a", "New")
+    assert yaml.safe_load(path.read_text().split("---")[1])["description"] == "Reverted in PR #88"

@@ -43,7 +43,7 @@ def save(
             draft = _adopt(batch, place, memory, draft)
         outcome = saving.save(batch, place, draft, sorted(twins))
         similar = tuple(name for name in close if name != outcome.name and outcome.status != "unchanged")
-        outcome = replace(outcome, similar=similar, notes=_notes(catalog, outcome, adopted))
+        outcome = replace(outcome, similar=similar, notes=(*outcome.notes, *_notes(catalog, outcome, adopted)))
         outcome = outcome if dry_run else batch.commit(action, quote=quote).told(outcome)
     return outcome if dry_run else _with_citations_noted(catalog, outcome)
 

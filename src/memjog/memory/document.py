@@ -147,7 +147,13 @@ class Document:
             more = [line for line in more if not _is_stray(line)]
         text = " ".join(line.strip() for line in [head, *more] if line.strip() and not _is_comment(line))
         text = re.split(r"(?<=\s\s)#\s" if prose else r"(?<=\s)#", text, maxsplit=1)[0].strip()
-        if ": " in text or text.endswith(":") or text[:1] in set("`*@%&!,#") or any(map(_is_stray, more)):
+        if (
+            ": " in text
+            or " #" in text
+            or text.endswith(":")
+            or text[:1] in set("`*@%&!,#")
+            or any(map(_is_stray, more))
+        ):
             entry.is_yaml = False
         return text if prose else values.scalar(text)
 

@@ -24,6 +24,8 @@ def checked_name(name: str) -> str:
     problem = next(filter(None, map(_problem, segments)), "")
     if len(segments) > _MAX_SEGMENTS:
         problem = f"it has more than {_MAX_SEGMENTS} parts"
+    if any(segment.endswith(".md") for segment in segments[:-1]):
+        problem = "a folder in it ends in .md"
     if fold(segments[-1]) == "memory":
         problem = "MEMORY.md is the folder's list of memories"
     if problem:

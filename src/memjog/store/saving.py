@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from memjog.errors import ConflictError, InvalidError, NotFoundError
 from memjog.memory.draft import Draft
 from memjog.memory.names import checked_name, slug
-from memjog.memory.parsing import fingerprint, first_line, parse, revision_of
+from memjog.memory.parsing import expiry, fingerprint, first_line, parse, revision_of
 from memjog.memory.record import Memory
+from memjog.memory.text import shorten
 from memjog.store.outcome import Outcome, Status
 from memjog.store.reading import is_listing, without_secrets
 from memjog.store.scope import Scope
@@ -44,7 +46,20 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
         _check_size(draft, parse(old, name).body if old else "")
     batch.put(scope, name, new)
     status: Status = "created" if old is None else "unchanged" if new == old else "updated"
-    return Outcome(status, described(scope, name, new), redactions)
+    memory = described(scope, name, new)
+    return Outcome(status, memory, redactions, notes=tuple(_surprises(draft, memory, old)))
+
+
+def _surprises(draft: Draft, memory: Memory, old: bytes | None) -> Iterator[str]:
+    """What the file keeps from before that could keep the saved text from an agent."""
+    if memory.superseded_by and draft.superseded_by is None:
+        yield f"It is not delivered, being superseded by {memory.superseded_by}; an empty `superseded_by` undoes that."
+    if (end := expiry(memory.expires)) is not None and end <= time.time():
+        yield f"It is not delivered, having expired on {memory.expires}; an empty `expires` undoes that."
+    if old and (before := parse(old, memory.name)).preview == memory.preview:
+        key, given = ("when", draft.when) if memory.when else ("description", draft.description)
+        if given is None and first_line(before.body) != first_line(memory.body):
+            yield f'Its `{key}` is still "{shorten(memory.preview, 80)}"; change that too if it no longer fits.'
 
 
 def described(scope: Scope, name: str, data: bytes) -> Memory:
