@@ -125,3 +125,21 @@ def test_the_demo_shows_each_kind_of_delivery_and_leaves_the_real_home_alone(run
     ):
         assert shown in printed
     assert not (home / ".memjog").exists()
+
+
+def test_text_may_start_with_a_dash(run):
+    for words in (["- one\n- two"], ["--force is banned"], ["Keep", "it", "at", "-5"], ["---\nA rule"]):
+        saved = run("add", *words, "--description=Two words", "--when", "-- at night", "--json").json
+        assert (saved["body"], saved["description"], saved["when"]) == (" ".join(words), "Two words", "-- at night")
+    assert "in quotes" in run("add", "Text", "--scoep", "user", status=2).stderr
+
+
+@pytest.mark.parametrize(("key", "value"), [("scopes.user", " "), ("approval", "often"), ("keep_days", "soon")])
+def test_a_bad_setting_is_refused_without_blaming_the_file(run, key, value):
+    assert "that line" not in run("config", key, value, status=1).stderr
+    assert run("config", key, "--json").json[key] in (None, "shared", 30)
+
+
+@pytest.mark.parametrize("access", ["read", "READ", "read-only"])
+def test_a_misspelt_access_does_not_allow_writes(run, access):
+    assert "read-only" in run("add", "Text", env={"MEMJOG_ACCESS": access}, status=1).stderr

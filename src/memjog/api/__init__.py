@@ -19,7 +19,7 @@ from memjog.search import lookup
 from memjog.search.catalog import Catalog
 from memjog.search.filters import Filters
 from memjog.store.files import memjog_home
-from memjog.store.workspace import Caller
+from memjog.store.workspace import Caller, is_read_only_process
 
 if TYPE_CHECKING:
     from memjog.api.extraction import Extraction
@@ -73,7 +73,7 @@ class Memjog:
         with suppress(OSError):  # the working folder may have been deleted
             defaults["project"] = os.getcwd()
         given: Any = {key: value for key, value in target.items() if value is not None}
-        caller = caller or Caller(read_only=os.environ.get("MEMJOG_ACCESS") == "read")
+        caller = caller or Caller(read_only=is_read_only_process())
         self.home = os.path.abspath(os.path.expanduser(home)) if home else memjog_home()
         self._access = Access(self.home, caller, defaults | given)
 

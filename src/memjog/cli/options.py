@@ -15,7 +15,7 @@ from memjog.api import Memjog
 from memjog.errors import MemjogError
 from memjog.memory.record import KINDS, TYPES
 from memjog.memory.text import printable
-from memjog.store.workspace import Caller, as_label
+from memjog.store.workspace import Caller, as_label, is_read_only_process
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 scope_option = click.option("--scope", metavar="SCOPE", help="Only this scope.")
@@ -31,7 +31,7 @@ def open_memjog(
     host, its_session, its_agent = shell = hosts.in_shell() or ("", "", "")
     its_agent = as_label(its_agent or os.environ.get("MEMJOG_AGENT", ""))
     is_agent = any(shell) or bool(its_agent)
-    caller = Caller("agent" if is_agent else "person", host, read_only=os.environ.get("MEMJOG_ACCESS") == "read")
+    caller = Caller("agent" if is_agent else "person", host, read_only=is_read_only_process())
     if is_agent and agent and agent != its_agent:
         raise click.UsageError("An agent cannot act as another. Leave --agent out.")
     return Memjog(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -19,6 +20,8 @@ from memjog.memory.text import BOM, decode, fold
 from memjog.store import files
 from memjog.store.reading import read_file
 
+_DASHED_TEXT = r"-[^\s=]*\s|-[\d>]"
+_SHIELD = "\0"  # no real argument can hold it
 _FIELD_OPTIONS = (
     click.option("--title"),
     click.option("--description", help="One line; by default the text's first."),
@@ -42,7 +45,26 @@ def _field_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.command("add")
+class _TakingText(click.Command):
+    """Text may start with a dash, as in "- a list", "--force is banned" or -5; a mistyped option is still refused."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            rest = super().parse_args(ctx, [_SHIELD + arg if re.match(_DASHED_TEXT, arg) else arg for arg in args])
+        except click.NoSuchOption as error:
+            hint = "If it is part of the text, put the whole text in quotes."
+            raise click.UsageError(f"{error.format_message()} {hint}", ctx) from None
+        ctx.params = {key: _unshielded(value) for key, value in ctx.params.items()}
+        return rest
+
+
+def _unshielded(value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_unshielded, value))
+    return value.removeprefix(_SHIELD) if isinstance(value, str) else value
+
+
+@click.command("add", cls=_TakingText)
 @click.argument("words", metavar="[CATEGORY] TEXT", nargs=-1, required=True)
 @click.option("--name", help="Its path in the scope; an existing one is replaced.")
 @click.option("--category", help="Its folder; makes a new one if need be.")
@@ -63,7 +85,7 @@ def add_command(memjog: Memjog, words: tuple[str, ...], category: str | None, as
     print_outcome(memjog.save(_text(words), category=category, **_with_surfaces(fields)), as_json)
 
 
-@click.command("edit")
+@click.command("edit", cls=_TakingText)
 @name_argument
 @click.argument("words", metavar="[TEXT]", nargs=-1)
 @_field_options

@@ -22,7 +22,7 @@ from memjog.mcp.calls import Reply, Tool
 from memjog.mcp.tools import TOOLS
 from memjog.store import faults
 from memjog.store.files import memjog_home
-from memjog.store.workspace import Caller, as_label
+from memjog.store.workspace import Caller, as_label, is_read_only_process
 
 Opener = Callable[[ServerRequestContext[Any], types.CallToolRequestParams], Memjog]
 """Gives the memory that a call works on. It runs on a worker thread, and may refuse with a `MemjogError`."""
@@ -81,7 +81,7 @@ def local_server(
     """The server that a host starts for its agent, in the project's folder."""
     with suppress(OSError):  # the working folder may have been deleted
         project = project or os.getcwd()
-    home, read_only = memjog_home(), os.environ.get("MEMJOG_ACCESS") == "read"
+    home, read_only = memjog_home(), is_read_only_process()
 
     def open_memjog(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> Memjog:
         client = ctx.session.client_params

@@ -10,7 +10,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from memjog.errors import InvalidError
-from memjog.memory.text import BOM, decode
+from memjog.memory.text import BOM, decode, printable
 from memjog.store import files
 from memjog.store.locks import write_lock
 from memjog.store.settings import APPROVALS, DEFAULTS, TABLES, parse_settings, settings_path
@@ -68,7 +68,7 @@ def change(workspace: Workspace, key: str, value: object) -> None:
         except (TOMLKitError, AttributeError, TypeError) as error:
             raise InvalidError(f"{path}: {error}. Mend it by hand.") from None
         data = tomlkit.dumps(document).encode()
-        parse_settings(data, f"{path} was not changed")
+        parse_settings(data, f"{path} was not changed", advice="")
         files.write(os.path.realpath(path), data)
 
 
@@ -81,6 +81,8 @@ def _read(path: str) -> tomlkit.TOMLDocument:
 
 
 def _typed(key: str, text: str) -> object:
+    if printable(text) != text:
+        raise InvalidError(f"The value for `{key}` holds a control character or is not valid text.")
     if key.startswith("scopes.") or key.endswith(".local"):
         return _folder(text)
     if key.endswith(".folders"):
@@ -94,6 +96,8 @@ def _typed(key: str, text: str) -> object:
 
 
 def _folder(text: str) -> str:
+    if not text.strip():
+        raise InvalidError("The folder is empty text. Name one, or unset the setting to use the usual folder.")
     return text.strip() if text.strip().startswith("~") else os.path.abspath(text.strip())
 
 

@@ -80,7 +80,9 @@ def load_settings(home: str) -> Settings:
     return Settings(values)
 
 
-def parse_settings(data: bytes, path: str) -> dict[str, Any]:
+def parse_settings(
+    data: bytes, path: str, advice: str = " Mend that line, or remove it to use the default."
+) -> dict[str, Any]:
     import json
     import tomllib
 
@@ -90,7 +92,7 @@ def parse_settings(data: bytes, path: str) -> dict[str, Any]:
         values = tomllib.loads(with_lf(decode(data)[0].removeprefix(BOM)))
         _check(values)
     except (tomllib.TOMLDecodeError, InvalidError, RecursionError) as error:
-        raise InvalidError(f"{path}: {error}. Mend that line, or remove it to use the default.") from None
+        raise InvalidError(f"{path}: {error}.{advice}") from None
     return dict(json.loads(json.dumps(values, default=str)))
 
 
@@ -101,6 +103,8 @@ def _check(values: dict[str, Any]) -> None:
         raise InvalidError(f"`approval` is one of {', '.join(APPROVALS)}")
     for scope, folder in _table("scopes", values.get("scopes", {})).items():
         _check_value(f"scopes.{scope}", folder, "")
+        if not folder.strip():  # it would mean memjog's whole home
+            raise InvalidError(f"`scopes.{scope}` must name a folder")
         if scope != "user" and not (scope.startswith(("agent:", "profile:")) and "@" not in scope):
             raise InvalidError("`[scopes]` takes user, agent:NAME and profile:NAME; `local` goes under `[projects]`")
     for table, keys in TABLES.items():

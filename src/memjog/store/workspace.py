@@ -177,6 +177,11 @@ class Workspace:
         return os.path.normpath(os.path.join(self.home, os.path.expanduser(folder)))
 
 
+def is_read_only_process() -> bool:
+    """Whether MEMJOG_ACCESS forbids writing. A value that is not understood does."""
+    return os.environ.get("MEMJOG_ACCESS", "").strip().lower() not in ("", "write")
+
+
 def as_label(text: str) -> str:
     """A host's name for an agent, such as `plugin:reviewer`, as one that a scope can have."""
     return "".join(c if _is_label(f"x{c}") else "-" for c in text[:80]).lstrip(".")
