@@ -19,7 +19,7 @@ from memjog.search.catalog import with_catalog
 from memjog.store import files
 from memjog.store.project import find_root
 from memjog.store.settings import Settings, load_settings
-from memjog.store.workspace import Caller, Workspace, as_label
+from memjog.store.workspace import Caller, Workspace, as_label, is_read_only_process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,15 +73,13 @@ def answer(event: Event) -> Delivery:
         settings, complaint = Settings(), f"memjog is running on its default settings. {error}"
     event.folder = event.folder or event.project or os.getcwd()
     event.agent = as_label(event.agent or os.environ.get("MEMJOG_AGENT", ""))
-    # A shell that steps out to /tmp is still working on the project that it was started in.
-    strayed = event.project and not find_root(event.folder, home)
     workspace = Workspace(
         home,
-        event.project if strayed else event.folder,
+        _place_of_work(event, home),
         profile=as_label(os.environ.get("MEMJOG_PROFILE", "")),
         agent=event.agent,
         session=event.session,
-        caller=Caller("agent", event.host, read_only=os.environ.get("MEMJOG_ACCESS") == "read"),
+        caller=Caller("agent", event.host, read_only=is_read_only_process()),
         settings=settings,
     )
     if settings.extract_model and event.kind in ("prompt", "stop", "compact"):
@@ -95,6 +93,18 @@ def answer(event: Event) -> Delivery:
     if complaint and event.begins and delivery.text:
         delivery.notice = f"{complaint} {delivery.notice}".strip()
     return delivery
+
+
+def _place_of_work(event: Event, home: str) -> str:
+    """A shell that steps out to /tmp is still at work on the project that it was started in, and an agent
+    that was started above its repositories is at work on the one whose file it touches.
+    """
+    paths = [*event.writes, *event.reads] if event.kind in ("before", "after") else []
+    touched = [os.path.dirname(os.path.join(event.folder, path.replace("\0", ""))) for path in paths[:1]]
+    others = [folder for folder in (event.project, *touched) if folder and folder != event.folder]
+    if not others or find_root(event.folder, home):
+        return event.folder
+    return next((folder for folder in others if find_root(folder, home)), event.project or event.folder)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def test_moving_into_a_project_opens_it(rule, hook, project, home):
 def test_the_highest_rung_wins_and_a_higher_one_comes_later(memjog, send):
     surfaces = [{"on": "read", "match": "**", "at": "name"}, {"on": "read", "match": "a/**", "at": "content"}]
     memjog.save("The body", name="rule", description="The preview", ambient=False, surfaces=surfaces)
-    assert send("read", "b/x").text.splitlines()[-2] == "- rule"
+    assert send("read", "b/x").text.splitlines()[2] == "- rule"
     assert "The body" in send("read", "a/x").text
     assert send("read", "b/x").text == ""
 
@@ -165,3 +165,26 @@ def test_receipts_tell_what_happened_and_why(run, rule, hook):
     assert "held" in run("why", "--command", "git push").stdout
     assert "Nothing would" in run("why", "--file", "a.py").stdout
     assert run("why", "--json").json == report.json
+
+
+def test_a_change_back_to_an_earlier_text_is_delivered(memjog, rule, send):
+    rule("read", "*.py", text="Use tabs")
+    assert "Use tabs" in send("read", "a.py").text
+    memjog.edit("rule", "Use spaces")
+    assert "Use spaces" in send("read", "a.py").text
+    memjog.undo()
+    assert "Use tabs" in send("read", "a.py").text
+    assert not send("read", "a.py").text
+
+
+def test_a_preview_that_is_not_the_whole_text_says_how_to_get_the_rest(rule, send):
+    rule("pre-command", "git push*", text="Pushing\nRebase first.")
+    rule("pre-command", "rm *", name="other", text="Use trash")
+    assert "`read_memory` gives the full text" in send("pre-command", "git push").text
+    assert "read_memory" not in send("pre-command", "rm x").text
+
+
+def test_an_agent_started_above_the_repository_meets_its_surfaces(rule, hook, project):
+    rule("write", "db/**")
+    call = {"tool_name": "Write", "tool_input": {"file_path": str(project / "db" / "new.sql")}}
+    assert [hook("PreToolUse", cwd=str(project.parent), **call).held for _ in range(2)] == [True, False]

@@ -187,8 +187,16 @@ class Moment:
             if offer.on in ("jog", "update"):  # neither uses up a surface: a hold must still come at its moment
                 context.state("mentioned")[offer.card.version] = None
             else:
-                context.state("given")[offer.card.version] = offer.rung
+                _mark_given(context.state("given"), offer)
         return text
+
+
+def _mark_given(given: dict[str, int], offer: Offer) -> None:
+    """Its other versions are forgotten, so that a change back to one of them is delivered too."""
+    memory = offer.card.version.removesuffix(offer.card.revision)
+    for version in [v for v in given if v.startswith(memory) and " " not in v[len(memory) :]]:
+        del given[version]
+    given[offer.card.version] = offer.rung
 
 
 def _note_once(context: Context, offer: Offer, outcome: str, reason: str) -> None:

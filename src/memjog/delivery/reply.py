@@ -48,11 +48,17 @@ def compose(
         context.note(offer.on, outcome, offer.card, reason, RUNG_NAMES[rung], tokens(text))
     if shortened:
         lines.append(f"For lack of room, {counted(shortened, 'memory')} above came short: use `read_memory`.")
+    elif any(offer.on != "jog" and _has_more(offer) for offer in given):
+        lines.append("`read_memory` gives the full text.")
     if left_out := offers[len(given) :]:
         lines.append(f"Left out for room: {len(left_out)} more. `memjog why` names them; `search_memory` finds them.")
     for offer in left_out[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
         context.note(offer.on, "left out", offer.card, "there was no room")
     return frame.framed([*lines, *notes]), given
+
+
+def _has_more(offer: Offer) -> bool:
+    return offer.rung == NAME or (offer.rung == PREVIEW and offer.card.length not in (0, len(offer.card.preview)))
 
 
 def _fit(catalog: Catalog, offers: Sequence[Offer], room: int) -> list[tuple[int, str]]:
