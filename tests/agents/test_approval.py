@@ -6,7 +6,7 @@ from tests.agents.model_server import text_of
 
 PREFERENCE = {"content": "Use pnpm\nnever npm\nnor yarn\nnor bun", "category": "preferences", "description": "Installs"}
 SCRIPT = [{"mcp": "memjog/save_memory", "args": PREFERENCE}, {"say": "ALL-DONE"}]
-CODEX = ["--dangerously-bypass-hook-trust", "-c", "mcp_optional_startup_grace_ms=30000"]
+CODEX = ["--dangerously-bypass-hook-trust"]
 
 
 def test_claude_code_shows_the_change_and_an_accepted_one_lands(agent, run, memjog):

@@ -151,6 +151,10 @@ class History:
             db.execute("UPDATE steps SET pending = 0 WHERE id = ?", (step,))
             db.execute("UPDATE steps SET undone = 1 WHERE id = (SELECT undoes FROM steps WHERE id = ?)", (step,))
 
+    def next_step(self) -> int:
+        """The number that the next step will get."""
+        return int(self._rows("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'steps'")[0][0])
+
     def pending(self) -> list[int]:
         return [step for (step,) in self._rows("SELECT id FROM steps WHERE pending")]
 

@@ -11,6 +11,7 @@ import pytest
 from memjog import DeniedError, InvalidError, Memjog, MemjogError
 from memjog.store.sync.repository import shown
 from memjog.store.workspace import Caller
+from memjog.store.writer import Batch
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
@@ -138,6 +139,32 @@ def test_a_sync_killed_during_its_push_is_taken_up_again(desk, laptop, settle, r
     desk.delete("b")
     assert not any(report.conflicts for report in settle())
     assert desk.texts() == laptop.texts() == {"a": "Three"}
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_sync_killed_around_its_landing_sees_no_false_conflict(desk, laptop, settle, monkeypatch, moment):
+    desk.save("One", name="a")
+    settle()
+    desk.save("Two", name="a")
+    desk.save("Brief", name="b")
+    desk.synced()
+    commit = Batch.commit
+
+    def interrupted(batch, action):
+        if action != "sync" or moment == "after":
+            commit(batch, action)
+        if action == "sync":
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Batch, "commit", interrupted)
+        laptop.synced()
+    laptop.save("Mine", name="c")
+    desk.save("Three", name="a")
+    desk.delete("b")
+    assert not any(report.conflicts for report in settle())
+    assert desk.texts() == laptop.texts() == {"a": "Three", "c": "Mine"}
+    assert desk.listing() == laptop.listing() == "- [Three](a.md) — Three\n- [Mine](c.md) — Mine\n"
 
 
 def test_a_save_and_another_machines_push_during_a_sync_both_stay(desk, laptop, settle, remote, script):

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from memjog.errors import MemjogError
 from memjog.store import files
+from memjog.store.edits import Edit
+from memjog.store.sync.repository import blob_id
 
 
 @dataclass
@@ -22,6 +25,12 @@ class Ledger:
     """Where on this machine each of the repository's scopes was."""
     offered: dict[str, list[str]] = field(default_factory=dict)
     """For a file in conflict, the remote's version and the path of the proposal that offers it."""
+    landing: int = 0
+    landed: dict[str, list[str]] = field(default_factory=dict)
+    """What the step `landing` of history settles, noted before it is taken.
+
+    For each path on disk: the contents that the step leaves, the path in the repository and the remote's contents.
+    """
     pushing: str = ""
     pushed: dict[str, str] = field(default_factory=dict)
     """What the commit `pushing` changes. It is noted before the push, whose answer may never come."""
@@ -43,6 +52,14 @@ class Ledger:
             self.base[path] = id
         else:
             self.base.pop(path, None)
+
+    def close_landing(self, edits: Iterable[Edit]) -> None:
+        """`edits` are those that reached the disk."""
+        for edit in edits:
+            match self.landed.get(edit.scope.path(edit.file)):
+                case [contents, path, theirs] if contents == blob_id(edit.after):
+                    self.agree(path, theirs)
+        self.landing, self.landed = 0, {}
 
     def close_push(self, *, arrived: bool) -> None:
         if arrived:

@@ -113,20 +113,19 @@ class Pairing:
         """Put the remote's changes in the batch, and those that conflict in the inbox."""
         self._reread_listings()
         for file in self.changed():
-            theirs = self.theirs.get(file, "")
             try:
-                if self.ours.get(file, "") == theirs or self._merge(
-                    batch, file, blobs[theirs] if theirs else None, blobs
-                ):
-                    self._taken[file] = theirs
-            except (InvalidError, OSError) as error:
+                if self.ours.get(file) == self.theirs.get(file):
+                    self._ledger.agree(self.prefix + file, self.theirs[file])
+                else:
+                    self._merge(batch, file, blobs)
+            except (MemjogError, OSError) as error:
                 self._hold(file, error)
 
-    def _merge(self, batch: Batch, file: str, theirs: bytes | None, blobs: Mapping[str, bytes]) -> bool:
-        """Whether the file is settled."""
+    def _merge(self, batch: Batch, file: str, blobs: Mapping[str, bytes]) -> None:
         self._check_place(file)
-        name, ours = file.removesuffix(".md"), self._read(file)
-        if ("" if ours is None else blob_id(ours)) != self.ours.get(file, ""):
+        name, ours, id = file.removesuffix(".md"), self._read(file), self.theirs.get(file, "")
+        theirs = blobs[id] if id else None
+        if blob_id(ours) != self.ours.get(file, ""):
             raise InvalidError("it was edited just now, or another file has that name in other letter case")
         decode(theirs or b"")  # refuses what is not text
         is_untouched = self.ours.get(file, "") == self._base(file)
@@ -136,10 +135,14 @@ class Pairing:
                 theirs = listings.with_entries(both, ours or b"", self._held_in(file))
         elif not is_untouched and not (ours and theirs and proposals.essence(ours) == proposals.essence(theirs)):
             self._offer(batch, file, Edit(self.scope, name, ours, theirs))
-            return False
-        batch.put(self.scope, name, theirs)
+            return
         self._count(self._report.received, file, ours, theirs)
-        return True
+        batch.put(self.scope, name, theirs)
+        self._taken[file] = blob_id(theirs)
+        if theirs == ours:
+            self._ledger.agree(self.prefix + file, id)
+        else:
+            self._ledger.landed[self.scope.path(file)] = [self._taken[file], self.prefix + file, id]
 
     def _check_place(self, file: str) -> None:
         path = os.path.join(os.path.realpath(self.scope.folder), *file.split("/"))
@@ -164,8 +167,6 @@ class Pairing:
 
     def note_received(self) -> None:
         """Once the batch has landed."""
-        for file, id in self._taken.items():
-            self._ledger.agree(self.prefix + file, id)
         if self._taken:
             self.ours = {file: id for file, id in (self.ours | self._taken).items() if id}
             self._reread_listings()
@@ -187,7 +188,7 @@ class Pairing:
                 data = self._read(file)
                 if is_listing(file) and data is not None:
                     data = listings.with_entries(data, theirs or b"", self._held_in(file))
-                if ("" if data is None else blob_id(data)) == self.theirs.get(file, ""):
+                if blob_id(data) == self.theirs.get(file, ""):
                     continue
                 if data is not None and redact(f"{file}\n\n{decode(data)[0]}")[1]:
                     self.held.add(file)

@@ -31,7 +31,10 @@ class Blob:
     regular: bool
 
 
-def blob_id(data: bytes) -> str:
+def blob_id(data: bytes | None) -> str:
+    """git's id for these contents; empty for no file."""
+    if data is None:
+        return ""
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 

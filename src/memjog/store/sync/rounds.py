@@ -99,6 +99,8 @@ class _Rounds:
         """Land what the remote has changed, and return what it lacks."""
         tree = self._repository.tree(tip)
         with writing(self._workspace) as batch:
+            assert batch.history
+            self._ledger.close_landing(batch.history.edits(self._ledger.landing))  # if the last sync was killed
             layout = Layout(self._workspace, self._repository, tree)
             self._report.notes += layout.notes
             self._learn_choices()
@@ -142,7 +144,7 @@ class _Rounds:
             batch.commit("move")
             for pairing in group:
                 pairing.receive(batch, blobs)
-            batch.commit("sync")
+            self._land(batch)
             for pairing in group:
                 pairing.note_received()
         held = {pairing.prefix + file for pairing in pairings for file in pairing.held}
@@ -151,10 +153,18 @@ class _Rounds:
         for proposal in settled:  # the two sides have come to agree by themselves
             files.remove(proposal)
 
+    def _land(self, batch: Batch) -> None:
+        assert batch.history
+        if edits := batch.edits:
+            self._ledger.landing = batch.history.next_step()
+            self._ledger.save(self._folder)
+            batch.commit("sync")
+        self._ledger.close_landing(edits)
+
     def _push(self, tip: str, changes: Mapping[str, bytes | None]) -> None:
         ledger = self._ledger
         ledger.pushing = self._repository.commit(tip, changes)
-        ledger.pushed = {p: "" if data is None else blob_id(data) for p, data in changes.items() if prefix_of(p)}
+        ledger.pushed = {p: blob_id(data) for p, data in changes.items() if prefix_of(p)}
         ledger.save(self._folder)
         self._repository.push(ledger.pushing)
         ledger.close_push(arrived=True)
