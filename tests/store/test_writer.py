@@ -247,3 +247,17 @@ def test_an_edit_quotes_a_value_that_strict_yaml_would_cut(memjog, user, write):
     path = write(user / "a.md", "---\nname: a\ndescription: Reverted in PR #88\ntype: project\n---\nOld\n")
     memjog.edit("a", "New")
     assert yaml.safe_load(path.read_text().split("---")[1])["description"] == "Reverted in PR #88"
+
+
+@pytest.mark.parametrize(
+    ("written", "match"),
+    [
+        ("\n  - on: write\n    match: **/*.{py,pyi}", ("**/*.{py,pyi}",)),
+        ("\n\t- on: write\n\t  match:\n\t\t- *.py", ("*.py",)),
+        (' [{on: write, match: [*.py, "a, *b", *.go]}]', ("*.py", "a, *b", "*.go")),
+    ],
+)
+def test_a_surface_typed_with_a_bare_glob_or_tabs_is_read(memjog, user, write, written, match):
+    write(user / "a.md", f"---\nsurfaces:{written}\n---\n<!--\nnot this\n-->\nText")
+    memory = memjog.read("a")
+    assert ([s.match for s in memory.surfaces], memory.warnings, memory.preview) == ([match], (), "Text")

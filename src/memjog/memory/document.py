@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -139,6 +140,9 @@ class Document:
                 if isinstance(value, str) or not prose:
                     return value
             except ValueError as error:
+                if entry.key == "surfaces" and (mended := _mended([f"key: {head}", *more])):
+                    entry.is_yaml = False
+                    return mended
                 if entry.key in STRUCTURED_KEYS:
                     self.faults.append(f"its `{entry.key}` is not valid YAML ({error})")
             entry.is_yaml = False
@@ -182,6 +186,22 @@ def _split(head: str) -> list[_Entry]:
             last.lines += [*last.after, line]
             last.after = []
     return entries
+
+
+def _mended(lines: list[str]) -> object:
+    """An entry's value despite the usual slips of a hand edit: tabs to indent, and an unquoted glob such as `*.py`."""
+    with suppress(ValueError):
+        return values.load("\n".join(map(_mended_line, lines)))["key"]
+    return None
+
+
+def _mended_line(line: str) -> str:
+    text = line.lstrip(" \t")
+    line = line[: len(line) - len(text)].expandtabs(2) + text
+    if alone := re.fullmatch(r"(\s*+(?:- )?(?:match: +)?)(\*[^'#]*+)", line):
+        return f"{alone[1]}'{alone[2].rstrip()}'"
+    quoted_or_glob = r"""(?:"[^"]*+")|'[^']*+'|((?:(?<=: )|(?<=, )|(?<=\[))\*[^'",{}\[\]]*+)"""
+    return re.sub(quoted_or_glob, lambda found: f"'{found[1].rstrip()}'" if found[1] else found[0], line)
 
 
 def _is_block(entry: _Entry) -> bool:

@@ -71,7 +71,7 @@ def fingerprint(body: str) -> str:
 
 def first_line(body: str) -> str:
     """The first line that says something, without its heading or list mark."""
-    for line in body[:20_000].split("\n"):
+    for line in re.sub(r"(?ms)^<!--.{0,2000}?-->", "", body[:20_000]).split("\n"):
         text = re.sub(r"^(?:#{1,6}|[-*+>])\s+", "", line.strip())
         if text.strip("-=*_") and not text.startswith(("```", "~~~", "<!--")):
             return text

@@ -30,6 +30,8 @@ def read_surfaces(value: object) -> tuple[list[Surface], list[str]]:
 def checked_surfaces(entries: Iterable[Surface | Mapping[str, object]]) -> list[Surface]:
     """Surfaces fit to be written. Whatever could never fire as its author meant is refused."""
     surfaces = []
+    if isinstance(entries, str | Mapping) or not isinstance(entries, Iterable):
+        raise InvalidError('`surfaces` is a list, such as [{on: read, match: "src/**"}].')
     for entry in entries:
         data = entry.to_json() if isinstance(entry, Surface) else entry
         surface = _surface(data)
