@@ -1,5 +1,6 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -188,3 +189,37 @@ def test_an_agent_started_above_the_repository_meets_its_surfaces(rule, hook, pr
     rule("write", "db/**")
     call = {"tool_name": "Write", "tool_input": {"file_path": str(project / "db" / "new.sql")}}
     assert [hook("PreToolUse", cwd=str(project.parent), **call).held for _ in range(2)] == [True, False]
+
+
+def test_trust_reaches_a_context_that_is_already_running(memjog, send, project, write):
+    write(project / ".memjog/memory/preferences/style.md", "Prefer tabs")
+    write(project / ".memjog/memory/map.md", "---\nambient: false\nsurfaces: [{on: workspace-open}]\n---\nThe map")
+    assert "Prefer tabs" not in send("boot").text + send("prompt", "hello").text
+    memjog.trust()
+    text = send("prompt", "hello").text
+    assert "Prefer tabs" in text
+    assert "The map" in text
+    assert not send("prompt", "hello").text
+
+
+@pytest.mark.parametrize(
+    "command", ['memjog read "The title"', "memjog --json read --scope local first", "bin/memjog read first", "cat {}"]
+)
+def test_reading_a_memory_in_the_shell_counts(memjog, rule, send, command):
+    path = memjog.save("Text", name="first", title="The title").path
+    rule("memory-read", "first")
+    assert "Mind the rule" in send("command", command.format(Path(path).as_posix())).text
+
+
+@pytest.mark.parametrize(
+    ("on", "match", "text"),
+    [
+        ("prompt", "don't merge", "Don’t merge yet"),
+        ("prompt", "don’t merge", "Don't merge yet"),
+        ("prompt", "café", "the CAFE\u0301 page"),
+        ("error", "error TS2304", "\x1b[91merror\x1b[0m\x1b[90m TS2304\x1b[0m"),
+    ],
+)
+def test_text_matches_as_it_reads(rule, send, on, match, text):
+    rule(on, match)
+    assert "Mind the rule" in send(on, text).text

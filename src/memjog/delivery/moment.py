@@ -86,6 +86,8 @@ class Moment:
         catalog, event, project = self._catalog, self._event, self._workspace.project
         context.begin_anew()
         context.state("context").update(epoch=event.epoch, digest=catalog.digest, roots=[project and project.root])
+        if catalog.folders(lambda scope: scope.repository):
+            context.state("context")["untrusted"] = not self._workspace.trust.granted
         updates.since_last_look(catalog, context)
         alerts = notices.standing(catalog) + notices.arrivals(catalog, announce=not event.subagent)
         pointers = instructions.at_start(self._workspace, event.loads, context.state("instructions"))
@@ -125,6 +127,8 @@ class Moment:
         event, catalog = self._event, self._catalog
         if any(context.state("given").get(offer.card.version, -1) < offer.rung for offer in self._matches):
             self._refresh()
+        if event.kind == "prompt":
+            self._notice_trust(context)
         offers = self._allowed(context, self._matches + self._on_moving(context))
         offers = [offer for offer in offers if self._is_new(context, offer)]
         alerts, pointers = [], []
@@ -141,6 +145,15 @@ class Moment:
         if self._workspace.settings.jogs and event.kind != "start":
             offers += self._jogs(context, {offer.card.id for offer in offers})
         return Delivery(self._compose(context, offers, alerts + pointers, room, "delivered"), notice=_notice(alerts))
+
+    def _notice_trust(self, context: Context) -> None:
+        """If the person has run `memjog trust` since the briefing, what it withheld is now news."""
+        state = context.state("context")
+        if state.get("untrusted") and self._workspace.trust.granted:
+            from memjog.delivery import updates
+
+            state.update(untrusted=False, digest=None, roots=[])
+            updates.forget_committed(self._catalog, context)
 
     def _on_moving(self, context: Context) -> list[Offer]:
         """The `workspace-open` offers, if the context has not worked in this project before."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from memjog.delivery.offers import Offer
-from memjog.memory.text import shorten
+from memjog.memory.text import as_typed, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,15 +65,25 @@ def memories_read(catalog: Catalog, call: Call) -> list[str]:
     event = call.event
     names = [event.memory] if event.memory else []
     if "memjog" in event.command and "read" in event.command:
-        words = (form.split() for command in call.commands for form in command.forms)
-        names += [w for form in words if form[:2] == ["memjog", "read"] for w in form[2:3] if w[0] != "-"]
-    for path in (call.absolute(path) for path in event.reads if path.endswith(".md")):
+        names += [name for command in call.commands if (name := _read_by_cli(command.words))]
+    paths = list(event.reads)
+    if ".md" in event.command and "memory" in event.command:  # spares most commands the parsing
+        paths += [path for command in call.commands for path in command.reads]
+    for path in (call.absolute(path) for path in paths if path.endswith(".md")):
         names += [path[len(scope.folder) + 1 :] for scope in catalog.scopes if path.startswith(scope.path(""))]
     if not names:
         return []
     from memjog.search.lookup import candidates
 
     return list(dict.fromkeys(card.name for name in names for card in candidates(catalog, name)[:1]))
+
+
+def _read_by_cli(words: tuple[str, ...]) -> str:
+    """The NAME of `memjog read NAME`, wherever its options stand. All of them but --json take a value."""
+    words = tuple(word for word in words if word != "--json" and not (word.startswith("--") and "=" in word))
+    if len(words) < 3 or words[0].rpartition("/")[2] != "memjog" or words[1] != "read":
+        return ""
+    return next((word for word in words[2::2] if not word.startswith("-")), "")
 
 
 def _offers(catalog: Catalog, call: Call | None, on: str, text: str) -> list[Offer]:
@@ -102,13 +114,15 @@ def _evidence(call: Call, on: str, pattern: str, text: str) -> str:
         forms = (form for command in call.commands for form in command.forms)
         subject = "the command" if any(globs.match_command(pattern, form) for form in forms) else ""
     elif on == "prompt":
-        subject = "the prompt" if globs.match_words(pattern, text) else ""
+        subject = "the prompt" if globs.match_words(as_typed(pattern), text) else ""
     elif on == "error":
-        subject = "the output" if globs.match_text(pattern, text) else ""
+        subject = "the output" if globs.match_text(as_typed(pattern), text) else ""
     else:
         subject = text if globs.match_name(pattern, text) else ""
     return subject and f"{subject} matches `{pattern}`"
 
 
 def _ends(text: str) -> str:
-    return text if len(text) <= 2 * _TEXT_END else f"{text[:_TEXT_END]}\n{text[-_TEXT_END:]}"
+    """The text as a person would read it: without colour codes, and with each letter in one spelling."""
+    text = text if len(text) <= 2 * _TEXT_END else f"{text[:_TEXT_END]}\n{text[-_TEXT_END:]}"
+    return as_typed(re.sub(r"\x1b\[[\d;]{0,40}m", "", text) if "\x1b" in text else text)

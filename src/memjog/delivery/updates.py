@@ -24,3 +24,11 @@ def since_last_look(catalog: Catalog, context: Context) -> list[Offer]:
     cards = [card for card in catalog.cards(watched) if card.revision in new] if new else []
     cards.sort(key=lambda card: (card.tier, -card.moment, card.name))
     return [Offer(card, usual_rung(card), "update", "it was saved or changed meanwhile") for card in cards]
+
+
+def forget_committed(catalog: Catalog, context: Context) -> None:
+    """Make the next look take the repository's memories as new."""
+    sql = f"SELECT revision FROM memories WHERE folder IN ({catalog.folders(lambda scope: scope.repository)})"
+    state = context.state("watched")
+    met = set(state.get("revisions", "").split()) - {revision for (revision,) in catalog.db.execute(sql)}
+    state["revisions"] = " ".join(sorted(met))

@@ -90,6 +90,11 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
 
 
+def as_typed(text: str) -> str:
+    """The text without the differences that a keyboard or editor makes unasked."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("’", "'")
+
+
 def counted(number: int, noun: str) -> str:
     """`1 memory`, `2 memories`."""
     plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"

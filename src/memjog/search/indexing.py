@@ -15,7 +15,7 @@ from memjog.memory.names import loose
 from memjog.memory.parsing import expiry, fingerprint, timestamp
 from memjog.memory.record import RUNGS, Memory
 from memjog.memory.redaction import redact
-from memjog.memory.text import fold, printable
+from memjog.memory.text import as_typed, fold, printable
 from memjog.search.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 from memjog.search.inverting import Batch
 from memjog.store.reading import Loaded, is_listing
@@ -163,6 +163,7 @@ def _gate(gate: object) -> str | None:
 def _surfaces(memory: Memory) -> Iterator[tuple[object, ...]]:
     for surface in memory.surfaces:
         rule = (RUNGS.index(surface.at), surface.block and surface.holds, _gate(surface.gate))
+        is_glob = surface.on in _GLOB_EVENTS
         for written in surface.match or ("",):
-            for pattern in globs.expand(written) if surface.on in _GLOB_EVENTS else [written]:
-                yield surface.on, globs.needle(pattern), pattern, *rule
+            for pattern in globs.expand(written) if is_glob else [written]:
+                yield surface.on, globs.needle(pattern if is_glob else as_typed(pattern)), pattern, *rule

@@ -24,11 +24,17 @@ _STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/zero", "/dev/
 
 
 class Command:
-    """A simple command. Its paths are as written, joined with any `cd` before it."""
+    """A simple command. Its paths are as written, joined with any `cd` before it.
 
-    __slots__ = ("forms", "reads", "writes")
+    `words` are the innermost program and its arguments, with quoted text in full.
+    """
 
-    def __init__(self, forms: tuple[str, ...], reads: tuple[str, ...], writes: tuple[str, ...]) -> None:
+    __slots__ = ("forms", "reads", "words", "writes")
+
+    def __init__(
+        self, forms: tuple[str, ...], reads: tuple[str, ...], writes: tuple[str, ...], words: tuple[str, ...]
+    ) -> None:
+        self.words = words
         self.forms = forms
         self.reads = reads
         self.writes = writes
@@ -80,7 +86,8 @@ def _simple_commands(
         read, written = files.touched(wrappers.program(layers[-1]), arguments, stdin)
         reads, writes = _paths(inner_folder, read) + reads, _paths(inner_folder, written) + writes
     if layers or reads or writes:
-        yield Command(_unique(_forms(layers)), _unique(reads), _unique(writes))
+        words = tuple(word.text for word in layers[-1]) if layers else ()
+        yield Command(_unique(_forms(layers)), _unique(reads), _unique(writes), words)
     for layer in layers:
         if script := wrappers.script(layer, stdin):
             yield from _script_commands(script, inner_folder, depth + 1, allowance)
