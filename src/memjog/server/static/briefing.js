@@ -22,7 +22,7 @@ export async function briefingPage({ agent = "", profile = "" }) {
   const parts = [frame, ...sections, free];
   return page(
     "Briefing",
-    "What an agent is given at the start of each context. However much you remember, it stays within this budget.",
+    "What an agent is given as each context starts, and where the budget goes.",
     [chooser("profile", profile, "Usual profile"), chooser("agent", agent, "Main agent")],
     briefing.warnings.slice(0, 5).map((warning) => notice(warning)),
     briefing.warnings.length > 5 && notice(`${briefing.warnings.length - 5} more warnings are in the health report.`),
@@ -36,11 +36,20 @@ export async function briefingPage({ agent = "", profile = "" }) {
         figure("Left out for room", number(briefing.left_out)),
       ),
       h("div.bar", { "aria-hidden": "true" }, parts.map(segment)),
-      h("ul.legend", parts.map(({ title, tone, size }) => h("li", h("i", { class: tone }), title, h("span", number(size))))),
+      h(
+        "ul.legend",
+        parts.map(({ title, tone, size }) => h("li", h("i", { class: tone }), title, h("span", number(size)))),
+      ),
     ),
-    h("details.card", { "data-key": "text" }, h("summary", h("strong", "The exact text")), h("pre.verbatim", briefing.text)),
+    h(
+      "details.card",
+      { "data-key": "text" },
+      h("summary", h("strong", "The exact text")),
+      h("pre.verbatim", briefing.text),
+    ),
     sections.map(table),
-    !sections.length && empty("briefing", "No memory is briefed yet", "Those that you save show here, with what each costs."),
+    !sections.length &&
+      empty("briefing", "No memory is briefed yet", "Those that you save show here, with what each costs."),
   );
 }
 

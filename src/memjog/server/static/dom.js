@@ -36,13 +36,18 @@ export function fill(container, ...children) {
   if (focused) keyed(container, focused)?.focus({ preventScroll: true });
 }
 
-/** Fill a container with what `load` gives, or `fallback(error)`. A slow answer never replaces a later one. */
+/** Fill a container with what `load` gives, or `fallback(error)`. Of those asked for meanwhile, only the last runs. */
 export function loader(container, fallback) {
-  let latest = 0;
+  let [isBusy, next] = [false, null];
   return async (load) => {
-    const turn = ++latest;
-    const content = await load().catch(fallback);
-    if (turn === latest) fill(container, content);
+    next = load;
+    if (isBusy) return;
+    isBusy = true;
+    while (next) {
+      [load, next] = [next, null];
+      fill(container, await load().catch(fallback));
+    }
+    isBusy = false;
   };
 }
 

@@ -20,7 +20,11 @@ export function create() {
   const known = new Set([...CATEGORIES, ...store.shelves.flatMap((shelf) => Object.keys(shelf.categories))]);
   const category = h("input", { value: params.category ?? "", placeholder: "facts", list: "categories" });
   const name = h("input", { placeholder: "Made from the text", spellcheck: "false" });
-  const categories = h("datalist", { id: "categories" }, [...known].filter(Boolean).map((value) => h("option", { value })));
+  const categories = h(
+    "datalist",
+    { id: "categories" },
+    [...known].filter(Boolean).map((value) => h("option", { value })),
+  );
   const place = h("div.columns", field("Scope", scope), field("Category", category), field("Name", name), categories);
   const form = memoryForm({ ...BLANK, ambient: true, pinned: false }, place);
 
@@ -70,7 +74,11 @@ export function edit(memory) {
     const keepMine = button("Save mine", () => sheet.querySelector("form").requestSubmit());
     if (revision) {
       const text = "This memory changed while you were editing it, so nothing was saved. Merge below, or choose one.";
-      fill(collision, notice(text, "warn", button("Take theirs", takeTheirs), keepMine), versions(memory, theirs, form));
+      fill(
+        collision,
+        notice(text, "warn", button("Take theirs", takeTheirs), keepMine),
+        versions(memory, theirs, form),
+      );
     } else {
       fill(collision, notice("This memory was moved or forgotten meanwhile. Saving makes it anew.", "warn", keepMine));
     }
@@ -85,7 +93,10 @@ function versions(base, theirs, form) {
   const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
   const side = (own, other) => {
     const shared = new Set(other.split("\n"));
-    return h("pre", own.split("\n").map((line) => h(shared.has(line) ? "div" : "mark", line || " ")));
+    return h(
+      "pre",
+      own.split("\n").map((line) => h(shared.has(line) ? "div" : "mark", line || " ")),
+    );
   };
   const rows = Object.keys(form.values()).map((key) => {
     const [before, now] = [base, theirs].map((memory) => text(memory[key === "content" ? "body" : key]));
@@ -128,7 +139,10 @@ function memoryForm(memory, place, banner) {
   inputs.content.setSelectionRange(0, 0);
   const surfaces = surfacesForm(memory.surfaces);
   const read = (input) => (input.type === "checkbox" ? input.checked : input.value);
-  const entries = () => [...Object.entries(inputs).map(([key, input]) => [key, read(input)]), ["surfaces", surfaces.value()]];
+  const entries = () => [
+    ...Object.entries(inputs).map(([key, input]) => [key, read(input)]),
+    ["surfaces", surfaces.value()],
+  ];
   const initial = new Map(entries().map(([key, value]) => [key, JSON.stringify(value)]));
   const changed = () => entries().filter(([key, value]) => JSON.stringify(value) !== initial.get(key));
   const elements = [
@@ -160,6 +174,8 @@ function withPreview(textarea, { scope, category }) {
     [textarea.hidden, preview.hidden] = [previewing, !previewing];
     tabs.forEach((tab, at) => tab.setAttribute("aria-pressed", Boolean(at) === previewing));
   };
-  const tabs = ["Write", "Preview"].map((label, at) => button(label, () => show(Boolean(at)), { "aria-pressed": `${!at}` }));
+  const tabs = ["Write", "Preview"].map((label, at) =>
+    button(label, () => show(Boolean(at)), { "aria-pressed": `${!at}` }),
+  );
   return h("div.writing", h("div.tabs", tabs), textarea, preview);
 }

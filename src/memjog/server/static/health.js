@@ -4,7 +4,20 @@ import { changed, get, post } from "./api.js";
 import { announce, undo } from "./changes.js";
 import { h } from "./dom.js";
 import { edit } from "./editor.js";
-import { badge, button, capital, complain, counted, empty, memoryLink, number, page, scopeBadge, sentence, toast } from "./parts.js";
+import {
+  badge,
+  button,
+  capital,
+  complain,
+  counted,
+  empty,
+  memoryLink,
+  number,
+  page,
+  scopeBadge,
+  sentence,
+  toast,
+} from "./parts.js";
 import { here } from "./route.js";
 
 const SHOWN = 25;
@@ -18,18 +31,26 @@ export async function healthPage(params) {
     "Health",
     "Memories that have gone stale, repeat each other or cannot be read.",
     fixable > 0 && button(`Make ${counted(fixable, "safe repair")}`, fix, { icon: "check", class: "primary" }),
-    [...Map.groupBy(findings, (finding) => finding.problem)].map(([problem, found]) => group(problem, found, params.all)),
+    [...Map.groupBy(findings, (finding) => finding.problem)].map(([problem, found]) =>
+      group(problem, found, params.all, findings.length <= SHOWN),
+    ),
     !findings.length && empty("check", "All is well", well),
   );
 }
 
-function group(problem, findings, unfolded) {
+/** A long report starts folded, as its own summary. */
+function group(problem, findings, unfolded, isShort) {
   const shown = unfolded === problem ? findings : findings.slice(0, SHOWN);
   const { level } = findings[0];
   return h(
     "details.card",
-    { open: level !== "note", "data-key": problem },
-    h("summary", h("strong", capital(problem.replace(/[-_]/g, " "))), badge(level, TONES[level]), h("span.by", number(findings.length))),
+    { open: isShort || unfolded === problem, "data-key": problem },
+    h(
+      "summary",
+      h("strong", capital(problem.replace(/[-_]/g, " "))),
+      badge(level, TONES[level]),
+      h("span.by", number(findings.length)),
+    ),
     h("ul.findings", shown.map(row)),
     shown.length < findings.length && h("footer", h("a.button", { href: here({ all: problem }) }, "Show all")),
   );
@@ -43,7 +64,12 @@ function row(finding) {
     "li",
     h(
       "div",
-      h("div.line", finding.name && memoryLink(memory), scopeBadge(finding.scope), finding.fixable && badge("repairable", "good")),
+      h(
+        "div.line",
+        finding.name && memoryLink(memory),
+        scopeBadge(finding.scope),
+        finding.fixable && badge("repairable", "good"),
+      ),
       h("p.detail", sentence(finding.detail)),
       h("p", sentence(finding.fix)),
     ),

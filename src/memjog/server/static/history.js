@@ -26,7 +26,10 @@ export async function historyPage(params) {
 /** With a `memory`, they are its own: the latest are unfolded, and its other versions can be restored. */
 export function steps(found, memory) {
   const version = (step) => memory && step.changes.find((change) => change.after && change.after !== memory.revision);
-  return h("div.steps", found.map((step, at) => stepCard(step, memory && at < 3, version(step))));
+  return h(
+    "div.steps",
+    found.map((step, at) => stepCard(step, memory && at < 3, version(step))),
+  );
 }
 
 function stepCard(step, open, version) {

@@ -3,12 +3,30 @@
 import { changed, get, post } from "./api.js";
 import { announce, scopeSelect } from "./changes.js";
 import { h } from "./dom.js";
-import { ago, badge, button, capital, complain, dialog, diff, empty, field, notice, page, scopeBadge, toast } from "./parts.js";
+import {
+  ago,
+  badge,
+  button,
+  capital,
+  complain,
+  dialog,
+  diff,
+  empty,
+  field,
+  notice,
+  page,
+  scopeBadge,
+  toast,
+} from "./parts.js";
 import { surfaceInWords } from "./surfaces.js";
 
 export async function inboxPage() {
-  const [{ items, next_offset: more }, problems] = await Promise.all([get("v1/proposals"), get("panel/inbox-problems")]);
-  const none = "When an agent wants to change shared memory, delete something or add a rule that blocks, it asks here first.";
+  const [{ items, next_offset: more }, problems] = await Promise.all([
+    get("v1/proposals"),
+    get("panel/inbox-problems"),
+  ]);
+  const none =
+    "When an agent wants to change shared memory, delete something or add a rule that blocks, it asks here first.";
   return page(
     "Inbox",
     "Changes that wait for your approval. Until then, nothing has changed.",
@@ -23,7 +41,8 @@ function card(proposal) {
   const verb = proposal.action !== "save" ? capital(proposal.action) : proposal.replaces ? "Change" : "New";
   const act = (label, action, options) =>
     button(label, () => action(proposal), { "data-key": `${label} ${proposal.id}`, ...options });
-  const conflict = "The memory has changed since this was proposed. Accepting goes over that change, which history keeps.";
+  const conflict =
+    "The memory has changed since this was proposed. Accepting goes over that change, which history keeps.";
   return h(
     "article.card.proposal",
     h(
@@ -42,7 +61,10 @@ function card(proposal) {
       h("p", `It needs approval because ${proposal.reason.replaceAll("`", "")}.`),
       act("Reject", reject),
       !proposal.removes && !proposal.others.length && act("Edit first", amend),
-      act(proposal.conflict ? "Accept anyway" : "Accept", (it) => accept(it).catch(complain), { class: "primary", icon: "check" }),
+      act(proposal.conflict ? "Accept anyway" : "Accept", (it) => accept(it).catch(complain), {
+        class: "primary",
+        icon: "check",
+      }),
     ),
   );
 }

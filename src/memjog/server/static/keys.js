@@ -17,7 +17,15 @@ const KEYS = [
 ];
 
 export function showKeys() {
-  const row = ([keys, meaning]) => h("div", h("dt", meaning), h("dd", keys.split(" ").map((key) => h("kbd", key))));
+  const row = ([keys, meaning]) =>
+    h(
+      "div",
+      h("dt", meaning),
+      h(
+        "dd",
+        keys.split(" ").map((key) => h("kbd", key)),
+      ),
+    );
   dialog({ title: "Keys", body: h("dl.keys", KEYS.map(row)) });
 }
 

@@ -59,7 +59,11 @@ function showPanel() {
   };
   const report = (error) => fill(status, error && notice(error.message, "bad"));
   addEventListener("hashchange", () => show(false));
-  store.addEventListener("change", () => loadShelves().catch(report).then(() => show(true)));
+  store.addEventListener("change", () =>
+    loadShelves()
+      .catch(report)
+      .then(() => show(true)),
+  );
   listenToKeys(Object.keys(VIEWS));
   watch(report);
 }

@@ -55,9 +55,14 @@ export function memoriesView() {
 
 function welcome() {
   if (store.shelves.some((shelf) => Object.keys(shelf.categories).length)) {
-    return empty("memories", "Choose a memory", "`↑` and `↓` move through the list, `/` searches, and `?` shows every key.");
+    return empty(
+      "memories",
+      "Choose a memory",
+      "`↑` and `↓` move through the list, `/` searches, and `?` shows every key.",
+    );
   }
-  const text = "Write the first one here, or ask your agent to remember something. `memjog import` brings in what your agents already know, and `memjog install` connects them.";
+  const text =
+    "Write the first one here, or ask your agent to remember something. `memjog import` brings in what your agents already know, and `memjog install` connects them.";
   return empty("memories", "Nothing remembered yet", text, button("Write a memory", create, { icon: "plus" }));
 }
 
@@ -115,9 +120,15 @@ function row(memory, isTabStop) {
   return h(
     "a.row",
     attributes,
-    h("strong", memory.pinned && icon("pin"), h("span", memory.title)),
+    h("strong", memory.pinned && icon("pin"), h("span", sentence(memory.title))),
     text && h("p", text),
-    h("div.meta", scopeBadge(memory.scope), h("span.name", memory.name), marks(memory), memory.surfaces.length > 0 && icon("bolt")),
+    h(
+      "div.meta",
+      scopeBadge(memory.scope),
+      h("span.name", memory.name),
+      marks(memory),
+      memory.surfaces.length > 0 && icon("bolt"),
+    ),
   );
 }
 
@@ -127,7 +138,7 @@ function highlighted({ snippet, highlights }) {
   const edges = [0, ...highlights.flat(), points.length];
   return edges.slice(1).map((end, at) => {
     const part = points.slice(edges[at], end).join("");
-    return at % 2 ? h("mark", part) : part;
+    return at % 2 ? h("mark", part) : part.replace(/\*\*|`/g, "");
   });
 }
 

@@ -24,14 +24,19 @@ export function marks(memory) {
 
 export async function memoryPane({ open: name, in: scope, tab }) {
   const back = h("a.back", { href: here({ open: "", in: "", tab: "" }) }, icon("back"), "Memories");
-  const history = async (memory) => (await get("v1/history", { name: memory.name, scope: memory.scope, limit: 100 })).items;
+  const history = async (memory) =>
+    (await get("v1/history", { name: memory.name, scope: memory.scope, limit: 100 })).items;
   let memory;
   try {
     memory = await get("panel/memory", { name, scope });
   } catch (error) {
     if (error.kind !== "not_found") throw error;
     const found = await history({ name, scope });
-    const gone = empty("trash", "It is not here", `There is no memory named \`${name}\`. It may have been moved or forgotten.`);
+    const gone = empty(
+      "trash",
+      "It is not here",
+      `There is no memory named \`${name}\`. It may have been moved or forgotten.`,
+    );
     return h("article", back, gone, found.length > 0 && steps(found, {}));
   }
   const link = (label, value) =>
@@ -40,8 +45,14 @@ export async function memoryPane({ open: name, in: scope, tab }) {
     "article",
     { "data-revision": memory.revision },
     back,
-    h("div.crumbs", scopeBadge(memory.scope), h("span.name", memory.name), marks(memory), h("div.tools", actions(memory))),
-    h("h1", memory.title),
+    h(
+      "div.crumbs",
+      scopeBadge(memory.scope),
+      h("span.name", { title: memory.name }, memory.name),
+      marks(memory),
+      h("div.tools", actions(memory)),
+    ),
+    h("h1", sentence(memory.title)),
     h("nav.tabs", { "aria-label": "Sides of this memory" }, link("Memory", ""), link("History", "history")),
     tab === "history" ? past(await history(memory), memory) : content(memory),
   );
@@ -49,7 +60,11 @@ export async function memoryPane({ open: name, in: scope, tab }) {
 
 function past(found, memory) {
   if (found.length) return steps(found, memory);
-  return empty("history", "No changes on record", "It was written by hand or by another tool. Changes made through memjog show here.");
+  return empty(
+    "history",
+    "No changes on record",
+    "It was written by hand or by another tool. Changes made through memjog show here.",
+  );
 }
 
 function actions(memory) {
@@ -72,10 +87,20 @@ function content(memory) {
     memory.superseded_by && notice(`It is superseded by \`${memory.superseded_by}\`, and no longer delivered.`),
     memory.warnings.map((warning) => notice(warning)),
     !repeats && h("p.lead", sentence(memory.preview)),
-    markdown(memory),
-    memory.surfaces.length > 0 && h("section", h("h2.label", "Surfaces"), h("ul.surfaces", memory.surfaces.map(surfaceInWords))),
+    withoutTitle(markdown(memory), memory.title),
+    memory.surfaces.length > 0 &&
+      h("section", h("h2.label", "Surfaces"), h("ul.surfaces", memory.surfaces.map(surfaceInWords))),
     h("section", h("h2.label", "Details"), details(memory)),
   ];
+}
+
+/** A title is often made from the first line, which need not be read twice. */
+function withoutTitle(prose, title) {
+  const first = prose.firstElementChild;
+  if (first?.matches("p, h2, h3") && !first.querySelector("a") && first.textContent === title.replaceAll("`", "")) {
+    first.remove();
+  }
+  return prose.hasChildNodes() && prose;
 }
 
 function details(memory) {
@@ -83,7 +108,9 @@ function details(memory) {
   const facts = {
     Type: `${memory.type} · ${memory.kind}`,
     Delivery: memory.ambient ? usual : memory.surfaces.length ? "Only by its surfaces" : "Only when asked for",
-    Origin: Object.values(memory.origin).filter((part) => typeof part === "string").join(" · "),
+    Origin: Object.values(memory.origin)
+      .filter((part) => typeof part === "string")
+      .join(" · "),
     Created: memory.created && ago(memory.created),
     Updated: memory.updated && ago(memory.updated),
     Verified: memory.verified && ago(memory.verified),
@@ -91,11 +118,17 @@ function details(memory) {
     Gate: memory.gate && h("code", JSON.stringify(memory.gate)),
     File: button("Copy its path", () => copy(memory.path), { class: "link", title: memory.path }),
   };
-  return h("dl.facts", Object.entries(facts).map(([term, value]) => value && h("div", h("dt", term), h("dd", value))));
+  return h(
+    "dl.facts",
+    Object.entries(facts).map(([term, value]) => value && h("div", h("dt", term), h("dd", value))),
+  );
 }
 
 function copy(path) {
-  navigator.clipboard.writeText(path).then(() => toast(`Copied \`${path}\``), () => toast(`It is at \`${path}\``));
+  navigator.clipboard.writeText(path).then(
+    () => toast(`Copied \`${path}\``),
+    () => toast(`It is at \`${path}\``),
+  );
 }
 
 async function trust() {

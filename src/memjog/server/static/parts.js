@@ -23,13 +23,21 @@ export function button(label, onclick, { icon: name, ...options } = {}) {
 }
 
 export function iconButton(label, name, onclick, options = {}) {
-  return h("button.quiet.square", { type: "button", "aria-label": label, title: label, onclick, ...options }, icon(name));
+  return h(
+    "button.quiet.square",
+    { type: "button", "aria-label": label, title: label, onclick, ...options },
+    icon(name),
+  );
 }
 
 /** Each choice is a value, or a value and its label. */
 export function select(attributes, choices) {
   const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
-  return h("select", attributes, pairs.map(([value, label]) => Object.assign(h("option", label), { value })));
+  return h(
+    "select",
+    attributes,
+    pairs.map(([value, label]) => Object.assign(h("option", label), { value })),
+  );
 }
 
 export function field(label, control, hint) {
@@ -117,7 +125,11 @@ export function dialog({ title, body, confirm, submit, className = "", mayClose 
   };
   const footer = h("footer", button(confirm ? "Cancel" : "Close", leave), accept);
   const form = h("form", { onsubmit }, h("header", h("h2", title)), h("div.body", body), problem, footer);
-  const element = h("dialog", { class: className, "aria-label": title, onkeydown, onclose: () => element.remove() }, form);
+  const element = h(
+    "dialog",
+    { class: className, "aria-label": title, onkeydown, onclose: () => element.remove() },
+    form,
+  );
   document.body.append(element);
   element.showModal();
   return element;

@@ -23,13 +23,22 @@ export async function runsPage(params) {
   const label = ({ host, project, session, at }) =>
     [host, folderName(project), session.slice(0, 12), ago(at).textContent].filter(Boolean).join(" · ");
   const onchange = (event) => go(here({ run: event.target.value, all: "" }));
-  const attributes = { "aria-label": "Run", "data-key": "run", "data-value": run.session, value: run.session, onchange };
+  const attributes = {
+    "aria-label": "Run",
+    "data-key": "run",
+    "data-value": run.session,
+    value: run.session,
+    onchange,
+  };
   const moments = grouped(receipts);
   const earlier = params.all ? 0 : Math.max(0, moments.length - SHOWN);
   return page(
     "Runs",
     LEAD,
-    select(attributes, runs.map((it) => [it.session, label(it)])),
+    select(
+      attributes,
+      runs.map((it) => [it.session, label(it)]),
+    ),
     earlier > 0 && h("a.button", { href: here({ all: "yes" }) }, `Show ${counted(earlier, "earlier receipt")}`),
     h("ol.timeline", moments.slice(earlier).map(moment)),
     !moments.length && empty("runs", "Nothing was delivered", "No memory has applied in this run so far."),
@@ -66,7 +75,8 @@ function moment(receipt) {
         h("span.by", cost),
       ),
       h("p", sentence(receipt.reason)),
-      receipt.entries.length > 0 && h("details", key, h("summary", "What it held"), h("ul", receipt.entries.map(entry))),
+      receipt.entries.length > 0 &&
+        h("details", key, h("summary", "What it held"), h("ul", receipt.entries.map(entry))),
     ),
   );
 }

@@ -25,15 +25,27 @@ export function sidebar(views) {
       "nav",
       { "aria-label": "Views and scopes" },
       Object.entries(views).map(entry),
-      group("Scopes", store.shelves.filter((shelf) => shelf.active)),
-      group("Agents and profiles", store.shelves.filter((shelf) => !shelf.active)),
+      group(
+        "Scopes",
+        store.shelves.filter((shelf) => shelf.active),
+      ),
+      group(
+        "Agents and profiles",
+        store.shelves.filter((shelf) => !shelf.active),
+      ),
     ),
     h("footer", iconButton("Switch light and dark", "theme", switchTheme), iconButton("Keys", "keys", showKeys)),
   ];
 }
 
 function link(address, isCurrent, mark, title, count, className = "") {
-  const attributes = { href: address, class: className, title, "data-key": address, "aria-current": isCurrent && "page" };
+  const attributes = {
+    href: address,
+    class: className,
+    title,
+    "data-key": address,
+    "aria-current": isCurrent && "page",
+  };
   return h("a", attributes, mark, h("span", title), count > 0 && h("small", number(count)));
 }
 
@@ -46,7 +58,14 @@ function scopeLinks(shelf) {
     if (top) counts.set(top, (counts.get(top) ?? 0) + count);
   }
   const category = ([name, count]) =>
-    link(href("memories", { scope: shelf.name, category: name }), isChosen && params.category === name, null, name, count, "inner");
+    link(
+      href("memories", { scope: shelf.name, category: name }),
+      isChosen && params.category === name,
+      null,
+      name,
+      count,
+      "inner",
+    );
   const dot = h("i", { "data-scope": shelf.name.split(":")[0] });
   return [
     link(href("memories", { scope: shelf.name }), isChosen && !params.category, dot, shelf.name, total(shelf)),
@@ -68,6 +87,8 @@ function projectChooser() {
 
 function switchTheme() {
   const root = document.documentElement;
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   localStorage.theme = root.dataset.theme = isDark ? "light" : "dark";
 }

@@ -25,7 +25,11 @@ export function surfaceInWords(surface) {
   return h(
     "li",
     icon(surface.block ? "block" : holds(surface.on) ? "pause" : "bolt"),
-    h("span", EVENTS[surface.on][0], patterns(surface).map((pattern) => [" ", h("code", pattern)])),
+    h(
+      "span",
+      EVENTS[surface.on][0],
+      patterns(surface).map((pattern) => [" ", h("code", pattern)]),
+    ),
     h("span.effect", surface.gate && badge("gated", "", JSON.stringify(surface.gate)), effect, RUNGS[surface.at]),
   );
 }
@@ -87,7 +91,13 @@ function surfaceRow(surface, remove) {
     block.disabled = !holds(on.value);
   };
   follow();
-  const controls = [on, match, at, h("label.check", block, "Block"), iconButton("Remove this surface", "close", remove)];
+  const controls = [
+    on,
+    match,
+    at,
+    h("label.check", block, "Block"),
+    iconButton("Remove this surface", "close", remove),
+  ];
   const value = () => ({
     on: on.value,
     match: match.disabled ? [] : match.value.split("\n").filter((line) => line.trim()),
