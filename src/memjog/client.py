@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any, Self, Unpack, cast
+from typing import Any, Self, Unpack
 from urllib.parse import quote, urlencode
 
 import httpx
@@ -140,7 +140,7 @@ class RemoteMemjog:
     ) -> builtins.list[Hit]:
         filters = {"scope": scope, "category": category, "type": type, "kind": kind}
         body = {"query": query, "limit": limit, "grep": grep, "explain": explain, **filters}
-        return [cast(Hit, Hit.from_json(item)) for item in self._call("POST", "/search", target, body)]
+        return [Hit.from_json(item) for item in self._call("POST", "/search", target, body)]
 
     def save(
         self,

@@ -12,7 +12,7 @@ from memjog.api.moments import event_for
 from memjog.delivery import surfaces
 from memjog.delivery.calls import Call
 from memjog.delivery.receipts import runs_folder
-from memjog.formats.links import with_links
+from memjog.formats.links import every_scope, with_links
 from memjog.memory.record import OPENING_EVENTS, Memory, Surface
 from memjog.memory.surfaces import checked_surfaces
 from memjog.memory.text import fold
@@ -139,7 +139,7 @@ class Overview:
 
     def _run(self, scope: str | None, work: Callable[[Catalog], T], *, fresh: bool = True) -> T:
         workspace = self._workspace()
-        scopes = with_links(workspace, [workspace.scope(scope)] if scope else workspace.every_scope())
+        scopes = with_links(workspace, [workspace.scope(scope)]) if scope else every_scope(workspace)
         return with_catalog(workspace, scopes, lambda catalog: work(catalog.refresh() if fresh else catalog.glance()))
 
 

@@ -36,7 +36,10 @@ export function fill(container, ...children) {
   if (focused) keyed(container, focused)?.focus({ preventScroll: true });
 }
 
-/** Fill a container with what `load` gives, or `fallback(error)`. Of those asked for meanwhile, only the last runs. */
+/**
+ * Fill a container with what `load` gives, or `fallback(error)`. Of those asked for meanwhile, only the last runs.
+ * A container that was made inert, so that nobody acts on what is about to go, comes back to life at the end.
+ */
 export function loader(container, fallback) {
   let [isBusy, next] = [false, null];
   return async (load) => {
@@ -48,6 +51,7 @@ export function loader(container, fallback) {
       fill(container, await load().catch(fallback));
     }
     isBusy = false;
+    container.inert = false;
   };
 }
 

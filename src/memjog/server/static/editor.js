@@ -73,7 +73,8 @@ export function edit(memory) {
     };
     const keepMine = button("Save mine", () => sheet.querySelector("form").requestSubmit());
     if (revision) {
-      const text = "This memory changed while you were editing it, so nothing was saved. Merge below, or choose one.";
+      const text =
+        "It changed while you were editing, so nothing was saved. Saving now replaces only the fields that you changed.";
       fill(
         collision,
         notice(text, "warn", button("Take theirs", takeTheirs), keepMine),

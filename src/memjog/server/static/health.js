@@ -21,6 +21,7 @@ import {
 import { here } from "./route.js";
 
 const SHOWN = 25;
+const BY_HAND = ["unreadable", "frontmatter", "oversized", "secret", "drift"];
 const TONES = { error: "bad", warning: "warn" };
 
 export async function healthPage(params) {
@@ -49,7 +50,7 @@ function group(problem, findings, unfolded, isShort) {
       "summary",
       h("strong", capital(problem.replace(/[-_]/g, " "))),
       badge(level, TONES[level]),
-      h("span.by", number(findings.length)),
+      h("small", number(findings.length)),
     ),
     h("ul.findings", shown.map(row)),
     shown.length < findings.length && h("footer", h("a.button", { href: here({ all: problem }) }, "Show all")),
@@ -81,7 +82,7 @@ function row(finding) {
   );
 }
 
-const isEditable = ({ name, level }) => name && level !== "error" && !/(^|\/)MEMORY$/.test(name);
+const isEditable = ({ name, problem }) => name && !BY_HAND.includes(problem) && !/(^|\/)MEMORY$/.test(name);
 
 async function fix() {
   try {

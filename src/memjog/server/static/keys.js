@@ -50,6 +50,7 @@ function actionFor({ key, target }, views) {
   if (key === "u") return () => document.querySelector('#toasts [data-key="Undo"]')?.click();
   if (views[key - 1]) return () => go(href(views[key - 1]));
   const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
+  if (control?.closest("[inert]")) return null;
   return control && (() => (control.matches("input") ? control.select() : control.click()));
 }
 

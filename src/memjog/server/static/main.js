@@ -44,6 +44,7 @@ function showPanel() {
     app.classList.toggle("menu-open", open);
   };
   aside.addEventListener("click", (event) => event.target.closest("a") && toggleMenu(false));
+  main.addEventListener("click", () => toggleMenu(false));
   fill(app, h("header.top", menu, brand()), aside, main, status);
 
   let shown = {};

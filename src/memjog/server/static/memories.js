@@ -46,7 +46,7 @@ export function memoriesView() {
     fill(title, [params.scope, params.category].filter(Boolean).join(" / ") || "All memories");
     element.classList.toggle("has-open", Boolean(params.open));
     list.update(Object.fromEntries(FILTERS.map((key) => [key, params[key]])), stale);
-    if (opened !== `${params.in} ${params.open}`) pane.scrollTop = 0;
+    if (opened !== `${params.in} ${params.open}`) Object.assign(pane, { scrollTop: 0, inert: true });
     opened = `${params.in} ${params.open}`;
     showPane(async () => (params.open ? memoryPane(params) : welcome()));
   }

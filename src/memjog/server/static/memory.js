@@ -84,7 +84,6 @@ function content(memory) {
   const repeats = memory.body.replace(/\s+/g, " ").includes(memory.preview.replace(/…$/, ""));
   return [
     !memory.trusted && notice(untrusted, "warn", button("Trust the repository", trust)),
-    memory.superseded_by && notice(`It is superseded by \`${memory.superseded_by}\`, and no longer delivered.`),
     memory.warnings.map((warning) => notice(warning)),
     !repeats && h("p.lead", sentence(memory.preview)),
     withoutTitle(markdown(memory), memory.title),
