@@ -11,8 +11,9 @@ def test_schemathesis_finds_no_fault(server, token, memjog):
     surfaces = [{"on": "read", "match": ["a", "b"]}, {"on": "write", "match": "c", "block": True}]
     memjog.save("The refund window", name="facts/refund-window", scope="user", surfaces=surfaces)
     memjog.for_model().save("A proposal", scope="user")
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    options = ["--checks", checks, "--phases", "examples,fuzzing", "--max-examples", "10", "--seed", "1"]
+    # Not every text that the schema allows is a name or a scope, so a refusal of one is no fault.
+    options = ["--exclude-checks", "positive_data_acceptance", "--phases", "examples,coverage,fuzzing"]
+    options += ["--max-examples", "5", "--seed", "1"]
     header = f"Authorization: Bearer {token('user', 'session')}"
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", "-H", header, *options]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)

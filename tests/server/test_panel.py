@@ -228,6 +228,8 @@ def test_the_briefing_and_a_run(visit, memjog):
     assert share == pytest.approx(1 - len(memjog.context().text) / 8000, abs=0.02)
     page.keyboard.press("5")
     expect(page.locator(".timeline strong")).to_have_text(["Briefed", "Held"])
+    memjog.deliver("boot", session="s1")
+    expect(page.locator(".timeline strong")).to_have_count(3)
 
 
 def test_text_stays_text_and_fits_a_narrow_window(visit, memjog, server):

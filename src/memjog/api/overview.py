@@ -44,7 +44,7 @@ class Shelf:
 
 
 class Overview:
-    """For the person alone."""
+    """For the person alone. Only `pulse` looks at every file, so a file edited in place shows after the next one."""
 
     def __init__(self, access: Access) -> None:
         self._access = access
@@ -54,13 +54,15 @@ class Overview:
         project = self._workspace().project
         return project.root if project else ""
 
-    def pulse(self) -> str:
-        """Differs whenever a memory, the inbox, a run's receipts or the trust does."""
+    def pulse(self) -> dict[str, str]:
+        """`memory` differs whenever a memory, the inbox or the trust does, and `runs` whenever a receipt does."""
         workspace = self._workspace()
         folder = runs_folder(workspace.home)
-        watched = [*inbox.waiting(workspace), *(f"{folder}/{name}" for name in files.children(folder))]
-        digest = self._run(None, lambda catalog: catalog.digest)
-        return f"{digest}-{sum(map(folder_time, watched))}-{workspace.trust.granted}"
+        digest = self._run(None, lambda catalog: catalog.refresh().digest)
+        return {
+            "memory": f"{digest} {sum(map(folder_time, inbox.waiting(workspace)))} {workspace.trust.granted}",
+            "runs": str(sum(folder_time(f"{folder}/{name}") for name in files.children(folder))),
+        }
 
     def shelves(self) -> list[Shelf]:
         def work(catalog: Catalog) -> list[Shelf]:
@@ -111,7 +113,7 @@ class Overview:
             best = {link: min(cards, key=lambda c: c.scope.name != scope) for link, cards in found.items() if cards}
             return {link: (card.scope.name, card.name) for link, card in best.items()}
 
-        return self._run(None, work, fresh=False)
+        return self._run(None, work)
 
     def try_surfaces(self, drafts: Sequence[Mapping[str, Any]], text: str) -> list[str]:
         """For each of some unsaved surfaces, how a path, command or prompt sets it off; empty if it does not."""
@@ -137,10 +139,10 @@ class Overview:
         workspace.require_person("open the panel")
         return workspace
 
-    def _run(self, scope: str | None, work: Callable[[Catalog], T], *, fresh: bool = True) -> T:
+    def _run(self, scope: str | None, work: Callable[[Catalog], T]) -> T:
         workspace = self._workspace()
         scopes = with_links(workspace, [workspace.scope(scope)]) if scope else every_scope(workspace)
-        return with_catalog(workspace, scopes, lambda catalog: work(catalog.refresh() if fresh else catalog.glance()))
+        return with_catalog(workspace, scopes, lambda catalog: work(catalog.glance()))
 
 
 def _named_like(catalog: Catalog, query: str, filters: Filters, hits: Sequence[Memory], limit: int) -> list[Memory]:

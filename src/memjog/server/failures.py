@@ -7,15 +7,17 @@ import logging
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from memjog.errors import MemjogError
 from memjog.memory.redaction import redact
 from memjog.memory.text import shorten
+from memjog.server import operations
 from memjog.server.grants import Grant
 from memjog.server.replies import Reply, failure
 from memjog.store import faults
 from memjog.store.locks import BusyError
-from memjog.wire import ERRORS
+from memjog.wire import ERRORS, PREFIX
 
 _FLAWS_NAMED = 3
 
@@ -37,7 +39,16 @@ async def _malformed(request: Request, error: RequestValidationError) -> Reply:
 
 async def _unrouted(request: Request, error: HTTPException) -> Reply:
     kind = "not_found" if error.status_code == 404 else "invalid"
-    return Reply({"error": kind, "message": f"{error.detail}. See /openapi.json."}, error.status_code, error.headers)
+    headers = {"Allow": ", ".join(allowed)} if (allowed := _methods(request.scope["path"])) else error.headers
+    return Reply({"error": kind, "message": f"{error.detail}. See /openapi.json."}, error.status_code, headers)
+
+
+def _methods(path: str) -> list[str]:
+    """Starlette's own `Allow` has only those of the path's first route."""
+    routes = [route for route in operations.router.routes if isinstance(route, Route)]
+    return sorted(
+        m for route in routes if route.path_regex.match(path.removeprefix(PREFIX)) for m in route.methods or ()
+    )
 
 
 async def _raised(request: Request, error: Exception) -> Reply:

@@ -22,7 +22,7 @@ def _one_of(values: Sequence[str]) -> Any:
 
 
 class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", strict=True)
 
     def given(self) -> dict[str, Any]:
         """As keyword arguments for the library."""

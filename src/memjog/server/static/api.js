@@ -1,6 +1,6 @@
 // Talking to the server, and what the whole panel knows.
 
-/** `store` emits `change` when memory has changed, by our hand or another's, and `signed-out`. */
+/** `store` emits `change` when memory has changed, by any hand, and `receipt` and `signed-out`. */
 export const store = Object.assign(new EventTarget(), { project: "", projects: [], shelves: [], waiting: 0 });
 
 export function changed() {
@@ -47,12 +47,13 @@ export async function loadShelves() {
 
 /** Ask for ever whether anything changed on disk, less often the longer that takes. `onStatus` gets an error or null. */
 export async function watch(onStatus) {
-  let last;
+  let last = {};
   for (;;) {
     const started = performance.now();
     try {
       const pulse = document.hidden ? last : await get("panel/pulse");
-      if (pulse !== last) changed();
+      if (pulse.memory !== last.memory) changed();
+      else if (pulse.runs !== last.runs) store.dispatchEvent(new Event("receipt"));
       last = pulse;
       onStatus(null);
     } catch (error) {

@@ -36,23 +36,26 @@ export function fill(container, ...children) {
   if (focused) keyed(container, focused)?.focus({ preventScroll: true });
 }
 
-/**
- * Fill a container with what `load` gives, or `fallback(error)`. Of those asked for meanwhile, only the last runs.
- * A container that was made inert, so that nobody acts on what is about to go, comes back to life at the end.
- */
-export function loader(container, fallback) {
+/** Gives a function that runs tasks one at a time. Of those asked for meanwhile, only the last runs. */
+export function inTurn() {
   let [isBusy, next] = [false, null];
-  return async (load) => {
-    next = load;
-    if (isBusy) return;
-    isBusy = true;
-    while (next) {
-      [load, next] = [next, null];
-      fill(container, await load().catch(fallback));
+  return async (task) => {
+    next = task;
+    while (next && !isBusy) {
+      [task, next, isBusy] = [next, null, true];
+      await task({ isLast: () => !next }).finally(() => (isBusy = false));
     }
-    isBusy = false;
-    container.inert = false;
   };
+}
+
+/** Fill a container with what `load` gives, or `fallback(error)`. If it was inert meanwhile, it comes back to life. */
+export function loader(container, fallback) {
+  const run = inTurn();
+  return (load) =>
+    run(async ({ isLast }) => {
+      fill(container, await load().catch(fallback));
+      if (isLast()) container.inert = false;
+    });
 }
 
 export function debounced(action, milliseconds) {

@@ -65,6 +65,7 @@ function showPanel() {
       .catch(report)
       .then(() => show(true)),
   );
+  store.addEventListener("receipt", () => shown.name === "runs" && show(true));
   listenToKeys(Object.keys(VIEWS));
   watch(report);
 }

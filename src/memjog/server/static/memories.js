@@ -1,9 +1,9 @@
 // The list of memories, with search and filters, beside the one that is open.
 
 import { get, store } from "./api.js";
-import { debounced, fill, h, icon, loader } from "./dom.js";
+import { debounced, fill, h, icon, inTurn, loader } from "./dom.js";
 import { KINDS, TYPES, create } from "./editor.js";
-import { marks, memoryPane } from "./memory.js";
+import { heading, marks, memoryPane } from "./memory.js";
 import { button, empty, failure, scopeBadge, select, sentence } from "./parts.js";
 import { go, here, href, route } from "./route.js";
 
@@ -69,18 +69,21 @@ function welcome() {
 /** Pages are fetched as the end of the list comes into view, so its cost does not grow with the store. */
 function rows() {
   const element = h("div.rows");
-  let [filters, items, next, latest] = [null, [], null, 0];
+  const run = inTurn();
+  let [filters, items, next] = [null, [], null];
 
-  async function load(offset, limit) {
-    const turn = ++latest;
-    try {
-      const page = await get("panel/memories", { ...filters, offset, limit });
-      if (turn !== latest) return;
-      [items, next] = [[...items.slice(0, offset), ...page.items], page.next_offset];
-      show();
-    } catch (error) {
-      if (turn === latest) fill(element, failure(error));
-    }
+  function load(offset, limit) {
+    next = null;
+    run(async ({ isLast }) => {
+      try {
+        const page = await get("panel/memories", { ...filters, offset, limit });
+        items = [...items.slice(0, offset), ...page.items];
+        if (isLast()) next = page.next_offset;
+        show();
+      } catch (error) {
+        fill(element, failure(error));
+      }
+    });
   }
 
   function show() {
@@ -95,7 +98,7 @@ function rows() {
 
   function update(wanted, stale) {
     if (JSON.stringify(wanted) !== JSON.stringify(filters)) {
-      [filters, next, element.scrollTop] = [wanted, null, 0];
+      [filters, element.scrollTop] = [wanted, 0];
       load(0, PAGE);
     } else if (stale) load(0, Math.min(LARGEST_PAGE, Math.max(PAGE, items.length)));
     else if (items.length) show();
@@ -115,12 +118,12 @@ function row(memory, isTabStop) {
     "aria-current": isOpen(memory) && "true",
     tabindex: isTabStop ? 0 : -1,
   };
-  const repeats = memory.preview === memory.title;
+  const repeats = memory.preview === heading(memory);
   const text = memory.highlights?.length ? highlighted(memory) : !repeats && sentence(memory.preview);
   return h(
     "a.row",
     attributes,
-    h("strong", memory.pinned && icon("pin"), h("span", sentence(memory.title))),
+    h("strong", memory.pinned && icon("pin"), h("span", sentence(heading(memory)))),
     text && h("p", text),
     h(
       "div.meta",

@@ -22,6 +22,12 @@ export function marks(memory) {
   ];
 }
 
+/** The title, or the whole line if the title is only its beginning. */
+export function heading({ title, preview }) {
+  const isCut = title.endsWith("…") && preview.startsWith(title.slice(0, -1));
+  return isCut && preview.length <= 100 ? preview : title;
+}
+
 export async function memoryPane({ open: name, in: scope, tab }) {
   const back = h("a.back", { href: here({ open: "", in: "", tab: "" }) }, icon("back"), "Memories");
   const history = async (memory) =>
@@ -52,7 +58,7 @@ export async function memoryPane({ open: name, in: scope, tab }) {
       marks(memory),
       h("div.tools", actions(memory)),
     ),
-    h("h1", sentence(memory.title)),
+    h("h1", sentence(heading(memory))),
     h("nav.tabs", { "aria-label": "Sides of this memory" }, link("Memory", ""), link("History", "history")),
     tab === "history" ? past(await history(memory), memory) : content(memory),
   );
@@ -86,7 +92,7 @@ function content(memory) {
     !memory.trusted && notice(untrusted, "warn", button("Trust the repository", trust)),
     memory.warnings.map((warning) => notice(warning)),
     !repeats && h("p.lead", sentence(memory.preview)),
-    withoutTitle(markdown(memory), memory.title),
+    withoutTitle(markdown(memory), heading(memory)),
     memory.surfaces.length > 0 &&
       h("section", h("h2.label", "Surfaces"), h("ul.surfaces", memory.surfaces.map(surfaceInWords))),
     h("section", h("h2.label", "Details"), details(memory)),
