@@ -48,16 +48,6 @@ export function inTurn() {
   };
 }
 
-/** Fill a container with what `load` gives, or `fallback(error)`. If it was inert meanwhile, it comes back to life. */
-export function loader(container, fallback) {
-  const run = inTurn();
-  return (load) =>
-    run(async ({ isLast }) => {
-      fill(container, await load().catch(fallback));
-      if (isLast()) container.inert = false;
-    });
-}
-
 export function debounced(action, milliseconds) {
   let timer;
   return () => {

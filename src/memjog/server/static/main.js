@@ -2,7 +2,7 @@
 
 import { loadShelves, signIn, store, watch } from "./api.js";
 import { briefingPage } from "./briefing.js";
-import { fill, h, loader } from "./dom.js";
+import { fill, h, inTurn } from "./dom.js";
 import { healthPage } from "./health.js";
 import { historyPage } from "./history.js";
 import { inboxPage } from "./inbox.js";
@@ -25,8 +25,8 @@ const VIEWS = {
 
 function pageView(render) {
   const element = h("div.scroll", h("div.loading", { role: "progressbar", "aria-label": "Loading" }));
-  const show = loader(element, failure);
-  return { element, update: () => show(() => render(route().params)) };
+  const run = inTurn();
+  return { element, update: () => run(async () => fill(element, await render(route().params).catch(failure))) };
 }
 
 const app = document.getElementById("app");

@@ -1,7 +1,7 @@
 // The list of memories, with search and filters, beside the one that is open.
 
 import { get, store } from "./api.js";
-import { debounced, fill, h, icon, inTurn, loader } from "./dom.js";
+import { debounced, fill, h, icon, inTurn } from "./dom.js";
 import { KINDS, TYPES, create } from "./editor.js";
 import { heading, marks, memoryPane } from "./memory.js";
 import { button, empty, failure, scopeBadge, select, sentence } from "./parts.js";
@@ -29,7 +29,7 @@ export function memoriesView() {
   const title = h("h1");
   const list = rows();
   const pane = h("div.pane", { tabindex: -1 });
-  const showPane = loader(pane, failure);
+  const run = inTurn();
   const header = h(
     "header",
     h("div.heading", title, button("New", create, { icon: "plus", class: "primary", "aria-keyshortcuts": "n" })),
@@ -46,9 +46,18 @@ export function memoriesView() {
     fill(title, [params.scope, params.category].filter(Boolean).join(" / ") || "All memories");
     element.classList.toggle("has-open", Boolean(params.open));
     list.update(Object.fromEntries(FILTERS.map((key) => [key, params[key]])), stale);
-    if (opened !== `${params.in} ${params.open}`) Object.assign(pane, { scrollTop: 0, inert: true });
-    opened = `${params.in} ${params.open}`;
-    showPane(async () => (params.open ? memoryPane(params) : welcome()));
+    open(params);
+  }
+
+  /** Until the memory has come the pane is inert, so that no key acts on the one before. */
+  function open(params) {
+    const wanted = `${params.in} ${params.open}`;
+    if (opened !== wanted) Object.assign(pane, { scrollTop: 0, inert: true });
+    opened = wanted;
+    run(async () => {
+      fill(pane, params.open ? await memoryPane(params).catch(failure) : welcome());
+      pane.inert = opened !== wanted;
+    });
   }
   return { element, update };
 }
