@@ -237,7 +237,6 @@ def test_text_stays_text_and_fits_a_narrow_window(visit, memjog, server):
     body = f"{markup}\n\n![pixel]({server.url}/pixel.png) [link](javascript:alert(1))"
     memjog.save(body, name="note", title=markup, when=markup, surfaces=[{"on": "prompt", "match": "<b>"}])
     memjog.for_model().save(markup, scope="user")
-    memjog.deliver("boot", session="<i>")
     memjog.deliver("prompt", "<b>", session="<i>")
     visit.page.set_viewport_size({"width": 380, "height": 700})
     page = visit()
