@@ -9,6 +9,7 @@ import zlib
 from contextlib import suppress
 
 from memjog.errors import MemjogError
+from memjog.memory.text import shorten
 from memjog.store import files
 
 TYPE_CHECKING = False
@@ -80,7 +81,7 @@ def load(folder: str, mark: int, *, briefly: bool) -> Model:
     try:
         return Model(folder, mark, briefly)
     except Exception as error:  # noqa: BLE001 - these libraries raise bare Exception for a damaged file
-        cause = str(error).strip().partition("\n")[0][:200]
+        cause = _cause(error)
         raise NoModelError(
             f"The model in {folder} cannot be loaded ({cause}). Replace or delete it, then run `memjog reload`."
         ) from None
@@ -152,6 +153,10 @@ def _unit(vector: Vector) -> Vector:
     return vector / (float(vector @ vector) ** 0.5 or 1)
 
 
+def _cause(error: Exception) -> str:
+    return shorten(str(error).partition(". ")[0], 200)
+
+
 def _require_libraries() -> None:
     if missing := [name for name in _LIBRARIES if not importlib.util.find_spec(name)]:
         raise NoModelError(f"Semantic ranking needs {missing[0]}. Install memjog with its extra: memjog[semantic].")
@@ -195,6 +200,6 @@ def _download(name: str) -> str:
                 hf_hub_download(name, graph)
                 return folder
     except Exception as error:  # noqa: BLE001 - which HTTP library's errors come through differs by release
-        cause = str(error).strip().partition("\n")[0][:200]
+        cause = _cause(error)
         raise NoModelError(f"The model {name} could not be downloaded ({cause}). {advice}") from None
     raise NoModelError(f"No ONNX file of the model {name} could be downloaded. {advice}")

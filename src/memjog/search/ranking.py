@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from memjog.search import keywords
 from memjog.search.catalog import Catalog
@@ -19,19 +19,20 @@ _MOST_KIN = 12
 _MOST_TERMS = 256
 
 
-@dataclass
+@dataclass(frozen=True)
 class Ranking:
-    """`scores` is by memory, and the best is 1. `words` are the stems that count as a match."""
-
-    scores: dict[int, float] = field(default_factory=dict)
-    words: set[str] = field(default_factory=set)
-    _best: dict[int, int] = field(default_factory=dict)
-    _parts: dict[str, dict[int, float]] = field(default_factory=dict)
+    scores: dict[int, float]
+    """By memory; the best is 1."""
+    words: set[str]
+    """The stems that count as a match."""
+    best_passages: dict[int, int]
+    gains: dict[str, dict[int, float]]
+    """By term and then by passage."""
 
     def parts(self, id: int) -> dict[str, float]:
         """What makes up a memory's score, largest first."""
-        passage = self._best.get(id, -1)
-        found = {label: gains[passage] for label, gains in self._parts.items() if passage in gains}
+        passage = self.best_passages.get(id, -1)
+        found = {label: gains[passage] for label, gains in self.gains.items() if passage in gains}
         scale = self.scores[id] / sum(found.values()) if found else 0
         return {label: found[label] * scale for label in sorted(found, key=lambda label: -found[label])}
 
@@ -40,7 +41,8 @@ def rank(catalog: Catalog, query: str) -> Ranking:
     """Every memory that has one of the query's words, or a longer word that starts with one."""
     words, pairs = (list(dict.fromkeys(kind))[:_MOST_TERMS] for kind in terms(query))
     kin = {word: _kin(catalog, word) for word in words}
-    size, found = keywords.look_up(catalog, {*words, *pairs, *(k for some in kin.values() for k in some)})
+    matching = set(words).union(*kin.values())
+    size, found = keywords.look_up(catalog, {*matching, *pairs})
     parts = {word: _word_gains(word, kin[word], found, size) for word in words}
     matched = Counter(passage for gains in parts.values() for passage in gains)
     parts |= {shown(pair): _gains(found[pair], size, _PAIR_WEIGHT) for pair in pairs if pair in found}
@@ -48,12 +50,9 @@ def rank(catalog: Catalog, query: str) -> Ranking:
     for gains in parts.values():
         for passage in gains.keys() & totals.keys():
             totals[passage] += gains[passage] * math.sqrt(matched[passage])
-    ranking = Ranking(words={*words, *(k for some in kin.values() for k in some)}, _parts=parts)
+    best = {passage >> NUMBER_BITS: passage for passage in sorted(totals, key=totals.__getitem__)}
     top = max(totals.values(), default=1)
-    for passage in sorted(totals, key=totals.__getitem__):
-        ranking.scores[passage >> NUMBER_BITS] = totals[passage] / top
-        ranking._best[passage >> NUMBER_BITS] = passage
-    return ranking
+    return Ranking({id: totals[passage] / top for id, passage in best.items()}, matching, best, parts)
 
 
 def having_phrase(catalog: Catalog, phrase: str) -> set[int]:

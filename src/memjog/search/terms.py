@@ -44,7 +44,9 @@ def words(text: str, *, characters: bool = False) -> tuple[list[str], list[str]]
     """The words in order, and their aliases: `camelCase` as a whole and, if asked, single CJK `characters`."""
     sequence: list[str] = []
     aliases: list[str] = []
-    for parts, wholes, singles in map(_read, text.translate(_SPACED).split()):
+    for chunk in text.translate(_SPACED).split():
+        # A sentence without spaces never comes twice, and keeping it would only take memory.
+        parts, wholes, singles = _read_word(chunk) if chunk.isascii() else _read(chunk)
         sequence += parts
         if wholes:
             aliases += wholes
@@ -78,7 +80,6 @@ def passages(body: str, size: int) -> list[str]:
     return [*pieces, body[start:]]
 
 
-@functools.lru_cache(maxsize=50_000)
 def _read(chunk: str) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
     """Its words in order; `camelCase` words as wholes; and the single characters of unspaced runs."""
     if chunk.isascii() and chunk.isalnum() and chunk.islower():
@@ -98,6 +99,9 @@ def _read(chunk: str) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
     return parts, wholes, characters
 
 
+_read_word = functools.lru_cache(maxsize=50_000)(_read)
+
+
 def _runs(chunk: str) -> Iterator[str]:
     """Runs of letters and digits in one kind of script, without accents. `C++` and `F#` keep their signs."""
     run = ""
@@ -110,6 +114,7 @@ def _runs(chunk: str) -> Iterator[str]:
         yield run
 
 
+@functools.lru_cache(maxsize=10_000)
 def _kind(character: str) -> int:
     """0 between words, 1 in a spaced script and 2 in an unspaced one."""
     if character.isascii():
