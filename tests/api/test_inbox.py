@@ -133,6 +133,21 @@ def test_what_was_declined_in_a_dialog_is_not_extracted(memjog, agent):
     assert Memjog(caller=Caller("extraction")).save("Be brief").status == "declined"
 
 
+@pytest.mark.parametrize("owner", ["person", "agent", "linked"])
+def test_a_block_cannot_be_switched_off_unasked(memjog, agent, home, write, owner):
+    block = [{"on": "pre-command", "match": "rm *", "block": True}]
+    if owner == "person":
+        memjog.save("No", name="rules/no-rm", scope="user", surfaces=block)
+    elif owner == "agent":
+        memjog.inbox.accept(agent.save("No", name="rules/no-rm", surfaces=block).proposal)
+    else:
+        text = f"---\nkind: knowledge\nsurfaces: {json.dumps(block)}\n---\nNo\n"
+        memjog.sources.link("crouter", write(home / "old/rules/no-rm.md", text).parents[1], scope="user")
+    assert memjog.deliver("pre-command", "rm x").hold
+    assert agent.save("Fine", name="Rules/No-RM", scope="local", surfaces=[]).status == "proposed"
+    assert memjog.deliver("pre-command", "rm x").hold
+
+
 def test_a_move_and_a_clear_are_one_proposal_each(memjog, agent):
     for text in ("One", "Two"):
         memjog.save(text)

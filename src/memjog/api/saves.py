@@ -44,7 +44,8 @@ def save(
         outcome = saving.save(batch, place, draft, sorted(twins))
         similar = tuple(name for name in close if name != outcome.name and outcome.status != "unchanged")
         outcome = replace(outcome, similar=similar, notes=(*outcome.notes, *_notes(catalog, outcome, adopted)))
-        outcome = outcome if dry_run else batch.commit(action, quote=quote).told(outcome)
+        linked = catalog.memories(c for c in catalog.cards("key = ?", fold(outcome.name)) if c.scope.source)
+        outcome = outcome if dry_run else batch.commit(action, quote=quote, linked=linked).told(outcome)
     return outcome if dry_run else _with_citations_noted(catalog, outcome)
 
 

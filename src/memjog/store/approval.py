@@ -7,13 +7,19 @@ from contextlib import suppress
 
 from memjog.errors import MemjogError
 from memjog.memory.parsing import parse
+from memjog.memory.record import Memory
+from memjog.memory.text import fold
 from memjog.store.edits import Edit, current
+from memjog.store.files import children
 from memjog.store.history import History
+from memjog.store.scope import Scope
 from memjog.store.workspace import Workspace
 
+_HIDES = "it would replace or hide a memory that holds or blocks an action"
 
-def reason_to_ask(workspace: Workspace, history: History, edits: Sequence[Edit]) -> str:
-    """Why these edits need approval; empty if they may land at once."""
+
+def reason_to_ask(workspace: Workspace, history: History, edits: Sequence[Edit], linked: Sequence[Memory] = ()) -> str:
+    """Why these edits need approval; empty if they may land at once. They hide the `linked` memories."""
     policy = workspace.settings.approval
     if not workspace.caller.is_model or policy == "never":
         return ""
@@ -21,6 +27,8 @@ def reason_to_ask(workspace: Workspace, history: History, edits: Sequence[Edit])
         return "every change by an agent needs approval here"
     if workspace.caller.role == "extraction":
         return "it was drawn from a conversation"
+    if any(surface.holds for memory in linked for surface in memory.surfaces):
+        return _HIDES
     return next(filter(None, (_reason(workspace, history, edit) for edit in edits)), "")
 
 
@@ -34,17 +42,26 @@ def _reason(workspace: Workspace, history: History, edit: Edit) -> str:
         return "it holds or blocks an action"
     if edit.before is not None and not history.written_by_model(edit):
         return "it changes a memory that the person wrote or edited"
-    if edit.before is None and _hides_a_hold(workspace, edit):
-        return "it would hide a memory that holds or blocks an action"
-    return ""
+    return _HIDES if _hides_a_hold(workspace, edit) else ""
 
 
 def _hides_a_hold(workspace: Workspace, edit: Edit) -> bool:
+    """Whether a memory of that name holds in any scope, be it the very one that the edit replaces."""
     for scope in workspace.scopes:
-        with suppress(MemjogError):
-            if (data := current(scope, edit.name)) and _holds(data, edit.name):
-                return True
+        for name in _spellings(scope, edit.file):
+            with suppress(MemjogError, OSError):
+                if (data := current(scope, name)) and _holds(data, name):
+                    return True
     return False
+
+
+def _spellings(scope: Scope, file: str) -> list[str]:
+    """The scope's names that this file would shadow, in whatever letter case and Unicode form."""
+    paths = [""]
+    with suppress(OSError):
+        for part in map(fold, file.split("/")):
+            paths = [f"{path}{name}/" for path in paths for name in children(scope.path(path)) if fold(name) == part]
+    return [path.removesuffix(".md/") for path in paths if path.endswith(".md/")]
 
 
 def _holds(data: bytes, name: str) -> bool:

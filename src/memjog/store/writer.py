@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from memjog.errors import ConflictError, InvalidError, MemjogError
 from memjog.memory.parsing import revision_of
+from memjog.memory.record import Memory
 from memjog.memory.text import fold
 from memjog.store import approval, edits, files, proposals
 from memjog.store.edits import Edit, Listings
@@ -108,17 +109,26 @@ class Batch:
             self._names_in(scope, prefix).setdefault(fold(part), [part])
             prefix += part + "/"
 
-    def commit(self, action: str, *, quote: str = "", by: Caller | None = None, undoes: int | None = None) -> Commit:
+    def commit(
+        self,
+        action: str,
+        *,
+        quote: str = "",
+        by: Caller | None = None,
+        undoes: int | None = None,
+        linked: Sequence[Memory] = (),
+    ) -> Commit:
         """Land the changes, or put them in the inbox if they need approval.
 
         `quote` is the person's words that led to them. `by` is their author, when the person approves another's.
+        `linked` are other tools' memories of the same name, which the writer cannot see.
         """
         assert self.history, "a dry run cannot be committed"
         changes = self.edits
         self._edits = {}
         if not changes:
             return Commit()
-        if reason := approval.reason_to_ask(self.workspace, self.history, changes):
+        if reason := approval.reason_to_ask(self.workspace, self.history, changes, linked):
             if proposals.is_unwanted(self.workspace.caller, self.history, changes):
                 return Commit(declined=True)
             return Commit(proposal=proposals.propose(self.workspace, action, changes, reason, quote), reason=reason)
