@@ -82,9 +82,10 @@ def on_touch(workspace: Workspace, call: Call, seen: dict[str, Any]) -> list[str
 
 
 def _descent(folder: str) -> Iterator[str]:
-    if (parent := os.path.dirname(folder)) != folder:
-        yield from _descent(parent)
-    yield folder
+    steps = [folder]
+    while (parent := os.path.dirname(steps[-1])) != steps[-1]:
+        steps.append(parent)
+    return reversed(steps)
 
 
 def _in_folder(workspace: Workspace, folder: str) -> list[InstructionFile]:
