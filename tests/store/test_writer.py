@@ -261,3 +261,15 @@ def test_a_surface_typed_with_a_bare_glob_or_tabs_is_read(memjog, user, write, w
     write(user / "a.md", f"---\nsurfaces:{written}\n---\n<!--\nnot this\n-->\nText")
     memory = memjog.read("a")
     assert ([s.match for s in memory.surfaces], memory.warnings, memory.preview) == ([match], (), "Text")
+
+
+def test_a_description_taken_from_the_text_follows_a_hand_edit_and_a_given_one_stays(memjog):
+    for name, description in (("taken", None), ("given", "Port 8080")):
+        path = Path(memjog.save("Port 8080", name=name, description=description).path)
+        path.write_text(path.read_text().replace("---\nPort 8080", "---\nPort 9090"))
+    assert "- taken: Port 9090" in memjog.context().text
+    assert [(m.title, m.description) for m in memjog.list()] == [("Port 8080",) * 2, ("Port 9090",) * 2]
+    path = Path(memjog.edit("taken", pinned=True).path)
+    assert "8080" not in path.read_text()
+    path.write_text(path.read_text().replace("description: Port 9090", "description: The port"))
+    assert memjog.read("taken").description == "The port"

@@ -107,6 +107,9 @@ class Draft:
         if before is None:
             changes |= {"origin": dict(origin), "created": parsing.now()}
         changes = {k: v for k, v in (changes | dict(self.extra)).items() if document.fields.get(k) != v}
+        if "description" in changes and parsing.DERIVED not in self.extra:
+            is_given = self.description or "description" in self.extra
+            changes[parsing.DERIVED] = None if is_given else parsing.derived_mark(changes["description"])
         if old is not None and before and body == before.body and not changes:
             return old
         only_verifies = {"verified"} in (set(changes), set(self._given_keys(document)))
@@ -117,9 +120,11 @@ class Draft:
     def _standard_keys(self, document: Document, before: Memory | None, body: str, name: str) -> dict[str, Any]:
         """The three keys that every file gets. One that was made from the old text follows the new."""
         keys = {}
-        for key, length in (("name", parsing.TITLE_LENGTH), ("description", parsing.DESCRIPTION_LENGTH)):
-            current = document.fields.get(key)
-            if not current or (before and current == _summary(before.body, length)):
+        for key, current, length in (
+            ("name", before and before.title, parsing.TITLE_LENGTH),
+            ("description", before and before.description, parsing.DESCRIPTION_LENGTH),
+        ):
+            if not document.fields.get(key) or (before and current == _summary(before.body, length)):
                 keys[key] = _summary(body, length) or name
         if not document.fields.get("type"):
             keys["type"] = before.type if before else default_type(name)

@@ -15,6 +15,8 @@ from memjog.memory.text import one_line, shorten
 MAX_FILE_BYTES = 1 << 20
 DESCRIPTION_LENGTH = 200
 TITLE_LENGTH = 60
+DERIVED = "derived"
+"""The key that holds the checksum of a description which memjog took from the text's first line."""
 
 
 def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str = "") -> Memory:
@@ -32,11 +34,16 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
     kind = text("kind").lower() if text("kind").lower() in KINDS else default_kind(name, type)
     when = text("when", "when-and-why-to-read")
     description = text("description", "short-form") or hint or shorten(first_line(body), DESCRIPTION_LENGTH)
+    title = text("name", "title") or _heading(body) or name.rpartition("/")[2]
+    if text(DERIVED) and text(DERIVED) == derived_mark(description) and (line := first_line(body)):
+        # Nobody has touched the description, so it follows a hand edit of the text.
+        title = shorten(line, TITLE_LENGTH) if title == shorten(description, TITLE_LENGTH) else title
+        description = shorten(line, DESCRIPTION_LENGTH)
     surfaces, flaws = read_surfaces(fields.get("surfaces"))
     origin = fields.get("origin")
     return Memory(
         name=name,
-        title=text("name", "title") or _heading(body) or name.rpartition("/")[2],
+        title=title,
         scope=scope,
         description=description or when,
         type=type,
@@ -67,6 +74,10 @@ def revision_of(data: bytes) -> str:
 def fingerprint(body: str) -> str:
     """The same for two texts that differ only in white space or Unicode form."""
     return revision_of(unicodedata.normalize("NFC", one_line(body)).encode("utf-8", "replace"))
+
+
+def derived_mark(description: str) -> str:
+    return fingerprint(description)[:6]
 
 
 def first_line(body: str) -> str:
