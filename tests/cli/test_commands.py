@@ -143,3 +143,8 @@ def test_a_bad_setting_is_refused_without_blaming_the_file(run, key, value):
 @pytest.mark.parametrize("access", ["read", "READ", "read-only"])
 def test_a_misspelt_access_does_not_allow_writes(run, access):
     assert "read-only" in run("add", "Text", env={"MEMJOG_ACCESS": access}, status=1).stderr
+
+
+def test_a_folder_is_a_category_even_while_it_is_empty(run, user):
+    (user / "runbooks").mkdir(parents=True)
+    assert run("add", "runbooks", "Restart", "--scope", "user", "--json").json["name"] == "runbooks/restart"

@@ -141,8 +141,13 @@ def _edit_in_editor(memjog: Memjog, name: str, scope: str | None, as_json: bool)
 def _category(memjog: Memjog, word: str, scope: str | None) -> str | None:
     if fold(word) in CATEGORIES:
         return fold(word)
-    is_word = len(word.split()) == 1 and word.strip("/")
-    return word if is_word and memjog.list(category=word, scope=scope, limit=1) else None
+    if len(word.split()) != 1 or not word.strip("/"):
+        return None
+    if "/" in word:
+        return word if memjog.list(category=word, scope=scope, limit=1) else None
+    places = [place.path for place in memjog.scopes() if place.active or place.name == scope]
+    named = (os.path.join(p, name) for p in places for name in files.children(p) if fold(name) == fold(word))
+    return word if any(map(os.path.isdir, named)) else None
 
 
 def _text(words: tuple[str, ...]) -> str:
