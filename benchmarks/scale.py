@@ -1,4 +1,4 @@
-"""How time and peak memory grow with the store: one whole process for each figure.
+"""How CPU time and peak memory grow with the store: one whole process for each figure.
 
 python benchmarks/scale.py [--sizes 1000 10000 100000]
 """

@@ -15,7 +15,7 @@ CATEGORIES = ("preferences", "decisions", "architecture", "facts")
 # A child's peak memory starts from its parent's, so a small go-between starts it and reports.
 _PEAK = (
     "import os, sys; pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ);"
-    "print(os.wait4(pid, 0)[2].ru_maxrss, file=sys.stderr)"
+    "used = os.wait4(pid, 0)[2]; print(used.ru_utime + used.ru_stime, used.ru_maxrss, file=sys.stderr)"
 )
 
 
@@ -61,10 +61,9 @@ class Store:
         return time.perf_counter() - started
 
     def measure(self, command, stdin=""):
-        """Seconds, and the peak resident megabytes. Linux only."""
-        started = time.perf_counter()
-        done = self._run([sys.executable, "-S", "-c", _PEAK, *command], stdin)
-        return time.perf_counter() - started, int(done.stderr.split()[-1]) / 1024
+        """CPU seconds, and the peak resident megabytes. Linux only."""
+        seconds, kilobytes = self._run([sys.executable, "-S", "-c", _PEAK, *command], stdin).stderr.split()[-2:]
+        return float(seconds), int(kilobytes) / 1024
 
     def _run(self, command, stdin):
         done = subprocess.run(

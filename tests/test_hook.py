@@ -13,7 +13,18 @@ import pytest
 from memjog.store.locks import write_lock
 from tests.conftest import program
 
-COSTLY = {"click", "dataclasses", "hashlib", "pathlib", "subprocess", "tomllib", "tree_sitter", "typing", "yaml"}
+COSTLY = {
+    "click",
+    "dataclasses",
+    "datetime",
+    "hashlib",
+    "pathlib",
+    "subprocess",
+    "tomllib",
+    "tree_sitter",
+    "typing",
+    "yaml",
+}
 PUSH = {"tool_name": "Bash", "tool_input": {"command": "git push"}}
 
 

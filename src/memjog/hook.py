@@ -44,7 +44,7 @@ def main() -> None:
 def respond(name: str, data: bytes) -> str:
     """The reply to a payload, in ASCII, so that no locale can spoil it."""
     host = hosts.load(name)
-    payload = json.loads(data.decode("utf-8-sig", "replace"))
+    payload = json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff"))
     if not isinstance(payload, dict) or not (event := host.decode(payload)):
         return ""
     event.loads = lambda path: host.loads(path, event.project or event.folder)

@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import json
 import os
-import sqlite3
 import time
 from contextlib import contextmanager, suppress
 
 from memjog.memory.text import printable
-from memjog.store import files
+from memjog.store import files, sqlite
 from memjog.store.locks import is_busy
 from memjog.store.project import file_label
 
@@ -43,7 +42,7 @@ def run_path(home: str, session: str) -> str:
 class Context:
     """One agent's window. Changes to what `state` returns are kept. One that is not `lasting` forgets them."""
 
-    def __init__(self, db: sqlite3.Connection | None = None, subagent: str = "") -> None:
+    def __init__(self, db: sqlite.Connection | None = None, subagent: str = "") -> None:
         self._db, self._id = db, printable(subagent)
         self._loaded: dict[str, tuple[str, dict[str, Any]]] = {}
         self.lasting = db is not None
@@ -87,19 +86,19 @@ def open_context(home: str, session: str, subagent: str) -> Iterator[Context]:
         yield context
         try:
             context.keep()
-        except sqlite3.Error:
+        except sqlite.Error:
             context.lasting = False
     finally:
         if db:
             db.close()
 
 
-def _begin(path: str) -> sqlite3.Connection | None:
+def _begin(path: str) -> sqlite.Connection | None:
     for _ in range(2):
         try:
             files.create_private(path)
-            db = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
-        except (OSError, sqlite3.Error):
+            db = sqlite.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+        except (OSError, sqlite.Error):
             return None
         try:
             # Losing a run's state costs at worst a memory delivered twice, so nothing here waits for the disk.
@@ -108,7 +107,7 @@ def _begin(path: str) -> sqlite3.Connection | None:
                 for statement in _SCHEMA:
                     db.execute(statement)
             db.execute("SELECT count(*) FROM state").fetchone()
-        except sqlite3.DatabaseError as error:
+        except sqlite.DatabaseError as error:
             db.close()
             if is_busy(error):
                 return None

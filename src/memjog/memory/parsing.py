@@ -25,11 +25,12 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
     nested = document.fields.get("metadata")
     fields = {**(nested if isinstance(nested, dict) else {}), **document.fields}
 
-    def text(*keys: str) -> str:
-        found = (fields.get(key) for key in keys)
-        return next((one_line(str(v)) for v in found if isinstance(v, str | int | float) and v != ""), "")
+    texts = {key: one_line(str(value)) for key, value in fields.items() if isinstance(value, (str, int, float))}
 
-    body = document.body.removesuffix("</content>").rstrip() if _leaks_markup(document.body) else document.body
+    def text(key: str, *aliases: str) -> str:
+        return texts.get(key) or (text(*aliases) if aliases else "")
+
+    body = _without_leaked_markup(document.body)
     type = text("type").lower() if text("type").lower() in TYPES else default_type(name)
     kind = text("kind").lower() if text("kind").lower() in KINDS else default_kind(name, type)
     when = text("when", "when-and-why-to-read")
@@ -112,9 +113,10 @@ def _heading(body: str) -> str:
     return shorten(first_line(body), TITLE_LENGTH) if body.startswith("# ") else ""
 
 
-def _leaks_markup(body: str) -> bool:
+def _without_leaked_markup(body: str) -> str:
     """Models sometimes end a file with the closing tag of the tool call that wrote it."""
-    return body.endswith("\n</content>") and "<content" not in body
+    has_leaked = body.endswith("\n</content>") and "<content" not in body
+    return body.removesuffix("</content>").rstrip() if has_leaked else body
 
 
 def _successor(value: object) -> str:

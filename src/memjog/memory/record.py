@@ -85,7 +85,7 @@ class Memory:
         return self.name.rpartition("/")[0]
 
     def to_json(self, *, body: bool = True) -> dict[str, Any]:
-        data = {f.name: getattr(self, f.name) for f in fields(self) if body or f.name != "body"}
+        data = {key: value for key, value in vars(self).items() if body or key != "body"}
         surfaces = [surface.to_json() for surface in self.surfaces]
         return data | {"category": self.category, "surfaces": surfaces, "warnings": list(self.warnings)}
 

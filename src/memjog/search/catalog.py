@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sqlite3
 import time
 from contextlib import suppress
 from functools import cached_property
@@ -12,6 +11,7 @@ from functools import cached_property
 from memjog.errors import MemjogError
 from memjog.search.cards import COLUMNS, Card
 from memjog.search.index import Index
+from memjog.store import sqlite
 from memjog.store.locks import is_busy
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ def with_catalog(
     for _ in range(2):
         try:
             index = Index(workspace.home, wait)
-        except (OSError, sqlite3.Error):
+        except (OSError, sqlite.Error):
             break
         try:
             try:
@@ -52,8 +52,8 @@ def with_catalog(
             except (OSError, MemjogError):
                 break
             return work(Catalog(workspace, scopes, index, deadline))
-        except (sqlite3.DatabaseError, UnicodeDecodeError, json.JSONDecodeError) as error:
-            if isinstance(error, sqlite3.Error) and is_busy(error):
+        except (sqlite.DatabaseError, UnicodeDecodeError, json.JSONDecodeError) as error:
+            if isinstance(error, sqlite.Error) and is_busy(error):
                 break
             with suppress(OSError, MemjogError):
                 index.discard()

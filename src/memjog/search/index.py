@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sqlite3
 import time
 from _thread import allocate_lock
 from contextlib import suppress
@@ -12,7 +11,7 @@ from zlib import crc32
 
 from memjog import __version__
 from memjog.search import keywords
-from memjog.store import files
+from memjog.store import files, sqlite
 from memjog.store.locks import is_busy, locked
 from memjog.store.scope import folder_time
 
@@ -73,7 +72,7 @@ class Index:
         if self._path:
             files.create_private(self._path)
         self._file = self._path and _identity(self._path)
-        self.db = sqlite3.connect(self._path or ":memory:", timeout=wait, isolation_level=None)
+        self.db = sqlite.connect(self._path or ":memory:", timeout=wait, isolation_level=None)
 
     def prepare(self) -> None:
         """Create the tables if there are none. Raises DatabaseError if the file is of another release."""
@@ -87,7 +86,7 @@ class Index:
                 if not self._version():
                     self.db.executescript(script)
         if self._version() != version:
-            raise sqlite3.DatabaseError("the index is from another release")
+            raise sqlite.DatabaseError("the index is from another release")
 
     def _version(self) -> int:
         return int(self.db.execute("PRAGMA user_version").fetchone()[0])
@@ -141,7 +140,7 @@ class Index:
 
                 backlog = indexing.update(self.db, scope, key, scan, deadline)
             self.db.execute("UPDATE folders SET times = ? WHERE key = ?", (times, key))
-        except sqlite3.OperationalError as error:
+        except sqlite.OperationalError as error:
             # Someone in a hurry can do with what is there while another process brings it up to date.
             if not (is_busy(error) and deadline and self.folder(scope)[1]):
                 raise

@@ -7,13 +7,13 @@ runs, within a time limit, only for a citation that is new or is no longer where
 from __future__ import annotations
 
 import os
-import sqlite3
 import time
 from contextlib import suppress
 from zlib import crc32
 
 from memjog.errors import MemjogError
 from memjog.memory.citations import PATH, citations, shown
+from memjog.store import sqlite
 from memjog.store.sightings import GONE, HERE, UNSEEN, Sighting, open_ledger, source_text
 
 TYPE_CHECKING = False
@@ -82,7 +82,7 @@ class Staleness:
 
     def _with_ledger(self, work: Callable[[Ledger], None]) -> None:
         home = self._catalog.workspace.home
-        with suppress(OSError, sqlite3.DatabaseError), open_ledger(home, self._root) as ledger:
+        with suppress(OSError, sqlite.DatabaseError), open_ledger(home, self._root) as ledger:
             return work(ledger)
         with open_ledger(home, self._root, lasting=False) as ledger:
             return work(ledger)

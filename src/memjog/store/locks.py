@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from _thread import allocate_lock
 from contextlib import ExitStack, closing, contextmanager
 
 from memjog.errors import MemjogError
-from memjog.store import files
+from memjog.store import files, sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,10 +37,10 @@ def locked(path: str, wait: float) -> Iterator[None]:
         if os.path.getsize(path):  # it is always empty, unless something scribbled on it
             os.truncate(path, 0)
         try:
-            db = held.enter_context(closing(sqlite3.connect(path, timeout=wait, isolation_level=None)))
+            db = held.enter_context(closing(sqlite.connect(path, timeout=wait, isolation_level=None)))
             db.execute("PRAGMA journal_mode = OFF")
             db.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
+        except sqlite.OperationalError as error:
             if is_busy(error):
                 raise BusyError(path) from None
             raise MemjogError(f"{path} cannot be locked ({error}). Check that its folder is writable.") from None
@@ -55,5 +54,5 @@ def write_lock(home: str) -> Iterator[None]:
         yield
 
 
-def is_busy(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+def is_busy(error: sqlite.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite.SQLITE_BUSY, sqlite.SQLITE_LOCKED)

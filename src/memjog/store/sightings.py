@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from contextlib import contextmanager, suppress
 from zlib import crc32
 
 from memjog import __version__
-from memjog.store import files
+from memjog.store import files, sqlite
 from memjog.store.locks import is_busy
 from memjog.store.project import file_label
 
@@ -70,7 +69,7 @@ def source_text(root: str, file: str) -> str:
 class Ledger:
     """What each memory cites, and the sighting of each citation."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite.Connection) -> None:
         self._db = db
 
     def cited(self, memories: Sequence[str]) -> dict[str, tuple[str, bool, list[str]]]:
@@ -85,7 +84,7 @@ class Ledger:
     def keep(self, cited: Mapping[str, tuple[str, bool, list[str]]], sightings: Mapping[str, Sighting]) -> None:
         if not (cited or sightings):
             return
-        with suppress(sqlite3.OperationalError), self._db as db:  # busy or full: the next caller looks again
+        with suppress(sqlite.OperationalError), self._db as db:  # busy or full: the next caller looks again
             db.executemany(
                 "REPLACE INTO cited VALUES (?, ?, ?, ?)",
                 ((key, revision, claimed, "\n".join(found)) for key, (revision, claimed, found) in cited.items()),
@@ -108,15 +107,15 @@ def open_ledger(home: str, root: str, *, lasting: bool = True) -> Iterator[Ledge
     version = crc32(f"{__version__}{_SCHEMA}".encode()) >> 1
     if lasting:
         files.create_private(path)
-    db = sqlite3.connect(path if lasting else ":memory:", timeout=_WAIT_SECONDS)
+    db = sqlite.connect(path if lasting else ":memory:", timeout=_WAIT_SECONDS)
     try:
         db.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
         if not (found := db.execute("PRAGMA user_version").fetchone()[0]):
             db.executescript(f"{_SCHEMA} PRAGMA user_version = {version}")
         elif found != version:
-            raise sqlite3.DatabaseError("the ledger is from another release")
+            raise sqlite.DatabaseError("the ledger is from another release")
         yield Ledger(db)
-    except sqlite3.DatabaseError as error:
+    except sqlite.DatabaseError as error:
         db.close()
         if lasting and not is_busy(error):
             files.remove(path)

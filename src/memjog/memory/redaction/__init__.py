@@ -9,13 +9,14 @@ __all__ = ["MARKER", "find_secrets", "redact"]
 
 _MAX_PASSES = 8
 _RULES = rules.RULES + prose.RULES
+_TRIGGERS = tuple({trigger for rule in _RULES for trigger in rule.triggers})
 
 
 def redact(text: str) -> tuple[str, int]:
     """The text with each secret replaced by the marker, and how many were. Quotes around one stay."""
     count = 0
     # Taking one secret out can bring another to light, such as a key that was glued to its end.
-    for _ in range(_MAX_PASSES):
+    for _ in range(_MAX_PASSES if text else 0):
         secrets = find_secrets(text)
         if not secrets:
             break
@@ -31,7 +32,7 @@ def redact(text: str) -> tuple[str, int]:
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
     """The start, end and rule name of each secret, in order. Those that overlap are given as one."""
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case would shift the offsets
-    found = [*vendors.find(text), *rules.find(_RULES, text, lowered), *assignments.find(text, lowered)]
+    found = [*vendors.find(text), *rules.find(_triggered(lowered), text, lowered), *assignments.find(text, lowered)]
     secrets: list[tuple[int, int, str]] = []
     for start, end, rule in sorted(found, key=lambda secret: secret[0]):
         if secrets and start < secrets[-1][1]:
@@ -40,3 +41,8 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
         else:
             secrets.append((start, end, rule))
     return secrets
+
+
+def _triggered(lowered: str) -> tuple[rules.Rule, ...]:
+    present = {trigger for trigger in _TRIGGERS if trigger in lowered}
+    return tuple(rule for rule in _RULES if not present.isdisjoint(rule.triggers)) if present else ()

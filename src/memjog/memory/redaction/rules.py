@@ -320,8 +320,6 @@ _IN_PROSE = (
 def find(table: tuple[Rule, ...], text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and rule of each secret; `lowered` is the text in lower case, at the same offsets."""
     for rule in table:
-        if not any(map(lowered.__contains__, rule.triggers)):
-            continue
         for match in re.finditer(rule.pattern, lowered):
             start, end = match.span(match.lastindex or 0)
             value = text[start:end]
