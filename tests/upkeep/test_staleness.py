@@ -134,6 +134,18 @@ def test_a_user_memory_is_checked_only_where_it_belongs(shop, memjog, user, writ
     assert memjog.read("elsewhere").warnings == ()
 
 
+def test_a_user_memory_from_no_known_place_is_checked_by_its_paths(shop, memjog, user, write, commit, found):
+    memjog.save("Sessions begin at `src/auth.py`", name="saved", scope="user")
+    shutil.rmtree(user.parent / "cache")
+    write(user / "typed.md", "The auth handler is in src/auth.py")
+    write(user / "general.md", "Give every new thing a Makefile")
+    write(user / "other.md", "In the blog repo, see `src/auth.py`")
+    (shop / "src/auth.py").unlink()
+    (shop / "Makefile").unlink()
+    commit()
+    assert {finding.name for finding in found("stale")} == {"saved", "typed"}
+
+
 def test_a_project_without_git(home, write):
     root = home.parent / "plain"
     (root / ".memjog").mkdir(parents=True)

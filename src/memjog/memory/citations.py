@@ -30,6 +30,7 @@ _SCRIPT = (
 )
 _NEED_NO_VERB = ("pnpm", "yarn", "composer")
 _KIND_OF_RUNNER = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "uv": "python", "poetry": "python", "pdm": "python"}
+_A_PROJECT = r"(?i)\b(?!(?:this|the|a|each|every|any)\b)[\w.-]{1,60}`? (?:repo|repository|project)\b"
 
 # A memory that itself says that something has gone is right about it.
 _PAST = r"(?:removed|deleted|dropped|retired|renamed|moved|replaced)"
@@ -125,6 +126,11 @@ def _path(word: str, root: str, quoted: bool) -> str:
         return ""
     is_folder = "/" in word and (quoted or word.endswith("/"))
     return word.rstrip("/") if is_folder or (len(word) > 3 and re.fullmatch(_FILE, word)) else ""
+
+
+def telling(found: list[str], text: str) -> list[str]:
+    """Of a text that may be about any project, the citations that would hardly fit two: paths through a folder."""
+    return [] if re.search(_A_PROJECT, text[:_MAX_TEXT]) else [c for c in found if c.startswith(PATH) and "/" in c]
 
 
 def shown(citation: str) -> str:

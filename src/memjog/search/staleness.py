@@ -12,7 +12,7 @@ from contextlib import suppress
 from zlib import crc32
 
 from memjog.errors import MemjogError
-from memjog.memory.citations import PATH, citations, shown
+from memjog.memory.citations import PATH, citations, shown, telling
 from memjog.store import sqlite
 from memjog.store.sightings import GONE, HERE, UNSEEN, Sighting, open_ledger, source_text
 
@@ -32,6 +32,9 @@ KNOWN_GONE = "known_gone"
 _SECONDS, _COMMITS = 2.0, 200
 _DAY, _HOUR = 86_400, 3_600
 _NAMED = 3
+_OF_ONE_PROJECT = ("session", "local")
+_ANYWHERE = "anywhere"
+"""In place of a root: the ledger of the memories that hold in every project, and were saved in a known place."""
 
 
 class Staleness:
@@ -72,31 +75,40 @@ class Staleness:
             self._with_ledger(lambda ledger: self._look(ledger, cards))
 
     def saved(self, memory: Memory) -> str:
-        """Take note of a memory that was just saved in this project, and return its warning."""
+        """Take note of a memory that was just saved, and of where, and return its warning."""
+        key = _key("", memory.scope, memory.name)
+        if not self._catalog.workspace.scope(memory.scope).project and memory.scope not in _OF_ONE_PROJECT:
+            self._with_ledger(lambda ledger: ledger.keep({key: (memory.revision, True, [])}, {}), _ANYWHERE)
         if not self._root:
             return ""
         found = self._citations(_text(memory.preview, memory.body), memory.path)
-        entry = {_key("", memory.scope, memory.name): (memory.revision, True, found)}
+        entry = {key: (memory.revision, True, found)}
         self._with_ledger(lambda ledger: ledger.keep(entry, self._settle(ledger, found)))
         return _warning([citation for citation in found if self.sightings[citation].is_gone_for(time.time())])
 
-    def _with_ledger(self, work: Callable[[Ledger], None]) -> None:
-        home = self._catalog.workspace.home
-        with suppress(OSError, sqlite.DatabaseError), open_ledger(home, self._root) as ledger:
+    def _with_ledger(self, work: Callable[[Ledger], None], root: str = "") -> None:
+        home, root = self._catalog.workspace.home, root or self._root
+        with suppress(OSError, sqlite.DatabaseError), open_ledger(home, root) as ledger:
             return work(ledger)
-        with open_ledger(home, self._root, lasting=False) as ledger:
+        with open_ledger(home, root, lasting=False) as ledger:
             return work(ledger)
 
     def _look(self, ledger: Ledger, cards: list[Card]) -> None:
         keys = [_key(card.scope.source, card.scope.name, card.name) for card in cards]
         known, read = ledger.cited(keys), {}
+        placed: set[str] = set()
+        if unread := [key for key, card in zip(keys, cards, strict=True) if known.get(key, ("",))[0] != card.revision]:
+            self._with_ledger(lambda anywhere: placed.update(anywhere.cited(unread)), _ANYWHERE)
         for key, card in zip(keys, cards, strict=True):
             revision, saved_here, _ = known.get(key, ("", False, []))
             if revision != card.revision:
                 scope, text = card.scope, _text(card.preview, self._catalog.body(card))
-                # A memory that holds in every project is about this one only if it was saved here or names it.
-                is_ours = saved_here or scope.project or scope.name in ("session", "local") or self._is_named_in(text)
-                found = self._citations(text, scope.path(f"{card.name}.md")) if is_ours else []
+                found = self._citations(text, scope.path(f"{card.name}.md"))
+                # A memory that holds in every project is surely about this one only if it was saved here or names it.
+                if found and not (
+                    saved_here or scope.project or scope.name in _OF_ONE_PROJECT or self._is_named_in(text)
+                ):
+                    found = [] if key in placed else telling(found, text)
                 known[key] = read[key] = card.revision, saved_here, found
             self._cited[card.id] = known[key][2]
         ledger.keep(read, self._settle(ledger, {citation for card in cards for citation in self._cited[card.id]}))
