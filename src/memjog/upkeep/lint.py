@@ -29,9 +29,7 @@ def standing(subject: Subject) -> Iterator[Fault]:
         fix = f"Give it a later `expires`, or run `memjog forget {shlex.quote(memory.name)}`."
         yield subject.fault("expired", "warning", f"It expired on {memory.expires}, and is no longer delivered.", fix)
     if (size := len(memory.body.encode())) > MAX_AGENT_BODY_BYTES and subject.card.listed:
-        detail = (
-            f"Its text is {size:,} bytes: too long to be delivered, and past the 16 KB that an agent may write."
-        )
+        detail = f"Its text is {size:,} bytes: too long to be delivered, and past the 16 KB that an agent may write."
         yield subject.fault("oversized", "warning", detail, "Split it into memories of one subject each.")
     for flaw in gates.faults(memory.gate):
         yield subject.fault("gate", "error", flaw, "Correct its `gate`.")
