@@ -33,9 +33,11 @@ def test_an_unreadable_file_is_reported_and_hides_no_other(run, user, write):
     write(user / "good.md", "Fine")
     write(user / "binary.md", b"\x89PNG\0\0\1")
     write(user / "huge.md", "x" * (2 << 20))
+    write(user / "SHOUT.MD", "Text")
     listed = run("list", "--json")
     assert [memory["name"] for memory in listed.json] == ["good"]
     assert "binary.md: it is not a text file" in listed.stderr
+    assert "SHOUT.MD" in listed.stderr
     assert "1 MiB" in run("read", "huge", status=1).stderr
 
 

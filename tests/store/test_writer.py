@@ -148,7 +148,8 @@ def test_secrets_reach_no_file(memjog, home):
 
 def test_a_secret_typed_by_hand_reaches_neither_index_nor_model(memjog, user, home, write):
     secret = "ghp_" + "a1B2c3D4e5" * 4
-    write(user / "note.md", f"Deploy with {secret}")
+    fields = f"origin: {{url: {secret}}}\nsurfaces: [{{on: command, match: 'login {secret}'}}]"
+    write(user / "note.md", f"---\n{fields}\n---\nDeploy with {secret}")
     write(user / "MEMORY.md", f"- [N](note.md) — uses {secret}\n- also {secret}\n")
     assert secret not in memjog.context().text + str(memjog.read("note"))
     assert secret.encode() not in (home / ".memjog" / "cache" / "index.db").read_bytes()

@@ -74,7 +74,7 @@ class Draft:
             plain["surfaces"] = [surface.to_json() for surface in checked_surfaces(self.surfaces)]
         total = 0
         for key, value in plain.items():
-            plain[key], count = _redacted(value)
+            plain[key], count = values.map_texts(value, _redact_valid)
             total += count
         plain |= {key: one_line(plain[key]) for key in _LINES if plain[key] is not None}
         if plain["content"] is not None:
@@ -156,15 +156,7 @@ def _check_text(key: str, value: object) -> None:
         raise InvalidError(f"`{key}` is past the limit of 1 MiB for a memory. Split it into several.")
 
 
-def _redacted(value: Any) -> tuple[Any, int]:
-    if isinstance(value, str):
-        if "\0" in value or value.encode("utf-8", "ignore").decode() != value:
-            raise InvalidError("The text holds a NUL or bytes that are not valid UTF-8.")
-        return redact(value)
-    if isinstance(value, Mapping):
-        items, count = _redacted(list(value.values()))
-        return dict(zip(value, items, strict=True)), count
-    if isinstance(value, list | tuple):
-        pairs = [_redacted(item) for item in value]
-        return [item for item, _ in pairs], sum(count for _, count in pairs)
-    return value, 0
+def _redact_valid(text: str) -> tuple[str, int]:
+    if "\0" in text or text.encode("utf-8", "ignore").decode() != text:
+        raise InvalidError("The text holds a NUL or bytes that are not valid UTF-8.")
+    return redact(text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from memjog.errors import InvalidError
@@ -70,6 +70,19 @@ def scalar(text: str) -> str | bool | int | float | None:
         number = float(text) if found[1] else int(text)
         return number if str(number) == text else text
     return text
+
+
+def map_texts(value: Any, change: Callable[[str], tuple[str, int]]) -> tuple[Any, int]:
+    """The value with each text in it changed, and the sum of the counts that `change` gave."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, Mapping):
+        items, count = map_texts(list(value.values()), change)
+        return dict(zip(value, items, strict=True)), count
+    if isinstance(value, list | tuple):
+        pairs = [map_texts(item, change) for item in value]
+        return [item for item, _ in pairs], sum(count for _, count in pairs)
+    return value, 0
 
 
 def dump(key: str, value: object) -> str:

@@ -8,14 +8,15 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from memjog.errors import InvalidError, MemjogError
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.parsing import DESCRIPTION_LENGTH, MAX_FILE_BYTES, parse, revision_of
-from memjog.memory.record import Memory
+from memjog.memory.record import Memory, Surface
 from memjog.memory.redaction import redact
 from memjog.memory.text import counted, printable, shorten
+from memjog.memory.values import map_texts
 
 if TYPE_CHECKING:
     from memjog.store.scope import Scope
@@ -92,20 +93,19 @@ def _notes(data: bytes, file: str, path: str) -> list[Memory]:
 
 def without_secrets(memory: Memory) -> Memory:
     """The memory as a model may see it. The writer lets no secret in, but an editor does."""
-    results = {text: redact(text) for text in (memory.title, memory.description, memory.when, memory.body)}
-    count = max(found for _, found in results.values())
-    if not count:
+    texts = {key: redact(getattr(memory, key)) for key in ("title", "description", "when", "body")}
+    surfaces = [surface.to_json() for surface in memory.surfaces]
+    (surfaces, origin, gate), in_fields = map_texts([surfaces, memory.origin, memory.gate], redact)
+    # The title and the description often repeat the body, and with it the same secret.
+    if not (count := max(found for _, found in texts.values()) + in_fields):
         return memory
-    title, description, when, body = (
-        results[text][0] for text in (memory.title, memory.description, memory.when, memory.body)
-    )
-    warning = f"{counted(count, 'secret')} in the file shown as [redacted]."
+    clean: dict[str, Any] = {key: text for key, (text, _) in texts.items()}
     return replace(
         memory,
-        title=title,
-        description=description,
-        when=when,
-        preview=when or description,
-        body=body,
-        warnings=(*memory.warnings, warning),
+        **clean,
+        preview=clean["when"] or clean["description"],
+        surfaces=tuple(map(Surface.from_json, surfaces)),
+        origin=origin,
+        gate=gate,
+        warnings=(*memory.warnings, f"{counted(count, 'secret')} in the file shown as [redacted]."),
     )

@@ -140,6 +140,8 @@ class Scope:
                     subfolders.append(f"{prefix}{name}/")
                 elif name[-3:] == ".md":
                     scan.refuse(prefix + name, "it is not a regular file")
+                elif name[-3:].lower() == ".md":
+                    scan.refuse(prefix + name, "its name must end in .md, in lower case")
         return subfolders
 
     def _scan_link(self, scan: Scan, file: str) -> None:
