@@ -169,3 +169,20 @@ def test_a_subagent_gets_its_linked_store_once_it_is_trusted(memjog, run, hook, 
     assert "cart" in hook("SubagentStart", agent_id="a2", agent_type="qa").text
     write(project / ".claude/agent-memory/qa/MEMORY.md", "- [flaky](flaky.md) — cart")
     assert "cart" not in hook("SubagentStart", agent_id="a3", agent_type="qa").text
+
+
+def test_an_adopted_copy_is_no_duplicate_and_can_be_purged_once_forgotten(run, home, claude_store, write, topic):
+    write(claude_store / "db.md", topic("db", "The database", "Orders are kept in PostgreSQL"))
+    run("link", "claude")
+    run("edit", "db", "--description", "Kept by quokkas")
+    assert json.loads(run("check", "--json").stdout) == []
+    run("forget", "db", "--yes")
+    run("forget", "db", "--purge", "--yes")
+    assert [path for path in home.rglob("*") if path.is_file() and b"quokkas" in path.read_bytes()] == []
+    assert "PostgreSQL" in run("read", "db").stdout
+
+
+def test_an_export_names_the_linked_memories_that_it_leaves_out(run, tmp_path, claude_store, write, topic):
+    write(claude_store / "db.md", topic("db", "The database", "Orders are kept in PostgreSQL"))
+    run("link", "claude")
+    assert "only linked from claude; import it first: db" in run("export", "fx", "--to", tmp_path / "m.json").stdout

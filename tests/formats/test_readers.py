@@ -362,3 +362,37 @@ def test_a_title_above_the_frontmatter_hides_none_of_it(tmp_path, write, importe
         "feedback",
         "Text",
     )
+
+
+def test_headings_that_carry_a_fact_are_not_lost(imported, project, write):
+    text = "## facts\n### Port 8081\n### Staging\n- Uses Postgres\n### Production\n- Uses Postgres\n- Uses Postgres\n"
+    write(project / ".turbodev/memory.md", text)
+    expected = ["Port 8081", "Production: Uses Postgres", "Staging: Uses Postgres"]
+    for _ in range(2):
+        assert sorted(memory.description for memory in imported("turbodev").values()) == expected
+
+
+def test_an_index_line_of_links_alone_is_no_memory_but_a_comment_is(imported, claude_store, write, topic):
+    for name in "ab":
+        write(claude_store / f"{name}.md", topic(name, name, f"Text of {name}"))
+    write(claude_store / "MEMORY.md", "- [A](a.md) · [B](b.md)\n\n<!-- moved to notes -->\n")
+    assert sorted(memory.description for memory in imported("claude").values()) == ["a", "b", "moved to notes"]
+
+
+@pytest.mark.parametrize("heading", ["Gemini\u00a0Added  Memories", "**Gemini Added Memories:**"])
+def test_geminis_section_is_known_by_its_words(imported, project, write, heading):
+    write(project / "GEMINI.md", f"## {heading}\n- Likes tea\n")
+    assert [memory.body for memory in imported("gemini").values()] == ["Likes tea"]
+
+
+@pytest.mark.parametrize("given", ["", "memory.MD"])
+def test_codexs_handbook_in_other_letter_case(imported, tmp_path, write, given):
+    write(tmp_path / "notes/memory.MD", "# Billing\n- Round up\n- Keep cents\n# Auth\n- Tokens expire\n")
+    assert list(imported("codex", tmp_path / "notes" / given)) == ["facts/auth", "facts/billing"]
+
+
+def test_a_short_entry_that_changed_and_shifted_is_updated(imported, project, write):
+    write(project / ".turbodev/memory.md", "## facts\n- Uses Node 20\n")
+    imported("turbodev")
+    write(project / ".turbodev/memory.md", "## facts\n- Deploys on Fridays\n- Uses Node 22\n")
+    assert [memory.body for memory in imported("turbodev").values()] == ["Deploys on Fridays", "Uses Node 22"]

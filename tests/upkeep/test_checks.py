@@ -176,3 +176,8 @@ def test_a_line_about_one_of_the_project_s_files_is_no_drift(shop, user, write, 
     write(shop / "CONTRIBUTING.md", "")
     write(user / "MEMORY.md", "- CONTRIBUTING.md: read it first\n- [Gone](gone.md) — text\n")
     assert [finding.name for finding in found("drift")] == ["gone"]
+
+
+def test_a_fixed_secret_is_said_to_stay_in_history(shop, team, write, run):
+    write(team / "note.md", f"Use {TOKEN}\n")
+    assert "Revoke the secret: history keeps it" in run("check", "--fix").stdout

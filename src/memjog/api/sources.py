@@ -173,9 +173,9 @@ class Sources:
             return catalog.memories(filter(catalog.is_visible, catalog.refresh().cards()))
 
         wanted = {each.name for each in (scopes if scope or format == "json" else workspace.scopes)}
-        memories = with_catalog(workspace, scopes, work)
-        elsewhere = [memory for memory in memories if memory.scope not in wanted]
-        memories = [memory for memory in memories if memory.scope in wanted]
+        every = with_catalog(workspace, links.with_links(workspace, scopes), work)
+        elsewhere = [m for m in every if (not m.shadowed if m.source else m.scope not in wanted)]
+        memories = [memory for memory in every if memory.scope in wanted and not memory.source]
         return exporting.export(format, memories, os.fspath(to), force=force, elsewhere=elsewhere)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memjog.formats.source import INSTRUCTIONS, NOTES, SECTIONS, TOPICS
+from memjog.formats.source import INSTRUCTIONS, NOTES, SECTIONS, TOPICS, file_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ def find(places: Places) -> Iterator[Source]:
 
 def given(places: Places, path: str) -> Iterator[Source]:
     if not os.path.isdir(path):
-        return places.at(path, _GRAMMARS.get(os.path.basename(path), NOTES))
+        return places.at(path, SECTIONS if os.path.basename(path).lower() == "memory.md" else NOTES)
     found = list(_distilled(places, path, "local")) or list(_distilled(places, os.path.join(path, "memories"), "local"))
     return iter(found) if found else places.at(path, TOPICS)
 
 
 def _distilled(places: Places, folder: str, scope: str) -> Iterator[Source]:
     """The rest of that folder is raw material: notes on single sessions, which these two sum up."""
-    for name, grammar in _GRAMMARS.items():
-        yield from places.at(os.path.join(folder, name), grammar, scope)
+    for name, grammar in _GRAMMARS.items() if os.path.isdir(folder) else ():
+        yield from places.at(file_in(folder, name), grammar, scope)

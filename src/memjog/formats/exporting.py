@@ -76,12 +76,13 @@ class Parcel:
 
 
 def export(format: str, memories: list[Memory], to: str, *, force: bool, elsewhere: Iterable[Memory] = ()) -> Export:
-    """`elsewhere` are the memories of scopes that were not asked for, so that those can be named."""
+    """`elsewhere` are the memories that are linked or in scopes not asked for, so that those can be named."""
     if format not in EXPORTS:
         raise InvalidError(f"memjog exports to {', '.join(EXPORTS)}, not to `{format[:40]}`.")
     module, parcel = formats.load(format), Parcel()
     for memory in elsewhere:
-        parcel.leave_out(memory, f"It is in {memory.scope}; export that with --scope")
+        linked = memory.source and f"It is only linked from {memory.source}; import it first"
+        parcel.leave_out(memory, linked or f"It is in {memory.scope}; export that with --scope")
     ordered = sorted(map(_presentable, memories), key=_order)
     module.write(ordered if format == "json" else _one_of_each(ordered, parcel), parcel)
     path = _destination(to, getattr(module, "FILE", ""))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from memjog.formats import fulcrum
 from memjog.formats.entry import Entry
@@ -38,7 +39,7 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 def read(file: File) -> Iterator[Entry]:
     for block in facts(file.markdown()):
-        if block.headings and block.headings[-1][1].lower() == SECTION:
+        if block.headings and " ".join(re.findall(r"[^\W_]+", block.headings[-1][1].lower())) == SECTION:
             yield Entry(block.text)
 
 

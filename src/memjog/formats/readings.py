@@ -72,6 +72,7 @@ def read(file: File) -> list[Reading]:
 def _readings(file: File, entries: Iterable[Entry]) -> Iterator[Reading]:
     marks: dict[str, str] = {}
     keys: Counter[str] = Counter()
+    contexts: dict[str, str | None] = {}
     for position, entry in enumerate(entries):
         if not entry.content.strip():
             continue
@@ -79,6 +80,8 @@ def _readings(file: File, entries: Iterable[Entry]) -> Iterator[Reading]:
             draft, redactions = Draft(entry.content, **entry.fields).cleaned()
         except InvalidError as error:
             raise InvalidError(f"its entry {position + 1} cannot be a memory ({str(error).rstrip('.')})") from None
+        if not entry.key and contexts.setdefault(entry.content, draft.description) != draft.description:
+            entry.key = draft.description or ""  # the same words under another heading are another fact
         if key := printable(redact(entry.key)[0]) if entry.key else "":
             keys[key] += 1
             key = key if keys[key] == 1 else f"{key} ({keys[key]})"

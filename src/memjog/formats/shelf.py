@@ -17,7 +17,7 @@ from memjog.store.scope import Scope
 
 _COMPARED = 300
 """How many characters of two texts tell whether one is a new wording of the other."""
-_ALIKE, _ALIKE_IN_PLACE = 0.75, 0.5
+_ALIKE, _ALIKE_IN_PLACE = 0.65, 0.5
 _MOST_COMPARISONS = 20_000
 
 

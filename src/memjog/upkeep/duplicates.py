@@ -75,6 +75,8 @@ def _sample(found: list[str]) -> list[str]:
 
 def _meet(one: Card, other: Card) -> bool:
     """Whether a context can hold both. Two agents, or two profiles, may each need to know the same thing."""
+    if one.key == other.key and bool(one.scope.source) != bool(other.scope.source):
+        return False  # an adopted copy shadows its source
     owners = {card.scope.name.partition("@")[0] for card in (one, other) if ":" in card.scope.name}
     return len({owner.partition(":")[0] for owner in owners}) == len(owners) and one.gate == other.gate
 

@@ -85,7 +85,9 @@ def traces(batch: Batch, live: list[Card], name: str, scope: str | None) -> Trac
     project, address = workspace.project.id if workspace.project else "", scope and workspace.scope(scope).address
     known = [found for found in history.lineages(project, name) if address in (None, found.places[-1][0])]
     # A forgotten memory of this very name comes before a live one that has it as its title or last part.
-    is_meant = live and (live[0].key == fold(name) or not any(fold(k.places[-1][1]) == fold(name) for k in known))
+    # So does the forgotten copy of a linked one.
+    is_exact = live and live[0].key == fold(name) and not live[0].scope.source
+    is_meant = live and (is_exact or not any(fold(k.places[-1][1]) == fold(name) for k in known))
     proposed = [wish for path in inbox.waiting(workspace) for wish in _wishes(path)]
     if is_meant:
         card = live[0]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from memjog.memory.text import shorten
+from memjog.memory.text import one_line, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,15 +133,22 @@ def facts(text: str, *, lead_ins: bool = False, phrases: bool = True) -> Iterato
     title = next((heading for block in found for heading in block.headings if heading[0] == 1), None)
     for block, following in zip(found, [*found[1:], None], strict=False):
         if block.kind != "heading":
-            kept = block.headings if len(block.headings) == 1 else [h for h in block.headings if h[0] > 1]
-            block.context = [h[1].rstrip(":") for h in kept if h != title and not is_sentence(h[1])]
+            block.context = _context(block, title)
             yield block
             continue
         level = block.headings[-1][0]
         is_bare = not following or (following.kind == "heading" and following.headings[-1][0] <= level)
         is_claim = is_sentence(block.text) or (level == 1 and re.search(_CLAIM, block.text))
-        if is_claim or (phrases and is_bare and level > 1 and len(block.text.split()) > 2):
-            yield Block("text", block.lines, block.headings[:-1])
+        is_phrase = level > 1 and len(block.text.split()) > (2 if level == 2 else 1)
+        if is_claim or (phrases and is_bare and is_phrase):
+            fact = Block("text", block.lines, block.headings[:-1])
+            fact.context = _context(fact, title)
+            yield fact
+
+
+def _context(block: Block, title: tuple[int, str] | None) -> list[str]:
+    kept = block.headings if len(block.headings) == 1 else [h for h in block.headings if h[0] > 1]
+    return [h[1].rstrip(":") for h in kept if h != title and not is_sentence(h[1])]
 
 
 def described(context: list[str], text: str) -> str | None:
@@ -149,4 +156,8 @@ def described(context: list[str], text: str) -> str | None:
     from memjog.memory.parsing import DESCRIPTION_LENGTH, first_line
     from memjog.memory.redaction import redact
 
-    return shorten(redact(": ".join([*context, first_line(text)]))[0], DESCRIPTION_LENGTH) if context else None
+    first = first_line(text)
+    if first and not context:
+        return None
+    said = first or one_line(re.sub(r"<!--|-->", " ", text))  # a note that is all comment
+    return shorten(redact(": ".join([*context, said]))[0], DESCRIPTION_LENGTH) or None

@@ -90,11 +90,21 @@ def _parsed(file: File, text: str) -> Index:
         if target and target not in index.lines and os.path.isfile(os.path.join(folder, target)):
             index.lines[target] = Line(printable(label), printable(hint.strip()))
             index.rest.append("")
+        elif (pointers := _pointers(line)) and all(os.path.isfile(os.path.join(folder, file)) for file in pointers):
+            index.lines |= {file: Line(label, "") for file, label in pointers.items() if file not in index.lines}
+            index.rest.append("")
         elif label and hint:  # all that is left of a memory whose file is gone
             index.rest.append(f"- {label}: {hint} (see {target})")
         else:
             index.rest.append(line if line.strip(" \t-=|:") or set(line) == {"="} else "")
     return index
+
+
+def _pointers(line: str) -> dict[str, str]:
+    """The files that a line of several links and no other words leads to, each with its label."""
+    pieces = re.split(r"(\[[^\[\]]{1,300}\]\([^()]{1,300}\))", line)
+    found = {entry[0]: printable(_label(link)) for link in pieces[1::2] if (entry := listing.entry(link))}
+    return found if 1 < len(found) == len(pieces) // 2 and not re.search(r"\w", "".join(pieces[::2])) else {}
 
 
 def _label(line: str) -> str:
