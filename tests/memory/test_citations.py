@@ -127,3 +127,33 @@ def test_scripts():
     assert scripts_in("make", ".PHONY: c\nX := 1\na b: dep\n\techo d: e\n") == {"a", "b"}
     assert scripts_in("just", "x := '1'\n@a arg='1':\n  echo\nalias b := a\n") == {"a", "b"}
     assert scripts_in("python", "[project.scripts]\na = 'm:f'\n[tool.x]\nb = 'm:f'") == {"a"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "see @bin/run.sh",
+        "<bin/run.sh>",
+        "_bin/run.sh_",
+        "**see bin/run.sh**.",
+        "脚本在bin/run.sh里",
+        "bin/run.sh를 보세요",
+    ],
+)
+def test_a_path_is_found_whatever_is_set_around_it(text):
+    assert "path bin/run.sh" in citations(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["lib/old/**", "`lib/old/*`", "*.env", "Dockerfile*", "@scope/package", "client/server"]
+)
+def test_a_glob_a_package_or_a_pair_of_words_is_no_path(text):
+    assert citations(text) == []
+
+
+def test_a_source_folder_needs_no_quotes():
+    assert citations("The old code is in src/legacy for now") == ["path src/legacy"]
+
+
+def test_a_path_with_a_chinese_name_stays_whole():
+    assert citations("docs/说明a.md") == ["path docs/说明a.md"]

@@ -19,6 +19,10 @@ _MAX_TEXT = 100_000
 _PIECE = r"(?s:```.*?(?:```|\Z))|`([^`\n]{1,300})`|\[\[[^\[\]\n]{0,300}\]\]|[^`\[]+|."
 _URL = r"\b[a-z][a-z+]{1,10}://\S+|\bwww\.\S+"
 _WORD = r"""[^\s"'`,;=|()“”‘’—，。、：（）]+"""
+# Chinese, Japanese and Korean run a path together with the words around it.
+_LATIN = r"(?:^|(?<=[\u3040-\ud7a3]))[A-Za-z0-9_.][!-~]*+(?=$|[\u3040-\ud7a3][^/]*$)"
+_GLOB = r"[^*].*(?:/\*\*|[^*]\*)|\*\..*[^*]"
+_SOURCE_FOLDER = r"(?:src|lib|apps?|packages|services|internal|pkg|cmd|scripts|docs|tests?)/.+"
 _PATH = r"(?:[\w.@+\[\]-]+/)*[\w.@+\[\]-]+/?"
 _FILE = r"(?:.*/)?(?:[^/]*[^/.]\.(?:[a-z][a-z0-9]{0,9}|[RS])|\.[a-z][\w.-]+|[A-Z][a-z]+file)"
 _IDENTIFIER = r"(?<![\w$/-])[A-Za-z_]\w{2,80}+(?![/-]\w)(\()?"
@@ -103,7 +107,10 @@ def _scripts(text: str, is_code: bool) -> Iterator[tuple[str, int, int]]:
 
 def _words(text: str, root: str, *, symbols: bool, quoted: bool = False) -> Iterator[tuple[str, int, int]]:
     for found in re.finditer(_WORD, text):
-        word = found[0].strip("*").rstrip(".:!?")
+        word = found[0].rstrip(".:!?")
+        if "*" in word and re.fullmatch(_GLOB, word):
+            continue
+        word = word.strip("*").rstrip(".:!?")
         if len(word) > 300 or (word.isalpha() and word[1:].islower() and not word.endswith("file")):
             if symbols and text.startswith("()", found.end()) and 2 < len(word) <= 80:
                 yield f"{SYMBOL} {word}", found.start(), found.end() + 2
@@ -111,6 +118,9 @@ def _words(text: str, root: str, *, symbols: bool, quoted: bool = False) -> Iter
         place, inside = [*re.split(r"::?|#", word, maxsplit=1), ""][:2]  # as in app.py:12 and app.py::main
         if path := _path(place, root, quoted):
             yield f"{PATH} {path}", *found.span()
+        if not (quoted or place.isascii() or re.search(r"/[^!-~]", place)):
+            parts = (_path(part, root, quoted) for part in re.findall(_LATIN, place) if part != place)
+            yield from ((f"{PATH} {part}", *found.span()) for part in parts if part)
         is_file = path and ("/" in path or re.search(r"\.[a-z0-9]{1,5}$", path))
         if symbols and not re.search(r"[/\\*]", inside if is_file else word):
             call = "(" if text.startswith("()", found.end()) else ""
@@ -121,10 +131,14 @@ def _words(text: str, root: str, *, symbols: bool, quoted: bool = False) -> Iter
 
 def _path(word: str, root: str, quoted: bool) -> str:
     word = word.replace("\\", "/")
+    if word[:1] + word[-1:] in ("<>", "__") and "." in word and not word.startswith("__"):
+        word = word[1:-1]
+    elif word.startswith("@") and re.search(r"/[^/]+\.[a-z]{1,5}$", word):  # a file as a prompt mentions it
+        word = word[1:]
     word = (word.removeprefix(root) if root != "/" else word).removeprefix("./")
     if not re.fullmatch(_PATH, word) or ".." in word or word.startswith(("@", "-", ".git/", "./")):
         return ""
-    is_folder = "/" in word and (quoted or word.endswith("/"))
+    is_folder = "/" in word and (quoted or word.endswith("/") or re.fullmatch(_SOURCE_FOLDER, word))
     return word.rstrip("/") if is_folder or (len(word) > 3 and re.fullmatch(_FILE, word)) else ""
 
 
