@@ -88,14 +88,14 @@ class Memjog:
         offset: int = 0,
         **target: Unpack[Target],
     ) -> builtins.list[Memory]:
-        """By scope, narrowest first, and then by name."""
+        """By scope, narrowest first, and then by name; fx's entries lead their category, in their own order."""
         filters = Filters(type, kind, category)
         _check_counts(limit=limit, offset=offset)
 
         def work(catalog: Catalog) -> builtins.list[Memory]:
             wanted = catalog.workspace.scope(scope).address if scope else None
             cards = [card for card in catalog.cards() if card.listed and wanted in (None, card.scope.address)]
-            cards = sorted((c for c in cards if filters.admits(catalog, c)), key=lambda c: (c.rank, c.key, c.name))
+            cards = catalog.by_name(card for card in cards if filters.admits(catalog, card))
             return catalog.memories(cards[offset:][:limit])
 
         return self._access.run(work, target, also=scope)

@@ -130,6 +130,17 @@ class Catalog:
         found = {card.id: card for card in self.cards(f"id IN ({', '.join(map(str, ids))})")} if ids else {}
         return [found[id] for id in ids if id in found]
 
+    def by_name(self, cards: Iterable[Card]) -> list[Card]:
+        """By scope and name, except that those with a position lead their category, in that order."""
+        sql = f"SELECT id, position FROM memories WHERE folder IN ({self.within}) AND position IS NOT NULL"
+        positions = dict(self.db.execute(sql))
+
+        def place(card: Card) -> tuple[int, str, int, str]:
+            key = card.key[: card.key.rfind("/") + 1] if card.id in positions else card.key
+            return card.rank, key, positions.get(card.id, 0), card.name
+
+        return sorted(cards, key=place)
+
     def folders(self, keep: Callable[[Scope], object]) -> str:
         """Like `within`, for some of the scopes."""
         return ", ".join(str(folder) for folder, (scope, _) in self._places.items() if keep(scope))

@@ -25,7 +25,8 @@ CREATE TABLE files (folder, file, stamp, hint, problem, PRIMARY KEY (folder, fil
 CREATE INDEX problems ON files (problem) WHERE problem != '';
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
-    ambient, listed, moment, length, gate, expires, superseded, file, leaf, title, category, fingerprint);
+    ambient, listed, moment, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
+    position);
 CREATE INDEX memories_by_file ON memories (folder, file);
 CREATE INDEX memories_by_key ON memories (key, folder);
 CREATE INDEX memories_by_claim ON memories (folder, ambient, tier, listed, moment DESC, name);

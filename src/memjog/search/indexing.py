@@ -126,7 +126,6 @@ def _replace(
 
 
 def _row(memory: Memory, modified: float) -> dict[str, object]:
-    stated = timestamp(memory.updated) or timestamp(memory.created) or modified
     return {
         "name": memory.name,
         "key": fold(memory.name),
@@ -137,8 +136,8 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
         "tier": _tier(memory),
         "ambient": memory.ambient,
         "listed": not is_listing(f"{memory.name}.md"),
-        # Files state whole seconds; within one, the file's own time tells which came later.
-        "moment": int(stated) + (min(modified - int(stated), 0.999) if 0 <= modified - int(stated) < 2 else 0),
+        "moment": _moment(memory, modified),
+        "position": _position(memory),
         "length": len(memory.body),
         "gate": _gate(memory.gate),
         "expires": expiry(memory.expires) if memory.expires else None,
@@ -148,6 +147,20 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
         "title": loose(memory.title),
         "fingerprint": fingerprint(memory.body),
     }
+
+
+def _moment(memory: Memory, modified: float) -> float:
+    """Files state whole seconds. Within one, a list's order or the file's own time tells which goes first."""
+    stated = int(timestamp(memory.updated) or timestamp(memory.created) or modified)
+    if (position := _position(memory)) is not None:
+        return stated + 1 / (2 + position)
+    return stated + (min(modified - stated, 0.999) if 0 <= modified - stated < 2 else 0)
+
+
+def _position(memory: Memory) -> int | None:
+    """fx's entries have no names or dates of their own, so their order is what a person knows them by."""
+    position = memory.origin.get("position")
+    return position if memory.origin.get("tool") == "fx" and type(position) is int and 0 <= position < 1 << 31 else None
 
 
 def _tier(memory: Memory) -> int:
