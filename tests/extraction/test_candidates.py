@@ -27,6 +27,11 @@ VALUES = st.recursive(
         f"<think>Perhaps {found()}?</think>{found(PNPM)}",
         json.dumps([PNPM]),
         json.dumps({"note": "x", "memories": [PNPM]}),
+        f"Here:\n```json\n{json.dumps([PNPM], indent=2)}\n```\nAnything else?",
+        f"I found {json.dumps([{'quote': CORRECTION} | PNPM])} in it.",
+        f"Here: {json.dumps({'note': 'x', 'memories': [PNPM]})}",
+        f"With nothing to keep I would say {found()}, but:\n{found(PNPM)}",
+        f"{found(PNPM)}\nOtherwise it would be {found()}.",
     ],
 )
 def test_the_list_is_found_however_it_is_wrapped(text):
@@ -41,6 +46,23 @@ def test_the_list_is_found_however_it_is_wrapped(text):
 def test_anything_else_is_a_failure_and_not_an_empty_list(text):
     with pytest.raises(ModelError, match="no list of memories"):
         read(Answer(text), [CORRECTION])
+
+
+def test_an_answer_is_a_failure_wherever_it_is_cut_off():
+    whole = json.dumps({"memories": [PNPM | {"surfaces": []}, PNPM], "more": [PNPM]})
+    for end in range(2, len(whole)):
+        with pytest.raises(ModelError, match="no list of memories"):
+            read(Answer(f"Not {found()} but {whole[:end]}"), [CORRECTION])
+
+
+def test_a_services_list_of_errors_is_no_answer():
+    with pytest.raises(ModelError, match="quota"):
+        read(Answer('[{"error": {"code": 429, "message": "quota"}}]'), [CORRECTION])
+
+
+@pytest.mark.parametrize("text", [found(), "[]", "None:\n```json\n[ ]\n```\nBye.", f"So: {found()}."])
+def test_nothing_to_keep_is_an_answer(text):
+    assert read(Answer(text), [CORRECTION]) == ([], [])
 
 
 @pytest.mark.parametrize(

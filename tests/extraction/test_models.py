@@ -165,3 +165,10 @@ def test_a_damaged_record_of_spend_allows_no_call(memjog, model):
     with pytest.raises(MemjogError, match=r"spend\.json is damaged"):
         memjog.extraction.ask("Answer.", "Hello?")
     assert "damaged" in memjog.extraction.status().problem
+
+
+def test_a_server_named_by_the_environment_is_given_a_limit_that_it_knows(memjog, model, transcript, monkeypatch):
+    memjog.configure("extract_base_url", None)
+    monkeypatch.setenv("OPENAI_BASE_URL", model.url)
+    memjog.extraction.run(transcript)
+    assert model.requests[0]["max_tokens"] > 0

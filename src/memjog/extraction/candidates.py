@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -24,7 +24,14 @@ _LEAST_QUOTE_BYTES = 7
 """Of letters and digits: `use pnpm` is a quote, and `yes` is not."""
 _CONTEXT_CHARACTERS = 200
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？\n]")
-_ANSWER_START = re.compile(r'\{\s*"memories"\s*:|\A\s*(?:```\w*\s*)?(?=[\[{])')
+_ANSWER_START = re.compile(
+    r"""
+      (?: \[ \s* )? \{ \s* "                              # an object, or a bare list of them
+    | (?: \A | ```\w* ) \s* \[ \s* \] \s* (?: ``` | \Z )  # an empty list, alone or in a fence
+    """,
+    re.VERBOSE,
+)
+_MOST_STARTS = 10
 
 
 @dataclass(frozen=True)
@@ -67,17 +74,35 @@ def read(answer: Answer, said: Sequence[str]) -> tuple[list[Candidate], list[Dro
 
 
 def _entries(answer: Answer) -> list[Any]:
-    """Models put their thinking, a sentence or a code fence around the JSON."""
+    """Models put their thinking, a sentence or a code fence around the JSON, and may cite the empty answer there."""
     text = answer.text.partition("</think>")[2] if answer.text.lstrip().startswith("<think>") else answer.text
-    for start in list(_ANSWER_START.finditer(text))[:3]:
-        with suppress(ValueError, RecursionError):
-            named = start[0].endswith(":")
-            value, end = json.JSONDecoder(strict=False).raw_decode(text, start.start() if named else start.end())
-            entries = value.get("memories") if isinstance(value, dict) else value
-            if isinstance(entries, list) and (isinstance(value, dict) or not text[end:].strip("` \r\n")):
-                return entries
+    lists = list(_lists(text))
+    if entries := next(filter(None, lists), None):
+        return entries
+    if lists and None not in lists:
+        return []
     advice = "Try again later, or set another `extract_model`."
     raise ModelError(f"The model gave no list of memories. It said: {excerpt(answer.text)} {advice}", answer.tokens)
+
+
+def _lists(text: str) -> Iterator[list[Any] | None]:
+    """The answers in the text, and None for JSON that is cut off or broken. No bare list counts after that."""
+    decoder, end, is_broken = json.JSONDecoder(strict=False), 0, False
+    for _ in range(_MOST_STARTS):
+        if not (found := _ANSWER_START.search(text, end)):
+            return
+        try:
+            value, end = decoder.raw_decode(text, text.index("[" if "[" in found[0] else "{", found.start()))
+        except (ValueError, RecursionError):
+            end, is_broken = found.end(), True
+            yield None
+            continue
+        if isinstance(value, dict) and isinstance(value.get("memories"), list):
+            yield value["memories"]
+        elif (
+            isinstance(value, list) and not is_broken and (not value or value[0].keys() & {"quote", "text", "content"})
+        ):
+            yield value
 
 
 def _candidate(entry: dict[str, Any], said: Sequence[str]) -> Candidate:

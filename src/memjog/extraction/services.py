@@ -43,7 +43,9 @@ def ask_openai(model: str, base_url: str, question: Question, room: int, timeout
         messages = [{"role": "system", "content": question.instructions}, {"role": "user", "content": question.text}]
         plain: dict[str, Any] = {"model": model, "messages": messages}
         # OpenAI's newer models refuse these two, and some compatible servers know no others.
-        best: dict[str, Any] = {"max_tokens": room, "temperature": 0} if base_url else {"max_completion_tokens": room}
+        best: dict[str, Any] = {"max_tokens": room, "temperature": 0}
+        if client.base_url.host == "api.openai.com":  # not by `base_url`: the SDK also reads OPENAI_BASE_URL
+            best = {"max_completion_tokens": room}
         if question.schema:
             schema = {"name": "answer", "strict": True, "schema": question.schema}
             best["response_format"] = {"type": "json_schema", "json_schema": schema}
