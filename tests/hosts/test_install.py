@@ -256,3 +256,24 @@ def test_with_no_script_the_module_is_run_and_the_repository_cannot_shadow_it(ho
     assert Path(launch.hook[0]) == Path(sys.executable)
     assert is_hook_line(launch.hook_line("pi"))
     assert b"<memjog>" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "text", "setting"),
+    [
+        ("claude", ".claude/settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false\n", "features.hooks"),
+    ],
+)
+def test_a_setting_that_switches_the_hooks_off_is_named(install, home, write, host, name, text, setting):
+    write(home / name, text)
+    assert any(f"`{setting}`" in step for step in install(host).todo)
+
+
+def test_an_inline_table_of_servers_is_refused_with_the_way_to_mend_it(home, write):
+    write(home / ".codex/config.toml", 'mcp_servers = { theirs = { command = "x" } }\n')
+    before = tree(home)
+    assert (
+        "must first be written as a `[mcp_servers.NAME]` table" in setup.install(str(home / ".memjog"), "codex").error
+    )
+    assert tree(home) == before

@@ -11,7 +11,7 @@ from typing import Any
 from memjog import hosts
 from memjog.errors import MemjogError
 from memjog.hosts.folders import settings_folder
-from memjog.hosts.wiring import approvals, plans
+from memjog.hosts.wiring import approvals, plans, registrations
 from memjog.hosts.wiring.launch import Launch
 from memjog.hosts.wiring.parts import JsonPart, OwnFile, Part
 from memjog.hosts.wiring.plans import Change, Found
@@ -84,6 +84,8 @@ def _todo(host: str, launch: Launch, parts: Sequence[Part], changes: Sequence[Ch
         for part, change in zip(parts, changes, strict=True)
         if isinstance(part, OwnFile) and not part.is_in(change.new or "")
     ]
+    switches = registrations.read(host, parts).switched_off
+    todo += [f"`{setting}` in {path} keeps memjog from running. Take that setting out." for path, setting in switches]
     if any(change.action != "unchanged" for change in changes):
         todo.append(f"Restart {recipe.title} if it is running.")
     if host == "codex" and isinstance(hooks, JsonPart):

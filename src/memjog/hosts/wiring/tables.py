@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
@@ -34,9 +35,10 @@ def put(text: str, parent: str, name: str, table: Mapping[str, Any]) -> str:
         return text
     rest, newline = remove(text, parent, name), line_end(text)
     new = rest + newline * bool(rest) + rendered(parent, name, table).replace("\n", newline)
-    if _others(new, parent, name) != _others(text, parent, name) or get(new, parent, name) != table:
-        raise ValueError(f"`{parent}` is written in a way that cannot be added to")
-    return new
+    with suppress(tomllib.TOMLDecodeError):  # the text itself parses, so it is an inline table that is in the way
+        if _others(new, parent, name) == _others(text, parent, name) and get(new, parent, name) == table:
+            return new
+    raise ValueError(f"`{parent}` must first be written as a `[{parent}.NAME]` table for each entry")
 
 
 def remove(text: str, parent: str, name: str) -> str:
