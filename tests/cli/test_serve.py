@@ -45,7 +45,7 @@ def test_a_token_is_created_listed_and_revoked(run, project, home):
     assert secret.strip() not in run("token", "list").stdout
     assert os.name != "posix" or (home / ".memjog" / "tokens.json").stat().st_mode & 0o077 == 0
     assert "already" in run("token", "create", "app", "--scope", "user", status=1).stderr
-    assert run("token", "create", "other", "--scope", "user", "--json").json["projects"] == []
+    assert run("token", "create", "other", "--scope", "user", "--json").json["projects"] == [str(project)]
     run("token", "revoke", "app")
     assert "no token named `app`" in run("token", "revoke", "app", status=1).stderr
 

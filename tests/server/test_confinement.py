@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from memjog import DeniedError, Memjog, MemjogError, Tools
+from memjog import DeniedError, InvalidError, Memjog, MemjogError, Tools
 from memjog.server import panel
 from memjog.store.workspace import Caller
 
@@ -143,6 +143,24 @@ def test_only_registered_folders_can_be_named(connect, server, token, project, g
     assert len(refusals) == 1
     headers = {"Authorization": f"Bearer {token('local')}"}
     assert server.http.get("/v1/memories?project=.", headers=headers).status_code == 403
+
+
+def test_a_token_may_name_its_project_without_seeing_into_it(connect, memjog, project, write):
+    memjog.save("A zebra of mine", scope="local")
+    write(project / "AGENTS.md", "A zebra rule")
+    app = connect("profile:support")
+    assert app.save("A refund window", project=project).scope == "profile:support"
+    assert [memory.scope for memory in app.list(project=project)] == ["profile:support"]
+    assert app.search("zebra", project=project) == []
+    assert "zebra" not in app.context(project=project, instructions=True).text
+    assert app.history(project=project) == app.history()
+    with pytest.raises(DeniedError):
+        app.save("Theirs", scope="local", project=project)
+
+
+def test_a_token_for_a_projects_scope_needs_a_project(home):
+    with pytest.raises(InvalidError, match="--project"):
+        Memjog(project=home).tokens.create("app", scopes=["local"])
 
 
 def test_what_came_with_a_repository_is_hidden_until_trusted(connect, memjog, project, write):

@@ -33,7 +33,7 @@ class Tokens:
         """Return the secret, which cannot be had again.
 
         `projects` registers the folders that its calls may name. Left out, that is the project
-        here if one of the scopes lies in a project, and else none.
+        here, if there is one. Naming a project opens none of its scopes.
         """
         self._access.workspace({}).require_person("create a token")
         if not name or as_label(name) != name:
@@ -41,7 +41,7 @@ class Tokens:
         if not allow or set(allow) - set(PERMISSIONS):
             raise InvalidError(f"A token allows {' or '.join(PERMISSIONS)}, or both.")
         roots = tuple(dict.fromkeys(map(self._root, projects)))
-        scopes, roots = tuple(dict.fromkeys(scopes)), roots or self._project_here(scopes)
+        scopes, roots = tuple(dict.fromkeys(scopes)), roots or self._project_here()
         self._check_scopes(scopes, roots)
         secret, home = tokens.new_secret(), self._access.home
         with write_lock(home):
@@ -72,16 +72,17 @@ class Tokens:
             return project.root
         raise InvalidError(f"{folder} is not in a project: a folder with .git or .memjog. Name one that is.")
 
-    def _project_here(self, scopes: Sequence[str]) -> tuple[str, ...]:
+    def _project_here(self) -> tuple[str, ...]:
         project = self._access.workspace({}).project
-        needed = any(scope.rpartition("@")[2] in ("local", "project") for scope in scopes)
-        return (project.root,) if project and needed else ()
+        return (project.root,) if project else ()
 
     def _check_scopes(self, scopes: Sequence[str], roots: Sequence[str]) -> None:
         if not scopes:
             raise InvalidError("A token needs at least one scope, such as profile:support.")
         workspace = self._access.workspace({"project": roots[0] if roots else "", "session": "any"})
         for scope in scopes:
+            if not roots and scope.rpartition("@")[2] in ("local", "project"):
+                raise InvalidError(f"`{shorten(scope, 80)}` lies in a project. Run this in one, or give --project.")
             if workspace.scope(scope).name != scope:
                 raise InvalidError(f"A token cannot have `{shorten(scope, 80)}` alone. `session` gives every session.")
 

@@ -74,7 +74,7 @@ def create_command(
 ) -> None:
     """Print a new token, this once. Each option can be repeated.
 
-    With a scope that lies in a project, such as `local`, the project here is registered unless --project names one.
+    The project here is registered for it, unless --project names one.
     """
     tokens = open_memjog().tokens
     secret = tokens.create(name, allow=allow, scopes=scopes, projects=projects)
