@@ -40,7 +40,7 @@ def measure(size, rounds, semantic):
     with tempfile.TemporaryDirectory() as folder:
         store = Store(folder, size)
         times = defaultdict(list)
-        for _ in range(4):
+        for _ in range(8 if size <= 1_000 else 3):
             shutil.rmtree(store.home / ".memjog" / "cache", ignore_errors=True)
             times["first keyword index"].append(store.run([program("memjog"), "reload"]))
         if semantic:

@@ -75,7 +75,7 @@ def cli(ctx: click.Context, as_json: bool) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # indexing makes many small objects and no cycles
+    gc.set_threshold(500_000)  # indexing makes many small objects and no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -21,7 +21,7 @@ PROSE_KEYS = frozenset({"name", "title", "description", "when", "when-and-why-to
 STRUCTURED_KEYS = frozenset({"surfaces", "gate", "metadata"})
 
 _OPENING = re.compile(r"\s*---[ \t]*(?:\r\n|\r|\n)")
-_CLOSING = re.compile(r"(?:(?<=[\r\n])|\A)(?:---|\.\.\.)[ \t]*(?:\r\n|\r|\n|\Z)")
+_CLOSING = re.compile(r"(?:---|\.\.\.)(?<![^\r\n]...)[ \t]*(?:\r\n|\r|\n|\Z)")
 _KEY = re.compile(r"""(["']?)(\w[\w .-]{0,80}?)\1[ \t]*:(?=\s|\Z)""")
 _YAML_SYNTAX = tuple("\"'|>[{")
 
@@ -134,6 +134,8 @@ class Document:
         first, *more = (line.rstrip("\r\n") for line in entry.lines)
         head = first.partition(":")[2].strip()
         prose = entry.key in PROSE_KEYS
+        if not more and head[:1].isalnum() and ":" not in head and "#" not in head:  # most are this plain
+            return head if prose else values.scalar(head)
         if head.startswith(_YAML_SYNTAX) or (more and not (prose and head)):
             try:
                 value = values.load("\n".join([f"key: {head}", *more, ""]), typed=not prose)["key"]

@@ -30,6 +30,7 @@ _GLOB_EVENTS = ("read", "write", "pre-command", "command", "memory-read")
 def update(db: sqlite3.Connection, scope: Scope, key: bytes, scan: Scan, deadline: float | None) -> int:
     """Returns how many files were still to be read at the deadline."""
     db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA cache_size = -8000")  # kilobytes: a transaction's pages, so that each is written once
     db.execute("INSERT OR IGNORE INTO folders VALUES (NULL, ?, ?, 0, '{\"\": -1}')", (key, os.fsencode(scope.folder)))
     folder = db.execute("SELECT id FROM folders WHERE key = ?", (key,)).fetchone()[0]
     rows = db.execute("SELECT file, stamp, hint FROM files WHERE folder = ?", (folder,))
@@ -45,10 +46,13 @@ def update(db: sqlite3.Connection, scope: Scope, key: bytes, scan: Scan, deadlin
     while done < len(changed) and not (done and _is_past(deadline)):
         with _transaction(db) as batch:
             chunk = changed[done : done + max(_FILES_PER_TRANSACTION, len(changed) // _MOST_TRANSACTIONS)]
-            due = [file for file in chunk if _stored_mark(db, folder, file) != marks[file]]
+            stored = {file: _stored_mark(db, folder, file) for file in chunk}
+            due = [file for file in chunk if stored[file] != marks[file]]
             done += len(chunk) - len(due)  # another process was quicker
             for loaded in _load(scope, scan, due, hints):
-                _replace(db, batch, folder, loaded, marks[loaded.file], hints.get(loaded.file, ""))
+                if stored[loaded.file]:
+                    _remove(db, batch, folder, loaded.file)
+                _add(db, batch, folder, loaded, marks[loaded.file], hints.get(loaded.file, ""))
                 done += 1
                 if _is_past(deadline):
                     return len(changed) - done
@@ -105,10 +109,7 @@ def _remove(db: sqlite3.Connection, batch: Batch, folder: int, file: str) -> Non
         db.execute("UPDATE folders SET digest = digest - ? WHERE id = ?", (mark[0], folder))
 
 
-def _replace(
-    db: sqlite3.Connection, batch: Batch, folder: int, loaded: Loaded, mark: tuple[int, int], hint: str
-) -> None:
-    _remove(db, batch, folder, loaded.file)
+def _add(db: sqlite3.Connection, batch: Batch, folder: int, loaded: Loaded, mark: tuple[int, int], hint: str) -> None:
     file = os.fsencode(loaded.file)
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", (folder, file, *mark, printable(loaded.problem)))
     db.execute("UPDATE folders SET digest = digest + ? WHERE id = ?", (mark[0], folder))
@@ -134,8 +135,8 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
         "type": memory.type,
         "kind": memory.kind,
         "tier": _tier(memory),
-        "ambient": memory.ambient,
-        "listed": not is_listing(f"{memory.name}.md"),
+        "ambient": int(memory.ambient),
+        "listed": int(not is_listing(f"{memory.name}.md")),
         "moment": _moment(memory, modified),
         "position": _position(memory),
         "length": len(memory.body),

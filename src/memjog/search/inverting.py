@@ -6,7 +6,7 @@ import sqlite3
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain, repeat
 
 from memjog.memory.record import Memory
@@ -63,7 +63,7 @@ class _Changes:
     """What is to change in one folder's postings."""
 
     def __init__(self) -> None:
-        self._entries: dict[str, array[int]] = defaultdict(partial(array, "Q"))
+        self._entries: dict[str, list[int]] = defaultdict(list)
         self._memories: Counter[str] = Counter()
         self._removed: set[int] = set()
         self._losing: set[str] = set()
@@ -94,14 +94,14 @@ class _Changes:
         sql = f"SELECT word, memories, entries FROM postings WHERE folder = ? AND word IN ({marks})"
         for word, memories, blob in db.execute(sql, (folder, *changed)):
             self._memories[word] += memories
-            self._entries[word].frombytes(blob)
+            self._entries[word] += array("Q", blob)
         kept, emptied = [], []
         for word in changed:
             entries: Iterable[int] = self._entries.pop(word, ())
             if word in self._losing:
                 entries = [entry for entry in entries if (entry & PASSAGE_MASK) >> NUMBER_BITS not in self._removed]
             if memories := self._memories[word]:
-                kept.append((folder, word, memories, array("Q", sorted(entries))))
+                kept.append((folder, word, memories, bytearray(array("Q", sorted(entries)))))
             else:
                 emptied.append((folder, word))
         db.executemany("REPLACE INTO postings VALUES (?, ?, ?, ?)", kept)
@@ -133,6 +133,8 @@ def _head_counts(head: str) -> dict[_Term, int]:
 
 
 def _terms(text: str) -> list[_Term]:
+    if not text:
+        return []
     sequence, aliases = words(text, characters=True)
     pairs = zip(sequence, map(_follower_code, sequence[1:]), strict=False)
     return [*zip(sequence + aliases, repeat(0)), *pairs]

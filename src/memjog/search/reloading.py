@@ -26,8 +26,11 @@ class Reloaded:
 
 
 def reload(catalog: Catalog, progress: Progress | None) -> Reloaded:
+    """The catalog has just been refreshed."""
     indexing.drop_missing(catalog.db)
-    count = sum(card.listed for card in catalog.refresh().cards())
+    count = catalog.db.execute(
+        f"SELECT count(*) FROM memories WHERE folder IN ({catalog.within}) AND listed"
+    ).fetchone()[0]
     problems = tuple(f"{path}: {problem}" for _, path, problem in catalog.problems())
     if not catalog.workspace.settings.semantic:
         return Reloaded(count, problems)

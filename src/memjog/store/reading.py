@@ -48,7 +48,7 @@ def read_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         raise InvalidError("it is not a regular file")
     if status.st_size > limit:
         raise InvalidError(f"it is larger than the limit of {limit >> 20} MiB")
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         return file.read()
 
 
