@@ -99,7 +99,12 @@ def test_codex_is_sent_no_key_that_it_would_discard_the_reply_for(send, project,
 
 @pytest.mark.parametrize(
     ("code", "output", "fails"),
-    [(0, "error: socket gone", False), (3, "socket gone", True), (None, "error: socket gone", True)],
+    [
+        (0, "error: socket gone", False),
+        (3, "socket gone", True),
+        (None, "socket gone", True),
+        (None, "all fine", False),
+    ],
 )
 def test_codex_fails_by_its_transcript_or_else_by_its_output(send, home, write, code, output, fails):
     item = {"type": "CommandExecution", "id": "c1", "aggregated_output": output, "exit_code": code}

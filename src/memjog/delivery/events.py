@@ -26,6 +26,7 @@ class Event:
     subagent   the subagent's id; `agent` is its role, and empty for a generic one
     folder     where the agent is working; `project` is where it was started, if the host says
     reads, writes    paths, absolute or relative to `folder`; those in `command` are found by memjog
+    may_have_failed  the host does not say how the command ended, so its output is tried on `error` surfaces
     memory     the name of a memory that the call read
     call       any text that is the same for an identical retry of the call, and differs otherwise
     call_id    the host's own id for the call, if it gives one
@@ -70,6 +71,7 @@ class Event:
         self.output, self.failed, self.memory = output, failed, memory
         self.call, self.call_id, self.turns, self.batch = call, call_id, turns, batch
         self.loads, self.room = loads, room
+        self.may_have_failed = False
 
 
 class Delivery:

@@ -54,7 +54,7 @@ def _occasions(catalog: Catalog, call: Call) -> Iterator[tuple[str, str]]:
             yield "read", call.path_text(event.reads)
         if event.command:
             yield "command", call.command_text
-        if event.failed:
+        if event.failed or event.may_have_failed:
             yield "error", _ends(event.output)
         for name in memories_read(catalog, call):
             yield "memory-read", name

@@ -31,7 +31,9 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
             event.batch = _batch(event)
         elif event.command:
             event.output = text(payload, "tool_response")
-            event.failed = _has_failed(event)
+            code = _exit_code(event)
+            event.may_have_failed = code is None
+            event.failed = _looks_failed(event.output) if code is None else bool(code)
     return event
 
 
@@ -45,16 +47,20 @@ def _batch(event: Event) -> str:
     return str(start + count) if count >= 0 or not start else ""
 
 
-def _has_failed(event: Event) -> bool:
-    """By the exit status in the transcript; with none there, as in an ephemeral run, by the look of the output."""
+def _exit_code(event: Event) -> int | None:
+    """None if the transcript does not have it, as in an ephemeral run."""
     _, tail = _tail(event.transcript, _TAIL_BYTES + 4 * len(event.output))
     call_id = event.call_id.encode(errors="replace")
     for line in reversed(tail.split(b"\n")):
         if b'"CommandExecution"' in line and call_id in line:
             item = table(table(table(line.decode("utf-8", "replace")).get("payload")).get("item"))
             if item.get("id") == event.call_id and isinstance(item.get("exit_code"), int):
-                return bool(item["exit_code"])
-    ending = event.output[-2_000:].lower()
+                return int(item["exit_code"])
+    return None
+
+
+def _looks_failed(output: str) -> bool:
+    ending = output[-2_000:].lower()
     return any(sign in ending for sign in _SIGNS_OF_FAILURE)
 
 
