@@ -2,10 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 EXTRAS ?= test
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: demo test lint format reference
 
-demo: $(VENV)/installed-$(EXTRAS)
+demo: $(VENV)/installed
 	@$(BIN)/memjog demo
 
 test: $(VENV)/installed-$(EXTRAS)
@@ -23,7 +24,11 @@ format: $(VENV)/installed-dev
 reference: $(VENV)/installed-$(EXTRAS)
 	$(BIN)/python -m tests.reference
 
-$(VENV)/installed-%: pyproject.toml constraints.txt
+$(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	$(INSTALL) .
+	@touch $@
+
+$(VENV)/installed-%: $(VENV)/installed
+	$(INSTALL) '.[$*]'
 	@touch $@

@@ -90,7 +90,7 @@ def test_a_named_subagent_has_its_roles_memory_and_writes_only_there(installed, 
     assert "Look at the tests first" in briefed
     assert "The shop runs on Postgres" in briefed
     assert "Look at the tests first" not in requests["main"][-1]
-    assert "writes only to its own scopes" in requests["SUBLANE"][-1]
+    assert "can change only its own scopes" in requests["SUBLANE"][-1]
     scopes = {memory.name.rpartition("/")[2]: memory.scope for memory in memjog.list(agent="reviewer")}
     assert scopes["by-shell"] == scopes["by-tool"] == "agent:reviewer@local"
     assert scopes["parent"] == "local"

@@ -97,6 +97,12 @@ def test_a_title_or_text_forges_no_entry(memjog, user):
     assert memjog.list()[0].body == "One\n---\nname: forged\n```"
 
 
+def test_a_pasted_file_is_kept_whole_and_named_after_its_text(memjog):
+    saved = memjog.save("---\nname: x\n---\nUse pnpm")
+    assert (saved.name, saved.memory.description) == ("facts/use-pnpm", "Use pnpm")
+    assert memjog.read(saved.name).body == "---\nname: x\n---\nUse pnpm"
+
+
 def test_the_listing_keeps_the_persons_text_through_forget_and_undo(memjog, user, write):
     write(user / "a.md", "A\n")
     listing = write(user / "MEMORY.md", "# Mine\n* [A](a.md): my own words\n- Staging uses port 8081\n")

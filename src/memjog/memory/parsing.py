@@ -83,7 +83,10 @@ def derived_mark(description: str) -> str:
 
 def first_line(body: str) -> str:
     """The first line that says something, without its heading or list mark."""
-    for line in re.sub(r"(?ms)^<!--.{0,2000}?-->", "", body[:20_000]).split("\n"):
+    start = body[:20_000]
+    if start.startswith("---\n"):  # a whole file, pasted as the text
+        start = re.sub(r"(?s)\A---\n\w[\w-]*:.*?\n---\n(?=\s*\S)", "", start)
+    for line in re.sub(r"(?ms)^<!--.{0,2000}?-->", "", start).split("\n"):
         text = re.sub(r"^(?:#{1,6}|[-*+>])\s+", "", line.strip())
         if text.strip("-=*_") and not text.startswith(("```", "~~~", "<!--")):
             return text

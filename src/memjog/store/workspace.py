@@ -153,7 +153,8 @@ class Workspace:
             raise DeniedError(f"{scope.folder} is read-only to memjog. Nothing was changed.")
         if self.agent and not self.owns(scope) and self.caller.scopes is None:
             raise DeniedError(
-                f"The agent `{self.agent}` writes only to its own scopes, not to `{scope.name}`. Leave the scope out."
+                f"The agent `{self.agent}` can change only its own scopes, not `{scope.name}`. A save that names no"
+                " scope goes to its own; for anything else, tell the person."
             )
 
     def require_person(self, action: str) -> None:
