@@ -18,15 +18,16 @@ if TYPE_CHECKING:
 
 NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 _AT_THE_ROOT = (".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules", ".windsurfrules")
-_GLOBAL = (
-    ("CLAUDE_CONFIG_DIR", "~/.claude", "CLAUDE.md"),
-    ("CODEX_HOME", "~/.codex", "AGENTS.override.md"),
-    ("CODEX_HOME", "~/.codex", "AGENTS.md"),
-    ("", "~/.gemini", "GEMINI.md"),
-    ("PI_CODING_AGENT_DIR", "~/.pi/agent", "AGENTS.md"),
-    ("XDG_CONFIG_HOME", "~/.config", "opencode/AGENTS.md"),
-    ("", "~/.fx", "AGENTS.md"),
+GLOBAL = (
+    (".claude", "CLAUDE_CONFIG_DIR", "CLAUDE.md"),
+    (".codex", "CODEX_HOME", "AGENTS.override.md"),
+    (".codex", "CODEX_HOME", "AGENTS.md"),
+    (".gemini", "", "GEMINI.md"),
+    (".pi/agent", "PI_CODING_AGENT_DIR", "AGENTS.md"),
+    (".config", "XDG_CONFIG_HOME", "opencode/AGENTS.md"),
+    (".fx", "", "AGENTS.md"),
 )
+"""The person's own files: a folder in their home, the variable that moves it, and the file in it."""
 _VENDORED = {"node_modules", ".git", ".venv", "site-packages"}
 _MOST_NAMED = 6
 
@@ -44,8 +45,8 @@ class InstructionFile:
 def applying(workspace: Workspace, folder: str | None) -> list[InstructionFile]:
     """Those that apply in a folder, from the global to the narrowest."""
     found = []
-    for variable, usual, name in _GLOBAL:
-        path = os.path.normpath(os.path.join(os.path.expanduser(os.environ.get(variable) or usual), name))
+    for usual, variable, name in GLOBAL:
+        path = os.path.normpath(os.path.join(os.path.expanduser(os.environ.get(variable) or f"~/{usual}"), name))
         if _has_text(path):
             found.append(InstructionFile(path, "global", trusted=True))
     for step in _descent(os.path.realpath(folder)) if folder else ():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from memjog.delivery.instructions import GLOBAL, NAMES
 from memjog.formats.entry import Entry
 from memjog.formats.grammars.blocks import described, facts
 from memjog.formats.source import INSTRUCTIONS
@@ -16,16 +17,6 @@ if TYPE_CHECKING:
     from memjog.formats.entry import File
     from memjog.formats.source import Places, Source
 
-NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
-_PERSONS = (
-    (".claude", "CLAUDE_CONFIG_DIR", "CLAUDE.md"),
-    (".codex", "CODEX_HOME", "AGENTS.override.md"),
-    (".codex", "CODEX_HOME", "AGENTS.md"),
-    (".gemini", "", "GEMINI.md"),
-    (".pi/agent", "PI_CODING_AGENT_DIR", "AGENTS.md"),
-    (".config", "XDG_CONFIG_HOME", "opencode/AGENTS.md"),
-    (".fx", "", "AGENTS.md"),
-)
 _OTHERS_CODE = {"node_modules", "site-packages", "vendor", "target", "dist", "build"}
 _NEGATION = r"(?i)\b(?:never|not|don['’]?ts?|no|avoid|forbidden|prohibited|banned|anti-?patterns?)\b"
 _CLASSES = {
@@ -43,7 +34,7 @@ def find(places: Places) -> Iterator[Source]:
             scope = "local" if ".local." in name or ".override." in name else "project"
             yield from places.at(os.path.join(folder, name), INSTRUCTIONS, scope, bound=places.root)
     yield from places.of_project(".claude/CLAUDE.md", INSTRUCTIONS)
-    for folder, variable, name in _PERSONS:
+    for folder, variable, name in GLOBAL:
         yield from places.of_person(os.path.join(places.in_home(folder, variable), name), INSTRUCTIONS)
 
 
