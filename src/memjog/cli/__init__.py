@@ -89,6 +89,8 @@ def main() -> None:
         if os.environ.get("MEMJOG_DEBUG"):
             raise
         _fail(f"Unexpected {type(error).__name__}: {error}. This is a bug; MEMJOG_DEBUG=1 shows where.")
+    finally:
+        gc.freeze()  # spares the interpreter a last collection on its way out
 
 
 def _fail(message: str) -> None:

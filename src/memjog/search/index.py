@@ -79,7 +79,11 @@ class Index:
         """Create the tables if there are none. Raises DatabaseError if the file is of another release."""
         schema = _SCHEMA + keywords.SCHEMA
         version = crc32(f"{__version__}{schema}".encode()) >> 1
-        script = f"PRAGMA journal_mode = WAL; BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT"
+        # Empty tables are not worth a wait for the disk: if a power cut tears them, they are made again.
+        script = (
+            "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
+            f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT; PRAGMA synchronous = NORMAL"
+        )
         if not self._path:
             self.db.executescript(script)
         elif not self._version():
