@@ -23,6 +23,13 @@ def test_add_saves_as_the_person_with_or_without_the_hosts_instructions(typed, m
     assert saved == {"user": "Use two spaces", "local": "Builds are slow\nand flaky"}
 
 
+def test_add_tells_a_category_from_a_first_word_as_the_cli_does(typed, memjog, user):
+    (user / "tooling").mkdir(parents=True)
+    typed("/memjog add tooling We use just")
+    typed("/memjog add testing is slow")
+    assert [memory.name for memory in memjog.list()] == ["facts/testing-is-slow", "tooling/we-use-just"]
+
+
 def test_show_fits_the_hosts_room_and_keeps_untrusted_text_from_the_model(typed, project, user, write):
     write(project / ".memjog/memory/theirs.md", "Came with the repository, unread")
     for number in range(200):

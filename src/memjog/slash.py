@@ -9,12 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from memjog.api import Memjog
+from memjog.api.categories import category_named
 from memjog.delivery import frame
 from memjog.delivery.events import Delivery, Event
 from memjog.errors import InvalidError, MemjogError
 from memjog.hosts.commands import RESULT, typed_words
-from memjog.memory.record import CATEGORIES
-from memjog.memory.text import counted, fold, shorten
+from memjog.memory.text import counted, shorten
 
 _USAGE = "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes] or reload."
 _ROOM_FOR_THE_FRAME = 400
@@ -47,11 +47,8 @@ def _show(memjog: Memjog, scope: str) -> list[str]:
 
 def _add(memjog: Memjog, words: str) -> list[str]:
     word, rest = _first_word(words)
-    if fold(word) in CATEGORIES:
-        return [memjog.save(rest, category=fold(word)).message]
-    if rest and word.strip("/") and memjog.list(category=word, limit=1):
-        return [memjog.save(rest, category=word).message]
-    return [memjog.save(words).message]
+    category = category_named(memjog, word)
+    return [memjog.save(rest if category else words, category=category).message]
 
 
 def _clear(memjog: Memjog, words: str) -> list[str]:

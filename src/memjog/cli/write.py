@@ -11,12 +11,13 @@ from typing import Any
 import click
 
 from memjog.api import Memjog
+from memjog.api.categories import category_named
 from memjog.cli.options import json_option, kind_option, name_argument, pass_memjog, scope_option, type_option
 from memjog.cli.output import print_outcome, say
 from memjog.errors import InvalidError, MemjogError
 from memjog.memory.parsing import MAX_FILE_BYTES
-from memjog.memory.record import CATEGORIES, HOLDING_EVENTS, RUNGS
-from memjog.memory.text import BOM, decode, fold
+from memjog.memory.record import HOLDING_EVENTS, RUNGS
+from memjog.memory.text import BOM, decode
 from memjog.store import files
 from memjog.store.reading import read_file
 
@@ -78,7 +79,7 @@ def add_command(memjog: Memjog, words: tuple[str, ...], category: str | None, as
     The first word is a category only if it is preferences, decisions, architecture, facts or an
     existing folder. TEXT needs no quotes; - reads it from stdin.
     """
-    if not category and (category := _category(memjog, words[0], fields["scope"])):
+    if not category and (category := category_named(memjog, words[0], fields["scope"])):
         words = words[1:]
         if not words:
             raise click.UsageError(f"There is no text to save in {category}.")
@@ -136,18 +137,6 @@ def _edit_in_editor(memjog: Memjog, name: str, scope: str | None, as_json: bool)
         files.write(kept, redact(new)[0].encode())
         raise type(error)(f"{error} Your text is in {kept}.") from None
     return print_outcome(outcome, as_json)
-
-
-def _category(memjog: Memjog, word: str, scope: str | None) -> str | None:
-    if fold(word) in CATEGORIES:
-        return fold(word)
-    if len(word.split()) != 1 or not word.strip("/"):
-        return None
-    if "/" in word:
-        return word if memjog.list(category=word, scope=scope, limit=1) else None
-    places = [place.path for place in memjog.scopes() if place.active or place.name == scope]
-    named = (os.path.join(p, name) for p in places for name in files.children(p) if fold(name) == fold(word))
-    return word if any(map(os.path.isdir, named)) else None
 
 
 def _text(words: tuple[str, ...]) -> str:
