@@ -191,6 +191,22 @@ def test_an_agent_started_above_the_repository_meets_its_surfaces(rule, hook, pr
     assert [hook("PreToolUse", cwd=str(project.parent), **call).held for _ in range(2)] == [True, False]
 
 
+def test_a_forgotten_preference_is_withdrawn_once_from_the_contexts_that_had_it(memjog, send):
+    for name in ("preferences/tabs", "preferences/moved", "facts/port"):
+        memjog.save(f"About {name}", name=name)
+    send("boot")
+    memjog.save("Answer in French", name="preferences/later")
+    assert "Answer in French" in send("prompt", "hello").text
+    memjog.save("Never seen", name="preferences/unseen")
+    for name in ("tabs", "later", "port", "unseen"):
+        memjog.delete(name)
+    memjog.move("moved", "preferences/elsewhere")
+    assert "no longer in force: preferences/later, preferences/tabs.\n" in send("prompt", "hello").text
+    memjog.delete("elsewhere")
+    assert "no longer in force: preferences/elsewhere.\n" in send("prompt", "hello").text
+    assert not send("prompt", "hello").text
+
+
 def test_trust_reaches_a_context_that_is_already_running(memjog, send, project, write):
     write(project / ".memjog/memory/preferences/style.md", "Prefer tabs")
     write(project / ".memjog/memory/map.md", "---\nambient: false\nsurfaces: [{on: workspace-open}]\n---\nThe map")

@@ -95,6 +95,7 @@ class Moment:
         budget = min(briefing.BUDGET // (2 if event.subagent else 1), room * 8)
         layout = briefing.compose(catalog, alerts + pointers, budget=budget)
         entries = [entry for section in layout.sections.values() for entry in section]
+        updates.note_followed(context, (entry.card for entry in entries))
         summary = f"{len(entries)} given, {layout.left_out} left out for room"
         context.note("briefing", "briefed", None, summary, tokens=tokens(layout.text))
         for entry in entries:
@@ -131,20 +132,21 @@ class Moment:
             self._notice_trust(context)
         offers = self._allowed(context, self._matches + self._on_moving(context))
         offers = [offer for offer in offers if self._is_new(context, offer)]
-        alerts, pointers = [], []
+        alerts, notes = [], []
         if event.kind == "after":
-            pointers = instructions.on_touch(self._workspace, self._call, context.state("instructions"))
+            notes = instructions.on_touch(self._workspace, self._call, context.state("instructions"))
         elif context.state("context").get("digest") != catalog.digest:
             from memjog.delivery import notices, updates
 
             context.state("context")["digest"] = catalog.digest
             alerts = notices.arrivals(catalog, announce=not event.subagent)
             offered = {offer.card.id for offer in offers}
+            notes = updates.withdrawals(catalog, context)
             news = updates.since_last_look(catalog, context)
             offers += [offer for offer in news if offer.card.id not in offered and not catalog.withheld(offer.card)]
         if self._workspace.settings.jogs and event.kind != "start":
             offers += self._jogs(context, {offer.card.id for offer in offers})
-        return Delivery(self._compose(context, offers, alerts + pointers, room, "delivered"), notice=_notice(alerts))
+        return Delivery(self._compose(context, offers, alerts + notes, room, "delivered"), notice=_notice(alerts))
 
     def _notice_trust(self, context: Context) -> None:
         """If the person has run `memjog trust` since the briefing, what it withheld is now news."""
@@ -193,9 +195,10 @@ class Moment:
     def _compose(self, context: Context, offers: list[Offer], notes: list[str], room: int, outcome: str) -> str:
         if not offers and not notes:
             return ""
-        from memjog.delivery import reply
+        from memjog.delivery import reply, updates
 
         text, given = reply.compose(self._catalog, context, offers, notes, room, outcome)
+        updates.note_followed(context, (offer.card for offer in given))
         for offer in given:
             if offer.on in ("jog", "update"):  # neither uses up a surface: a hold must still come at its moment
                 context.state("mentioned")[offer.card.version] = None

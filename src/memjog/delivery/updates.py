@@ -1,15 +1,23 @@
-"""What a running context must hear of between briefings: changed preferences, and news from linked sources."""
+"""What a running context must hear of between briefings: changes to preferences, and news from linked sources."""
 
 from __future__ import annotations
 
+import os
+
+from memjog.delivery import frame
 from memjog.delivery.offers import Offer
 from memjog.delivery.shortlist import usual_rung
 from memjog.search.cards import KNOWLEDGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from memjog.delivery.receipts import Context
+    from memjog.search.cards import Card
     from memjog.search.catalog import Catalog
+
+_MOST_NAMED = 10
 
 
 def since_last_look(catalog: Catalog, context: Context) -> list[Offer]:
@@ -32,3 +40,26 @@ def forget_committed(catalog: Catalog, context: Context) -> None:
     state = context.state("watched")
     met = set(state.get("revisions", "").split()) - {revision for (revision,) in catalog.db.execute(sql)}
     state["revisions"] = " ".join(sorted(met))
+
+
+def note_followed(context: Context, cards: Iterable[Card]) -> None:
+    """Keep track of the preferences among these, which the model will follow until it is told otherwise."""
+    for card in cards:
+        if card.kind == "preference" and card.listed and not card.scope.source:
+            context.state("followed")[card.scope.path(f"{card.name}.md")] = card.name, card.revision
+
+
+def withdrawals(catalog: Catalog, context: Context) -> list[str]:
+    """A line on the preferences that this context was given and that have been forgotten since, if any have."""
+    followed = context.state("followed")
+    # The files tell, since the index may be in the middle of being made anew.
+    gone = [followed.pop(path) for path in list(followed) if not os.path.exists(path)]
+    if not gone:
+        return []
+    moved = catalog.cards(f"revision IN ({', '.join('?' * len(gone))})", *(revision for _, revision in gone))
+    note_followed(context, moved)
+    kept = {card.revision for card in moved}
+    if not (names := sorted(frame.line(name) for name, revision in gone if revision not in kept)):
+        return []
+    rest = f", and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return [f"Forgotten since this context began, so no longer in force: {', '.join(names[:_MOST_NAMED])}{rest}."]
