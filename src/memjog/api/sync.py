@@ -7,7 +7,7 @@ from typing import Unpack
 
 from memjog.api.access import Access, Target
 from memjog.errors import DeniedError, InvalidError
-from memjog.store.sync import repository, rounds
+from memjog.store.sync import remotes, rounds
 from memjog.store.sync.report import Synced
 
 
@@ -20,12 +20,12 @@ class Sync:
     @property
     def remote(self) -> str:
         """The remembered remote without its credentials; empty if there is none."""
-        return repository.shown(rounds.remembered(self._access.home))
+        return remotes.shown(rounds.remembered(self._access.home))
 
     def run(self, remote: str | os.PathLike[str] | None = None, **target: Unpack[Target]) -> Synced:
         """Sync with this git remote from now on, or with the remembered one."""
         workspace, known = self._access.workspace(target), rounds.remembered(self._access.home)
-        address = known if remote is None else repository.checked_remote(os.fspath(remote))
+        address = known if remote is None else remotes.checked(os.fspath(remote))
         if address != known:
             workspace.require_person("choose where memory is synced to")
         if workspace.is_read_only or workspace.agent or workspace.caller.scopes is not None:

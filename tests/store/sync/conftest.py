@@ -57,3 +57,12 @@ def remote(pair, tmp_path):
 def settle(desk, laptop):
     """Sync until each machine has all that the other has."""
     return lambda: [machine.synced() for machine in (desk, laptop, desk)]
+
+
+@pytest.fixture
+def script(write):
+    def script(path, text):
+        write(path, f"#!/bin/sh\n{text}\n").chmod(0o700)
+        return path
+
+    return script

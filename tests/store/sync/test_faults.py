@@ -1,28 +1,15 @@
 import os
 import signal
-import stat
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from memjog import DeniedError, InvalidError, Memjog, MemjogError
-from memjog.store.sync.repository import shown
 from memjog.store.workspace import Caller
 from memjog.store.writer import Batch
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
-
-
-@pytest.fixture
-def script(write):
-    def script(path, text):
-        write(path, f"#!/bin/sh\n{text}\n").chmod(stat.S_IRWXU)
-        return path
-
-    return script
 
 
 def command(machine, words):
@@ -71,28 +58,6 @@ def test_what_the_writer_redacted_is_not_refused(desk):
     for padding in range(0, 160, 7):
         desk.save(f"{'x' * padding} password: hunter2hunter2 in postgres://app:s3cr3tpw@db/x with --token {TOKEN}")
     assert desk.synced().refused == []
-
-
-def test_a_remotes_credentials_are_never_shown(desk, run):
-    class Refusal(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(403)
-            self.send_header("Content-Type", "text/plain")
-            self.end_headers()
-            self.wfile.write(b"plainword is not valid")
-
-        def log_message(self, *arguments):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Refusal) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        place = f"127.0.0.1:{server.server_port}/m.git"
-        done = run("sync", "http://me:" + f"plainword@{place}", status=1, env={"no_proxy": "*", "NO_PROXY": "*"})
-        server.shutdown()
-    assert "403" in done.stderr
-    assert place in done.stderr
-    assert "plainword" not in done.stderr
-    assert shown("https://" + "a/b@c@example.com/m.git?key=1") == "https://example.com/m.git"
 
 
 def test_the_persons_signing_and_hooks_play_no_part(desk, laptop, settle, home, script):

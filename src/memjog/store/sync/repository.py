@@ -5,21 +5,19 @@ from __future__ import annotations
 import glob
 import hashlib
 import os
-import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from urllib.parse import unquote
 
-from memjog.errors import InvalidError
 from memjog.store import files, git
+from memjog.store.sync import remotes
 
 BRANCH = "main"
 _FETCHED = "refs/remotes/origin/"
 _BRANCHES = f"+refs/heads/*:{_FETCHED}*"
 _OUTGOING = "refs/heads/outgoing"
 _TIMEOUT_SECONDS = 120
-_CREDENTIALS = re.compile(r"(?<=://)[^?#]*@|(?<=\?).*")
+_SILENCE_SECONDS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,20 +36,6 @@ def blob_id(data: bytes | None) -> str:
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-def checked_remote(remote: str) -> str:
-    """The address as it is remembered: a folder's path holds from anywhere."""
-    remote = remote.strip()
-    if not remote or remote.startswith("-") or not remote.isprintable():
-        raise InvalidError("That is no git remote. Give its URL, such as git@example.com:me/memory.git, or its path.")
-    is_url = remote.partition("/")[0].find(":") > 1  # not C:\path
-    return remote if is_url else os.path.abspath(os.path.expanduser(remote))
-
-
-def shown(remote: str) -> str:
-    """The address without whatever could be a credential."""
-    return _CREDENTIALS.sub("", remote).removesuffix("?") if "://" in remote else remote
-
-
 class Repository:
     """Its user holds the sync lock. Only `fetch` and `push` wait for the network."""
 
@@ -67,26 +51,25 @@ class Repository:
         try:
             return git.run(self._folder, "--git-dir=.", *arguments, stdin=stdin, timeout=_TIMEOUT_SECONDS)
         except git.GitError as error:
-            raise git.GitError(self._scrubbed(str(error)), error.status) from None
+            complaint = remotes.scrubbed(str(error).replace(f" in {self._folder}", ""), self._remote)
+            raise git.GitError(complaint, error.status) from None
 
-    def _scrubbed(self, text: str) -> str:
-        """A credential need not look like one, so it is taken out by what it is."""
-        text = text.replace(f" in {self._folder}", "").replace(self._remote, shown(self._remote))
-        found = _CREDENTIALS.findall(self._remote) if "://" in self._remote else []
-        parts = {part for each in found for part in re.split("[:@&=/]", each) if len(part) > 5}
-        for part in sorted(parts | set(map(unquote, parts)), key=len, reverse=True):
-            text = text.replace(part, "[redacted]")
-        return text
+    def _transfer(self, *arguments: str) -> None:
+        """Gives up on a server that says nothing. Outside batch mode, ssh with no terminal tries empty passwords."""
+        settings = ["http.lowSpeedLimit=1", f"http.lowSpeedTime={_SILENCE_SECONDS}"]
+        if not (os.environ.get("GIT_SSH") or self._git("config", "--default=", "core.sshCommand").strip()):
+            settings.append(f"core.sshCommand=ssh -o BatchMode=yes -o ConnectTimeout={_SILENCE_SECONDS}")
+        self._git(*(part for setting in settings for part in ("-c", setting)), *arguments)
 
     def fetch(self) -> dict[str, str]:
         """The last commit of each of the remote's branches."""
-        self._git("fetch", "-q", "--prune", "--no-tags", "--no-write-fetch-head", "--", self._remote, _BRANCHES)
+        self._transfer("fetch", "-q", "--prune", "--no-tags", "--no-write-fetch-head", "--", self._remote, _BRANCHES)
         listed = os.fsdecode(self._git("for-each-ref", "--format=%(refname) %(objectname)", _FETCHED))
         return dict(line.removeprefix(_FETCHED).split(" ") for line in listed.split("\n") if line)
 
     def push(self, commit: str) -> None:
         """Never forced, so it fails if another machine got there first."""
-        self._git("push", "-q", "--no-follow-tags", "--", self._remote, f"{commit}:refs/heads/{BRANCH}")
+        self._transfer("push", "-q", "--no-follow-tags", "--", self._remote, f"{commit}:refs/heads/{BRANCH}")
         self._git("update-ref", _FETCHED + BRANCH, commit)
 
     def descends(self, commit: str, ancestor: str) -> bool:

@@ -14,11 +14,12 @@ from memjog.store import files
 from memjog.store.git import GitError
 from memjog.store.locks import locked
 from memjog.store.project import Project
+from memjog.store.sync import remotes
 from memjog.store.sync.layout import Layout, prefix_of
 from memjog.store.sync.ledger import Ledger
 from memjog.store.sync.pairing import Pairing
 from memjog.store.sync.report import Synced
-from memjog.store.sync.repository import BRANCH, Blob, Repository, blob_id, shown
+from memjog.store.sync.repository import BRANCH, Blob, Repository, blob_id
 from memjog.store.workspace import Caller, Workspace
 from memjog.store.writer import Batch, writing
 
@@ -36,7 +37,7 @@ def sync(workspace: Workspace, remote: str) -> Synced:
     """The remote is remembered once it has answered and proved fit."""
     folder = os.path.join(workspace.home, "sync")
     with locked(os.path.join(folder, "sync.lock"), _WAIT_SECONDS):
-        repository, report = Repository(os.path.join(folder, "repository.git"), remote), Synced(shown(remote))
+        repository, report = Repository(os.path.join(folder, "repository.git"), remote), Synced(remotes.shown(remote))
         try:
             branches = repository.fetch()
             _check_fit(repository, branches, report.remote)
@@ -47,7 +48,7 @@ def sync(workspace: Workspace, remote: str) -> Synced:
             received = " What it had for this machine has arrived." if report.received else ""
             raise MemjogError(
                 f"The sync with {report.remote} did not finish, and nothing is lost.{received}"
-                f" Check the address, the network and your access, then sync again. {error}"
+                f"\n{remotes.advice(str(error), remote)}\n{error}"
             ) from None
         report.notes = list(dict.fromkeys(report.notes))
         return report
