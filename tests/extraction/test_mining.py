@@ -142,9 +142,50 @@ def test_a_title_in_use_neither_hides_a_memory_nor_makes_a_conflict(memjog, mode
 
 
 def test_a_rejected_proposal_does_not_come_back(memjog, model, transcript):
-    model.replies = [found(PNPM), found(PNPM | {"title": "Packages", "text": PNPM["text"].upper()})]
+    model.replies = [found(PNPM), found(PNPM | {"title": "Packages", "text": "USE `pnpm` - never npm"})]
     memjog.inbox.reject(memjog.extraction.run(transcript)[0].lessons[0].outcome.proposal)
     assert memjog.extraction.run(transcript, again=True)[0].dropped[0].reason == "it was rejected or forgotten before"
+
+
+@pytest.mark.parametrize(
+    ("fate", "reason"),
+    [
+        ("wait", "already waiting"),
+        ("accept", "already saved as decisions/pnpm"),
+        ("reject", "rejected or forgotten"),
+        ("decline", "rejected or forgotten"),
+        ("forget", "rejected or forgotten"),
+    ],
+)
+def test_a_rewording_drawn_from_the_same_sentence_is_not_new(memjog, model, transcript, tmp_path, fate, reason):
+    reworded = PNPM | {"title": "Package manager", "text": "The package manager is pnpm; npm is not allowed."}
+    model.replies = [found(PNPM), found(reworded)]
+    id = memjog.extraction.run(transcript)[0].lessons[0].outcome.proposal
+    if fate == "forget":
+        memjog.delete(memjog.inbox.accept(id).name)
+    elif fate != "wait":
+        getattr(memjog.inbox, fate)(id)
+    [mined] = memjog.extraction.run(shutil.copy(transcript, tmp_path / "resumed.jsonl"))
+    assert mined.lessons == []
+    assert reason in mined.dropped[0].reason
+
+
+@pytest.mark.parametrize(
+    ("first", "sentence", "text"),
+    [
+        ("Indent with tabs and deploy on Fridays.", "Indent with tabs and deploy on Fridays.", "Deploy on Fridays."),
+        ("Indent with tabs, not spaces.", "Indent with spaces, not tabs.", "Always indent with spaces, never tabs."),
+        ("Yes, always use that.", "Yes, always use that.", "Always use pnpm."),
+    ],
+    ids=["the rest of the sentence", "a reversal", "a bare yes"],
+)
+def test_a_rejection_does_not_stop_another_lesson(memjog, model, tmp_path, first, sentence, text):
+    model.replies = [found({"quote": first, "text": "Always use tabs to indent, never spaces."})]
+    [mined] = memjog.extraction.run(append(tmp_path / "1.jsonl", said(first)))
+    memjog.inbox.reject(mined.lessons[0].outcome.proposal)
+    model.replies = [found({"quote": sentence, "text": text})]
+    memjog.extraction.run(append(tmp_path / "2.jsonl", said(sentence)))
+    assert [proposal.text for proposal in memjog.inbox.list()] == [text]
 
 
 def test_the_past_goes_on_after_one_failure_and_stops_at_two_in_a_row(memjog, model, home, project):
@@ -176,9 +217,10 @@ def test_a_secret_reaches_neither_the_model_nor_the_disk(memjog, model, transcri
 
 
 def test_its_own_records_are_versioned_and_hold_no_text(memjog, model, transcript, home):
+    model.replies = [found(PNPM)]
     memjog.extraction.run(transcript)
     records = [path.read_text() for path in (home / ".memjog/extraction").rglob("*.json")]
-    assert [json.loads(record)["version"] for record in records] == [1, 1]
+    assert [json.loads(record)["version"] for record in records] == [1, 1, 1]
     assert not any("pnpm" in record for record in records)
 
 

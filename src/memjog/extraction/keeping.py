@@ -8,20 +8,24 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from memjog.errors import ConflictError, InvalidError
-from memjog.extraction import related
+from memjog.extraction import quotes, related
 from memjog.extraction.candidates import Candidate, Dropped
 from memjog.extraction.prompt import WHOLE_CHARACTERS
+from memjog.extraction.quotes import Marks
 from memjog.memory.draft import Draft
 from memjog.memory.names import slug
-from memjog.memory.parsing import DESCRIPTION_LENGTH, fingerprint
+from memjog.memory.parsing import DESCRIPTION_LENGTH
 from memjog.memory.record import Memory
 from memjog.memory.text import fold, shorten
 from memjog.search.catalog import Catalog
 from memjog.store import proposals, saving
 from memjog.store.history import History
 from memjog.store.outcome import Outcome
+from memjog.store.proposals import wording
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch, writing
+
+_UNWANTED = "it was rejected or forgotten before"
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,9 @@ class Lesson:
 
 def keep(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory], *, dry_run: bool) -> Lesson | Dropped:
     """`shown` is the memories as the model saw them. It can revise no other, and none that has changed since."""
-    workspace, key = catalog.workspace, _key(candidate.text)
-    twins = [card for card in catalog.cards("fingerprint = ?", fingerprint(candidate.text)) if catalog.is_trusted(card)]
-    if same := [card.name for card in twins] + [memory.name for memory in shown if _key(memory.body) == key]:
-        return _dropped(candidate, f"it is already saved as {same[0]}")
-    waiting = related.waiting(workspace)
-    if any(_key(memory.body) == key for memory in waiting):
-        return _dropped(candidate, "it is already waiting for review")
+    workspace, waiting = catalog.workspace, related.waiting(catalog.workspace)
+    if reason := _why_not_new(catalog, candidate, shown, waiting):
+        return _dropped(candidate, reason)
     name = fold(f"{candidate.category}/{slug(candidate.title)}")
     if catalog.cards("key = ?", name) or any(fold(memory.name) == name for memory in waiting):
         candidate = replace(candidate, title="")  # named by its text, it shadows no memory and rivals no proposal
@@ -58,8 +58,19 @@ def keep(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory], *, dry
         return _dropped(candidate, str(error).removesuffix("."))
 
 
-def _key(text: str) -> str:
-    return fingerprint(text.casefold())
+def _why_not_new(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory], waiting: Sequence[Memory]) -> str:
+    """What became of this text, or of another that was drawn from the same words; empty if nothing did."""
+    home = catalog.workspace.home
+    earlier = quotes.earlier(home, candidate.quote, candidate.text)
+    for marks in [Marks.of(candidate.text), *earlier]:
+        twins = [card.name for card in catalog.cards("fingerprint = ?", marks.exact) if catalog.is_trusted(card)]
+        if same := twins + [memory.name for memory in shown if wording(memory.body) == marks.wording]:
+            return f"it is already saved as {same[0]}"
+        if any(wording(memory.body) == marks.wording for memory in waiting):
+            return "it is already waiting for review"
+    with closing(History(home)) as history:
+        is_refused = any(proposals.is_refused(history, marks.wording, declined=True) for marks in earlier)
+    return _UNWANTED if is_refused else ""
 
 
 def _dropped(candidate: Candidate, reason: str) -> Dropped:
@@ -85,7 +96,7 @@ def _save(workspace: Workspace, candidate: Candidate, target: Memory | None, dry
         # The writer looks at refusals only when it would ask, and here `approval = "never"` must not undo them.
         with nullcontext(batch.history) if batch.history else closing(History(workspace.home)) as history:
             if batch.edits and proposals.is_unwanted(workspace.caller, history, batch.edits):
-                return _dropped(candidate, "it was rejected or forgotten before")
+                return _dropped(candidate, _UNWANTED)
         if not dry_run:
             outcome = batch.commit("extract", quote=candidate.quote).told(outcome)
     return Lesson(outcome, candidate.quote)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from memjog.errors import MemjogError
-from memjog.extraction import candidates, keeping, prompt, related, watermarks
+from memjog.extraction import candidates, keeping, prompt, quotes, related, watermarks
 from memjog.extraction.candidates import Dropped
 from memjog.extraction.conversation import Conversation, Stretch, Tally, stretches
 from memjog.extraction.keeping import Lesson
@@ -59,7 +59,7 @@ def mine(
         watermark = Watermark() if again else watermarks.read(home, conversation)
         try:
             for stretch in stretches(conversation.turns(watermark.mark), mined):
-                _mine_stretch(stretch, with_catalog, ask, mined, dry_run)
+                _mine_stretch(home, stretch, with_catalog, ask, mined, dry_run)
                 if not dry_run:
                     watermarks.write(home, conversation, watermark := Watermark(stretch.mark))
         except MemjogError as error:
@@ -83,15 +83,20 @@ def _question(stretch: Stretch, catalog: Catalog) -> tuple[Question, list[Memory
     return prompt.question(stretch, known, related.waiting(catalog.workspace)[:_MOST_WAITING_SHOWN]), known
 
 
-def _mine_stretch(stretch: Stretch, with_catalog: WithCatalog, ask: Ask, mined: Mined, dry_run: bool) -> None:
+def _mine_stretch(
+    home: str, stretch: Stretch, with_catalog: WithCatalog, ask: Ask, mined: Mined, dry_run: bool
+) -> None:
     question, shown = with_catalog(partial(_question, stretch))
     answer = ask(question)
     found, dropped = candidates.read(answer, stretch.said)
     mined.calls, mined.tokens = mined.calls + 1, mined.tokens + (answer.tokens or 0)
     mined.dropped += dropped
+    first = len(mined.lessons)
     for candidate in found:
         result = with_catalog(partial(keeping.keep, candidate=candidate, shown=shown, dry_run=dry_run))
         if isinstance(result, Lesson):
             mined.lessons.append(result)
         else:
             mined.dropped.append(result)
+    for lesson in () if dry_run else mined.lessons[first:]:  # only now, since one answer does not reword itself
+        quotes.note(home, lesson.quote, lesson.outcome.memory.body)

@@ -21,6 +21,9 @@ from memjog.store.history import History
 from memjog.store.workspace import Caller, Workspace
 
 _PROVENANCE = ("created", "updated", "origin")
+_DECLINED = "declined:"
+_OPENERS, _CLOSERS = "`*\"'“‘(", "`*\"'”’).,;:!。"
+_FILLERS = ("", "-", "–", "—", "a", "an", "the")
 
 
 @dataclass(frozen=True)
@@ -95,9 +98,15 @@ def essence(data: bytes) -> str:
     return revision_of(data)
 
 
+def wording(text: str) -> str:
+    """Equal for two texts that differ only in letter case, spacing, punctuation, emphasis and English articles."""
+    words = (word.lstrip(_OPENERS).rstrip(_CLOSERS) for word in text.casefold().split())
+    return fingerprint(" ".join(word for word in words if word not in _FILLERS) or text)
+
+
 def text_fingerprint(data: bytes, name: str) -> str:
     try:
-        return fingerprint(parse(data, name).body.casefold())
+        return wording(parse(data, name).body)
     except InvalidError:
         return revision_of(data)
 
@@ -111,8 +120,13 @@ def fingerprint_of(edit: Edit) -> str:
     return essence(edit.after) if only_frontmatter else text
 
 
-def declined_fingerprint(edit: Edit) -> str:
-    return f"declined:{fingerprint_of(edit)}"
+def refuse(history: History, edits: Sequence[Edit], *, for_good: bool) -> None:
+    history.refuse(("" if for_good else _DECLINED) + fingerprint_of(edit) for edit in edits)
+
+
+def is_refused(history: History, mark: str, *, declined: bool) -> bool:
+    """Whether the person refused it for good or, with `declined`, at all."""
+    return history.is_refused(mark) or (declined and history.is_refused(_DECLINED + mark))
 
 
 def is_unwanted(caller: Caller, history: History, edits: Sequence[Edit]) -> bool:
@@ -120,8 +134,7 @@ def is_unwanted(caller: Caller, history: History, edits: Sequence[Edit]) -> bool
 
     A no in the host's dialog binds only extraction: the person may well tell their agent to try again.
     """
-    marks = [fingerprint_of, declined_fingerprint] if caller.role == "extraction" else [fingerprint_of]
-    return all(any(history.is_refused(mark(edit)) for mark in marks) for edit in edits)
+    return all(is_refused(history, fingerprint_of(edit), declined=caller.role == "extraction") for edit in edits)
 
 
 def propose(workspace: Workspace, action: str, edits: Sequence[Edit], reason: str, quote: str = "") -> str:

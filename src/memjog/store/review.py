@@ -84,10 +84,9 @@ def accept(batch: Batch, request: Request, draft: Draft, scope: str | None, *, f
 def reject(batch: Batch, request: Request, *, for_good: bool) -> None:
     """Keeping this machine's version of a synced memory says nothing against the other's text."""
     assert batch.history
-    mark = proposals.fingerprint_of if for_good else proposals.declined_fingerprint
     with suppress(InvalidError):  # a target that cannot be read must not keep its proposal in the inbox
         if request.action != "sync":
-            batch.history.refuse(map(mark, _planned(batch, request.wishes)[0]))
+            proposals.refuse(batch.history, _planned(batch, request.wishes)[0], for_good=for_good)
     files.remove(request.path)
 
 
