@@ -59,3 +59,18 @@ def test_fx_clears_only_preferences_and_only_with_approval(call, memjog):
     assert "Also: preferences/short-answers" in fx(action="clear", answer="accept").asked[0]
     assert [memory.body for memory in memjog.list()] == ["Works in Oslo"]
     assert "no preferences" in fx(action="clear").text
+
+
+def test_fx_lists_each_text_whole(call):
+    fact = "Answer briefly.\n" + "Give the result first. " * 20 + "Then stop."
+    call("memory", action="save", fact=fact, dialect="fx")
+    assert " ".join(fact.split()) in call("memory", action="list", dialect="fx").text
+
+
+def test_letter_case_makes_no_other_category_or_type(call, memjog):
+    call("save_memory", content="We use REST", category="Decisions", dialect="turbodev")
+    call("SaveMemory", name="role", type="User", content="A data engineer", dialect="fulcrum")
+    assert [(m.name, m.title, m.type) for m in memjog.list()] == [
+        ("decisions/we-use-rest", "We use REST", "project"),
+        ("role", "role", "user"),
+    ]

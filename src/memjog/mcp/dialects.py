@@ -7,14 +7,15 @@ from contextlib import suppress
 from dataclasses import replace
 
 from memjog.api import Memjog
+from memjog.delivery.frame import line
 from memjog.errors import InvalidError, NotFoundError
-from memjog.mcp import tools
+from memjog.mcp import pages, tools
 from memjog.mcp.calls import Tool
 from memjog.mcp.tools import text
 from memjog.memory.names import slug
 from memjog.memory.record import CATEGORIES, TYPES
 from memjog.memory.redaction import redact
-from memjog.memory.text import counted, fold, one_line
+from memjog.memory.text import counted, fold, one_line, shorten
 from memjog.store.outcome import Outcome
 
 _OFFSET = {"type": "integer", "description": "Where a cut reply said to go on"}
@@ -26,12 +27,19 @@ def _fulcrum_save(
     """Fulcrum's `name` is a file's name or a title, and saving under either replaces the memory."""
     if not (content := content or body):
         raise InvalidError("SaveMemory needs `content`. Call it again with that.")
+    if "type" in fields:
+        fields["type"] = fields["type"].lower()
     with suppress(NotFoundError):
         old = memory.read(name)
         if old.scope != "builtin":
             return tools.save_memory(memory, content, name=old.name, scope=old.scope, **fields)
-    key = "name" if re.fullmatch(r"[\w/-]+(\.md)?", name) else "title"
-    return tools.save_memory(memory, content, **{key: name}, **fields)
+    if re.fullmatch(r"[\w/-]+(\.md)?", name):
+        fields["name"] = name
+    return tools.save_memory(memory, content, title=name.removesuffix(".md"), **fields)
+
+
+def _turbodev_save(memory: Memjog, content: str, category: str = "facts") -> Outcome:
+    return tools.save_memory(memory, content, category=slug(redact(category)[0]))
 
 
 def _slicc_write(
@@ -60,7 +68,7 @@ def _slicc_write(
 def _fx_memory(memory: Memjog, action: str, fact: str = "", offset: int = 0) -> str | Outcome:
     """fx keeps only the person's preferences."""
     if action == "list":
-        return tools.list_memories(memory, "preferences", offset=offset)
+        return _fx_list(memory, offset)
     if action == "save" and fact:
         return memory.save(fact, category="preferences")
     if action != "clear":
@@ -72,6 +80,19 @@ def _fx_memory(memory: Memjog, action: str, fact: str = "", offset: int = 0) -> 
     first, *others = memory.clear("preferences", scope=place)
     more = [f"The same goes for {counted(len(others), 'other preference')}."] if others else []
     return replace(first, notes=(*more, *first.notes))
+
+
+def _fx_list(memory: Memjog, offset: int) -> str:
+    """Each text whole, since fx has no tool to read one with."""
+    found = memory.list(category="preferences", offset=offset)
+    if not found:
+        return f"There are no {'more ' if offset else ''}preferences."
+    shown = pages.fitting(
+        pages.entry(replace(each, preview="")) + line(shorten(each.body or each.preview, pages.BODY_BYTES))
+        for each in found
+    )
+    rest = f"There are more. Call again with offset={offset + len(shown)}."
+    return pages.listing(shown, rest if len(shown) < len(found) else "")
 
 
 DIALECTS: dict[str, tuple[Tool, ...]] = {
@@ -105,7 +126,7 @@ DIALECTS: dict[str, tuple[Tool, ...]] = {
         Tool(
             "save_memory",
             "Remember a durable preference, decision or fact for later sessions.",
-            tools.save_memory,
+            _turbodev_save,
             {"content": text(), "category": text(enum=list(CATEGORIES))},
             required=("content",),
         ),
