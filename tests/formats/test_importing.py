@@ -73,6 +73,11 @@ def test_another_projects_files_are_not_committed_to_this_one(memjog, tmp_path, 
         ("fulcrum", "a.md", "x" * 1_100_000),
         ("crouter", "a.md", "---\nsurfaces: [{on: boot\n---\nText"),
         ("json", "a.json", '[{"name": "a", "body": 1}]'),
+        ("fulcrum", "a.md", "---\nname: a\ntype: user\n\nNever closed"),
+        ("cursor", "a.mdc", "---\nglobs: *.go\nRun gofmt."),
+        ("claude", "a.md", "---\ngate: {agent: qa\n---\nText"),
+        ("slicc", "MEMORY.md", '{"entries": [1,'),
+        *((format, "a.md", bytes(range(1, 256)) * 4) for format in ("turbodev", "fulcrum", "crouter")),
     ],
     ids=lambda value: str(len(value)),
 )
@@ -196,3 +201,23 @@ def test_an_agents_import_waits_for_approval(run, home, write):
     plan = run("import", "fx", "--user", "--apply", "--json", env={"CLAUDECODE": "1"}).json
     assert (plan["status"], run("list", "--json").json) == ("proposed", [])
     assert run("review", "--json").json
+
+
+@pytest.mark.parametrize(("format", "file"), [("fx", "~/.fx/memories.json"), ("turbodev", ".turbodev/memory.md")])
+def test_a_folder_in_place_of_the_file_is_not_taken_for_an_empty_store(memjog, home, project, format, file):
+    (project / file.replace("~", str(home))).mkdir(parents=True)
+    assert actions(memjog.sources.import_(format)) == {file: "failed"}
+
+
+def test_what_was_forgotten_stays_away_but_not_what_was_cleared_or_undone(run, memjog, turbodev):
+    turbodev("Uses tabs", "Likes tea")
+    memjog.sources.import_(apply=True)
+    memjog.delete("facts/uses-tabs")
+    for apply in (False, True):
+        plan = memjog.sources.import_(apply=apply)
+        assert actions(plan) == {"facts/uses-tabs": "skipped", "facts/likes-tea": "unchanged"}
+    run(*plan.items[0].reason.split("`")[1].split()[1:])
+    assert memjog.read("uses-tabs").body == "Uses tabs"
+    for take_back in (("clear", "--yes"), ("undo",)):
+        run(*take_back)
+        assert memjog.sources.import_(apply=True).counts == {"create": 2}

@@ -1,6 +1,7 @@
 """Each format's files, in their usual places, become the memories that they mean."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -74,6 +75,9 @@ VARIANTS = {
     "indented": lambda text: text.replace("\n- ", "\n  - "),
     "no-break spaces": lambda text: text.replace("# ", "#\xa0").replace("- ", "-\xa0"),
     "title": lambda text: "# My notes\n\n" + text,
+    "two titles": lambda text: "# Backup\n# My notes\n\n" + text,
+    "unmarked title": lambda text: "Team notes for Shop\n\n" + text,
+    "bold title": lambda text: "**Memory export, 2026-03-01**\n" + text,
     "underlined title": lambda text: "My notes\n========\n\n" + text,
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
 }
@@ -396,3 +400,72 @@ def test_a_short_entry_that_changed_and_shifted_is_updated(imported, project, wr
     imported("turbodev")
     write(project / ".turbodev/memory.md", "## facts\n- Deploys on Fridays\n- Uses Node 22\n")
     assert [memory.body for memory in imported("turbodev").values()] == ["Deploys on Fridays", "Uses Node 22"]
+
+
+@pytest.mark.parametrize(
+    "line", ["Never edit release notes", "Needs more memory", "Update the index", "Notes: deploy on Tuesdays", "VPN on"]
+)
+def test_a_first_line_that_may_be_a_fact_is_kept(imported, project, write, line):
+    write(project / ".turbodev/memory.md", f"{line}\n\n{TURBODEV}")
+    assert line in bodies(imported("turbodev")).values()
+
+
+@pytest.mark.parametrize("format", ["instructions", "turbodev", "codex"])
+def test_a_bullet_under_a_prohibition_never_says_the_opposite(imported, tmp_path, write, format):
+    text = "# No-code shop\n- Uses Zapier\n## Never\n- Merge with no review\n- Do not skip tests\n"
+    assert set(bodies(imported(format, write(tmp_path / "notes.md", text))).values()) == {
+        *("Uses Zapier", "Never: Merge with no review", "Do not skip tests")
+    }
+
+
+def test_a_lead_in_is_described_with_what_it_leads_to(imported, project, write):
+    write(project / "AGENTS.md", "Before a release:\n- tag it\n- tell Ops\n")
+    assert [memory.description for memory in imported("instructions").values()] == [
+        "Before a release: tag it; tell Ops"
+    ]
+
+
+def test_included_markdown_is_followed_within_the_repository_and_the_rest_is_named(memjog, home, project, write):
+    write(home / "private.md", "- Outside")
+    write(project / ".env", "PIN=1234")
+    (project / "out.md").symlink_to(home / "private.md")
+    (project / "env.md").symlink_to(project / ".env")
+    refused = ["@~/private.md", "@out.md", "@env.md", "@.env", "@missing.md"]
+    write(project / "CLAUDE.md", "\n".join(["@AGENTS.md", *refused, "\n- See @docs/git.md. Use @Data, `@code.md`."]))
+    write(project / "AGENTS.md", "- Shared")
+    write(project / "code.md", "- Only an example")
+    write(project / "docs/git.md", "- Rebase\n\n@more.md @../CLAUDE.md")
+    write(project / "docs/more.md", "- Sign tags")
+    write(project / "web/CLAUDE.md", "@../docs/css.md")
+    write(project / "docs/css.md", "- Flexbox")
+    plan = memjog.sources.import_("instructions", apply=True)
+    assert {memory.title: (memory.scope, memory.surfaces) for memory in memjog.list()} == {
+        "Shared": ("project", ()),
+        "See @docs/git.md. Use @Data, `@code.md`.": ("project", ()),
+        "Rebase": ("local", ()),
+        "Sign tags": ("local", ()),
+        "Flexbox": ("local", on_read("web/**")),
+    }
+    assert [warning.split()[0] for item in plan.items for warning in item.warnings] == refused
+    assert memjog.sources.import_("instructions").counts["create"] == 0
+
+
+def test_what_a_global_file_includes_is_person_wide_too(memjog, home, write, imported):
+    write(home / ".claude/CLAUDE.md", "@tools.md")
+    write(home / ".claude/tools.md", "- Search with ripgrep")
+    assert imported("instructions") == {}
+    assert [memory.scope for memory in imported("instructions", user=True).values()] == ["user"]
+
+
+def test_an_untidy_index_is_joined_to_its_files(imported, claude_store, write):
+    for name in ("a", "Bee", "c"):
+        write(claude_store / f"{name}.md", f"Text of {name}")
+    ports, code = "| Host | Port |\n|---|---|\n| db | 5432 |", "Example:\n```\n---\n- [C](c.md) — no entry\n```"
+    entries = "- [A](a.md) — wrapped over\n  two lines\n- [B](bee.md) — other case"
+    table = "| File | Notes |\n|---|---|\n| `c.md` | in a table |"
+    write(claude_store / "MEMORY.md", f"{ports}\n\n{code}\n\n## Obsolete\n{entries}\n\n{table}\n")
+    memories = imported("claude")
+    assert "index-section: Obsolete" in Path(memories["a"].path).read_text()
+    hints = [memories.pop(name).description for name in ("a", "Bee", "c")]
+    assert hints == ["wrapped over two lines", "other case", "in a table"]
+    assert set(bodies(memories).values()) == {ports, code}

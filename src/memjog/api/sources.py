@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
 from memjog import formats
 from memjog.api.access import Access, Target
 from memjog.errors import DeniedError, InvalidError, NotFoundError
-from memjog.formats import FORMATS, detection, exporting, links, locating
+from memjog.formats import FORMATS, detection, exporting, inclusions, links, locating
 from memjog.formats.exporting import Export
 from memjog.formats.importing import Importer
 from memjog.formats.links import Link
@@ -20,6 +20,7 @@ from memjog.formats.source import INSTRUCTIONS, Source, follows_person
 from memjog.memory.record import Memory
 from memjog.search.catalog import Catalog, with_catalog
 from memjog.store.files import is_inside
+from memjog.store.history import History
 from memjog.store.locks import write_lock
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch, writing
@@ -81,12 +82,14 @@ class Sources:
         """
         workspace = self._access.workspace(target)
         whole = _existing(path) if path else ""
-        sources = locating.aimed(workspace, _found(workspace, format, whole), scope and workspace.scope(scope).name)
-        memories = [source for source in sources if source.grammar != INSTRUCTIONS]
-        is_asked_for = format == INSTRUCTIONS or (bool(whole) and not memories)
+        sources = _found(workspace, format, whole)
+        is_asked_for = format == INSTRUCTIONS or (bool(whole) and all(s.grammar == INSTRUCTIONS for s in sources))
+        if is_asked_for:
+            sources = inclusions.with_included(sources)
+        sources = locating.aimed(workspace, sources, scope and workspace.scope(scope).name)
         linked = {source.path for link in links.applying(workspace) for source in link.sources(workspace)}
-        with writing(workspace) if apply else nullcontext(Batch(workspace)) as batch:
-            importer, items = Importer(batch, personal=user or bool(scope), aimed=bool(scope)), []
+        with writing(workspace) if apply else nullcontext(Batch(workspace)) as batch, _past(batch) as history:
+            importer, items = Importer(batch, history, personal=user or bool(scope), aimed=bool(scope)), []
             for source in sources:
                 source.is_named = bool(format or whole)
                 if source.grammar == INSTRUCTIONS and not is_asked_for:
@@ -177,6 +180,14 @@ class Sources:
         elsewhere = [m for m in every if (not m.shadowed if m.source else m.scope not in wanted)]
         memories = [memory for memory in every if memory.scope in wanted and not memory.source]
         return exporting.export(format, memories, os.fspath(to), force=force, elsewhere=elsewhere)
+
+
+def _past(batch: Batch) -> AbstractContextManager[History | None]:
+    """A dry run has no history open, and must not start one."""
+    home = batch.workspace.home
+    if batch.history or not os.path.exists(os.path.join(home, "history.db")):
+        return nullcontext(batch.history)
+    return closing(History(home))
 
 
 def _existing(path: Path) -> str:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 
 from memjog.errors import InvalidError
+from memjog.formats.grammars.blocks import unmarked_title
 from memjog.memory.text import BOM, decode, with_lf
 
 TYPE_CHECKING = False
@@ -68,11 +70,17 @@ class File:
     def text(self, limit: int = MANY_MEMORIES) -> str:
         text, encoding = decode(self.data(limit))
         if not encoding:
+            if text.count("\ufffd") > 3 + len(text) // 10:  # not a slip, but binary data or another encoding
+                raise InvalidError("it is not text in UTF-8 or UTF-16")
             self.warnings.append("The file holds bytes that are not valid text.")
         return with_lf(text.removeprefix(BOM))
 
     def markdown(self) -> str:
-        return checked_markdown(self.text())
+        text = checked_markdown(self.text())
+        if title := unmarked_title(text):
+            self.warnings.append(f"The file's first line, `{title}`, is taken for its title.")
+            return f"# {text.lstrip()}"
+        return text
 
     def json(self, limit: int = MANY_MEMORIES) -> Any:
         text = self.text(limit)
@@ -85,11 +93,12 @@ class File:
 
 
 def checked_markdown(text: str) -> str:
-    """Any text is Markdown, but JSON means that the wrong format was named."""
+    """Any text is Markdown, but JSON, whole or broken, means that the wrong format was named."""
     if text.lstrip().startswith(("[", "{")):
         try:
             json.loads(text)
         except (ValueError, RecursionError):
-            return text
+            if not re.match(r'[\s\[{]++"[^"\n]*+"\s*+[:,]', text):
+                return text
         raise InvalidError("it is JSON, where this format has Markdown")
     return text

@@ -24,8 +24,9 @@ _MAX_BYTES = 1 << 20
 
 def find(places: Places) -> Iterator[Source]:
     yield from places.of_project("AGENTS.md", INSTRUCTIONS)
-    yield from places.of_person(f".fx/{FILE}", "fx")
-    yield from places.of_person(os.path.join(places.in_home(".local/share", "XDG_DATA_HOME"), "fx", FILE), "fx")
+    yield from places.of_person(f".fx/{FILE}", "fx", is_file=True)
+    data = places.in_home(".local/share", "XDG_DATA_HOME")
+    yield from places.of_person(os.path.join(data, "fx", FILE), "fx", is_file=True)
     yield from places.of_person(".fx/AGENTS.md", INSTRUCTIONS)
 
 

@@ -14,7 +14,7 @@ from memjog.formats.grammars.topics import INDEX_LABEL, INDEX_LINE
 from memjog.formats.plan import Action, Item
 from memjog.formats.readings import Reading
 from memjog.formats.shelf import Held, Shelf
-from memjog.formats.source import TOPICS, Source, follows_person
+from memjog.formats.source import INSTRUCTIONS, TOPICS, Source, follows_person
 from memjog.memory import parsing
 from memjog.memory.document import Document
 from memjog.memory.listing import entry_line
@@ -24,6 +24,7 @@ from memjog.memory.surfaces import read_surfaces
 from memjog.memory.text import fold, printable
 from memjog.store import saving
 from memjog.store.files import is_inside
+from memjog.store.history import History
 from memjog.store.writer import Batch
 
 _PERSONAL = "It is yours in every project: add --user to import it, or --scope to say where."
@@ -35,8 +36,8 @@ _END_OF_LISTING = 1 << 40
 class Importer:
     """`personal` lets in what follows the person everywhere. `aimed` means that one scope was named for all."""
 
-    def __init__(self, batch: Batch, *, personal: bool, aimed: bool) -> None:
-        self._batch, self._personal, self._aimed = batch, personal, aimed
+    def __init__(self, batch: Batch, history: History | None, *, personal: bool, aimed: bool) -> None:
+        self._batch, self._history, self._personal, self._aimed = batch, history, personal, aimed
         self._root = batch.workspace.project.root if batch.workspace.project else ""
         self._shelves: dict[str, Shelf] = {}
         self._read: dict[tuple[str, str, str], str] = {}
@@ -61,7 +62,8 @@ class Importer:
         return items if any(item.action == "failed" for item in items) else [*items, *self._gone(source)]
 
     def skipped(self, source: Source, reason: str) -> Item:
-        return Item("skipped", source.tool, self._shown(source.path), "", reason=reason)
+        format = INSTRUCTIONS if source.grammar == INSTRUCTIONS else source.tool  # several tools read each of those
+        return Item("skipped", format, self._shown(source.path), "", reason=reason)
 
     def _failure(self, file: File, why: str) -> Item:
         if file.source.is_personal and not self._personal and not file.source.is_named:
@@ -117,6 +119,8 @@ class Importer:
         items = []
         for reading in sorted(group, key=lambda r: r.position not in pairs):  # an update may free a text
             action, held, reason = self._decide(shelf, reading, pairs.get(reading.position), recorded)
+            if action == "create" and (step := self._forgetting(shelf, reading, held.name)):
+                action, reason = "skipped", f"It was forgotten here. `memjog undo {step}` brings it back."
             try:
                 if action in ("create", "update"):
                     origin = readings.origin_of(file, reading, recorded)
@@ -150,6 +154,13 @@ class Importer:
         if other := shelf.by_name.get(fold(name)):
             return "conflict", other, _TAKEN
         return "create", Held(name), f"Another memory is named {rival.name}." if reading.key else ""
+
+    def _forgetting(self, shelf: Shelf, reading: Reading, name: str) -> int | None:
+        """The step in which this very text was forgotten under this name, if nothing has been done there since."""
+        if not self._history or not self._history.is_refused(parsing.fingerprint(reading.document.body.casefold())):
+            return None
+        steps = self._history.steps(shelf.scope.project, name=name, scopes=[shelf.scope.address], limit=1)
+        return next((step.id for step in steps if step.action == "forget" and step.changes[0].name == name), None)
 
     def _has_moved(self, held: Held, reading: Reading) -> bool:
         """Whether the memory was imported from this entry when its file was somewhere else."""

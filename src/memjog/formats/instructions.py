@@ -7,7 +7,8 @@ import re
 
 from memjog.delivery.instructions import GLOBAL, NAMES
 from memjog.formats.entry import Entry
-from memjog.formats.grammars.blocks import described, facts
+from memjog.formats.grammars.blocks import described, facts, standalone
+from memjog.formats.inclusions import references
 from memjog.formats.source import INSTRUCTIONS
 
 TYPE_CHECKING = False
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from memjog.formats.source import Places, Source
 
 _OTHERS_CODE = {"node_modules", "site-packages", "vendor", "target", "dist", "build"}
-_NEGATION = r"(?i)\b(?:never|not|don['’]?ts?|no|avoid|forbidden|prohibited|banned|anti-?patterns?)\b"
 _CLASSES = {
     "decision": r"\b(?:decid|decision|chose|chosen|opted|adr\b|switched|migrated|we (?:use|went|picked)\b.*\bbecause)",
     "preference": r"\b(?:prefer|i (?:like|want|hate|dislike)\b|replies\b|tone\b|be (?:concise|brief))",
@@ -50,16 +50,15 @@ def given(places: Places, path: str) -> Iterator[Source]:
 def read(file: File) -> Iterator[Entry]:
     from memjog.memory.document import Document
 
-    reach = _reach(file)
-    for block in facts(Document(file.markdown().encode()).body, lead_ins=True):
-        text, context = block.text, block.context
-        if re.fullmatch(r"(?:@[\w~./-]*[./]\w+\s*)++", text):
-            file.warnings.append(f"{text.split()[0]} is not followed; import that file with --from.")
+    reach, body = _reach(file), Document(file.markdown().encode()).body
+    included = references(file, body)
+    for word, path in included.items():
+        if os.path.realpath(path) not in file.source.companions:
+            file.warnings.append(f"{word} is not followed. If it holds instructions, name it with --from.")
+    for block in facts(body, lead_ins=True):
+        if all(word in included for word in block.text.split()):
             continue
-        # Under "Never do", a bullet on its own would say the opposite of what was meant.
-        forbids = [heading for _, heading in block.headings if re.search(_NEGATION, heading)]
-        if forbids and not re.search(_NEGATION, text[:40]):
-            text, context = f"{forbids[-1].rstrip(':')}: {text}", []
+        text, context = standalone(block)
         label = classify(text, " ".join(context))
         yield Entry(
             text,
@@ -83,5 +82,6 @@ def classify(text: str, context: str = "") -> str:
 
 def _reach(file: File) -> str:
     """The glob for the part of the project that a nested file speaks of."""
-    folder = os.path.relpath(os.path.dirname(file.path), file.source.bound) if file.source.bound else "."
+    folder, name = os.path.split(file.source.includer or file.path)
+    folder = os.path.relpath(folder, file.source.bound) if file.source.bound and name in NAMES else "."
     return "" if folder.startswith(".") else re.sub(r"[\[*?]", r"[\g<0>]", folder.replace(os.sep, "/")) + "/**"

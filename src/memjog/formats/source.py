@@ -10,7 +10,7 @@ from memjog.store.workspace import as_label
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Container, Iterator
     from typing import Any
 
     from memjog.store.workspace import Workspace
@@ -23,6 +23,7 @@ class Source:
     """`grammar` is the module whose `read` gives a file's entries, and `scope` where they belong.
 
     `host` is the agent that loads it unaided. No link may lead out of `bound`, if there is one.
+    With `is_file`, a folder in its place is a fault and is not searched.
     """
 
     def __init__(
@@ -36,16 +37,21 @@ class Source:
         passed_over: tuple[str, ...] = (),
         host: str = "",
         bound: str = "",
+        is_file: bool = False,
     ) -> None:
         self.tool, self.grammar, self.scope, self.host, self.bound = tool, grammar, scope, host, bound
-        self.suffixes, self.passed_over = suffixes, passed_over
-        self.folder, self.only = (path, "") if os.path.isdir(path) else os.path.split(path)
+        self.suffixes, self.passed_over, self.is_file = suffixes, passed_over, is_file
+        self.folder, self.only = (path, "") if os.path.isdir(path) and not is_file else os.path.split(path)
         """`only` is the one file or subfolder of the folder that is wanted, if not all are."""
         self.is_personal = follows_person(scope)
         self.is_named = False
         """Whether it was asked for by its format or path, rather than come upon."""
         self.prefix = ""
         """What goes before its memories' names."""
+        self.includer = ""
+        """The instruction file that it is a part of, by an `@path` there."""
+        self.companions: Container[str] = ()
+        """The real paths of the instruction files that are imported with it."""
 
     @property
     def path(self) -> str:
@@ -61,7 +67,7 @@ class Source:
         """Each file, and each folder with a slash at its end, with its status or why it cannot be read."""
         if self.escapes(self.path):
             yield self.only, _ESCAPES
-        elif not os.path.isdir(self.path):
+        elif self.is_file or not os.path.isdir(self.path):
             yield self.only, _status(self.path)
         else:
             pending, seen = [self.only and f"{self.only}/"], set()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from memjog.formats.entry import Entry
-from memjog.formats.grammars.blocks import described, facts
+from memjog.formats.grammars.blocks import described, facts, standalone
 from memjog.formats.source import store_in
 from memjog.memory.text import one_line
 
@@ -24,7 +24,7 @@ CATEGORIES = ("preferences", "decisions", "architecture", "facts")
 
 
 def find(places: Places) -> Iterator[Source]:
-    return places.of_project(".turbodev/memory.md", "turbodev", "local")
+    return places.of_project(".turbodev/memory.md", "turbodev", "local", is_file=True)
 
 
 def given(places: Places, path: str) -> Iterator[Source]:
@@ -35,8 +35,9 @@ def read(file: File) -> Iterator[Entry]:
     """TurboDev gives its model the raw file, so what is no bullet or under no known section counts too."""
     for block in facts(file.markdown()):
         category = _category(block)
-        context = [heading for heading in block.context if _words(heading) != [category.lower()]]
-        yield Entry(block.text, category=category, description=described(context, block.text))
+        text, context = standalone(block)
+        context = [heading for heading in context if _words(heading) != [category.lower()]]
+        yield Entry(text, category=category, description=described(context, text))
 
 
 def _category(block: Block) -> str:

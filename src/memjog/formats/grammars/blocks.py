@@ -18,6 +18,13 @@ _BULLET = r"([ \t]*)(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$)|([ \t]*)[•◦▪‣·
 _FENCE = r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})"
 _CLAIM = r"\w (?:is|are|uses?|runs|needs|has|must|never|always) \S+ \S|\w\. \w"
 _RULE = r" {0,3}(?:-{3,}|\*{3,}|_{3,}|={3,})\s*"
+_NEGATION = r"(?i:never|not|don['’]?ts?|no|avoid|forbidden|prohibited|banned|anti-?patterns?)(?![\w-])"
+_TITLE = r"""(?ix) [*_]*
+    (?: (?!(?:the|an?|in|to|on|of|all|no|not|never|always|avoid|keeps?|uses?|needs?|prefers?|is|are|has)\s)
+        [^\W\d][\w'’.-]* \s ){0,3}
+    (?: memory | memories | notes | index | handbook | instructions | guidelines | conventions | rules | export )
+    (?: \s (?:for|of|from) (?:\s[\w-]+){1,2} )?
+    (?: [\s,(—–-]+ (?:exported\s)? \d{4}[\d\s:/-]* \)? )? [*_]*"""
 
 
 class Block:
@@ -124,16 +131,24 @@ def is_sentence(heading: str) -> bool:
     return heading.endswith((".", "!", "。"))
 
 
+def unmarked_title(text: str) -> str:
+    """The first line, if it only names the file, as `Team notes` does. In doubt it is a fact, so that none is lost."""
+    first, _, rest = text[:1_000].lstrip().partition("\n")
+    second = rest.partition("\n")[0]
+    stands_alone = rest.strip() and (not second.strip() or heading_of(second) or re.match(_BULLET, second))
+    return first.strip() if stands_alone and re.fullmatch(_TITLE, first.strip()) else ""
+
+
 def facts(text: str, *, lead_ins: bool = False, phrases: bool = True) -> Iterator[Block]:
     """The blocks that say something.
 
     A heading does if it is a sentence or, with `phrases`, a few words below the title with nothing under them.
     """
     found = blocks(text, lead_ins=lead_ins)
-    title = next((heading for block in found for heading in block.headings if heading[0] == 1), None)
+    titles = _titles(found)
     for block, following in zip(found, [*found[1:], None], strict=False):
         if block.kind != "heading":
-            block.context = _context(block, title)
+            block.context = _context(block, titles)
             yield block
             continue
         level = block.headings[-1][0]
@@ -142,13 +157,35 @@ def facts(text: str, *, lead_ins: bool = False, phrases: bool = True) -> Iterato
         is_phrase = level > 1 and len(block.text.split()) > (2 if level == 2 else 1)
         if is_claim or (phrases and is_bare and is_phrase):
             fact = Block("text", block.lines, block.headings[:-1])
-            fact.context = _context(fact, title)
+            fact.context = _context(fact, titles)
             yield fact
 
 
-def _context(block: Block, title: tuple[int, str] | None) -> list[str]:
+def _titles(found: list[Block]) -> set[tuple[int, str]]:
+    """The first top heading, and any others that stand with it before the text begins."""
+    titles: set[tuple[int, str]] = set()
+    for block in found:
+        if titles and block.kind != "heading":
+            break
+        titles.update(heading for heading in block.headings if heading[0] == 1)
+    return titles
+
+
+def _context(block: Block, titles: set[tuple[int, str]]) -> list[str]:
     kept = block.headings if len(block.headings) == 1 else [h for h in block.headings if h[0] > 1]
-    return [h[1].rstrip(":") for h in kept if h != title and not is_sentence(h[1])]
+    return [h[1].rstrip(":") for h in kept if h not in titles and not is_sentence(h[1])]
+
+
+def standalone(block: Block) -> tuple[str, list[str]]:
+    """Its text and context. Under `Never do`, a bullet alone would say the opposite, so it takes the heading in."""
+    forbids = [
+        heading
+        for level, heading in block.headings
+        if re.search(rf"\b{_NEGATION}" if level > 1 or heading in block.context else rf"^{_NEGATION}", heading)
+    ]
+    if forbids and not re.match(rf"\W*(?i:do\s|must\s)?{_NEGATION}", block.text):
+        return f"{forbids[-1].rstrip(':')}: {block.text}", [each for each in block.context if each not in forbids[-1]]
+    return block.text, block.context
 
 
 def described(context: list[str], text: str) -> str | None:
@@ -157,7 +194,9 @@ def described(context: list[str], text: str) -> str | None:
     from memjog.memory.redaction import redact
 
     first = first_line(text)
-    if first and not context:
+    if first.rstrip("* ").endswith(":") and (items := text.partition("\n")[2]):  # it only leads in
+        first = f"{first} {'; '.join(filter(None, map(first_line, items.splitlines())))}"
+    elif first and not context:
         return None
     said = first or one_line(re.sub(r"<!--|-->", " ", text))  # a note that is all comment
     return shorten(redact(": ".join([*context, said]))[0], DESCRIPTION_LENGTH) or None

@@ -3,21 +3,32 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 from memjog.errors import InvalidError
 from memjog.formats.entry import Entry, File
+from memjog.formats.grammars.blocks import fenced, heading_of
 from memjog.formats.grammars.notes import notes
 from memjog.formats.source import file_in
 from memjog.memory import listing
-from memjog.memory.text import printable
+from memjog.memory.text import fold, printable
+from memjog.store.files import children
+
+_TABLE_RULE = r"(?=.*\|)[\s|:-]+"
+_WRAPPED = r"""\s+(?!\d+[.)]\s)[\w`("']"""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Line:
-    label: str
-    hint: str
+    """`section` is the heading that it stands under."""
+
+    label: str = ""
+    hint: str = ""
+    section: str = ""
 
 
 @dataclass
@@ -83,21 +94,50 @@ def _text(file: File) -> str:
 
 
 def _parsed(file: File, text: str) -> Index:
-    index, folder = Index(), os.path.dirname(file.path)
-    for line in text.split("\n"):
+    index, on_disk, lines = Index(), _finder(os.path.dirname(file.path)), text.split("\n")
+    code, section, above = fenced(lines), "", None
+    for number, line in enumerate(lines):
+        if number in code:
+            index.rest.append(line)
+            continue
+        if heading := heading_of(line):
+            section = printable(heading[1]) if heading[0] > 1 else ""
         target, hint = listing.entry(line) or ("", "")
-        label = _label(line) if target else ""
-        if target and target not in index.lines and os.path.isfile(os.path.join(folder, target)):
-            index.lines[target] = Line(printable(label), printable(hint.strip()))
-            index.rest.append("")
-        elif (pointers := _pointers(line)) and all(os.path.isfile(os.path.join(folder, file)) for file in pointers):
-            index.lines |= {file: Line(label, "") for file, label in pointers.items() if file not in index.lines}
-            index.rest.append("")
+        label, entry, rest = _label(line) if target else "", None, ""
+        if target and (found := on_disk(target)) and found not in index.lines:
+            entry = index.lines[found] = Line(printable(label), printable(hint.strip()), section)
+            if len(index.rest) > 1 and re.fullmatch(_TABLE_RULE, index.rest[-1]):
+                del index.rest[-2:]  # the head of a table of entries
+        elif (pointers := _pointers(line)) and all(map(on_disk, pointers)):
+            for pointer, name in pointers.items():
+                index.lines.setdefault(on_disk(pointer), Line(name, "", section))
         elif label and hint:  # all that is left of a memory whose file is gone
-            index.rest.append(f"- {label}: {hint} (see {target})")
-        else:
-            index.rest.append(line if line.strip(" \t-=|:") or set(line) == {"="} else "")
+            rest = f"- {label}: {hint} (see {target})"
+        elif above and not target and re.match(_WRAPPED, line):
+            entry = above
+            entry.hint = f"{entry.hint} {printable(line.strip())}".lstrip()
+        elif line.strip(" \t-"):
+            rest = line
+        index.rest.append(rest)
+        above = entry
     return index
+
+
+def _finder(folder: str) -> Callable[[str], str]:
+    """Gives the file that a link means, in whatever letter case it was written, or nothing."""
+
+    @cache
+    def names_in(inner: str) -> dict[str, str]:
+        path = os.path.join(folder, inner)
+        names = children(path) if os.path.isdir(path) and os.access(path, os.R_OK) else []
+        return {fold(name): name for name in names} | {name: name for name in names}
+
+    def on_disk(target: str) -> str:
+        inner, leaf = posixpath.split(target)
+        file = posixpath.join(inner, names_in(inner).get(leaf) or names_in(inner).get(fold(leaf), leaf))
+        return file if os.path.isfile(os.path.join(folder, file)) else ""
+
+    return on_disk
 
 
 def _pointers(line: str) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memjog.formats.entry import Entry
-from memjog.formats.grammars.blocks import described, facts
+from memjog.formats.grammars.blocks import described, facts, standalone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,6 @@ def read(file: File) -> list[Entry]:
 
 def notes(text: str, category: str = "facts", *, phrases: bool = True) -> list[Entry]:
     return [
-        Entry(block.text, category=category, description=described(block.context, block.text))
-        for block in facts(text, lead_ins=True, phrases=phrases)
+        Entry(fact, category=category, description=described(context, fact))
+        for fact, context in map(standalone, facts(text, lead_ins=True, phrases=phrases))
     ]

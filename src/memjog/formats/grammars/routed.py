@@ -27,11 +27,12 @@ def read(file: File) -> list[Entry]:
     if file.leaf == "MEMORY.md":
         return indexes.read(file)
     document, memory = topics.opened(file)
-    if faults := [fault for fault in document.faults if "bytes" not in fault]:
+    if faults := [fault for fault in document.faults if "no key" in fault]:  # that may have been a gate
         raise InvalidError(faults[0])
     fields = document.fields
     entry = topics.entry_of(file, document, replace(memory, surfaces=(), gate=None, warnings=()))
     surfaces, entry.warnings = read_surfaces(_newer(fields.get("surfaces")) + _older(file, fields))
+    file.warnings += memory.warnings[: len(document.faults)]
     lost: list[str] = []
     surfaces = [replace(s, gate=_our_gate(s.gate, lost)) for s in surfaces if s.gate != {} and memory.gate != {}]
     entry.warnings += [flaw for surface in surfaces for flaw in flaws_of(surface)]

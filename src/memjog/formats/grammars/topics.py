@@ -7,6 +7,7 @@ import re
 from dataclasses import fields
 from typing import Any
 
+from memjog.errors import InvalidError
 from memjog.formats.entry import Entry, File, checked_markdown
 from memjog.formats.grammars import indexes
 from memjog.memory import gates, parsing
@@ -16,10 +17,12 @@ from memjog.memory.names import loose
 from memjog.memory.record import KINDS, TYPES, Memory, default_kind
 from memjog.memory.surfaces import flaws_of
 
-INDEX_LABEL, INDEX_LINE = "index-label", "index-line"
+INDEX_LABEL, INDEX_LINE, INDEX_SECTION = "index-label", "index-line", "index-section"
 """The keys that keep what a MEMORY.md said of a memory, where that is more than its title and description."""
 
 _TITLE_ON_TOP = r"#{0,6}([^\n]{1,200})\n\n*(?=---[ \t]*\n[\w-]+:)"
+_MALFORMED = ("no closing ---", "`surfaces`", "`gate`")
+"""The faults that leave it unknown where a text begins or when it applies. Any other is only warned of."""
 _OURS = {field.name for field in fields(Draft)} - {"content", "category", "revision", "extra"}
 _READ = _OURS | {"when-and-why-to-read", "short-form", "origin", "created", "updated", "last-updated", "modified"}
 
@@ -27,7 +30,7 @@ _READ = _OURS | {"when-and-why-to-read", "short-form", "origin", "created", "upd
 def read(file: File) -> list[Entry]:
     if indexes.is_index(file):
         return indexes.read(file)
-    line = indexes.line_for(file) or indexes.Line("", "")
+    line = indexes.line_for(file) or indexes.Line()
     document, memory = opened(file)
     entry = entry_of(file, document, memory)
     extra = entry.fields["extra"]
@@ -37,6 +40,8 @@ def read(file: File) -> list[Entry]:
         extra[INDEX_LINE] = line.hint
     if line.label and loose(line.label) not in (loose(memory.title), loose(file.leaf)):
         extra[INDEX_LABEL] = line.label
+    if line.section:
+        extra[INDEX_SECTION] = line.section
     entry.content = entry.content or line.hint
     return [entry]
 
@@ -44,11 +49,15 @@ def read(file: File) -> list[Entry]:
 def opened(file: File) -> tuple[Document, Memory]:
     data = file.data()
     document = Document(data)
+    if document.faults:
+        file.other(file.name).text()  # refuses what is no text at all
     if not document.has_frontmatter and (above := re.match(_TITLE_ON_TOP, checked_markdown(document.body))):
         rest = document.body[above.end() :].encode()
         if (below := Document(rest)).has_frontmatter and not below.faults:
             data, document = rest, below
             document.fields["source-heading"] = above[1].strip()
+    if fault := next((fault for fault in document.faults if any(sign in fault for sign in _MALFORMED)), None):
+        raise InvalidError(fault)
     return document, parsing.parse(data, os.path.splitext(file.name)[0])
 
 
