@@ -32,6 +32,12 @@ def test_html_is_text_and_an_image_is_a_link():
     ]
 
 
+def test_a_label_keeps_its_own_line_and_a_task_gets_a_box():
+    nodes = inline("Use\n**pnpm** here.\n**Why:** speed")
+    assert [node["tag"] for node in walk(nodes)] == ["strong", "br", "strong"]
+    assert list(walk(tree("- [x] Done")))[-1]["children"] == ["☑ Done"]
+
+
 def test_a_bare_address_is_a_link_without_its_full_stop():
     assert inline("See https://example.com/a.")[1:] == [
         {"tag": "a", "url": "https://example.com/a", "children": ["https://example.com/a"]},

@@ -208,6 +208,32 @@ def test_the_health_report_repairs(visit, memjog):
     assert memjog.read("note").body == "See [[feedback_gates_pattern]]"
 
 
+def test_a_slow_check_says_so_and_is_not_started_twice(visit, memjog):
+    memjog.save("See [[nothing]]", name="note")
+    page, checks = visit(), []
+    page.route("**/panel/findings*", lambda route: checks.append(route))
+    with page.expect_request("**/panel/findings*"):
+        page.keyboard.press("3")
+    for key, text in [("1", "Choose a memory"), ("3", "Checking every memory")] * 2:
+        page.keyboard.press(key)
+        expect(page.get_by_text(text)).to_be_visible()
+    checks[0].continue_()
+    expect(page.locator(".findings")).to_contain_text("[[nothing]]")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    assert len(checks) == 1
+    memjog.save("Another", name="other")
+    expect(page.get_by_text("Checking again")).to_be_visible()
+    expect(page.locator(".findings")).to_contain_text("[[nothing]]")
+
+
+def test_a_proposal_is_headed_by_all_that_it_touches(visit, memjog):
+    for name in ("one", "two", "three"):
+        memjog.save(f"Note {name}", name=name)
+    memjog.for_model().move("one", "first")
+    memjog.for_model().clear()
+    expect(visit("inbox").locator(".proposal h2")).to_have_text(["one → first", "3 memories"])
+
+
 def test_a_repository_can_be_trusted(visit, memjog, project, write):
     write(project / ".memjog" / "memory" / "rule.md", "A team rule")
     page = visit("memories?open=rule&in=project")

@@ -21,6 +21,7 @@ Node = str | dict[str, Any]
 _LONGEST = 100_000
 """Past this many characters a text is shown plain, since parsing it would keep the reader waiting."""
 _DEEPEST = 40
+_BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,300})(?:#[^\[\]|\n]{0,300})?(?:\|([^\[\]\n]{0,300}))?\]\]")
 _BARE_URL = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?'\")\]])")
 
@@ -75,7 +76,7 @@ def _element(token: Token) -> dict[str, Any]:
 def _leaves(token: Token, category: str) -> list[Node]:
     match token.type:
         case "inline":
-            return _nested(token.children or (), category)
+            return _nested(_as_meant(token.children or []), category)
         case "wiki_link":
             return [{"tag": "a", "memory": token.info, "children": [token.content]}]
         case "image":
@@ -88,6 +89,17 @@ def _leaves(token: Token, category: str) -> list[Node]:
             return ["\n"]
     parts = enumerate(_BARE_URL.split(token.content))
     return [{"tag": "a", "url": part, "children": [part]} if number % 2 else part for number, part in parts if part]
+
+
+def _as_meant(inline: list[Token]) -> list[Token]:
+    """Agents start a line with `**Why:**` and a task with `[ ]`, which CommonMark would run on and leave as it is."""
+    tokens = [token for token in inline if token.type != "text" or token.content]
+    for before, opening, label in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if (before.type, opening.type) == ("softbreak", "strong_open") and label.content.endswith(":"):
+            before.type = "hardbreak"
+    if tokens and tokens[0].type == "text" and (box := _BOXES.get(tokens[0].content[:4])):
+        tokens[0].content = box + tokens[0].content[4:]
+    return tokens
 
 
 def _link(address: str, category: str) -> dict[str, Any]:

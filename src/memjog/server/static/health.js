@@ -1,8 +1,8 @@
 // What `memjog check` finds, with the fixes.
 
-import { changed, get, post } from "./api.js";
+import { changed, get, post, store } from "./api.js";
 import { announce, undo } from "./changes.js";
-import { h } from "./dom.js";
+import { fill, h, inTurn } from "./dom.js";
 import { edit } from "./editor.js";
 import {
   badge,
@@ -11,31 +11,67 @@ import {
   complain,
   counted,
   empty,
+  failure,
   memoryLink,
   number,
   page,
   scopeBadge,
   sentence,
+  spinner,
   toast,
+  waiting,
 } from "./parts.js";
-import { here } from "./route.js";
+import { here, route } from "./route.js";
 
 const SHOWN = 25;
 const BY_HAND = ["unreadable", "frontmatter", "oversized", "secret", "drift"];
 const TONES = { error: "bad", warning: "warn" };
 
-export async function healthPage(params) {
-  const findings = await get("panel/findings");
-  const fixable = findings.filter((finding) => finding.fixable).length;
+// A large store takes a while to check, so the report and the check under way outlive a visit to the view.
+const element = h("div.scroll");
+const run = inTurn();
+const state = { report: {}, isChecking: false, isRepairing: false };
+
+export function healthView() {
+  if (!state.isChecking) state.report.version = null; // the code that the memories cite may have changed
+  check();
+  return { element, update: ({ stale }) => (stale ? check() : show()) };
+}
+
+function check() {
+  show({ isChecking: true });
+  run(async ({ isLast }) => {
+    const { project } = store;
+    try {
+      const version = `${project} ${(await get("panel/pulse")).memory}`;
+      if (version !== state.report.version) state.report = { project, version, findings: await get("panel/findings") };
+    } catch (error) {
+      state.report = { project, error };
+    }
+    show({ isChecking: !isLast() });
+  });
+}
+
+function show(changes) {
+  const { report, isChecking, isRepairing } = Object.assign(state, changes);
+  const { findings, error } = report.project === store.project ? report : {};
+  const fixable = findings?.filter((finding) => finding.fixable).length;
+  const doing = isRepairing ? "Repairing…" : isChecking && findings && "Checking again…";
+  const options = { icon: "check", class: "primary", disabled: isRepairing };
+  const tools = [
+    doing && h("span.doing", { role: "status" }, spinner(), doing),
+    fixable > 0 && button(`Make ${counted(fixable, "safe repair")}`, fix, options),
+  ];
+  const meanwhile = "A large store takes a while. You can use the other views meanwhile.";
+  const content = findings ? groups(findings) : error ? failure(error) : waiting("Checking every memory", meanwhile);
+  fill(element, page("Health", "Memories that have gone stale, repeat each other or cannot be read.", tools, content));
+}
+
+function groups(findings) {
   const well = "No memory is stale, duplicated or broken, and every link leads somewhere.";
-  return page(
-    "Health",
-    "Memories that have gone stale, repeat each other or cannot be read.",
-    fixable > 0 && button(`Make ${counted(fixable, "safe repair")}`, fix, { icon: "check", class: "primary" }),
-    [...Map.groupBy(findings, (finding) => finding.problem)].map(([problem, found]) =>
-      group(problem, found, params.all, findings.length <= SHOWN),
-    ),
-    !findings.length && empty("check", "All is well", well),
+  if (!findings.length) return empty("check", "All is well", well);
+  return [...Map.groupBy(findings, (finding) => finding.problem)].map(([problem, found]) =>
+    group(problem, found, route().params.all, findings.length <= SHOWN),
   );
 }
 
@@ -85,6 +121,7 @@ function row(finding) {
 const isEditable = ({ name, problem }) => name && !BY_HAND.includes(problem) && !/(^|\/)MEMORY$/.test(name);
 
 async function fix() {
+  show({ isRepairing: true });
   try {
     const { fixed, step, message } = await post("panel/fix");
     changed();
@@ -93,4 +130,5 @@ async function fix() {
   } catch (error) {
     complain(error);
   }
+  show({ isRepairing: false });
 }

@@ -9,6 +9,7 @@ import {
   button,
   capital,
   complain,
+  counted,
   dialog,
   diff,
   empty,
@@ -48,7 +49,7 @@ function card(proposal) {
     h(
       "header",
       badge(verb, proposal.removes ? "bad" : "good"),
-      h("h2.name", proposal.name),
+      h("h2.name", subject(proposal)),
       scopeBadge(proposal.scope),
       h("span.by", proposal.by, " · ", ago(proposal.at)),
     ),
@@ -69,13 +70,18 @@ function card(proposal) {
   );
 }
 
+function subject({ action, name, others }) {
+  if (!others.length) return name;
+  return action === "move" ? `${others[0]} → ${name}` : counted(others.length + 1, "memory", "memories");
+}
+
 async function accept(proposal, changes = {}) {
   const body = { force: proposal.conflict, ...changes };
   announce(await post(`v1/proposals/${encodeURIComponent(proposal.id)}/accept`, body).finally(changed));
 }
 
 async function reject(proposal) {
-  const rejected = () => toast(`Rejected ${proposal.name}. It will not be proposed again.`);
+  const rejected = () => toast(`Rejected the proposal for ${subject(proposal)}.`);
   await post(`v1/proposals/${encodeURIComponent(proposal.id)}/reject`).then(rejected, complain);
   changed();
 }

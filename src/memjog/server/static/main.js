@@ -3,12 +3,12 @@
 import { loadShelves, signIn, store, watch } from "./api.js";
 import { briefingPage } from "./briefing.js";
 import { fill, h, inTurn } from "./dom.js";
-import { healthPage } from "./health.js";
+import { healthView } from "./health.js";
 import { historyPage } from "./history.js";
 import { inboxPage } from "./inbox.js";
 import { listenToKeys } from "./keys.js";
 import { memoriesView } from "./memories.js";
-import { empty, failure, iconButton, notice } from "./parts.js";
+import { empty, failure, iconButton, notice, spinner, waiting } from "./parts.js";
 import { route } from "./route.js";
 import { runsPage } from "./runs.js";
 import { brand, sidebar } from "./sidebar.js";
@@ -17,14 +17,14 @@ import { brand, sidebar } from "./sidebar.js";
 const VIEWS = {
   memories: { title: "Memories", make: memoriesView },
   inbox: { title: "Inbox", make: () => pageView(inboxPage) },
-  health: { title: "Health", make: () => pageView(healthPage) },
+  health: { title: "Health", make: healthView },
   briefing: { title: "Briefing", make: () => pageView(briefingPage) },
   runs: { title: "Runs", make: () => pageView(runsPage) },
   history: { title: "History", make: () => pageView(historyPage) },
 };
 
 function pageView(render) {
-  const element = h("div.scroll", h("div.loading", { role: "progressbar", "aria-label": "Loading" }));
+  const element = h("div.scroll", spinner());
   const run = inTurn();
   return { element, update: () => run(async () => fill(element, await render(route().params).catch(failure))) };
 }
@@ -37,7 +37,8 @@ function showSignedOut() {
 }
 
 function showPanel() {
-  const [aside, main, status] = [h("aside"), h("main"), h("div.status")];
+  const reading = waiting("Reading your memories", "A large store takes a while the first time.");
+  const [aside, main, status] = [h("aside", h("header", brand())), h("main", reading), h("div.status")];
   const menu = iconButton("Menu", "menu", () => toggleMenu(menu.ariaExpanded !== "true"));
   const toggleMenu = (open) => {
     menu.ariaExpanded = open;

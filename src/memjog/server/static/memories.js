@@ -127,13 +127,14 @@ function row(memory, isTabStop) {
     "aria-current": isOpen(memory) && "true",
     tabindex: isTabStop ? 0 : -1,
   };
-  const repeats = memory.preview === heading(memory);
-  const text = memory.highlights?.length ? highlighted(memory) : !repeats && sentence(memory.preview);
+  const isHit = memory.highlights?.length > 0;
+  const text = isHit ? highlighted(memory) : sentence(memory.preview);
+  const repeats = (isHit ? memory.snippet : memory.preview) === heading(memory);
   return h(
     "a.row",
     attributes,
-    h("strong", memory.pinned && icon("pin"), h("span", sentence(heading(memory)))),
-    text && h("p", text),
+    h("strong", memory.pinned && icon("pin"), h("span", repeats ? text : sentence(heading(memory)))),
+    !repeats && h("p", text),
     h(
       "div.meta",
       scopeBadge(memory.scope),

@@ -48,6 +48,8 @@ export function empty(name, title, text, ...actions) {
   return h("div.empty", h("div.emblem", icon(name)), h("h2", title), h("p", sentence(text)), actions);
 }
 
+export const spinner = () => h("div.spinner", { role: "progressbar", "aria-label": "Loading" });
+export const waiting = (title, text) => h("div.empty.waiting", spinner(), h("h2", title), h("p", text));
 export const failure = (error) => empty("warning", "That did not load", error.message);
 
 export function notice(text, tone = "warn", ...actions) {
@@ -70,6 +72,8 @@ export function ago(moment) {
   return h("time", { datetime: moment, title: date.toLocaleString() }, text);
 }
 
+const BOOKKEEPING = /^.(---$|(origin|created|updated|derived): )/;
+
 /** A unified diff. The names of its files are shown only if there are several. */
 export function diff(text) {
   const lines = text.split("\n");
@@ -79,7 +83,8 @@ export function diff(text) {
     if (isHeader(at)) return several && h("div.file", line.slice(6));
     if (isHeader(at - 1)) return null;
     if (line.startsWith("@@")) return !isHeader(at - 2) && h("div.gap", "⋯");
-    return h({ "+": "ins", "-": "del" }[line[0]] ?? "div", line.slice(1) || " ");
+    const tag = { "+": "ins", "-": "del" }[line[0]] ?? "div";
+    return h(tag, { class: BOOKKEEPING.test(line) && "faint" }, line.slice(1) || " ");
   });
   return h("div.diff", rows);
 }
