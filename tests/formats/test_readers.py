@@ -469,3 +469,9 @@ def test_an_untidy_index_is_joined_to_its_files(imported, claude_store, write):
     hints = [memories.pop(name).description for name in ("a", "Bee", "c")]
     assert hints == ["wrapped over two lines", "other case", "in a table"]
     assert set(bodies(memories).values()) == {ports, code}
+
+
+def test_crouters_rung_none_is_no_surface_and_no_fault(memjog, project, write):
+    write(project / ".crouter/memory/a.md", crouter("surfaces: [{on: boot, at: none}, {on: read, at: name}]"))
+    (item,) = memjog.sources.import_("crouter").items
+    assert (item.surfaces, item.warnings) == ((Surface("read", ("./**",), "name"),), ())

@@ -55,13 +55,14 @@ def read(file: File) -> list[Entry]:
 
 
 def _newer(value: object) -> list[Any]:
-    """crouter lets an entry leave out `match`, to mean everything."""
+    """crouter lets an entry leave out `match`, to mean everything, and has a rung `none`, which delivers nothing."""
     entries: list[Any] = []
     for given in value if isinstance(value, list) else [value] if value else []:
         entry = {key.lower(): item for key, item in given.items()} if isinstance(given, dict) else {}
         if (on := str(entry.get("on")).lower()) not in OPENING_EVENTS and not entry.get("match"):
             entry["match"] = _EVERY_FILE if on == "read" else "*"
-        entries.append(entry)
+        if str(entry.get("at") or "").lower() != "none":
+            entries.append(entry)
     return entries
 
 
