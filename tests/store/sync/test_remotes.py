@@ -1,4 +1,4 @@
-"""Remotes behind a login, over real HTTP and with the real ssh client."""
+"""Remotes behind a login, over real HTTP, and with ssh or a stand-in that complains as it does."""
 
 import os
 import shutil
@@ -119,6 +119,21 @@ def test_ssh_runs_in_batch_mode_unless_the_person_has_a_command_of_their_own(des
     git("config", "--global", "core.sshCommand", "ssh -i own-key")
     with pytest.raises(MemjogError, match="-i own-key"):
         desk.sync.run("127.0.0.1:m.git")
+
+
+@pytest.mark.parametrize("scheme", ["", "file://"])
+def test_a_new_bare_repository_can_be_cloned_whatever_branch_it_began_with(desk, git, tmp_path, scheme):
+    git("init", "--bare", "--initial-branch=master", tmp_path / "new.git")
+    desk.save("One", name="a")
+    desk.sync.run(f"{scheme}{tmp_path / 'new.git'}")
+    git("clone", tmp_path / "new.git", tmp_path / "clone")
+    assert (tmp_path / "clone/memory/a.md").exists()
+
+
+def test_a_repository_with_a_work_tree_is_explained(desk, project):
+    desk.save("One")
+    with pytest.raises(MemjogError, match="git init --bare"):
+        desk.sync.run(project)
 
 
 def test_an_address_is_shown_without_credentials():

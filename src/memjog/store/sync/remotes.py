@@ -24,6 +24,7 @@ _ADVICE = {
     "certificate": "The server's certificate is not trusted here. If it is yours, name it in git's `http.sslCAInfo`.",
     "does not appear to be a git repository|[Rr]epository.* not found": "There is no repository there that you may"
     " read. Check the address, or make an empty, private one.",
+    "checked out branch": "That repository has a work tree. Use one made with `git init --bare`.",
     "error: 403|remote rejected": "The server refused. Check that you may push to its branch `main`, then sync again.",
 }
 
@@ -40,6 +41,12 @@ def checked(remote: str) -> str:
 def shown(remote: str) -> str:
     """The address without whatever could be a credential."""
     return _CREDENTIALS.sub("", remote).removesuffix("?") if _may_hold_credentials(remote) else remote
+
+
+def folder(remote: str) -> str:
+    """Where the remote is on this machine; empty if it is elsewhere."""
+    path = unquote(remote.removeprefix("file://")) if remote.startswith("file://") else remote
+    return path if os.path.isabs(path) else ""
 
 
 def scrubbed(text: str, remote: str) -> str:

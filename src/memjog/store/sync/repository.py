@@ -7,6 +7,7 @@ import hashlib
 import os
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from memjog.store import files, git
@@ -34,6 +35,13 @@ def blob_id(data: bytes | None) -> str:
     if data is None:
         return ""
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+def _name_default_branch(folder: str) -> None:
+    """As a hosting service does at the first push. `git init --bare` may name `master`, and clones would be empty."""
+    with suppress(git.GitError):  # which it is for a folder that is not bare
+        if not git.run(folder, "--git-dir=.", "rev-parse", "--quiet", "--verify", "HEAD", ok=(0, 1)):
+            git.run(folder, "--git-dir=.", "symbolic-ref", "HEAD", f"refs/heads/{BRANCH}")
 
 
 class Repository:
@@ -71,6 +79,8 @@ class Repository:
         """Never forced, so it fails if another machine got there first."""
         self._transfer("push", "-q", "--no-follow-tags", "--", self._remote, f"{commit}:refs/heads/{BRANCH}")
         self._git("update-ref", _FETCHED + BRANCH, commit)
+        if folder := remotes.folder(self._remote):
+            _name_default_branch(folder)
 
     def descends(self, commit: str, ancestor: str) -> bool:
         try:
