@@ -2,7 +2,7 @@
 
 memjog serve &
 export MEMJOG_TOKEN=$(memjog token create support --scope profile:support --allow memory:read --allow memory:write)
-python examples/support.py http://127.0.0.1:6365
+python examples/support.py [URL]
 """
 
 import os
@@ -31,7 +31,7 @@ def open_order(memory, number):
     return f"{ORDERS[number]}\n{delivery.text}".strip()
 
 
-def main(url):
+def main(url="http://127.0.0.1:6365"):
     with Client(url, os.environ["MEMJOG_TOKEN"], session=uuid.uuid4().hex) as client:
         memory, tools = client.memory, Tools(client.memory)
         set_up(memory)
@@ -45,4 +45,4 @@ def main(url):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

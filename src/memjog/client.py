@@ -54,7 +54,7 @@ class _Connection:
             address = httpx.URL()
         if address.scheme not in ("http", "https") or not address.host:
             raise InvalidError("A server's address looks like http://127.0.0.1:6365.")
-        if not (token := token.strip()).isascii() or not token.isprintable():
+        if not isinstance(token, str) or not (token := token.strip()).isascii() or not token.isprintable():
             raise InvalidError("That is not a token. `memjog token create` prints one.")
         self._base, self._target = f"{url.rstrip('/')}{PREFIX}", _target(target)
         self._server = address.netloc.decode()
@@ -177,6 +177,12 @@ class RemoteMemjog:
         self, name: str, *, scope: str | None = None, revision: str | None = None, **target: Unpack[Target]
     ) -> Outcome:
         return Outcome.from_json(self._call("DELETE", _path(name), target, scope=scope, revision=revision))
+
+    def clear(
+        self, category: str | None = None, *, scope: str | None = None, dry_run: bool = False, **target: Unpack[Target]
+    ) -> builtins.list[Outcome]:
+        body = {"category": category, "scope": scope, "dry_run": dry_run}
+        return [Outcome.from_json(item) for item in self._call("POST", "/clear", target, body)]
 
     def history(
         self, name: str | None = None, *, scope: str | None = None, limit: int = 20, **target: Unpack[Target]

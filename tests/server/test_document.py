@@ -33,6 +33,33 @@ def test_a_list_is_paged(server, token, memjog):
     assert server.http.get("/v1/memories?limit=5000", headers=headers).status_code == 422
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "body", "advice"),
+    [
+        ("DELETE", "/v1/memories/note?revison=0", {}, "not `revison`"),
+        ("POST", "/v1/clear?category=drafts", {"json": {}}, "not `category`"),
+        ("POST", "/v1/memories", {"json": {"content": "Text", "profile": "a"}}, "`profile` goes in the query"),
+        ("POST", "/v1/memories", {"data": {"content": "Text"}}, "Content-Type: application/json"),
+    ],
+)
+def test_a_slip_in_a_request_is_named_and_changes_nothing(server, token, memjog, method, path, body, advice):
+    memjog.save("Text", name="note", scope="user")
+    reply = server.http.request(method, path, headers={"Authorization": f"Bearer {token('user')}"}, **body)
+    assert reply.status_code == 422
+    assert advice in reply.json()["message"]
+    assert len(memjog.history()) == 1
+
+
+def test_clear_reaches_only_the_tokens_scopes_and_a_bare_undo_takes_it_back(server, token, memjog):
+    for scope in ("user", "profile:a"):
+        memjog.save(f"Of {scope}", scope=scope)
+    headers = {"Authorization": f"Bearer {token('profile:a')}"}
+    assert server.http.post("/v1/clear", json={"scope": "user"}, headers=headers).status_code == 403
+    assert [m["scope"] for m in server.http.post("/v1/clear", json={}, headers=headers).json()] == ["profile:a"]
+    assert server.http.post("/v1/undo", headers=headers).is_success
+    assert len(memjog.list(profile="a")) == 2
+
+
 def test_tools_can_be_run_without_the_client(server, token):
     headers = {"Authorization": f"Bearer {token('profile:support')}"}
     assert server.http.get("/v1/tools", headers=headers).json()[0]["input_schema"]["required"] == ["content"]

@@ -34,6 +34,7 @@ def test_the_address_names_the_target(call, token, memjog, project, home):
     assert "Of this project" in call(secret, "list_memories", f"?project={project}")[1]
     assert "Of this project" not in call(secret, "list_memories")[1]
     assert "not registered" in call(secret, "list_memories", f"?project={home}")[1]
+    assert "not `projct`" in call(secret, "save_memory", f"?projct={project}", content="Text")[1]
 
 
 def test_permissions_hold(call, token, memjog):

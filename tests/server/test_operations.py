@@ -36,6 +36,18 @@ def test_a_saved_memory_reads_back_whole(memory, memjog):
     assert memory.read("money").revision == saved.revision
 
 
+def test_a_category_is_cleared_as_one_step(memory):
+    for name in ("drafts/a", "drafts/b", "facts/c"):
+        memory.save(f"Note {name}", name=name)
+    with pytest.raises(NotFoundError):
+        memory.clear("draft")
+    assert [outcome.status for outcome in memory.clear(dry_run=True)] == ["unchanged"] * 3
+    assert [outcome.name for outcome in memory.clear("drafts")] == ["drafts/a", "drafts/b"]
+    assert len(memory.list()) == 1
+    memory.undo()
+    assert len(memory.list()) == 3
+
+
 @pytest.mark.parametrize("name", ["c# & c++", "100% a+b", "x/y/z.v2", "é ü/日本", "a%2Fb", "a;b=c"])
 def test_names_survive_the_address(memory, name):
     memory.save("Text", name=name)

@@ -211,7 +211,7 @@ def test_the_health_report_repairs(visit, memjog):
 def test_a_slow_check_says_so_and_is_not_started_twice(visit, memjog):
     memjog.save("See [[nothing]]", name="note")
     page, checks = visit(), []
-    page.route("**/panel/findings*", lambda route: checks.append(route))
+    page.route("**/panel/findings*", lambda route: checks.append(route))  # noqa: PLW0108 - it refuses a built-in
     with page.expect_request("**/panel/findings*"):
         page.keyboard.press("3")
     for key, text in [("1", "Choose a memory"), ("3", "Checking every memory")] * 2:

@@ -38,6 +38,7 @@ def build(keys: Keys, hosts: Collection[str] = (), *, with_mcp: bool = True) -> 
     app.state.home, app.state.keys = keys.home, keys
     failures.install(app)
     app.get("/health", summary="Whether the server is up")(health)
+    app.head("/health", include_in_schema=False)(health)
     bearer = Security(HTTPBearer(auto_error=False))  # for the document; the guard does the checking
     app.include_router(operations.router, prefix=PREFIX, dependencies=[bearer], responses=_failures())
     app.include_router(panel.router)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import logging
+from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
+from memjog.api.access import Target
 from memjog.errors import MemjogError
 from memjog.memory.redaction import redact
 from memjog.memory.text import shorten
@@ -31,10 +33,17 @@ def install(app: FastAPI) -> None:
 
 async def _malformed(request: Request, error: RequestValidationError) -> Reply:
     """Says where the flaw is, but not the value, which may be huge or secret."""
-    flaws = [
-        f"`{shorten('.'.join(map(str, flaw['loc'])), 60)}`: {flaw['msg']}" for flaw in error.errors()[:_FLAWS_NAMED]
-    ]
-    return failure("invalid", redact(f"The request is malformed. {'; '.join(flaws)}. See /openapi.json.")[0])
+    flaws = "; ".join(map(_flaw, error.errors()[:_FLAWS_NAMED]))
+    return failure("invalid", redact(f"The request is malformed. {flaws}. See /openapi.json.")[0])
+
+
+def _flaw(flaw: dict[str, Any]) -> str:
+    match flaw["loc"]:
+        case ["body"]:
+            return "Send a JSON object, with `Content-Type: application/json`"
+        case ["body", key] if key in Target.__annotations__:
+            return f"`{key}` goes in the query, not in the body"
+    return f"`{shorten('.'.join(map(str, flaw['loc'])), 60)}`: {flaw['msg']}"
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Reply:

@@ -11,6 +11,7 @@ from memjog.api import Memjog
 from memjog.api.access import Target
 from memjog.errors import MemjogError
 from memjog.mcp.server import build_server
+from memjog.server.callers import check_query
 from memjog.server.failures import fault_message
 from memjog.server.grants import Grant
 from memjog.store.tokens import READ
@@ -25,7 +26,8 @@ def _open(ctx: ServerRequestContext[Any], params: object) -> Memjog:
     assert ctx.request
     grant: Grant = ctx.request.state.grant
     grant.require(READ)
+    check_query(query := ctx.request.query_params)
     try:
-        return grant.memjog(**{key: ctx.request.query_params.get(key) for key in Target.__annotations__})
+        return grant.memjog(**{key: query.get(key) for key in Target.__annotations__}).for_model()
     except MemjogError as error:
         raise MemjogError(fault_message(grant.home, grant, error) if type(error) is MemjogError else error) from None

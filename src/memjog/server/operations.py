@@ -66,6 +66,12 @@ def delete_memory(memjog: Editor, name: Name, scope: str | None = None, revision
     return Reply(memjog.delete(name, scope=scope, revision=revision))
 
 
+@router.post("/clear", response_model=list[schemas.Outcome])
+def clear_memories(memjog: Editor, clear: schemas.Clear) -> Reply:
+    """Forget a category of one scope, or all of it, as one step."""
+    return Reply(memjog.clear(**clear.given()))
+
+
 @router.post("/move", response_model=schemas.Outcome)
 def move_memory(memjog: Editor, move: schemas.Move) -> Reply:
     """Give a memory a new name, category or scope."""
@@ -87,8 +93,8 @@ def list_history(
 
 
 @router.post("/undo", response_model=schemas.Step)
-def undo_step(memjog: Editor, undo: schemas.Undo) -> Reply:
-    return Reply(memjog.undo(**undo.given()))
+def undo_step(memjog: Editor, undo: schemas.Undo | None = None) -> Reply:
+    return Reply(memjog.undo(**(undo.given() if undo else {})))
 
 
 @router.get("/scopes", response_model=list[ScopeSummary])

@@ -64,6 +64,12 @@ class Move(Body):
     revision: str | None = None
 
 
+class Clear(Body):
+    category: Annotated[str | None, Field(description="Default: the whole scope.", examples=["drafts"])] = None
+    scope: Annotated[str | None, Field(description="Default: where a save would go.")] = None
+    dry_run: Annotated[bool, Field(description="Only tell what would go.")] = False
+
+
 class Search(Body):
     query: Annotated[str, Field(examples=["refund window"])]
     limit: int = 10

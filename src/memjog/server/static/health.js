@@ -62,7 +62,7 @@ function show(changes) {
     doing && h("span.doing", { role: "status" }, spinner(), doing),
     fixable > 0 && button(`Make ${counted(fixable, "safe repair")}`, fix, options),
   ];
-  const meanwhile = "A large store takes a while. You can use the other views meanwhile.";
+  const meanwhile = "It goes on while you use the other views.";
   const content = findings ? groups(findings) : error ? failure(error) : waiting("Checking every memory", meanwhile);
   fill(element, page("Health", "Memories that have gone stale, repeat each other or cannot be read.", tools, content));
 }
