@@ -28,7 +28,7 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
     texts = {key: one_line(str(value)) for key, value in fields.items() if isinstance(value, (str, int, float))}
 
     def text(key: str, *aliases: str) -> str:
-        return texts.get(key) or (text(*aliases) if aliases else "")
+        return texts.get(key) or (next(filter(None, map(texts.get, aliases)), "") if aliases else "")
 
     body = _without_leaked_markup(document.body)
     type = text("type").lower() if text("type").lower() in TYPES else default_type(name)

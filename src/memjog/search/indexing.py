@@ -7,7 +7,7 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from memjog.memory import globs
@@ -24,36 +24,42 @@ from memjog.store.scope import Scan, Scope
 # Other processes get a turn between transactions, but each rewrites the postings of the common words.
 _FILES_PER_TRANSACTION = 1_000
 _MOST_TRANSACTIONS = 10
+# Characters of text whose postings are gathered before they are written. Each takes about 20 bytes meanwhile.
+_BATCH, _HOOK_BATCH = 5_000_000, 100_000
 _GLOB_EVENTS = ("read", "write", "pre-command", "command", "memory-read")
 
 
 def update(db: sqlite3.Connection, scope: Scope, key: bytes, scan: Scan, deadline: float | None) -> int:
-    """Returns how many files were still to be read at the deadline."""
+    """Returns how many files were still to be read at the deadline. Only the hook has one, and it must stay small."""
     db.execute("PRAGMA synchronous = NORMAL")
-    db.execute("PRAGMA cache_size = -8000")  # kilobytes: a transaction's pages, so that each is written once
+    if not deadline:
+        db.execute("PRAGMA cache_size = -8000")  # kilobytes: a transaction's pages, so that each is written once
     db.execute("INSERT OR IGNORE INTO folders VALUES (NULL, ?, ?, 0, '{\"\": -1}')", (key, os.fsencode(scope.folder)))
     folder = db.execute("SELECT id FROM folders WHERE key = ?", (key,)).fetchone()[0]
-    rows = db.execute("SELECT file, stamp, hint FROM files WHERE folder = ?", (folder,))
-    known = {os.fsdecode(file): (stamp, hint) for file, stamp, hint in rows}
     hints = scope.hints(scan.stamps)
-    marks = {file: (stamp, _mark(hints.get(file, ""))) for file, stamp in scan.stamps.items()}
-    changed = [file for file, mark in marks.items() if known.get(file) != mark]
-    changed.sort(key=lambda file: ("preference" not in file and "feedback" not in file, file))
+
+    def mark_of(file: str) -> tuple[int, int]:
+        return scan.stamps[file], zlib.crc32(hints.get(file, "").encode())
+
+    changed, gone = _differences(db, folder, scan, mark_of)
+    changed.sort(key=_urgency)
     with _transaction(db) as batch:
-        for file in known.keys() - marks.keys():
+        for file in gone:
             _remove(db, batch, folder, file)
     done = 0
     while done < len(changed) and not (done and _is_past(deadline)):
         with _transaction(db) as batch:
             chunk = changed[done : done + max(_FILES_PER_TRANSACTION, len(changed) // _MOST_TRANSACTIONS)]
             stored = {file: _stored_mark(db, folder, file) for file in chunk}
-            due = [file for file in chunk if stored[file] != marks[file]]
+            due = [file for file in chunk if stored[file] != mark_of(file)]
             done += len(chunk) - len(due)  # another process was quicker
             for loaded in _load(scope, scan, due, hints):
                 if stored[loaded.file]:
                     _remove(db, batch, folder, loaded.file)
-                _add(db, batch, folder, loaded, marks[loaded.file], hints.get(loaded.file, ""))
+                _add(db, batch, folder, loaded, mark_of(loaded.file), hints.get(loaded.file, ""))
                 done += 1
+                if batch.characters > (_HOOK_BATCH if deadline else _BATCH):
+                    batch.write()
                 if _is_past(deadline):
                     return len(changed) - done
     return len(changed) - done
@@ -82,8 +88,22 @@ def _transaction(db: sqlite3.Connection) -> Iterator[Batch]:
         batch.write()
 
 
-def _mark(hint: str) -> int:
-    return zlib.crc32(hint.encode())
+def _urgency(file: str) -> tuple[bool, bool, str]:
+    """What a briefing needs most comes first, in case the deadline does not leave time for all."""
+    return not is_listing(file), "preference" not in file and "feedback" not in file, file
+
+
+def _differences(
+    db: sqlite3.Connection, folder: int, scan: Scan, mark_of: Callable[[str], tuple[int, int]]
+) -> tuple[list[str], list[str]]:
+    """The files that are new or changed, and those that are gone."""
+    changed, gone = set(scan.stamps), []
+    for stored, stamp, hint in db.execute("SELECT file, stamp, hint FROM files WHERE folder = ?", (folder,)):
+        if (file := os.fsdecode(stored)) not in scan.stamps:
+            gone.append(file)
+        elif mark_of(file) == (stamp, hint):
+            changed.remove(file)
+    return list(changed), gone
 
 
 def _stored_mark(db: sqlite3.Connection, folder: int, file: str) -> tuple[int, int] | None:

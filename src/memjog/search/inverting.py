@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, repeat
 
@@ -13,7 +13,7 @@ from memjog.memory.record import Memory
 from memjog.memory.text import one_line
 from memjog.search import keywords
 from memjog.search.keywords import COUNT_MASK, COUNT_UNIT, EVERY_MEMORY, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
-from memjog.search.terms import passages, words
+from memjog.search.terms import REMEMBERED_WORDS, passages, words
 
 # Characters. A long file is ranked by its best passage, so its length neither drowns nor favours it.
 _PASSAGE_LENGTH = 3_000
@@ -25,7 +25,7 @@ _LENGTH_EFFECT = 0.7
 _Term = tuple[str, int]
 """A word, and the code of the word that follows it or 0."""
 
-_follower_code = lru_cache(maxsize=50_000)(keywords.follower_code)
+_follower_code = lru_cache(maxsize=REMEMBERED_WORDS)(keywords.follower_code)
 
 
 class Batch:
@@ -35,12 +35,15 @@ class Batch:
         self._db = db
         self._folders: dict[int, _Changes] = defaultdict(_Changes)
         self._removed: dict[tuple[int, str], int] = {}
+        self.characters = 0
+        """How much text has been added since the last `write`."""
 
     def add(self, id: int, folder: int, memory: Memory, hint: str) -> None:
         """`hint` is what MEMORY.md says of the memory, if that is not just its description."""
         head = "\n".join(map(one_line, [memory.name, memory.title, hint, memory.description, memory.when]))
         self._db.execute("INSERT INTO texts (rowid, head, body) VALUES (?, ?, ?)", (id, head, memory.body))
         self._folders[folder].add(id, head, memory.body)
+        self.characters += len(head) + len(memory.body)
         # An edited memory takes over its vectors, so that only the passages that changed are embedded again.
         if former := self._removed.pop((folder, memory.name), None):
             self._db.execute("UPDATE vectors SET memory = ?, complete = 0 WHERE memory = ?", (id, former))
@@ -57,6 +60,9 @@ class Batch:
         self._db.executemany("DELETE FROM vectors WHERE memory = ?", zip(self._removed.values()))
         for folder, changes in self._folders.items():
             changes.write(self._db, folder)
+        self._folders.clear()
+        self._removed.clear()
+        self.characters = 0
 
 
 class _Changes:
@@ -92,12 +98,15 @@ class _Changes:
     def _write_some(self, db: sqlite3.Connection, folder: int, changed: list[str]) -> None:
         marks = ", ".join("?" * len(changed))
         sql = f"SELECT word, memories, entries FROM postings WHERE folder = ? AND word IN ({marks})"
+        stored = {}
         for word, memories, blob in db.execute(sql, (folder, *changed)):
             self._memories[word] += memories
-            self._entries[word] += array("Q", blob)
+            stored[word] = blob
         kept, emptied = [], []
         for word in changed:
-            entries: Iterable[int] = self._entries.pop(word, ())
+            entries = self._entries.pop(word, [])
+            if word in stored:  # unpacked one at a time, since as numbers they take five times the room
+                entries += array("Q", stored.pop(word))
             if word in self._losing:
                 entries = [entry for entry in entries if (entry & PASSAGE_MASK) >> NUMBER_BITS not in self._removed]
             if memories := self._memories[word]:

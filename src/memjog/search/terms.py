@@ -26,6 +26,7 @@ _FUNCTION_WORDS = """
 """
 STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 _LONGEST_WORD = 64  # a SHA-256 in hex; what is longer is data, and its start is enough to find it by
+REMEMBERED_WORDS = 10_000  # most of what any store says, in a few megabytes
 _SPACED = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) not in "+#"}
 # Thai and Lao, Myanmar, Khmer, kana, Han and Hangul: scripts in which a space does not end each word.
 _UNSPACED = (
@@ -99,7 +100,7 @@ def _read(chunk: str) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
     return parts, wholes, characters
 
 
-_read_word = functools.lru_cache(maxsize=50_000)(_read)
+_read_word = functools.lru_cache(maxsize=REMEMBERED_WORDS)(_read)
 
 
 def _runs(chunk: str) -> Iterator[str]:
