@@ -6,3 +6,5 @@
   pass_filenames: false
   # A memory goes stale when some other file is deleted, and pre-commit passes no deleted files.
   always_run: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0

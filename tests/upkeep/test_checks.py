@@ -33,6 +33,8 @@ def snapshot(*folders):
         ("surfaces: [{on: command, match: 'cd web && make'}]", "Text", "surface", "warning"),
         ("surfaces: [{on: memory-read, match: nobody}]", "Text", "surface", "warning"),
         ("gate: {host: claud}", "Text", "gate", "error"),
+        ("surfaces: [{on: command, match: 'cd web; make'}]", "Text", "surface", "warning"),
+        ("superseded_by: a/note", "Text", "broken-link", "error"),
         ("superseded_by: nobody", "Text", "broken-link", "error"),
         ("type: user", "See [[nobody]]", "broken-link", "error"),
         ("type: user", "See [it](nobody.md)", "broken-link", "error"),
@@ -181,3 +183,17 @@ def test_a_line_about_one_of_the_project_s_files_is_no_drift(shop, user, write, 
 def test_a_fixed_secret_is_said_to_stay_in_history(shop, team, write, run):
     write(team / "note.md", f"Use {TOKEN}\n")
     assert "Revoke the secret: history keeps it" in run("check", "--fix").stdout
+
+
+def test_an_agent_s_commit_fails_on_an_error_that_it_may_not_see(shop, team, write, git, run):
+    write(team / "note.md", "See src/auth.py")
+    run("check", "--scope", "project", env={"CLAUDECODE": "1"})
+    git("rm", "src/auth.py")
+    said = run("check", "--scope", "project", status=1, env={"CLAUDECODE": "1"}).stdout
+    assert "found 1 error there" in said and "auth.py" not in said and "note" not in said
+
+
+def test_memories_that_supersede_each_other_are_found(team, write, found):
+    for name, successor in {"a": "b", "b": "a", "c": "d", "d": "e", "e": ""}.items():
+        write(team / f"{name}.md", f"---\nsuperseded_by: {successor}\n---\nText")
+    assert [finding.name for finding in found("broken-link")] == ["a", "b"]

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from memjog.errors import InvalidError, MemjogError
 from memjog.memory.document import Document
 from memjog.memory.text import counted, decode, encode, printable
+from memjog.search.cards import Card
 from memjog.search.catalog import Catalog
 from memjog.search.staleness import MISSING, Staleness
+from memjog.store.reading import read_file, size_limit
 from memjog.store.scope import Scope
 from memjog.store.tree import Tree
 from memjog.store.writer import Batch
 from memjog.upkeep import cited, duplicates, links, lint, patterns, usage
-from memjog.upkeep.findings import LEVELS, Fault, Finding, Subject
+from memjog.upkeep.findings import LEVELS, Fault, Finding, Level, Subject
 from memjog.upkeep.listings import Drift
 
 _SECONDS = 300.0
@@ -30,53 +33,66 @@ class Inspection:
     """One `scope` of the catalog, or all of them. It takes no lock."""
 
     def __init__(self, catalog: Catalog, scope: str | None) -> None:
-        self._catalog, self._reader = catalog, Batch(catalog.workspace)
+        self._catalog = catalog
         address = catalog.workspace.scope(scope).address if scope else None
         self._scopes = [s for s in catalog.scopes if s.address == address or (not scope and s.name != "builtin")]
-        cards = [card for card in catalog.cards() if card.scope in self._scopes]
-        self._hidden = [card for card in cards if not catalog.is_visible(card)]
-        self._subjects = [
-            Subject(card, memory) for card in filter(catalog.is_visible, cards) for memory in catalog.memories([card])
-        ]
         try:
             faults = list(self._faults())
         except TimeoutError:
             raise MemjogError(f"git and the project's files took over {_SECONDS:.0f} seconds. Check again.") from None
         self.faults = sorted(faults, key=lambda f: (LEVELS.index(f.finding.level), f.finding.path, f.finding.name))
 
-    def _withholds(self, scope: Scope) -> int:
-        return sum(card.scope is scope for card in self._hidden)
-
     def _faults(self) -> Iterator[Fault]:
-        catalog, project = self._catalog, self._catalog.workspace.project
-        yield from self._unread()
-        for subject in self._subjects:
-            yield from lint.standing(subject)
-            if subject.card.scope.writable:
-                with suppress(MemjogError, OSError):  # it has changed since it was indexed a moment ago
-                    yield from lint.of_file(subject, self._reader.read(subject.card.scope, subject.card.name) or b"")
+        catalog, cards = self._catalog, self._catalog.cards()
+        names = [card.name for card in filter(catalog.is_visible, cards)]
+        cards = [card for card in cards if card.scope in self._scopes]
         for scope in self._scopes:
-            if scope.writable and not self._withholds(scope):
-                yield from Drift(self._reader, scope).faults()
-        yield from links.broken(self._subjects, catalog)
-        live = [subject for subject in self._subjects if not subject.is_retired]
+            if hidden := [card for card in cards if card.scope is scope and not catalog.is_visible(card)]:
+                yield self._withheld(scope, self._subjects(hidden))
+            elif scope.writable:
+                yield from Drift(Batch(catalog.workspace), scope).faults()
+        subjects = self._subjects(filter(catalog.is_visible, cards))
+        yield from self._unread(subjects, cards)
+        yield from _flaws(subjects)
+        yield from links.broken(subjects, names, catalog)
+        live = [subject for subject in subjects if not subject.is_retired]
         listed = [subject for subject in live if subject.card.listed]
         yield from duplicates.duplicates(listed)
         yield from usage.unused(listed, catalog.workspace)
-        tree = Tree(project.root, time.monotonic() + _SECONDS) if project else None
-        yield from patterns.idle(live, [card.name for card in catalog.cards()], tree)
-        if tree:
-            staleness = thorough(catalog)
-            staleness.look(subject.card for subject in live)
+        yield from patterns.idle(live, names, self._tree)
+        yield from self._citations(live)
+
+    @cached_property
+    def _tree(self) -> Tree | None:
+        project = self._catalog.workspace.project
+        return Tree(project.root, time.monotonic() + _SECONDS) if project else None
+
+    def _subjects(self, cards: Iterable[Card]) -> list[Subject]:
+        return [Subject(card, memory) for card in cards for memory in self._catalog.memories([card])]
+
+    def _citations(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+        if self._tree:
+            staleness = thorough(self._catalog)
+            staleness.look(subject.card for subject in subjects)
             if staleness.ran_out_of_time:
                 raise TimeoutError
             for check in (cited.stale, cited.untraceable, cited.changed):
-                yield from check(live, staleness, tree)
+                yield from check(subjects, staleness, self._tree)
 
-    def _unread(self) -> Iterator[Fault]:
-        """The files that gave no memory, and those that the caller may not see."""
-        read = {subject.memory.path for subject in self._subjects}
-        read |= {card.scope.path(f"{card.name}.md") for card in self._hidden}
+    def _withheld(self, scope: Scope, subjects: Sequence[Subject]) -> Fault:
+        """An agent may not see these, but its commit must not pass a check that the person's would fail."""
+        faults = [*_flaws(subjects), *self._citations([subject for subject in subjects if not subject.is_retired])]
+        errors = sum(fault.finding.level == "error" for fault in faults)
+        detail = f"An agent may not see the {counted(len(subjects), 'memory')} that came with the repository."
+        detail += f" The check found {counted(errors, 'error')} there." if errors else ""
+        fix = "Ask the person to run `memjog trust`, or to check for themselves."
+        level: Level = "error" if errors else "warning"
+        return Fault(Finding("", scope.name, scope.folder, "untrusted", level, detail, fix), scope)
+
+    def _unread(self, subjects: Iterable[Subject], cards: Iterable[Card]) -> Iterator[Fault]:
+        """The files that gave no memory."""
+        read = {subject.memory.path for subject in subjects}
+        read |= {card.scope.path(f"{card.name}.md") for card in cards if not self._catalog.is_visible(card)}
         for scope, path, why in self._catalog.problems():
             if scope in self._scopes and path not in read:
                 name = printable(os.path.relpath(path, scope.folder).replace(os.sep, "/").removesuffix(".md"))
@@ -85,11 +101,6 @@ class Inspection:
                 )
                 detail, fix = f"It cannot be read: {why}.", "Mend or remove it by hand."
                 yield Fault(Finding(name, scope.name, printable(path), problem, "error", detail, fix), scope)
-        for scope in self._scopes:
-            if count := self._withholds(scope):
-                detail = f"{counted(count, 'memory')} that came with the repository went unchecked."
-                fix = "Ask the person to run `memjog trust`."
-                yield Fault(Finding("", scope.name, scope.folder, "untrusted", "warning", detail, fix), scope)
 
     def repair(self, batch: Batch) -> list[Finding]:
         """Put the safe repairs in the batch, and return the findings that they settle."""
@@ -102,6 +113,14 @@ class Inspection:
             drift.repair()
             settled += [fault.finding for fault in drift.faults()]
         return settled
+
+
+def _flaws(subjects: Iterable[Subject]) -> Iterator[Fault]:
+    for subject in subjects:
+        yield from lint.standing(subject)
+        if subject.card.scope.writable:
+            with suppress(MemjogError, OSError):  # it has changed since it was indexed a moment ago
+                yield from lint.of_file(subject, read_file(subject.memory.path, size_limit(f"{subject.card.name}.md")))
 
 
 def _repair(batch: Batch, scope: Scope, fault: Fault) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import heapq
-from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from array import array
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from zlib import crc32
 
 from memjog.memory.parsing import fingerprint
@@ -20,14 +21,15 @@ _MAX_TEXT = 16_000
 _SAMPLE = 24
 _KEYS = 8
 _NEIGHBOURS = 6
+_PILES = 256
 _CANDIDATES = 8
 _QUERY_LENGTH = 400
 _NAMED = 3
 
 
-def likeness(one: frozenset[str], other: frozenset[str]) -> float:
+def likeness(one: frozenset[str], other: Collection[str]) -> float:
     """The share of their words that two texts have in common (Dice's coefficient); one word is not enough."""
-    shared = len(one & other)
+    shared = len(one.intersection(other))
     return 2 * shared / (len(one) + len(other)) if shared > 1 else 0
 
 
@@ -54,23 +56,34 @@ def duplicates(subjects: Sequence[Subject]) -> Iterator[Fault]:
     words, samples = [], []
     for subject in subjects:
         singles, pairs = terms(subject.memory.body[:_MAX_TEXT])
-        words.append(frozenset(singles))
-        samples.append([*_sample(singles), *_sample(pairs), fingerprint(subject.memory.body.casefold())])
-    counts = Counter(term for sample in samples for term in sample)
-    filed: dict[str, deque[int]] = {}
+        whole = int(fingerprint(subject.memory.body.casefold()), 16)
+        words.append(tuple(set(singles)))
+        samples.append(array("Q", [whole, *_sample(pairs), *_sample(words[-1])]))
+    counts = _shared(samples)
+    filed: dict[int, tuple[int, ...]] = {}
     for number, (subject, sample) in enumerate(zip(subjects, samples, strict=True)):
-        keys = heapq.nsmallest(_KEYS, (term for term in sample[::-1] if counts[term] > 1), key=counts.__getitem__)
-        rivals = {rival for key in keys for rival in filed.get(key, ()) if _meet(subject.card, subjects[rival].card)}
-        alike = [(1.0 if samples[r][-1] == sample[-1] else likeness(words[number], words[r]), -r) for r in rivals]
-        if alike and (best := max(alike))[0] >= DUPLICATE:
-            yield _fault(subject, subjects[-best[1]], best[0])
+        keys = sorted(filter(counts.__contains__, sample), key=counts.__getitem__)[:_KEYS]
+        own, rivals = frozenset(words[number]), {rival for key in keys for rival in filed.get(key, ())}
+        alike = ((1.0 if samples[r][0] == sample[0] else likeness(own, words[r]), -r) for r in rivals)
+        if close := [(share, r) for share, r in alike if share >= DUPLICATE and _meet(subject.card, subjects[-r].card)]:
+            share, rival = max(close)
+            yield _fault(subject, subjects[-rival], share)
         for key in keys:
-            filed.setdefault(key, deque(maxlen=_NEIGHBOURS)).append(number)
+            filed[key] = (number, *filed.get(key, ()))[:_NEIGHBOURS]
 
 
-def _sample(found: list[str]) -> list[str]:
-    """Chosen by hash, so that texts which share most of their terms share most of their samples."""
-    return sorted(set(found), key=lambda term: crc32(term.encode()))[:_SAMPLE]
+def _sample(found: Iterable[str]) -> list[int]:
+    """The lowest hashes, so that texts which share most of their terms share most of their samples."""
+    return sorted(set(map(crc32, map(str.encode, found))))[:_SAMPLE]
+
+
+def _shared(samples: Iterable[Iterable[int]]) -> dict[int, int]:
+    """How many samples have each hash that several have. Most hashes occur once, so they are counted pile by pile."""
+    piles = [array("Q") for _ in range(_PILES)]
+    for sample in samples:
+        for term in sample:
+            piles[term % _PILES].append(term)
+    return {term: count for pile in piles for term, count in Counter(pile).items() if count > 1}
 
 
 def _meet(one: Card, other: Card) -> bool:

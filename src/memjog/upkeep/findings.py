@@ -71,7 +71,7 @@ class Fault:
     repair: Callable[[str], str] | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Subject:
     """A memory under inspection."""
 

@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from urllib.parse import quote, unquote
 
 from memjog.memory import names
@@ -16,6 +16,7 @@ from memjog.search.catalog import Catalog
 from memjog.store.files import is_inside
 from memjog.upkeep.findings import Fault, Subject
 
+_LONGEST_RING = 8
 _CODE = r"(?s:```.*?(?:```|\Z))|`[^`\n]*`"
 _INLINE_LINK = re.compile(_CODE + r"|\[([^\[\]\n]{1,300})\]\(([^\s()<>:#]{1,300}\.md)(#[^\s()]{0,100})?\)")
 _MARKDOWN_LINK = re.compile(
@@ -28,6 +29,8 @@ _TYPE_PREFIX = re.compile(r"(?:user|feedback|project|reference)-")
 
 def markdown_links(text: str) -> list[str]:
     """The relative paths of the Markdown files that are linked outside code."""
+    if ".md" not in text:
+        return []
     files = (unquote(found["file"].strip("<>")) for found in _MARKDOWN_LINK.finditer(text) if found["file"])
     return [file for file in files if not file.startswith(("/", "~"))]
 
@@ -53,11 +56,10 @@ def as_wiki_links(text: str, name_for: Callable[[str], str | None]) -> str:
     return _INLINE_LINK.sub(turned, text)
 
 
-def broken(subjects: Sequence[Subject], catalog: Catalog) -> Iterator[Fault]:
+def broken(subjects: Sequence[Subject], known: Sequence[str], catalog: Catalog) -> Iterator[Fault]:
+    """`known` are the names of all the memories that could be read here."""
     root = catalog.workspace.project and catalog.workspace.project.root
-    by_stem: dict[str, set[str]] = {}
-    for card in filter(catalog.is_visible, catalog.cards()):
-        by_stem.setdefault(_stem(card.name), set()).add(card.name)
+    by_stem = cache(partial(_by_stem, known))
     meant: dict[str, list[Card]] = {}
     for subject in subjects:
         successor = subject.memory.superseded_by
@@ -65,17 +67,24 @@ def broken(subjects: Sequence[Subject], catalog: Catalog) -> Iterator[Fault]:
             if link not in meant:
                 meant[link] = lookup.candidates(catalog, link)
             if link == successor or _could_be_a_name(link):
-                yield from _link_faults(subject, link, meant[link], by_stem.get(_stem(link), set()))
+                yield from _link_faults(subject, link, meant[link], by_stem().get(_stem(link), ()), catalog)
         for file in dict.fromkeys(markdown_links(subject.memory.body)):
             path = os.path.normpath(os.path.join(_folder(subject), file))
             is_near = is_inside(path, subject.card.scope.repository or subject.card.scope.folder)
             if is_near and not os.path.exists(path) and not (root and os.path.exists(os.path.join(root, file))):
-                yield from _file_faults(subject, file, by_stem.get(_stem(file), set()))
+                yield from _file_faults(subject, file, by_stem().get(_stem(file), ()))
 
 
 def _could_be_a_name(link: str) -> bool:
     """Not a shell's `[[ -f x ]]` or a list of lists."""
     return link[:1].isalnum() and not re.search(r"""[$"=<>,]""", link)
+
+
+def _by_stem(known: Sequence[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name in dict.fromkeys(known):
+        found.setdefault(_stem(name), []).append(name)
+    return found
 
 
 def _stem(name: str) -> str:
@@ -88,21 +97,37 @@ def _folder(subject: Subject) -> str:
     return os.path.dirname(subject.memory.path)
 
 
-def _link_faults(subject: Subject, link: str, cards: list[Card], alike: set[str]) -> Iterator[Fault]:
+def _link_faults(
+    subject: Subject, link: str, cards: list[Card], alike: Sequence[str], catalog: Catalog
+) -> Iterator[Fault]:
     is_successor = link == subject.memory.superseded_by
     what = f"Its `superseded_by` names {link}" if is_successor else f"It links to [[{link}]]"
     cards = [card for card in cards if card.scope is subject.card.scope] or cards
     if len(found := sorted({card.name for card in cards})) > 1:
         detail = f"{what}, which could mean {' or '.join(found[:5])}."
         yield subject.fault("broken-link", "warning", detail, "Give the full name.")
-    elif not cards and len(alike) == 1 and not is_successor and (name := min(alike)) != subject.card.name:
+    elif is_successor and cards and _leads_back(subject.card, cards[0], catalog):
+        detail = f"{what}, and following that leads back to it: no memory is delivered in its place."
+        yield subject.fault("broken-link", "error", detail, "Remove `superseded_by` from the one that holds.")
+    elif not cards and len(alike) == 1 and not is_successor and (name := alike[0]) != subject.card.name:
         repair = partial(names.relink, target_for={link: name}.get)
         yield subject.fault("broken-link", "error", f"{what}, which is no memory.", f"Link to [[{name}]].", repair)
     elif not cards:
         yield subject.fault("broken-link", "error", f"{what}, which is no memory.", "Correct the name, or remove it.")
 
 
-def _file_faults(subject: Subject, file: str, alike: set[str]) -> Iterator[Fault]:
+def _leads_back(card: Card, successor: Card, catalog: Catalog) -> bool:
+    if any(other.id != card.id for other in lookup.candidates(catalog, card.superseded) if other.key == card.key):
+        return False  # its namesake in another scope takes its place
+    for _ in range(_LONGEST_RING):
+        following = lookup.candidates(catalog, successor.superseded) if successor.superseded else []
+        if successor.id == card.id or not following:
+            break
+        successor = following[0]
+    return successor.id == card.id
+
+
+def _file_faults(subject: Subject, file: str, alike: Sequence[str]) -> Iterator[Fault]:
     scope, detail = subject.card.scope, f"It links to {file}, which does not exist."
     here = [path for name in alike if os.path.exists(path := scope.path(f"{name}.md"))]
     if len(here) == 1:

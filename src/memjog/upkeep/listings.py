@@ -30,7 +30,9 @@ class Drift:
                 self._listings[file] = Listing(batch.read(scope, file.removesuffix(".md")) or b"")
         lines = [(file, target) for file, listing in self._listings.items() for target in listing.hints()]
         listed = {_joined(file, target) for file, target in lines}
-        self.dangling = [line for line in lines if not self._leads_anywhere(*line)]
+        self.dangling = [
+            line for line in lines if _joined(*line) not in scan.stamps and not self._leads_anywhere(*line)
+        ]
         # A folder with no MEMORY.md at all is one where nobody wants it, or where memjog has not written yet.
         unlisted = (file for file in found if file not in listed and not is_listing(file) and self._nearest(file))
         self.unlisted = [file for file in unlisted if printable(file) == file and self._line(file)]

@@ -40,9 +40,9 @@ class _Names:
 def idle(subjects: Sequence[Subject], memories: Sequence[str], tree: Tree | None) -> Iterator[Fault]:
     """`memories` are the names of all that could be read here."""
     patterns = [(s, surface.on, p) for s in subjects for surface in s.memory.surfaces for p in surface.match]
-    names = _Names(memories, globs.match_name)
+    names = _Names(memories if any(on == "memory-read" for _, on, _ in patterns) else (), globs.match_name)
     for subject, on, pattern in patterns:
-        if on in ("pre-command", "command") and re.search(r"^\^| (?:&&|\|\|?) ", pattern):
+        if on in ("pre-command", "command") and re.search(r"^\^| (?:&&|\|\|?|>>?) |[^\\]; ", pattern):
             detail = f"Its `{on}` pattern `{pattern}` never matches: a glob is tried on one simple command at a time."
             yield subject.fault("surface", "warning", detail, "Use a glob for one command, such as `git push*`.")
         elif on == "memory-read" and not names.any_match(pattern):
