@@ -12,13 +12,15 @@ from memjog.memory.redaction.vendors import VENDORS
 SECRET = "q7Zk2Vx9" + "Lm4Tb8Rw" * 3
 BEGIN = "-----BEGIN PRIVATE" + " KEY-----"
 PAIRS = {**SAMPLES, **{rule.name: (rule.sample, rule.lookalike) for rule in RULES + prose.RULES}}
+SHAPED = {rule.name: rule.secret for rule in RULES + prose.RULES}
 
 
 @pytest.mark.parametrize("name", PAIRS)
 def test_each_rule_takes_its_sample_and_leaves_its_lookalike(name):
     sample, lookalike = PAIRS[name]
-    text, count = redact(sample.format(SECRET))
-    assert (SECRET[-8:] in text, count) == (False, 1)
+    secret = SHAPED.get(name) or SECRET
+    text, count = redact(sample.format(secret))
+    assert (secret[-8:] in text, count) == (False, 1)
     assert redact(text) == (text, 0)
     assert find_secrets(lookalike) == []
 
@@ -62,6 +64,19 @@ def test_each_vendor_key(prefix, least):
         ("https://a.internal/?access_token={}&page=2", SECRET),
         ('{{\\"clientSecret\\": \\"{}\\"}}', "abc123def"),
         ("secret: |\n  {}\nnext: 1", SECRET),
+        ("SIM_PIN={}", "0417"),
+        ('{{"pin": "{}"}}', "902113"),
+        ("The door code is {}", "4471"),
+        ("stripeKey = '{}'", SECRET),
+        ("Use key {} for staging.", SECRET),
+        ("SECRET_KEY = b'{}'", SECRET),
+        ("| password | {} |", "Wint3r!Moss"),
+        ("get(url, auth=('ci', '{}'))", "Wint3r!Moss"),
+        ("keytool -storepass {} -list", "Wint3r!Moss"),
+        ("openssl pkcs12 -passin pass:{}", "marmalade"),
+        ("token: {}", "my-secret-token-123"),
+        ("TOKEN={}", "blue-tiger-500"),
+        ("pass: {}", "Summer-2024"),
         ("before {}", "<private>never\nclosed"),
         ("{}\n\nIt was cut short.", f"{BEGIN}\n{SECRET}\n{SECRET}"),
     ],
@@ -96,6 +111,15 @@ def test_only_the_secret_is_replaced(template, secret):
         "Use the --password flag to set it.",
         "the task-management-and-planning board, sk-learn-compatible-estimators",
         "git@github.com:acme/shop.git",
+        "token: color-blue-500",
+        '{"colorToken": "brand/primary/600"}',
+        "existingSecret: postgres-auth-v2",
+        "secret: prod/db/postgres",
+        "private_key: certs/server2.pem",
+        "--- PASS: TestLogin2FA (0.01s)",
+        "showPassword: isVisible",
+        "the key OAuth2PasswordBearerWithCookie",
+        "S3 key: uploads/2024/a1b2c3d4e5f6a7b8.png",
     ],
 )
 def test_lookalikes_stay(text):

@@ -9,7 +9,12 @@ __all__ = ["MARKER", "find_secrets", "redact"]
 
 _MAX_PASSES = 8
 _RULES = rules.RULES + prose.RULES
-_TRIGGERS = tuple({trigger for rule in _RULES for trigger in rule.triggers})
+# Most text has no trigger, and one search for a stem rules out all the triggers that hold it.
+_STEMS = ("pass", "key", "secret", "token", "log", "cred", "sig", "code", "hook", "sql", "auth", "pin", "@")
+_BY_STEM: dict[str, list[tuple[str, rules.Rule]]] = {}
+for _rule in _RULES:
+    for _trigger in _rule.triggers:
+        _BY_STEM.setdefault(next(filter(_trigger.__contains__, _STEMS), _trigger), []).append((_trigger, _rule))
 
 
 def redact(text: str) -> tuple[str, int]:
@@ -21,7 +26,7 @@ def redact(text: str) -> tuple[str, int]:
         if not secrets:
             break
         pieces, position = [], 0
-        for start, end, _rule in secrets:
+        for start, end, _ in secrets:
             count += MARKER not in text[start:end] or not count
             pieces += [text[position:start], MARKER]
             position = end
@@ -44,5 +49,5 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
 
 
 def _triggered(lowered: str) -> tuple[rules.Rule, ...]:
-    present = {trigger for trigger in _TRIGGERS if trigger in lowered}
-    return tuple(rule for rule in _RULES if not present.isdisjoint(rule.triggers)) if present else ()
+    found = {rule for stem in _BY_STEM if stem in lowered for trigger, rule in _BY_STEM[stem] if trigger in lowered}
+    return tuple(filter(found.__contains__, _RULES)) if found else ()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from memjog.memory.redaction.values import JUDGED_LENGTH, is_code, is_mixed, is_placeholder, is_random
+from memjog.memory.redaction.values import JUDGED_LENGTH, is_code, is_mixed, is_name, is_placeholder, is_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,10 +21,10 @@ SAMPLES = {
     "named-key": ("MAPS_KEY={}", "SORT_KEY=created_at"),
 }
 
-_TRIGGERS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "session", "salt", "_pat", "cookie")
+_TRIGGERS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "session", "salt", "_pat", "cookie", "psk")
 _ENDING = (
     r"(pass(?:word|wd|phrase|code)?|pwd?|secret|token|key(?:[_-]base|-data)?|auth|credentials?|"
-    r"session(?:[_-]?id)?|salt|_pat|cookie)(?:_?\d{1,2}|_(?:prod|production|dev|staging|test|live|old|new))?"
+    r"session(?:[_-]?id)?|salt|_pat|cookie|psk)(?:_?\d{1,2}|_(?:prod|production|dev|staging|test|live|old|new))?"
 )
 _SEPARATOR = (
     r"""[\\"'`*\]]{0,3}(?:(?:: ?(?:str|string))?([ \t]{0,40}+(?::=|=>|=(?![=~])|:(?!:))(?:\*\*(?= ))?[ \t]{0,40}+)"""
@@ -35,7 +35,10 @@ _SECRET_KEYS = (
     *("api", "access", "secret", "private", "signing", "encryption", "master", "account", "auth"),
     *("license", "licence", "subscription", "app", "client", "admin", "role", "shared", "hmac", "jwt"),
 )
-_OPEN_KEYS = ("public", "pub", "publishable", "cache", "primary", "foreign", "idempotency", "gpg", "host")
+_OPEN_KEYS = ("public", "pub", "publishable", "cache", "primary", "foreign", "idempotency", "gpg", "recv", "host")
+_VERBS = ("show", "hide", "toggle", "forgot", "change", "reset", "has", "is", "on", "check", "validate", "verify")
+# A lexer, a design system and a compiler have tokens and passes too, and Kubernetes calls its secrets by name.
+_AMBIGUOUS = r"(?:colou?r|design|theme|style|css)?[_.-]?token|pass|(?:existing|(?:image)?pull|tls)[_-]?secret"
 _QUOTED = (
     r'''"""([^"]{1,4000}+)"""|\\"([^"\n]{0,4000}?)\\"|"((?:[^"\\\n]|\\.){0,4000}+)"'''
     r"""|'([^'\n]{0,4000}+)'|`([^`\n]{0,4000}+)`"""
@@ -68,12 +71,14 @@ def _rule(name: str, ending: str, separator: str) -> str | None:
     stem = name[: -len(ending)]
     starts_word = not stem or not stem[-1].isalpha() or (name[len(stem)].isupper() and stem[-1].islower())
     qualifier = stem.lower().rstrip("_.-")
-    if qualifier.endswith(("-no", "-ask")):
+    if qualifier.endswith(("-no", "-ask")) or name.endswith("signingkey"):  # git's is the id of a public key
         return None
+    if ending == "psk" or (ending.startswith("pass") and qualifier in _VERBS):
+        return "named-secret" if ending == "psk" else "named-key"
     if ending in ("pass", "pw", "pwd"):
-        if not starts_word and qualifier not in ("db", "pg", "ssh", "store", "key", "require"):
+        if not starts_word and qualifier.lstrip("-") not in ("db", "pg", "ssh", "store", "key", "require"):
             return None
-        return "named-password" if separator == "=" or name.isupper() else "named-secret"
+        return "named-password" if separator == "=" or (stem and name.isupper()) else "named-secret"
     if ending.startswith("pass"):
         return "named-password"
     if ending.startswith("key"):
@@ -92,6 +97,7 @@ def _rule(name: str, ending: str, separator: str) -> str | None:
 
 def _secret_at(text: str, start: int, rule: str, name: str, separator: str) -> tuple[int, int] | None:
     """The span of the value that begins at `start`, if it is a secret."""
+    start += text.startswith(("b'", 'b"', "r'", 'r"'), start)
     opener = text[start : start + 1]
     pattern = _BLOCK if opener in "|>" else _QUOTED if opener in "\"'`\\" else None
     reach = start + 2 * JUDGED_LENGTH if pattern == _BLOCK else len(text)
@@ -100,7 +106,7 @@ def _secret_at(text: str, start: int, rule: str, name: str, separator: str) -> t
         # In "run with `TOKEN=` and `x`" the quote closes; it does not open.
         if value != value.strip() or is_placeholder(value):
             return None
-        if not _is_literal_secret(value.partition("\n")[0], rule, name):
+        if _is_reference(value, name, separator) or not _is_literal_secret(value.partition("\n")[0], rule, name):
             return None
         whole = re.compile(pattern).match(text, start) or quoted
         return whole.span(whole.lastindex or 0)
@@ -109,7 +115,9 @@ def _secret_at(text: str, start: int, rule: str, name: str, separator: str) -> t
     if not bare or is_placeholder(bare[0]) or is_placeholder(value := _trimmed(bare[0])):
         return None
     ends_line = text[bare.end() : bare.end() + 40].lstrip(" \t")[:1] in ("", "\r", "\n", "#")
-    if not _is_bare_secret(value, rule, name, separator, ends_line and value == bare[0]):
+    if _is_reference(value, name, separator) or not _is_bare_secret(
+        value, rule, name, separator, ends_line and value == bare[0]
+    ):
         return None
     whole = re.compile(f"{_BARE}++").match(text, start) or bare
     return start, start + len(_trimmed(whole[0]))
@@ -118,6 +126,16 @@ def _secret_at(text: str, start: int, rule: str, name: str, separator: str) -> t
 def _trimmed(value: str) -> str:
     """The value without the punctuation of the sentence or brackets around it."""
     return value.rstrip(".:)]}>，。")
+
+
+def _is_reference(value: str, name: str, separator: str) -> bool:
+    """Whether a name that need not mean a secret is given what reads as the name of something else."""
+    if name == "PASS" and ":" in separator and re.match(r"[Tt]est[A-Z_]", value):  # a test runner's output
+        return True
+    if name.lower().lstrip("-") == "secret":
+        return is_name(value) and bool(re.search(r"/|-v\d+$", value))
+    is_variable = name.isupper() and "=" in separator
+    return not is_variable and is_name(value) and bool(re.fullmatch(_AMBIGUOUS, name.lower()))
 
 
 def _is_literal_secret(value: str, rule: str, name: str) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from memjog.memory.redaction.rules import Rule
-from memjog.memory.redaction.values import is_code, is_mixed, is_placeholder, is_random
+from memjog.memory.redaction.values import is_code, is_generated, is_mixed, is_name, is_placeholder, is_strong
 
 # What is said *of* a password, besides the words that their endings give away.
 _LINKING = """
@@ -40,7 +40,12 @@ _LABELS = r"(?:(?:api|access|secret|private|license|licence|signing|master)[ _-]
 _NOT_A_CURSOR = "".join(f"(?<!{word}token)(?<!{word}.token)" for word in ("page", "next", "continuation"))
 _GENERATED = r"([a-z0-9][\w+/=.~-]{19,4000}+)"
 _NAMED = r"[\w.-]{0,40}?(?:password|passwd|secret|token|(?:api|access|secret)[_-]?key)"
-_OPEN = ("public", "cache", "primary", "foreign", "idempotency", "gpg", "pgp", "host", "sort", "partition", "object")
+_OPEN = """
+    public pub publishable site cache primary foreign idempotency gpg pgp host sort partition object s3 storage redis
+    row unique lookup routing dedup dedupe
+"""
+_CLOSED_KEY = "key" + "".join(f"(?<!{word}key)(?<!{word}.key)" for word in _OPEN.split())
+_OPENED_BY_CODE = ("door", "alarm", "unlock", "access", "recovery", "backup")
 _FOREIGN = ("passwort", "kennwort", "contraseña", "mot de passe", "senha", "wachtwoord", "hasło", "пароль")
 
 
@@ -59,9 +64,10 @@ def _is_password(value: str) -> bool:
     return is_mixed(value) and not is_placeholder(value) and not is_code(value)
 
 
-def _is_generated(value: str) -> bool:
-    is_words = re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|v?\d{1,4}+(?![a-zA-Z\d])|[-_./=])++", value)
-    return is_random(value) and not is_words and not is_placeholder(value)
+def _is_opaque(value: str) -> bool:
+    """Generated, and not what else goes by `key`: a commit's hash, a UUID, a path or a public SSH key."""
+    is_known = re.fullmatch(r"[a-f\d]{40}|[a-f\d]{8,}-.*|AAAA.*|.*\..*|[a-z]++[/_-][a-z\d/_-]*", value)
+    return is_strong(value) and not is_known
 
 
 RULES = (
@@ -69,7 +75,7 @@ RULES = (
         "plain-password",
         ("password", "passphrase", "passcode"),
         rf"pass(?:word|phrase|code)(?:{_TOLD}({_WORD}(?:[ -]{_WORD}){{0,7}}?){_CLAUSE_END}"
-        rf"|(?:: | = )({_WORD})(?=\.?[ \t]*+(?:[\r\n]|\Z)|\. | \(|, user))",
+        rf"|(?<![a-z_]password)(?:: | = )({_WORD})(?=\.?[ \t]*+(?:[\r\n]|\Z)|\. | \(|, user))",
         _is_plain_password,
         sample="The wifi password is {}, so ask no one.",
         lookalike="The password is required, and the old password is wrong.",
@@ -105,17 +111,33 @@ RULES = (
         "labelled-key",
         ("key", "token", "secret", "password"),
         rf"{_LABELS}{_NOT_A_CURSOR}\*{{0,2}}(?![^\n]{{0,40}}\b(?:commit|hash|sha\d*|id)\b){_OF}{_ASIDE}{_POINTS}{_GENERATED}",
-        _is_generated,
+        is_generated,
         sample="| API key (staging) | {} |",
         lookalike="The token for the fix in commit: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b",
     ),
     Rule(
         "vendor-key",
         (" key",),
-        " key(?<=\\w key)" + "".join(f"(?<!{word} key)" for word in (*_OPEN, "the")) + _ASIDE + _POINTS + _GENERATED,
-        _is_generated,
+        rf"{_CLOSED_KEY}(?<=\w key)(?<!the key){_ASIDE}{_POINTS}{_GENERATED}",
+        is_generated,
         sample="The Datadog key is {}.",
         lookalike="The cache key is 9f86d081884c7d659a2feaa0c55ad015.",
+    ),
+    Rule(
+        "bare-key",
+        ("key",),
+        rf"""{_CLOSED_KEY}["'*]{{0,2}}(?:{_POINTS}| ){_GENERATED}""",
+        _is_opaque,
+        sample="key = {}",
+        lookalike="key: 550e8400-e29b-41d4-a716-446655440000, cacheKey = q7Zk2Vx9Lm4Tb8RwLm4Tb8Rw",
+    ),
+    Rule(
+        "labelled-password",
+        ("password", "passphrase"),
+        rf"""pass(?:word|phrase)["*]{{0,2}}{_OF}{_ASIDE}{_POINTS}([^\s"'`|*]{{6,200}}+)""",
+        lambda value: _is_password(value) and not is_name(value),
+        sample="Password for the NAS: {}",
+        lookalike="| password | VarChar(255) | and the password (hashed): Argon2id",
     ),
     Rule(
         "name-and-value",
@@ -125,5 +147,43 @@ RULES = (
         lambda value: not is_placeholder(value),
         sample="- name: DB_PASSWORD\n  value: {}",
         lookalike="- name: DB_PASSWORD\n  valueFrom: vault",
+    ),
+    Rule(
+        "pin",
+        ("pin ", "pin:", "pin=", 'pin"', "pin'", "pin*"),
+        rf"""pin(?<![a-z]pin)(?:(?: code| number)?["'*]{{0,2}}{_OF}{_POINTS}|(?<=--pin) |(?<=with pin) )"""
+        r"(\d{4,8}+)(?![\w%]|[.,:/-]\d)",
+        bool,
+        sample="The PIN for the token is {}.",
+        lookalike="We pin 1400 packages, the pin is 2024.10, and LED_PIN=13.",
+        secret="4821",
+    ),
+    Rule(
+        "access-code",
+        (" code",),
+        rf" code(?:{'|'.join(f'(?<={word} code)' for word in _OPENED_BY_CODE)})s?{_POINTS}"
+        r"((?=[a-z-]{0,20}\d)[a-z\d]{4,12}+(?:-[a-z\d]{4,12}+){0,7}+)(?![\w/]|\.\w)",
+        lambda value: value.isdigit() or ("-" in value and is_mixed(value) and not is_name(value)),
+        sample="The recovery code is {}.",
+        lookalike="The exit code is 1603, and the recovery code is in recover2.py.",
+        secret="7f3k-9x2m-q8w1",
+    ),
+    Rule(
+        "seed-phrase",
+        ("mnemonic", " phrase"),
+        rf"""(?:mnemonic|(?:seed|recovery) phrase)["*]{{0,2}}{_POINTS}((?:[a-z]{{3,8}}+ ){{11,23}}[a-z]{{3,8}}+)\b""",
+        lambda value: not {"the", "and", "for", "with", "not", "are"}.intersection(value.split()),
+        sample="Seed phrase: {}",
+        lookalike="The seed phrase is kept with the other papers and the spare keys that nobody ever uses",
+        secret="ripple lantern oak velvet hammer gloom orbit tunnel fabric mimic salad winter",
+    ),
+    Rule(
+        "app-password",
+        ("app password", "app_password"),
+        rf"app[ _]password{_OF}{_POINTS}([a-z]{{4}}(?: [a-z]{{4}}){{3}})\b",
+        lambda value: sum(map(value.count, "aeiou")) < 6 and not set(_LINKING.split()).intersection(value.split()),
+        sample="Gmail app password: {}",
+        lookalike="The app password is kept with your team.",
+        secret="qhzt mwnd plka vbre",
     ),
 )

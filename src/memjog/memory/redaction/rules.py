@@ -13,8 +13,10 @@ from memjog.memory.redaction.values import (
     MARKER,
     is_code,
     is_mixed,
+    is_name,
     is_placeholder,
     is_random,
+    is_strong,
 )
 
 TYPE_CHECKING = False
@@ -26,6 +28,7 @@ class Rule:
     """A pattern, compiled only for text that has one of its triggers, and a test of what it captures.
 
     `sample` must be redacted where it has `{}`, which stands for a secret; `lookalike` must be left alone.
+    `secret` is one to put there, for a rule that takes only those of some shape.
     """
 
     def __init__(
@@ -36,6 +39,7 @@ class Rule:
         accepts: Callable[[str], bool],
         sample: str,
         lookalike: str,
+        secret: str = "",
     ) -> None:
         self.name = name
         self.triggers = triggers
@@ -43,6 +47,7 @@ class Rule:
         self.accepts = accepts
         self.sample = sample
         self.lookalike = lookalike
+        self.secret = secret
 
 
 def _is_unredacted(value: str) -> bool:
@@ -173,9 +178,9 @@ RULES = (
         "signed-url",
         ("sig=", "signature=", "credential=", "code=", "key=", "hmac=", "jwt=", "ticket="),
         r"""[?&#;](?:x-amz-|x-goog-|oauth_)?(?:sig|signature|credential|code|key|hmac|jwt|ticket)=([^\s&#"'`<>)\]\\]{8,}+)""",
-        _is_credential,
+        lambda value: _is_credential(value) and not is_name(value),
         sample="https://files.internal/a.pdf?se=2030&sig={}&sp=r",
-        lookalike="https://shop.internal/?zipcode=10115&key=shipping&code=404",
+        lookalike="https://shop.internal/?zipcode=10115&key=SHOP-1234&code=404",
     ),
     Rule(
         "webhook",
@@ -253,6 +258,41 @@ RULES = (
         lookalike="docker login -u ci -p $TOKEN; redis-cli -p 6379",
     ),
     Rule(
+        "command-argument",
+        ("pass:", "requirepass ", "htpasswd ", "secret set "),
+        rf"(?:-pass(?:in|out)? pass:|requirepass (?=\S++[ \t]*+(?:[\r\n`]|\Z))"
+        rf"|htpasswd -c?bc?b? \S{{1,200}}+ \S{{1,60}}+ |gh secret set{_SAME_COMMAND}(?:-b|--body)[ =]){_ARGUMENT}",
+        _is_literal,
+        sample="gh secret set DEPLOY --body {}",
+        lookalike="gh secret set DEPLOY --body $KEY; requirepass is off",
+    ),
+    Rule(
+        "call-argument",
+        ("password", "secret", "token", "key", "auth", "login("),
+        r"""(?:(?:password|secret|token|key)(?:["'], ?|["'] value=| \|\| | \?\? )|password\("""
+        r"""|(?:auth ?= ?|auth|login)\(["'][^"'\n]{1,100}+["'], ?)["']([^\s"']{6,4000}+)["']""",
+        is_strong,
+        sample='os.getenv("API_KEY", "{}")',
+        lookalike='["token", "user_id2"], data.get("key", "base64")',
+    ),
+    Rule(
+        "qualified-name",
+        ("password", "secret", "token", "key"),
+        r"(?:password|secret|token|api_?key)(?:s|(?:_(?!(?:id|ids|hash|sha\d*+|arn|name|version)\b)[a-z0-9]{1,20}+){1,3})"
+        r"""["']?(?: ?= ?|: )\[?["']?(?!/)([^\s"'`,;\]\\]{6,4000}+)""",
+        is_strong,
+        sample="TOKEN_STAGING={}",
+        lookalike="TOKEN_ID=9f86d081884c7d659a2feaa0c55ad015 PASSWORD_HASHER=Argon2id",
+    ),
+    Rule(
+        "netrc",
+        ("machine ",),
+        r"machine \S{1,200}+\s{1,20}+login \S{1,200}+\s{1,20}+password (\S{1,4000}+)",
+        _is_literal,
+        sample="machine git.internal\n  login ci\n  password {}",
+        lookalike="machine git.internal login ci password $TOKEN",
+    ),
+    Rule(
         "xml-element",
         ("password>", "secret>", "token>", "key>", "passphrase>"),
         r"<[\w:-]{0,30}?(?:password|passphrase|secret|token|(?:api|access|secret)[_-]?key)>([^<\s]{1,4000}+)</",
@@ -263,7 +303,7 @@ RULES = (
     Rule(
         "quoted-password",
         ("password", "passphrase", "passcode"),
-        rf"""pass(?:word|phrase|code)(?:{_IS}|(?<=with password) |(?<=encrypted password) )"""
+        rf"""pass(?:word|phrase|code)(?:{_IS}|(?<=with password) |(?<=encrypted password) |(?<=login password) )"""
         rf"""(?:{_QUOTED}|`([^`\s]{{1,200}}+)`|“([^”\n]{{1,200}}+)”)""",
         _is_quoted_password,
         sample='The password for staging is "{}".',
@@ -287,10 +327,10 @@ RULES = (
     ),
     Rule(
         "bare-password",
-        ("password ",),
-        rf"password {_SAID}",
+        ("password ", ", pass "),
+        rf"pass(?:word|(?<=, pass)) {_SAID}",
         _is_unlike_words,
-        sample="machine git.internal login ci password {}",
+        sample="User ci, password {}",
         lookalike="Use the password manager for password resets.",
     ),
     Rule(
@@ -313,7 +353,7 @@ RULES = (
 )
 _IN_PROSE = (
     *("told-password", "bare-password", "told-key", "bearer", "authorization", "signed-url"),
-    *("foreign-password", "login-pair", "labelled-key", "vendor-key"),
+    *("foreign-password", "login-pair", "labelled-key", "vendor-key", "labelled-password", "bare-key"),
 )
 
 

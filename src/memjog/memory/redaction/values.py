@@ -21,6 +21,7 @@ _NON_VALUES = """
     str string int integer number bool boolean bytes text varchar any object secretstr value val env
     password passwd pass pwd passphrase token key apikey credentials user username name foo bar
     include omit same-origin read write prompt stdin file bcrypt argon2 scrypt hashed encrypted plaintext
+    option options flag flags argument arguments
 """
 # Ordinary technical words with a digit in them.
 _TERM = (
@@ -28,6 +29,9 @@ _TERM = (
     r"-?\d[\d.]*(?:id|i|d)?|\d{1,4}[-+]?(?:bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|[smhdk])"
     r"|1password|auth0|2fa|k8s|s3|ec2|\d{4}-\d\d-\d\d)(?:[-_/][a-z0-9]{1,12})*"
 )
+_FILE = r"[\w./-]+\.(?:pem|key|crt|p8|p12|pfx|jks|json|ya?ml|toml|txt|md|env)|id_(?:rsa|ecdsa|ed25519)\w*"
+_WORDS = r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|v?\d{1,4}+(?![a-zA-Z\d])|[-_./=])++"
+_NAME = r"(?:--)?(?:[a-z]{2,14}+\d?[-_./]){1,6}+(?:[a-z]{2,14}+|v?\d{1,4}+(?:x[sl])?)"
 
 
 def is_placeholder(value: str) -> bool:
@@ -35,7 +39,7 @@ def is_placeholder(value: str) -> bool:
     lowered = value.lower()
     if not any(map(str.isalnum, value)) or (" " not in value and f" {lowered} " in _non_values()):
         return True
-    if value.startswith(("/", "./", "../", "~/")) and not is_random(value):
+    if (value.startswith(("/", "./", "../", "~/")) or re.fullmatch(_FILE, value)) and not is_random(value):
         return True
     if value.startswith(("http://", "https://", "op://", "file:", "env:", "vault:", "arn:", "ENC[")):
         return True
@@ -76,6 +80,30 @@ def is_random(value: str) -> bool:
     # "Aa" is left out: a capital that starts a word is no sign of chance.
     changes = sum(map(kinds.count, ("aA", "a0", "0a", "A0", "0A")))
     return changes * (6 if "0" in kinds else 4) >= len(kinds)
+
+
+def is_name(value: str) -> bool:
+    """Whether the value reads as the name of something else, as `color-blue-500` and `PROJ-1234` do."""
+    lowered = value.lower()
+    if any(word in lowered for word in ("secret", "token", "key", "pass")):
+        return False
+    return value in (lowered, value.upper()) and bool(re.fullmatch(_NAME, lowered))
+
+
+def is_generated(value: str) -> bool:
+    """Whether the value is random, and no run of words and numbers that only seems so."""
+    if not is_random(value) or re.fullmatch(_WORDS, value) or is_placeholder(value):
+        return False
+    return len("".join(re.findall(r"[A-Z][a-z]{3,}", value))) < 0.6 * len(value)
+
+
+def is_strong(value: str) -> bool:
+    """Whether the value could hardly be anything but a secret, so that a faint hint beside it is enough."""
+    if not any(map(str.isdigit, value)):
+        return len(value) >= 32 and is_generated(value)
+    has_symbol = any(symbol in value for symbol in "!#$%^&*")
+    is_password = has_symbol and is_mixed(value) and not re.search(r"[/\\(){}]|\.\w", value)
+    return is_generated(value) or (is_password and not is_placeholder(value))
 
 
 def _is_long_and_varied(value: str) -> bool:
