@@ -39,10 +39,37 @@ def runs(pattern, line):
         "uv run --with x npx -y git@2 push",
         "python3 -u -m git push",
         "git push 'never closed",
+        "mise exec -- doppler run -- nix develop -c direnv exec . git push",
+        "npx dotenv -e .env -- git push",
+        "yarn workspace api run git push",
+        "script -q -c 'git push' /dev/null",
+        "python -mcoverage run -m git push",
     ],
 )
 def test_a_command_is_seen(line):
     assert runs("git push", line)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line"),
+    [
+        ("docker compose down*", "docker --context a compose -f b.yml --profile c down -v"),
+        ("aws s3 rm*", "aws --profile prod s3 rm a"),
+        ("make deploy", "make -j 4 ENV=prod deploy"),
+        ("cargo test", "cargo +nightly test"),
+        ("pip install*", "pip3 -q install a"),
+        ("python manage.py migrate", "python3 -u manage.py migrate"),
+        ("python -m pytest", "python3.12 -X dev -m pytest -q"),
+        ("./bin/deploy*", "source bin/deploy"),
+    ],
+)
+def test_a_tool_s_own_options_are_seen_through(pattern, line):
+    assert runs(pattern, line)
+
+
+@pytest.mark.parametrize("line", ['git commit -qm "--force"', 'git grep "--force"', "bash -n <<A\nrm --force\nA"])
+def test_one_word_can_be_text_too(line):
+    assert not runs("*--force*", line)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +102,12 @@ def test_text_is_no_command(line):
         ("sed -i.bak s/a/b/ a; sed -i '' -e x b; perl -pi -e x c", [], ["a", "b", "c"]),
         ("cp a b; cp c d/; mv e f; rm -rf -- -g; touch h", [], ["b", "d/c", "e", "f", "-g", "h"]),
         ("git -C x mv a b; git rm c; git rm --cached d", [], ["x/a", "x/b", "c"]),
+        ('D=db; export F="$D/a"; cat ${F}.sql > "$D"/b; D=x ls; rm $D $E', ["db/a.sql"], ["db/b", "db", "$E"]),
+        ('for f in a b; do cat "x/$f"; done; touch y/{c,d}.py', ["x/a", "x/b"], ["y/c.py", "y/d.py"]),
+        ('cd a; cat "$PWD/b" $(pwd)/c $HOME/d', ["a/b", "a/c", "~/d"], []),
+        ('cd a; cd "$(git rev-parse --show-toplevel)/b"; cat c', ["b/c"], []),
+        ("git show HEAD~1:a; git show HEAD; git blame -L 1,5 b; yq e .x c", ["a", "b", "c"], []),
+        ("cp a.sql db; cp b.sql c.sql", [], ["db", "db/a.sql", "c.sql"]),
         ("{ ls; } > a; [[ b > c ]]; (( d > e ))", [], ["a"]),
         ("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a\n+b\n*** End Patch\nEOF", [], ["a"]),
         ("cd x; git apply <<EOF\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\nEOF", [], ["x/f"]),
@@ -100,7 +133,24 @@ def test_patched_files(patch, paths):
     assert patched_files(patch) == paths
 
 
-@pytest.mark.parametrize("unit", ["$(", '"$(', "(", "sudo ", "eval ", "cd a;", "<<a ", "a=(", "${", "$(<<a\n"])
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "$(",
+        '"$(',
+        "(",
+        "sudo ",
+        "eval ",
+        "cd a;",
+        "<<a ",
+        "a=(",
+        "${",
+        "$(<<a\n",
+        "a=$a$a;",
+        "cat {a,b}{c,d};",
+        "for a in $a $a b; do ",
+    ],
+)
 def test_a_long_or_deep_line_keeps_its_start(unit):
     assert runs("git push", "git push;" + unit * 20_000)
 

@@ -7,11 +7,11 @@ import posixpath
 from memjog.memory.shell.patches import patched_files
 
 _GREP = "-e -f -m -A -B -C -d -D --regexp --file --max-count --context --include --exclude --exclude-dir"
-_RIPGREP = f"{_GREP} -g -t -T -j -r -E -M --glob --iglob --type --type-not --replace --max-depth --sort"
+_RIPGREP = f"{_GREP} -g -t -T -j -r -E -M --glob --iglob --type --type-not --replace --max-depth --sort --color"
 
 # Each table gives a program's options that take a value.
 _READERS = {
-    **dict.fromkeys(("cat", "tac", "rev", "zcat", "more", "view", "cmp", "comm", "paste"), ""),
+    **dict.fromkeys(("cat", "tac", "rev", "zcat", "more", "view", "cmp", "comm", "paste", "base64"), ""),
     **dict.fromkeys(("bat", "batcat"), "-l -r -H --language --line-range --style --theme"),
     **dict.fromkeys(("head", "tail"), "-n -c --lines --bytes"),
     **dict.fromkeys(("hexdump", "xxd", "od", "strings"), "-n -s -l -t -A -N -j"),
@@ -63,6 +63,9 @@ def touched(name: str, arguments: list[str], stdin: str | None) -> tuple[list[st
     if name == "dd":
         settings = {key: value for key, _, value in (argument.partition("=") for argument in arguments)}
         return _values(settings, "if"), _values(settings, "of")
+    if name == "git" and arguments[:1] in (["show"], ["blame"]):
+        operands = _parsed(arguments[1:], "-L")[1]
+        return operands[-1:] if arguments[0] == "blame" else [operand.partition(":")[2] for operand in operands], []
     if name == "git" and arguments:
         return [], _written_by_git(arguments[0], arguments[1:], stdin)
     return [], _written(name, arguments, stdin)
@@ -92,6 +95,8 @@ def _filtered(name: str, arguments: list[str]) -> tuple[list[str], list[str]]:
         is_scripted = "-f" in options
     if name in _EDITORS and operands[:1] == [""]:  # the empty suffix of BSD's `sed -i ''`
         del operands[0]
+    if name == "yq" and operands[:1] in (["e"], ["eval"]):
+        del operands[0]
     paths = operands if is_scripted or "--files" in options else operands[1:]
     if name.endswith("awk"):
         paths = [path for path in paths if "=" not in path]
@@ -112,6 +117,8 @@ def _copied(name: str, arguments: list[str]) -> list[str]:
     written = [target]
     if folders or len(sources) > 1 or posixpath.basename(target) in ("", ".", ".."):
         written = [posixpath.join(target, posixpath.basename(source.rstrip("/"))) for source in sources]
+    elif "." in posixpath.basename(sources[0])[1:] and "." not in posixpath.basename(target):  # probably a folder
+        written.append(posixpath.join(target, posixpath.basename(sources[0])))
     return sources + written if name == "mv" else written
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import posixpath
+import re
 
 from memjog.memory.shell import files, wrappers
+from memjog.memory.shell.places import Place
 from memjog.memory.shell.substitutions import Allowance
 from memjog.memory.shell.syntax import Simple, Word, scan
 
@@ -14,17 +15,16 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 12
 MAX_STEPS = 40_000  # about two for each word
-MAX_PATH_LENGTH = 4096
 
 _HIDDEN = '""'
 # Here even a single quoted word is text to print or search for, and no part of the command.
 _TEXT_PROGRAMS = ("echo", "printf", "grep", "egrep", "fgrep", "rg", "ag", "sed", "awk", "jq", "memjog")
-_TEXT_OPTIONS = ("-m", "-am", "--message", "--title", "--body", "--grep", "--description", "--notes")
-_STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/zero", "/dev/random", "/dev/urandom")
+_TEXT_OPTION = r"-[a-z]{0,3}m|-S|--(?:message|title|body|grep|description|notes)=?"
+_DECLARERS = ("export", "local", "declare", "readonly")
 
 
 class Command:
-    """A simple command. Its paths are as written, joined with any `cd` before it.
+    """A simple command. Its paths are joined with any `cd` before it, and have the line's own variables put in.
 
     `words` are the innermost program and its arguments, with quoted text in full.
     """
@@ -49,48 +49,50 @@ def commands(line: str) -> list[Command]:
     A form has no redirections, and shows quoted text as `""`; a plain word that merely has quotes around
     it stays. What lies past MAX_DEPTH nested scripts or MAX_STEPS is not looked at.
     """
-    return list(_script_commands(line, "", 0, Allowance(MAX_STEPS)))
+    allowance = Allowance(MAX_STEPS)
+    return list(_script_commands(line, Place("", {}, allowance), 0, allowance))
 
 
-def _script_commands(script: str, folder: str, depth: int, allowance: Allowance) -> Iterator[Command]:
+def _script_commands(script: str, place: Place, depth: int, allowance: Allowance) -> Iterator[Command]:
     if depth > MAX_DEPTH:
         return
-    outer: list[str] = []  # the folder to return to at the end of each open subshell
-    visited: list[str] = []
+    outer: list[Place] = []  # where to return to at the end of each open subshell
+    visited: list[Place] = []
     piped = None
     for simple in scan(script, allowance):
         for inner in simple.scripts:
-            yield from _script_commands(inner, folder, depth + 1, allowance)
+            yield from _script_commands(inner, place, depth + 1, allowance)
         stdin = piped if simple.stdin is None else simple.stdin
         layers = _layers(simple.words)
-        yield from _simple_commands(simple, layers, stdin, folder, depth, allowance)
+        yield from _simple_commands(simple, layers, stdin, place, depth, allowance)
         if layers or simple.closer != "\n":
             piped = _printed(layers[-1], stdin) if layers and simple.closer == "|" else None
         if layers and simple.closer not in ("|", "&"):
-            folder = _folder_after(layers[-1], folder, visited)
+            place = _place_after(layers[-1], place, visited)
+        _assign(simple, layers, place)
         if simple.closer == "(":
-            outer.append(folder)
+            outer.append(place)
         elif simple.closer == ")" and outer:
-            folder = outer.pop()
+            place = outer.pop()
 
 
 def _simple_commands(
-    simple: Simple, layers: list[list[Word]], stdin: str | None, folder: str, depth: int, allowance: Allowance
+    simple: Simple, layers: list[list[Word]], stdin: str | None, place: Place, depth: int, allowance: Allowance
 ) -> Iterator[Command]:
-    inner_folder = folder
+    inner = place
     for layer in layers:
-        inner_folder = _joined(inner_folder, wrappers.folder(layer))
-    reads, writes = _paths(folder, simple.inputs), _paths(folder, simple.outputs)
+        inner = inner.within(wrappers.folder(layer))
+    reads, writes = place.paths(simple.inputs), place.paths(simple.outputs)
     if layers:
         arguments = [word.text for word in layers[-1][1:]]
         read, written = files.touched(wrappers.program(layers[-1]), arguments, stdin)
-        reads, writes = _paths(inner_folder, read) + reads, _paths(inner_folder, written) + writes
+        reads, writes = inner.paths(read) + reads, inner.paths(written) + writes
     if layers or reads or writes:
         words = tuple(word.text for word in layers[-1]) if layers else ()
         yield Command(_unique(_forms(layers)), _unique(reads), _unique(writes), words)
     for layer in layers:
         if script := wrappers.script(layer, stdin):
-            yield from _script_commands(script, inner_folder, depth + 1, allowance)
+            yield from _script_commands(script, inner, depth + 1, allowance)
             break
 
 
@@ -110,7 +112,8 @@ def _forms(layers: list[list[Word]]) -> list[str]:
         heads = [head]
         if not wrappers.is_assignment(layer[0]):
             path = layer[0].text
-            names = (path.removeprefix("./"), path.rpartition("/")[2], wrappers.program(layer))
+            names = [path.removeprefix("./"), path.rpartition("/")[2], wrappers.program(layer)]
+            names += [f"./{path}"] if path[:1].isalnum() and ("/" in path or path.endswith(".sh")) else []
             heads += [name for name in names if _is_one_word(name)]
         forms += [" ".join([name, *arguments]) for name in dict.fromkeys(heads)]
     return forms
@@ -119,10 +122,12 @@ def _forms(layers: list[list[Word]]) -> list[str]:
 def _text_words(words: list[Word]) -> set[Word]:
     if wrappers.program(words) in _TEXT_PROGRAMS:
         return set(words[1:])
+    if [word.text for word in words[:2]] == ["git", "grep"]:
+        return set(words[2:])
     return {
         word
         for before, word in zip(words, words[1:], strict=False)  # noqa: RUF007
-        if before.text in _TEXT_OPTIONS or word.bare.removesuffix("=") in _TEXT_OPTIONS
+        if word.quoted and (re.fullmatch(_TEXT_OPTION, before.text) or re.fullmatch(_TEXT_OPTION, word.bare))
     }
 
 
@@ -144,27 +149,25 @@ def _printed(words: list[Word], stdin: str | None) -> str | None:
     return stdin if name in ("cat", "tee") else None
 
 
-def _folder_after(words: list[Word], folder: str, visited: list[str]) -> str:
+def _place_after(words: list[Word], place: Place, visited: list[Place]) -> Place:
     name = words[0].text
     if name not in ("cd", "pushd", "popd"):
-        return folder
+        return place
     target = next((word.text for word in words[1:] if word.text == "-" or word.text[:1] != "-"), "~")
     if name == "popd" or target == "-":
-        return visited.pop() if visited else folder
-    visited.append(folder)
-    return _joined(folder, target)
+        return visited.pop() if visited else place
+    visited.append(place)
+    return place.within(target)
 
 
-def _joined(folder: str, path: str) -> str:
-    if not path:
-        return folder
-    joined = posixpath.normpath(path if path[0] in "~$" else posixpath.join(folder, path))
-    return joined[:MAX_PATH_LENGTH]
-
-
-def _paths(folder: str, paths: list[str]) -> list[str]:
-    named = (path for path in paths if path not in ("", "-", "{}", "$()") and not path.startswith(_STREAMS))
-    return [_joined(folder, path) for path in named]
+def _assign(simple: Simple, layers: list[list[Word]], place: Place) -> None:
+    """Variables set in front of a command are that command's alone, and are passed over."""
+    if simple.loop:
+        place.assign(simple.loop[0], simple.loop[1:])
+    elif len(layers) == 1 and (layers[0][0].text in _DECLARERS or wrappers.is_assignment(layers[0][0])):
+        for word in filter(wrappers.is_assignment, layers[0]):
+            name, _, value = word.text.partition("=")
+            place.assign(name, [value])
 
 
 def _unique(texts: list[str]) -> tuple[str, ...]:

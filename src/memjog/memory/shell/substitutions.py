@@ -33,7 +33,7 @@ class Allowance:
     """The work that one line may still cause, shared by all the scripts nested in it."""
 
     def __init__(self, steps: int) -> None:
-        self.steps = steps
+        self.steps = self.expansions = steps
         self.parse_seconds = PARSE_SECONDS
 
 

@@ -6,6 +6,9 @@ import re
 
 from memjog.memory.shell.substitutions import Allowance, Substitutions
 
+TOP_LEVEL = "$(top)"
+
+_KNOWN_OUTPUT = {"pwd": "$PWD", "git rev-parse --show-toplevel": TOP_LEVEL}
 _BLANKS = r"(?:[ \t\r]|\\\r?\n)*+(?:#[^\n]*+)?"
 _OPERATOR = r"\d{0,3}(?:<<<|<<-?|<[&>]|>[>&|]|[<>](?!\())|&>>?|;;&?|;&|&&|\|[|&]?|[;&\n()]"
 _BARE = r"""[^ \t\r\n;&|()<>'"`$\\]+"""
@@ -32,10 +35,11 @@ class Word:
 class Simple:
     """A simple command as written."""
 
-    __slots__ = ("closer", "inputs", "outputs", "scripts", "stdin", "words")
+    __slots__ = ("closer", "inputs", "loop", "outputs", "scripts", "stdin", "words")
 
     def __init__(self) -> None:
         self.words: list[Word] = []
+        self.loop: list[str] = []  # of a `for`, its variable and then the values
         self.inputs: list[str] = []
         self.outputs: list[str] = []
         self.stdin: str | None = None  # a here-document or here-string
@@ -65,7 +69,8 @@ class _Scanner:
                 self._add_word(self._word())
         for simple in self.simples:
             if simple.words and simple.words[0].bare in _HEADS:
-                simple.words = []
+                texts, simple.words = [word.text for word in simple.words], []
+                simple.loop = [texts[1], *texts[3:]] if texts[0] == "for" and texts[3:] else []
         return self.simples
 
     def _has_more(self) -> bool:
@@ -180,16 +185,16 @@ class _Scanner:
 
     def _expansion(self) -> str:
         """Consume a `$`, backtick or process substitution, and note any commands inside."""
-        start = self.position
-        scripts = self.simples[-1].scripts
+        start, script = self.position, ""
         if self.script[start] == "`":
             self.position += 1
-            scripts.append((self._take(_UNTIL.format("`")) or "").replace("\\`", "`"))
+            script = (self._take(_UNTIL.format("`")) or "").replace("\\`", "`")
         elif self.script.startswith("(", start + 1):
             self.position += 2
             if not (self.script.startswith("(", self.position) and self._take(_ARITHMETIC)):
                 self.position = self.substitutions.end(start)
-                scripts.append(self.script[start + 2 : self.position].removesuffix(")"))
+                script = self.script[start + 2 : self.position].removesuffix(")")
         else:
             return self._take(_PARAMETER) or self._take(r"\$") or ""
-        return "$()"
+        self.simples[-1].scripts.append(script)
+        return _KNOWN_OUTPUT.get(script, "$()")
