@@ -10,7 +10,24 @@ __all__ = ["MARKER", "find_secrets", "redact"]
 _MAX_PASSES = 8
 _RULES = rules.RULES + prose.RULES
 # Most text has no trigger, and one search for a stem rules out all the triggers that hold it.
-_STEMS = ("pass", "key", "secret", "token", "log", "cred", "sig", "code", "hook", "sql", "auth", "pin", "@")
+_STEMS = (
+    "pass",
+    "key",
+    "secret",
+    "token",
+    "log",
+    "cred",
+    "sig",
+    "code",
+    "hook",
+    "sql",
+    "auth",
+    "pin",
+    "value",
+    "private",
+    "pw",
+    "@",
+)
 _BY_STEM: dict[str, list[tuple[str, rules.Rule]]] = {}
 for _rule in _RULES:
     for _trigger in _rule.triggers:

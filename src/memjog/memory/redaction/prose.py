@@ -82,7 +82,7 @@ RULES = (
     ),
     Rule(
         "password-first",
-        (" is the ",),
+        (" password", " api key", " token"),
         r"""(?<![^\s"'`])([^\s"'`]{6,200}+)["'`]? is the (?:\w{1,20}+ )??"""
         r"""(?:password|api key|token)(?=[.,]| for | to |\s*\Z)""",
         _is_password,
@@ -134,14 +134,14 @@ RULES = (
     Rule(
         "labelled-password",
         ("password", "passphrase"),
-        rf"""pass(?:word|phrase)["*]{{0,2}}{_OF}{_ASIDE}{_POINTS}([^\s"'`|*]{{6,200}}+)""",
+        rf"""pass(?:word|phrase)["*]{{0,2}}+(?![ \t]{{0,40}}[:=]){_OF}{_ASIDE}{_POINTS}([^\s"'`|*]{{6,200}}+)""",
         lambda value: _is_password(value) and not is_name(value),
         sample="Password for the NAS: {}",
         lookalike="| password | VarChar(255) | and the password (hashed): Argon2id",
     ),
     Rule(
         "name-and-value",
-        ("value", "define(", "setenv("),
+        ("value:", 'value":', "define(", "setenv("),
         rf"""(?:name"?: ?["']?{_NAMED}["']?,?\s{{1,40}}+"?value"?: ?|name":"{_NAMED}","value":"""
         rf"""|(?:define|setenv)\( ?["']{_NAMED}["'], ?(?=["']))["']?([^\s"']{{4,4000}}+)""",
         lambda value: not is_placeholder(value),

@@ -209,7 +209,7 @@ RULES = (
     ),
     Rule(
         "basic-authorization",
-        ("basic ",),
+        ("authorization",),
         r"""authorization[\\"'`\]:=, \t]{1,12}basic ([a-z0-9+/]{8,}+={0,2})""",
         lambda value: not value[1:].islower() and not value.isupper(),
         sample="Authorization: Basic {}",
@@ -234,7 +234,7 @@ RULES = (
     ),
     Rule(
         "user-flag",
-        ("curl", "--user"),
+        ("curl",),
         rf"""(?:curl{_SAME_COMMAND}(?:-u ?|--user[= ]|--proxy-user[= ]))["']?[^\s:"']{{0,100}}+:([^\s"'`]{{1,400}}+)""",
         _is_literal,
         sample="curl -s -u admin:{} https://shop.internal",
@@ -250,7 +250,13 @@ RULES = (
     ),
     Rule(
         "short-flag",
-        ("sshpass", " login", "redis-cli", "mongo", "sqlcmd"),
+        (
+            "sshpass",
+            *(f"{tool} login" for tool in ("docker", "podman", "az", "oc", "registry")),
+            "redis-cli",
+            "mongo",
+            "sqlcmd",
+        ),
         rf"(?:sshpass -p ?|(?:(?:docker|podman|az|oc|registry) login|mongosh|mongodump|sqlcmd){_SAME_COMMAND}-p "
         rf"|redis-cli{_SAME_COMMAND}-a ){_ARGUMENT}",
         _is_literal,
@@ -268,7 +274,10 @@ RULES = (
     ),
     Rule(
         "call-argument",
-        ("password", "secret", "token", "key", "auth", "login("),
+        (
+            *(name + end for name in ("password", "secret", "token", "key") for end in ('"', "'", " ||", " ??")),
+            *("password(", "auth(", "auth=", "auth =", "login("),
+        ),
         r"""(?:(?:password|secret|token|key)(?:["'], ?|["'] value=| \|\| | \?\? )|password\("""
         r"""|(?:auth ?= ?|auth|login)\(["'][^"'\n]{1,100}+["'], ?)["']([^\s"']{6,4000}+)["']""",
         is_strong,
@@ -277,7 +286,7 @@ RULES = (
     ),
     Rule(
         "qualified-name",
-        ("password", "secret", "token", "key"),
+        ("password", "secret", "token", "api_key", "apikey"),
         r"(?:password|secret|token|api_?key)(?:s|(?:_(?!(?:id|ids|hash|sha\d*+|arn|name|version)\b)[a-z0-9]{1,20}+){1,3})"
         r"""["']?(?: ?= ?|: )\[?["']?(?!/)([^\s"'`,;\]\\]{6,4000}+)""",
         is_strong,
@@ -286,7 +295,7 @@ RULES = (
     ),
     Rule(
         "netrc",
-        ("machine ",),
+        ("password ",),
         r"machine \S{1,200}+\s{1,20}+login \S{1,200}+\s{1,20}+password (\S{1,4000}+)",
         _is_literal,
         sample="machine git.internal\n  login ci\n  password {}",
