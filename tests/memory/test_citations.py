@@ -39,6 +39,7 @@ from memjog.memory.definitions import defined_in, scripts_in, scripts_in_part, s
         ("Always run make gates first", "make gates"),
         ("Run `just fmt`", "just fmt"),
         ("Run `uv run seed-db`", "python seed-db"),
+        ("Ship it with ./ops/deploy", "path ops/deploy"),
         ("Never delete `src/app.py`", "path src/app.py"),
     ],
 )
@@ -58,6 +59,7 @@ def test_what_is_cited(text, expected):
         "Run `npm run test:*` or `npm install`",
         "`src/old.py` was removed; we deleted `old_helper`, and there is no `setup.py`.",
         "The file src/old.py no longer exists.",
+        "We no longer use `old_helper`. Don't bring back src/old.py, it was deleted on purpose.",
     ],
 )
 def test_what_is_not(text):
@@ -91,6 +93,10 @@ def test_paths_outlast_symbols_at_the_limit():
         "    public static List<String> the_name(int a) {",
         "internal fun Foo.the_name() = 1",
         "#define the_name 3",
+        "    public async Task<int> the_name(int a)",
+        "  async the_name(",
+        "  private the_name = 3",
+        "    the_name: list[str]",
         "CREATE TABLE IF NOT EXISTS the_name (",
     ],
 )
@@ -107,6 +113,7 @@ def test_definitions(line):
         "    return the_name(1)",
         "    if (the_name(a)) {",
         "        the_name=3,",
+        "    async with the_name(a):",
         "# def the_name():",
     ],
 )

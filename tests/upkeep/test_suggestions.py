@@ -21,6 +21,9 @@ def proposed(found):
         ("`ShoppingCart` is immutable", {("read", "src/cart.py")}),
         ("Never run `git push --force <branch>`", {("pre-command", "git push --force*")}),
         ("`make migration` is slow; see `git log`", {("command", "make migration*")}),
+        ("Do not run `rm -rf dist` or `git clean`", {("pre-command", "rm -rf dist*"), ("pre-command", "git clean*")}),
+        ("`src/cart.py` is generated; never edit it", {("write", "src/cart.py")}),
+        ("`web/**/*.ts` is strict, unlike `far/*.ts`", {("read", "web/**/*.ts")}),
         ("Tea is good", set()),
     ],
 )

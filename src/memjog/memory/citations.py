@@ -22,7 +22,7 @@ _WORD = r"""[^\s"'`,;=|()“”‘’—，。、：（）]+"""
 # Chinese, Japanese and Korean run a path together with the words around it.
 _LATIN = r"(?:^|(?<=[\u3040-\ud7a3]))[A-Za-z0-9_.][!-~]*+(?=$|[\u3040-\ud7a3][^/]*$)"
 _GLOB = r"[^*].*(?:/\*\*|[^*]\*)|\*\..*[^*]"
-_SOURCE_FOLDER = r"(?:src|lib|apps?|packages|services|internal|pkg|cmd|scripts|docs|tests?)/.+"
+_SOURCE_FOLDER = r"(?:src|lib|apps?|packages|services|internal|pkg|cmd|scripts|docs|tests?|tools|bin)/.+"
 _PATH = r"(?:[\w.@+\[\]-]+/)*[\w.@+\[\]-]+/?"
 _FILE = r"(?:.*/)?(?:[^/]*[^/.]\.(?:[a-z][a-z0-9]{0,9}|[RS])|\.[a-z][\w.-]+|[A-Z][a-z]+file)"
 _IDENTIFIER = r"(?<![\w$/-])[A-Za-z_]\w{2,80}+(?![/-]\w)(\()?"
@@ -40,10 +40,11 @@ _A_PROJECT = r"(?i)\b(?!(?:this|the|a|each|every|any)\b)[\w.-]{1,60}`? (?:repo|r
 _PAST = r"(?:removed|deleted|dropped|retired|renamed|moved|replaced)"
 _GONE_BEFORE = (
     r"(?i)(?:\b(?:removed|deleted|dropped|retired|renamed|replaced|replaces|formerly|previously|former)"
-    r"|\b(?:renamed|moved) from|\bused to (?:be|live)(?: in| called)?|\bthere is no)(?: the)?(?: old)? \(?$"
+    r"|\b(?:renamed|moved) from|\bused to (?:be|live)(?: in| called)?|\bthere is no"
+    r"|\bno longer (?:uses?|ha(?:ve|s))|\binstead of(?= the old))(?: the)?(?: old)? \(?$"
 )
 _GONE_AFTER = (
-    rf"(?i)\)?(?: \w+)? (?:(?:was|were|got|has been|have been)(?: since| later)? {_PAST}"
+    rf"(?i)\)?(?:,? \w+)? (?:(?:was|were|got|has been|have been)(?: since| later)? {_PAST}"
     r"|is gone|no longer exists|does not exist|doesn't exist)"
 )
 
@@ -135,6 +136,7 @@ def _path(word: str, root: str, quoted: bool) -> str:
         word = word[1:-1]
     elif word.startswith("@") and re.search(r"/[^/]+\.[a-z]{1,5}$", word):  # a file as a prompt mentions it
         word = word[1:]
+    quoted = quoted or word.startswith("./")
     word = (word.removeprefix(root) if root != "/" else word).removeprefix("./")
     if not re.fullmatch(_PATH, word) or ".." in word or word.startswith(("@", "-", ".git/", "./")):
         return ""

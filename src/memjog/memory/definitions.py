@@ -40,8 +40,15 @@ _METHOD = (
     r"\s*(?!(?:if|else|for|while|switch|catch|return|await|new)\b)(?:[\w<>\[\],.*&:?]+\s+){0,6}[*&]?(?:\w+::)?"
     r"(\w+)\s*\([^()\"']*\)\s*(?::[^={]*|throws [\w, ]+|const\s*)?(?:\{|=>)"
 )
+# The brace may stand on the next line, and so may the parameters.
+_MODIFIED = (
+    r"\s*(?:public|private|protected|internal|override|async) +(?!with |for )"
+    r"(?:[\w<>\[\],.?]+ +){0,5}?(\w+)\??\s*[(=:;{]"
+)
+_FIELD = r"\s+(\w+)\??: (?:int|str|bool|float|bytes|list|dict|tuple|Optional|string|number|boolean)\b[^,]*$"
 _RULE = r"(?m)^(?![\t#.])@?([\w./-][\w./ -]*+)[^:=\n]*+:(?!=|:=)"
 _RECIPE = r"(?m)^(?:alias +(?=\S+ *:=)|@?(?=[^\n]*:(?!=)))(\w[\w-]*)"
+_SHAPES = (_ASSIGNED, _MEMBER, _METHOD, _MODIFIED, _FIELD)
 
 
 def is_code(path: str) -> bool:
@@ -62,7 +69,7 @@ def defined_in(line: str) -> Iterator[str]:
     yield from re.findall(_KEYWORD, line)
     if "require(" not in line:
         yield from re.findall(_VARIABLE, line)
-    yield from (found[1] for shape in (_ASSIGNED, _MEMBER, _METHOD) if (found := re.match(shape, line)))
+    yield from (found[1] for shape in _SHAPES if (found := re.match(shape, line)))
 
 
 def symbols_in(text: str, wanted: Collection[str]) -> dict[str, bool]:
