@@ -156,6 +156,17 @@ def test_an_edit_that_collides_shows_both_versions(visit, memjog, choice, kept):
     assert (memjog.read("note").body, memjog.read("note").pinned) == (kept, True)
 
 
+def test_a_collision_in_a_long_text_shows_the_lines_that_differ(visit, memjog):
+    text = "\n".join(f"Line {number}" for number in range(100))
+    memjog.save(text, name="note", title="Note")
+    page = visit("memories?open=note&in=local")
+    press(page, "Edit")
+    page.get_by_label("Text", exact=True).fill(f"{text}\nMine")
+    memjog.edit("note", text.replace("Line 80", "Theirs"))
+    press(page, "Save")
+    expect(page.locator(".versions pre")).to_have_text(["⋯Theirs⋯", "⋯Line 80⋯Mine"])
+
+
 def test_a_change_on_disk_shows_by_itself(visit, user, write):
     write(user / "note.md", "---\nname: Note\n---\nBefore")
     page = visit("memories?open=note&in=user")

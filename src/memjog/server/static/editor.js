@@ -11,6 +11,7 @@ import { surfacesForm } from "./surfaces.js";
 export const TYPES = ["user", "feedback", "project", "reference"];
 export const KINDS = ["preference", "knowledge"];
 const CATEGORIES = ["facts", "preferences", "decisions", "architecture"];
+const LONG_TEXT = 400;
 const BLANK = { body: "", title: "", description: "", when: "", type: "", kind: "", expires: "", surfaces: [] };
 
 export function create() {
@@ -92,19 +93,23 @@ export function edit(memory) {
 function versions(base, theirs, form) {
   const changes = form.changes();
   const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-  const side = (own, other) => {
-    const shared = new Set(other.split("\n"));
-    return h(
-      "pre",
-      own.split("\n").map((line) => h(shared.has(line) ? "div" : "mark", line || " ")),
-    );
-  };
   const rows = Object.keys(form.values()).map((key) => {
     const [before, now] = [base, theirs].map((memory) => text(memory[key === "content" ? "body" : key]));
     const mine = key in changes ? text(changes[key]) : before;
     return now !== mine && [h("h4", key === "content" ? "Text" : capital(key)), side(now, mine), side(mine, now)];
   });
   return h("div.versions", h("h3", "Theirs, on disk now"), h("h3", "Yours"), rows);
+}
+
+/** Of a long text only the lines that differ are shown, or a change near its end would be missed. */
+function side(own, other) {
+  const [lines, shared] = [own.split("\n"), new Set(other.split("\n"))];
+  const isCut = own.length > LONG_TEXT && lines.some((line) => !shared.has(line));
+  const show = (line, at) => {
+    if (!shared.has(line)) return h("mark", line || " ");
+    return isCut ? !shared.has(lines[at - 1]) && h("div", "⋯") : h("div", line || " ");
+  };
+  return h("pre", lines.map(show));
 }
 
 function done(outcome) {
