@@ -21,7 +21,7 @@ _FADING = 0.9
 _FAINTEST = 0.15
 _MOST_CUES = 64
 # Far later than BM25's usual 1.2: one passing mention is weak evidence that a memory is about a thing.
-_SATURATION = 5 * COUNT_UNIT
+_SATURATION = 3.5 * COUNT_UNIT
 _STRONGEST_DISCOUNT = 0.2
 _CROWD_RANK = 5
 _CROWD_DISCOUNT = 0.5

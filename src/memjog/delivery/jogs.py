@@ -21,13 +21,16 @@ if TYPE_CHECKING:
 
 MOST_PER_TURN = 3
 
-_CUT_OFF = 0.215
+_CUT_OFF = 0.26
 """In the units of `Evidence.scores`. Receipts give scores as multiples of it."""
-_CUT_OFF_WITH_MEANING = 0.24
+_CUT_OFF_WITH_MEANING = 0.29
 _MEANING_WEIGHT = 0.5
+_MEANING_FADING = 0.7  # with each call, since the calls soon tell more than the prompt did
+# The more passages a memory has, the likelier that one of them matches by chance.
+_USUAL_LENGTH, _LENGTH_POWER = 3_000, 0.1
 # Once the best memory has passed the cut-off, those close behind it come along.
-_SHARE_OF_BEST = 0.7
-_SHARE_OF_CUT_OFF = 0.9
+_SHARE_OF_BEST = 0.6
+_SHARE_OF_CUT_OFF = 0.85
 
 _WEAKER = 0.6
 """The weight of a pair, and of a word in a command, against one in a prompt or a file's name."""
@@ -58,6 +61,8 @@ def offers(catalog: Catalog, call: Call, state: dict[str, Any], is_due: Callable
         from memjog.search import semantic
 
         state["meaning"] = semantic.leads(catalog, _ends(event.prompt, _PROMPT_LENGTH))
+    elif state.get("meaning"):
+        state["meaning"] = [(id, round(lead * _MEANING_FADING, 3)) for id, lead in state["meaning"]]
     evidence = Evidence(catalog, state)
     if not evidence.add(cues) and not is_prompt:
         return []
@@ -66,23 +71,28 @@ def offers(catalog: Catalog, call: Call, state: dict[str, Any], is_due: Callable
     for id, lead in meaning.items():
         scores[id] = scores.get(id, 0) + _MEANING_WEIGHT * lead
     cut_off = _CUT_OFF if state.get("meaning") is None else _CUT_OFF_WITH_MEANING
-    cards = [card for card in _leaders(catalog, scores, cut_off) if is_due(card)][:room]
-    state["given"] = state.get("given", 0) + len(cards)
-    return [
-        Offer(card, PREVIEW, "jog", _receipt(event, evidence, card, scores[card.id] / cut_off, meaning))
-        for card in cards
-    ]
+    due = [(card, strength) for card, strength in _leaders(catalog, scores, cut_off) if is_due(card)][:room]
+    state["given"] = state.get("given", 0) + len(due)
+    return [Offer(card, PREVIEW, "jog", _receipt(event, evidence, card, strength, meaning)) for card, strength in due]
 
 
-def _leaders(catalog: Catalog, scores: dict[int, float], cut_off: float) -> list[Card]:
-    """Those already delivered keep their place here, so that a topic's second-rate matches never move up."""
+def _leaders(catalog: Catalog, scores: dict[int, float], cut_off: float) -> list[tuple[Card, float]]:
+    """The memories worth a jog, each with its score as a multiple of the cut-off.
+
+    Those already delivered keep their place here, so that a topic's second-rate matches never move up.
+    """
     if max(scores.values(), default=0) < cut_off:
         return []
-    ranked = catalog.cards_by_id(sorted(scores, key=lambda id: -scores[id])[:_MOST_CONSIDERED])
-    ranked = [card for card in ranked if card.listed and card.ambient and not catalog.unfit(card)]
-    best = scores[ranked[0].id] if ranked else 0
-    least = max(_SHARE_OF_BEST * best, _SHARE_OF_CUT_OFF * cut_off)
-    return [card for card in ranked[:MOST_PER_TURN] if best >= cut_off and scores[card.id] >= least]
+    ranked = [
+        (card, scores[card.id] / cut_off / max(1, card.length / _USUAL_LENGTH) ** _LENGTH_POWER)
+        for card in catalog.cards_by_id(sorted(scores, key=lambda id: -scores[id])[:_MOST_CONSIDERED])
+        if card.listed and card.ambient and not catalog.unfit(card)
+    ]
+    ranked.sort(key=lambda pair: -pair[1])
+    if not ranked or (best := ranked[0][1]) < 1:
+        return []
+    least = max(_SHARE_OF_BEST * best, _SHARE_OF_CUT_OFF)
+    return [(card, strength) for card, strength in ranked[:MOST_PER_TURN] if strength >= least]
 
 
 def _cues(event: Event, root: str) -> dict[str, float]:
