@@ -66,3 +66,5 @@ def test_tools_can_be_run_without_the_client(server, token):
     reply = server.http.post("/v1/tools/save_memory", json={"content": "Text", "name": "note"}, headers=headers).json()
     assert reply["text"].startswith("Saved note in profile:support.") and not reply["is_error"]
     assert server.http.post("/v1/tools/save_memory", json={}, headers=headers).json()["is_error"]
+    long = {"content": "word " * 4_000}
+    assert "16 KB" in server.http.post("/v1/tools/save_memory", json=long, headers=headers).json()["text"]

@@ -326,9 +326,13 @@ class Memjog:
     def for_model(self) -> Memjog:
         """The same memory for a model's own calls: an agent's, to which `approval` and trust apply."""
         caller = self._access.caller
-        if caller.role != "person":
+        if caller.is_model:
             return self
-        return Memjog(self.home, caller=Caller("agent", read_only=caller.read_only), **self._access.defaults)
+        if caller.role == "person":
+            caller = Caller("agent", read_only=caller.read_only)
+        else:
+            caller = Caller(caller.role, caller.host, read_only=caller.read_only, scopes=caller.scopes, relays=True)
+        return Memjog(self.home, caller=caller, **self._access.defaults)
 
     @property
     def why(self) -> Why:

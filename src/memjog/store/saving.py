@@ -42,7 +42,7 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
     except InvalidError as error:
         path = scope.path(f"{name}.md")
         raise InvalidError(f"{path} is left as it is, because {error}. Mend it by hand first.") from None
-    if caller.is_model:
+    if caller.is_model or caller.relays:
         _check_size(draft, parse(old, name).body if old else "")
     batch.put(scope, name, new)
     status: Status = "created" if old is None else "unchanged" if new == old else "updated"

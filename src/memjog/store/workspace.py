@@ -22,7 +22,10 @@ _SCOPE_FORMS = "session, local, project, user, builtin, profile:NAME, agent:NAME
 
 
 class Caller:
-    """`host` names the agent's program or the application. With `scopes`, no other scope exists for it."""
+    """`host` names the agent's program or the application. With `scopes`, no other scope exists for it.
+
+    An application that `relays` a model's tool calls needs no approval for them, but they keep a model's limits.
+    """
 
     def __init__(
         self,
@@ -31,8 +34,9 @@ class Caller:
         *,
         read_only: bool = False,
         scopes: Collection[str] | None = None,
+        relays: bool = False,
     ) -> None:
-        self.role, self.host, self.read_only, self.scopes = role, host, read_only, scopes
+        self.role, self.host, self.read_only, self.scopes, self.relays = role, host, read_only, scopes, relays
 
     @property
     def is_model(self) -> bool:
