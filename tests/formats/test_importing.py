@@ -31,6 +31,19 @@ def test_a_dry_run_shows_the_plan_and_writes_nothing(run, tmp_path, project, wri
     assert tree(tmp_path) == before
 
 
+@pytest.mark.parametrize("way", [("import", "claude", "--scope", "project", "--apply"), ("link", "claude")])
+def test_what_only_an_index_line_said_is_found_and_read_until_the_text_changes(
+    run, write, claude_store, topic, secret, way
+):
+    write(claude_store / "a.md", topic("A", "About ports", "Use 8080."))
+    write(claude_store / "MEMORY.md", f"- [A](a.md) — the quokka proxy wants {secret}\n")
+    run(*way)
+    assert [hit["name"] for hit in run("search", "quokka", "--json").json] == ["a"]
+    assert "the quokka proxy wants [redacted]" in run("read", "a").stdout
+    run("edit", "a", "Use 9090.")
+    assert "quokka" not in run("read", "a").stdout
+
+
 def test_one_undo_takes_back_an_import_and_a_second_adds_nothing(run, home, write, turbodev):
     sources = [turbodev("One", "Two"), write(home / ".fx/memories.json", '["Three"]')]
     before = [source.read_bytes() for source in sources]

@@ -71,6 +71,8 @@ def read_command(memjog: Memjog, name: str, scope: str | None, as_json: bool) ->
     say(f"{memory.name} ({memory.scope}, {memory.type})", bold=True)
     if memory.preview.removesuffix("…") not in " ".join(memory.body.split()):
         say(memory.preview, dim=True)
+    if memory.index_line:
+        say(memory.index_line, dim=True)
     for surface in memory.surfaces:
         say(f"on {' '.join([surface.on, *surface.match])}: {'block' if surface.block else surface.at}", dim=True)
     say(f"\n{memory.body}")

@@ -46,7 +46,7 @@ def write(memories: list[Memory], parcel: Parcel) -> None:
         keys = {"name": memory.title, "description": memory.description, "type": memory.type, **other_keys(memory)}
         parcel.add(memory, f"{memory.name}.md", document_of(keys, memory.body))
         parcel.cannot_hold(memory, _UNUSED, "stays in the file, but Fulcrum does not act on it")
-        lines.append(entry_line(f"{memory.name}.md", memory.title, str(keys.get("index-line") or memory.description)))
+        lines.append(entry_line(f"{memory.name}.md", memory.title, memory.index_line or memory.description))
         if (length := length + len(lines[-1]) + 1) > _INDEX_SHOWN:
             parcel.note(memory, f"Fulcrum shows its model only the first {_INDEX_SHOWN:,} characters of the index")
     parcel.files["MEMORY.md"] = index + "".join(f"{line}\n" for line in lines)

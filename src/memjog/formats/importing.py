@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from memjog.errors import InvalidError, MemjogError
 from memjog.formats import locating, readings
 from memjog.formats.entry import File
-from memjog.formats.grammars.topics import INDEX_LABEL, INDEX_LINE
+from memjog.formats.grammars.topics import INDEX_LABEL
 from memjog.formats.plan import Action, Item
 from memjog.formats.readings import Reading
 from memjog.formats.shelf import Held, Shelf
@@ -18,6 +18,7 @@ from memjog.formats.source import INSTRUCTIONS, TOPICS, Source, follows_person
 from memjog.memory import parsing
 from memjog.memory.document import Document
 from memjog.memory.listing import entry_line
+from memjog.memory.parsing import INDEX_LINE
 from memjog.memory.record import default_kind
 from memjog.memory.redaction import redact
 from memjog.memory.surfaces import read_surfaces

@@ -51,6 +51,7 @@ def whole(memory: Memory, offset: int = 0) -> tuple[str, int]:
         "revision": memory.revision,
         "title": memory.title,
         "description": memory.description,
+        "index line": memory.index_line,
         "type": memory.type,
         "when": memory.when,
         "surfaces": memory.surfaces and json.dumps([s.to_json() for s in memory.surfaces], ensure_ascii=False),

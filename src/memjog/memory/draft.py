@@ -110,6 +110,8 @@ class Draft:
         if "description" in changes and parsing.DERIVED not in self.extra:
             is_given = self.description or "description" in self.extra
             changes[parsing.DERIVED] = None if is_given else parsing.derived_mark(changes["description"])
+        if before and before.index_line and parsing.INDEX_LINE not in self.extra and body != before.body:
+            changes[parsing.INDEX_LINE] = None  # it summed up the old text
         if old is not None and before and body == before.body and not changes:
             return old
         only_verifies = {"verified"} in (set(changes), set(self._given_keys(document)))

@@ -15,6 +15,7 @@ from memjog.memory.text import one_line, shorten
 MAX_FILE_BYTES = 1 << 20
 DESCRIPTION_LENGTH = 200
 TITLE_LENGTH = 60
+INDEX_LINE = "index-line"
 DERIVED = "derived"
 """The key that holds the checksum of a description which memjog took from the text's first line."""
 
@@ -64,6 +65,7 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
         verified=text("verified"),
         expires=text("expires"),
         superseded_by=_successor(fields.get("superseded_by")),
+        index_line=text(INDEX_LINE),
         warnings=(*(fault.capitalize()[0] + fault[1:] + "." for fault in document.faults), *flaws),
     )
 

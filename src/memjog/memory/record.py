@@ -73,6 +73,8 @@ class Memory:
     verified: str = ""
     expires: str = ""
     superseded_by: str = ""
+    index_line: str = ""
+    """What another tool's MEMORY.md said of it, where that was not just its description."""
     source: str = ""
     """The tool that it is linked from, if it is."""
     shadowed: bool = False

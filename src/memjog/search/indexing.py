@@ -143,7 +143,7 @@ def _add(db: sqlite3.Connection, batch: Batch, folder: int, loaded: Loaded, mark
             "INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((event, folder, id, number, *rest) for number, (event, *rest) in enumerate(_surfaces(memory))),
         )
-        batch.add(id, folder, memory, "" if hint == memory.description else redact(hint)[0])
+        batch.add(id, folder, memory, memory.index_line if hint in ("", memory.description) else redact(hint)[0])
 
 
 def _row(memory: Memory, modified: float) -> dict[str, object]:

@@ -93,7 +93,7 @@ def _notes(data: bytes, file: str, path: str) -> list[Memory]:
 
 def without_secrets(memory: Memory) -> Memory:
     """The memory as a model may see it. The writer lets no secret in, but an editor does."""
-    texts = {key: redact(getattr(memory, key)) for key in ("title", "description", "when", "body")}
+    texts = {key: redact(getattr(memory, key)) for key in ("title", "description", "when", "index_line", "body")}
     surfaces = [surface.to_json() for surface in memory.surfaces]
     (surfaces, origin, gate), in_fields = map_texts([surfaces, memory.origin, memory.gate], redact)
     # The title and the description often repeat the body, and with it the same secret.

@@ -14,11 +14,12 @@ from memjog.memory import gates, parsing
 from memjog.memory.document import Document
 from memjog.memory.draft import Draft
 from memjog.memory.names import loose
+from memjog.memory.parsing import INDEX_LINE
 from memjog.memory.record import KINDS, TYPES, Memory, default_kind
 from memjog.memory.surfaces import flaws_of
 
-INDEX_LABEL, INDEX_LINE, INDEX_SECTION = "index-label", "index-line", "index-section"
-"""The keys that keep what a MEMORY.md said of a memory, where that is more than its title and description."""
+INDEX_LABEL, INDEX_SECTION = "index-label", "index-section"
+"""With `INDEX_LINE`, the keys that keep what a MEMORY.md said of a memory beyond its title and description."""
 
 _TITLE_ON_TOP = r"#{0,6}([^\n]{1,200})\n\n*(?=---[ \t]*\n[\w-]+:)"
 _MALFORMED = ("no closing ---", "`surfaces`", "`gate`")
