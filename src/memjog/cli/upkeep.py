@@ -66,7 +66,8 @@ def _print_findings(findings: list[Finding]) -> None:
     for path, of_file in groupby(sorted(shown, key=lambda finding: finding.path), lambda finding: finding.path):
         say(path, bold=True)
         for finding in of_file:
-            say(f"  {finding.level} ({finding.problem}) {finding.name}: ", fg=_COLOURS[finding.level], nl=False)
+            heading = f"  {finding.level} ({finding.problem}) {finding.name}".rstrip()
+            say(f"{heading}: ", fg=_COLOURS[finding.level], nl=False)
             say(one_line(finding.detail))
             say(f"    {one_line(finding.fix)}", dim=True)
     summary = [", ".join(counted(counts[level], level) for level in LEVELS if counts[level]) or "No problems found"]
