@@ -155,3 +155,10 @@ def test_the_command_shows_snippets_and_explains(notes, run):
     assert "is not valid" in run("search", "--grep", "(", status=1).stderr
     nothing = run("search", "zebra")
     assert (nothing.stdout, nothing.stderr) == ("", "No memory matches.\n")
+
+
+def test_longer_words_start_with_what_was_typed_and_not_with_its_stem(memjog):
+    memjog.save("One job is in flight", name="jobs")
+    memjog.save("The app flies to Frankfurt", name="hosting")
+    assert [hit.name for hit in memjog.search("fly")] == ["hosting"]
+    assert {hit.name for hit in memjog.search("fli")} == {"hosting", "jobs"}

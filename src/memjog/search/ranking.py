@@ -40,7 +40,8 @@ class Ranking:
 def rank(catalog: Catalog, query: str) -> Ranking:
     """Every memory that has one of the query's words, or a longer word that starts with one."""
     words, pairs = (list(dict.fromkeys(kind))[:_MOST_TERMS] for kind in terms(query))
-    kin = {word: _kin(catalog, word) for word in words}
+    # `fly` has the stem `fli`, but is no start of `flight`.
+    kin = {word: [] if word.endswith("i") and word not in query.lower() else _kin(catalog, word) for word in words}
     matching = set(words).union(*kin.values())
     size, found = keywords.look_up(catalog, {*matching, *pairs})
     parts = {word: _word_gains(word, kin[word], found, size) for word in words}
