@@ -35,7 +35,7 @@ def reason_to_ask(workspace: Workspace, history: History, edits: Sequence[Edit],
 def _reason(workspace: Workspace, history: History, edit: Edit) -> str:
     scope = edit.scope
     if edit.after is None:
-        return "it removes a memory"
+        return "it removes or moves a memory"
     if scope.name not in ("session", "local") and not (workspace.owns(scope) and not scope.repository):
         return f"the `{scope.name}` scope reaches beyond this agent's own notes"
     if _holds(edit.after, edit.name):
