@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MOST_PER_TURN = 3
 
-_CUT_OFF = 0.26
+_CUT_OFF = 0.28
 """In the units of `Evidence.scores`. Receipts give scores as multiples of it."""
 _CUT_OFF_WITH_MEANING = 0.29
 _MEANING_WEIGHT = 0.5
