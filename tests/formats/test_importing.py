@@ -223,14 +223,14 @@ def test_a_folder_in_place_of_the_file_is_not_taken_for_an_empty_store(memjog, h
 
 
 def test_what_was_forgotten_stays_away_but_not_what_was_cleared_or_undone(run, memjog, turbodev):
-    turbodev("Uses tabs", "Likes tea")
+    turbodev("Uses `tabs`.", "Likes tea")
     memjog.sources.import_(apply=True)
     memjog.delete("facts/uses-tabs")
     for apply in (False, True):
         plan = memjog.sources.import_(apply=apply)
         assert actions(plan) == {"facts/uses-tabs": "skipped", "facts/likes-tea": "unchanged"}
     run(*plan.items[0].reason.split("`")[1].split()[1:])
-    assert memjog.read("uses-tabs").body == "Uses tabs"
+    assert memjog.read("uses-tabs").body == "Uses `tabs`."
     for take_back in (("clear", "--yes"), ("undo",)):
         run(*take_back)
         assert memjog.sources.import_(apply=True).counts == {"create": 2}

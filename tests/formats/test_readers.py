@@ -368,6 +368,12 @@ def test_a_title_above_the_frontmatter_hides_none_of_it(tmp_path, write, importe
     )
 
 
+@pytest.mark.parametrize("rule", ["Write release notes", "Follow Google conventions", "Never edit the index"])
+def test_a_first_line_that_gives_a_rule_is_no_title(imported, project, write, rule):
+    write(project / ".turbodev/memory.md", f"{rule}\n\n## facts\n- Uses Postgres\n")
+    assert sorted(bodies(imported("turbodev")).values()) == sorted([rule, "Uses Postgres"])
+
+
 def test_headings_that_carry_a_fact_are_not_lost(imported, project, write):
     text = "## facts\n### Port 8081\n### Staging\n- Uses Postgres\n### Production\n- Uses Postgres\n- Uses Postgres\n"
     write(project / ".turbodev/memory.md", text)

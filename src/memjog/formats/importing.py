@@ -26,6 +26,7 @@ from memjog.memory.text import fold, printable
 from memjog.store import saving
 from memjog.store.files import is_inside
 from memjog.store.history import History
+from memjog.store.proposals import wording
 from memjog.store.writer import Batch
 
 _PERSONAL = "It is yours in every project: add --user to import it, or --scope to say where."
@@ -158,7 +159,7 @@ class Importer:
 
     def _forgetting(self, shelf: Shelf, reading: Reading, name: str) -> int | None:
         """The step in which this very text was forgotten under this name, if nothing has been done there since."""
-        if not self._history or not self._history.is_refused(parsing.fingerprint(reading.document.body.casefold())):
+        if not self._history or not self._history.is_refused(wording(reading.document.body)):
             return None
         steps = self._history.steps(shelf.scope.project, name=name, scopes=[shelf.scope.address], limit=1)
         return next((step.id for step in steps if step.action == "forget" and step.changes[0].name == name), None)

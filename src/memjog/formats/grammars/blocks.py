@@ -20,7 +20,8 @@ _CLAIM = r"\w (?:is|are|uses?|runs|needs|has|must|never|always) \S+ \S|\w\. \w"
 _RULE = r" {0,3}(?:-{3,}|\*{3,}|_{3,}|={3,})\s*"
 _NEGATION = r"(?i:never|not|don['’]?ts?|no|avoid|forbidden|prohibited|banned|anti-?patterns?)(?![\w-])"
 _TITLE = r"""(?ix) [*_]*
-    (?: (?!(?:the|an?|in|to|on|of|all|no|not|never|always|avoid|keeps?|uses?|needs?|prefers?|is|are|has)\s)
+    (?: (?!(?: the|an?|in|to|on|of|all|no|not|never|always|is|are|has
+             | (?:avoid|keep|use|need|prefer|follow|obey|write|read|update|check|add)s? )\s)
         [^\W\d][\w'’.-]* \s ){0,3}
     (?: memory | memories | notes | index | handbook | instructions | guidelines | conventions | rules | export )
     (?: \s (?:for|of|from) (?:\s[\w-]+){1,2} )?
