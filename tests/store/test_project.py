@@ -98,3 +98,44 @@ def test_a_folder_that_anyone_can_write_to_is_no_project(tmp_path):
         (tmp_path / "tmp" / name).mkdir(parents=True)
     (tmp_path / "tmp").chmod(0o1777)
     assert Memjog(project=tmp_path / "tmp" / "downloads").save("Text").scope == "user"
+
+
+def is_trusted(folder):
+    return all(scope.trusted for scope in Memjog(project=folder).scopes())
+
+
+@pytest.mark.parametrize("with_git", [True, False])
+def test_a_copy_has_the_same_memory_but_a_trust_of_its_own(repository, tmp_path, with_git):
+    api = repository("api") if with_git else tmp_path / "api"
+    (api / ".memjog").mkdir(parents=True)
+    Memjog(project=remember(api)).trust()
+    copy = shutil.copytree(api, tmp_path / "copy")
+    assert (is_trusted(copy), is_trusted(api)) == (False, True)
+    assert notes(remember(copy, "More")) == notes(api) == ["Mine", "More"]
+    Memjog(project=copy).trust()
+    Memjog(project=api).trust(revoke=True)
+    assert (is_trusted(copy), is_trusted(api)) == (True, False)
+
+
+def test_a_copy_with_another_remote_is_another_project(repository, git, tmp_path):
+    template = remember(repository("template", "git@example.com:acme/template"))
+    copy = shutil.copytree(template, tmp_path / "shop")
+    git("remote", "set-url", "origin", "git@example.com:acme/shop", cwd=copy)
+    assert (notes(remember(copy, "Its own")), notes(template)) == (["Its own"], ["Mine"])
+
+
+def test_a_move_to_another_disk_is_no_copy(repository, tmp_path):
+    api = remember(repository("api"))
+    Memjog(project=api).trust()
+    moved = shutil.copytree(api, tmp_path / "moved")
+    shutil.rmtree(api)
+    remember(repository("api"), "Unrelated")
+    assert (notes(moved), is_trusted(moved)) == (["Mine"], True)
+
+
+def test_the_worktrees_of_a_bare_repository_are_no_copies(repository, git, tmp_path):
+    git("clone", "--bare", repository("api"), tmp_path / "api.git")
+    for name in ("one", "two"):
+        git("worktree", "add", tmp_path / name, cwd=tmp_path / "api.git")
+    Memjog(project=tmp_path / "one").trust()
+    assert is_trusted(tmp_path / "two")

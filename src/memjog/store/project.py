@@ -3,6 +3,9 @@
 A checkout is marked, inside its git folder, the first time that something is kept for it. The mark
 moves with the checkout and is shared by its worktrees. An unmarked checkout goes by its remote.
 Paths, folder names and first commits are no part of it: unrelated repositories can share those.
+
+A copy of a checkout is told from a move by the original still being there. It is another checkout
+of the same project, unless it has been given another remote.
 """
 
 from __future__ import annotations
@@ -48,11 +51,11 @@ def file_label(text: str) -> str:
     return label
 
 
-class Project:
-    """`id` names the folder of its private memory. `token` stands for this checkout, once it is marked."""
+class _Place:
+    """What a project's folder itself tells, whatever memjog's home knows of it."""
 
-    def __init__(self, root: str, home: str) -> None:
-        self.root, self._home = root, home
+    def __init__(self, root: str) -> None:
+        self.root = root
         self.checkout = Checkout(root) if os.path.exists(os.path.join(root, ".git")) else None
         self._repository = self.checkout or _enclosing(root)
         self.remote = self._repository.remote if self._repository else ""
@@ -60,16 +63,45 @@ class Project:
             self.remote += "/" + os.path.relpath(root, self._repository.root).replace(os.sep, "/")
         self._plain_mark = os.path.join(root, ".memjog", ".checkout.json")
         self._mark = os.path.join(self.checkout.common, "memjog.json") if self.checkout else self._plain_mark
-        self._read_mark()
 
     @property
     def branch(self) -> str:
         return self._repository.branch if self._repository else ""
 
+    @property
+    def _main_root(self) -> str:
+        """The root that outlives any worktree."""
+        common = self.checkout.common if self.checkout else ""
+        return os.path.dirname(common) if os.path.basename(common) == ".git" else self.root
+
+
+class Project(_Place):
+    """`id` names the folder of its private memory. `token` stands for this checkout, once it is marked."""
+
+    def __init__(self, root: str, home: str) -> None:
+        super().__init__(root)
+        self._home, self._stand_in = home, "new-" + file_label(root)
+        self._read_mark()
+
     def _read_mark(self) -> None:
         mark = _record(self._mark) or self._mark_from_before_git()
+        if original := self._copied_from(_label(mark.get("token"))):
+            mark = {"project": mark.get("project")} if self.remote in ("", original.remote) else {}
         self.token = _label(mark.get("token"))
-        self.id = _label(mark.get("project")) or self._id_by_remote() or "new-" + file_label(self.root)
+        self.id = _label(mark.get("project")) or self._id_by_remote() or self._stand_in
+
+    def _copied_from(self, token: str) -> _Place | None:
+        """Where the token was last seen, if it is still there and that is another checkout."""
+        root = token and _record(self._registration(token)).get("root")
+        if not isinstance(root, str) or root in ("", self._main_root):
+            return None
+        with suppress(OSError, MemjogError):
+            other = _Place(root)
+            mark = other._mark if os.path.exists(other._mark) else other._plain_mark
+            is_own = os.path.samefile(os.path.dirname(mark), os.path.dirname(self._mark))  # a worktree, a mount
+            if _record(mark).get("token") == token and not is_own:
+                return other
+        return None
 
     def _mark_from_before_git(self) -> dict[str, object]:
         mark = _record(self._plain_mark)
@@ -93,7 +125,7 @@ class Project:
         self._read_mark()
         if not os.path.exists(self._mark) or not self.token:
             name = file_label(os.path.basename(self.root))[:40]
-            self.id = self.id if self.token or self.remote else f"{name}-{os.urandom(6).hex()}"
+            self.id = f"{name}-{os.urandom(6).hex()}" if self.id == self._stand_in else self.id
             self.token = self.token or os.urandom(16).hex()
             try:
                 files.write_record(self._mark, {"project": self.id, "token": self.token})
@@ -119,12 +151,8 @@ class Project:
                 self._read_mark()
 
     def _register(self) -> None:
-        if self.checkout and os.path.basename(self.checkout.common) == ".git":
-            root = os.path.dirname(self.checkout.common)  # outlives any worktree
-        else:
-            root = self.root
-        if _record(self._registration(self.token)).get("root") != root:
-            files.write_record(self._registration(self.token), {"root": root})
+        if _record(self._registration(self.token)).get("root") != self._main_root:
+            files.write_record(self._registration(self.token), {"root": self._main_root})
         taken = os.path.exists(self._alias()) or os.path.isdir(self._alias().removesuffix(".json"))
         if self.remote and self.id != file_label(self.remote) and not taken:
             files.write_record(self._alias(), {"project": self.id})
