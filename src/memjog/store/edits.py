@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from memjog.errors import InvalidError
 from memjog.memory.listing import LISTING, Listing, entry_line
 from memjog.memory.parsing import DESCRIPTION_LENGTH, parse
+from memjog.memory.record import Memory
 from memjog.memory.redaction import redact
 from memjog.memory.text import shorten
 from memjog.store import files
@@ -22,7 +23,7 @@ class Edit:
     """One file's bytes before and after; None where there is no file.
 
     `entry` is the number and text of its line in MEMORY.md: in history as it was before the
-    edit, and in an undo as it is to be again.
+    edit, and in an undo as it is to be again. `memory` is `after` as it reads, redacted, if that is at hand.
     """
 
     scope: Scope
@@ -30,6 +31,7 @@ class Edit:
     before: bytes | None
     after: bytes | None
     entry: tuple[int, str] | None = None
+    memory: Memory | None = field(default=None, compare=False)
 
     @property
     def file(self) -> str:
@@ -84,8 +86,11 @@ class Listings:
             self._restored.setdefault(listing, []).append(edit.entry)
         elif edit.entry:
             listing.put(file, edit.entry[1])
-        elif not listed or edit.before is None or line_for(file, edit.before) != line_for(file, edit.after):
-            listing.put(file, line_for(file, edit.after))
+        else:
+            memory = edit.memory
+            line = _line(file, memory.title, memory.description) if memory else line_for(file, edit.after)
+            if not listed or edit.before is None or line != line_for(file, edit.before):
+                listing.put(file, line)
 
     def _place(self, edit: Edit) -> tuple[Listing, str] | None:
         """The MEMORY.md that lists the file, else the nearest, and the file's path from there."""
@@ -120,8 +125,11 @@ def line_for(file: str, data: bytes) -> str | None:
         memory = parse(data, file.removesuffix(".md"))
     except InvalidError:
         return None
-    title, description = (shorten(redact(t)[0], 2 * DESCRIPTION_LENGTH) for t in (memory.title, memory.description))
-    return entry_line(file, title, description)
+    return _line(file, redact(memory.title)[0], redact(memory.description)[0])
+
+
+def _line(file: str, title: str, description: str) -> str:
+    return entry_line(file, shorten(title, 2 * DESCRIPTION_LENGTH), shorten(description, 2 * DESCRIPTION_LENGTH))
 
 
 def put_on_disk(edits: Sequence[Edit], listings: Listings) -> None:
@@ -135,7 +143,8 @@ def put_on_disk(edits: Sequence[Edit], listings: Listings) -> None:
     try:
         for scope, file, data in [*contents, *listings.changed()]:
             path = scope.safe_path(file)
-            staged.append((files.stage(path, data, private=not scope.repository), path))
+            staged.append((files.stage(path, data, private=not scope.repository, durable=False), path))
+        files.sync_files([source for source, _ in staged])
         for source, path in staged[: len(contents)]:
             os.replace(source, path)
         written = {path.casefold(): path for _, path in staged}

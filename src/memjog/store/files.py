@@ -10,12 +10,13 @@ from memjog.errors import MemjogError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
 VERSION = 1
 """The format of every JSON record and database that is not a cache."""
 STAGED = ".memjog-staged-"
+_FLUSHERS = 8
 
 
 def memjog_home() -> str:
@@ -80,14 +81,30 @@ def write(path: str, data: bytes, *, private: bool = True, durable: bool = True)
         sync_folder(os.path.dirname(path))
 
 
+def sync_files(paths: Sequence[str]) -> None:
+    """Make these files' contents survive a power cut. A disk commits many flushes at once if they wait together."""
+    if len(paths) < _FLUSHERS:
+        for path in paths:
+            _sync(path)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_FLUSHERS) as pool:
+        list(pool.map(_sync, paths))
+
+
 def sync_folder(folder: str) -> None:
     """Make a rename survive a power cut. Windows and some file systems have no such call."""
     with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        _sync(folder)
+
+
+def _sync(path: str) -> None:
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)  # Windows flushes only for a writer
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def remove(path: str) -> None:

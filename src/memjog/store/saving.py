@@ -44,9 +44,11 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
         raise InvalidError(f"{path} is left as it is, because {error}. Mend it by hand first.") from None
     if caller.is_model or caller.relays:
         _check_size(draft, parse(old, name).body if old else "")
-    batch.put(scope, name, new)
+    memory = parse(new, name, scope=scope.name, path=scope.path(f"{name}.md"))
+    if old is not None:  # a new file holds only the draft, which is clean
+        memory = without_secrets(memory)
+    batch.put(scope, name, new, memory=memory)
     status: Status = "created" if old is None else "unchanged" if new == old else "updated"
-    memory = described(scope, name, new)
     return Outcome(status, memory, redactions, notes=tuple(_surprises(draft, memory, old)))
 
 

@@ -99,11 +99,25 @@ class Scope:
         return os.path.join(self.folder, *file.split("/"))
 
     def safe_path(self, file: str) -> str:
-        """Where the file really is, which must be inside the scope whatever links are on the way."""
+        """Where to read or replace the file, which must be inside the scope whatever links are on the way."""
+        if self._is_direct(file):
+            return self.path(file)
         path = os.path.realpath(self.path(file))
         if self._escapes() or not is_inside(path, os.path.realpath(self.folder)):
             raise DeniedError(f"{self.path(file)} is a link that leads outside the scope. Remove the link.")
         return path
+
+    def _is_direct(self, file: str) -> bool:
+        """Whether plainly no link is on the way, which is told much sooner than where one leads."""
+        if os.name != "posix":  # a junction is no link to `islink`
+            return False
+        path = self.path(file)
+        while path != (self.repository or self.folder):
+            folder, _, name = path.rpartition("/")
+            if name in ("", "..") or os.path.islink(path):
+                return False
+            path = folder
+        return True
 
     def scan(self) -> Scan:
         scan = Scan()

@@ -96,14 +96,21 @@ class Batch:
                     names.setdefault(fold(name), []).append(name)
         return self._spellings[scope.key, prefix]
 
-    def put(self, scope: Scope, name: str, data: bytes | None, entry: tuple[int, str] | None = None) -> None:
+    def put(
+        self,
+        scope: Scope,
+        name: str,
+        data: bytes | None,
+        entry: tuple[int, str] | None = None,
+        memory: Memory | None = None,
+    ) -> None:
         """Set a file's bytes, or with None remove it. New text goes through `saving.save` instead."""
         self.workspace.check_writable(scope)
         if data is not None and len(data) > size_limit(f"{name}.md"):
             raise InvalidError(f"{name} would be past the limit of 1 MiB for a memory. Split it into several.")
         earlier = self._edits.get((scope.key, name))
         before = earlier.before if earlier else edits.current(scope, name)
-        self._edits[scope.key, name] = Edit(scope, name, before, data, entry)
+        self._edits[scope.key, name] = Edit(scope, name, before, data, entry, memory)
         prefix = ""
         for part in f"{name}.md".split("/"):
             self._names_in(scope, prefix).setdefault(fold(part), [part])
