@@ -163,3 +163,8 @@ def test_the_environment_sets_access_agent_and_profile(call, memjog, monkeypatch
     monkeypatch.setenv("MEMJOG_ACCESS", "read")
     assert "read-only" in call("save_memory", content="Another").text
     assert "(profile:acme)" in call("list_memories").text
+
+
+def test_an_empty_project_scope_names_trust_as_a_cause(call, project, write):
+    write(project / ".memjog" / "memory" / "rule.md", "A rule")
+    assert "memjog trust" in call("list_memories", scope="project").text

@@ -37,6 +37,7 @@ def strict(data):
         ("1.10", None),
         ('"a: b"', "a: b"),
         ("'it''s'", "it's"),
+        (r'"Match \d+ in C:\Users"', r"Match \d+ in C:\Users"),
         ("plain  # a comment", "plain"),
         ("Read before\n  editing: routes", "Read before editing: routes"),
         ('"Read before\n  editing routes"', "Read before editing routes"),
@@ -115,9 +116,49 @@ def test_an_edit_keeps_comments_unknown_keys_and_order():
     assert after == before.replace("name: a", "name: b").replace("mine\n", "mine\npinned: true\n")
 
 
-def test_an_edit_leaves_the_standard_keys_as_strict_yaml():
-    edited = Document(b"---\ndescription: a: b\n---\nText").edited({"type": "user"})
-    assert strict(edited) == {"description": "a: b", "type": "user"}
+@pytest.mark.parametrize("key", ["description", "Description"])
+@pytest.mark.parametrize("text", ["a: b", "no", "null", "2026-01-02", "2026-13-45", "12", "- item", "? what", "="])
+def test_an_edit_leaves_the_standard_keys_as_strict_yaml(key, text):
+    edited = Document(f"---\n{key}: {text}\n---\nText".encode()).edited({"type": "user"})
+    assert strict(edited) == {"description": text, "type": "user"}
+
+
+def test_an_edit_keeps_the_comments_inside_what_it_rewrites():
+    head = (
+        "name: PR #8: it's done  # the title\ntype: user # mine\ndescription: 'a  # b' # short\n"
+        "surfaces:\n  # ask first\n  - {on: prompt, match: 'a #1'} # too wide?"
+    )
+    changes = {"type": "project", "description": "New", "surfaces": [{"on": "boot"}]}
+    assert Document(f"---\n{head}\n---\n".encode()).edited(changes).decode().splitlines()[1:-1] == [
+        'name: "PR #8: it\'s done"  # the title',
+        "type: project  # mine",
+        "description: New  # short",
+        "# ask first",
+        "# too wide?",
+        "surfaces:",
+        '  - {"on": boot}',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("  - on: error\n    match: Error: can't connect", ["Error: can't connect"]),
+        ("- on: write\n  match: {api,web}/**", ["{api,web}/**"]),
+        ("  - {on: write, match: src/{a,b}/*.py, at: name}", ["src/{a,b}/*.py"]),
+        ("  - {on: write, match: [*.{ts,js}, docs]}", ["*.{ts,js}", "docs"]),
+        ("\t- on: write\n\t  match:\n\t    - *.py\n\t  gate: {host: pi}", ["*.py"]),
+    ],
+)
+def test_a_pattern_that_lacks_its_quotes_is_understood(written, meant):
+    found = memory(f"surfaces:\n{written}")
+    assert ([list(surface.match) for surface in found.surfaces], found.warnings) == ([meant], ())
+
+
+@pytest.mark.parametrize("other", ["metadata:\n  note: a: b\n  ", "metadata:\n\t", "$schema: x\nacme/owner: me\n"])
+def test_an_odd_neighbour_does_not_cost_the_type(other):
+    found = memory(f"{other}type: user")
+    assert (found.type, found.body, found.warnings) == ("user", "Body.", ())
 
 
 def test_nesting_past_the_limit_and_aliases_are_refused():

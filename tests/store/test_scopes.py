@@ -115,3 +115,14 @@ def test_what_a_pull_brings_is_announced_once(memjog, project, write, hook):
     write(project / ".memjog" / "memory" / "pulled.md", "From a teammate")
     texts = [hook("SessionStart", session=session, source="startup").text for session in "ab"]
     assert ["New or changed in this repository's memory: pulled." in text for text in texts] == [True, False]
+
+
+def test_a_read_only_caller_changes_no_setting(monkeypatch):
+    monkeypatch.setenv("MEMJOG_ACCESS", "read")
+    with pytest.raises(DeniedError):
+        Memjog().configure("jogs", False)
+
+
+def test_a_scope_cannot_be_pointed_at_a_file(memjog, home):
+    with pytest.raises(InvalidError, match="is a file"):
+        memjog.configure("scopes.user", str(home / ".gitconfig"))

@@ -280,3 +280,46 @@ def test_a_description_taken_from_the_text_follows_a_hand_edit_and_a_given_one_s
     assert "8080" not in path.read_text()
     path.write_text(path.read_text().replace("description: Port 9090", "description: The port"))
     assert memjog.read("taken").description == "The port"
+
+
+@pytest.mark.parametrize(
+    "head", ["title: Routes\nshort-form: Read first", "metadata:\n  name: Routes\n  description: Read first"]
+)
+def test_an_edit_keeps_a_title_and_description_given_under_other_keys(memjog, user, write, head):
+    write(user / "a.md", f"---\n{head}\n---\nText\n")
+    memjog.edit("a", pinned=True)
+    assert (memjog.read("a").title, memjog.read("a").preview) == ("Routes", "Read first")
+
+
+def test_an_edit_keeps_what_only_the_listing_said(memjog, user, write):
+    write(user / "ops" / "a.md", "Text\n")
+    write(user / "MEMORY.md", "- [a](ops/a.md) — The port is 8081\n")
+    memjog.edit("a", pinned=True)
+    assert memjog.read("a").preview == "The port is 8081"
+    assert "8081" in (user / "MEMORY.md").read_text("utf-8")
+
+
+def test_saying_again_what_a_bare_file_says_changes_nothing(memjog, user, write):
+    write(user / "hand.md", "Written by hand\n")
+    assert memjog.for_model().save("Written by hand", scope="user").status == "unchanged"
+    assert (user / "hand.md").read_text("utf-8") == "Written by hand\n"
+
+
+def test_a_standard_category_is_spelt_one_way(memjog):
+    assert memjog.save("Use pnpm", category="Decisions").name == "decisions/use-pnpm"
+
+
+def test_every_file_of_a_large_batch_is_flushed_before_any_is_in_place(memjog, user, monkeypatch):
+    for number in range(20):
+        memjog.save("Text", name=f"n{number}", scope="user")
+    memjog.clear(scope="user")
+    flushed, fsync = set(), os.fsync
+
+    def watched(descriptor):
+        if not list(user.glob("n*.md")):
+            flushed.add(os.fstat(descriptor).st_ino)
+        fsync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", watched)
+    memjog.undo()
+    assert len(flushed & {path.stat().st_ino for path in user.glob("*.md")}) == 21

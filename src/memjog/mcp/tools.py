@@ -15,6 +15,7 @@ from memjog.store.outcome import Outcome
 _PAGE = 100
 _HITS = 8
 _MAX_HITS = 50
+_IF_UNTRUSTED = " Any that came with the repository are withheld until the person runs `memjog trust`."
 
 
 def text(description: str = "", **more: Any) -> dict[str, Any]:
@@ -60,7 +61,8 @@ def list_memories(memory: Operations, category: str | None = None, scope: str | 
     found = memory.list(category=category, scope=scope, offset=offset, limit=_PAGE + 1)
     if not found:
         places = "".join(f" in {line(shorten(place, 80))}" for place in (category, scope) if place)
-        return f"There are no {'more ' if offset else ''}memories{places}."
+        withheld = _IF_UNTRUSTED if scope and scope.endswith("project") and not offset else ""
+        return f"There are no {'more ' if offset else ''}memories{places}.{withheld}"
     shown = pages.fitting(map(pages.entry, found[:_PAGE]))
     rest = f"There are more. Call again with offset={offset + len(shown)}."
     return pages.listing(shown, rest if len(shown) < len(found) else "")

@@ -8,7 +8,7 @@ a bad entry spoils no other, and an edit rewrites only the entries that it chang
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,8 +22,16 @@ STRUCTURED_KEYS = frozenset({"surfaces", "gate", "metadata"})
 
 _OPENING = re.compile(r"\s*---[ \t]*(?:\r\n|\r|\n)")
 _CLOSING = re.compile(r"(?:---|\.\.\.)(?<![^\r\n]...)[ \t]*(?:\r\n|\r|\n|\Z)")
-_KEY = re.compile(r"""(["']?)(\w[\w .-]{0,80}?)\1[ \t]*:(?=\s|\Z)""")
+_KEY = re.compile(r"""(["']?)([\w$][\w ./-]{0,80}?)\1[ \t]*:(?=\s|\Z)""")
 _YAML_SYNTAX = tuple("\"'|>[{")
+_COMMON_KEYS = PROSE_KEYS | {"type"}
+_QUOTED = r"""(?:(?<!\\)"(?:[^"\\]|\\.)*+"|'[^']*+')"""
+_BRACES = r"\{[^\s{}:]*+\}"
+_NEEDS_QUOTES = rf"""(?x)
+    ( (?=[\s-]) \s*+ (?:-[ ])?+ (?:[\w-]++:[ ]++)?+ )  # the indent, a list's dash, a key
+    ( (?= [*`] | {_BRACES}[^\s,}}] | [^\[{{"'].*:[ ] ) (?!.*\s\#) .+ )  # *.py, {{a,b}}/c or a: b, with no comment
+"""
+_GLOB_IN_FLOW = rf"""(?=\*|[\w./*-]*+{_BRACES})(?:[^'",{{}}\[\]]|{_BRACES})++"""
 
 
 @dataclass
@@ -67,13 +75,12 @@ class Document:
         """The file with these keys set (None removes one) and, if given, a new body."""
         if self.faults or not self._encoding:
             raise InvalidError(self.faults[0])
-        loose = {key: self.fields[key] for key in self.loose_keys if key in PROSE_KEYS}
-        pending = {**loose, **changes}
-        parts = []
+        pending = {**{entry.key: self.fields[entry.key] for entry in self._entries if self._misleads(entry)}, **changes}
+        rewritten, parts = set(pending), []
         for entry in self._entries:
             if entry.key in pending:
-                parts.append(self._entry_text(entry.key, pending.pop(entry.key)))
-            elif entry.key not in changes:  # a repeated key would override the change
+                parts.append(self._entry_text(entry.key, pending.pop(entry.key), _comments(entry)))
+            elif entry.key not in rewritten:  # a repeated key would override the change
                 parts += entry.lines
             parts += entry.after
         parts += [self._entry_text(key, value) for key, value in pending.items()]
@@ -82,8 +89,18 @@ class Document:
         text = self._bom + (self._opening or fence) + "".join(parts) + closing + self._body_text(body)
         return encode(text, self._encoding)
 
-    def _entry_text(self, key: str, value: object) -> str:
-        return "" if value is None else values.dump(key, value).replace("\n", self._newline)
+    def _misleads(self, entry: _Entry) -> bool:
+        """Whether other tools would fail to find a key that they all read, or take its text for something else."""
+        value = self.fields.get(entry.key)
+        if entry.key not in _COMMON_KEYS or not isinstance(value, str) or not value:
+            return False
+        return not entry.is_yaml or not values.is_read_as("".join(entry.lines), {entry.key: value})
+
+    def _entry_text(self, key: str, value: object, comments: Sequence[str] = ()) -> str:
+        lines = [] if value is None else values.dump(key, value).split("\n")[:-1]
+        if len(lines) == len(comments) == 1:
+            return f"{lines[0]}  {comments[0]}{self._newline}"
+        return "".join(line + self._newline for line in [*comments, *lines])
 
     def _body_text(self, body: str | None) -> str:
         if body is None or trim(body) == self.body:
@@ -142,9 +159,12 @@ class Document:
                 if isinstance(value, str) or not prose:
                     return value
             except ValueError as error:
-                if entry.key == "surfaces" and (mended := _mended([f"key: {head}", *more])):
+                if entry.key in ("surfaces", "metadata") and (mended := _mended([f"key: {head}", *more])):
                     entry.is_yaml = False
                     return mended
+                if prose and not more and re.fullmatch(r'"[^"]*"', head):  # a Windows path or a regular expression
+                    entry.is_yaml = False
+                    return head[1:-1]
                 if entry.key in STRUCTURED_KEYS:
                     self.faults.append(f"its `{entry.key}` is not valid YAML ({error})")
             entry.is_yaml = False
@@ -190,8 +210,19 @@ def _split(head: str) -> list[_Entry]:
     return entries
 
 
+def _comments(entry: _Entry) -> list[str]:
+    """Those within an entry's lines, which outlast its value."""
+    found = []
+    prose = entry.key in PROSE_KEYS
+    mark = r"(?<=\s\s)#\s" if prose and not entry.is_yaml else r"(?<!\S)#"
+    for line in entry.lines[: 1 if prose or _is_block(entry) else None]:
+        skipped = re.finditer(rf"(?<![^\s\[{{,]){_QUOTED}|{mark}(.*)", line.rstrip())
+        found += [f"# {each[1].strip()}" for each in skipped if each[1]]
+    return found
+
+
 def _mended(lines: list[str]) -> object:
-    """An entry's value despite the usual slips of a hand edit: tabs to indent, and an unquoted glob such as `*.py`."""
+    """An entry's value despite the usual slips of a hand edit: tabs to indent, and no quotes on `*.py` or `a: b`."""
     with suppress(ValueError):
         return values.load("\n".join(map(_mended_line, lines)))["key"]
     return None
@@ -200,9 +231,9 @@ def _mended(lines: list[str]) -> object:
 def _mended_line(line: str) -> str:
     text = line.lstrip(" \t")
     line = line[: len(line) - len(text)].expandtabs(2) + text
-    if alone := re.fullmatch(r"(\s*+(?:- )?(?:match: +)?)(\*[^'#]*+)", line):
-        return f"{alone[1]}'{alone[2].rstrip()}'"
-    quoted_or_glob = r"""(?:"[^"]*+")|'[^']*+'|((?:(?<=: )|(?<=, )|(?<=\[))\*[^'",{}\[\]]*+)"""
+    if alone := re.fullmatch(_NEEDS_QUOTES, line.rstrip()):
+        return alone[1] + "'" + alone[2].replace("'", "''") + "'"
+    quoted_or_glob = rf"{_QUOTED}|(?:(?<=: )|(?<=, )|(?<=\[))({_GLOB_IN_FLOW})"
     return re.sub(quoted_or_glob, lambda found: f"'{found[1].rstrip()}'" if found[1] else found[0], line)
 
 

@@ -10,7 +10,7 @@ from memjog.errors import InvalidError
 from memjog.memory import gates, parsing, values
 from memjog.memory.document import Document, trim
 from memjog.memory.names import checked_name
-from memjog.memory.record import KINDS, TYPES, Memory, Surface, default_type
+from memjog.memory.record import CATEGORIES, KINDS, TYPES, Memory, Surface, default_type
 from memjog.memory.redaction import redact
 from memjog.memory.surfaces import checked_surfaces
 from memjog.memory.text import one_line, shorten
@@ -57,7 +57,8 @@ class Draft:
     @property
     def folder(self) -> str:
         """The category that a memory with no name of its own goes to."""
-        return checked_name(f"{(self.category or 'facts').strip('/')}/x").rpartition("/")[0]
+        category = (self.category or "facts").strip("/")
+        return category.lower() if category.lower() in CATEGORIES else checked_name(f"{category}/x").rpartition("/")[0]
 
     @property
     def full_name(self) -> str | None:
@@ -98,36 +99,44 @@ class Draft:
         if redact(f"{self.category or ''} {self.name or ''}")[1]:
             raise InvalidError("The name looks like a secret. Choose another.")
 
-    def applied_to(self, old: bytes | None, name: str, origin: Mapping[str, str]) -> bytes:
-        """The file after this draft, which must be clean. It is `old` itself if nothing would change."""
+    def applied_to(self, old: bytes | None, name: str, origin: Mapping[str, str], hint: str = "") -> bytes:
+        """The file after this draft, which must be clean. It is `old` itself if nothing would change.
+
+        `hint` is what MEMORY.md says of the old file.
+        """
         document = Document(old or b"")
-        before = None if old is None else parsing.parse(old, name)
+        before = None if old is None else parsing.parse(old, name, hint=hint)
         body = self.content if self.content is not None else before.body if before else ""
+        given = self._given_keys(document) | dict(self.extra)
+        is_same = all(document.fields.get(key) == value for key, value in given.items())
+        if old is not None and before and body == before.body and is_same:
+            return old
         changes = self._standard_keys(document, before, body, name) | self._given_keys(document)
         if before is None:
             changes |= {"origin": dict(origin), "created": parsing.now()}
         changes = {k: v for k, v in (changes | dict(self.extra)).items() if document.fields.get(k) != v}
         if "description" in changes and parsing.DERIVED not in self.extra:
-            is_given = self.description or "description" in self.extra
-            changes[parsing.DERIVED] = None if is_given else parsing.derived_mark(changes["description"])
+            line = _summary(body, parsing.DESCRIPTION_LENGTH)
+            follows = "description" not in given and changes["description"] == line
+            changes[parsing.DERIVED] = parsing.derived_mark(changes["description"]) if follows else None
         if before and before.index_line and parsing.INDEX_LINE not in self.extra and body != before.body:
             changes[parsing.INDEX_LINE] = None  # it summed up the old text
-        if old is not None and before and body == before.body and not changes:
-            return old
         only_verifies = {"verified"} in (set(changes), set(self._given_keys(document)))
         if before and (body != before.body or not only_verifies):
             changes.setdefault("updated", parsing.now())
         return document.edited(changes, self.content)
 
     def _standard_keys(self, document: Document, before: Memory | None, body: str, name: str) -> dict[str, Any]:
-        """The three keys that every file gets. One that was made from the old text follows the new."""
+        """The three keys that every file gets, as they read before. One made from the old text follows the new."""
         keys = {}
         for key, current, length in (
             ("name", before and before.title, parsing.TITLE_LENGTH),
             ("description", before and before.description, parsing.DESCRIPTION_LENGTH),
         ):
-            if not document.fields.get(key) or (before and current == _summary(before.body, length)):
+            if not before or not current or current == _summary(before.body, length):
                 keys[key] = _summary(body, length) or name
+            elif not document.fields.get(key):
+                keys[key] = current
         if not document.fields.get("type"):
             keys["type"] = before.type if before else default_type(name)
         return keys

@@ -41,6 +41,16 @@ def load(text: str, *, typed: bool = True) -> Any:
     return values[0] if values else None
 
 
+def is_read_as(text: str, meant: object) -> bool:
+    """Whether an ordinary parser, with all of YAML 1.1's surprises, makes that of the text."""
+    import yaml
+
+    try:
+        return bool(yaml.safe_load(text) == meant)
+    except (yaml.YAMLError, ValueError):  # the latter for a date that no calendar has
+        return False
+
+
 def _build(event: Any, rest: Iterator[Any], depth: int, typed: bool) -> Any:
     import yaml
 

@@ -48,6 +48,7 @@ def key_path(workspace: Workspace, key: str) -> list[str]:
 def change(workspace: Workspace, key: str, value: object) -> None:
     """Set a key, or with None remove it. Text is taken as the type that the key has."""
     key_path(workspace, key)
+    workspace.check_may_write()
     value = _typed(key, value) if isinstance(value, str) else value
     if not _tightens(workspace, key, value):
         workspace.require_person("loosen a setting")
@@ -98,7 +99,10 @@ def _typed(key: str, text: str) -> object:
 def _folder(text: str) -> str:
     if not text.strip():
         raise InvalidError("The folder is empty text. Name one, or unset the setting to use the usual folder.")
-    return text.strip() if text.strip().startswith("~") else os.path.abspath(text.strip())
+    folder = text.strip() if text.strip().startswith("~") else os.path.abspath(text.strip())
+    if os.path.isfile(os.path.expanduser(folder)):
+        raise InvalidError(f"{folder} is a file. Name a folder, or read the file with `memjog link --from`.")
+    return folder
 
 
 def _tightens(workspace: Workspace, key: str, value: object) -> bool:

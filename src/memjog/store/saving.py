@@ -8,10 +8,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from memjog.errors import ConflictError, InvalidError, NotFoundError
+from memjog.memory.document import Document
 from memjog.memory.draft import Draft
+from memjog.memory.listing import LISTING
 from memjog.memory.names import checked_name, slug
 from memjog.memory.parsing import expiry, fingerprint, first_line, parse, revision_of
 from memjog.memory.record import Memory
+from memjog.memory.redaction import redact
 from memjog.memory.text import shorten
 from memjog.store.outcome import Outcome, Status
 from memjog.store.reading import is_listing, without_secrets
@@ -38,7 +41,8 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
     caller = batch.workspace.caller
     origin = {"by": caller.role, "host": caller.host, "agent": batch.workspace.agent}
     try:
-        new = draft.applied_to(old, name, {key: value for key, value in origin.items() if value})
+        hint = _hint(scope, name, old) if old and draft.content is None else ""
+        new = draft.applied_to(old, name, {key: value for key, value in origin.items() if value}, hint)
     except InvalidError as error:
         path = scope.path(f"{name}.md")
         raise InvalidError(f"{path} is left as it is, because {error}. Mend it by hand first.") from None
@@ -50,6 +54,14 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
     batch.put(scope, name, new, memory=memory)
     status: Status = "created" if old is None else "unchanged" if new == old else "updated"
     return Outcome(status, memory, redactions, notes=tuple(_surprises(draft, memory, old)))
+
+
+def _hint(scope: Scope, name: str, data: bytes) -> str:
+    """What MEMORY.md says of a file that has no description, and which would be lost once it gets one."""
+    if Document(data).fields.get("description"):
+        return ""
+    folders = ["", *itertools.accumulate(f"{folder}/" for folder in name.split("/")[:-1])]
+    return redact(scope.hints(folder + LISTING for folder in folders).get(f"{name}.md", ""))[0]
 
 
 def _surprises(draft: Draft, memory: Memory, old: bytes | None) -> Iterator[str]:

@@ -150,9 +150,12 @@ class Workspace:
     def is_read_only(self) -> bool:
         return self.caller.read_only or self.settings.agents.get(self.agent, {}).get("access") == "read"
 
-    def check_writable(self, scope: Scope) -> None:
+    def check_may_write(self) -> None:
         if self.is_read_only:
             raise DeniedError("Memory is read-only for this caller. Nothing was changed.")
+
+    def check_writable(self, scope: Scope) -> None:
+        self.check_may_write()
         if not scope.writable:
             raise DeniedError(f"{scope.folder} is read-only to memjog. Nothing was changed.")
         if self.agent and not self.owns(scope) and self.caller.scopes is None:
