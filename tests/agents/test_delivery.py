@@ -83,6 +83,17 @@ def test_compaction_brings_the_briefing_and_the_surfaces_again(installed, projec
     assert last.count(BRIEFED) == last.count("Prices are in cents") == 1
 
 
+def test_gemini_holds_the_very_first_call_after_compaction(installed, project):
+    deploy = {"shell": "echo deploy >> ran.txt"}
+    seen(installed("gemini", [deploy, deploy, *({"shell": f"seq -f %0100g {n} 280"} for n in range(4)), DONE]))
+
+    full = {"shell": "echo full", "input_tokens": 990_000}
+    requests = seen(installed("gemini", [full, {"shell": "echo deploy again >> ran.txt"}, DONE], resume=True))
+
+    assert first_with(requests, "SCRIPTED-SUMMARY") == 1
+    assert (project / "ran.txt").read_text() == "deploy\n"
+
+
 @every_host
 def test_resuming_neither_doubles_the_briefing_nor_loses_the_prompt(installed, host):
     seen(installed(host, [{"shell": "echo one"}, DONE], "The first prompt."))

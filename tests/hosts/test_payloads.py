@@ -140,6 +140,48 @@ def test_with_no_event_after_compaction_the_next_result_brings_the_briefing(send
     assert briefed == [True, False, False, True, False]
 
 
+@pytest.mark.parametrize(
+    ("host", "before", "after", "compact"),
+    [
+        ("cursor", {"event": "preToolUse"}, {"event": "postToolUse"}, {"event": "preCompact"}),
+        ("copilot", {}, {"toolResult": {}}, {"trigger": "auto"}),
+        ("gemini", {"event": "BeforeTool"}, {"event": "AfterTool"}, None),
+    ],
+)
+def test_the_first_call_after_compaction_is_held_again_and_only_once(send, home, write, host, before, after, compact):
+    transcript = write(home / "chat.jsonl", "")
+
+    def call(fields, command):
+        tool = calling("Shell" if host == "cursor" else "run_shell_command", command=command)
+        own = {"toolName": "bash", "toolArgs": {"command": command}}
+        return send(host, **fields, **tool, **own, transcript_path=str(transcript))
+
+    assert ["Weekdays" in call(before, "deploy") for _ in range(2)] == [True, False]
+    if compact:
+        send(host, **compact)
+    else:
+        transcript.write_text('{"$patch": {"removeIds": ["m1"]}}\n')
+    assert ["Weekdays" in call(before, "deploy") for _ in range(2)] == [True, False]
+    assert "Esperanto" in call(after, "deploy")
+    assert not call(before, "deploy again")
+
+
+def test_a_subagent_of_gemini_is_not_held_again_for_being_briefed_late(send):
+    send("gemini", "BeforeTool", **calling("invoke_agent", agent_name="generalist"))
+    deploy = calling("run_shell_command", command="deploy")
+    assert ["Weekdays" in send("gemini", "BeforeTool", **deploy) for _ in range(2)] == [True, False]
+    assert "Esperanto" in send("gemini", "AfterTool", **deploy)
+    assert not send("gemini", "BeforeTool", **calling("run_shell_command", command="deploy again"))
+
+
+@pytest.mark.parametrize("tool", ["read_memory", "ReadMemory"])
+def test_once_the_model_has_read_the_memory_another_matching_call_passes(send, monkeypatch, tool):
+    monkeypatch.setenv("CLAUDECODE", "1")
+    assert "Weekdays" in send("claude", "PreToolUse", **calling("Bash", command="deploy a"))
+    send("claude", "PostToolUse", **calling(f"mcp__memjog__{tool}", name="weekdays-only"))
+    assert not send("claude", "PreToolUse", **calling("Bash", command="deploy b"))
+
+
 def test_copilots_prompt_is_kept_whole(send):
     reply = json.loads(send("copilot", prompt="the invoice", transformedPrompt="<now/> the invoice"))
     assert reply["modifiedTransformedPrompt"].startswith("<now/> the invoice\n\n<memjog>")

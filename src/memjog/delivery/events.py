@@ -21,8 +21,7 @@ class Event:
                when the model is called again and so has read every reply so far; `compact`, before
                compaction; `stop`, when the agent has answered
     begins     whether the briefing goes with this event: `always` starts the context afresh,
-               `unless-briefed` only if it has none (a resumed run) or its `epoch` has changed
-    epoch      for a host that does not announce compaction: any text that changes when one happens
+               `unless-briefed` only if it has none (a resumed run)
     subagent   the subagent's id; `agent` is its role, and empty for a generic one
     folder     where the agent is working; `project` is where it was started, if the host says
     reads, writes    paths, absolute or relative to `folder`; those in `command` are found by memjog
@@ -48,7 +47,6 @@ class Event:
         project: str = "",
         transcript: str = "",
         begins: Begins = "",
-        epoch: str = "",
         prompt: str = "",
         command: str = "",
         reads: Sequence[str] = (),
@@ -66,7 +64,7 @@ class Event:
         self.kind, self.host, self.session = kind, host, session
         self.subagent, self.agent = subagent, agent
         self.folder, self.project, self.transcript = folder, project, transcript
-        self.begins, self.epoch = begins, epoch
+        self.begins = begins
         self.prompt, self.command, self.reads, self.writes = prompt, command, reads, writes
         self.output, self.failed, self.memory = output, failed, memory
         self.call, self.call_id, self.turns, self.batch = call, call_id, turns, batch

@@ -55,9 +55,11 @@ class Moment:
 
     def answer(self, context: Context) -> Delivery:
         event = self._event
-        briefing = self._brief(context) if self._begins(context) else Delivery()
+        if event.begins == "always":
+            context.begin_anew()
+        briefing = self._brief(context) if self._briefing_is_due(context) else Delivery()
         room = event.room - (frame.size(briefing.text) if briefing.text else 0)
-        if event.kind in ("prompt", "turn"):
+        if event.kind in ("prompt", "turn") or (event.kind == "after" and event.memory):
             Holds(context, event).were_read()
         if event.kind == "before":
             rest = self._before_call(context, room)
@@ -68,10 +70,11 @@ class Moment:
         text = "\n".join(filter(None, [briefing.text, rest.text]))
         return Delivery(text, hold=rest.hold, notice=briefing.notice or rest.notice)
 
-    def _begins(self, context: Context) -> bool:
-        if self._event.begins == "unless-briefed":
-            return context.state("context").get("epoch") != self._event.epoch
-        return self._event.begins == "always"
+    def _briefing_is_due(self, context: Context) -> bool:
+        if self._event.kind not in ("start", "prompt", "after"):
+            return False
+        briefing = context.state("context").get("briefing")
+        return briefing == "owed" or (bool(self._event.begins) and briefing != "given")
 
     def _refresh(self) -> None:
         if not self._is_fresh:
@@ -84,8 +87,7 @@ class Moment:
 
         self._refresh()
         catalog, event, project = self._catalog, self._event, self._workspace.project
-        context.begin_anew()
-        context.state("context").update(epoch=event.epoch, digest=catalog.digest, roots=[project and project.root])
+        context.state("context").update(briefing="given", digest=catalog.digest, roots=[project and project.root])
         if catalog.folders(lambda scope: scope.repository):
             context.state("context")["untrusted"] = not self._workspace.trust.granted
         updates.since_last_look(catalog, context)

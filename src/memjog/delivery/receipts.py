@@ -93,6 +93,13 @@ def open_context(home: str, session: str, subagent: str) -> Iterator[Context]:
             db.close()
 
 
+def note_compaction(home: str, session: str) -> None:
+    """For a host with no event after compaction: holds apply again at once, and the briefing comes when it can."""
+    with open_context(home, session, "") as context:
+        context.begin_anew()
+        context.state("context")["briefing"] = "owed"
+
+
 def _begin(path: str) -> sqlite.Connection | None:
     for _ in range(2):
         try:

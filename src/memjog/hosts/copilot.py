@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 
 from memjog.delivery.events import Event
-from memjog.hosts import compactions, payloads
+from memjog.delivery.receipts import note_compaction
+from memjog.hosts import payloads
 from memjog.hosts.payloads import table, text
+from memjog.store.files import memjog_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +61,8 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
     event.failed |= bool(event.command and told and not code.startswith("0"))
     if kind == "start":
         event.begins = "unless-briefed" if payload["source"] == "resume" else "always"
-    compactions.follow(event)
+    elif kind == "compact":
+        note_compaction(memjog_home(), event.session)
     return event
 
 

@@ -10,8 +10,10 @@ from __future__ import annotations
 import os
 
 from memjog.delivery.events import Event
-from memjog.hosts import compactions, payloads
+from memjog.delivery.receipts import note_compaction
+from memjog.hosts import payloads
 from memjog.hosts.payloads import table, text
+from memjog.store.files import memjog_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +57,8 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
         payloads.describe_own_call(event, own, arguments)
     else:
         payloads.describe_call(event, _TOOLS.get(tool), arguments)
-    compactions.follow(event)
+    if kind == "compact":
+        note_compaction(memjog_home(), event.session)
     return event
 
 

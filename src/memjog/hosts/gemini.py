@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from memjog.delivery.events import Event
-from memjog.delivery.receipts import open_context
+from memjog.delivery.receipts import note_compaction, open_context
 from memjog.hosts import payloads
 from memjog.hosts.payloads import table, text
 from memjog.store.files import memjog_home
@@ -63,13 +63,13 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
         _describe_call(event, payload)
     with open_context(memjog_home(), event.session, "(gemini)") as notes:
         _follow_subagents(event, payload, notes.state("subagents"))
-        if event.subagent:
-            event.begins = "unless-briefed" if kind == "after" else ""
-        elif kind in ("start", "prompt", "after"):
-            event.epoch = _epoch(event.transcript, notes.state("transcript"))
-            event.begins = "unless-briefed" if kind != "after" or event.epoch else ""
+        compacted = not event.subagent and _was_compacted(event.transcript, notes.state("transcript"))
+    if compacted:
+        note_compaction(memjog_home(), event.session)
     if kind == "start" and payload.get("source") != "resume":
         event.begins = "always"
+    elif kind in ("start", "prompt") or (kind == "after" and event.subagent):
+        event.begins = "unless-briefed"
     return event
 
 
@@ -109,8 +109,9 @@ def _follow_subagents(event: Event, payload: Mapping[str, Any], notes: dict[str,
         event.agent = roles.pop() if len(roles) == 1 else ""  # side by side, they cannot be told apart
 
 
-def _epoch(path: str, notes: dict[str, Any]) -> str:
-    """Text that changes when the transcript drops messages that the model saw. Only its new lines are read."""
+def _was_compacted(path: str, notes: dict[str, Any]) -> bool:
+    """Whether the transcript has dropped messages that the model saw since the last look. Only new lines are read."""
+    dropped = notes.get("dropped")
     if os.path.isfile(path) and os.access(path, os.R_OK):
         if notes.get("path") != path or os.path.getsize(path) < notes["offset"]:
             notes.update(path=path, offset=0, unseen=[])
@@ -120,14 +121,14 @@ def _epoch(path: str, notes: dict[str, Any]) -> str:
                 if line.endswith(b"\n"):
                     notes["offset"] += len(line)
                 _read_line(line, notes)
-    return text(notes, "epoch")
+    return notes.get("dropped") != dropped
 
 
 def _read_line(line: bytes, notes: dict[str, Any]) -> None:
     if b'"removeIds"' in line:
         removed = table(table(line.decode("utf-8", "replace")).get("$patch")).get("removeIds")
         if isinstance(removed, list) and (seen := [str(id) for id in removed if id not in notes["unseen"]]):
-            notes["epoch"] = seen[0]
+            notes["dropped"] = seen[0]
     elif any(f'"{kind}"'.encode() in line[:200] for kind in _NOT_FOR_THE_MODEL):
         message = table(line.decode("utf-8", "replace"))
         if message.get("type") in _NOT_FOR_THE_MODEL:

@@ -67,7 +67,7 @@ def describe_call(event: Event, action: Action | None, arguments: Mapping[str, A
 def describe_own_call(event: Event, tool: str, arguments: Mapping[str, Any]) -> None:
     """Likewise for one of memjog's MCP tools, named without the host's prefix."""
     event.call = own_call(tool, arguments)
-    if tool == "read_memory" and not event.failed:
+    if tool in ("read_memory", "ReadMemory") and not event.failed:  # the second under `mcp --tools fulcrum`
         event.memory = text(arguments, "name")
 
 
