@@ -190,6 +190,21 @@ def test_a_moved_memjog_replaces_its_old_entries_and_keeps_the_persons_changes(i
     assert (server["args"], server["env"]) == (["mcp", "--tools", "fx"], {"A": "b"})
 
 
+@pytest.mark.parametrize(
+    ("host", "name", "key", "server"),
+    [
+        ("opencode", ".config/opencode/opencode.json", "mcp", {"command": ["/old/memjog", "mcp", "--tools", "fx"]}),
+        ("cursor", ".cursor/mcp.json", "mcpServers", {"command": "uvx", "args": ["memjog", "mcp", "--tools", "fx"]}),
+    ],
+)
+def test_the_servers_options_are_kept_however_it_was_started(install, home, write, host, name, key, server):
+    path = write(home / name, json.dumps({key: {"memjog": server}}))
+    install(host)
+    new = parsed(path)[key]["memjog"]
+    words = [new["command"], *new["args"]] if "args" in new else new["command"]
+    assert words == [*Launch.of(str(home)).server, "--tools", "fx"]
+
+
 def test_hooks_that_codex_approved_by_position_keep_it(install, uninstall, home):
     install("codex")
     path = home / ".codex/hooks.json"
@@ -263,6 +278,8 @@ def test_with_no_script_the_module_is_run_and_the_repository_cannot_shadow_it(ho
     [
         ("claude", ".claude/settings.json", '{"disableAllHooks": true}', "disableAllHooks"),
         ("codex", ".codex/config.toml", "[features]\nhooks = false\n", "features.hooks"),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"disabled": ["a", "memjog"]}}', "hooksConfig.disabled"),
+        ("gemini", ".gemini/settings.json", '{"mcp": {"excluded": ["memjog"]}}', "mcp.excluded"),
     ],
 )
 def test_a_setting_that_switches_the_hooks_off_is_named(install, home, write, host, name, text, setting):

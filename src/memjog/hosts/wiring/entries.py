@@ -100,8 +100,9 @@ class Server:
     def merged(self, old: object) -> dict[str, Any]:
         old = table(old)
         new = {**self.settings, **old, "command": self.settings["command"]}
-        if "args" in new and _items(new["args"])[: len(self.settings["args"])] != self.settings["args"]:
-            new["args"] = self.settings["args"]
+        holder = "args" if "args" in self.settings else "command"  # opencode lists the arguments with the program
+        words = _items(old.get(holder))
+        new[holder] = self.settings[holder] + (words[words.index("mcp") + 1 :] if "mcp" in words else [])
         theirs = table(old.get(self.env_key))
         new[self.env_key] = {name: value for name, value in theirs.items() if name != "MEMJOG_HOME"} | dict(self.env)
         return {key: value for key, value in new.items() if value != {} or old.get(key) == {}}

@@ -14,14 +14,14 @@ from memjog.hosts.wiring import jsonc, plans, tables
 from memjog.hosts.wiring.entries import NAME, Server
 from memjog.hosts.wiring.parts import JsonPart, OwnFile, Part, TomlPart
 
-_SWITCHES: dict[str, list[tuple[tuple[str, ...], bool]]] = {
+_SWITCHES: dict[str, list[tuple[tuple[str, ...], bool | str]]] = {
     "claude": [(("disableAllHooks",), True)],
     "codex": [(("features", "hooks"), False), (("mcp_servers", NAME, "enabled"), False)],
-    "gemini": [(("hooksConfig", "enabled"), False)],
+    "gemini": [(("hooksConfig", "enabled"), False), (("hooksConfig", "disabled"), NAME), (("mcp", "excluded"), NAME)],
     "pi": [(("mcpServers", NAME, "enabled"), False)],
     "opencode": [(("mcp", NAME, "enabled"), False)],
 }
-"""For each host, the settings that turn the hooks or the server off, and the value that does it."""
+"""For each host, the settings that turn the hooks or the server off, and the value or list item that does it."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,9 @@ def _read_part(host: str, part: Part, text: str, registration: Registration) -> 
         if entry := table(_at(values, (server.key, NAME))):
             words = [*_words(entry.get("command")), *_words(entry.get("args"))]
             registration.servers.add(_command(words, entry.get(server.env_key)))
-    switches = _SWITCHES.get(host, [])
-    registration.switched_off += [(part.path, ".".join(key)) for key, off in switches if _at(values, key) is off]
+    for key, off in _SWITCHES.get(host, []):
+        if (value := _at(values, key)) is off or off in _words(value):
+            registration.switched_off.append((part.path, ".".join(key)))
 
 
 def _at(values: object, path: Sequence[str]) -> object:
