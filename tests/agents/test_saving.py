@@ -105,6 +105,8 @@ def test_a_generic_subagent_writes_as_its_parent_does(installed, memjog):
 def test_a_named_subagent_of_codex_has_its_roles_memory_and_writes_there(installed, memjog, home, write):
     role = 'name = "reviewer"\ndescription = "Reviews changes"\ndeveloper_instructions = "You review."\n'
     write(home / ".codex/agents/reviewer.toml", role)
+    # Once this wait is over Codex goes on without the tools, and on a busy machine the server can take that long.
+    write(home / ".codex/config.toml", "mcp_optional_startup_grace_ms = 60000\n")
     memjog.save("Look at the tests first", scope="agent:reviewer")
     spawn = {
         "tool": "spawn_agent",
