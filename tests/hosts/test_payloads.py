@@ -182,6 +182,14 @@ def test_once_the_model_has_read_the_memory_another_matching_call_passes(send, m
     assert not send("claude", "PreToolUse", **calling("Bash", command="deploy b"))
 
 
+def test_a_subagent_of_copilot_is_briefed_with_its_role_and_leaves_its_parents_context_alone(send, memjog):
+    memjog.save("Look at the tests first", scope="agent:reviewer")
+    read = {"toolName": "view", "toolArgs": {"path": "src/prices.py"}, "toolResult": {}}
+    assert "cents" in send("copilot", **read)
+    assert "Look at the tests first" in json.loads(send("copilot", agentName="reviewer"))["additionalContext"]
+    assert not send("copilot", **read)
+
+
 def test_copilots_prompt_is_kept_whole(send):
     reply = json.loads(send("copilot", prompt="the invoice", transformedPrompt="<now/> the invoice"))
     assert reply["modifiedTransformedPrompt"].startswith("<now/> the invoice\n\n<memjog>")

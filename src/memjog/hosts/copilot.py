@@ -18,7 +18,15 @@ if TYPE_CHECKING:
     from memjog.delivery.events import Delivery, Kind
     from memjog.hosts.payloads import Action
 
-EVENTS = ("sessionStart", "userPromptTransformed", "preToolUse", "postToolUse", "postToolUseFailure", "preCompact")
+EVENTS = (
+    "sessionStart",
+    "subagentStart",
+    "userPromptTransformed",
+    "preToolUse",
+    "postToolUse",
+    "postToolUseFailure",
+    "preCompact",
+)
 _KIND_BY_FIELD: dict[str, Kind] = {
     "toolResult": "after",
     "error": "after",
@@ -26,6 +34,7 @@ _KIND_BY_FIELD: dict[str, Kind] = {
     "transformedPrompt": "prompt",
     "trigger": "compact",
     "source": "start",
+    "agentName": "start",
 }
 _TOOLS: dict[str, Action] = {
     "bash": "shell",
@@ -36,6 +45,7 @@ _TOOLS: dict[str, Action] = {
     "apply_patch": "patch",
 }
 _OWN_TOOLS = "memjog-"
+_GENERIC = ("general-purpose", "explore", "task", "code-review", "research")
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
@@ -60,7 +70,10 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
     _, told, code = event.output[-60:].rpartition("with exit code ")
     event.failed |= bool(event.command and told and not code.startswith("0"))
     if kind == "start":
-        event.begins = "unless-briefed" if payload["source"] == "resume" else "always"
+        event.begins = "unless-briefed" if payload.get("source") == "resume" else "always"
+        if "source" not in payload:  # only its start names a subagent: its calls pass for its parent's
+            event.subagent = text(payload, "agentName")
+            event.agent = payloads.role(event.subagent, _GENERIC)
     elif kind == "compact":
         note_compaction(memjog_home(), event.session)
     return event
