@@ -60,6 +60,28 @@ def test_files_touched_through_the_shell_count(rule, send):
     assert send("pre-command", "cat > db/new.sql <<EOF\nx\nEOF").hold
 
 
+def test_a_wildcard_in_the_shell_stands_for_the_files_that_it_matches(rule, send, project, write):
+    write(project / "config/prod.yaml", "")
+    rule("read", "config/prod.yaml", name="reading")
+    rule("write", "config/prod.yaml", name="writing")
+    assert not send("command", "cat 'config/*'").text
+    assert not send("pre-command", "ls config/* && rm config/*.bak").hold
+    assert "reading" in send("command", "cd config && head *.yaml").text
+    assert send("pre-command", "sed -i s/a/b/ */*.yaml").hold
+
+
+def test_moving_into_a_project_tells_what_its_briefing_would_have(memjog, hook, project, home, write):
+    write(project / ".memjog/memory/team.md", "Squash before merging")
+    write(project / "GEMINI.md", "Be brief")
+    hook("SessionStart", source="startup", cwd=str(home))
+    first, second = (hook("PostToolUse", **bash("ls")).text for _ in range(2))
+    assert "Not loaded: 1 memory" in first
+    assert "not trusted (`memjog trust`): GEMINI.md" in first
+    assert not second
+    memjog.trust()
+    assert "read them: GEMINI.md" in hook("UserPromptSubmit", prompt="Go on").text
+
+
 def test_moving_into_a_project_opens_it(rule, hook, project, home):
     rule("workspace-open")
     assert "Mind" not in hook("SessionStart", source="startup", cwd=str(home)).text
@@ -166,6 +188,13 @@ def test_receipts_tell_what_happened_and_why(run, rule, hook):
     assert "held" in run("why", "--command", "git push").stdout
     assert "Nothing would" in run("why", "--file", "a.py").stdout
     assert run("why", "--json").json == report.json
+
+
+def test_why_tries_a_gate_as_a_given_host(run, rule):
+    rule("pre-command", "git push*", gate={"host": "codex"})
+    shut, opened = (run("why", "rule", "--command", "git push", "--host", host).stdout for host in ("pi", "codex"))
+    assert ("does not hold here" in shut, "held" in shut) == (True, False)
+    assert ("does not hold here" in opened, "held" in opened) == (False, True)
 
 
 def test_a_change_back_to_an_earlier_text_is_delivered(memjog, rule, send):

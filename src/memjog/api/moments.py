@@ -90,9 +90,10 @@ class Why:
         file: str | None = None,
         prompt: str | None = None,
         error: str | None = None,
+        host: str | None = None,
         **target: Unpack[Target],
     ) -> list[Receipt]:
-        """What these would bring in a fresh context. Nothing is run or remembered."""
+        """What these would bring in a fresh context of `host`. Nothing is run or remembered."""
         tried = {
             "prompt": prompt,
             "read": file,
@@ -103,15 +104,19 @@ class Why:
         }
 
         def work(catalog: Catalog) -> list[Receipt]:
+            catalog.host = host or catalog.host
             events = [event_for(catalog.workspace, on, text) for on, text in tried.items() if text]
             return reports.rehearse(catalog, events)
 
         return self._access.run(work, target)
 
-    def account(self, name: str, *, scope: str | None = None, **target: Unpack[Target]) -> tuple[str, list[str]]:
+    def account(
+        self, name: str, *, scope: str | None = None, host: str | None = None, **target: Unpack[Target]
+    ) -> tuple[str, list[str]]:
         """A memory's full name, and in sentences how it can or cannot reach an agent here."""
 
         def work(catalog: Catalog) -> tuple[str, list[str]]:
+            catalog.host = host or catalog.host
             card = lookup.find(catalog, name, scope)
             return card.name, reports.account(catalog, card)
 

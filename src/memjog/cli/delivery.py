@@ -42,6 +42,7 @@ def context_command(memjog: Memjog, host: str | None, subagent: bool, as_json: b
 @click.option("--file", metavar="PATH", help="Try reading and writing a file, dry.")
 @click.option("--prompt", metavar="TEXT", help="Try a prompt, dry.")
 @click.option("--error", metavar="TEXT", help="Try a failed command's output, dry.")
+@click.option("--host", type=click.Choice(HOSTS), help="Try gates as in this host.")
 @scope_option
 @json_option
 @pass_memjog
@@ -51,6 +52,7 @@ def why_command(
     run: str | None,
     runs: bool,
     in_full: bool,
+    host: str | None,
     scope: str | None,
     as_json: bool,
     **tried: str | None,
@@ -62,10 +64,10 @@ def why_command(
     if runs:
         known = memjog.why.runs()
         return print_json(known) if as_json else print_table((r.session, r.at, r.host, r.project) for r in known)
-    name, account = memjog.why.account(name, scope=scope) if name else (None, [])
+    name, account = memjog.why.account(name, scope=scope, host=host) if name else (None, [])
     if any(tried.values()):
         found = None
-        receipts = memjog.why.rehearse(**tried)
+        receipts = memjog.why.rehearse(host=host, **tried)
         heading, nothing = "In a fresh context (nothing was run):", "Nothing would be delivered."
     else:
         found, receipts = memjog.why.receipts(run)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import cached_property
 
 from memjog.store.files import is_inside
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
 
     from memjog.delivery.events import Event
     from memjog.memory.shell import Command
+
+_QUOTED = r"""(?s)<<.*|'[^']*'|"[^"]*\""""
+_MOST_EXPANDED = 200
 
 
 class Call:
@@ -31,11 +35,29 @@ class Call:
 
     @cached_property
     def reads(self) -> list[str]:
-        return self._located([*self.event.reads, *(path for command in self.commands for path in command.reads)])
+        named = [path for command in self.commands for path in command.reads]
+        return self._located([*self.event.reads, *named, *self._expanded(named)])
 
     @cached_property
     def writes(self) -> list[str]:
-        return self._located([*self.event.writes, *(path for command in self.commands for path in command.writes)])
+        named = [path for command in self.commands for path in command.writes]
+        return self._located([*self.event.writes, *named, *self._expanded(named)])
+
+    @cached_property
+    def _wildcards(self) -> list[str]:
+        """The words in whose place the shell will put names that the line does not spell out."""
+        bare = re.sub(_QUOTED, "", self.event.command) if "*" in self.event.command else ""
+        return [word for word in re.split(r"[\s;&|<>()]+", bare) if "*" in word] if "*" in bare else []
+
+    def _expanded(self, paths: Iterable[str]) -> list[str]:
+        if not self._wildcards:
+            return []
+        from glob import iglob
+        from itertools import islice
+
+        patterns = (os.path.expanduser(path.replace("\0", "")) for path in islice(paths, _MOST_EXPANDED) if "*" in path)
+        found = (path for pattern in patterns for path in iglob(pattern, root_dir=self.event.folder or None))
+        return list(islice(found, _MOST_EXPANDED))
 
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.event.folder, os.path.expanduser(path.replace("\0", ""))))
@@ -54,6 +76,9 @@ class Call:
     def path_text(self, paths: Iterable[str]) -> str:
         """Text that holds every part of every path that the call could mean, at no cost in parsing."""
         named = [os.path.realpath(self.absolute(path)) for path in paths]
+        if self._wildcards:
+            folders = ["", *re.findall(r"\bcd +([^\s;&|]+)", self.command_text)]
+            named += self._expanded(os.path.join(folder, word) for folder in folders for word in self._wildcards)
         home = os.path.expanduser("~") if "~" in self.event.command else ""
         return "\n".join([*paths, *named, self.event.folder, home, self.command_text])
 

@@ -63,6 +63,13 @@ def at_start(workspace: Workspace, loads: Callable[[str], bool] | None, seen: di
     return _pointers(workspace, applying(workspace, workspace.folder), loads)
 
 
+def on_moving(workspace: Workspace, loads: Callable[[str], bool] | None) -> list[str]:
+    """Lines for the files at the root of a project that the context did not start in."""
+    if not workspace.project or workspace.caller.scopes is not None:
+        return []
+    return _pointers(workspace, _in_folder(workspace, workspace.project.root), loads)
+
+
 def on_touch(workspace: Workspace, call: Call, seen: dict[str, Any]) -> list[str]:
     """Lines for the nested files above the paths that a call touches, the first time that it does."""
     if not workspace.project or workspace.caller.scopes is not None:

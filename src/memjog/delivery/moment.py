@@ -88,8 +88,7 @@ class Moment:
         self._refresh()
         catalog, event, project = self._catalog, self._event, self._workspace.project
         context.state("context").update(briefing="given", digest=catalog.digest, roots=[project and project.root])
-        if catalog.folders(lambda scope: scope.repository):
-            context.state("context")["untrusted"] = not self._workspace.trust.granted
+        self._note_trust(context)
         updates.since_last_look(catalog, context)
         alerts = notices.standing(catalog) + notices.arrivals(catalog, announce=not event.subagent)
         pointers = instructions.at_start(self._workspace, event.loads, context.state("instructions"))
@@ -131,26 +130,31 @@ class Moment:
         if any(context.state("given").get(offer.card.version, -1) < offer.rung for offer in self._matches):
             self._refresh()
         if event.kind == "prompt":
-            self._notice_trust(context)
-        offers = self._allowed(context, self._matches + self._on_moving(context))
-        offers = [offer for offer in offers if self._is_new(context, offer)]
-        alerts, notes = [], []
+            self._follow_trust(context)
+        moved = self._has_moved(context)
+        opening = surfaces.opening(catalog, "workspace-open") if moved else []
+        offers = [offer for offer in self._allowed(context, self._matches + opening) if self._is_new(context, offer)]
+        alerts, notes = self._on_moving(context) if moved else ([], [])
         if event.kind == "after":
-            notes = instructions.on_touch(self._workspace, self._call, context.state("instructions"))
+            notes += instructions.on_touch(self._workspace, self._call, context.state("instructions"))
         elif context.state("context").get("digest") != catalog.digest:
             from memjog.delivery import notices, updates
 
             context.state("context")["digest"] = catalog.digest
-            alerts = notices.arrivals(catalog, announce=not event.subagent)
+            alerts += notices.arrivals(catalog, announce=not event.subagent)
             offered = {offer.card.id for offer in offers}
-            notes = updates.withdrawals(catalog, context)
+            notes += updates.withdrawals(catalog, context)
             news = updates.since_last_look(catalog, context)
             offers += [offer for offer in news if offer.card.id not in offered and not catalog.withheld(offer.card)]
         if self._workspace.settings.jogs and event.kind != "start":
             offers += self._jogs(context, {offer.card.id for offer in offers})
         return Delivery(self._compose(context, offers, alerts + notes, room, "delivered"), notice=_notice(alerts))
 
-    def _notice_trust(self, context: Context) -> None:
+    def _note_trust(self, context: Context) -> None:
+        if self._catalog.folders(lambda scope: scope.repository):
+            context.state("context")["untrusted"] = not self._workspace.trust.granted
+
+    def _follow_trust(self, context: Context) -> None:
         """If the person has run `memjog trust` since the briefing, what it withheld is now news."""
         state = context.state("context")
         if state.get("untrusted") and self._workspace.trust.granted:
@@ -159,13 +163,22 @@ class Moment:
             state.update(untrusted=False, digest=None, roots=[])
             updates.forget_committed(self._catalog, context)
 
-    def _on_moving(self, context: Context) -> list[Offer]:
-        """The `workspace-open` offers, if the context has not worked in this project before."""
+    def _has_moved(self, context: Context) -> bool:
+        """Whether the context has not worked in this project before."""
         project, roots = self._workspace.project, context.state("context").setdefault("roots", [])
         if not project or project.root in roots:
-            return []
+            return False
         roots.append(project.root)
-        return surfaces.opening(self._catalog, "workspace-open")
+        return True
+
+    def _on_moving(self, context: Context) -> tuple[list[str], list[str]]:
+        """The alerts and the pointers that the briefing would have had, had the context begun in this project."""
+        if "briefing" not in context.state("context"):
+            return [], []
+        from memjog.delivery import instructions, notices
+
+        self._note_trust(context)
+        return notices.untrusted(self._catalog), instructions.on_moving(self._workspace, self._event.loads)
 
     def _jogs(self, context: Context, offered: set[int]) -> list[Offer]:
         from memjog.delivery import jogs

@@ -17,12 +17,7 @@ _NAMED = 5
 
 def standing(catalog: Catalog) -> list[str]:
     """Sentences for the model and the person alike, for as long as they hold."""
-    notices = []
-    if not catalog.workspace.trust.granted and (untrusted := _unknown(catalog)):
-        notices.append(
-            f"Not loaded: {counted(len(untrusted), 'memory')} that came with this repository."
-            " The person can look them over and run `memjog trust`."
-        )
+    notices = untrusted(catalog)
     if catalog.workspace.caller.scopes is None and (waiting := len(inbox.waiting(catalog.workspace))):
         notices.append(f"Waiting for the person in `memjog review`: {counted(waiting, 'proposal')}.")
     if problems := catalog.problems():
@@ -30,6 +25,15 @@ def standing(catalog: Catalog) -> list[str]:
     if catalog.backlog:
         notices.append(f"Not indexed yet: {counted(catalog.backlog, 'memory file')}. `memjog reload` finishes that.")
     return notices
+
+
+def untrusted(catalog: Catalog) -> list[str]:
+    if catalog.workspace.trust.granted or not (unknown := _unknown(catalog)):
+        return []
+    return [
+        f"Not loaded: {counted(len(unknown), 'memory')} that came with this repository."
+        " The person can look them over and run `memjog trust`."
+    ]
 
 
 def arrivals(catalog: Catalog, *, announce: bool) -> list[str]:
