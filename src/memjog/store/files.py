@@ -83,14 +83,18 @@ def write(path: str, data: bytes, *, private: bool = True, durable: bool = True)
 
 def sync_files(paths: Sequence[str]) -> None:
     """Make these files' contents survive a power cut. A disk commits many flushes at once if they wait together."""
-    if len(paths) < _FLUSHERS:
-        for path in paths:
+
+    def sync_each(some: Sequence[str]) -> None:
+        for path in some:
             _sync(path)
+
+    if len(paths) < _FLUSHERS:
+        sync_each(paths)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(_FLUSHERS) as pool:
-        list(pool.map(_sync, paths))
+        list(pool.map(sync_each, (paths[start::_FLUSHERS] for start in range(_FLUSHERS))))
 
 
 def sync_folder(folder: str) -> None:
