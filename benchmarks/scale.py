@@ -4,6 +4,7 @@ python benchmarks/scale.py [--sizes 1000 10000 100000]
 """
 
 import argparse
+import shutil
 import tempfile
 
 from stores import Store, print_table, program
@@ -25,7 +26,10 @@ def measure(size):
             "check": ([memjog, "check"], ""),
             "import": ([memjog, "import", "fulcrum", "--from", str(store.folder), "--scope", "local", "--apply"], ""),
         }
-        return {name: "{:,.2f} s, {:,.0f} MB".format(*store.measure(*step)) for name, step in steps.items()}
+        figures = {"hook: briefing with no index": store.measure(*steps["hook: briefing"])}
+        shutil.rmtree(store.home / ".memjog" / "cache")
+        figures |= {name: store.measure(*step) for name, step in steps.items()}
+        return {name: f"{seconds:,.2f} s, {megabytes:,.0f} MB" for name, (seconds, megabytes) in figures.items()}
 
 
 def main():
