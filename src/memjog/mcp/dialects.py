@@ -87,12 +87,11 @@ def _fx_list(memory: Memjog, offset: int) -> str:
     found = memory.list(category="preferences", offset=offset)
     if not found:
         return f"There are no {'more ' if offset else ''}preferences."
-    shown = pages.fitting(
+    entries = (
         pages.entry(replace(each, preview="")) + line(shorten(each.body or each.preview, pages.BODY_BYTES))
         for each in found
     )
-    rest = f"There are more. Call again with offset={offset + len(shown)}."
-    return pages.listing(shown, rest if len(shown) < len(found) else "")
+    return pages.page(entries, offset, len(found))
 
 
 DIALECTS: dict[str, tuple[Tool, ...]] = {

@@ -40,6 +40,13 @@ def listing(entries: Sequence[str], rest: str = "") -> str:
     return f"{framed([_REFERENCE, *entries])}\n{rest}".rstrip()
 
 
+def page(entries: Iterable[str], offset: int, available: int) -> str:
+    """The entries that fit, and the way on if there are fewer of those than are `available` from `offset`."""
+    shown = fitting(entries)
+    rest = f"There are more. Call again with offset={offset + len(shown)}."
+    return listing(shown, rest if len(shown) < available else "")
+
+
 def whole(memory: Memory, offset: int = 0) -> tuple[str, int]:
     """The memory with its text from `offset` on, and the offset of what did not fit; 0 if it all did.
 

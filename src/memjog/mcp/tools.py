@@ -63,9 +63,7 @@ def list_memories(memory: Operations, category: str | None = None, scope: str | 
         places = "".join(f" in {line(shorten(place, 80))}" for place in (category, scope) if place)
         withheld = _IF_UNTRUSTED if scope and scope.endswith("project") and not offset else ""
         return f"There are no {'more ' if offset else ''}memories{places}.{withheld}"
-    shown = pages.fitting(map(pages.entry, found[:_PAGE]))
-    rest = f"There are more. Call again with offset={offset + len(shown)}."
-    return pages.listing(shown, rest if len(shown) < len(found) else "")
+    return pages.page(map(pages.entry, found[:_PAGE]), offset, len(found))
 
 
 def search_memory(memory: Operations, query: str, scope: str | None = None, limit: int = _HITS) -> str:
