@@ -68,6 +68,8 @@ def _why_not_new(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory]
             return f"it is already saved as {same[0]}"
         if any(wording(memory.body) == marks.wording for memory in waiting):
             return "it is already waiting for review"
+    if not earlier:
+        return ""
     with closing(History(home)) as history:
         is_refused = any(proposals.is_refused(history, marks.wording, declined=True) for marks in earlier)
     return _UNWANTED if is_refused else ""

@@ -107,11 +107,12 @@ class Draft:
         document = Document(old or b"")
         before = None if old is None else parsing.parse(old, name, hint=hint)
         body = self.content if self.content is not None else before.body if before else ""
-        given = self._given_keys(document) | dict(self.extra)
+        stated = self._given_keys(document)
+        given = stated | dict(self.extra)
         is_same = all(document.fields.get(key) == value for key, value in given.items())
         if old is not None and before and body == before.body and is_same:
             return old
-        changes = self._standard_keys(document, before, body, name) | self._given_keys(document)
+        changes = self._standard_keys(document, before, body, name) | stated
         if before is None:
             changes |= {"origin": dict(origin), "created": parsing.now()}
         changes = {k: v for k, v in (changes | dict(self.extra)).items() if document.fields.get(k) != v}
@@ -121,7 +122,7 @@ class Draft:
             changes[parsing.DERIVED] = parsing.derived_mark(changes["description"]) if follows else None
         if before and before.index_line and parsing.INDEX_LINE not in self.extra and body != before.body:
             changes[parsing.INDEX_LINE] = None  # it summed up the old text
-        only_verifies = {"verified"} in (set(changes), set(self._given_keys(document)))
+        only_verifies = {"verified"} in (set(changes), set(stated))
         if before and (body != before.body or not only_verifies):
             changes.setdefault("updated", parsing.now())
         return document.edited(changes, self.content)

@@ -147,6 +147,7 @@ def _add(db: sqlite3.Connection, batch: Batch, folder: int, loaded: Loaded, mark
 
 
 def _row(memory: Memory, modified: float) -> dict[str, object]:
+    position = _position(memory)
     return {
         "name": memory.name,
         "key": fold(memory.name),
@@ -157,8 +158,8 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
         "tier": _tier(memory),
         "ambient": int(memory.ambient),
         "listed": int(not is_listing(f"{memory.name}.md")),
-        "moment": _moment(memory, modified),
-        "position": _position(memory),
+        "moment": _moment(memory, modified, position),
+        "position": position,
         "length": len(memory.body),
         "gate": _gate(memory.gate),
         "expires": expiry(memory.expires) if memory.expires else None,
@@ -170,10 +171,10 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
     }
 
 
-def _moment(memory: Memory, modified: float) -> float:
+def _moment(memory: Memory, modified: float, position: int | None) -> float:
     """Files state whole seconds. Within one, a list's order or the file's own time tells which goes first."""
     stated = int(timestamp(memory.updated) or timestamp(memory.created) or modified)
-    if (position := _position(memory)) is not None:
+    if position is not None:
         return stated + 1 / (2 + position)
     return stated + (min(modified - stated, 0.999) if 0 <= modified - stated < 2 else 0)
 

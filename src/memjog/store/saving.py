@@ -46,14 +46,15 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
     except InvalidError as error:
         path = scope.path(f"{name}.md")
         raise InvalidError(f"{path} is left as it is, because {error}. Mend it by hand first.") from None
+    before = parse(old, name) if old else None
     if caller.is_model or caller.relays:
-        _check_size(draft, parse(old, name).body if old else "")
+        _check_size(draft, before.body if before else "")
     memory = parse(new, name, scope=scope.name, path=scope.path(f"{name}.md"))
     if old is not None:  # a new file holds only the draft, which is clean
         memory = without_secrets(memory)
     batch.put(scope, name, new, memory=memory)
     status: Status = "created" if old is None else "unchanged" if new == old else "updated"
-    return Outcome(status, memory, redactions, notes=tuple(_surprises(draft, memory, old)))
+    return Outcome(status, memory, redactions, notes=tuple(_surprises(draft, memory, before)))
 
 
 def _hint(scope: Scope, name: str, data: bytes) -> str:
@@ -64,13 +65,13 @@ def _hint(scope: Scope, name: str, data: bytes) -> str:
     return redact(scope.hints(folder + LISTING for folder in folders).get(f"{name}.md", ""))[0]
 
 
-def _surprises(draft: Draft, memory: Memory, old: bytes | None) -> Iterator[str]:
+def _surprises(draft: Draft, memory: Memory, before: Memory | None) -> Iterator[str]:
     """What the file keeps from before that could keep the saved text from an agent."""
     if memory.superseded_by and draft.superseded_by is None:
         yield f"It is not delivered, being superseded by {memory.superseded_by}; an empty `superseded_by` undoes that."
     if (end := expiry(memory.expires)) is not None and end <= time.time():
         yield f"It is not delivered, having expired on {memory.expires}; an empty `expires` undoes that."
-    if old and (before := parse(old, memory.name)).preview == memory.preview:
+    if before and before.preview == memory.preview:
         key, given = ("when", draft.when) if memory.when else ("description", draft.description)
         if given is None and first_line(before.body) != first_line(memory.body):
             yield f'Its `{key}` is still "{shorten(memory.preview, 80)}"; change that too if it no longer fits.'
