@@ -20,7 +20,7 @@ from memjog.formats.source import INSTRUCTIONS, Source, follows_person
 from memjog.memory.record import Memory
 from memjog.search.catalog import Catalog, with_catalog
 from memjog.store.files import is_inside
-from memjog.store.history import History
+from memjog.store.history import History, history_path
 from memjog.store.locks import write_lock
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch, writing
@@ -185,7 +185,7 @@ class Sources:
 def _past(batch: Batch) -> AbstractContextManager[History | None]:
     """A dry run has no history open, and must not start one."""
     home = batch.workspace.home
-    if batch.history or not os.path.exists(os.path.join(home, "history.db")):
+    if batch.history or not os.path.exists(history_path(home)):
         return nullcontext(batch.history)
     return closing(History(home))
 

@@ -91,11 +91,15 @@ def _lines(data: bytes | None) -> list[str]:
         return ["(not text)"]
 
 
+def history_path(home: str) -> str:
+    return os.path.join(home, "history.db")
+
+
 class History:
     """Call `close` when done. Whatever changes it holds the write lock."""
 
     def __init__(self, home: str) -> None:
-        self._path = os.path.join(home, "history.db")
+        self._path = history_path(home)
         files.create_private(self._path)
         self._db = sqlite3.connect(self._path, timeout=30)
         try:
