@@ -73,8 +73,8 @@ def _rule(name: str, ending: str, separator: str) -> str | None:
     qualifier = stem.lower().rstrip("_.-")
     if qualifier.endswith(("-no", "-ask")) or name.endswith("signingkey"):  # git's is the id of a public key
         return None
-    if ending == "psk" or (ending.startswith("pass") and qualifier in _VERBS):
-        return "named-secret" if ending == "psk" else "named-key"
+    if ending.startswith("pass") and qualifier in _VERBS:
+        return "named-key"
     if ending in ("pass", "pw", "pwd"):
         if not starts_word and qualifier.lstrip("-") not in ("db", "pg", "ssh", "store", "key", "require"):
             return None
@@ -88,7 +88,7 @@ def _rule(name: str, ending: str, separator: str) -> str | None:
         return "named-key" if starts_word and is_setting and not qualifier.endswith(_OPEN_KEYS) else None
     if ending == "token" and qualifier.endswith(("page", "next", "continuation", "cancellation")):
         return None
-    if ending in ("secret", "token"):
+    if ending in ("secret", "token", "psk"):
         return "named-secret"
     if ending.startswith("session") and not name.isupper():
         return None  # an agent's or a terminal's session, far more often than a login's
