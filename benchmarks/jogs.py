@@ -25,8 +25,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from memjog import Memjog, hook
+from memjog import Memjog
 from memjog.delivery.receipts import run_path
+from memjog.fronts import hook
 
 Scenario = dict[str, Any]
 Played = list[tuple[Scenario, set[str]]]

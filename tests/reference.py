@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from memjog.cli import COMMANDS, cli
+from memjog.fronts.cli import COMMANDS, cli
 
 PATH = Path(__file__).parents[1] / "docs" / "cli.md"
 TARGET = ("project", "profile", "agent", "session")

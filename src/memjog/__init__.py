@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.api import Memjog
-    from memjog.client import Client
+    from memjog.approvals.proposals import Proposal
     from memjog.errors import (
         AmbiguousError,
         ConflictError,
@@ -18,12 +18,12 @@ if TYPE_CHECKING:
         MemjogError,
         NotFoundError,
     )
+    from memjog.fronts.http.client import Client
+    from memjog.fronts.mcp.toolbox import Tools
     from memjog.memory.record import Memory, Surface
     from memjog.search.finder import Hit
     from memjog.store.outcome import Outcome
-    from memjog.store.proposals import Proposal
-    from memjog.store.sync.report import Synced
-    from memjog.toolbox import Tools
+    from memjog.sync.report import Synced
 
 __all__ = [
     "AmbiguousError",
@@ -44,15 +44,15 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Client": "client",
+    "Client": "fronts.http.client",
     "Hit": "search.finder",
     "Memjog": "api",
     "Memory": "memory.record",
     "Outcome": "store.outcome",
-    "Proposal": "store.proposals",
+    "Proposal": "approvals.proposals",
     "Surface": "memory.record",
-    "Synced": "store.sync.report",
-    "Tools": "toolbox",
+    "Synced": "sync.report",
+    "Tools": "fronts.mcp.toolbox",
 }
 
 

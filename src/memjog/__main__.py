@@ -1,3 +1,3 @@
-from memjog.cli import main
+from memjog.fronts.cli import main
 
 main()

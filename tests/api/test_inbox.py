@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memjog import ConflictError, DeniedError, InvalidError, Memjog, NotFoundError
-from memjog.store.proposals import Proposal
+from memjog.approvals.proposals import Proposal
 from memjog.store.workspace import Caller
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3

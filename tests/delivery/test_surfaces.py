@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from memjog.delivery.dispatch import deliver
 from memjog.delivery.events import Event
-from memjog.delivery.moment import deliver
 
 
 @pytest.fixture

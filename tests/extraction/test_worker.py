@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memjog import worker
 from memjog.extraction import jobs
+from memjog.fronts import worker
 from tests.conftest import program as installed
 from tests.extraction.scripted import PNPM, append, found, said, until
 from tests.extraction.test_models import is_alive

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from memjog import DeniedError, InvalidError, NotFoundError
-from memjog.hook import respond
+from memjog.fronts.hook import respond
 
 
 def codex(event, project, **fields):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memjog import hosts
-from memjog.hook import respond
+from memjog.fronts.hook import respond
 from memjog.hosts import callers
 from tests.conftest import program
 

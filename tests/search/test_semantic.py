@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from memjog.search import model, semantic
-from memjog.search.index import index_path
+from memjog.index import model
+from memjog.index.database import index_path
+from memjog.search import semantic
 
 HUB_HOME = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")  # before HOME is scratch
 NOTES = {

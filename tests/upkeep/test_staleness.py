@@ -5,7 +5,7 @@ import time
 import pytest
 
 from memjog import Memjog
-from memjog.search.staleness import Staleness
+from memjog.citations.staleness import Staleness
 
 REMOVALS = {
     "`src/auth.py`": lambda root: (root / "src/auth.py").unlink(),

@@ -14,19 +14,19 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from memjog.api.access import Access, Target
 from memjog.errors import InvalidError
+from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory, Surface
 from memjog.search import lookup
-from memjog.search.catalog import Catalog
 from memjog.search.filters import Filters
 from memjog.store.files import memjog_home
 from memjog.store.workspace import Caller, is_read_only_process
 
 if TYPE_CHECKING:
+    from memjog.api.delivery import Why
     from memjog.api.extraction import Extraction
     from memjog.api.inbox import Inbox
-    from memjog.api.moments import Why
     from memjog.api.overview import Overview
-    from memjog.api.places import ScopeSummary
+    from memjog.api.scopes import ScopeSummary
     from memjog.api.sources import Sources
     from memjog.api.sync import Sync
     from memjog.api.tokens import Tokens
@@ -34,9 +34,9 @@ if TYPE_CHECKING:
     from memjog.delivery.events import Delivery
     from memjog.delivery.instructions import InstructionFile
     from memjog.delivery.reports import Briefing
-    from memjog.memory.draft import Draft
     from memjog.search.finder import Hit
     from memjog.search.reloading import Progress, Reloaded
+    from memjog.store.draft import Draft
     from memjog.store.history import Step
     from memjog.store.outcome import Outcome
 
@@ -244,7 +244,7 @@ class Memjog:
     ) -> Briefing:
         """The briefing, as `host` would get it. With `instructions`, the instruction files follow it in full."""
         from memjog import hosts
-        from memjog.api.moments import instructions_in_full
+        from memjog.api.delivery import instructions_in_full
         from memjog.delivery import reports
         from memjog.memory.text import tokens
 
@@ -267,8 +267,8 @@ class Memjog:
         `text` is the prompt, path, command or memory's name, and `output` a command's. With a
         `session`, each memory comes once per context and a `hold` lets its retry through.
         """
-        from memjog.api.moments import event_for
-        from memjog.delivery.moment import deliver
+        from memjog.api.delivery import event_for
+        from memjog.delivery.dispatch import deliver
 
         return self._access.run(
             lambda catalog: deliver(catalog, event_for(catalog.workspace, event, text, output, subagent)), target
@@ -285,9 +285,9 @@ class Memjog:
         return applying(workspace, workspace.folder)
 
     def scopes(self, **target: Unpack[Target]) -> builtins.list[ScopeSummary]:
-        from memjog.api import places
+        from memjog.api import scopes
 
-        return places.summaries(self._access.workspace(target))
+        return scopes.summaries(self._access.workspace(target))
 
     def default_scope(self, **target: Unpack[Target]) -> str:
         """Where a fact goes that names no scope."""
@@ -305,9 +305,9 @@ class Memjog:
 
     def trust(self, *, revoke: bool = False, **target: Unpack[Target]) -> builtins.list[str]:
         """Let the memories that came with this checkout be delivered, and return their names."""
-        from memjog.api import places
+        from memjog.api import scopes
 
-        return places.trust(self._access.workspace(target), revoke=revoke)
+        return scopes.trust(self._access.workspace(target), revoke=revoke)
 
     def settings(self, key: str | None = None, **target: Unpack[Target]) -> dict[str, Any]:
         """All settings, or one, under dotted keys. One that is unset and has no default is None."""
@@ -336,7 +336,7 @@ class Memjog:
 
     @property
     def why(self) -> Why:
-        from memjog.api.moments import Why
+        from memjog.api.delivery import Why
 
         return Why(self._access)
 
@@ -384,7 +384,7 @@ class Memjog:
 
 
 def _split(fields: Fields, content: str | None) -> tuple[Draft, Target]:
-    from memjog.memory.draft import Draft
+    from memjog.store.draft import Draft
 
     of_draft = Fields.__annotations__.keys() - Target.__annotations__.keys()
     draft: dict[str, Any] = {key: value for key, value in fields.items() if key in of_draft}

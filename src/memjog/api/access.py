@@ -8,7 +8,7 @@ from typing import TypedDict, TypeVar
 
 from memjog.errors import DeniedError, InvalidError
 from memjog.formats.links import with_links
-from memjog.search.catalog import Catalog, with_catalog
+from memjog.index.catalog import Catalog, with_catalog
 from memjog.store.scope import Scope
 from memjog.store.workspace import Caller, Workspace
 

@@ -10,16 +10,16 @@ from itertools import islice
 from typing import TypeVar, Unpack
 
 from memjog.api.access import Access, Target
+from memjog.conversations.types import Conversation
 from memjog.errors import DeniedError, InvalidError, MemjogError
 from memjog.extraction import jobs, mining, models, status, watermarks
-from memjog.extraction.conversation import Conversation
 from memjog.extraction.jobs import Job
 from memjog.extraction.mining import Mined
 from memjog.extraction.questions import Answer, Question
 from memjog.extraction.spend import CapError
 from memjog.extraction.status import Status
 from memjog.hosts import transcripts
-from memjog.search.catalog import Catalog
+from memjog.index.catalog import Catalog
 from memjog.store import faults
 from memjog.store.project import Project, find_root
 from memjog.store.workspace import Caller, Workspace

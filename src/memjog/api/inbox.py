@@ -9,12 +9,13 @@ from contextlib import contextmanager, suppress
 from typing import Unpack
 
 from memjog.api.access import Access, Target
+from memjog.approvals import proposals, review
+from memjog.approvals.proposals import Proposal, Request
 from memjog.errors import AmbiguousError, MemjogError, NotFoundError
-from memjog.memory.draft import Draft
 from memjog.memory.text import shorten
-from memjog.store import inbox, proposals, review
+from memjog.store import inbox
+from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
-from memjog.store.proposals import Proposal, Request
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch, writing
 

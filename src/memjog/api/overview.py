@@ -8,19 +8,19 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from memjog.api.access import Access
-from memjog.api.moments import event_for
+from memjog.api.delivery import event_for
 from memjog.delivery import surfaces
 from memjog.delivery.calls import Call
 from memjog.delivery.receipts import runs_folder
 from memjog.formats.links import every_scope, with_links
+from memjog.index.cards import PINNED, Card
+from memjog.index.catalog import Catalog, with_catalog
+from memjog.index.database import Index
 from memjog.memory.record import OPENING_EVENTS, Memory, Surface
 from memjog.memory.surfaces import checked_surfaces
 from memjog.memory.text import fold
 from memjog.search import finder, lookup
-from memjog.search.cards import PINNED, Card
-from memjog.search.catalog import Catalog, with_catalog
 from memjog.search.filters import Filters
-from memjog.search.index import Index
 from memjog.store import files, inbox
 from memjog.store.reading import Loaded
 from memjog.store.scope import Scan, Scope, folder_time

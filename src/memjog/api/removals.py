@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from memjog.api.access import with_every_scope
+from memjog.approvals import proposals
 from memjog.errors import ConflictError, DeniedError, InvalidError, NotFoundError
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
 from memjog.memory.names import checked_name
 from memjog.memory.record import CATEGORIES
-from memjog.memory.redaction import redact
 from memjog.memory.text import counted, fold, shorten
+from memjog.redaction import redact
 from memjog.search import lookup
-from memjog.search.cards import Card
-from memjog.search.catalog import Catalog
-from memjog.store import proposals, saving
+from memjog.store import saving
 from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
 from memjog.store.undo import fit_for

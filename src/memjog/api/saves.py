@@ -5,17 +5,17 @@ from __future__ import annotations
 from contextlib import nullcontext
 from dataclasses import replace
 
+from memjog.citations.staleness import MISSING, Staleness
 from memjog.errors import ConflictError, InvalidError
-from memjog.memory.draft import Draft
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
 from memjog.memory.parsing import fingerprint, parse
 from memjog.memory.record import Memory, default_type
-from memjog.memory.redaction import redact
 from memjog.memory.text import fold
+from memjog.redaction import redact
 from memjog.search import lookup
-from memjog.search.cards import Card
-from memjog.search.catalog import Catalog
-from memjog.search.staleness import MISSING, Staleness
 from memjog.store import saving
+from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch, writing

@@ -17,8 +17,8 @@ from memjog.formats.importing import Importer
 from memjog.formats.links import Link
 from memjog.formats.plan import Plan
 from memjog.formats.source import INSTRUCTIONS, Source, follows_person
+from memjog.index.catalog import Catalog, with_catalog
 from memjog.memory.record import Memory
-from memjog.search.catalog import Catalog, with_catalog
 from memjog.store.files import is_inside
 from memjog.store.history import History, history_path
 from memjog.store.locks import write_lock

@@ -7,8 +7,8 @@ from typing import Unpack
 
 from memjog.api.access import Access, Target
 from memjog.errors import DeniedError, InvalidError
-from memjog.store.sync import remotes, rounds
-from memjog.store.sync.report import Synced
+from memjog.sync import remotes, rounds
+from memjog.sync.report import Synced
 
 
 class Sync:

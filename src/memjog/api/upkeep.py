@@ -9,15 +9,15 @@ from typing import TypeVar, Unpack
 
 from memjog.api import saves
 from memjog.api.access import Access, Target, with_every_scope
+from memjog.citations.project_files import Tree
+from memjog.citations.staleness import KNOWN_GONE, Staleness, known_gone
 from memjog.errors import InvalidError
-from memjog.memory.draft import Draft
+from memjog.index.catalog import Catalog
 from memjog.memory.parsing import now
 from memjog.search import lookup
-from memjog.search.catalog import Catalog
-from memjog.search.staleness import KNOWN_GONE, Staleness, known_gone
 from memjog.store import saving
+from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
-from memjog.store.tree import Tree
 from memjog.store.undo import restore
 from memjog.store.workspace import Workspace
 from memjog.store.writer import writing

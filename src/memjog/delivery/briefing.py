@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from memjog.delivery import frame
+from memjog.delivery.candidates import Offer
 from memjog.delivery.frame import CONTENT, NAME, PREVIEW
-from memjog.delivery.offers import Offer
 from memjog.delivery.shortlist import SHORT, Shortlist, order
 from memjog.memory.text import counted, shorten
 
@@ -12,8 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from memjog.search.cards import Card
-    from memjog.search.catalog import Catalog
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
 
 MAX_CHARACTERS, MAX_BYTES = 8_000, 9_000
 BUDGET = MAX_CHARACTERS * 9

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from memjog.delivery.events import Event
-    from memjog.memory.shell import Command
+    from memjog.shell import Command
 
 _QUOTED = r"""(?s)<<.*|'[^']*'|"[^"]*\""""
 _MOST_EXPANDED = 200
@@ -29,7 +29,7 @@ class Call:
     def commands(self) -> list[Command]:
         if not self.event.command:
             return []
-        from memjog.memory.shell import commands
+        from memjog.shell import commands
 
         return commands(self.event.command)
 

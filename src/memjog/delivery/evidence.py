@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import math
 
-from memjog.search import keywords
-from memjog.search.keywords import COUNT_MASK, COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
-from memjog.search.terms import is_pair, shown
+from memjog.index import keywords
+from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
+from memjog.index.terms import is_pair, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from memjog.search.catalog import Catalog
+    from memjog.index.catalog import Catalog
 
 _FADING = 0.9
 _FAINTEST = 0.15

@@ -10,8 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from memjog.search.cards import Card
-    from memjog.search.catalog import Catalog
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
 
 NAME, PREVIEW, CONTENT = range(3)
 RUNG_NAMES = ("name", "preview", "content")

@@ -12,8 +12,8 @@ from zlib import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memjog.delivery.candidates import Offer
     from memjog.delivery.events import Event
-    from memjog.delivery.offers import Offer
     from memjog.delivery.receipts import Context
 
 _BATCH_SECONDS = 1.0

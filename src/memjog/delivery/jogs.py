@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from memjog.delivery.candidates import Offer
 from memjog.delivery.evidence import Evidence
 from memjog.delivery.frame import PREVIEW
-from memjog.delivery.offers import Offer
-from memjog.search.terms import terms
+from memjog.index.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     from memjog.delivery.calls import Call
     from memjog.delivery.events import Event
-    from memjog.search.cards import Card
-    from memjog.search.catalog import Catalog
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
 
 MOST_PER_TURN = 3
 

@@ -10,7 +10,7 @@ from memjog.store import inbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.search.catalog import Catalog
+    from memjog.index.catalog import Catalog
 
 _NAMED = 5
 

@@ -11,7 +11,7 @@ from memjog.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.search.catalog import Catalog
+    from memjog.index.catalog import Catalog
 
 
 def prune(catalog: Catalog) -> None:
@@ -31,7 +31,7 @@ def prune(catalog: Catalog) -> None:
             if run != own and not os.path.exists(run) and _last_change(folder) < cutoff:
                 import shutil
 
-                from memjog.search import indexing
+                from memjog.index import indexing
 
                 shutil.rmtree(folder)
                 indexing.drop_missing(catalog.db)

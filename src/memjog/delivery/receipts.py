@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from memjog.search.cards import Card
+    from memjog.index.cards import Card
 
 _WAIT_SECONDS = 2.0
 _SCHEMA = (

@@ -10,9 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from memjog.delivery.offers import Offer
+    from memjog.delivery.candidates import Offer
     from memjog.delivery.receipts import Context
-    from memjog.search.catalog import Catalog
+    from memjog.index.catalog import Catalog
 
 _HEADINGS = {
     "held": "Held so that you read this memory first. The call did not run. If it is still the right call,"

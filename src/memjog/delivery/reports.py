@@ -12,14 +12,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from memjog.delivery import briefing, frame, instructions, notices
+from memjog.delivery.dispatch import Moment
 from memjog.delivery.events import Event
-from memjog.delivery.moment import Moment
 from memjog.delivery.receipts import Context, run_path, runs_folder
 from memjog.errors import NotFoundError
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
 from memjog.memory.surfaces import flaws_of
 from memjog.memory.text import tokens
-from memjog.search.cards import Card
-from memjog.search.catalog import Catalog
 from memjog.store import files
 from memjog.store.workspace import Workspace
 

@@ -9,14 +9,14 @@ from collections import Counter
 from itertools import zip_longest
 
 from memjog.delivery import surfaces
+from memjog.delivery.candidates import Offer
 from memjog.delivery.frame import CONTENT, PREVIEW
-from memjog.delivery.offers import Offer
-from memjog.search.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
+from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.search.cards import Card
-    from memjog.search.catalog import Catalog
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
 
 SHORT = 400
 """A preference up to this many characters is given in full."""

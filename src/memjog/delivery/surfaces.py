@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memjog.delivery.offers import Offer
+from memjog.delivery.candidates import Offer
 from memjog.memory.text import as_typed, shorten
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from memjog.delivery.calls import Call
-    from memjog.search.catalog import Catalog
+    from memjog.index.catalog import Catalog
 
 _TEXT_END = 30_000
 """Of a longer prompt or output, this many characters at each end are matched."""

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 
 from memjog.delivery import frame
-from memjog.delivery.offers import Offer
+from memjog.delivery.candidates import Offer
 from memjog.delivery.shortlist import usual_rung
-from memjog.search.cards import KNOWLEDGE
+from memjog.index.cards import KNOWLEDGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from memjog.delivery.receipts import Context
-    from memjog.search.cards import Card
-    from memjog.search.catalog import Catalog
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
 
 _MOST_NAMED = 10
 

@@ -15,9 +15,9 @@ from memjog.extraction.prompt import CATEGORIES, EVENTS, MOST_CANDIDATES
 from memjog.extraction.questions import Answer, ModelError, excerpt
 from memjog.memory.parsing import TITLE_LENGTH
 from memjog.memory.record import TYPES, Surface
-from memjog.memory.redaction import redact
 from memjog.memory.surfaces import checked_surfaces
 from memjog.memory.text import one_line, printable, shorten
+from memjog.redaction import redact
 
 _MOST_CHARACTERS = 1_500
 _LEAST_QUOTE_BYTES = 7

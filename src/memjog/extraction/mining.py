@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
+from memjog.conversations.types import Conversation, Stretch, Tally, stretches
 from memjog.errors import MemjogError
-from memjog.extraction import candidates, keeping, prompt, quotes, related, watermarks
+from memjog.extraction import candidates, prompt, proposing, quotes, related, watermarks
 from memjog.extraction.candidates import Dropped
-from memjog.extraction.conversation import Conversation, Stretch, Tally, stretches
-from memjog.extraction.keeping import Lesson
+from memjog.extraction.proposing import Lesson
 from memjog.extraction.questions import Answer, ModelError, Question
 from memjog.extraction.queue import place
 from memjog.extraction.spend import CapError
 from memjog.extraction.watermarks import Watermark
+from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory
-from memjog.search.catalog import Catalog
 from memjog.store.locks import locked
 
 T = TypeVar("T")
@@ -93,7 +93,7 @@ def _mine_stretch(
     mined.dropped += dropped
     first = len(mined.lessons)
     for candidate in found:
-        result = with_catalog(partial(keeping.keep, candidate=candidate, shown=shown, dry_run=dry_run))
+        result = with_catalog(partial(proposing.keep, candidate=candidate, shown=shown, dry_run=dry_run))
         if isinstance(result, Lesson):
             mined.lessons.append(result)
         else:

@@ -12,8 +12,8 @@ from memjog.extraction import programs, services, spend
 from memjog.extraction.programs import Program
 from memjog.extraction.questions import Answer, ModelError, Question, excerpt
 from memjog.extraction.queue import place
-from memjog.memory.redaction import redact
 from memjog.memory.text import printable, tokens
+from memjog.redaction import redact
 from memjog.store.settings import Settings, load_settings
 
 _SERVICES = {"anthropic": services.ask_anthropic, "openai": services.ask_openai}

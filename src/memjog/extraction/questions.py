@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from memjog.errors import MemjogError
-from memjog.memory.redaction import redact
 from memjog.memory.text import printable, shorten, tokens
+from memjog.redaction import redact
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from memjog.approvals.proposals import wording
 from memjog.extraction.queue import place
+from memjog.index.terms import words
 from memjog.memory.parsing import fingerprint
-from memjog.search.terms import words
 from memjog.store import files
-from memjog.store.proposals import wording
 
 _DIRECTIVES = frozenset(words("always never use prefer keep make run remember")[0])
 """`Yes, always use that` holds no lesson of its own, and may lead to a new one each time that it is said."""

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 
+from memjog.approvals import proposals
 from memjog.errors import MemjogError
 from memjog.extraction.prompt import WHOLE_CHARACTERS
+from memjog.index.catalog import Catalog
 from memjog.memory.parsing import parse
 from memjog.memory.record import Memory
 from memjog.search import finder
-from memjog.search.catalog import Catalog
 from memjog.search.filters import Filters
-from memjog.store import inbox, proposals
+from memjog.store import inbox
 from memjog.store.workspace import Workspace
 
 _MOST_MEMORIES = 12

@@ -6,8 +6,8 @@ import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
+from memjog.conversations.types import Conversation
 from memjog.errors import MemjogError
-from memjog.extraction.conversation import Conversation
 from memjog.extraction.queue import place
 from memjog.extraction.spend import day
 from memjog.memory.parsing import revision_of

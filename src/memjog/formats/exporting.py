@@ -13,10 +13,10 @@ from memjog.errors import ConflictError, InvalidError, MemjogError
 from memjog.formats import EXPORTS
 from memjog.memory import parsing
 from memjog.memory.document import Document
-from memjog.memory.draft import Draft
 from memjog.memory.record import Memory, default_kind
 from memjog.memory.text import counted, fold
 from memjog.store import files
+from memjog.store.draft import Draft
 from memjog.store.reading import is_listing, read_file
 
 BEYOND_TEXT = ("title", "description", "when", "surfaces", "gate", "ambient", "pinned", "expires")

@@ -7,26 +7,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from memjog.approvals.proposals import wording
 from memjog.errors import InvalidError, MemjogError
-from memjog.formats import locating, readings
+from memjog.formats import drafting, locating
+from memjog.formats.drafting import Reading
 from memjog.formats.entry import File
+from memjog.formats.existing import Held, Shelf
 from memjog.formats.grammars.topics import INDEX_LABEL
 from memjog.formats.plan import Action, Item
-from memjog.formats.readings import Reading
-from memjog.formats.shelf import Held, Shelf
 from memjog.formats.source import INSTRUCTIONS, TOPICS, Source, follows_person
 from memjog.memory import parsing
 from memjog.memory.document import Document
 from memjog.memory.listing import entry_line
 from memjog.memory.parsing import INDEX_LINE
 from memjog.memory.record import default_kind
-from memjog.memory.redaction import redact
 from memjog.memory.surfaces import read_surfaces
 from memjog.memory.text import fold, printable
+from memjog.redaction import redact
 from memjog.store import saving
 from memjog.store.files import is_inside
 from memjog.store.history import History
-from memjog.store.proposals import wording
 from memjog.store.writer import Batch
 
 _PERSONAL = "It is yours in every project: add --user to import it, or --scope to say where."
@@ -85,7 +85,7 @@ class Importer:
             yield self._whole("duplicate", file, f"It is the same file as {first}.")
             return
         try:
-            found = readings.read(file)
+            found = drafting.read(file)
         except InvalidError as error:
             yield self._failure(file, str(error))
             return
@@ -125,7 +125,7 @@ class Importer:
                 action, reason = "skipped", f"It was forgotten here. `memjog undo {step}` brings it back."
             try:
                 if action in ("create", "update"):
-                    origin = readings.origin_of(file, reading, recorded)
+                    origin = drafting.origin_of(file, reading, recorded)
                     self._save(shelf, reading, held, origin, created)
             except MemjogError as error:
                 action, reason = "failed", str(error)

@@ -54,16 +54,16 @@ class Linked(Scope):
         return {file: line.hint for file in files if (line := indexes.line_for(reader.other(file)))}
 
     def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:
-        from memjog.formats import readings
+        from memjog.formats import drafting
 
-        return readings.as_linked(self.origin, files)
+        return drafting.as_linked(self.origin, files)
 
     def loaded_by(self, host: str) -> Collection[str]:
         if not host or host != self.origin.host:
             return ()
-        from memjog.formats import readings
+        from memjog.formats import drafting
 
-        return readings.loaded_by_host(self.origin)
+        return drafting.loaded_by_host(self.origin)
 
 
 def _is_index(file: str) -> bool:

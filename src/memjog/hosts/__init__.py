@@ -33,7 +33,7 @@ HOSTS = ("claude", "codex", "gemini", "pi", "opencode", "cursor", "copilot")
 def load(name: str) -> Host:
     if name not in HOSTS:
         raise InvalidError(f"There is no host `{name[:40]}`. The hosts are {', '.join(HOSTS)}.")
-    module = f"{__name__}.{name}"
+    module = f"{__name__}.{name}.hook"
     __import__(module)
     host: Any = sys.modules[module]
     return host  # type: ignore[no-any-return]

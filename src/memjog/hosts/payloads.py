@@ -55,7 +55,7 @@ def describe_call(event: Event, action: Action | None, arguments: Mapping[str, A
     elif action == "write":
         event.writes = paths
     elif action == "patch":
-        from memjog.memory.shell.patches import patched_files
+        from memjog.shell.patches import patched_files
 
         event.writes = patched_files(text(arguments, *_PATCH_KEYS))
     if event.command:

@@ -1,1 +1,1 @@
-"""What a memory is: the record, its file format, patterns, gates and redaction. No I/O."""
+"""What a memory is: the record, its file format, patterns and gates. No I/O."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from memjog.errors import InvalidError
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
 from memjog.memory.record import KINDS, TYPES
-from memjog.search.cards import Card
-from memjog.search.catalog import Catalog
 from memjog.search.lookup import in_category
 
 

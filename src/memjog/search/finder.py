@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory
 from memjog.memory.text import printable
 from memjog.search import ranking, snippets
-from memjog.search.cards import Card
-from memjog.search.catalog import Catalog
 from memjog.search.filters import Filters
 
 _LONGEST_QUERY = 10_000
@@ -108,8 +108,8 @@ def _phrase_scores(catalog: Catalog, query: str, by_keywords: ranking.Ranking) -
 
 def _meaning(catalog: Catalog, query: str) -> tuple[dict[int, float], set[int]]:
     if catalog.workspace.settings.semantic and any(map(str.isalnum, query)):
+        from memjog.index.model import NoModelError
         from memjog.search import semantic
-        from memjog.search.model import NoModelError
 
         with suppress(NoModelError):
             similarities, related = semantic.similarities(catalog, query)

@@ -7,9 +7,9 @@ import time
 from itertools import islice
 
 from memjog.errors import InvalidError
+from memjog.index.catalog import Catalog
 from memjog.memory import regexes
 from memjog.memory.text import shorten
-from memjog.search.catalog import Catalog
 
 _SECONDS = 3.0
 _MOST_MATCHES = 100

@@ -8,9 +8,9 @@ from memjog.memory.text import fold, printable, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
     from memjog.memory.record import Memory
-    from memjog.search.cards import Card
-    from memjog.search.catalog import Catalog
 
 
 def candidates(catalog: Catalog, name: str, scope: str | None = None) -> list[Card]:
@@ -46,7 +46,7 @@ def memory(catalog: Catalog, card: Card) -> Memory:
     """The card's whole record and its warnings, also if another process has just indexed a newer version."""
     from dataclasses import replace
 
-    from memjog.search.staleness import warnings
+    from memjog.citations.staleness import warnings
 
     for found in catalog.memories([card]) or catalog.memories(candidates(catalog, card.name, card.scope.name)):
         return replace(found, warnings=(*found.warnings, *warnings(catalog, card)))

@@ -6,10 +6,10 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
-from memjog.search import keywords
-from memjog.search.catalog import Catalog
-from memjog.search.keywords import COUNT_MASK, COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK, Postings
-from memjog.search.terms import is_unspaced, shown, terms
+from memjog.index import keywords
+from memjog.index.catalog import Catalog
+from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK, Postings
+from memjog.index.terms import is_unspaced, shown, terms
 
 _SATURATION = 2.5 * COUNT_UNIT
 _PAIR_WEIGHT = 0.4

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
-from memjog.search import indexing
-from memjog.search.catalog import Catalog
+from memjog.index import indexing
+from memjog.index.catalog import Catalog
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and how much there is."""

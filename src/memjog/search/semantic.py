@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 
-from memjog.search import keywords, model, vectors
-from memjog.search.model import NoModelError
-from memjog.search.terms import terms
+from memjog.index import keywords, model, vectors
+from memjog.index.model import NoModelError
+from memjog.index.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from memjog.search.catalog import Catalog
-    from memjog.search.model import Model, Vector
+    from memjog.index.catalog import Catalog
+    from memjog.index.model import Model, Vector
 
 # How long each may spend on memories that have no vectors yet.
 _HOOK_SECONDS = 0.03

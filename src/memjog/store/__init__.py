@@ -1,1 +1,1 @@
-"""Where memories live: scopes, project identity, trust, the writer, history and the inbox."""
+"""Where memories live: scopes, project identity, trust, the writer and history."""

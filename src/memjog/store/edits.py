@@ -11,8 +11,8 @@ from memjog.errors import InvalidError
 from memjog.memory.listing import LISTING, Listing, entry_line
 from memjog.memory.parsing import DESCRIPTION_LENGTH, parse
 from memjog.memory.record import Memory
-from memjog.memory.redaction import redact
 from memjog.memory.text import shorten
+from memjog.redaction import redact
 from memjog.store import files
 from memjog.store.reading import MAX_LISTING_BYTES, is_listing, read_file, size_limit
 from memjog.store.scope import Scope

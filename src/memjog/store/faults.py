@@ -7,8 +7,8 @@ import time
 import traceback
 from contextlib import suppress
 
-from memjog.memory.redaction import redact
 from memjog.memory.text import shorten
+from memjog.redaction import redact
 from memjog.store import files
 
 _MAX_BYTES = 64_000

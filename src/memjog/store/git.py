@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from memjog.errors import MemjogError
-from memjog.memory.redaction import redact
+from memjog.redaction import redact
 
 TIMEOUT_SECONDS = 30
 _MAX_COMPLAINT = 600

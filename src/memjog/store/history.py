@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from memjog.errors import InvalidError, MemjogError
 from memjog.memory.parsing import now, revision_of
-from memjog.memory.redaction import redact
 from memjog.memory.text import BOM, decode, fold, with_lf
+from memjog.redaction import redact
 from memjog.store import files
 from memjog.store.edits import Edit
 from memjog.store.lineage import Lineage, lineages

@@ -14,9 +14,9 @@ from memjog.errors import InvalidError, MemjogError
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.parsing import DESCRIPTION_LENGTH, MAX_FILE_BYTES, parse, revision_of
 from memjog.memory.record import Memory, Surface
-from memjog.memory.redaction import redact
 from memjog.memory.text import counted, printable, shorten
 from memjog.memory.values import map_texts
+from memjog.redaction import redact
 
 if TYPE_CHECKING:
     from memjog.store.scope import Scope

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 from memjog.errors import ConflictError, InvalidError, NotFoundError
 from memjog.memory.document import Document
-from memjog.memory.draft import Draft
 from memjog.memory.listing import LISTING
 from memjog.memory.names import checked_name, slug
 from memjog.memory.parsing import expiry, fingerprint, first_line, parse, revision_of
 from memjog.memory.record import Memory
-from memjog.memory.redaction import redact
 from memjog.memory.text import shorten
+from memjog.redaction import redact
+from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome, Status
 from memjog.store.reading import is_listing, without_secrets
 from memjog.store.scope import Scope

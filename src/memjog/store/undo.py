@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from memjog.errors import AmbiguousError, ConflictError, NotFoundError
 from memjog.memory.parsing import revision_of
-from memjog.memory.redaction import redact
 from memjog.memory.text import decode, encode, shorten
+from memjog.redaction import redact
 from memjog.store import saving
 from memjog.store.history import Step, Version
 from memjog.store.outcome import Outcome, Status

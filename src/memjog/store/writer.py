@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 
+from memjog.approvals import policy, proposals
 from memjog.errors import ConflictError, InvalidError, MemjogError
 from memjog.memory.parsing import revision_of
 from memjog.memory.record import Memory
 from memjog.memory.text import fold
-from memjog.store import approval, edits, files, proposals
+from memjog.store import edits, files
 from memjog.store.edits import Edit, Listings
 from memjog.store.history import History
 from memjog.store.locks import write_lock
@@ -135,7 +136,7 @@ class Batch:
         self._edits = {}
         if not changes:
             return Commit()
-        if reason := approval.reason_to_ask(self.workspace, self.history, changes, linked):
+        if reason := policy.reason_to_ask(self.workspace, self.history, changes, linked):
             if proposals.is_unwanted(self.workspace.caller, self.history, changes):
                 return Commit(declined=True)
             return Commit(proposal=proposals.propose(self.workspace, action, changes, reason, quote), reason=reason)

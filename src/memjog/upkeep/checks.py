@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from memjog.citations.project_files import Tree
+from memjog.citations.staleness import MISSING, Staleness
 from memjog.errors import InvalidError, MemjogError
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
 from memjog.memory.document import Document
 from memjog.memory.text import counted, decode, encode, printable
-from memjog.search.cards import Card
-from memjog.search.catalog import Catalog
-from memjog.search.staleness import MISSING, Staleness
 from memjog.store.reading import read_file, size_limit
 from memjog.store.scope import Scope
-from memjog.store.tree import Tree
 from memjog.store.writer import Batch
 from memjog.upkeep import cited, duplicates, links, lint, patterns, usage
 from memjog.upkeep.findings import LEVELS, Fault, Finding, Level, Subject

@@ -9,14 +9,13 @@ import shlex
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
-from memjog.memory import definitions
-from memjog.memory.citations import PATH, shown
+from memjog.citations import definitions, git_history
+from memjog.citations.cache import HERE, UNSEEN, source_text
+from memjog.citations.parsing import PATH, shown
+from memjog.citations.project_files import Tree
+from memjog.citations.staleness import Staleness
 from memjog.memory.parsing import timestamp
 from memjog.memory.record import Memory
-from memjog.search.staleness import Staleness
-from memjog.store import past
-from memjog.store.sightings import HERE, UNSEEN, source_text
-from memjog.store.tree import Tree
 from memjog.upkeep.findings import Fault, Subject
 
 COMMITS = 2_000
@@ -72,12 +71,12 @@ class Whereabouts:
             file = departure.moved_to or ("" if departure.commit else self._untracked_twin(file))
         return file if file and self._tree.exists(file) else ""
 
-    def _under(self, folder: str) -> list[past.Departure]:
+    def _under(self, folder: str) -> list[git_history.Departure]:
         return [departure for file, departure in self._departed.items() if file.startswith(f"{folder}/")]
 
     @cached_property
-    def _departed(self) -> dict[str, past.Departure]:
-        return past.departed_files(self._tree, COMMITS, renames=True)
+    def _departed(self) -> dict[str, git_history.Departure]:
+        return git_history.departed_files(self._tree, COMMITS, renames=True)
 
     def _untracked_twin(self, file: str) -> str:
         """git does not see a plain `mv` as a rename until both ends are staged."""
@@ -170,7 +169,7 @@ def changed(subjects: Sequence[Subject], staleness: Staleness, tree: Tree) -> It
         for file in sorted({staleness.sightings[c].file for c in staleness.cited(subject.card) if c.startswith(PATH)})
     ]
     present = {seen.file for seen in staleness.sightings.values() if seen.state == HERE}
-    edits = past.churn(tree, min(since for _, since, _ in cited)) if cited else {}
+    edits = git_history.churn(tree, min(since for _, since, _ in cited)) if cited else {}
     sizes = {file: source_text(tree.root, file).count("\n") for file in present & edits.keys()}
     for subject, since, file in cited:
         lines = sum(count for at, count in edits[file] if at >= since) if file in sizes else 0

@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from zlib import crc32
 
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
+from memjog.index.terms import terms
 from memjog.memory.parsing import fingerprint
-from memjog.search.cards import Card
-from memjog.search.catalog import Catalog
 from memjog.search.ranking import rank
-from memjog.search.terms import terms
 from memjog.upkeep.findings import Fault, Subject
 
 CLOSE, DUPLICATE = 0.55, 0.7

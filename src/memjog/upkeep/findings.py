@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
+from memjog.index.cards import Card
 from memjog.memory.record import Memory
-from memjog.memory.redaction import redact
 from memjog.memory.text import counted, printable
-from memjog.search.cards import Card
+from memjog.redaction import redact
 from memjog.store.scope import Scope
 
 Level = Literal["error", "warning", "note"]

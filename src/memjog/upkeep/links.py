@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from urllib.parse import quote, unquote
 
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
 from memjog.memory import names
 from memjog.search import lookup
-from memjog.search.cards import Card
-from memjog.search.catalog import Catalog
 from memjog.store.files import is_inside
 from memjog.upkeep.findings import Fault, Subject
 

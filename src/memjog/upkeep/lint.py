@@ -11,9 +11,9 @@ from memjog.memory import gates
 from memjog.memory.document import PROSE_KEYS, Document
 from memjog.memory.parsing import timestamp
 from memjog.memory.record import KINDS, TYPES
-from memjog.memory.redaction import find_secrets, redact
 from memjog.memory.surfaces import flaws_of, read_surfaces
 from memjog.memory.text import decode
+from memjog.redaction import find_secrets, redact
 from memjog.store.saving import MAX_AGENT_BODY_BYTES
 from memjog.upkeep.findings import Fault, Subject
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
 from memjog.memory import globs, names
 from memjog.memory.document import Document
 from memjog.memory.parsing import parse
 from memjog.memory.text import decode, encode
 from memjog.search import lookup
-from memjog.search.cards import Card
-from memjog.search.catalog import Catalog
 from memjog.store.files import is_inside
 from memjog.store.scope import Scope
 from memjog.upkeep.links import as_wiki_links, relative, with_markdown_links

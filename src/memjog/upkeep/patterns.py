@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from memjog.citations.project_files import Tree
 from memjog.memory import globs
-from memjog.store.tree import Tree
 from memjog.upkeep.findings import Fault, Subject
 
 

@@ -10,18 +10,19 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from memjog.approvals import proposals
+from memjog.citations.cache import cache_folder
 from memjog.delivery.receipts import runs_folder
 from memjog.errors import MemjogError
+from memjog.index.database import index_path
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.text import counted
-from memjog.search.index import index_path
-from memjog.store import edits, faults, files, git, proposals
+from memjog.store import edits, faults, files, git
 from memjog.store.edits import Edit, Listings
 from memjog.store.history import History, Version
 from memjog.store.locks import locked
 from memjog.store.reading import is_listing
 from memjog.store.scope import Scope
-from memjog.store.sightings import cache_folder
 from memjog.store.writer import Batch
 from memjog.upkeep.traces import Traces
 

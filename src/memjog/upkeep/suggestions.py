@@ -12,15 +12,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from memjog.citations.cache import HERE
+from memjog.citations.parsing import PATH, SYMBOL
+from memjog.citations.staleness import Staleness
 from memjog.errors import InvalidError, MemjogError
-from memjog.memory.citations import PATH, SYMBOL
+from memjog.index.catalog import Catalog
+from memjog.index.terms import terms
 from memjog.memory.record import Memory, Surface
-from memjog.memory.redaction import redact
 from memjog.memory.surfaces import checked_surfaces
-from memjog.search.catalog import Catalog
-from memjog.search.staleness import Staleness
-from memjog.search.terms import terms
-from memjog.store.sightings import HERE
+from memjog.redaction import redact
 from memjog.upkeep import usage
 from memjog.upkeep.findings import Subject
 

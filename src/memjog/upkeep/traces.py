@@ -9,11 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from memjog.approvals import proposals
 from memjog.errors import AmbiguousError, DeniedError, InvalidError, MemjogError, NotFoundError
+from memjog.index.cards import Card
 from memjog.memory.parsing import parse
 from memjog.memory.text import decode, fold, one_line, shorten
-from memjog.search.cards import Card
-from memjog.store import inbox, proposals
+from memjog.store import inbox
 from memjog.store.history import History
 from memjog.store.lineage import Lineage
 from memjog.store.reading import MAX_LISTING_BYTES, read_file

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memjog import InvalidError
-from memjog.extraction.conversation import Tally, stretches
+from memjog.conversations.types import Tally, stretches
 from memjog.hosts import transcripts
 from memjog.hosts.transcripts import lines, speech
 

@@ -192,7 +192,7 @@ def standalone(block: Block) -> tuple[str, list[str]]:
 def described(context: list[str], text: str) -> str | None:
     """A description that keeps a note's heading with it. Long lines are cut only once they are redacted."""
     from memjog.memory.parsing import DESCRIPTION_LENGTH, first_line
-    from memjog.memory.redaction import redact
+    from memjog.redaction import redact
 
     first = first_line(text)
     if first.rstrip("* ").endswith(":") and (items := text.partition("\n")[2]):  # it only leads in

@@ -12,11 +12,11 @@ from memjog.formats.entry import Entry, File, checked_markdown
 from memjog.formats.grammars import indexes
 from memjog.memory import gates, parsing
 from memjog.memory.document import Document
-from memjog.memory.draft import Draft
 from memjog.memory.names import loose
 from memjog.memory.parsing import INDEX_LINE
 from memjog.memory.record import KINDS, TYPES, Memory, default_kind
 from memjog.memory.surfaces import flaws_of
+from memjog.store.draft import Draft
 
 INDEX_LABEL, INDEX_SECTION = "index-label", "index-section"
 """With `INDEX_LINE`, the keys that keep what a MEMORY.md said of a memory beyond its title and description."""

@@ -8,10 +8,14 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Protocol
 
+from memjog.conversations.types import Conversation, Turn
 from memjog.errors import InvalidError, NotFoundError
-from memjog.extraction.conversation import Conversation, Turn
 from memjog.extraction.programs import Program
-from memjog.hosts.transcripts import claude, codex, gemini, opencode, pi
+from memjog.hosts.claude import transcripts as claude
+from memjog.hosts.codex import transcripts as codex
+from memjog.hosts.gemini import transcripts as gemini
+from memjog.hosts.opencode import transcripts as opencode
+from memjog.hosts.pi import transcripts as pi
 from memjog.hosts.transcripts.lines import Record, opening
 
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import IO, Any
 
-from memjog.extraction.conversation import Turn
+from memjog.conversations.types import Turn
 
 Record = dict[str, Any]
 

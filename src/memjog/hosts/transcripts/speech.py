@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memjog.extraction.conversation import Turn
+from memjog.conversations.types import Turn
 
 _TAGS = (
     "memjog",

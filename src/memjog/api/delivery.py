@@ -1,0 +1,127 @@
+"""Delivery for a program with an agent loop of its own, and for a person who asks why."""
+
+from __future__ import annotations
+
+import os
+from typing import Unpack
+
+from memjog.api.access import Access, Target
+from memjog.delivery import frame, instructions, reports
+from memjog.delivery.events import Event
+from memjog.delivery.reports import Receipt, Run
+from memjog.errors import InvalidError
+from memjog.index.catalog import Catalog
+from memjog.memory.record import EVENTS
+from memjog.memory.text import BOM, decode
+from memjog.redaction import redact
+from memjog.search import lookup
+from memjog.store.reading import read_file
+from memjog.store.workspace import Workspace
+
+
+def event_for(workspace: Workspace, on: str, text: str, output: str = "", subagent: str = "") -> Event:
+    """The event that a surface's `on` waits for. `text` is its prompt, path, command or memory's name."""
+    if on not in EVENTS:
+        raise InvalidError(f"An event is one of {', '.join(EVENTS)}, not `{on[:40]}`.")
+    event = Event("after", host=workspace.caller.host, session=workspace.session, subagent=subagent)
+    event.folder, event.agent = workspace.folder or os.sep, workspace.agent
+    match on:
+        case "boot" | "workspace-open":
+            event.kind, event.begins = "start", "always" if on == "boot" else "unless-briefed"
+        case "prompt":
+            event.kind, event.prompt = "prompt", text
+        case "read":
+            event.reads = [text]
+        case "write":
+            event.kind, event.writes = "before", [text]
+        case "pre-command":
+            event.kind, event.command = "before", text
+        case "command":
+            event.command, event.output = text, output
+        case "error":
+            event.command, event.output, event.failed = text if output else "", output or text, True
+        case _:
+            event.memory = text
+    return event
+
+
+def instructions_in_full(workspace: Workspace) -> str:
+    """The trusted instruction files. A confined caller gets the project's alone, and only with its scope."""
+    lines = []
+    for file in instructions.applying(workspace, workspace.folder):
+        in_project = file.level in ("project", "nested") and workspace.allows("project")
+        if workspace.caller.scopes is not None and not in_project:
+            continue
+        try:
+            if not file.trusted:
+                raise InvalidError("its folder is not trusted")
+            text = redact(decode(read_file(file.path))[0].removeprefix(BOM))[0]
+        except (InvalidError, OSError) as error:
+            lines.append(f"Instructions in {frame.line(file.path)} are not loaded: {error}.")
+        else:
+            lines += [
+                f"Instructions from {frame.line(file.path)}:",
+                *(f"    {t}" for t in frame.defused(text).splitlines()),
+            ]
+    return frame.framed(lines) if lines else ""
+
+
+class Why:
+    """Receipts, and dry runs of events."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def runs(self) -> list[Run]:
+        """Newest first."""
+        self._check_unconfined()
+        return list(reports.runs(self._access.home))
+
+    def receipts(self, run: str | None = None, **target: Unpack[Target]) -> tuple[Run | None, list[Receipt]]:
+        """The run whose id starts so, by default the latest, and its receipts in order."""
+        self._check_unconfined()
+        found = reports.find_run(self._access.workspace(target), run)
+        return found, reports.receipts(self._access.home, found) if found else []
+
+    def rehearse(
+        self,
+        *,
+        command: str | None = None,
+        file: str | None = None,
+        prompt: str | None = None,
+        error: str | None = None,
+        host: str | None = None,
+        **target: Unpack[Target],
+    ) -> list[Receipt]:
+        """What these would bring in a fresh context of `host`. Nothing is run or remembered."""
+        tried = {
+            "prompt": prompt,
+            "read": file,
+            "write": file,
+            "pre-command": command,
+            "command": command,
+            "error": error,
+        }
+
+        def work(catalog: Catalog) -> list[Receipt]:
+            catalog.host = host or catalog.host
+            events = [event_for(catalog.workspace, on, text) for on, text in tried.items() if text]
+            return reports.rehearse(catalog, events)
+
+        return self._access.run(work, target)
+
+    def account(
+        self, name: str, *, scope: str | None = None, host: str | None = None, **target: Unpack[Target]
+    ) -> tuple[str, list[str]]:
+        """A memory's full name, and in sentences how it can or cannot reach an agent here."""
+
+        def work(catalog: Catalog) -> tuple[str, list[str]]:
+            catalog.host = host or catalog.host
+            card = lookup.find(catalog, name, scope)
+            return card.name, reports.account(catalog, card)
+
+        return self._access.run(work, target, also=scope)
+
+    def _check_unconfined(self) -> None:
+        if self._access.caller.scopes is not None:
+            self._access.workspace({}).require_person("see receipts")

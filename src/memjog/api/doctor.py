@@ -1,0 +1,199 @@
+"""Whether memjog works here, found by trying it, and for each fault its fix."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sqlite3
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from memjog import hosts
+from memjog.api.access import Access
+from memjog.api.extraction import Extraction
+from memjog.api.install import present_hosts
+from memjog.api.sources import Sources
+from memjog.errors import MemjogError
+from memjog.index.catalog import Catalog
+from memjog.index.database import index_path
+from memjog.install import codex_approvals, probes, registrations
+from memjog.install.launch import Launch
+from memjog.install.parts import JsonPart
+from memjog.install.recipes import RECIPES, parts_of
+from memjog.install.registrations import Command, Registration
+from memjog.memory.text import counted, shorten
+from memjog.store import faults
+from memjog.store.settings import DEFAULTS, TABLES, load_settings, settings_path
+from memjog.store.workspace import Caller
+
+_RECENT_SECONDS = 86_400
+_KNOWN_SETTINGS = {*DEFAULTS, *TABLES, "scopes"}
+
+
+@dataclass(frozen=True)
+class Check:
+    """A `fault` keeps something from working; a `warning` is worth a look."""
+
+    name: str
+    status: Literal["ok", "warning", "fault"]
+    detail: str
+    fix: str = ""
+
+    def to_json(self) -> dict[str, str | bool]:
+        return {**asdict(self), "ok": self.status != "fault"}
+
+
+def examine(home: str, folder: str | None) -> Iterator[Check]:
+    """The memory in `home` as it is seen from `folder`, then each host, then the log that those trials add to."""
+    access = Access(home, Caller(), {"project": folder})
+    yield _home(home)
+    settings = _settings(home)
+    yield settings
+    if settings.status != "fault":
+        yield from _attempt("index", lambda: _index(access))
+        yield from _attempt("links", lambda: _links(access))
+        yield from _attempt("extraction", lambda: [_extraction(access)])
+    yield from _hosts(home)
+    yield from _attempt("log", lambda: [_log(home)])
+
+
+def _attempt(name: str, check: Callable[[], list[Check]]) -> list[Check]:
+    try:
+        return check()
+    except (MemjogError, OSError, sqlite3.Error) as error:
+        return [Check(name, "fault", str(error), "Mend that, and run `memjog doctor` again.")]
+
+
+def _home(home: str) -> Check:
+    existing = home
+    while not os.path.lexists(existing):
+        existing = os.path.dirname(existing)
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        fix = "Make it a folder that you can write to, or set MEMJOG_HOME to one."
+        return Check("home", "fault", f"{home} cannot be written to: {error.strerror}.", fix)
+    return Check("home", "ok", home)
+
+
+def _settings(home: str) -> Check:
+    path = settings_path(home)
+    try:
+        unknown = sorted(load_settings(home).values.keys() - _KNOWN_SETTINGS)
+    except (MemjogError, OSError) as error:
+        return Check("settings", "fault", str(error), f"Edit {path}. Until then the hook runs on the defaults.")
+    if unknown:
+        detail = f"{path} has settings that memjog does not know: {shorten(', '.join(unknown), 200)}."
+        return Check("settings", "warning", detail, "Check their spelling against `memjog config`.")
+    return Check("settings", "ok", path if os.path.exists(path) else "the defaults")
+
+
+def _index(access: Access) -> list[Check]:
+    path = index_path(access.home)
+    damage = _damage(path)
+
+    def work(catalog: Catalog) -> list[Check]:
+        checks = [Check("index", "ok", f"{counted(len(catalog.cards()), 'memory')} here")]
+        if problems := catalog.problems():
+            _, file, why = problems[0]
+            detail = f"{counted(len(problems), 'memory file')} cannot be read in full, such as {file}: {why}"
+            checks.append(Check("memories", "warning", detail, "`memjog check` lists them all."))
+        return checks + ([_semantic(catalog)] if catalog.workspace.settings.semantic else [])
+
+    checks = access.run(work, {})
+    if damage and _damage(path):
+        checks[0] = Check("index", "fault", f"{path} is damaged: {damage}.", "Delete it: it is only a cache.")
+    elif damage:
+        checks[0] = Check("index", "warning", f"{path} was damaged ({damage}), and has been rebuilt from the files.")
+    return checks
+
+
+def _damage(path: str) -> str:
+    if not os.path.exists(path):
+        return ""
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            verdict = str(db.execute("PRAGMA quick_check").fetchone()[0])
+    except sqlite3.DatabaseError as error:
+        verdict = "ok" if "locked" in str(error) else str(error)
+    return "" if verdict == "ok" else shorten(verdict, 100)
+
+
+def _semantic(catalog: Catalog) -> Check:
+    from memjog.search import semantic
+
+    status = semantic.status(catalog)
+    if status.problem:
+        return Check("semantic", "fault", f"{status.model} is not in use, so keywords serve alone.", status.problem)
+    if status.waiting:
+        detail = f"{counted(status.waiting, 'memory')} not embedded yet by {status.model}."
+        return Check("semantic", "warning", detail, "Run `memjog reload`.")
+    return Check("semantic", "ok", status.model)
+
+
+def _links(access: Access) -> list[Check]:
+    return [
+        Check("links", "warning", f"{link.format}: {problem}", f"Mend that, or run `memjog unlink {link.format}`.")
+        for link in Sources(access).links()
+        for source in link.sources
+        for problem in source.problems[:1]
+    ]
+
+
+def _extraction(access: Access) -> Check:
+    status = Extraction(access).status()
+    return Check("extraction", "fault" if status.problem else "ok", status.summary, status.problem)
+
+
+def _log(home: str) -> Check:
+    lines, path = faults.read(home), faults.log_path(home)
+    if not lines:
+        return Check("log", "ok", "no faults")
+    since = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - _RECENT_SECONDS))
+    recent = sum(line >= since for line in lines)
+    detail = f"{counted(len(lines), 'fault')}, {recent} in the last day. The latest: {lines[-1]}"
+    return Check("log", "warning", detail, f"Read {path}. Once the cause is mended or reported, delete it.")
+
+
+def _hosts(home: str) -> Iterator[Check]:
+    if os.environ.get("MEMJOG_HOOKS_OFF"):
+        yield Check("hooks", "fault", "MEMJOG_HOOKS_OFF is set, so the hook answers nothing.", "Unset it.")
+    try_server = functools.cache(lambda command: probes.try_server(command.run, dict(command.env)))
+    present = present_hosts()
+    for host in (host for host in hosts.HOSTS if host in present):
+        yield from _attempt(host, functools.partial(_host, home, host, try_server))
+    if not present:
+        yield Check("hosts", "warning", "No coding agent was found.", "Run `memjog install HOST`.")
+
+
+def _host(home: str, host: str, try_server: Callable[[Command], str]) -> list[Check]:
+    parts, reinstall = parts_of(host, Launch.of(home)), f"Run `memjog install {host}`."
+    found = registrations.read(host, parts)
+    if not (found.hooks or found.servers):
+        return [Check(host, "warning", f"{RECIPES[host].title} is here, but memjog is not plugged into it.", reinstall)]
+    checks = [Check(host, "fault", detail, reinstall) for detail in _broken(host, found, try_server)]
+    checks += [
+        Check(host, "fault", f"`{key}` in {path} turns part of memjog off.", "Remove that setting.")
+        for path, key in found.switched_off
+    ]
+    if host == "codex" and isinstance(parts[0], JsonPart) and (events := codex_approvals.unapproved(parts[0])):
+        checks.append(Check(host, "fault", f"These hooks are not approved: {', '.join(events)}.", codex_approvals.STEP))
+    checks += [Check(host, "warning", f"{part.path} is from another release.", reinstall) for part in found.outdated]
+    usual = os.path.abspath(os.path.expanduser("~/.memjog"))
+    for other in sorted({command.home or usual for command in found.hooks | found.servers} - {home}):
+        checks.append(Check(host, "warning", f"It uses the memory in {other}, and this shell {home}.", reinstall))
+    return checks or [Check(host, "ok", "the hook gives a briefing, and the MCP server lists its tools")]
+
+
+def _broken(host: str, found: Registration, try_server: Callable[[Command], str]) -> Iterator[str]:
+    for part in found.missing:
+        yield f"{part.path} lacks some or all of: {part.purpose}."
+    for hook in found.hooks:
+        if failure := probes.try_hook(host, hook.run, dict(hook.env)):
+            yield f"The hook does not work: {failure}."
+    for failure in filter(None, map(try_server, found.servers)):
+        yield f"The MCP server does not work: {failure}."

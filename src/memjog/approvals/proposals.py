@@ -1,0 +1,188 @@
+"""Changes that wait for the person's approval, and how they are kept."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from typing import Any
+
+from memjog.errors import InvalidError, MemjogError
+from memjog.memory.document import Document
+from memjog.memory.parsing import fingerprint, now, parse, revision_of
+from memjog.memory.record import Surface
+from memjog.memory.text import decode, encode
+from memjog.redaction import redact
+from memjog.store import files, inbox
+from memjog.store.edits import Edit
+from memjog.store.history import History
+from memjog.store.workspace import Caller, Workspace
+
+_PROVENANCE = ("created", "updated", "origin")
+_DECLINED = "declined:"
+_OPENERS, _CLOSERS = "`*\"'“‘(", "`*\"'”’).,;:!。"
+_FILLERS = ("", "-", "–", "—", "a", "an", "the")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A change as the person sees it. `text` is the body that the memory would have, or for a removal has."""
+
+    id: str
+    action: str
+    name: str
+    scope: str
+    description: str = ""
+    type: str = ""
+    text: str = ""
+    diff: str = ""
+    """From the files as they are now."""
+    quote: str = ""
+    """The person's words that led to it."""
+    by: str = ""
+    reason: str = ""
+    conflict: bool = False
+    """Its target has changed since it was proposed."""
+    at: str = ""
+    title: str = ""
+    when: str = ""
+    surfaces: tuple[Surface, ...] = ()
+    replaces: bool = False
+    removes: bool = False
+    others: tuple[str, ...] = ()
+    """The other memories that it touches, as a move or a clear does."""
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"surfaces": [surface.to_json() for surface in self.surfaces], "others": list(self.others)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Proposal:
+        known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
+        known["surfaces"] = tuple(map(Surface.from_json, data.get("surfaces", ())))
+        known["others"] = tuple(data.get("others", ()))
+        return cls(**known)
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What a proposal wants of one file. `base` is the revision that it was made against; None for no file."""
+
+    scope: str
+    name: str
+    base: str | None
+    data: bytes | None
+
+
+@dataclass(frozen=True)
+class Request:
+    """A proposal as the inbox keeps it."""
+
+    id: str
+    path: str
+    action: str
+    at: str
+    author: Caller
+    reason: str
+    quote: str
+    wishes: tuple[Wish, ...]
+
+
+def essence(data: bytes) -> str:
+    """Equal for two files that differ only in when and by whom they were written."""
+    with suppress(InvalidError):
+        keys = {str(key): value for key, value in Document(data).fields.items() if key not in _PROVENANCE}
+        if not (memory := parse(data, "memory")).warnings:
+            return revision_of(repr([sorted(keys.items()), memory.body]).encode(errors="replace"))
+    return revision_of(data)
+
+
+def wording(text: str) -> str:
+    """Equal for two texts that differ only in letter case, spacing, punctuation, emphasis and English articles."""
+    words = (word.lstrip(_OPENERS).rstrip(_CLOSERS) for word in text.casefold().split())
+    return fingerprint(" ".join(word for word in words if word not in _FILLERS) or text)
+
+
+def text_fingerprint(data: bytes, name: str) -> str:
+    try:
+        return wording(parse(data, name).body)
+    except InvalidError:
+        return revision_of(data)
+
+
+def fingerprint_of(edit: Edit) -> str:
+    """What the edit asks for, whenever and under whatever name it is asked."""
+    if edit.after is None:
+        return revision_of(b"remove " + (edit.before or b""))
+    text = text_fingerprint(edit.after, edit.name)
+    only_frontmatter = edit.before is not None and text_fingerprint(edit.before, edit.name) == text
+    return essence(edit.after) if only_frontmatter else text
+
+
+def refuse(history: History, edits: Sequence[Edit], *, for_good: bool) -> None:
+    history.refuse(("" if for_good else _DECLINED) + fingerprint_of(edit) for edit in edits)
+
+
+def is_refused(history: History, mark: str, *, declined: bool) -> bool:
+    """Whether the person refused it for good or, with `declined`, at all."""
+    return history.is_refused(mark) or (declined and history.is_refused(_DECLINED + mark))
+
+
+def is_unwanted(caller: Caller, history: History, edits: Sequence[Edit]) -> bool:
+    """Whether the person has turned all of this down before.
+
+    A no in the host's dialog binds only extraction: the person may well tell their agent to try again.
+    """
+    return all(is_refused(history, fingerprint_of(edit), declined=caller.role == "extraction") for edit in edits)
+
+
+def propose(workspace: Workspace, action: str, edits: Sequence[Edit], reason: str, quote: str = "") -> str:
+    """Put the edits in the inbox and return the proposal's id. The caller holds the write lock.
+
+    The id's first part stands for the request, which waits only once. The rest covers every detail,
+    so that what the person accepts by id is what they were shown.
+    """
+    project = next((edit.scope.project for edit in edits if edit.scope.project), "")
+    request = _digest([project, *((edit.scope.address, edit.name, fingerprint_of(edit)) for edit in edits)])[:8]
+    wishes = [_wish_json(edit) for edit in edits]
+    id = request + _digest([(w["base"], e.after and essence(e.after)) for w, e in zip(wishes, edits, strict=True)])[:4]
+    folder = inbox.folder_for(workspace.home, project)
+    waiting = [name for name in files.children(folder) if name.startswith(request)]
+    if f"{id}.json" not in waiting or quote:
+        author = {"role": workspace.caller.role, "host": workspace.caller.host}
+        record = {"action": action, "at": now(), **author, "reason": reason, "quote": redact(quote)[0], "edits": wishes}
+        files.write_record(os.path.join(folder, f"{id}.json"), record)
+    for name in set(waiting) - {f"{id}.json"}:
+        files.remove(os.path.join(folder, name))
+    return id
+
+
+def load(path: str) -> Request | None:
+    """None if it was settled just now."""
+    if not (record := files.read_record(path)):
+        return None
+    id = os.path.basename(path).removesuffix(".json")
+    try:
+        wishes = tuple(map(_wish, record["edits"]))
+        action, at, reason, quote = (str(record[key]) for key in ("action", "at", "reason", "quote"))
+        if wishes:
+            return Request(id, path, action, at, Caller(record["role"], record["host"]), reason, quote, wishes)
+    except (LookupError, TypeError, AttributeError):
+        pass
+    raise MemjogError(f"{path} is damaged. Mend it, or delete it to drop that proposal.")
+
+
+def _wish_json(edit: Edit) -> dict[str, str | None]:
+    text, encoding = (None, None) if edit.after is None else decode(edit.after)
+    base = None if edit.before is None else revision_of(edit.before)
+    return {"scope": edit.scope.address, "name": edit.name, "base": base, "text": text, "encoding": encoding}
+
+
+def _wish(data: Mapping[str, Any]) -> Wish:
+    content = None if data["text"] is None else encode(data["text"], data.get("encoding") or "utf-8")
+    return Wish(str(data["scope"]), str(data["name"]), data["base"], content)
+
+
+def _digest(value: object) -> str:
+    return revision_of(json.dumps(value).encode())

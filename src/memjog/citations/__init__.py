@@ -1,0 +1,1 @@
+"""What a memory cites in its project, and whether that is still there."""

@@ -1,0 +1,82 @@
+"""What git knows of the files, symbols and scripts that a project used to have."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from memjog.citations import definitions
+from memjog.citations.parsing import SYMBOL
+from memjog.citations.project_files import Tree
+
+# Plumbing-like output whatever the person's settings, and no program that a repository names is run.
+_PLAIN = ("--relative", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules")
+_PATCH = ("-p", "-U0", "--no-renames", "--diff-filter=MD", "--src-prefix=a/", "--dst-prefix=b/")
+_NO_PROSE = ("--", ".", ":(exclude)*.md", ":(exclude)*.lock", ":(exclude)*-lock.*", ":(exclude)*.svg")
+_COMMIT = "--format=%x01%ct %h"
+
+
+@dataclass(frozen=True)
+class Departure:
+    """Something leaving a file, or a file leaving its path. `commit` is empty if that is not committed yet."""
+
+    file: str
+    at: float
+    commit: str
+    moved_to: str = ""
+
+
+def departed_files(tree: Tree, commits: int, *, renames: bool = False) -> dict[str, Departure]:
+    """The latest departure from each path, within so many commits that have one."""
+    options = (*_PLAIN, "-z", "--name-status", "--diff-filter=DR", "-M" if renames else "--no-renames")
+    found: dict[str, Departure] = {}
+    for at, commit, text in _changes(tree, commits, *options, "--"):
+        fields = iter(text.strip("\0\n").split("\0"))
+        for status, file in zip(fields, fields, strict=False):
+            found.setdefault(file, Departure(file, at, commit, next(fields) if status.startswith("R") else ""))
+    return found
+
+
+def departed_definitions(tree: Tree, wanted: Collection[str], commits: int) -> Iterator[tuple[str, Departure]]:
+    """Those of the cited symbols and scripts whose definition was taken out of a file, latest first."""
+    pending = set(wanted)
+    names = {citation.partition(" ")[2] for citation in wanted if citation.startswith(SYMBOL)}
+    for at, commit, patch in _changes(tree, commits, *_PLAIN, *_PATCH, *_NO_PROSE) if pending else ():
+        for section in patch.split("\ndiff --git "):
+            tree.time_left()
+            if not (header := re.search(r"(?m)^--- a/(.*?)\t?$", section)):
+                continue
+            file, removed = header[1], "\n".join(re.findall(r"\n-(.*)", section[header.end() :]))
+            symbols = definitions.symbols_in(removed, names) if definitions.is_code(file) else {}
+            cited = {f"{SYMBOL} {name}" for name, is_defined in symbols.items() if is_defined}
+            if kind := definitions.manifest_kind(file):
+                cited |= {f"{kind} {name}" for name in definitions.scripts_in_part(kind, removed)}
+            yield from ((citation, Departure(file, at, commit)) for citation in cited & pending)
+            pending -= cited
+        if not pending:
+            return
+
+
+def churn(tree: Tree, since: float) -> dict[str, list[tuple[float, int]]]:
+    """For each file, when it was edited and in how many lines."""
+    found: dict[str, list[tuple[float, int]]] = {}
+    options = (*_PLAIN, "-z", "--numstat", "--no-renames", "--diff-filter=M", "--")
+    for at, commit, text in _changes(tree, 5_000, *options, since=since):
+        for added, removed, file in re.findall(r"(\d+)\t(\d+)\t([^\0]+)", text):
+            if commit or tree.exists(file):
+                edited = at if commit else os.lstat(os.path.join(tree.root, file)).st_mtime
+                found.setdefault(file, []).append((edited, max(int(added), int(removed))))
+    return found
+
+
+def _changes(tree: Tree, commits: int, *options: str, since: float = 0) -> Iterator[tuple[float, str, str]]:
+    """The time, id and diff of what is not committed, and then of each commit, going back."""
+    yield time.time(), "", os.fsdecode(tree.git("diff", "HEAD", *options))
+    recent = [f"--max-age={int(since)}"] if since > 0 else []
+    log = os.fsdecode(tree.git("log", _COMMIT, f"--max-count={commits}", "--no-follow", *recent, *options))
+    pieces = re.split(r"(?:^|(?<=[\n\0]))\x01(\d+) (\w+)", log)
+    for at, commit, text in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        yield int(at), commit, text

@@ -1,0 +1,14 @@
+"""A memory put forward for delivery."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memjog.index.cards import Card
+
+
+class Offer:
+    """`on` is a surface's event, or `jog`, `briefing` or `update`. `evidence` says what called for it."""
+
+    def __init__(self, card: Card, rung: int, on: str, evidence: str = "", *, block: bool = False) -> None:
+        self.card, self.rung, self.on, self.evidence, self.block = card, rung, on, evidence, block

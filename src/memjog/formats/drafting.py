@@ -1,0 +1,159 @@
+"""From a source's files to clean drafts with stable names, for an import or a link."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+from memjog import formats
+from memjog.errors import InvalidError
+from memjog.formats.entry import Entry, File
+from memjog.formats.source import TOPICS, Source, reason_of
+from memjog.memory.document import Document
+from memjog.memory.names import checked_name, slug
+from memjog.memory.parsing import fingerprint, first_line, parse, revision_of
+from memjog.memory.record import Memory
+from memjog.memory.text import counted, fold, printable
+from memjog.redaction import redact
+from memjog.store.draft import Draft
+from memjog.store.reading import Loaded
+
+_BOOKKEEPING = ("origin", "created", "updated", "verified")
+
+
+@dataclass
+class Reading:
+    """An entry, validated and redacted. `position` counts the entries of its file from 0."""
+
+    entry: Entry
+    draft: Draft
+    name: str
+    key: str
+    position: int
+    redactions: int
+
+    def rendered(self) -> bytes:
+        """As a memory's file, without what would differ from one run to the next."""
+        draft = replace(self.draft, extra={**self.draft.extra, "origin": None, "created": None, "updated": None})
+        return draft.applied_to(None, self.name, {})
+
+    @cached_property
+    def document(self) -> Document:
+        return Document(self.rendered())
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.document)
+
+
+def digest_of(document: Document) -> str:
+    """Stands for all that a memory says, however its file is laid out."""
+    fields = {key: value for key, value in document.fields.items() if key not in _BOOKKEEPING}
+    return revision_of(json.dumps([fields, document.body], sort_keys=True).encode())
+
+
+def read(file: File) -> list[Reading]:
+    """All of the file or none of it: raises InvalidError with a clause that says what is wrong."""
+    if printable(file.name) != file.name or "\n" in file.name:
+        raise InvalidError("its name holds a control character or is not valid text")
+    try:
+        entries = list(formats.module(file.source.grammar).read(file))
+    except OSError as error:
+        raise InvalidError(reason_of(error)) from None
+    return list(_readings(file, entries))
+
+
+def _readings(file: File, entries: Iterable[Entry]) -> Iterator[Reading]:
+    marks: dict[str, str] = {}
+    keys: Counter[str] = Counter()
+    contexts: dict[str, str | None] = {}
+    for position, entry in enumerate(entries):
+        if not entry.content.strip():
+            continue
+        try:
+            draft, redactions = Draft(entry.content, **entry.fields).cleaned()
+        except InvalidError as error:
+            raise InvalidError(f"its entry {position + 1} cannot be a memory ({str(error).rstrip('.')})") from None
+        if not entry.key and contexts.setdefault(entry.content, draft.description) != draft.description:
+            entry.key = draft.description or ""  # the same words under another heading are another fact
+        if key := printable(redact(entry.key)[0]) if entry.key else "":
+            keys[key] += 1
+            key = key if keys[key] == 1 else f"{key} ({keys[key]})"
+        name, mark = _name(file.source.prefix, entry, draft), fingerprint(key or draft.content or "")
+        if marks.setdefault(f"{entry.scope} {fold(name)}", mark) != mark:
+            name = f"{name}-{mark[:8]}"
+        entry.warnings += file.warnings
+        file.warnings = []  # said once for the file
+        yield Reading(entry, draft, name, key, position, redactions)
+
+
+def _name(prefix: str, entry: Entry, draft: Draft) -> str:
+    if not entry.name:
+        return f"{prefix}{_category(entry.category)}/{slug(draft.title or first_line(draft.content or ''))}"
+    wanted, secrets = redact(prefix + entry.name)
+    with suppress(InvalidError):
+        if not secrets and not wanted.endswith(".md"):
+            return checked_name(wanted)
+    return "/".join(map(slug, wanted.split("/")[-8:])) + f"-{fingerprint(entry.name)[:6]}"
+
+
+@lru_cache(maxsize=256)
+def _category(heading: str) -> str:
+    return slug(redact(heading)[0])
+
+
+def as_linked(source: Source, files: Iterable[str]) -> Iterator[Loaded]:
+    reader = File(source, "")
+    for file in map(reader.other, files):
+        try:
+            modified = os.stat(file.path).st_mtime
+            memories = {reading.name: _linked(file, reading) for reading in reversed(read(file))}
+        except InvalidError as error:
+            yield Loaded(file.name, problem=str(error))
+        except OSError as error:
+            yield Loaded(file.name, problem=reason_of(error))
+        else:
+            yield Loaded(file.name, list(reversed(memories.values())), modified)
+
+
+def _linked(file: File, reading: Reading) -> Memory:
+    memory, extra = parse(reading.rendered(), reading.name, path=file.path), reading.draft.extra
+    secrets = [f"{counted(reading.redactions, 'secret')} in the file shown as [redacted]."] * bool(reading.redactions)
+    if file.source.host and reading.entry.is_instruction:  # that host applies its own rules
+        elsewhere = {"host": {"ne": file.source.host}}
+        memory = replace(memory, surfaces=tuple(replace(surface, gate=elsewhere) for surface in memory.surfaces))
+    return replace(
+        memory,
+        origin=origin_of(file, reading, file.path) | {"by": "link"},
+        created=str(extra.get("created") or ""),
+        updated=str(extra.get("updated") or ""),
+        warnings=(*reading.entry.warnings, *secrets),
+    )
+
+
+def origin_of(file: File, reading: Reading, shown: str) -> dict[str, Any]:
+    was = "instruction" if reading.entry.is_instruction else "memory"
+    return {"by": "import", "tool": file.source.tool, "file": shown, "position": reading.position, "was": was}
+
+
+def loaded_by_host(source: Source) -> set[str]:
+    """The names of the memories that the source's own host puts before its model at the start."""
+    reader = File(source, "")
+    if source.grammar == TOPICS:
+        from memjog.formats.grammars import indexes
+
+        listed, notes = indexes.start_of(reader.other("MEMORY.md"), formats.load(source.host).INDEX_LIMITS)
+        with suppress(InvalidError):
+            return {source.prefix + name for name in listed} | {note.name for note in _readings(reader, notes)}
+    names = set()
+    for name, status in source.walk():
+        with suppress(InvalidError):
+            readings = [] if isinstance(status, str) or name.endswith("/") else read(reader.other(name))
+            names |= {reading.name for reading in readings}
+    return names

@@ -1,0 +1,106 @@
+"""context, why and instructions."""
+
+from __future__ import annotations
+
+import click
+
+from memjog.api import Memjog
+from memjog.delivery.reports import Receipt
+from memjog.fronts.cli.options import complete_name, json_option, pass_memjog, scope_option
+from memjog.fronts.cli.output import print_json, print_table, say, warn
+from memjog.hosts import HOSTS
+from memjog.memory.text import counted
+
+
+@click.command("context")
+@click.option("--host", type=click.Choice(HOSTS), help="As this host would get it.")
+@click.option("--subagent", is_flag=True, help="As a subagent would get it.")
+@json_option
+@pass_memjog
+def context_command(memjog: Memjog, host: str | None, subagent: bool, as_json: bool) -> None:
+    """Print the briefing that an agent starts with, and its cost."""
+    briefing = memjog.context(host=host, subagent=subagent)
+    if as_json:
+        print_json(briefing)
+    else:
+        say(briefing.text)
+        say(
+            f"About {briefing.tokens:,} tokens ({len(briefing.text):,} of {briefing.budget:,} characters)."
+            f" {counted(len(briefing.entries), 'memory')} given, {briefing.left_out:,} left out.",
+            dim=True,
+        )
+    for warning in briefing.warnings:
+        warn(warning)
+
+
+@click.command("why")
+@click.argument("name", required=False, shell_complete=complete_name)
+@click.option("--run", metavar="ID", help="This run, in place of the latest.")
+@click.option("--runs", is_flag=True, help="List the runs that have receipts.")
+@click.option("--all", "in_full", is_flag=True, help="List the briefing's memories too.")
+@click.option("--command", help="Try a shell command, dry.")
+@click.option("--file", metavar="PATH", help="Try reading and writing a file, dry.")
+@click.option("--prompt", metavar="TEXT", help="Try a prompt, dry.")
+@click.option("--error", metavar="TEXT", help="Try a failed command's output, dry.")
+@click.option("--host", type=click.Choice(HOSTS), help="Try gates as in this host.")
+@scope_option
+@json_option
+@pass_memjog
+def why_command(
+    memjog: Memjog,
+    name: str | None,
+    run: str | None,
+    runs: bool,
+    in_full: bool,
+    host: str | None,
+    scope: str | None,
+    as_json: bool,
+    **tried: str | None,
+) -> None:
+    """Show what a run was given and why, or try an event dry.
+
+    With NAME, say why that memory did or did not fire.
+    """
+    if runs:
+        known = memjog.why.runs()
+        return print_json(known) if as_json else print_table((r.session, r.at, r.host, r.project) for r in known)
+    name, account = memjog.why.account(name, scope=scope, host=host) if name else (None, [])
+    if any(tried.values()):
+        found = None
+        receipts = memjog.why.rehearse(host=host, **tried)
+        heading, nothing = "In a fresh context (nothing was run):", "Nothing would be delivered."
+    else:
+        found, receipts = memjog.why.receipts(run)
+        heading = f"Run {found.session} ({found.host or 'no host'}), last active {found.at}:" if found else ""
+        nothing = "Nothing called for it in this run." if found and name else "There are no receipts yet."
+    receipts = [receipt for receipt in receipts if name in (None, receipt.name)]
+    if as_json:
+        return print_json({"run": found, "receipts": receipts, "name": name, "account": account})
+    for line in [f"{name}:"] * bool(name) + [f"  {line}" for line in account] + [heading] * bool(heading):
+        say(line)
+    shown = [r for r in receipts if in_full or name or r.event != "briefing" or not r.name]
+    return print_table(map(_row, shown), indent="  ") if shown else say(nothing)
+
+
+@click.command("instructions")
+@click.argument("path", required=False, type=click.Path())
+@json_option
+@pass_memjog
+def instructions_command(memjog: Memjog, path: str | None, as_json: bool) -> None:
+    """List the AGENTS.md files and their kin that apply here.
+
+    They run from the global to the narrowest. They are not memory, and memjog never writes them.
+    """
+    found = memjog.instructions(path)
+    if as_json:
+        print_json(found)
+    elif found:
+        print_table((file.level, file.path, "" if file.trusted else "not loaded: untrusted") for file in found)
+    else:
+        say("No instruction files apply here.")
+
+
+def _row(receipt: Receipt) -> tuple[str, ...]:
+    what = f"{receipt.name} ({receipt.rung})" if receipt.rung else receipt.name
+    reason = f"in subagent {receipt.context}: " * bool(receipt.context) + receipt.reason
+    return receipt.event, receipt.outcome, what, counted(receipt.tokens, "token") if receipt.tokens else "", reason

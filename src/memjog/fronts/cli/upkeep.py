@@ -1,0 +1,108 @@
+"""check and suggest."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from itertools import groupby
+
+import click
+
+from memjog.api import Memjog
+from memjog.fronts.cli.options import complete_name, json_option, pass_memjog, scope_option
+from memjog.fronts.cli.output import print_json, print_outcome, say, warn
+from memjog.memory.text import counted, one_line
+from memjog.upkeep.findings import LEVELS, Finding, Fixes
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_MOST_NOTES = 20
+
+
+@click.command("check")
+@click.option("--fix", is_flag=True, help="Make the safe repairs, as one step that `undo` takes back.")
+@click.option("--verified", metavar="NAME", shell_complete=complete_name, help="Record that this memory still holds.")
+@click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@scope_option
+@json_option
+@pass_memjog
+def check_command(
+    memjog: Memjog, fix: bool, verified: str | None, strict: bool, scope: str | None, as_json: bool
+) -> None:
+    """Find stale, duplicate and broken memories. Exits 1 on errors."""
+    if verified is not None:
+        if fix:
+            raise click.UsageError("Give --verified or --fix, not both.")
+        return _verify(memjog, verified, scope, as_json)
+    if fix:
+        _print_fixes(memjog.upkeep.fix(scope=scope), err=as_json)
+    findings = memjog.upkeep.check(scope=scope)
+    if as_json:
+        print_json(findings)
+    else:
+        _print_findings(findings)
+    sys.exit(int(any(finding.level == "error" or (strict and finding.level == "warning") for finding in findings)))
+
+
+def _verify(memjog: Memjog, name: str, scope: str | None, as_json: bool) -> None:
+    outcome = memjog.upkeep.verified(name, scope=scope)
+    if as_json or outcome.status in ("proposed", "declined"):
+        print_outcome(outcome, as_json)
+    else:
+        say(" ".join([f"Recorded that {outcome.name} in {outcome.scope} still holds.", *outcome.notes]))
+
+
+def _print_fixes(fixes: Fixes, *, err: bool) -> None:
+    for finding in fixes.fixed:
+        say(f"Fixed {finding.name}: {one_line(finding.detail)}", err=err)
+    say(fixes.message, err=err)
+    if any(finding.problem == "secret" for finding in fixes.fixed):
+        say("Revoke the secret: history keeps it for `undo`, until `memjog forget NAME --purge`.", err=err)
+
+
+def _print_findings(findings: list[Finding]) -> None:
+    counts = Counter(finding.level for finding in findings)
+    unshown = max(0, counts["note"] - _MOST_NOTES)
+    shown = findings[: len(findings) - unshown]
+    for path, of_file in groupby(sorted(shown, key=lambda finding: finding.path), lambda finding: finding.path):
+        say(path, bold=True)
+        for finding in of_file:
+            heading = f"  {finding.level} ({finding.problem}) {finding.name}".rstrip()
+            say(f"{heading}: ", fg=_COLOURS[finding.level], nl=False)
+            say(one_line(finding.detail))
+            say(f"    {one_line(finding.fix)}", dim=True)
+    summary = [", ".join(counted(counts[level], level) for level in LEVELS if counts[level]) or "No problems found"]
+    if unshown:
+        summary.append(f"`--json` has the {counted(unshown, 'note')} not shown")
+    if fixable := sum(finding.fixable for finding in findings):
+        summary.append(f"`memjog check --fix` repairs {fixable:,}")
+    say(". ".join(summary) + ".")
+
+
+@click.command("suggest")
+@click.argument("name", required=False, shell_complete=complete_name)
+@click.option("--apply", is_flag=True, help="Add them, as one step that `undo` takes back.")
+@click.option("--no-model", is_flag=True, help="Do not ask the configured model.")
+@scope_option
+@json_option
+@pass_memjog
+def suggest_command(
+    memjog: Memjog, name: str | None, apply: bool, no_model: bool, scope: str | None, as_json: bool
+) -> None:
+    """Propose surfaces for memories that have none."""
+    found = memjog.upkeep.suggest(name, scope=scope, apply=apply, model=not no_model, warn=warn)
+    if as_json:
+        return print_json(found)
+    for suggestion in found:
+        say(f"{suggestion.name} ({suggestion.scope})", bold=True)
+        for surface, reason in zip(suggestion.surfaces, suggestion.reasons, strict=True):
+            say(f"  on {surface.on} {', '.join(surface.match)}: {reason}")
+    applied = sum(suggestion.applied for suggestion in found)
+    if not found:
+        return say("There is nothing to suggest.")
+    if not apply:
+        return say("Nothing was changed. `memjog suggest --apply` adds these; give a name to add one memory's.")
+    if applied:
+        say(f"Added surfaces to {counted(applied, 'memory')}. `memjog undo` takes that back.")
+    if left := len(found) - applied:
+        say(f"{counted(left, 'memory')} did not change: see `memjog review` for approval, `memjog check` for faults.")
+    return None

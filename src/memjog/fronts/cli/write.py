@@ -1,0 +1,166 @@
+"""add and edit."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from memjog.api import Memjog
+from memjog.api.categories import category_named
+from memjog.errors import InvalidError, MemjogError
+from memjog.fronts.cli.options import json_option, kind_option, name_argument, pass_memjog, scope_option, type_option
+from memjog.fronts.cli.output import print_outcome, say
+from memjog.memory.parsing import MAX_FILE_BYTES
+from memjog.memory.record import HOLDING_EVENTS, RUNGS
+from memjog.memory.text import BOM, decode
+from memjog.store import files
+from memjog.store.reading import read_file
+
+_DASHED_TEXT = r"-[^\s=]*\s|-[\d>]"
+_SHIELD = "\0"  # no real argument can hold it
+_FIELD_OPTIONS = (
+    click.option("--title"),
+    click.option("--description", help="One line; by default the text's first."),
+    type_option,
+    kind_option,
+    click.option("--when", help="When and why to read it; shown in place of the description."),
+    click.option("--on", "events", metavar="EVENT[:MATCH]", multiple=True, help="Add a surface; repeatable."),
+    click.option("--at", type=click.Choice(RUNGS), help="How much the surfaces deliver."),
+    click.option("--block", is_flag=True, help="Refuse a matching write or command every time."),
+    click.option("--pinned/--no-pinned", default=None, help="Put it first in the briefing."),
+    click.option("--ambient/--no-ambient", default=None, help="Whether it is briefed and jogged."),
+    click.option("--expires", metavar="DATE", help="The last day on which it is delivered."),
+    click.option("--superseded-by", metavar="NAME", help="The memory that replaces it."),
+    click.option("--revision", help="Fail if the memory is no longer at this revision."),
+)
+
+
+def _field_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_FIELD_OPTIONS):
+        command = option(command)
+    return command
+
+
+class _TakingText(click.Command):
+    """Text may start with a dash, as in "- a list", "--force is banned" or -5; a mistyped option is still refused."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            rest = super().parse_args(ctx, [_SHIELD + arg if re.match(_DASHED_TEXT, arg) else arg for arg in args])
+        except click.NoSuchOption as error:
+            hint = "If it is part of the text, put the whole text in quotes."
+            raise click.UsageError(f"{error.format_message()} {hint}", ctx) from None
+        ctx.params = {key: _unshielded(value) for key, value in ctx.params.items()}
+        return rest
+
+
+def _unshielded(value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_unshielded, value))
+    return value.removeprefix(_SHIELD) if isinstance(value, str) else value
+
+
+@click.command("add", cls=_TakingText)
+@click.argument("words", metavar="[CATEGORY] TEXT", nargs=-1, required=True)
+@click.option("--name", help="Its path in the scope; an existing one is replaced.")
+@click.option("--category", help="Its folder; makes a new one if need be.")
+@_field_options
+@click.option("--scope", metavar="SCOPE", help="Where it goes.")
+@json_option
+@pass_memjog
+def add_command(memjog: Memjog, words: tuple[str, ...], category: str | None, as_json: bool, **fields: Any) -> None:
+    """Save a memory.
+
+    The first word is a category only if it is preferences, decisions, architecture, facts or an
+    existing folder. TEXT needs no quotes; - reads it from stdin.
+    """
+    if not category and (category := category_named(memjog, words[0], fields["scope"])):
+        words = words[1:]
+        if not words:
+            raise click.UsageError(f"There is no text to save in {category}.")
+    print_outcome(memjog.save(_text(words), category=category, **_with_surfaces(fields)), as_json)
+
+
+@click.command("edit", cls=_TakingText)
+@name_argument
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@_field_options
+@click.option("--no-surfaces", is_flag=True, help="Remove the surfaces that it has.")
+@scope_option
+@json_option
+@pass_memjog
+def edit_command(
+    memjog: Memjog,
+    name: str,
+    words: tuple[str, ...],
+    no_surfaces: bool,
+    scope: str | None,
+    as_json: bool,
+    **fields: Any,
+) -> None:
+    """Change a memory's text or fields, or open it in $EDITOR."""
+    fields = _with_surfaces(fields)
+    if no_surfaces:
+        fields["surfaces"] = fields["surfaces"] or []
+    elif fields["surfaces"]:
+        fields["surfaces"] = [*memjog.read(name, scope=scope).surfaces, *fields["surfaces"]]
+    if words or any(value is not None for key, value in fields.items() if key != "revision"):
+        print_outcome(memjog.edit(name, _text(words) if words else None, scope=scope, **fields), as_json)
+    else:
+        _edit_in_editor(memjog, name, scope, as_json)
+
+
+def _edit_in_editor(memjog: Memjog, name: str, scope: str | None, as_json: bool) -> None:
+    if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
+        raise click.UsageError("There is no terminal for an editor. Give the new text, or an option.")
+    memory = memjog.read(name, scope=scope)
+    # A linked memory may be one line of another tool's file, so only its text is offered.
+    old = memory.body if memory.source else decode(read_file(memory.path))[0]
+    edited = click.edit(old.encode(), extension=".md", require_save=False)
+    new = decode(edited or b"")[0]
+    if new == old:
+        return say("Nothing changed.", err=as_json)
+    try:
+        if memory.source:
+            outcome = memjog.edit(memory.name, new, scope=memory.scope, revision=memory.revision)
+        else:
+            outcome = memjog.rewrite(memory.name, new, scope=memory.scope, revision=memory.revision)
+    except MemjogError as error:
+        from memjog.redaction import redact
+
+        kept = os.path.join(memjog.home, "unsaved-edit.md")
+        files.write(kept, redact(new)[0].encode())
+        raise type(error)(f"{error} Your text is in {kept}.") from None
+    return print_outcome(outcome, as_json)
+
+
+def _text(words: tuple[str, ...]) -> str:
+    if words != ("-",):
+        return " ".join(words)
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise InvalidError("The text is past the limit of 1 MiB for a memory. Split it into several.")
+    try:
+        text, encoding = decode(data)
+    except InvalidError:
+        encoding = None
+    if not encoding:
+        raise InvalidError("What came on stdin is not valid text. Save it as UTF-8.")
+    return text.removeprefix(BOM)
+
+
+def _with_surfaces(options: dict[str, Any]) -> dict[str, Any]:
+    """The options with --on, --at and --block turned into `surfaces`."""
+    events, at, block = options.pop("events"), options.pop("at"), options.pop("block")
+    pairs = [event.partition(":")[::2] for event in events]
+    if at and not events:
+        raise click.UsageError("--at goes with --on.")
+    if block and not any(on in HOLDING_EVENTS for on, _ in pairs):
+        raise click.UsageError("--block goes with --on write:GLOB or --on pre-command:GLOB.")
+    surfaces = [{"on": on, "match": match, "at": at, "block": block and on in HOLDING_EVENTS} for on, match in pairs]
+    return options | {"surfaces": surfaces or None}

@@ -1,0 +1,33 @@
+"""MCP over HTTP. It keeps no sessions, so each call is made as the token that came with it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mcp.server import ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+
+from memjog.api import Memjog
+from memjog.api.access import Target
+from memjog.errors import MemjogError
+from memjog.fronts.http.callers import check_query
+from memjog.fronts.http.failures import fault_message
+from memjog.fronts.http.grants import Grant
+from memjog.fronts.mcp.server import build_server
+from memjog.store.tokens import READ
+
+
+def endpoint() -> StreamableHTTPASGIApp:
+    """It answers while its `session_manager` runs. The guard has checked Host, Origin, token and size."""
+    return StreamableHTTPASGIApp(StreamableHTTPSessionManager(build_server(_open), json_response=True, stateless=True))
+
+
+def _open(ctx: ServerRequestContext[Any], params: object) -> Memjog:
+    assert ctx.request
+    grant: Grant = ctx.request.state.grant
+    grant.require(READ)
+    check_query(query := ctx.request.query_params)
+    try:
+        return grant.memjog(**{key: query.get(key) for key in Target.__annotations__}).for_model()
+    except MemjogError as error:
+        raise MemjogError(fault_message(grant.home, grant, error) if type(error) is MemjogError else error) from None

@@ -1,0 +1,144 @@
+"""memjog's five tools. Every context pays for their listing, so each word in it has to earn its place."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from memjog.delivery.frame import line
+from memjog.errors import AmbiguousError, InvalidError, NotFoundError
+from memjog.fronts.mcp import pages
+from memjog.fronts.mcp.calls import Operations, Tool
+from memjog.memory.record import CATEGORIES, EVENTS, RUNGS, TYPES, Memory
+from memjog.memory.text import fold, shorten
+from memjog.store.outcome import Outcome
+
+_PAGE = 100
+_HITS = 8
+_MAX_HITS = 50
+_IF_UNTRUSTED = " Any that came with the repository are withheld until the person runs `memjog trust`."
+
+
+def text(description: str = "", **more: Any) -> dict[str, Any]:
+    """The schema of a text argument."""
+    return {"type": "string", **({"description": description} if description else {}), **more}
+
+
+def save_memory(memory: Operations, content: str, **fields: Any) -> Outcome:
+    return memory.save(content, **fields)
+
+
+def delete_memory(memory: Operations, name: str, scope: str | None = None) -> Outcome:
+    return memory.delete(name, scope=scope)
+
+
+def read_memory(memory: Operations, name: str, scope: str | None = None, offset: int = 0) -> str:
+    """A memory's full name goes before a category's, and a category's before a title or last segment."""
+    category = name.strip().strip("/")
+    try:
+        found = memory.read(name, scope=scope)
+    except (NotFoundError, AmbiguousError):
+        if fold(category) not in CATEGORIES and not _is_category(memory, category, scope):
+            raise
+        return list_memories(memory, category, scope, offset)
+    if fold(found.name) != fold(name) and _is_category(memory, category, scope):
+        return list_memories(memory, category, scope, offset)
+    return _page_of(found, offset)
+
+
+def _is_category(memory: Operations, name: str, scope: str | None) -> bool:
+    return bool(name and memory.list(category=name, scope=scope, limit=1))
+
+
+def _page_of(found: Memory, offset: int) -> str:
+    if offset and offset >= len(found.body):
+        raise InvalidError(f"{found.name} has only {len(found.body)} characters. Leave `offset` out.")
+    page, end = pages.whole(found, offset)
+    rest = f"\nThe text is cut at character {end} of {len(found.body)}. Call again with offset={end} for more."
+    return page + (rest if end else "")
+
+
+def list_memories(memory: Operations, category: str | None = None, scope: str | None = None, offset: int = 0) -> str:
+    found = memory.list(category=category, scope=scope, offset=offset, limit=_PAGE + 1)
+    if not found:
+        places = "".join(f" in {line(shorten(place, 80))}" for place in (category, scope) if place)
+        withheld = _IF_UNTRUSTED if scope and scope.endswith("project") and not offset else ""
+        return f"There are no {'more ' if offset else ''}memories{places}.{withheld}"
+    return pages.page(map(pages.entry, found[:_PAGE]), offset, len(found))
+
+
+def search_memory(memory: Operations, query: str, scope: str | None = None, limit: int = _HITS) -> str:
+    limit = min(limit or _HITS, _MAX_HITS)
+    hits = memory.search(query, scope=scope, limit=limit + 1)
+    if not hits:
+        return "No memory matches. Try other words, or list_memories."
+    shown = pages.fitting(pages.entry(hit, hit.snippet) for hit in hits[:limit])
+    way = "Raise `limit` or narrow the query" if len(shown) == limit < _MAX_HITS else "Narrow the query"
+    rest = f" More match. {way} to see them." if len(shown) < len(hits) else ""
+    return pages.listing(shown, f"Best first; read_memory gives one in full.{rest}")
+
+
+_NUMBER = {"type": "integer"}
+_SURFACE = {
+    "type": "object",
+    "properties": {
+        "on": text(enum=list(EVENTS)),
+        "match": {
+            "description": "Path or command glob; words for prompt and error",
+            "anyOf": [text(), {"type": "array", "items": text()}],
+        },
+        "at": text(enum=list(RUNGS)),
+        "block": {"type": "boolean"},
+    },
+    "required": ["on"],
+}
+
+TOOLS = (
+    Tool(
+        "save_memory",
+        "Remember one durable thing for later sessions: a preference, correction, decision or hard-won fact."
+        " Not task state, secrets or what the repository already tells. An existing name is replaced.",
+        save_memory,
+        {
+            "content": text("Markdown: the rule or fact, and why"),
+            "category": text(", ".join(CATEGORIES)),
+            "name": text("Like decisions/use-pnpm"),
+            "description": text("One line that stands for it"),
+            "type": text(enum=list(TYPES)),
+            "scope": text("Usually left out. local (this repository), user (everywhere), project (the team), session"),
+            "when": text("When to read it, and why"),
+            "surfaces": {"type": "array", "description": "Deliver it at these moments", "items": _SURFACE},
+            "revision": text("From read_memory; fails if changed since"),
+        },
+        required=("content",),
+    ),
+    Tool(
+        "read_memory",
+        "Read a memory in full by name or title. A category's name lists it.",
+        read_memory,
+        {"name": text(), "scope": text(), "offset": _NUMBER},
+        required=("name",),
+        read_only=True,
+    ),
+    Tool(
+        "search_memory",
+        "Search memories from earlier sessions with a question or keywords.",
+        search_memory,
+        {"query": text(), "scope": text(), "limit": _NUMBER},
+        required=("query",),
+        read_only=True,
+    ),
+    Tool(
+        "list_memories",
+        "List memories, a line each.",
+        list_memories,
+        {"category": text(), "scope": text(), "offset": _NUMBER},
+        read_only=True,
+    ),
+    Tool(
+        "delete_memory",
+        "Forget a memory that is wrong or out of date. The person can undo it.",
+        delete_memory,
+        {"name": text(), "scope": text()},
+        required=("name",),
+    ),
+)

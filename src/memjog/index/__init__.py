@@ -1,0 +1,1 @@
+"""The disposable cache of what the files say, and all of its SQL."""

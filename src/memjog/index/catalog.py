@@ -1,0 +1,220 @@
+"""The memories of one workspace, read through the index."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from contextlib import suppress
+from functools import cached_property
+
+from memjog.errors import MemjogError
+from memjog.index.cards import COLUMNS, Card
+from memjog.index.database import Index
+from memjog.store import sqlite
+from memjog.store.locks import is_busy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import TypeVar
+
+    from memjog.citations.staleness import Staleness
+    from memjog.memory.record import Memory
+    from memjog.store.scope import Scope
+    from memjog.store.workspace import Workspace
+
+    T = TypeVar("T")
+
+_WAIT_SECONDS = 60.0
+_HURRIED_WAIT_SECONDS = 0.5
+_HURRIED_INDEXING_SECONDS = 3.0
+_GATE_SECONDS = 1.0
+
+
+def with_catalog(
+    workspace: Workspace, scopes: Sequence[Scope], work: Callable[[Catalog], T], *, hurried: bool = False
+) -> T:
+    """Do the work, and again on a new index if this one proves broken; in memory if none can be kept.
+
+    A `hurried` caller waits only briefly for other processes, and indexes only for a few seconds.
+    """
+    wait = _HURRIED_WAIT_SECONDS if hurried else _WAIT_SECONDS
+    deadline = time.monotonic() + _HURRIED_INDEXING_SECONDS if hurried else None
+    for _ in range(2):
+        try:
+            index = Index(workspace.home, wait)
+        except (OSError, sqlite.Error):
+            break
+        try:
+            try:
+                index.prepare()
+            except (OSError, MemjogError):
+                break
+            return work(Catalog(workspace, scopes, index, deadline))
+        except (sqlite.DatabaseError, UnicodeDecodeError, json.JSONDecodeError) as error:
+            if isinstance(error, sqlite.Error) and is_busy(error):
+                break
+            with suppress(OSError, MemjogError):
+                index.discard()
+        finally:
+            index.close()
+    index = Index(None, wait)
+    try:
+        index.prepare()
+        return work(Catalog(workspace, scopes, index, deadline))
+    finally:
+        index.close()
+
+
+class Catalog:
+    """Call `refresh` or `glance` before reading. `within` lists the scopes' numbers, for use in SQL."""
+
+    def __init__(self, workspace: Workspace, scopes: Sequence[Scope], index: Index, deadline: float | None) -> None:
+        self.workspace, self.scopes, self.db = workspace, scopes, index.db
+        self._index, self._deadline = index, deadline
+        self._places: dict[int, tuple[Scope, int]] = {}
+        self._trusted: bool | None = None
+        self._subject: dict[str, object] | None = None
+        self._verdicts: dict[str, bool] = {}
+        self._gate_seconds = 0.0
+        self.within = ""
+        self.host, self.depth = workspace.caller.host, 0
+        """Who memory is being delivered to; the depth is 1 in a subagent."""
+        self.digest = 0
+        """Differs whenever any file does."""
+        self.backlog = 0
+        """How many files a hurried refresh left unread."""
+
+    @property
+    def hurried(self) -> bool:
+        return self._deadline is not None
+
+    @cached_property
+    def staleness(self) -> Staleness:
+        from memjog.citations.staleness import Staleness
+
+        return Staleness(self)
+
+    def refresh(self) -> Catalog:
+        """Follow every file."""
+        return self._follow(self.scopes)
+
+    def glance(self) -> Catalog:
+        """Follow the scopes whose folders have changed, without looking at the files of the others."""
+        return self._follow([scope for scope in self.scopes if not self._index.looks_fresh(scope)])
+
+    def _follow(self, scopes: Iterable[Scope]) -> Catalog:
+        self.backlog = sum(self._index.refresh(scope, self._deadline) for scope in scopes)
+        self._places, self.digest = {}, 0
+        for rank, scope in enumerate(self.scopes):
+            folder, digest = self._index.folder(scope)
+            if folder and folder not in self._places:
+                self._places[folder] = scope, rank
+                self.digest += digest
+        self.within = ", ".join(map(str, self._places))
+        return self
+
+    def cards(self, where: str = "1", *parameters: object) -> list[Card]:
+        """Those for which an SQL condition on the `memories` table holds, in no set order."""
+        # The plus keeps SQLite from preferring a walk through the whole folder to the condition's own index.
+        sql = f"SELECT {COLUMNS} FROM memories WHERE +folder IN ({self.within}) AND {where}"
+        if where == "1":
+            sql = sql.replace("+folder", "folder")
+        places = self._places
+        return [Card(row, *places[row[1]]) for row in self.db.execute(sql, parameters)]
+
+    def cards_by_id(self, ids: Iterable[int]) -> list[Card]:
+        """In the order given, less those of other workspaces."""
+        ids = list(ids)
+        found = {card.id: card for card in self.cards(f"id IN ({', '.join(map(str, ids))})")} if ids else {}
+        return [found[id] for id in ids if id in found]
+
+    def by_name(self, cards: Iterable[Card]) -> list[Card]:
+        """By scope and name, except that those with a position lead their category, in that order."""
+        sql = f"SELECT id, position FROM memories WHERE folder IN ({self.within}) AND position IS NOT NULL"
+        positions = dict(self.db.execute(sql))
+
+        def place(card: Card) -> tuple[int, str, int, str]:
+            key = card.key[: card.key.rfind("/") + 1] if card.id in positions else card.key
+            return card.rank, key, positions.get(card.id, 0), card.name
+
+        return sorted(cards, key=place)
+
+    def folders(self, keep: Callable[[Scope], object]) -> str:
+        """Like `within`, for some of the scopes."""
+        return ", ".join(str(folder) for folder, (scope, _) in self._places.items() if keep(scope))
+
+    def body(self, card: Card) -> str:
+        row = self.db.execute("SELECT body FROM records WHERE id = ?", (card.id,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def memories(self, cards: Iterable[Card]) -> list[Memory]:
+        """The whole records, less any that another process has just taken out."""
+        from memjog.memory.record import Memory
+
+        found = []
+        for card in cards:
+            if row := self.db.execute("SELECT record, body FROM records WHERE id = ?", (card.id,)).fetchone():
+                standing = {"shadowed": bool(self.shadow_of(card)), "trusted": self.is_trusted(card)}
+                place = {"scope": card.scope.name, "source": card.scope.source, "body": row[1]}
+                found.append(Memory.from_json(json.loads(row[0]) | standing | place))
+        return found
+
+    def problems(self) -> list[tuple[Scope, str, str]]:
+        """The scope, path and fault of each file that cannot be read, or only in part."""
+        sql = f"SELECT folder, file, problem FROM files WHERE problem != '' AND +folder IN ({self.within})"
+        rows = self.db.execute(sql)
+        return [(self._places[f][0], self._places[f][0].path(os.fsdecode(file)), why) for f, file, why in rows]
+
+    def is_trusted(self, card: Card) -> bool:
+        if not card.scope.repository:
+            return True
+        if self._trusted is None:
+            self._trusted = self.workspace.trust.granted
+        return self._trusted or card.revision in self.workspace.trust.known
+
+    def is_visible(self, card: Card) -> bool:
+        """Whether the caller may find and read it. Only the person sees what is not yet trusted."""
+        return self.workspace.caller.role == "person" or self.is_trusted(card)
+
+    def passes(self, gate: str | None) -> bool:
+        """Whether a gate, as the index keeps it, holds here."""
+        if not gate:
+            return True
+        from memjog.memory import gates
+
+        if self._subject is None:
+            here, project = self.workspace, self.workspace.project
+            branch = project.branch if project else ""
+            facts = {"host": self.host, "agent": here.agent, "profile": here.profile, "branch": branch}
+            self._subject = {key: value for key, value in facts.items() if value} | {"depth": self.depth}
+        if gate not in self._verdicts:
+            # One gate's time is bounded, but many slow ones would add up; those past the allowance stay shut.
+            started = time.monotonic()
+            self._verdicts[gate] = self._gate_seconds < _GATE_SECONDS and gates.holds(json.loads(gate), self._subject)
+            self._gate_seconds += time.monotonic() - started
+        return self._verdicts[gate]
+
+    def unfit(self, card: Card) -> str:
+        """Why the memory itself rules out delivery here; empty if it does not."""
+        if card.scope.repository and not self.is_trusted(card):
+            return "the repository is not trusted"
+        if card.superseded:
+            return f"it is superseded by {card.superseded}"
+        if card.expires is not None and card.expires <= time.time():
+            return "it has expired"
+        return "" if not card.gate or self.passes(card.gate) else "its gate does not hold here"
+
+    def shadow_of(self, card: Card) -> Card | None:
+        """The memory of the same name, in a narrower scope, that is delivered in its place."""
+        rivals = self.cards("key = ? AND folder != ?", card.key, card.folder) if card.rank and card.listed else []
+        narrower = (rival for rival in rivals if rival.rank < card.rank and not self.unfit(rival))
+        return min(narrower, key=lambda rival: rival.rank, default=None)
+
+    def withheld(self, card: Card) -> str:
+        """Why it must not be delivered here; empty if it may be."""
+        if reason := self.unfit(card):
+            return reason
+        shadow = self.shadow_of(card)
+        return f"it is shadowed by the one in {shadow.scope.name}" if shadow else ""

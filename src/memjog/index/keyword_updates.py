@@ -1,0 +1,149 @@
+"""Bringing the keyword tables up to date. Only indexing comes here."""
+
+from __future__ import annotations
+
+import sqlite3
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, repeat
+
+from memjog.index import keywords
+from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, EVERY_MEMORY, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
+from memjog.index.terms import REMEMBERED_WORDS, passages, words
+from memjog.memory.record import Memory
+from memjog.memory.text import one_line
+
+# Characters. A long file is ranked by its best passage, so its length neither drowns nor favours it.
+_PASSAGE_LENGTH = 3_000
+_HEAD_COUNT = 4 * COUNT_UNIT
+# A fixed length in place of the store's average keeps each memory's entries free of all the others.
+_USUAL_WORDS = 170
+_LENGTH_EFFECT = 0.7
+
+_Term = tuple[str, int]
+"""A word, and the code of the word that follows it or 0."""
+
+_follower_code = lru_cache(maxsize=REMEMBERED_WORDS)(keywords.follower_code)
+
+
+class Batch:
+    """The changes of one transaction, gathered so that each term's postings are rewritten once."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._folders: dict[int, _Changes] = defaultdict(_Changes)
+        self._removed: dict[tuple[int, str], int] = {}
+        self.characters = 0
+        """How much text has been added since the last `write`."""
+
+    def add(self, id: int, folder: int, memory: Memory, hint: str) -> None:
+        """`hint` is what MEMORY.md says of the memory, if that is not just its description."""
+        head = "\n".join(map(one_line, [memory.name, memory.title, hint, memory.description, memory.when]))
+        self._db.execute("INSERT INTO texts (rowid, head, body) VALUES (?, ?, ?)", (id, head, memory.body))
+        self._folders[folder].add(id, head, memory.body)
+        self.characters += len(head) + len(memory.body)
+        # An edited memory takes over its vectors, so that only the passages that changed are embedded again.
+        if former := self._removed.pop((folder, memory.name), None):
+            self._db.execute("UPDATE vectors SET memory = ?, complete = 0 WHERE memory = ?", (id, former))
+
+    def remove(self, id: int) -> None:
+        """Call it while the memory is still in the `memories` table."""
+        sql = "SELECT folder, name, head, body FROM memories JOIN texts ON texts.rowid = id WHERE id = ?"
+        folder, name, head, body = self._db.execute(sql, (id,)).fetchone()
+        self._db.execute("DELETE FROM texts WHERE rowid = ?", (id,))
+        self._folders[folder].remove(id, head, body)
+        self._removed[folder, name] = id
+
+    def write(self) -> None:
+        self._db.executemany("DELETE FROM vectors WHERE memory = ?", zip(self._removed.values()))
+        for folder, changes in self._folders.items():
+            changes.write(self._db, folder)
+        self._folders.clear()
+        self._removed.clear()
+        self.characters = 0
+
+
+class _Changes:
+    """What is to change in one folder's postings."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, list[int]] = defaultdict(list)
+        self._memories: Counter[str] = Counter()
+        self._removed: set[int] = set()
+        self._losing: set[str] = set()
+
+    def add(self, id: int, head: str, body: str) -> None:
+        entries, present = self._entries, {EVERY_MEMORY}
+        for number, counts in enumerate(_counts(head, body)):
+            passage = id << NUMBER_BITS | min(number, (1 << NUMBER_BITS) - 1)
+            low_bits = {count: min(count, COUNT_MASK) << PASSAGE_BITS | passage for count in set(counts.values())}
+            for (word, code), count in counts.items():
+                entries[word].append(code | low_bits[count])
+                present.add(word)
+        self._memories.update(present)
+
+    def remove(self, id: int, head: str, body: str) -> None:
+        present = {EVERY_MEMORY, *(word for counts in _counts(head, body) for word, _ in counts)}
+        self._memories.subtract(present)
+        self._losing |= present
+        self._removed.add(id)
+
+    def write(self, db: sqlite3.Connection, folder: int) -> None:
+        changed = sorted(self._memories)
+        for start in range(0, len(changed), 500):
+            self._write_some(db, folder, changed[start : start + 500])
+
+    def _write_some(self, db: sqlite3.Connection, folder: int, changed: list[str]) -> None:
+        marks = ", ".join("?" * len(changed))
+        sql = f"SELECT word, memories, entries FROM postings WHERE folder = ? AND word IN ({marks})"
+        stored = {}
+        for word, memories, blob in db.execute(sql, (folder, *changed)):
+            self._memories[word] += memories
+            stored[word] = blob
+        kept, emptied = [], []
+        for word in changed:
+            entries = self._entries.pop(word, [])
+            if word in stored:  # unpacked one at a time, since as numbers they take five times the room
+                entries += array("Q", stored.pop(word))
+            if word in self._losing:
+                entries = [entry for entry in entries if (entry & PASSAGE_MASK) >> NUMBER_BITS not in self._removed]
+            if memories := self._memories[word]:
+                kept.append((folder, word, memories, bytearray(array("Q", sorted(entries)))))
+            else:
+                emptied.append((folder, word))
+        db.executemany("REPLACE INTO postings VALUES (?, ?, ?, ?)", kept)
+        db.executemany("DELETE FROM postings WHERE folder = ? AND word = ?", emptied)
+
+
+def _counts(head: str, body: str) -> Iterator[dict[_Term, int]]:
+    """For each passage, how much it has of each term: more in a short one, and most in the head."""
+    in_head = _head_counts(head)
+    for passage in passages(body, _PASSAGE_LENGTH):
+        found = _terms(passage)
+        length = len(found) / 2
+        each = round(COUNT_UNIT / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / _USUAL_WORDS)) or 1
+        counts = in_head.copy()
+        for term in found:
+            counts[term] = counts.get(term, 0) + each
+        yield counts
+
+
+def _head_counts(head: str) -> dict[_Term, int]:
+    name, title, hint, summary = head.split("\n", 3)
+    category, _, leaf = name.rpartition("/")
+    counts = dict.fromkeys(_terms(category), COUNT_UNIT)
+    # A name, a title and a line in MEMORY.md mostly repeat each other, and count as one.
+    counts |= dict.fromkeys(chain(_terms(leaf), _terms(title), _terms(hint)), _HEAD_COUNT)
+    for term in set(_terms(summary)):
+        counts[term] = counts.get(term, 0) + _HEAD_COUNT
+    return counts
+
+
+def _terms(text: str) -> list[_Term]:
+    if not text:
+        return []
+    sequence, aliases = words(text, characters=True)
+    pairs = zip(sequence, map(_follower_code, sequence[1:]), strict=False)
+    return [*zip(sequence + aliases, repeat(0)), *pairs]

@@ -1,0 +1,70 @@
+"""Finding secrets in text, and replacing them with a marker."""
+
+from __future__ import annotations
+
+from memjog.redaction import assignments, prose, rules, vendors
+from memjog.redaction.values import MARKER
+
+__all__ = ["MARKER", "find_secrets", "redact"]
+
+_MAX_PASSES = 8
+_RULES = rules.RULES + prose.RULES
+# Most text has no trigger, and one search for a stem rules out all the triggers that hold it.
+_STEMS = (
+    "pass",
+    "key",
+    "secret",
+    "token",
+    "log",
+    "cred",
+    "sig",
+    "code",
+    "hook",
+    "sql",
+    "auth",
+    "pin",
+    "value",
+    "private",
+    "pw",
+    "@",
+)
+_BY_STEM: dict[str, list[tuple[str, rules.Rule]]] = {}
+for _rule in _RULES:
+    for _trigger in _rule.triggers:
+        _BY_STEM.setdefault(next(filter(_trigger.__contains__, _STEMS), _trigger), []).append((_trigger, _rule))
+
+
+def redact(text: str) -> tuple[str, int]:
+    """The text with each secret replaced by the marker, and how many were. Quotes around one stay."""
+    count = 0
+    # Taking one secret out can bring another to light, such as a key that was glued to its end.
+    for _ in range(_MAX_PASSES if text else 0):
+        secrets = find_secrets(text)
+        if not secrets:
+            break
+        pieces, position = [], 0
+        for start, end, _ in secrets:
+            count += MARKER not in text[start:end] or not count
+            pieces += [text[position:start], MARKER]
+            position = end
+        text = "".join([*pieces, text[position:]])
+    return text, count
+
+
+def find_secrets(text: str) -> list[tuple[int, int, str]]:
+    """The start, end and rule name of each secret, in order. Those that overlap are given as one."""
+    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case would shift the offsets
+    found = [*vendors.find(text), *rules.find(_triggered(lowered), text, lowered), *assignments.find(text, lowered)]
+    secrets: list[tuple[int, int, str]] = []
+    for start, end, rule in sorted(found, key=lambda secret: secret[0]):
+        if secrets and start < secrets[-1][1]:
+            first, last, first_rule = secrets[-1]
+            secrets[-1] = (first, max(last, end), first_rule)
+        else:
+            secrets.append((start, end, rule))
+    return secrets
+
+
+def _triggered(lowered: str) -> tuple[rules.Rule, ...]:
+    found = {rule for stem in _BY_STEM if stem in lowered for trigger, rule in _BY_STEM[stem] if trigger in lowered}
+    return tuple(filter(found.__contains__, _RULES)) if found else ()

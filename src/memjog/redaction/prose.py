@@ -1,0 +1,189 @@
+"""Secrets as people tell them: a plain word that ends "the password is", or a key some way from its label.
+
+The patterns follow the conventions of `rules`.
+"""
+
+from __future__ import annotations
+
+import re
+
+from memjog.redaction.rules import Rule
+from memjog.redaction.values import is_code, is_generated, is_mixed, is_name, is_placeholder, is_strong
+
+# What is said *of* a password, besides the words that their endings give away.
+_LINKING = """
+    a an the this that these those it its my our your their his her not no never always also only just still
+    in on at by to of for from with without under over via per as like and or but if when what where which
+    same both all any some each one two too very is are was be has have see ask use here there above below
+    then than must should characters digits letters words minimum maximum
+"""
+_DESCRIBING = """
+    wrong right correct incorrect bad good fine okay weak strong short long simple complex easy hard new old
+    stale gone lost safe unsafe secure insecure secret private public valid set reset sent kept known shown
+    given taken chosen written forgotten stolen broken unique random fixed local remote plain clear open ready
+    absent present different current permanent irrelevant important redundant consistent static dynamic
+    numeric alphanumeric automatic global identical personal internal external critical manual trivial
+    temporary mandatory necessary arbitrary elsewhere somewhere nowhere inside online offline inline mine
+    yours ours theirs lowercase uppercase cleartext obsolete enough due next last first input done away out
+    missing pending working failing expiring rotating changing nothing anything something whatever vault
+    bitwarden lastpass keepass keychain
+"""
+_DESCRIBING_ENDINGS = ("ed", "ly", "able", "ible", "ive", "ous", "less", "ful")
+
+_WORD = r"[^\W_]{2,40}+"
+_OF = r"(?: (?:for|of|to|on|in|at)(?: [^\s.,;:]{1,60}+){1,5}?)?"
+_TOLD = rf"{_OF}(?: is| remains)(?: now| still| set to| just| currently)?:? "
+_CLAUSE_END = r"(?=[.,;!]?(?:[ \t]*+(?:[\r\n]|\Z))|[.,;!] | \(| and | for | on )"
+_ASIDE = r"(?: ?\([^()\n]{1,40}+\)|, [^,\n]{1,40}+,)?"
+_POINTS = r"""(?: is(?: now)?:?|[ \t]{0,9}+(?:[:：=|→—–]|-{1,2}>?))[\s*`"']{0,12}+"""
+_LABELS = r"(?:(?:api|access|secret|private|license|licence|signing|master)[ _-]?key|token|secret|password)"
+_NOT_A_CURSOR = "".join(f"(?<!{word}token)(?<!{word}.token)" for word in ("page", "next", "continuation"))
+_GENERATED = r"([a-z0-9][\w+/=.~-]{19,4000}+)"
+_NAMED = r"[\w.-]{0,40}?(?:password|passwd|secret|token|(?:api|access|secret)[_-]?key)"
+_OPEN = """
+    public pub publishable site cache primary foreign idempotency gpg pgp host sort partition object s3 storage redis
+    row unique lookup routing dedup dedupe
+"""
+_CLOSED_KEY = "key" + "".join(f"(?<!{word}key)(?<!{word}.key)" for word in _OPEN.split())
+_OPENED_BY_CODE = ("door", "alarm", "unlock", "access", "recovery", "backup")
+_FOREIGN = ("passwort", "kennwort", "contraseña", "mot de passe", "senha", "wachtwoord", "hasło", "пароль")
+
+
+def _is_plain_password(value: str) -> bool:
+    """One word that describes nothing, or a phrase of four or more that is no sentence."""
+    words = value.lower().replace("-", " ").split()
+    linking, describing = _LINKING.split(), _DESCRIBING.split()
+    if is_placeholder(value) or is_code(value) or any(w in linking or w.endswith(_DESCRIBING_ENDINGS) for w in words):
+        return False
+    if len(words) > 1:
+        return len(words) >= 4 and sum(word in describing for word in words) < 2
+    return len(value) >= 4 and words[0] not in describing
+
+
+def _is_password(value: str) -> bool:
+    return is_mixed(value) and not is_placeholder(value) and not is_code(value)
+
+
+def _is_opaque(value: str) -> bool:
+    """Generated, and not what else goes by `key`: a commit's hash, a UUID, a path or a public SSH key."""
+    is_known = re.fullmatch(r"[a-f\d]{40}|[a-f\d]{8,}-.*|AAAA.*|.*\..*|[a-z]++[/_-][a-z\d/_-]*", value)
+    return is_strong(value) and not is_known
+
+
+RULES = (
+    Rule(
+        "plain-password",
+        ("password", "passphrase", "passcode"),
+        rf"pass(?:word|phrase|code)(?:{_TOLD}({_WORD}(?:[ -]{_WORD}){{0,7}}?){_CLAUSE_END}"
+        rf"|(?<![a-z_]password)(?:: | = )({_WORD})(?=\.?[ \t]*+(?:[\r\n]|\Z)|\. | \(|, user))",
+        _is_plain_password,
+        sample="The wifi password is {}, so ask no one.",
+        lookalike="The password is required, and the old password is wrong.",
+    ),
+    Rule(
+        "password-first",
+        (" password", " api key", " token"),
+        r"""(?<![^\s"'`])([^\s"'`]{6,200}+)["'`]? is the (?:\w{1,20}+ )??"""
+        r"""(?:password|api key|token)(?=[.,]| for | to |\s*\Z)""",
+        _is_password,
+        sample="{} is the admin password.",
+        lookalike="Argon2id is the password hash, and CSRF_TOKEN is the token.",
+    ),
+    Rule(
+        "foreign-password",
+        (*_FOREIGN, "password："),
+        rf"""(?:{"|".join(_FOREIGN)}|password(?=：))(?: ?[:：=]| ist| lautet| es| est| é| is| to| —)? ?["'`«]?"""
+        r"""([^\s"'`»，。]{6,200}+)""",
+        _is_password,
+        sample="Das Passwort ist {}.",
+        lookalike="Das Passwort ist SHA256-gehasht.",
+    ),
+    Rule(
+        "login-pair",
+        ("cred", "login", "log in", "sign in"),
+        r"(?:credentials|creds|login|log in|sign in)(?::| is| are| with| as)[ \t]{1,9}+`?"
+        r"""[\w.@+-]{2,60}+(?::| ?/ ?)([^\s"'`/]{6,200}+)(?!/)""",
+        lambda value: _is_password(value) and not re.search(r"\.[a-z]{2,4}(?::\d+)?$", value),
+        sample="Log in with admin / {}",
+        lookalike="The credentials are config/prod2.yaml; login: sso.internal:8443",
+    ),
+    Rule(
+        "labelled-key",
+        ("key", "token", "secret", "password"),
+        rf"{_LABELS}{_NOT_A_CURSOR}\*{{0,2}}(?![^\n]{{0,40}}\b(?:commit|hash|sha\d*|id)\b){_OF}{_ASIDE}{_POINTS}{_GENERATED}",
+        is_generated,
+        sample="| API key (staging) | {} |",
+        lookalike="The token for the fix in commit: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b",
+    ),
+    Rule(
+        "vendor-key",
+        (" key",),
+        rf"{_CLOSED_KEY}(?<=\w key)(?<!the key){_ASIDE}{_POINTS}{_GENERATED}",
+        is_generated,
+        sample="The Datadog key is {}.",
+        lookalike="The cache key is 9f86d081884c7d659a2feaa0c55ad015.",
+    ),
+    Rule(
+        "bare-key",
+        ("key",),
+        rf"""{_CLOSED_KEY}["'*]{{0,2}}(?:{_POINTS}| ){_GENERATED}""",
+        _is_opaque,
+        sample="key = {}",
+        lookalike="key: 550e8400-e29b-41d4-a716-446655440000, cacheKey = q7Zk2Vx9Lm4Tb8RwLm4Tb8Rw",
+    ),
+    Rule(
+        "labelled-password",
+        ("password", "passphrase"),
+        rf"""pass(?:word|phrase)["*]{{0,2}}+(?![ \t]{{0,40}}[:=]){_OF}{_ASIDE}{_POINTS}([^\s"'`|*]{{6,200}}+)""",
+        lambda value: _is_password(value) and not is_name(value),
+        sample="Password for the NAS: {}",
+        lookalike="| password | VarChar(255) | and the password (hashed): Argon2id",
+    ),
+    Rule(
+        "name-and-value",
+        ("value:", 'value":', "define(", "setenv("),
+        rf"""(?:name"?: ?["']?{_NAMED}["']?,?\s{{1,40}}+"?value"?: ?|name":"{_NAMED}","value":"""
+        rf"""|(?:define|setenv)\( ?["']{_NAMED}["'], ?(?=["']))["']?([^\s"']{{4,4000}}+)""",
+        lambda value: not is_placeholder(value),
+        sample="- name: DB_PASSWORD\n  value: {}",
+        lookalike="- name: DB_PASSWORD\n  valueFrom: vault",
+    ),
+    Rule(
+        "pin",
+        ("pin ", "pin:", "pin=", 'pin"', "pin'", "pin*"),
+        rf"""pin(?<![a-z]pin)(?:(?: code| number)?["'*]{{0,2}}{_OF}{_POINTS}|(?<=--pin) |(?<=with pin) )"""
+        r"(\d{4,8}+)(?![\w%]|[.,:/-]\d)",
+        bool,
+        sample="The PIN for the token is {}.",
+        lookalike="We pin 1400 packages, the pin is 2024.10, and LED_PIN=13.",
+        secret="4821",
+    ),
+    Rule(
+        "access-code",
+        (" code",),
+        rf" code(?:{'|'.join(f'(?<={word} code)' for word in _OPENED_BY_CODE)})s?{_POINTS}"
+        r"((?=[a-z-]{0,20}\d)[a-z\d]{4,12}+(?:-[a-z\d]{4,12}+){0,7}+)(?![\w/]|\.\w)",
+        lambda value: value.isdigit() or ("-" in value and is_mixed(value) and not is_name(value)),
+        sample="The recovery code is {}.",
+        lookalike="The exit code is 1603, and the recovery code is in recover2.py.",
+        secret="7f3k-9x2m-q8w1",
+    ),
+    Rule(
+        "seed-phrase",
+        ("mnemonic", " phrase"),
+        rf"""(?:mnemonic|(?:seed|recovery) phrase)["*]{{0,2}}{_POINTS}((?:[a-z]{{3,8}}+ ){{11,23}}[a-z]{{3,8}}+)\b""",
+        lambda value: not {"the", "and", "for", "with", "not", "are"}.intersection(value.split()),
+        sample="Seed phrase: {}",
+        lookalike="The seed phrase is kept with the other papers and the spare keys that nobody ever uses",
+        secret="ripple lantern oak velvet hammer gloom orbit tunnel fabric mimic salad winter",
+    ),
+    Rule(
+        "app-password",
+        ("app password", "app_password"),
+        rf"app[ _]password{_OF}{_POINTS}([a-z]{{4}}(?: [a-z]{{4}}){{3}})\b",
+        lambda value: sum(map(value.count, "aeiou")) < 6 and not set(_LINKING.split()).intersection(value.split()),
+        sample="Gmail app password: {}",
+        lookalike="The app password is kept with your team.",
+        secret="qhzt mwnd plka vbre",
+    ),
+)

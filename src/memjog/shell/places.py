@@ -1,0 +1,77 @@
+"""Where a script stands as it runs, and so which files its words mean."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from memjog.errors import InvalidError
+from memjog.memory import globs
+from memjog.shell.syntax import TOP_LEVEL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from memjog.shell.substitutions import Allowance
+
+MAX_PATH_LENGTH = 4096
+
+_VARIABLE = r"\$(?:(\w+)|\{(\w+)\})"
+_STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/zero", "/dev/random", "/dev/urandom")
+
+
+class Place:
+    """A folder, relative to where the line starts, and the values that the line has given its variables."""
+
+    def __init__(self, folder: str, variables: dict[str, list[str]], allowance: Allowance) -> None:
+        self.folder, self._variables, self._allowance = folder, variables, allowance
+
+    def within(self, folder: str) -> Place:
+        if not folder:
+            return self
+        return Place(self._joined(next(iter(self._expanded(folder)), "")), self._variables, self._allowance)
+
+    def assign(self, name: str, values: Iterable[str]) -> None:
+        """A loop's variable has several."""
+        self._variables[name] = [each for value in values for each in self._expanded(value)]
+
+    def paths(self, words: Iterable[str]) -> list[str]:
+        paths = (path for word in words for path in self._expanded(word))
+        return [self._joined(p) for p in paths if p not in ("", "-", "{}", "$()") and not p.startswith(_STREAMS)]
+
+    def _expanded(self, word: str) -> list[str]:
+        """A variable that the line does not set stays as it is written."""
+        if "$" not in word and "{" not in word:
+            return [word]
+        texts, position = [""], 0
+        for found in re.finditer(_VARIABLE, word):
+            values = self._variables.get(found[1] or found[2]) or [found[0]]
+            if not self._afford(len(texts) * len(values)):
+                return [word]
+            texts = [(text + word[position : found.start()] + v)[:MAX_PATH_LENGTH] for text in texts for v in values]
+            position = found.end()
+        return [each for text in texts for each in self._unbraced(text + word[position:])]
+
+    def _unbraced(self, text: str) -> list[str]:
+        if "{" not in text or "," not in text or not self._afford(globs.MAX_EXPANSIONS):
+            return [text]
+        try:
+            return globs.expand(text)
+        except InvalidError:
+            return [text]
+
+    def _afford(self, steps: int) -> bool:
+        """Expansion has an allowance of its own, so that it cannot hide the commands after it."""
+        self._allowance.expansions -= steps
+        return self._allowance.expansions > 0
+
+    def _joined(self, path: str) -> str:
+        first, slash, rest = path.partition("/")
+        # The project's top is not known here, but is nearly always where the line starts.
+        known = {"$HOME": "~", "${HOME}": "~", "$PWD": self.folder, "${PWD}": self.folder, TOP_LEVEL: ""}
+        if first in known:
+            path = (known[first] or ".") + slash + rest
+        elif not path.startswith(("~", "$")):
+            path = posixpath.join(self.folder, path)
+        return posixpath.normpath(path)[:MAX_PATH_LENGTH]

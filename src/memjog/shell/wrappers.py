@@ -1,0 +1,232 @@
+"""Programs that run another command, and how to find that command among their arguments."""
+
+from __future__ import annotations
+
+import re
+from itertools import dropwhile
+
+from memjog.shell.syntax import Word
+
+SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
+
+_NODE_OPTIONS = "-p --package -C --dir --cwd --prefix -F --filter -w --workspace --registry"
+_UV_OPTIONS = (
+    "-p --python -w --with --with-editable --with-requirements --from --project --directory --package "
+    "--extra --group --only-group --no-group --env-file --index --index-url --config-file"
+)
+_COMPOSE_OPTIONS = "-f --file -p --project-name --profile --env-file --project-directory"
+
+# A wrapper's options that take a value, and the number of operands before the command.
+_WRAPPERS = {
+    ".": ("", 0),
+    "builtin": ("", 0),
+    "bunx": (_NODE_OPTIONS, 0),
+    "busybox": ("", 0),
+    "caffeinate": ("-t -w", 0),
+    "chronic": ("", 0),
+    "command": ("", 0),
+    "coproc": ("", 0),
+    "corepack": ("", 0),
+    "cross-env": ("", 0),
+    "doas": ("-u -C", 0),
+    "dotenv": ("-e -f -v -c", 0),
+    "dotenv-cli": ("-e -v -c", 0),
+    "env": ("-u --unset -C --chdir", 0),
+    "exec": ("-a", 0),
+    "flock": ("-w --timeout -E", 1),
+    "gtimeout": ("-k --kill-after -s --signal", 1),
+    "ionice": ("-c -n", 0),
+    "nice": ("-n --adjustment", 0),
+    "noglob": ("", 0),
+    "nohup": ("", 0),
+    "npx": (_NODE_OPTIONS, 0),
+    "pnpx": (_NODE_OPTIONS, 0),
+    "setsid": ("", 0),
+    "source": ("", 0),
+    "stdbuf": ("-i -o -e", 0),
+    "strace": ("-e -o -p -s", 0),
+    "sudo": ("-u --user -g --group -h --host -p --prompt -C -D --chdir -R -r -t -T -U", 0),
+    "taskset": ("", 1),
+    "time": ("-f --format -o --output", 0),
+    "timeout": ("-k --kill-after -s --signal", 1),
+    "unbuffer": ("", 0),
+    "uvx": (_UV_OPTIONS, 0),
+    "watch": ("-n --interval", 0),
+    "xargs": ("-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s", 0),
+    "xvfb-run": ("-n -s -f -e", 0),
+}
+
+# A tool's options that take a value, and those of its subcommands that run a command.
+_TOOLS = {
+    **dict.fromkeys(("apt", "apt-get"), ("-o -t", "")),
+    **dict.fromkeys(("conda", "mamba", "micromamba"), ("-n --name -p --prefix", "run")),
+    "aws": ("--profile --region --output --endpoint-url", ""),
+    "bun": (_NODE_OPTIONS, "x run"),
+    "bundle": ("", "exec"),
+    "cargo": ("-C -Z --config", ""),
+    "coverage": ("--source --rcfile --omit --include", "run"),
+    "docker": ("-c --context -H --host --config -l --log-level", ""),
+    "docker-compose": (_COMPOSE_OPTIONS, ""),
+    "dotenv": ("-e -f -v -c --file", "run"),
+    "gh": ("-R --repo", ""),
+    "git": ("-C -c --git-dir --work-tree --namespace --config-env", ""),
+    "go": ("-C", ""),
+    "hatch": ("-e --env", "run"),
+    "helm": ("-n --namespace --kube-context --kubeconfig", ""),
+    "kubectl": ("-n --namespace --context --cluster --kubeconfig --user -s --server", ""),
+    "make": ("-C --directory -f --file", ""),
+    "npm": (_NODE_OPTIONS, "exec x"),
+    "pdm": ("-p --project", "run"),
+    "pip": ("--python --proxy", ""),
+    "pipenv": ("", "run"),
+    "pipx": ("--spec --python", "run"),
+    "pixi": ("-e --environment", "run"),
+    "pnpm": ("-C --dir -F --filter --package", "exec dlx"),
+    "poetry": ("-C --directory -P --project", "run"),
+    "rye": ("", "run"),
+    "systemctl": ("-H -M", ""),
+    "terraform": ("", ""),
+    "uv": (_UV_OPTIONS, "run tool"),
+    "yarn": (_NODE_OPTIONS, "exec dlx run"),
+}
+# These set up an environment, and run what follows a marker.
+_MARKERS = {
+    **dict.fromkeys(("aws-vault", "devbox", "doppler", "dotenvx", "infisical", "mise", "op"), ("--",)),
+    "nix": ("-c", "--command"),
+}
+_SCRIPT_OPTIONS = {"flock": "-c", "nix-shell": "--run", "npx": "-c", "script": "-c", "su": "-c"}
+# Any other word after `pnpm`, `yarn` or `bun` may be an installed program.
+_PACKAGE_VERBS = "add create i init install link ls patch publish remove rm run test unlink up update"
+_FOLDER_OPTIONS = {
+    "env": ("-C", "--chdir"),
+    "git": ("-C",),
+    "sudo": ("-D", "--chdir"),
+    "uv": ("--directory",),
+}
+
+
+def program(words: list[Word]) -> str:
+    """The name of the program that the words run, without its folder or version."""
+    name = words[0].text.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    if (plain := name.rstrip("0123456789.")) in ("python", "py", "pip"):
+        return "pip" if plain == "pip" else "python"
+    return name if is_assignment(words[0]) else name.partition("@")[0] or name
+
+
+def is_assignment(word: Word) -> bool:
+    name, equals, _ = word.bare.partition("=")
+    return bool(equals) and name.removesuffix("+").isidentifier()
+
+
+def unwrapped(words: list[Word]) -> list[Word]:
+    """The same command with one layer taken off, or nothing when none is left."""
+    if is_assignment(words[0]):
+        return next((words[at:] for at, word in enumerate(words) if not is_assignment(word)), [])
+    name, arguments = program(words), words[1:]
+    if name in _TOOLS and (inner := _unwrapped_tool(name, words)):
+        return inner
+    if name == "command" and arguments and arguments[0].text in ("-v", "-V"):
+        return []
+    if name in _WRAPPERS:
+        valued, operands = _WRAPPERS[name]
+        return _after_options(arguments, valued)[operands:]
+    if name in _MARKERS:
+        return next((arguments[at + 1 :] for at, word in enumerate(arguments) if word.text in _MARKERS[name]), [])
+    if name == "direnv" and arguments and arguments[0].text == "exec":
+        return arguments[2:]
+    if name == "find":
+        return _executed_by_find(arguments)
+    if name == "python":
+        return _run_by_python(words)
+    if name in SHELLS and script(words, None) is None and not _only_parses(words):
+        return _after_options(arguments, "-o -O")
+    return []
+
+
+def folder(words: list[Word]) -> str:
+    """The folder that this layer's own options move to, as with `git -C`, or ""."""
+    options = _FOLDER_OPTIONS.get(program(words))
+    if not options:
+        return ""
+    own = [word.text for word in words[: len(words) - len(unwrapped(words)) + 1]]
+    for text, following in zip(own, [*own[1:], ""], strict=False):
+        option, equals, value = text.partition("=")
+        if option in options:
+            return value if equals else following
+    return ""
+
+
+def script(words: list[Word], stdin: str | None) -> str | None:
+    """The text that the command runs as a shell script, if it is a shell or the like."""
+    name, texts = program(words), [word.text for word in words[1:]]
+    if name == "eval":
+        return " ".join(texts)
+    if name == "watch" and len(inner := unwrapped(words)) == 1 and inner[0].quoted:
+        return inner[0].text
+    if (option := _SCRIPT_OPTIONS.get(name)) and option in texts[:-1] and (name != "npx" or texts[0] == option):
+        return texts[texts.index(option) + 1]
+    if name not in SHELLS or _only_parses(words):
+        return None
+    operands = _after_options(words[1:], "-o -O --rcfile --init-file")
+    options = texts[: len(texts) - len(operands)]
+    if operands and any(re.fullmatch(r"-(?=.*c)[a-zA-Z]+", option) for option in options):
+        return operands[0].text
+    return stdin if not operands or "-s" in options else None
+
+
+def _only_parses(shell: list[Word]) -> bool:
+    return len(shell) > 1 and shell[1].text == "-n"
+
+
+def _after_options(words: list[Word], valued: str) -> list[Word]:
+    takes_value = valued.split()
+    position = 0
+    while position < len(words) and (text := words[position].text).startswith("-"):
+        if text == "--":
+            return words[position + 1 :]
+        # In a cluster such as `-Eu root`, the last letter takes the value.
+        clustered = text[1:].isalpha() and [f"-{c}" in takes_value for c in text[1:]].count(True) == 1
+        position += 2 if text in takes_value or (clustered and f"-{text[-1]}" in takes_value) else 1
+    return words[position:]
+
+
+def _unwrapped_tool(name: str, words: list[Word]) -> list[Word]:
+    valued, runners = _TOOLS[name]
+    rest = _after_options(words[1:], valued)
+    if name in ("make", "cargo"):  # the 4 of `-j 4`, `ENV=prod` and `+nightly`
+        rest = list(dropwhile(lambda word: word.text.isdigit() or word.text[:1] == "+" or is_assignment(word), rest))
+    if not rest:
+        return []
+    if len(rest) < len(words) - 1:
+        return [words[0], *rest]
+    verb = rest[0].text
+    if (name, verb) == ("docker", "compose"):
+        inner = _after_options(rest[1:], _COMPOSE_OPTIONS)
+        return [*words[:2], *inner] if len(inner) < len(rest) - 1 else []
+    if (name, verb) == ("yarn", "workspace"):
+        return [words[0], *rest[2:]]
+    if verb == "tool" and name == "uv":
+        return _after_options(rest[2:], valued) if rest[1:] and rest[1].text == "run" else []
+    if verb in runners.split():
+        return _after_options(rest[1:], valued)
+    return rest if name in ("pnpm", "yarn", "bun") and verb not in _PACKAGE_VERBS.split() else []
+
+
+def _executed_by_find(arguments: list[Word]) -> list[Word]:
+    texts = [word.text for word in arguments]
+    start = next((at + 1 for at, text in enumerate(texts) if text in ("-exec", "-execdir")), len(texts))
+    end = next((at for at in range(start, len(texts)) if texts[at] in (";", "+")), len(texts))
+    return arguments[start:end]
+
+
+def _run_by_python(words: list[Word]) -> list[Word]:
+    """First without the interpreter's own options, and then without the interpreter."""
+    rest = _after_options(words[1:], "-W -X")
+    options = [word.text for word in words[1 : len(words) - len(rest)]]
+    if "-c" in options or "-" in options:
+        return []
+    for at, option in enumerate(options, 1):
+        if option.startswith("-m"):
+            module = [Word(option[2:])] if option[2:] else []
+            return [words[0], *words[at:]] if at > 1 else [*module, *words[2:]]
+    return [words[0], *rest] if options and rest else rest

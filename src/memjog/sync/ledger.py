@@ -1,0 +1,69 @@
+"""What this machine knows of its last sync."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from memjog.errors import MemjogError
+from memjog.store import files
+from memjog.store.edits import Edit
+from memjog.sync.repository import blob_id
+
+
+@dataclass
+class Ledger:
+    """Files go by their path in the repository, and their contents by git's id; empty text is no file."""
+
+    commit: str = ""
+    """The remote's last commit that was merged."""
+    base: dict[str, str] = field(default_factory=dict)
+    """Each file as this machine and the remote last had it in common."""
+    folders: dict[str, str] = field(default_factory=dict)
+    """Where on this machine each of the repository's scopes was."""
+    offered: dict[str, list[str]] = field(default_factory=dict)
+    """For a file in conflict, the remote's version and the path of the proposal that offers it."""
+    landing: int = 0
+    landed: dict[str, list[str]] = field(default_factory=dict)
+    """What the step `landing` of history settles, noted before it is taken.
+
+    For each path on disk: the contents that the step leaves, the path in the repository and the remote's contents.
+    """
+    pushing: str = ""
+    pushed: dict[str, str] = field(default_factory=dict)
+    """What the commit `pushing` changes. It is noted before the push, whose answer may never come."""
+
+    @classmethod
+    def load(cls, folder: str) -> Ledger:
+        path = os.path.join(folder, "ledger.json")
+        record: dict[str, Any] = files.read_record(path)
+        blank = vars(cls())
+        if not all(isinstance(value, type(blank.get(key))) for key, value in record.items()):
+            raise MemjogError(f"{path} is damaged. Delete it: the next sync then merges and removes nothing.")
+        return cls(**record)
+
+    def save(self, folder: str) -> None:
+        files.write_record(os.path.join(folder, "ledger.json"), vars(self))
+
+    def agree(self, path: str, id: str) -> None:
+        if id:
+            self.base[path] = id
+        else:
+            self.base.pop(path, None)
+
+    def close_landing(self, edits: Iterable[Edit]) -> None:
+        """`edits` are those that reached the disk."""
+        for edit in edits:
+            match self.landed.get(edit.scope.path(edit.file)):
+                case [contents, path, theirs] if contents == blob_id(edit.after):
+                    self.agree(path, theirs)
+        self.landing, self.landed = 0, {}
+
+    def close_push(self, *, arrived: bool) -> None:
+        if arrived:
+            self.commit = self.pushing
+            for path, id in self.pushed.items():
+                self.agree(path, id)
+        self.pushing, self.pushed = "", {}

@@ -1,0 +1,220 @@
+"""One scope as it is here and as the remote has it, and what has to travel each way."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import posixpath
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from memjog.approvals import proposals
+from memjog.approvals.review import made_stem
+from memjog.errors import InvalidError, MemjogError
+from memjog.memory.listing import LISTING, Listing
+from memjog.memory.parsing import parse
+from memjog.memory.text import decode, printable
+from memjog.redaction import redact
+from memjog.store import edits, files, inbox
+from memjog.store.edits import Edit
+from memjog.store.reading import is_listing, size_limit
+from memjog.store.scope import Scope
+from memjog.store.writer import Batch
+from memjog.sync import listings
+from memjog.sync.layout import can_travel
+from memjog.sync.ledger import Ledger
+from memjog.sync.report import Synced, SyncedMemory
+from memjog.sync.repository import Blob, blob_id
+
+
+class Pairing:
+    """Files go by their path in the scope, and their contents by git's id; empty text is no file.
+
+    A `held` file stays as it is on both sides. All of this happens under the write lock.
+    """
+
+    def __init__(self, prefix: str, scope: Scope, theirs: Mapping[str, Blob], ledger: Ledger, report: Synced) -> None:
+        self.prefix, self.scope, self._ledger, self._report = prefix, scope, ledger, report
+        self.held: set[str] = set()
+        self.theirs: dict[str, str] = {}
+        for file, blob in theirs.items():
+            if can_travel(file) and blob.regular and blob.size <= size_limit(file):
+                self.theirs[file] = blob.id
+            elif file.endswith(".md"):
+                self._hold(file, "the remote's is a link, too large or badly named")
+        self.ours = dict(self._scan())
+        self._taken: dict[str, str] = {}
+
+    def _scan(self) -> Iterator[tuple[str, str]]:
+        scan = self.scope.scan()
+        for place, problem in scan.problems.items():  # what cannot be seen must not pass for removed
+            self._hold(place, problem)
+            self.held.update(file for file in self.theirs if not place or file.startswith(place.rstrip("/") + "/"))
+        for file in scan.stamps.keys() - scan.problems.keys():
+            try:
+                if not can_travel(file):
+                    raise InvalidError("its name would not do on another machine")
+                if (data := self._read(file)) is not None:
+                    yield file, blob_id(data)
+            except (MemjogError, OSError) as error:
+                self._hold(file, error)
+
+    def _hold(self, file: str, why: object) -> None:
+        self.held.add(file)
+        self._report.notes.append(printable(redact(f"Not synced: {self.scope.path(file)}: {why}")[0].rstrip(".") + "."))
+
+    def _read(self, file: str) -> bytes | None:
+        return edits.current(self.scope, file.removesuffix(".md"))
+
+    def _base(self, file: str) -> str:
+        return self._ledger.base.get(self.prefix + file, "")
+
+    def _memory(self, file: str, data: bytes | None) -> SyncedMemory:
+        scope = self.scope
+        return SyncedMemory(file.removesuffix(".md"), scope.name, scope.project, scope.path(file), data is None)
+
+    def recall(self, known: list[str]) -> None:
+        """Bring the ledger up to date for the files that it knows of."""
+        ledger, folder = self._ledger, self.scope.folder
+        is_lost = not os.path.isdir(folder) or (len(known) > 1 and not self.ours and not self.held)
+        is_new = ledger.folders.get(self.prefix) != folder
+        if known and is_lost and not is_new:
+            self._report.notes.append(f"{folder} was missing or empty, so it is filled again. `clear` empties a scope.")
+        ledger.folders[self.prefix] = folder
+        for file in known:
+            if is_lost or is_new or not (file in self.ours or file in self.theirs or file in self.held):
+                ledger.agree(self.prefix + file, "")
+
+    def changed(self) -> list[str]:
+        """The files that the remote has changed since it and this machine agreed. A MEMORY.md comes last."""
+        every = (self.ours.keys() | self.theirs.keys()) - self.held
+        return sorted((f for f in every if self.theirs.get(f, "") != self._base(f)), key=lambda f: (is_listing(f), f))
+
+    def needs(self) -> Iterator[str]:
+        """The blobs that merging will look at."""
+        differing = [file for file in self.changed() if self.ours.get(file) != self.theirs.get(file)]
+        yield from filter(None, map(self.theirs.get, [*differing, *filter(is_listing, self.theirs)]))
+        yield from filter(None, map(self._base, filter(is_listing, self.changed())))
+
+    def make_room(self, batch: Batch, blobs: Mapping[str, bytes]) -> None:
+        """Two new memories that got one made name on two machines are no conflict: ours moves aside."""
+        for file in self.changed():
+            if self._base(file) or self.ours.get(file) in (None, self.theirs.get(file)) or is_listing(file):
+                continue
+            name, ours = file.removesuffix(".md"), self._read(file) or b""
+            if stem := _shared_stem(name, ours, blobs[self.theirs[file]]):
+                names = (f"{stem}-{number}.md" for number in itertools.count(2))
+                free = next(f for f in names if f not in self.theirs and f not in self.ours and f not in self.held)
+                batch.put(self.scope, name, None)
+                batch.put(self.scope, free.removesuffix(".md"), ours)
+                self.ours[free] = self.ours.pop(file)
+                self._report.notes.append(f"{name} in {self.scope.name} is now {free[:-3]}: the name was taken.")
+
+    def receive(self, batch: Batch, blobs: Mapping[str, bytes]) -> None:
+        """Put the remote's changes in the batch, and those that conflict in the inbox."""
+        self._reread_listings()
+        for file in self.changed():
+            try:
+                if self.ours.get(file) == self.theirs.get(file):
+                    self._ledger.agree(self.prefix + file, self.theirs[file])
+                else:
+                    self._merge(batch, file, blobs)
+            except (MemjogError, OSError) as error:
+                self._hold(file, error)
+
+    def _merge(self, batch: Batch, file: str, blobs: Mapping[str, bytes]) -> None:
+        self._check_place(file)
+        name, ours, id = file.removesuffix(".md"), self._read(file), self.theirs.get(file, "")
+        theirs = blobs[id] if id else None
+        if blob_id(ours) != self.ours.get(file, ""):
+            raise InvalidError("it was edited just now, or another file has that name in other letter case")
+        decode(theirs or b"")  # refuses what is not text
+        is_untouched = self.ours.get(file, "") == self._base(file)
+        if is_listing(file):
+            if theirs is not None or not is_untouched:
+                both = listings.merged(blobs.get(self._base(file), b""), ours or b"", theirs or b"")
+                theirs = listings.with_entries(both, ours or b"", self._held_in(file))
+        elif not is_untouched and not (ours and theirs and proposals.essence(ours) == proposals.essence(theirs)):
+            self._offer(batch, file, Edit(self.scope, name, ours, theirs))
+            return
+        self._count(self._report.received, file, ours, theirs)
+        batch.put(self.scope, name, theirs)
+        self._taken[file] = blob_id(theirs)
+        if theirs == ours:
+            self._ledger.agree(self.prefix + file, id)
+        else:
+            self._ledger.landed[self.scope.path(file)] = [self._taken[file], self.prefix + file, id]
+
+    def _check_place(self, file: str) -> None:
+        path = os.path.join(os.path.realpath(self.scope.folder), *file.split("/"))
+        if file not in self.ours and os.path.realpath(path) != path:
+            raise InvalidError("a link is in its way")
+        while not os.path.lexists(path := os.path.dirname(path)):
+            pass
+        if not os.path.isdir(path):
+            raise InvalidError(f"{path} is in its way")
+
+    def _offer(self, batch: Batch, file: str, edit: Edit) -> None:
+        there = "forgotten" if edit.after is None else "changed"
+        here = "forgotten" if edit.before is None else "changed"
+        reason = f"it was {there} on another machine and {here} on this one; accept takes that side, reject keeps this"
+        id = proposals.propose(batch.workspace, "sync", [edit], reason)
+        path = os.path.join(inbox.folder_for(batch.workspace.home, self.scope.project), f"{id}.json")
+        if (earlier := self._ledger.offered.get(self.prefix + file)) and earlier[1] != path:
+            files.remove(earlier[1])
+        self._ledger.offered[self.prefix + file] = [self.theirs.get(file, ""), path]
+        self.held.add(file)
+        self._report.conflicts.append(self._memory(file, edit.after))
+
+    def note_received(self) -> None:
+        """Once the batch has landed."""
+        if self._taken:
+            self.ours = {file: id for file, id in (self.ours | self._taken).items() if id}
+            self._reread_listings()
+
+    def _reread_listings(self) -> None:
+        """The writer changes them along with the memories."""
+        for file in {LISTING, *filter(is_listing, self.ours)} - self.held:
+            if (data := self._read(file)) is not None:
+                self.ours[file] = blob_id(data)
+
+    def outgoing(self, blobs: Mapping[str, bytes]) -> Iterator[tuple[str, bytes | None]]:
+        """The path in the repository and the contents of each file to send."""
+        every = (self.ours.keys() | self.theirs.keys()) - self.held
+        for file in sorted(
+            (f for f in every if self.ours.get(f) != self.theirs.get(f)), key=lambda f: (is_listing(f), f)
+        ):
+            theirs = blobs.get(self.theirs.get(file, ""))
+            try:
+                data = self._read(file)
+                if is_listing(file) and data is not None:
+                    data = listings.with_entries(data, theirs or b"", self._held_in(file))
+                if blob_id(data) == self.theirs.get(file, ""):
+                    continue
+                if data is not None and redact(f"{file}\n\n{decode(data)[0]}")[1]:
+                    self.held.add(file)
+                    self._report.refused.append(self._memory(file, data))
+                    continue
+            except (MemjogError, OSError) as error:
+                self._hold(file, error)
+                continue
+            self._count(self._report.sent, file, theirs, data)
+            yield self.prefix + file, data
+
+    def _held_in(self, listing: str) -> list[str]:
+        """The held files as that MEMORY.md would name them. Their entries stay behind with them."""
+        folder = posixpath.join(posixpath.dirname(listing), "")
+        return sorted(file.removeprefix(folder) for file in self.held if file.startswith(folder))
+
+    def _count(self, tally: list[SyncedMemory], file: str, old: bytes | None, new: bytes | None) -> None:
+        if not is_listing(file) or Listing(old or b"").notes() != Listing(new or b"").notes():
+            tally.append(self._memory(file, new))
+
+
+def _shared_stem(name: str, ours: bytes, theirs: bytes) -> str:
+    """The stem of a name that was made for two texts, neither of which has been changed since."""
+    with suppress(InvalidError):
+        one, other = parse(ours, name), parse(theirs, name)
+        if one.body != other.body and all(memory.created and not memory.updated for memory in (one, other)):
+            return made_stem(name, theirs) and made_stem(name, ours)
+    return ""

@@ -1,0 +1,144 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memjog.redaction import MARKER, find_secrets, prose, redact
+from memjog.redaction.assignments import SAMPLES
+from memjog.redaction.rules import RULES
+from memjog.redaction.vendors import VENDORS
+
+SECRET = "q7Zk2Vx9" + "Lm4Tb8Rw" * 3
+BEGIN = "-----BEGIN PRIVATE" + " KEY-----"
+PAIRS = {**SAMPLES, **{rule.name: (rule.sample, rule.lookalike) for rule in RULES + prose.RULES}}
+SHAPED = {rule.name: rule.secret for rule in RULES + prose.RULES}
+
+
+@pytest.mark.parametrize("name", PAIRS)
+def test_each_rule_takes_its_sample_and_leaves_its_lookalike(name):
+    sample, lookalike = PAIRS[name]
+    secret = SHAPED.get(name) or SECRET
+    text, count = redact(sample.format(secret))
+    assert (secret[-8:] in text, count) == (False, 1)
+    assert redact(text) == (text, 0)
+    assert find_secrets(lookalike) == []
+
+
+@pytest.mark.parametrize(("prefix", "least"), [(p, row[3]) for row in VENDORS for p in row[1].split()])
+def test_each_vendor_key(prefix, least):
+    key = prefix + ("A1B2C3D4E5F6" * 9)[:least]
+    assert redact(f"Use {key}. Then\\n{key}") == (f"Use {MARKER}. Then\\n{MARKER}", 2)
+    assert find_secrets(f"Use {prefix}A1B2 or {prefix}{'X' * least}") == []
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("postgres://u:{}@host", "pw"),
+        ("redis://:{}@host:6379", "p@ss!w0rd"),
+        ("the password is {}", "hunter2x"),
+        ("the password is {}", "swordfish"),
+        ("The password to the staging server is now {}. Ask Ops.", "Swordfish"),
+        ("Password: {} (staging)", "swordfish"),
+        ("The wifi password is {}.", "correct horse battery staple"),
+        ("пароль: {}", "qwerty123"),
+        ("api key: {}", SECRET),
+        ("The API key is:\n\n```\n{}\n```", SECRET),
+        ("The secret access key is {}", SECRET),
+        ('{{"name":"API_KEY","value":"{}"}}', SECRET),
+        ("{} stays", "<private>a <private>b</private> c</private>"),
+        ("My password for the staging db is {}.", "Tr0ub4dor&3"),
+        ("db:\n  password: {}\n  port: 1", "swordfish"),
+        ("password: '{}'", "correct horse battery"),
+        ("**Password:** `{}`", "hunter2x"),
+        ("export DB_PASSWORD={} && ls", "swordfish"),
+        ("PGPASSWORD={} psql", "s3cret"),
+        ("GITHUB_TOKEN={}", "abc123"),
+        ("AWS_SECRET_ACCESS_KEY={}", "wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY"),
+        ("login --password {} --user a", "hunter2x"),
+        ("login --api-key={}", "abcdefgh"),
+        ("X-Api-Key: {}", "abc123def"),
+        ("Uid=a;Pwd={};Port=1", "hunter2x"),
+        ("AccountKey={};EndpointSuffix=a", SECRET + "=="),
+        ("https://a.internal/?access_token={}&page=2", SECRET),
+        ('{{\\"clientSecret\\": \\"{}\\"}}', "abc123def"),
+        ("secret: |\n  {}\nnext: 1", SECRET),
+        ("SIM_PIN={}", "0417"),
+        ('{{"pin": "{}"}}', "902113"),
+        ("The door code is {}", "4471"),
+        ("stripeKey = '{}'", SECRET),
+        ("Use key {} for staging.", SECRET),
+        ("SECRET_KEY = b'{}'", SECRET),
+        ("| password | {} |", "Wint3r!Moss"),
+        ("get(url, auth=('ci', '{}'))", "Wint3r!Moss"),
+        ("keytool -storepass {} -list", "Wint3r!Moss"),
+        ("openssl pkcs12 -passin pass:{}", "marmalade"),
+        ("token: {}", "my-secret-token-123"),
+        ("TOKEN={}", "blue-tiger-500"),
+        ("pass: {}", "Summer-2024"),
+        ("before {}", "<private>never\nclosed"),
+        ("{}\n\nIt was cut short.", f"{BEGIN}\n{SECRET}\n{SECRET}"),
+    ],
+)
+def test_only_the_secret_is_replaced(template, secret):
+    assert redact(template.format(secret)) == (template.format(MARKER), 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "GIT_AUTHOR_NAME=Ada",
+        "?zipcode=10115",
+        "bearer authentication",
+        "commit 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b",
+        "token = get_token()",
+        "connect(password=password, api_key=settings.api_key)",
+        'api_key = os.environ["API_KEY"]',
+        "password: ${{ secrets.DB }}",
+        "API_KEY=<your key> TOKEN=your-token-here SECRET=xxxxxxxx",
+        "password: str",
+        "The password is case-sensitive.",
+        "The password is rotated monthly.",
+        "The password is kept in the team vault.",
+        "Check that the password is correct, then log in.",
+        "The token for refresh: useAuthTokenRefreshHook2",
+        "Forgot password: email, then a link. The password is twelve random characters minimum.",
+        "Password: ask the team lead",
+        '"password": "Enter your password"',
+        "max_tokens: 4096, KEY=VALUE, PWD=/srv/shop",
+        "docker login --password-stdin",
+        "Use the --password flag to set it.",
+        "the task-management-and-planning board, sk-learn-compatible-estimators",
+        "git@github.com:acme/shop.git",
+        "token: color-blue-500",
+        '{"colorToken": "brand/primary/600"}',
+        "existingSecret: postgres-auth-v2",
+        "secret: prod/db/postgres",
+        "private_key: certs/server2.pem",
+        "--- PASS: TestLogin2FA (0.01s)",
+        "showPassword: isVisible",
+        "the key OAuth2PasswordBearerWithCookie",
+        "S3 key: uploads/2024/a1b2c3d4e5f6a7b8.png",
+    ],
+)
+def test_lookalikes_stay(text):
+    assert redact(text) == (text, 0)
+
+
+def test_json_keeps_its_shape():
+    text, count = redact(json.dumps({"password": 'a"b\\c1', "pem": f"{BEGIN}\n{SECRET}\n", "n": 1}))
+    assert (json.loads(text), count) == ({"password": MARKER, "pem": f"{MARKER}\n", "n": 1}, 2)
+
+
+def test_offsets_survive_letters_that_grow_in_lower_case():
+    assert find_secrets("İİ password=hunter2x") == [(12, 20, "named-password")]
+
+
+PIECES = [*"\"'`\\ \n=:@;&.İ", SECRET, MARKER, BEGIN, "password", "TOKEN", " is ", "://", "<private>", "ghp_", "a1"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.sampled_from([s.format(SECRET) for s, _ in PAIRS.values()])))
+def test_redaction_is_idempotent(pieces):
+    text, _ = redact("".join(pieces))
+    assert redact(text) == (text, 0)
