@@ -1,0 +1,60 @@
+"""What an agent does with a tool, free of any host's names for it. Paths are absolute, or relative to its folder."""
+
+from __future__ import annotations
+
+from memjog.memory.frozen import Frozen
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any, Literal
+
+
+class Replacement(Frozen):
+    """`new` takes the place of the first `old`, or with `everywhere` of each. With no `old` it goes at the end."""
+
+    old: str
+    new: str
+    everywhere: bool = False
+
+
+class FileChange(Frozen):
+    """What is done to one file.
+
+    `put` makes `text` the whole file and `append` adds it at the end. `edit` changes a file that is there, by
+    `replacements`. Either is None where it cannot be known beforehand, as with `sed -i`. A file that is moved or copied
+    is `put` with its `source`. With `folder`, the path may be a folder, and all that is in it is changed or removed.
+    """
+
+    path: str
+    how: Literal["put", "append", "edit", "remove"]
+    text: str | None = None
+    replacements: tuple[Replacement, ...] | None = None
+    source: str = ""
+    folder: bool = False
+
+
+class RunCommand(Frozen):
+    """`folder` is set if the call names a folder of its own to run in."""
+
+    line: str
+    folder: str = ""
+    background: bool = False
+
+
+class ReadFiles(Frozen):
+    paths: tuple[str, ...]
+
+
+class ChangeFiles(Frozen):
+    changes: tuple[FileChange, ...]
+
+
+class CallTool(Frozen):
+    """Any other tool. An MCP tool is named `SERVER/TOOL`, on every host."""
+
+    name: str
+    arguments: Mapping[str, Any]
+
+
+Action = RunCommand | ReadFiles | ChangeFiles | CallTool
