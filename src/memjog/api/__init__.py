@@ -50,6 +50,7 @@ class Fields(Target, total=False):
     kind: str | None
     when: str | None
     surfaces: Sequence[Surface | Mapping[str, Any]] | None
+    cues: Sequence[str] | None
     gate: Mapping[str, Any] | None
     ambient: bool | None
     pinned: bool | None

@@ -25,6 +25,8 @@ def reason_to_ask(workspace: Workspace, history: History, edits: Sequence[Edit],
         return ""
     if policy == "always":
         return "every change by an agent needs approval here"
+    if not linked and all(edit.only_cues and not edit.scope.repository for edit in edits):
+        return ""  # cues are never delivered, so they tell no agent anything
     if workspace.caller.role == "extraction":
         return "it was drawn from a conversation"
     if any(surface.holds for memory in linked for surface in memory.surfaces):

@@ -21,6 +21,7 @@ FILE = "memjog.json"
 _FIELDS: dict[str, type] = {
     **dict.fromkeys(("title", "description", "type", "kind", "when", "expires", "verified", "superseded_by"), str),
     "surfaces": list,
+    "cues": list,
     "gate": dict,
     "ambient": bool,
     "pinned": bool,

@@ -153,13 +153,15 @@ class Document:
         prose = entry.key in PROSE_KEYS
         if not more and head[:1].isalnum() and ":" not in head and "#" not in head:  # most are this plain
             return head if prose else values.scalar(head)
+        if entry.key == "cues" and not head and (items := _prose_items(more)):
+            return items
         if head.startswith(_YAML_SYNTAX) or (more and not (prose and head)):
             try:
                 value = values.load("\n".join([f"key: {head}", *more, ""]), typed=not prose)["key"]
                 if isinstance(value, str) or not prose:
                     return value
             except ValueError as error:
-                if entry.key in ("surfaces", "metadata") and (mended := _mended([f"key: {head}", *more])):
+                if entry.key in ("surfaces", "metadata", "cues") and (mended := _mended([f"key: {head}", *more])):
                     entry.is_yaml = False
                     return mended
                 if prose and not more and re.fullmatch(r'"[^"]*"', head):  # a Windows path or a regular expression
@@ -219,6 +221,25 @@ def _comments(entry: _Entry) -> list[str]:
         skipped = re.finditer(rf"(?<![^\s\[{{,]){_QUOTED}|{mark}(.*)", line.rstrip())
         found += [f"# {each[1].strip()}" for each in skipped if each[1]]
     return found
+
+
+def _prose_items(lines: list[str]) -> list[str]:
+    """A list with one item to a line, each read as typed, like a title. Empty if the lines are anything else."""
+    items = []
+    for line in (line.strip() for line in lines):
+        if line.startswith("- "):
+            items.append(_prose(line[2:].strip()))
+        elif line not in ("", "-") and not line.startswith("#"):
+            return []
+    return items
+
+
+def _prose(text: str) -> str:
+    if text.startswith(("'", '"')):
+        with suppress(ValueError):
+            if isinstance(unquoted := values.load(text), str):
+                return unquoted
+    return re.split(r"\s\s#\s", text, maxsplit=1)[0].strip()
 
 
 def _mended(lines: list[str]) -> object:

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from datetime import UTC, datetime
 
+from memjog.memory.cues import read_cues
 from memjog.memory.document import Document
 from memjog.memory.record import KINDS, TYPES, Memory, default_kind, default_type
 from memjog.memory.surfaces import flag, read_surfaces
@@ -42,6 +43,7 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
         title = shorten(line, TITLE_LENGTH) if title == shorten(description, TITLE_LENGTH) else title
         description = shorten(line, DESCRIPTION_LENGTH)
     surfaces, flaws = read_surfaces(fields.get("surfaces"))
+    cues, cue_flaws = read_cues(fields["cues"]) if "cues" in fields else ((), [])
     origin = fields.get("origin")
     return Memory(
         name=name,
@@ -66,7 +68,8 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
         expires=text("expires"),
         superseded_by=_successor(fields.get("superseded_by")),
         index_line=text(INDEX_LINE),
-        warnings=(*(fault.capitalize()[0] + fault[1:] + "." for fault in document.faults), *flaws),
+        warnings=(*(fault.capitalize()[0] + fault[1:] + "." for fault in document.faults), *flaws, *cue_flaws),
+        cues=cues,
     )
 
 

@@ -81,6 +81,8 @@ class Memory:
     trusted: bool = True
     warnings: tuple[str, ...] = ()
     """What a reader should know: a flaw in the file, a cited file that is gone, a redacted secret."""
+    cues: tuple[str, ...] = field(default=(), kw_only=True)
+    """Phrases, paths and commands that should bring it to mind. They serve jogs and search, and are never delivered."""
 
     @property
     def category(self) -> str:
@@ -89,14 +91,15 @@ class Memory:
     def to_json(self, *, body: bool = True) -> dict[str, Any]:
         data = {key: value for key, value in vars(self).items() if body or key != "body"}
         surfaces = [surface.to_json() for surface in self.surfaces]
-        return data | {"category": self.category, "surfaces": surfaces, "warnings": list(self.warnings)}
+        lists = {"surfaces": surfaces, "warnings": list(self.warnings), "cues": list(self.cues)}
+        return data | {"category": self.category, **lists}
 
     @classmethod
     def from_json(cls: builtins.type[Memory], data: Mapping[str, Any]) -> Memory:
         """Keys that this version does not know are passed over."""
         known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
         known["surfaces"] = tuple(map(Surface.from_json, data.get("surfaces", ())))
-        known["warnings"] = tuple(data.get("warnings", ()))
+        known |= {key: tuple(data.get(key, ())) for key in ("warnings", "cues")}
         return cls(**known)
 
 

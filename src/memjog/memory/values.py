@@ -96,13 +96,19 @@ def map_texts(value: Any, change: Callable[[str], tuple[str, int]]) -> tuple[Any
 
 
 def dump(key: str, value: object) -> str:
-    """One frontmatter entry, ending in LF. A list of maps takes a line for each."""
+    """One frontmatter entry, ending in LF. A list of maps, or of cues, takes a line for each."""
     label = _flow(key)
     if isinstance(value, str):
-        return f"{label}: {value if _is_plain(value, _PLAIN) else _quoted(value)}\n"
+        return f"{label}: {_text(value)}\n"
+    if key == "cues" and isinstance(value, list) and value and all(isinstance(item, str) for item in value):
+        return f"{label}:\n" + "".join(f"  - {_text(item)}\n" for item in value)
     if isinstance(value, list) and value and all(isinstance(item, Mapping) for item in value):
         return f"{label}:\n" + "".join(f"  - {_flow(item, 2)}\n" for item in value)
     return f"{label}: {_flow(value)}\n"
+
+
+def _text(value: str) -> str:
+    return value if _is_plain(value, _PLAIN) else _quoted(value)
 
 
 def _flow(value: object, depth: int = 1) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from memjog.errors import InvalidError
 from memjog.memory import gates, parsing, values
+from memjog.memory.cues import checked_cues
 from memjog.memory.document import Document, trim
 from memjog.memory.names import checked_name
 from memjog.memory.record import CATEGORIES, KINDS, TYPES, Memory, Surface, default_type
@@ -16,7 +17,7 @@ from memjog.memory.text import one_line, shorten
 from memjog.redaction import redact
 
 _LINES = ("title", "description", "when", "expires", "verified", "superseded_by")
-_SIMPLE_KEYS = ("description", "type", "kind", "when", "gate", "ambient", "pinned", *_LINES[3:])
+_SIMPLE_KEYS = ("description", "type", "kind", "when", "gate", "ambient", "pinned", "cues", *_LINES[3:])
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Draft:
     verified: str | None = None
     superseded_by: str | None = None
     revision: str | None = None
+    cues: Sequence[str] | None = field(default=None, kw_only=True)
     extra: Mapping[str, Any] = field(default_factory=dict)
     """Further frontmatter, which overrides what memjog would write: `origin`, `created`, a source's keys."""
 
@@ -49,6 +51,7 @@ class Draft:
             memory.body or memory.preview,
             name=memory.name,
             surfaces=memory.surfaces,
+            cues=memory.cues,
             gate=memory.gate if isinstance(memory.gate, dict) else None,
             ambient=None if memory.ambient else False,
             **{key: getattr(memory, key) for key in (*_LINES, "type", "kind", "pinned")},
@@ -73,6 +76,8 @@ class Draft:
         plain = {key: getattr(self, key) for key in ("content", *_LINES, "gate", "extra")}
         if self.surfaces is not None:
             plain["surfaces"] = [surface.to_json() for surface in checked_surfaces(self.surfaces)]
+        if self.cues is not None:
+            plain["cues"] = checked_cues(self.cues)
         total = 0
         for key, value in plain.items():
             plain[key], count = values.map_texts(value, _redact_valid)
@@ -109,9 +114,10 @@ class Draft:
         body = self.content if self.content is not None else before.body if before else ""
         stated = self._given_keys(document)
         given = stated | dict(self.extra)
-        is_same = all(document.fields.get(key) == value for key, value in given.items())
-        if old is not None and before and body == before.body and is_same:
-            return old
+        different = {key: value for key, value in given.items() if document.fields.get(key) != value}
+        if old is not None and before and body == before.body and different.keys() <= {"cues"}:
+            # Cues say nothing new, so they bring no date with them, nor any other key.
+            return document.edited(different) if different else old
         changes = self._standard_keys(document, before, body, name) | stated
         if before is None:
             changes |= {"origin": dict(origin), "created": parsing.now()}

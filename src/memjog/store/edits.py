@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from memjog.errors import InvalidError
+from memjog.memory.cues import differ_only_in_cues
 from memjog.memory.listing import LISTING, Listing, entry_line
 from memjog.memory.parsing import DESCRIPTION_LENGTH, parse
 from memjog.memory.record import Memory
@@ -36,6 +37,10 @@ class Edit:
     @property
     def file(self) -> str:
         return f"{self.name}.md"
+
+    @property
+    def only_cues(self) -> bool:
+        return differ_only_in_cues(self.before, self.after)
 
 
 def current(scope: Scope, name: str) -> bytes | None:
@@ -139,11 +144,16 @@ def put_on_disk(edits: Sequence[Edit], listings: Listings) -> None:
     that after a crash they have only to catch up.
     """
     contents = [(edit.scope, edit.file, edit.after) for edit in edits if edit.after is not None]
+    # A file that states no date is as old as its own time says, and new cues make no memory newer.
+    no_newer = {edit.scope.path(edit.file) for edit in edits if edit.only_cues}
     staged: list[tuple[str, str]] = []
     try:
         for scope, file, data in [*contents, *listings.changed()]:
             path = scope.safe_path(file)
             staged.append((files.stage(path, data, private=not scope.repository, durable=False), path))
+            if scope.path(file) in no_newer:
+                status = os.stat(path)
+                os.utime(staged[-1][0], ns=(status.st_atime_ns, status.st_mtime_ns))
         files.sync_files([source for source, _ in staged])
         for source, path in staged[: len(contents)]:
             os.replace(source, path)

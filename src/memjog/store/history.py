@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from memjog.errors import InvalidError, MemjogError
+from memjog.memory.cues import differ_only_in_cues
 from memjog.memory.parsing import now, revision_of
 from memjog.memory.text import BOM, decode, fold, with_lf
 from memjog.redaction import redact
@@ -20,6 +21,8 @@ from memjog.store.lineage import Lineage, lineages
 from memjog.store.scope import Scope
 from memjog.store.workspace import Caller
 
+_MOST_CUE_STEPS = 20
+"""How far back a text's author is sought. Past that, it counts as the person's."""
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS steps (
@@ -225,13 +228,23 @@ class History:
         self._rows("VACUUM")
 
     def written_by_model(self, edit: Edit) -> bool:
-        """Whether the file that the edit replaces is, to the byte, what an agent last wrote there."""
+        """Whether the file that the edit replaces is, to the byte, what an agent last wrote there.
+
+        Giving cues to the person's memory does not make it the agent's.
+        """
         rows = self._rows(
-            "SELECT role, after FROM steps JOIN changes c ON step = id"
-            " WHERE key = ? AND scope = ? AND c.project = ? ORDER BY step DESC LIMIT 1",
-            *(fold(edit.name), edit.scope.address, edit.scope.project),
+            "SELECT role, before, after FROM steps JOIN changes c ON step = id"
+            " WHERE key = ? AND scope = ? AND c.project = ? ORDER BY step DESC LIMIT ?",
+            *(fold(edit.name), edit.scope.address, edit.scope.project, _MOST_CUE_STEPS),
         )
-        return any(Caller(role).is_model and after == edit.before for role, after in rows)
+        expected = edit.before
+        for role, before, after in rows:
+            if after != expected or not Caller(role).is_model:
+                return False
+            if not differ_only_in_cues(before, after):
+                return True
+            expected = before
+        return False
 
     def refuse(self, fingerprints: Iterable[str]) -> None:
         """Remember, by their hashes alone, texts that the person does not want."""

@@ -95,7 +95,7 @@ def without_secrets(memory: Memory) -> Memory:
     """The memory as a model may see it. The writer lets no secret in, but an editor does."""
     texts = {key: redact(getattr(memory, key)) for key in ("title", "description", "when", "index_line", "body")}
     surfaces = [surface.to_json() for surface in memory.surfaces]
-    (surfaces, origin, gate), in_fields = map_texts([surfaces, memory.origin, memory.gate], redact)
+    (surfaces, origin, gate, cues), in_fields = map_texts([surfaces, memory.origin, memory.gate, memory.cues], redact)
     # The title and the description often repeat the body, and with it the same secret.
     if not (count := max(found for _, found in texts.values()) + in_fields):
         return memory
@@ -107,5 +107,6 @@ def without_secrets(memory: Memory) -> Memory:
         surfaces=tuple(map(Surface.from_json, surfaces)),
         origin=origin,
         gate=gate,
+        cues=tuple(cues),
         warnings=(*memory.warnings, f"{counted(count, 'secret')} in the file shown as [redacted]."),
     )

@@ -23,10 +23,10 @@ def listed(server):
     return anyio.run(session)
 
 
-def test_the_listing_is_five_tools_that_codex_runs_unprompted_in_under_1000_tokens(project):
+def test_the_listing_is_five_tools_that_codex_runs_unprompted_in_under_900_tokens(project):
     tools = listed(local_server())
     assert [t.name for t in tools] == ["save_memory", "read_memory", "search_memory", "list_memories", "delete_memory"]
-    assert tokens(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 1000
+    assert tokens(json.dumps([t.model_dump(by_alias=True, exclude_none=True) for t in tools])) < 900
     for hints in (tool.annotations for tool in tools):
         assert hints.read_only_hint or (hints.destructive_hint, hints.open_world_hint) == (False, False)
 

@@ -32,6 +32,7 @@ _FIELD_OPTIONS = (
     click.option("--on", "events", metavar="EVENT[:MATCH]", multiple=True, help="Add a surface; repeatable."),
     click.option("--at", type=click.Choice(RUNGS), help="How much the surfaces deliver."),
     click.option("--block", is_flag=True, help="Refuse a matching write or command every time."),
+    click.option("--cue", "cues", metavar="TEXT", multiple=True, help="Add a phrase, path or command; repeatable."),
     click.option("--pinned/--no-pinned", default=None, help="Put it first in the briefing."),
     click.option("--ambient/--no-ambient", default=None, help="Whether it is briefed and jogged."),
     click.option("--expires", metavar="DATE", help="The last day on which it is delivered."),
@@ -91,6 +92,7 @@ def add_command(memjog: Memjog, words: tuple[str, ...], category: str | None, as
 @click.argument("words", metavar="[TEXT]", nargs=-1)
 @_field_options
 @click.option("--no-surfaces", is_flag=True, help="Remove the surfaces that it has.")
+@click.option("--no-cues", is_flag=True, help="Remove the cues that it has.")
 @scope_option
 @json_option
 @pass_memjog
@@ -99,16 +101,18 @@ def edit_command(
     name: str,
     words: tuple[str, ...],
     no_surfaces: bool,
+    no_cues: bool,
     scope: str | None,
     as_json: bool,
     **fields: Any,
 ) -> None:
     """Change a memory's text or fields, or open it in $EDITOR."""
     fields = _with_surfaces(fields)
-    if no_surfaces:
-        fields["surfaces"] = fields["surfaces"] or []
-    elif fields["surfaces"]:
-        fields["surfaces"] = [*memjog.read(name, scope=scope).surfaces, *fields["surfaces"]]
+    for key, anew in (("surfaces", no_surfaces), ("cues", no_cues)):
+        if anew:
+            fields[key] = fields[key] or []
+        elif fields[key]:
+            fields[key] = [*getattr(memjog.read(name, scope=scope), key), *fields[key]]
     if words or any(value is not None for key, value in fields.items() if key != "revision"):
         print_outcome(memjog.edit(name, _text(words) if words else None, scope=scope, **fields), as_json)
     else:
@@ -155,7 +159,7 @@ def _text(words: tuple[str, ...]) -> str:
 
 
 def _with_surfaces(options: dict[str, Any]) -> dict[str, Any]:
-    """The options with --on, --at and --block turned into `surfaces`."""
+    """The options with --on, --at and --block turned into `surfaces`. A list that was not given is None."""
     events, at, block = options.pop("events"), options.pop("at"), options.pop("block")
     pairs = [event.partition(":")[::2] for event in events]
     if at and not events:
@@ -163,4 +167,4 @@ def _with_surfaces(options: dict[str, Any]) -> dict[str, Any]:
     if block and not any(on in HOLDING_EVENTS for on, _ in pairs):
         raise click.UsageError("--block goes with --on write:GLOB or --on pre-command:GLOB.")
     surfaces = [{"on": on, "match": match, "at": at, "block": block and on in HOLDING_EVENTS} for on, match in pairs]
-    return options | {"surfaces": surfaces or None}
+    return options | {"surfaces": surfaces or None, "cues": options["cues"] or None}

@@ -41,6 +41,7 @@ class Edit(Body):
     kind: Annotated[str | None, _one_of(record.KINDS)] = None
     when: str | None = None
     surfaces: Annotated[list[dict[str, Any]] | None, Field(examples=[[{"on": "read", "match": "orders/*"}]])] = None
+    cues: Annotated[list[str] | None, Field(examples=[["when do I get my money back", "orders/refunds.py"]])] = None
     gate: dict[str, Any] | None = None
     ambient: bool | None = None
     pinned: bool | None = None

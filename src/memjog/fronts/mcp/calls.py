@@ -29,6 +29,8 @@ class Operations(Protocol):
     @property
     def save(self) -> Callable[..., Outcome]: ...
     @property
+    def edit(self) -> Callable[..., Outcome]: ...
+    @property
     def read(self) -> Callable[..., Memory]: ...
     @property
     def search(self) -> Callable[..., builtins.list[Hit]]: ...
@@ -103,11 +105,12 @@ def _checked(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
     given = {key: arguments[key] for key in tool.properties if arguments.get(key) not in (None, "")}
     if missing := [key for key in tool.required if key not in given]:
         raise InvalidError(f"{tool.name} needs `{missing[0]}`. Call it again with that.")
-    return {key: _typed(key, value, tool.properties[key]["type"]) for key, value in given.items()}
+    return {key: _typed(key, value, tool.properties[key]) for key, value in given.items()}
 
 
-def _typed(key: str, value: object, kind: str) -> object:
+def _typed(key: str, value: object, schema: Mapping[str, Any]) -> object:
     """Models also send lists and numbers as JSON text, and a revision that is all digits as a number."""
+    kind = schema["type"]
     if kind != "string" and isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
@@ -119,5 +122,7 @@ def _typed(key: str, value: object, kind: str) -> object:
         case "integer", int(number) | float(number) if 0 <= number < 1 << 30 and number == int(number):
             return int(number)
         case "array", dict():
+            return [value]
+        case "array", str() if schema.get("items") == {"type": "string"}:
             return [value]
     raise InvalidError(f"`{key}` must be {_EXPECTED[kind]}. Call the tool again with it so.")

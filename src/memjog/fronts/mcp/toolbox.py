@@ -24,7 +24,7 @@ class Tools:
 
     def __init__(self, memory: Operations, **target: Unpack[Target]) -> None:
         memory = memory.for_model() if isinstance(memory, Memjog) else memory
-        names = ("save", "read", "search", "list", "delete")
+        names = ("save", "edit", "read", "search", "list", "delete")
         self._memory: Any = SimpleNamespace(**{name: partial(getattr(memory, name), **target) for name in names})
 
     @property

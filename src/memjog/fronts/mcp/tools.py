@@ -23,8 +23,14 @@ def text(description: str = "", **more: Any) -> dict[str, Any]:
     return {"type": "string", **({"description": description} if description else {}), **more}
 
 
-def save_memory(memory: Operations, content: str, **fields: Any) -> Outcome:
-    return memory.save(content, **fields)
+def save_memory(memory: Operations, content: str | None = None, **fields: Any) -> Outcome:
+    """With a name and no content, only the given fields change, wherever the memory is."""
+    if content is not None:
+        return memory.save(content, **fields)
+    name, category = fields.pop("name", ""), fields.pop("category", "").strip("/")
+    if not name or fields.keys() <= {"scope", "revision"}:
+        raise InvalidError("save_memory needs `content`, or a `name` and the fields to change. Call it again so.")
+    return memory.edit(f"{category}/{name}" if category and "/" not in name else name, **fields)
 
 
 def delete_memory(memory: Operations, name: str, scope: str | None = None) -> Outcome:
@@ -83,7 +89,7 @@ _SURFACE = {
     "properties": {
         "on": text(enum=list(EVENTS)),
         "match": {
-            "description": "Path or command glob; words for prompt and error",
+            "description": "Glob; words for prompt, error",
             "anyOf": [text(), {"type": "array", "items": text()}],
         },
         "at": text(enum=list(RUNGS)),
@@ -95,25 +101,29 @@ _SURFACE = {
 TOOLS = (
     Tool(
         "save_memory",
-        "Remember one durable thing for later sessions: a preference, correction, decision or hard-won fact."
-        " Not task state, secrets or what the repository already tells. An existing name is replaced.",
+        "Remember one durable preference, correction, decision or hard-won fact, with cues."
+        " Not task state, secrets or what the repository tells. With no content, edits the named one.",
         save_memory,
         {
-            "content": text("Markdown: the rule or fact, and why"),
+            "content": text("The rule or fact, and why"),
             "category": text(", ".join(CATEGORIES)),
-            "name": text("Like decisions/use-pnpm"),
-            "description": text("One line that stands for it"),
+            "name": text("Like decisions/use-pnpm. Replaced if it exists"),
+            "description": text("One line"),
+            "cues": {
+                "type": "array",
+                "description": "5-8 things a person might say when it matters, in other words; its paths, commands",
+                "items": text(),
+            },
             "type": text(enum=list(TYPES)),
-            "scope": text("Usually left out. local (this repository), user (everywhere), project (the team), session"),
-            "when": text("When to read it, and why"),
-            "surfaces": {"type": "array", "description": "Deliver it at these moments", "items": _SURFACE},
-            "revision": text("From read_memory; fails if changed since"),
+            "scope": text("Usually omit. local, user (everywhere), project (team), session"),
+            "when": text("When to read it"),
+            "surfaces": {"type": "array", "description": "When to deliver it", "items": _SURFACE},
+            "revision": text("From read_memory"),
         },
-        required=("content",),
     ),
     Tool(
         "read_memory",
-        "Read a memory in full by name or title. A category's name lists it.",
+        "Read a memory in full, or list a category.",
         read_memory,
         {"name": text(), "scope": text(), "offset": _NUMBER},
         required=("name",),
@@ -121,7 +131,7 @@ TOOLS = (
     ),
     Tool(
         "search_memory",
-        "Search memories from earlier sessions with a question or keywords.",
+        "Search memories by question or keywords.",
         search_memory,
         {"query": text(), "scope": text(), "limit": _NUMBER},
         required=("query",),
@@ -129,14 +139,14 @@ TOOLS = (
     ),
     Tool(
         "list_memories",
-        "List memories, a line each.",
+        "List memories.",
         list_memories,
         {"category": text(), "scope": text(), "offset": _NUMBER},
         read_only=True,
     ),
     Tool(
         "delete_memory",
-        "Forget a memory that is wrong or out of date. The person can undo it.",
+        "Forget a wrong or outdated memory.",
         delete_memory,
         {"name": text(), "scope": text()},
         required=("name",),
