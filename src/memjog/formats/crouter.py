@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.exporting import Parcel
+    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places, Source
     from memjog.memory.record import Memory
 
@@ -24,30 +24,30 @@ def given(places: Places, path: str) -> Iterator[Source]:
     return places.at(path, _GRAMMAR, passed_over=_NOT_DOCUMENTS)
 
 
-def write(memories: list[Memory], parcel: Parcel) -> None:
+def write(memories: list[Memory], output: ExportFiles) -> None:
     from memjog.formats.exporting import current, document_of, other_keys
     from memjog.formats.grammars.routed import their_gate
 
-    for memory in current(memories, parcel):
+    for memory in current(memories, output):
         surfaces = [{"on": "boot", "at": "content" if memory.pinned else "preview"}] if memory.ambient else []
         for surface in memory.surfaces:
             if surface.on not in _EVENTS:
-                parcel.note(memory, f"crouter has no `{surface.on}` event, so that surface is not kept")
+                output.note(memory, f"crouter has no `{surface.on}` event, so that surface is not kept")
                 continue
             if surface.block:
-                parcel.note(memory, "crouter cannot block an action, so the surface only delivers")
+                output.note(memory, "crouter cannot block an action, so the surface only delivers")
             plain = {key: value for key, value in surface.to_json().items() if key != "block"}
-            surfaces.append(plain | ({"gate": their_gate(surface.gate, memory, parcel)} if surface.gate else {}))
-        parcel.cannot_hold(memory, ("expires",), "stays in the file, but crouter does not act on it")
+            surfaces.append(plain | ({"gate": their_gate(surface.gate, memory, output)} if surface.gate else {}))
+        output.cannot_hold(memory, ("expires",), "stays in the file, but crouter does not act on it")
         keys = {
             "kind": memory.kind,
             "when-and-why-to-read": memory.preview,
             "short-form": memory.description,
-            "gate": their_gate(memory.gate, memory, parcel) if memory.gate else None,
+            "gate": their_gate(memory.gate, memory, output) if memory.gate else None,
             "surfaces": surfaces or None,
             "title": memory.title,  # to crouter, `name` would replace the path
             "type": memory.type,
             "last-updated": memory.updated or None,
         }
         rest = {key: value for key, value in other_keys(memory).items() if key not in ("when", "ambient", "updated")}
-        parcel.add(memory, f"{memory.name}.md", document_of(keys | (rest | keys), memory.body))
+        output.add(memory, f"{memory.name}.md", document_of(keys | (rest | keys), memory.body))

@@ -9,7 +9,7 @@ from itertools import islice
 from memjog.delivery.instructions import NAMES
 from memjog.errors import InvalidError
 from memjog.formats import FORMATS, locating
-from memjog.formats.entry import File
+from memjog.formats.entry import SourceFile
 from memjog.formats.source import INSTRUCTIONS, Source
 from memjog.store.workspace import Workspace
 
@@ -49,7 +49,7 @@ def sources_at(workspace: Workspace, path: str) -> list[Source]:
 def _format_of(path: str) -> str:
     source = Source("", path, "", suffixes=(".md", ".mdc", ".json"))
     names = (name for name, status in source.walk() if not name.endswith("/") and not isinstance(status, str))
-    files = [File(source, name) for name in islice(names, _FILES_SAMPLED)]
+    files = [SourceFile(source, name) for name in islice(names, _FILES_SAMPLED)]
     texts = [_start(file) for file in files]
     for tool, shape in _BY_NAME.items():
         if any(re.fullmatch(shape, file.leaf, re.IGNORECASE) for file in files):
@@ -69,7 +69,7 @@ def _format_of(path: str) -> str:
     raise InvalidError(f"The format of {path} cannot be told. Name it, as one of {', '.join(FORMATS)}.")
 
 
-def _start(file: File) -> str:
+def _start(file: SourceFile) -> str:
     try:
         return file.text()[:8_000]
     except (OSError, InvalidError):

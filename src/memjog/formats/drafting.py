@@ -13,7 +13,7 @@ from typing import Any
 
 from memjog import formats
 from memjog.errors import InvalidError
-from memjog.formats.entry import Entry, File
+from memjog.formats.entry import SourceEntry, SourceFile
 from memjog.formats.source import TOPICS, Source, reason_of
 from memjog.memory.document import Document
 from memjog.memory.names import checked_name, slug
@@ -28,10 +28,10 @@ _BOOKKEEPING = ("origin", "created", "updated", "verified")
 
 
 @dataclass
-class Reading:
+class Incoming:
     """An entry, validated and redacted. `position` counts the entries of its file from 0."""
 
-    entry: Entry
+    entry: SourceEntry
     draft: Draft
     name: str
     key: str
@@ -58,7 +58,7 @@ def digest_of(document: Document) -> str:
     return revision_of(json.dumps([fields, document.body], sort_keys=True).encode())
 
 
-def read(file: File) -> list[Reading]:
+def read(file: SourceFile) -> list[Incoming]:
     """All of the file or none of it: raises InvalidError with a clause that says what is wrong."""
     if printable(file.name) != file.name or "\n" in file.name:
         raise InvalidError("its name holds a control character or is not valid text")
@@ -66,10 +66,10 @@ def read(file: File) -> list[Reading]:
         entries = list(formats.module(file.source.grammar).read(file))
     except OSError as error:
         raise InvalidError(reason_of(error)) from None
-    return list(_readings(file, entries))
+    return list(_cleaned(file, entries))
 
 
-def _readings(file: File, entries: Iterable[Entry]) -> Iterator[Reading]:
+def _cleaned(file: SourceFile, entries: Iterable[SourceEntry]) -> Iterator[Incoming]:
     marks: dict[str, str] = {}
     keys: Counter[str] = Counter()
     contexts: dict[str, str | None] = {}
@@ -90,10 +90,10 @@ def _readings(file: File, entries: Iterable[Entry]) -> Iterator[Reading]:
             name = f"{name}-{mark[:8]}"
         entry.warnings += file.warnings
         file.warnings = []  # said once for the file
-        yield Reading(entry, draft, name, key, position, redactions)
+        yield Incoming(entry, draft, name, key, position, redactions)
 
 
-def _name(prefix: str, entry: Entry, draft: Draft) -> str:
+def _name(prefix: str, entry: SourceEntry, draft: Draft) -> str:
     if not entry.name:
         return f"{prefix}{_category(entry.category)}/{slug(draft.title or first_line(draft.content or ''))}"
     wanted, secrets = redact(prefix + entry.name)
@@ -109,11 +109,11 @@ def _category(heading: str) -> str:
 
 
 def as_linked(source: Source, files: Iterable[str]) -> Iterator[Loaded]:
-    reader = File(source, "")
+    reader = SourceFile(source, "")
     for file in map(reader.other, files):
         try:
             modified = os.stat(file.path).st_mtime
-            memories = {reading.name: _linked(file, reading) for reading in reversed(read(file))}
+            memories = {incoming.name: _linked(file, incoming) for incoming in reversed(read(file))}
         except InvalidError as error:
             yield Loaded(file.name, problem=str(error))
         except OSError as error:
@@ -122,38 +122,38 @@ def as_linked(source: Source, files: Iterable[str]) -> Iterator[Loaded]:
             yield Loaded(file.name, list(reversed(memories.values())), modified)
 
 
-def _linked(file: File, reading: Reading) -> Memory:
-    memory, extra = parse(reading.rendered(), reading.name, path=file.path), reading.draft.extra
-    secrets = [f"{counted(reading.redactions, 'secret')} in the file shown as [redacted]."] * bool(reading.redactions)
-    if file.source.host and reading.entry.is_instruction:  # that host applies its own rules
+def _linked(file: SourceFile, incoming: Incoming) -> Memory:
+    memory, extra = parse(incoming.rendered(), incoming.name, path=file.path), incoming.draft.extra
+    secrets = [f"{counted(incoming.redactions, 'secret')} in the file shown as [redacted]."] * bool(incoming.redactions)
+    if file.source.host and incoming.entry.is_instruction:  # that host applies its own rules
         elsewhere = {"host": {"ne": file.source.host}}
         memory = replace(memory, surfaces=tuple(replace(surface, gate=elsewhere) for surface in memory.surfaces))
     return replace(
         memory,
-        origin=origin_of(file, reading, file.path) | {"by": "link"},
+        origin=origin_of(file, incoming, file.path) | {"by": "link"},
         created=str(extra.get("created") or ""),
         updated=str(extra.get("updated") or ""),
-        warnings=(*reading.entry.warnings, *secrets),
+        warnings=(*incoming.entry.warnings, *secrets),
     )
 
 
-def origin_of(file: File, reading: Reading, shown: str) -> dict[str, Any]:
-    was = "instruction" if reading.entry.is_instruction else "memory"
-    return {"by": "import", "tool": file.source.tool, "file": shown, "position": reading.position, "was": was}
+def origin_of(file: SourceFile, incoming: Incoming, shown: str) -> dict[str, Any]:
+    was = "instruction" if incoming.entry.is_instruction else "memory"
+    return {"by": "import", "tool": file.source.tool, "file": shown, "position": incoming.position, "was": was}
 
 
 def loaded_by_host(source: Source) -> set[str]:
     """The names of the memories that the source's own host puts before its model at the start."""
-    reader = File(source, "")
+    reader = SourceFile(source, "")
     if source.grammar == TOPICS:
         from memjog.formats.grammars import indexes
 
         listed, notes = indexes.start_of(reader.other("MEMORY.md"), formats.load(source.host).INDEX_LIMITS)
         with suppress(InvalidError):
-            return {source.prefix + name for name in listed} | {note.name for note in _readings(reader, notes)}
+            return {source.prefix + name for name in listed} | {note.name for note in _cleaned(reader, notes)}
     names = set()
     for name, status in source.walk():
         with suppress(InvalidError):
-            readings = [] if isinstance(status, str) or name.endswith("/") else read(reader.other(name))
-            names |= {reading.name for reading in readings}
+            entries = [] if isinstance(status, str) or name.endswith("/") else read(reader.other(name))
+            names |= {incoming.name for incoming in entries}
     return names

@@ -20,7 +20,7 @@ ONE_MEMORY, MANY_MEMORIES = 1 << 20, 64 << 20
 """The most bytes that a file may have."""
 
 
-class Entry:
+class SourceEntry:
     """One memory as another tool has it. `fields` are those of a Draft.
 
     With no `name`, one is made from the `category` and the title or text. `key` is what the tool knows it
@@ -43,7 +43,7 @@ class Entry:
         self.is_instruction, self.warnings, self.fields = is_instruction, list(warnings), fields
 
 
-class File:
+class SourceFile:
     """A file of a source. `name` is its path there, and `shared` lasts while the source is being read."""
 
     def __init__(self, source: Source, name: str, shared: dict[str, Any] | None = None) -> None:
@@ -52,8 +52,8 @@ class File:
         self.leaf = name.rpartition("/")[2]
         self.warnings: list[str] = []
 
-    def other(self, name: str) -> File:
-        return File(self.source, name, self.shared)
+    def other(self, name: str) -> SourceFile:
+        return SourceFile(self.source, name, self.shared)
 
     @property
     def folders(self) -> list[str]:

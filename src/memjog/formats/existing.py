@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from memjog.errors import MemjogError
-from memjog.formats.drafting import Reading, digest_of
+from memjog.formats.drafting import Incoming, digest_of
 from memjog.memory.document import Document
 from memjog.memory.parsing import fingerprint
 from memjog.memory.text import fold
@@ -22,7 +22,7 @@ _MOST_COMPARISONS = 20_000
 
 
 @dataclass(slots=True, eq=False)
-class Held:
+class Existing:
     """A memory in the scope. `digest` is of what it says now, and its origin's of what was imported."""
 
     name: str
@@ -35,15 +35,15 @@ class Held:
     def is_edited(self) -> bool:
         return self.digest != self.origin.get("digest")
 
-    def said(self, key: str) -> str:
+    def origin_text(self, key: str) -> str:
         return str(self.origin.get(key, ""))
 
 
-class Shelf:
+class ScopeContents:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.by_name: dict[str, Held] = {}
-        self.by_file: dict[str, list[Held]] = {}
+        self.by_name: dict[str, Existing] = {}
+        self.by_file: dict[str, list[Existing]] = {}
         """What earlier imports brought, by the source's file."""
         self._texts: dict[str, str] = {}
         scan = scope.scan()
@@ -52,17 +52,17 @@ class Shelf:
                 document = None if file in scan.problems else Document(read_file(scope.path(file)))
             except (OSError, MemjogError):
                 document = None
-            self._hold(file[:-3], document)
+            self._add(file[:-3], document)
 
-    def _hold(self, name: str, document: Document | None) -> None:
-        held = self.by_name[fold(name)] = Held(name)
+    def _add(self, name: str, document: Document | None) -> None:
+        existing = self.by_name[fold(name)] = Existing(name)
         if not document:
             return
         self.note_text(name, document)
         if isinstance(origin := document.fields.get("origin"), dict) and origin.get("digest"):
-            held.digest, held.start = digest_of(document), document.body[:_COMPARED]
-            held.origin, held.created = origin, document.fields.get("created")
-            self.by_file.setdefault(held.said("file"), []).append(held)
+            existing.digest, existing.start = digest_of(document), document.body[:_COMPARED]
+            existing.origin, existing.created = origin, document.fields.get("created")
+            self.by_file.setdefault(existing.origin_text("file"), []).append(existing)
 
     def note_text(self, name: str, document: Document) -> None:
         for key in _text_keys(document):
@@ -73,20 +73,24 @@ class Shelf:
             if self._texts.get(key) == name:
                 del self._texts[key]
 
-    def twin_of(self, reading: Reading) -> str | None:
+    def twin_of(self, incoming: Incoming) -> str | None:
         """The memory that already says all that this does."""
-        bare, labelled = _text_keys(reading.document)
-        is_labelled = reading.draft.title or reading.draft.when or (reading.key and reading.draft.description)
+        bare, labelled = _text_keys(incoming.document)
+        is_labelled = incoming.draft.title or incoming.draft.when or (incoming.key and incoming.draft.description)
         return self._texts.get(labelled if is_labelled else bare)
 
-    def pair(self, readings: list[Reading], file: str, tool: str) -> dict[int, Held]:
-        """For each reading of a file, by its position, the memory that an earlier import made of it."""
-        earlier = [held for held in self.by_file.get(file, ()) if held.said("entry") or held.said("tool") == tool]
-        known = {held.said("entry") or held.said("digest"): held for held in earlier}
-        pairs = {r.position: held for r in readings if (held := known.pop(r.key or r.digest, None))}
+    def pair(self, entries: list[Incoming], file: str, tool: str) -> dict[int, Existing]:
+        """For each entry of a file, by its position, the memory that an earlier import made of it."""
+        earlier = [
+            existing
+            for existing in self.by_file.get(file, ())
+            if existing.origin_text("entry") or existing.origin_text("tool") == tool
+        ]
+        known = {existing.origin_text("entry") or existing.origin_text("digest"): existing for existing in earlier}
+        pairs = {r.position: existing for r in entries if (existing := known.pop(r.key or r.digest, None))}
         # An entry with no key of its own is known by its text alone, so a new wording has to be recognised.
-        if left := [held for held in known.values() if not held.said("entry")]:
-            new = [r for r in readings if not r.key and r.position not in pairs]
+        if left := [existing for existing in known.values() if not existing.origin_text("entry")]:
+            new = [r for r in entries if not r.key and r.position not in pairs]
             pairs |= _reworded(new, left, self)
         return pairs
 
@@ -97,24 +101,24 @@ def _text_keys(document: Document) -> tuple[str, str]:
     return bare, fingerprint(json.dumps([bare, *(fields.get(key) for key in ("name", "description", "when"))]))
 
 
-def _reworded(readings: list[Reading], earlier: list[Held], shelf: Shelf) -> dict[int, Held]:
+def _reworded(entries: list[Incoming], earlier: list[Existing], contents: ScopeContents) -> dict[int, Existing]:
     free = dict.fromkeys(earlier)
-    by_position = {held.said("position"): held for held in earlier}
-    compare_all = len(readings) * len(earlier) <= _MOST_COMPARISONS
+    by_position = {existing.origin_text("position"): existing for existing in earlier}
+    compare_all = len(entries) * len(earlier) <= _MOST_COMPARISONS
     scored = []
-    for reading in readings:
-        named, placed = shelf.by_name.get(fold(reading.name)), by_position.get(str(reading.position))
-        twin = shelf.by_name.get(fold(shelf.twin_of(reading) or ""))
-        for held in [twin] if twin else earlier if compare_all else {named, placed}:
-            if held and held in free and (held is twin or _folder(held.name) == _folder(reading.name)):
-                least = 0 if held in (named, twin) else _ALIKE_IN_PLACE if held is placed else _ALIKE
-                if (score := _likeness(held.start, reading.document.body[:_COMPARED], least)) >= least:
-                    scored.append((-score, reading.position, held.name, held))
-    pairs: dict[int, Held] = {}
-    for _, position, _, held in sorted(scored, key=lambda match: match[:3]):
-        if position not in pairs and held in free:
-            pairs[position] = held
-            del free[held]
+    for incoming in entries:
+        named, placed = contents.by_name.get(fold(incoming.name)), by_position.get(str(incoming.position))
+        twin = contents.by_name.get(fold(contents.twin_of(incoming) or ""))
+        for existing in [twin] if twin else earlier if compare_all else {named, placed}:
+            if existing and existing in free and (existing is twin or _folder(existing.name) == _folder(incoming.name)):
+                least = 0 if existing in (named, twin) else _ALIKE_IN_PLACE if existing is placed else _ALIKE
+                if (score := _likeness(existing.start, incoming.document.body[:_COMPARED], least)) >= least:
+                    scored.append((-score, incoming.position, existing.name, existing))
+    pairs: dict[int, Existing] = {}
+    for _, position, _, existing in sorted(scored, key=lambda match: match[:3]):
+        if position not in pairs and existing in free:
+            pairs[position] = existing
+            del free[existing]
     return pairs
 
 

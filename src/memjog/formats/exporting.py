@@ -45,7 +45,7 @@ class Export:
         return asdict(self) | {"losses": [asdict(loss) for loss in self.losses]}
 
 
-class Parcel:
+class ExportFiles:
     """What a format's `write` fills: the text of each file, by its path in the folder."""
 
     def __init__(self) -> None:
@@ -79,19 +79,19 @@ def export(format: str, memories: list[Memory], to: str, *, force: bool, elsewhe
     """`elsewhere` are the memories that are linked or in scopes not asked for, so that those can be named."""
     if format not in EXPORTS:
         raise InvalidError(f"memjog exports to {', '.join(EXPORTS)}, not to `{format[:40]}`.")
-    module, parcel = formats.load(format), Parcel()
+    module, output = formats.load(format), ExportFiles()
     for memory in elsewhere:
         linked = memory.source and f"It is only linked from {memory.source}; import it first"
-        parcel.leave_out(memory, linked or f"It is in {memory.scope}; export that with --scope")
+        output.leave_out(memory, linked or f"It is in {memory.scope}; export that with --scope")
     ordered = sorted(map(_presentable, memories), key=_order)
-    module.write(ordered if format == "json" else _one_of_each(ordered, parcel), parcel)
+    module.write(ordered if format == "json" else _one_of_each(ordered, output), output)
     path = _destination(to, getattr(module, "FILE", ""))
     targets = {
         path if hasattr(module, "FILE") else os.path.join(path, *file.split("/")): text.encode()
-        for file, text in parcel.files.items()
+        for file, text in output.files.items()
     }
     _put(targets, force=force)
-    return Export(format, path, parcel.count, tuple(parcel.losses))
+    return Export(format, path, output.count, tuple(output.losses))
 
 
 def _presentable(memory: Memory) -> Memory:
@@ -109,24 +109,24 @@ def _order(memory: Memory) -> tuple[object, ...]:
     return memory.created or "0", "", written, memory.name
 
 
-def _one_of_each(memories: list[Memory], parcel: Parcel) -> list[Memory]:
+def _one_of_each(memories: list[Memory], output: ExportFiles) -> list[Memory]:
     kept: dict[str, Memory] = {}
     for memory in sorted(memories, key=lambda memory: memory.shadowed):
         if not memory.trusted:
-            parcel.leave_out(memory, "It came with the repository, which is not trusted (`memjog trust`)")
+            output.leave_out(memory, "It came with the repository, which is not trusted (`memjog trust`)")
         elif (first := kept.setdefault(fold(memory.name), memory)) is not memory:
-            parcel.leave_out(memory, f"Another of its name, in {first.scope}, goes first")
+            output.leave_out(memory, f"Another of its name, in {first.scope}, goes first")
     return list(kept.values())
 
 
-def current(memories: Iterable[Memory], parcel: Parcel) -> Iterator[Memory]:
+def current(memories: Iterable[Memory], output: ExportFiles) -> Iterator[Memory]:
     """Those that still hold, for a tool that would deliver the others too."""
     now = parsing.timestamp(parsing.now()) or 0
     for memory in memories:
         if memory.superseded_by:
-            parcel.leave_out(memory, "It is superseded")
+            output.leave_out(memory, "It is superseded")
         elif memory.expires and (parsing.expiry(memory.expires) or now + 1) <= now:
-            parcel.leave_out(memory, "It has expired")
+            output.leave_out(memory, "It has expired")
         else:
             yield memory
 

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.exporting import Parcel
+    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places, Source
     from memjog.memory.record import Memory
 
@@ -36,7 +36,7 @@ def given(places: Places, path: str) -> Iterator[Source]:
     return places.at(path, TOPICS)
 
 
-def write(memories: list[Memory], parcel: Parcel) -> None:
+def write(memories: list[Memory], output: ExportFiles) -> None:
     from memjog.formats.exporting import document_of, other_keys
     from memjog.memory.listing import entry_line
 
@@ -44,9 +44,9 @@ def write(memories: list[Memory], parcel: Parcel) -> None:
     lines, length = [], len(index)
     for memory in memories:
         keys = {"name": memory.title, "description": memory.description, "type": memory.type, **other_keys(memory)}
-        parcel.add(memory, f"{memory.name}.md", document_of(keys, memory.body))
-        parcel.cannot_hold(memory, _UNUSED, "stays in the file, but Fulcrum does not act on it")
+        output.add(memory, f"{memory.name}.md", document_of(keys, memory.body))
+        output.cannot_hold(memory, _UNUSED, "stays in the file, but Fulcrum does not act on it")
         lines.append(entry_line(f"{memory.name}.md", memory.title, memory.index_line or memory.description))
         if (length := length + len(lines[-1]) + 1) > _INDEX_SHOWN:
-            parcel.note(memory, f"Fulcrum shows its model only the first {_INDEX_SHOWN:,} characters of the index")
-    parcel.files["MEMORY.md"] = index + "".join(f"{line}\n" for line in lines)
+            output.note(memory, f"Fulcrum shows its model only the first {_INDEX_SHOWN:,} characters of the index")
+    output.files["MEMORY.md"] = index + "".join(f"{line}\n" for line in lines)

@@ -6,15 +6,15 @@ import json
 import os
 
 from memjog.errors import InvalidError
-from memjog.formats.entry import Entry
+from memjog.formats.entry import SourceEntry
 from memjog.formats.source import INSTRUCTIONS, store_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.entry import File
-    from memjog.formats.exporting import Parcel
+    from memjog.formats.entry import SourceFile
+    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places, Source
     from memjog.memory.record import Memory
 
@@ -34,29 +34,29 @@ def given(places: Places, path: str) -> Iterator[Source]:
     return places.at(store_in(path, FILE), "fx", "user")
 
 
-def read(file: File) -> Iterator[Entry]:
+def read(file: SourceFile) -> Iterator[SourceEntry]:
     texts = file.json(_MAX_BYTES)
     if not isinstance(texts, list):
         raise InvalidError("it is not a JSON array of strings")
     for index, text in enumerate(texts):
         if not isinstance(text, str):
             raise InvalidError(f"it is not a JSON array of strings (the item at index {index} is not a string)")
-        yield Entry(text, category="preferences", type="feedback")
+        yield SourceEntry(text, category="preferences", type="feedback")
 
 
-def write(memories: list[Memory], parcel: Parcel) -> None:
+def write(memories: list[Memory], output: ExportFiles) -> None:
     from memjog.formats.exporting import BEYOND_TEXT, current
 
     texts: dict[str, None] = {}
     size = len("[\n]\n")
-    for memory in current(memories, parcel):
+    for memory in current(memories, output):
         cost = 0 if memory.body in texts else len(f"  {json.dumps(memory.body, ensure_ascii=False)},\n".encode())
         if size + cost > _MAX_BYTES:
-            parcel.leave_out(memory, "fx cannot load a file of more than 1 MiB")
+            output.leave_out(memory, "fx cannot load a file of more than 1 MiB")
             continue
         size, texts[memory.body] = size + cost, None
         if memory.kind != "preference":
-            parcel.note(memory, "fx has only preferences, so it became one")
-        parcel.cannot_hold(memory, BEYOND_TEXT)
-        parcel.add(memory)
-    parcel.files[FILE] = json.dumps(list(texts), indent=2, ensure_ascii=False) + "\n"
+            output.note(memory, "fx has only preferences, so it became one")
+        output.cannot_hold(memory, BEYOND_TEXT)
+        output.add(memory)
+    output.files[FILE] = json.dumps(list(texts), indent=2, ensure_ascii=False) + "\n"

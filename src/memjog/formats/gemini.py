@@ -6,7 +6,7 @@ import os
 import re
 
 from memjog.formats import fulcrum
-from memjog.formats.entry import Entry
+from memjog.formats.entry import SourceEntry
 from memjog.formats.grammars.blocks import facts
 from memjog.formats.source import INSTRUCTIONS, TOPICS, file_in, settings_in
 
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.entry import File
+    from memjog.formats.entry import SourceFile
     from memjog.formats.source import Places, Source
 
 INDEX_LIMITS = None
@@ -37,10 +37,10 @@ def given(places: Places, path: str) -> Iterator[Source]:
     return fulcrum.given(places, path)
 
 
-def read(file: File) -> Iterator[Entry]:
+def read(file: SourceFile) -> Iterator[SourceEntry]:
     for block in facts(file.markdown()):
         if block.headings and " ".join(re.findall(r"[^\W_]+", block.headings[-1][1].lower())) == SECTION:
-            yield Entry(block.text)
+            yield SourceEntry(block.text)
 
 
 def _project_name(home: str, root: str) -> str:

@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from memjog.approvals.proposals import wording
 from memjog.errors import InvalidError, MemjogError
 from memjog.formats import drafting, locating
-from memjog.formats.drafting import Reading
-from memjog.formats.entry import File
-from memjog.formats.existing import Held, Shelf
+from memjog.formats.drafting import Incoming
+from memjog.formats.entry import SourceFile
+from memjog.formats.existing import Existing, ScopeContents
 from memjog.formats.grammars.topics import INDEX_LABEL
 from memjog.formats.plan import Action, Item
 from memjog.formats.source import INSTRUCTIONS, TOPICS, Source, follows_person
@@ -41,9 +41,9 @@ class Importer:
     def __init__(self, batch: Batch, history: History | None, *, personal: bool, aimed: bool) -> None:
         self._batch, self._history, self._personal, self._aimed = batch, history, personal, aimed
         self._root = batch.workspace.project.root if batch.workspace.project else ""
-        self._shelves: dict[str, Shelf] = {}
+        self._contents: dict[str, ScopeContents] = {}
         self._read: dict[tuple[str, str, str], str] = {}
-        self._met: set[Held] = set()
+        self._met: set[Existing] = set()
         self._listed = 0
 
     def _shown(self, path: str) -> str:
@@ -55,7 +55,7 @@ class Importer:
         return printable(path)
 
     def items(self, source: Source) -> list[Item]:
-        items, reader = [], File(source, "")
+        items, reader = [], SourceFile(source, "")
         for name, status in source.walk():
             if isinstance(status, str):
                 items.append(self._failure(reader.other(name), status))
@@ -67,18 +67,18 @@ class Importer:
         format = INSTRUCTIONS if source.grammar == INSTRUCTIONS else source.tool  # several tools read each of those
         return Item("skipped", format, self._shown(source.path), "", reason=reason)
 
-    def _failure(self, file: File, why: str) -> Item:
+    def _failure(self, file: SourceFile, why: str) -> Item:
         if file.source.is_personal and not self._personal and not file.source.is_named:
             return self._whole("skipped", file, f"{_PERSONAL} It cannot be read as it is: {why}.")
         return self._whole("failed", file, f"It was not imported, because {why}. Mend it, then import again.")
 
-    def _whole(self, action: Action, file: File, reason: str) -> Item:
+    def _whole(self, action: Action, file: SourceFile, reason: str) -> Item:
         source = file.source
         return Item(
             action, source.tool, self._shown(file.path), source.scope, reason=reason, warnings=(*file.warnings,)
         )
 
-    def _file(self, file: File, modified: float) -> Iterator[Item]:
+    def _file(self, file: SourceFile, modified: float) -> Iterator[Item]:
         source, shown = file.source, self._shown(file.path)
         first = self._read.setdefault((os.path.realpath(file.path), source.grammar, source.scope), shown)
         if first != shown:
@@ -96,132 +96,149 @@ class Importer:
         for scope, group in self._by_scope(source, found).items():
             yield from self._group(file, scope, group, created)
 
-    def _by_scope(self, source: Source, found: list[Reading]) -> dict[str, list[Reading]]:
-        groups: dict[str, list[Reading]] = {}
-        for reading in found:
-            own = "" if self._aimed else reading.entry.scope.replace("session", "local")
+    def _by_scope(self, source: Source, found: list[Incoming]) -> dict[str, list[Incoming]]:
+        groups: dict[str, list[Incoming]] = {}
+        for incoming in found:
+            own = "" if self._aimed else incoming.entry.scope.replace("session", "local")
             scope = locating.fitted(self._batch.workspace, own, committed=True) if own else source.scope
-            groups.setdefault(scope, []).append(reading)
+            groups.setdefault(scope, []).append(incoming)
         return groups
 
-    def _group(self, file: File, scope: str, group: list[Reading], created: str) -> Iterator[Item]:
+    def _group(self, file: SourceFile, scope: str, group: list[Incoming], created: str) -> Iterator[Item]:
         blank = Item("skipped", file.source.tool, self._shown(file.path), scope)
         is_personal = follows_person(scope) if group[0].entry.scope else file.source.is_personal
         if is_personal and not self._personal:
-            yield from (_described(blank, reading, reading.name, "skipped", _PERSONAL) for reading in group)
+            yield from (_described(blank, incoming, incoming.name, "skipped", _PERSONAL) for incoming in group)
             return
         try:
-            shelf = self._shelf(scope)
+            contents = self._contents_of(scope)
         except MemjogError as error:
             yield replace(blank, action="failed", reason=str(error))
             return
         recorded = redact(blank.source)[0]
-        pairs = shelf.pair(group, recorded, file.source.tool)
+        pairs = contents.pair(group, recorded, file.source.tool)
         self._met.update(pairs.values())
         items = []
-        for reading in sorted(group, key=lambda r: r.position not in pairs):  # an update may free a text
-            action, held, reason = self._decide(shelf, reading, pairs.get(reading.position), recorded)
-            if action == "create" and (step := self._forgetting(shelf, reading, held.name)):
+        for incoming in sorted(group, key=lambda r: r.position not in pairs):  # an update may free a text
+            action, existing, reason = self._decide(contents, incoming, pairs.get(incoming.position), recorded)
+            if action == "create" and (step := self._forgetting(contents, incoming, existing.name)):
                 action, reason = "skipped", f"It was forgotten here. `memjog undo {step}` brings it back."
             try:
                 if action in ("create", "update"):
-                    origin = drafting.origin_of(file, reading, recorded)
-                    self._save(shelf, reading, held, origin, created)
+                    origin = drafting.origin_of(file, incoming, recorded)
+                    self._save(contents, incoming, existing, origin, created)
             except MemjogError as error:
                 action, reason = "failed", str(error)
-            items.append(_described(blank, reading, held.name, action, reason))
+            items.append(_described(blank, incoming, existing.name, action, reason))
         yield from sorted(items, key=lambda item: item.position or 0)
 
-    def _shelf(self, name: str) -> Shelf:
-        if name not in self._shelves:
-            self._shelves[name] = Shelf(self._batch.scope(name))
-        return self._shelves[name]
+    def _contents_of(self, name: str) -> ScopeContents:
+        if name not in self._contents:
+            self._contents[name] = ScopeContents(self._batch.scope(name))
+        return self._contents[name]
 
-    def _decide(self, shelf: Shelf, reading: Reading, held: Held | None, file: str) -> tuple[Action, Held, str]:
+    def _decide(
+        self, contents: ScopeContents, incoming: Incoming, existing: Existing | None, file: str
+    ) -> tuple[Action, Existing, str]:
         """What to do, with which memory, and why."""
-        rival = shelf.by_name.get(fold(reading.name))
-        if not held and rival and self._has_moved(rival, reading):
-            self._met.add(held := rival)
-        if held:
-            if reading.digest in (held.digest, held.said("digest")):
-                return "unchanged", held, ""
-            return ("conflict", held, _EDITED) if held.is_edited else ("update", held, "It changed in its source.")
-        if twin := shelf.twin_of(reading):
-            return "duplicate", Held(twin), f"{twin} already says this."
+        rival = contents.by_name.get(fold(incoming.name))
+        if not existing and rival and self._has_moved(rival, incoming):
+            self._met.add(existing := rival)
+        if existing:
+            if incoming.digest in (existing.digest, existing.origin_text("digest")):
+                return "unchanged", existing, ""
+            return (
+                ("conflict", existing, _EDITED)
+                if existing.is_edited
+                else ("update", existing, "It changed in its source.")
+            )
+        if twin := contents.twin_of(incoming):
+            return "duplicate", Existing(twin), f"{twin} already says this."
         if not rival:
-            return "create", Held(reading.name), ""
-        if reading.key and not rival.origin:
+            return "create", Existing(incoming.name), ""
+        if incoming.key and not rival.origin:
             return "conflict", rival, _TAKEN
-        name = f"{reading.name[:180]}-{parsing.fingerprint(f'{file} {reading.key or reading.digest}')[:8]}"
-        if other := shelf.by_name.get(fold(name)):
+        name = f"{incoming.name[:180]}-{parsing.fingerprint(f'{file} {incoming.key or incoming.digest}')[:8]}"
+        if other := contents.by_name.get(fold(name)):
             return "conflict", other, _TAKEN
-        return "create", Held(name), f"Another memory is named {rival.name}." if reading.key else ""
+        return "create", Existing(name), f"Another memory is named {rival.name}." if incoming.key else ""
 
-    def _forgetting(self, shelf: Shelf, reading: Reading, name: str) -> int | None:
+    def _forgetting(self, contents: ScopeContents, incoming: Incoming, name: str) -> int | None:
         """The step in which this very text was forgotten under this name, if nothing has been done there since."""
-        if not self._history or not self._history.is_refused(wording(reading.document.body)):
+        if not self._history or not self._history.is_refused(wording(incoming.document.body)):
             return None
-        steps = self._history.steps(shelf.scope.project, name=name, scopes=[shelf.scope.address], limit=1)
+        steps = self._history.steps(contents.scope.project, name=name, scopes=[contents.scope.address], limit=1)
         return next((step.id for step in steps if step.action == "forget" and step.changes[0].name == name), None)
 
-    def _has_moved(self, held: Held, reading: Reading) -> bool:
+    def _has_moved(self, existing: Existing, incoming: Incoming) -> bool:
         """Whether the memory was imported from this entry when its file was somewhere else."""
-        if not reading.key or held.said("entry") != reading.key or held in self._met or not held.said("file"):
+        if (
+            not incoming.key
+            or existing.origin_text("entry") != incoming.key
+            or existing in self._met
+            or not existing.origin_text("file")
+        ):
             return False
-        return not os.path.exists(os.path.join(self._root, os.path.expanduser(held.said("file"))))
+        return not os.path.exists(os.path.join(self._root, os.path.expanduser(existing.origin_text("file"))))
 
-    def _save(self, shelf: Shelf, reading: Reading, held: Held, origin: dict[str, object], created: str) -> None:
-        batch, scope, extra = self._batch, shelf.scope, dict(reading.draft.extra)
-        origin |= {"entry": reading.key} if reading.key else {}
-        origin["digest"] = reading.digest
+    def _save(
+        self, contents: ScopeContents, incoming: Incoming, existing: Existing, origin: dict[str, object], created: str
+    ) -> None:
+        batch, scope, extra = self._batch, contents.scope, dict(incoming.draft.extra)
+        origin |= {"entry": incoming.key} if incoming.key else {}
+        origin["digest"] = incoming.digest
         if (earlier := extra.get("origin")) and earlier.get("by") != "import":
             origin["earlier"] = earlier
-        extra |= {"origin": origin, "created": held.created or extra.get("created") or created}
-        before = batch.read(scope, held.name) if held.origin else None
+        extra |= {"origin": origin, "created": existing.created or extra.get("created") or created}
+        before = batch.read(scope, existing.name) if existing.origin else None
         if before:  # start afresh, so that a key that its source dropped goes too
             extra["updated"] = parsing.now()
-            batch.put(scope, held.name, None)
+            batch.put(scope, existing.name, None)
         try:
-            memory = saving.save(batch, scope, replace(reading.draft, name=held.name, extra=extra)).memory
+            memory = saving.save(batch, scope, replace(incoming.draft, name=existing.name, extra=extra)).memory
         except MemjogError:
             if before:
-                batch.put(scope, held.name, before)
+                batch.put(scope, existing.name, before)
             raise
         if "/" not in memory.name and (INDEX_LINE in extra or INDEX_LABEL in extra):
             label, hint = extra.get(INDEX_LABEL, memory.title), extra.get(INDEX_LINE, memory.description)
             self._listed += 1
             entry = _END_OF_LISTING + self._listed, entry_line(f"{memory.name}.md", str(label), str(hint))
             batch.put(scope, memory.name, batch.read(scope, memory.name), entry)
-        held.name, held.origin = memory.name, {"by": "import"}
-        shelf.by_name[fold(held.name)] = held
+        existing.name, existing.origin = memory.name, {"by": "import"}
+        contents.by_name[fold(existing.name)] = existing
         if before:
-            shelf.drop_text(held.name, Document(before))
-        shelf.note_text(held.name, reading.document)
+            contents.drop_text(existing.name, Document(before))
+        contents.note_text(existing.name, incoming.document)
 
     def _gone(self, source: Source) -> Iterator[Item]:
-        shelf, place = self._shelves.get(source.scope), self._shown(source.path)
-        for file, earlier in shelf.by_file.items() if shelf else ():
+        contents, place = self._contents.get(source.scope), self._shown(source.path)
+        for file, earlier in contents.by_file.items() if contents else ():
             if file == place or file.startswith(f"{place}/"):
-                for held in (held for held in earlier if held not in self._met and held.said("tool") == source.tool):
+                for existing in (
+                    existing
+                    for existing in earlier
+                    if existing not in self._met and existing.origin_text("tool") == source.tool
+                ):
                     reason = "Its source no longer has it. It is kept; forget it if it no longer holds."
-                    yield Item("gone", source.tool, file, source.scope, held.name, reason=reason)
+                    yield Item("gone", source.tool, file, source.scope, existing.name, reason=reason)
 
 
-def _described(blank: Item, reading: Reading, name: str, action: Action, reason: str) -> Item:
-    fields = reading.document.fields
+def _described(blank: Item, incoming: Incoming, name: str, action: Action, reason: str) -> Item:
+    fields = incoming.document.fields
     return Item(
         action,
         blank.format,
         blank.source,
         blank.scope,
         name,
-        reading.position,
+        incoming.position,
         title=fields["name"],
         description=fields["description"],
         type=fields["type"],
         kind=fields.get("kind") or default_kind(name, fields["type"]),
         surfaces=tuple(read_surfaces(fields.get("surfaces"))[0]),
-        redactions=reading.redactions,
+        redactions=incoming.redactions,
         reason=reason,
-        warnings=tuple(redact(warning)[0] for warning in reading.entry.warnings),
+        warnings=tuple(redact(warning)[0] for warning in incoming.entry.warnings),
     )

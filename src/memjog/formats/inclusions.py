@@ -6,7 +6,7 @@ import os
 import re
 
 from memjog.errors import InvalidError
-from memjog.formats.entry import File
+from memjog.formats.entry import SourceFile
 from memjog.formats.grammars.blocks import fenced
 from memjog.formats.source import INSTRUCTIONS, Source
 from memjog.store.files import is_inside
@@ -15,7 +15,7 @@ _MARKDOWN = (".md", ".mdc")
 _MOST_HOPS = 5
 
 
-def references(file: File, text: str) -> dict[str, str]:
+def references(file: SourceFile, text: str) -> dict[str, str]:
     """Each `@path` outside code, with the path that it means. `@Data` names no file, and so is none."""
     lines = text.split("\n")
     code = fenced(lines)
@@ -43,12 +43,12 @@ def with_included(sources: list[Source]) -> list[Source]:
     return sorted(every, key=lambda source: source.is_personal)
 
 
-def _files(source: Source) -> list[File]:
+def _files(source: Source) -> list[SourceFile]:
     names = (name for name, status in source.walk() if not isinstance(status, str) and not name.endswith("/"))
-    return [File(source, name) for name in names]
+    return [SourceFile(source, name) for name in names]
 
 
-def _included(file: File, taken: set[str]) -> list[Source]:
+def _included(file: SourceFile, taken: set[str]) -> list[Source]:
     source, parts = file.source, []
     bound = source.bound or os.path.realpath(os.path.dirname(file.path))
     try:

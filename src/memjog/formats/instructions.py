@@ -6,7 +6,7 @@ import os
 import re
 
 from memjog.delivery.instructions import GLOBAL, NAMES
-from memjog.formats.entry import Entry
+from memjog.formats.entry import SourceEntry
 from memjog.formats.grammars.blocks import described, facts, standalone
 from memjog.formats.inclusions import references
 from memjog.formats.source import INSTRUCTIONS
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.entry import File
+    from memjog.formats.entry import SourceFile
     from memjog.formats.source import Places, Source
 
 _OTHERS_CODE = {"node_modules", "site-packages", "vendor", "target", "dist", "build"}
@@ -47,7 +47,7 @@ def given(places: Places, path: str) -> Iterator[Source]:
     return places.at(path, INSTRUCTIONS, suffixes=tuple(name.lower() for name in NAMES))
 
 
-def read(file: File) -> Iterator[Entry]:
+def read(file: SourceFile) -> Iterator[SourceEntry]:
     from memjog.memory.document import Document
 
     reach, body = _reach(file), Document(file.markdown().encode()).body
@@ -60,7 +60,7 @@ def read(file: File) -> Iterator[Entry]:
             continue
         text, context = standalone(block)
         label = classify(text, " ".join(context))
-        yield Entry(
+        yield SourceEntry(
             text,
             category=_CATEGORIES[label],
             is_instruction=True,
@@ -80,7 +80,7 @@ def classify(text: str, context: str = "") -> str:
     return "pattern"
 
 
-def _reach(file: File) -> str:
+def _reach(file: SourceFile) -> str:
     """The glob for the part of the project that a nested file speaks of."""
     folder, name = os.path.split(file.source.includer or file.path)
     folder = os.path.relpath(folder, file.source.bound) if file.source.bound and name in NAMES else "."

@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 
 from memjog.errors import InvalidError
-from memjog.formats.entry import Entry
+from memjog.formats.entry import SourceEntry
 from memjog.formats.source import store_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.entry import File
-    from memjog.formats.exporting import Parcel
+    from memjog.formats.entry import SourceFile
+    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places, Source
     from memjog.memory.record import Memory
 
@@ -38,7 +38,7 @@ def given(places: Places, path: str) -> Iterator[Source]:
     return places.at(store_in(path, FILE), "json")
 
 
-def read(file: File) -> Iterator[Entry]:
+def read(file: SourceFile) -> Iterator[SourceEntry]:
     records = file.json(1 << 30)
     if not isinstance(records, list):
         raise InvalidError("it is not a JSON array of memories")
@@ -53,12 +53,12 @@ def read(file: File) -> Iterator[Entry]:
         extra |= {key: record[key] for key in ("origin", "created", "updated") if record.get(key)}
         name, scope = record["name"], record.get("scope") or ""
         ambient = False if record.get("ambient") is False else None
-        yield Entry(
+        yield SourceEntry(
             record["body"], name=name, key=f"{scope} {name}", scope=scope, ambient=ambient, extra=extra, **fields
         )
 
 
-def write(memories: list[Memory], parcel: Parcel) -> None:
+def write(memories: list[Memory], output: ExportFiles) -> None:
     from memjog.formats.exporting import other_keys
 
     records = []
@@ -67,5 +67,5 @@ def write(memories: list[Memory], parcel: Parcel) -> None:
         records.append(
             record | {"extra": {k: v for k, v in other_keys(memory).items() if k not in (_FIELDS | _OTHERS)}}
         )
-        parcel.add(memory)
-    parcel.files[FILE] = json.dumps(records, indent=2, ensure_ascii=False) + "\n"
+        output.add(memory)
+    output.files[FILE] = json.dumps(records, indent=2, ensure_ascii=False) + "\n"

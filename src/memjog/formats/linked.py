@@ -47,10 +47,10 @@ class Linked(Scope):
     def hints(self, files: Iterable[str]) -> dict[str, str]:
         if self.origin.grammar != TOPICS:
             return {}
-        from memjog.formats.entry import File
+        from memjog.formats.entry import SourceFile
         from memjog.formats.grammars import indexes
 
-        reader = File(self.origin, "")
+        reader = SourceFile(self.origin, "")
         return {file: line.hint for file in files if (line := indexes.line_for(reader.other(file)))}
 
     def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from memjog.formats.entry import Entry
+from memjog.formats.entry import SourceEntry
 from memjog.formats.grammars.blocks import heading_of
 from memjog.formats.grammars.notes import notes
 from memjog.formats.source import Source, store_in
@@ -16,8 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.entry import File
-    from memjog.formats.exporting import Parcel
+    from memjog.formats.entry import SourceFile
+    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places
     from memjog.memory.record import Memory
 
@@ -50,7 +50,7 @@ def _stores(places: Places, folder: str, place: str = "", bound: str = "") -> It
             yield from places.at(os.path.normpath(os.path.join(folder, file)), "slicc", scope, bound=bound)
 
 
-def read(file: File) -> Iterator[Entry]:
+def read(file: SourceFile) -> Iterator[SourceEntry]:
     section = "Notes"
     for level, heading, lines in _parts(file.markdown().split("\n")):
         if level < 3:
@@ -60,7 +60,7 @@ def read(file: File) -> Iterator[Entry]:
         first, _, rest = "\n".join(lines).lstrip().partition("\n")
         tag = re.fullmatch(rf"(?i)tag:\s*({'|'.join(_TAGS)})\s*", first, re.ASCII)
         body = rest if tag else "\n".join(lines)
-        yield Entry(
+        yield SourceEntry(
             body if body.strip() else heading,
             category=section,
             key=fold(f"{section} / {heading}"),
@@ -92,12 +92,12 @@ def _fenced(lines: list[str]) -> set[int]:
     return {number for start, end in zip(marks[::2], marks[1::2], strict=False) for number in range(start, end)}
 
 
-def write(memories: list[Memory], parcel: Parcel) -> None:
+def write(memories: list[Memory], output: ExportFiles) -> None:
     from memjog.formats.exporting import BEYOND_TEXT, current
 
     sections: dict[str, dict[str, tuple[Memory, str]]] = {}
     size = 0
-    for memory in current(memories, parcel):
+    for memory in current(memories, output):
         section = one_line(memory.category or "notes").capitalize()
         entries = sections.get(section, {})
         title, number = one_line(memory.title), 1
@@ -107,27 +107,27 @@ def write(memories: list[Memory], parcel: Parcel) -> None:
         text = f"### {title}\ntag: {memory.type if memory.type in _TAGS else 'project'}\n\n{body}\n\n"
         cost = len((text if entries else f"## {section}\n\n{text}").encode())
         if size + cost > _MAX_BYTES:
-            parcel.leave_out(memory, "A SLICC file holds 16 KB")
+            output.leave_out(memory, "A SLICC file holds 16 KB")
             continue
         size += cost
         sections.setdefault(section, entries)[fold(title)] = memory, text
         if body != memory.body:
-            parcel.note(memory, "Its headings were lowered or its code fence closed, so that it stays one entry")
+            output.note(memory, "Its headings were lowered or its code fence closed, so that it stays one entry")
         if memory.type not in _TAGS:
-            parcel.note(memory, f"SLICC has no tag `{memory.type}`, so it has `project`")
-        parcel.cannot_hold(memory, [key for key in BEYOND_TEXT if key != "title"])
-        parcel.add(memory)
-    parcel.files[FILE] = _joined(sections, parcel)
+            output.note(memory, f"SLICC has no tag `{memory.type}`, so it has `project`")
+        output.cannot_hold(memory, [key for key in BEYOND_TEXT if key != "title"])
+        output.add(memory)
+    output.files[FILE] = _joined(sections, output)
 
 
-def _joined(sections: dict[str, dict[str, tuple[Memory, str]]], parcel: Parcel) -> str:
+def _joined(sections: dict[str, dict[str, tuple[Memory, str]]], output: ExportFiles) -> str:
     whole = ""
     for section, entries in sections.items():
         whole += f"## {section}\n\n"
         for memory, text in entries.values():
             whole += text
             if whole.count("\n") - 1 > _LINES_SHOWN:
-                parcel.note(memory, f"SLICC shows its model only the first {_LINES_SHOWN} lines of the file")
+                output.note(memory, f"SLICC shows its model only the first {_LINES_SHOWN} lines of the file")
     return whole[:-1]
 
 

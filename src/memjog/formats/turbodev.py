@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from memjog.formats.entry import Entry
+from memjog.formats.entry import SourceEntry
 from memjog.formats.grammars.blocks import described, facts, standalone
 from memjog.formats.source import store_in
 from memjog.memory.text import one_line
@@ -13,8 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.entry import File
-    from memjog.formats.exporting import Parcel
+    from memjog.formats.entry import SourceFile
+    from memjog.formats.exporting import ExportFiles
     from memjog.formats.grammars.blocks import Block
     from memjog.formats.source import Places, Source
     from memjog.memory.record import Memory
@@ -31,13 +31,13 @@ def given(places: Places, path: str) -> Iterator[Source]:
     return places.at(store_in(path, FILE), "turbodev")
 
 
-def read(file: File) -> Iterator[Entry]:
+def read(file: SourceFile) -> Iterator[SourceEntry]:
     """TurboDev gives its model the raw file, so what is no bullet or under no known section counts too."""
     for block in facts(file.markdown()):
         category = _category(block)
         text, context = standalone(block)
         context = [heading for heading in context if _words(heading) != [category.lower()]]
-        yield Entry(text, category=category, description=described(context, text))
+        yield SourceEntry(text, category=category, description=described(context, text))
 
 
 def _category(block: Block) -> str:
@@ -55,22 +55,22 @@ def _words(heading: str) -> list[str]:
     return re.findall(r"\w+", heading.lower())
 
 
-def write(memories: list[Memory], parcel: Parcel) -> None:
+def write(memories: list[Memory], output: ExportFiles) -> None:
     from memjog.formats.exporting import BEYOND_TEXT, current
 
     sections: dict[str, list[str]] = {category: [] for category in CATEGORIES}
-    for memory in current(memories, parcel):
+    for memory in current(memories, output):
         category = memory.name.partition("/")[0].lower()
         if category not in sections:
             category = "preferences" if memory.kind == "preference" or memory.type == "user" else "facts"
         if memory.category and memory.category.lower() != category:
-            parcel.note(memory, f"TurboDev has only four categories, so it went to {category}")
+            output.note(memory, f"TurboDev has only four categories, so it went to {category}")
         text = memory.body.strip()
         if len(text.splitlines()) > 1:
             text = one_line(text)
-            parcel.note(memory, "An entry is one line, so its lines were joined")
-        parcel.cannot_hold(memory, BEYOND_TEXT)
+            output.note(memory, "An entry is one line, so its lines were joined")
+        output.cannot_hold(memory, BEYOND_TEXT)
         sections[category].append(f"- {text}\n")
-        parcel.add(memory)
+        output.add(memory)
     parts = [f"\n## {category}\n{''.join(lines)}" for category, lines in sections.items() if lines]
-    parcel.files[FILE] = "# Project Memory\n" + "".join(parts)
+    output.files[FILE] = "# Project Memory\n" + "".join(parts)

@@ -11,6 +11,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any
 
 from memjog.errors import InvalidError
@@ -34,6 +35,33 @@ _NEEDS_QUOTES = rf"""(?x)
 _GLOB_IN_FLOW = rf"""(?=\*|[\w./*-]*+{_BRACES})(?:[^'",{{}}\[\]]|{_BRACES})++"""
 
 
+class Damage(Enum):
+    """The ways in which a file can be readable only in part."""
+
+    BAD_BYTES = "it holds bytes that are not valid text"
+    UNCLOSED = "its frontmatter has no closing ---"
+    INLINE_KEYS = "its frontmatter does not start each key on a line of its own"
+    STRAY_TEXT = "its frontmatter holds text that belongs to no key"
+    BAD_YAML = "its `{key}` is not valid YAML ({error})"
+
+
+@dataclass(frozen=True)
+class DocumentFault:
+    """As text it is a clause, such as `its frontmatter has no closing ---`. `key` and `error` are for bad YAML."""
+
+    damage: Damage
+    key: str = ""
+    error: str = ""
+
+    def __str__(self) -> str:
+        return self.damage.value.format(key=self.key, error=self.error)
+
+    @property
+    def sentence(self) -> str:
+        clause = str(self)
+        return f"{clause[0].upper()}{clause[1:]}."
+
+
 @dataclass
 class _Entry:
     """A key's lines, and the comments and blank lines after them. Loose lines have no key."""
@@ -55,7 +83,7 @@ class Document:
         self._entries: list[_Entry] = []
         self._body = text.removeprefix(BOM)
         self.fields: dict[str, Any] = {}
-        self.faults: list[str] = [] if self._encoding else ["it holds bytes that are not valid text"]
+        self.faults = [] if self._encoding else [DocumentFault(Damage.BAD_BYTES)]
         self._read_frontmatter()
 
     @property
@@ -74,7 +102,7 @@ class Document:
     def edited(self, changes: Mapping[str, object], body: str | None = None) -> bytes:
         """The file with these keys set (None removes one) and, if given, a new body."""
         if self.faults or not self._encoding:
-            raise InvalidError(self.faults[0])
+            raise InvalidError(str(self.faults[0]))
         pending = {**{entry.key: self.fields[entry.key] for entry in self._entries if self._misleads(entry)}, **changes}
         rewritten, parts = set(pending), []
         for entry in self._entries:
@@ -125,7 +153,7 @@ class Document:
         self._opening, self._closing, self._body = opening[0], closing[0], rest[closing.end() :]
 
     def _read_unclosed(self, rest: str) -> None:
-        self.faults.append("its frontmatter has no closing ---")
+        self.faults.append(DocumentFault(Damage.UNCLOSED))
         self._read_entries(_split(with_lf(rest).partition("\n\n")[0]))
         self._salvage, self._body = "", rest
 
@@ -136,7 +164,7 @@ class Document:
             return False
         if isinstance(whole, dict):
             self.fields = {key.lower(): value for key, value in whole.items()}
-            self.faults.append("its frontmatter does not start each key on a line of its own")
+            self.faults.append(DocumentFault(Damage.INLINE_KEYS))
         return isinstance(whole, dict)
 
     def _read_entries(self, entries: list[_Entry]) -> None:
@@ -168,7 +196,7 @@ class Document:
                     entry.is_yaml = False
                     return head[1:-1]
                 if entry.key in STRUCTURED_KEYS:
-                    self.faults.append(f"its `{entry.key}` is not valid YAML ({error})")
+                    self.faults.append(DocumentFault(Damage.BAD_YAML, entry.key, str(error)))
             entry.is_yaml = False
         if not prose:
             self._keep_stray([line + "\n" for line in more if _is_stray(line)])
@@ -187,7 +215,7 @@ class Document:
 
     def _keep_stray(self, lines: list[str]) -> None:
         if lines:
-            self.faults.append("its frontmatter holds text that belongs to no key")
+            self.faults.append(DocumentFault(Damage.STRAY_TEXT))
             self._salvage += "".join(lines)
 
 

@@ -68,7 +68,7 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
         expires=text("expires"),
         superseded_by=_successor(fields.get("superseded_by")),
         index_line=text(INDEX_LINE),
-        warnings=(*(fault.capitalize()[0] + fault[1:] + "." for fault in document.faults), *flaws, *cue_flaws),
+        warnings=(*(fault.sentence for fault in document.faults), *flaws, *cue_flaws),
         cues=cues,
     )
 

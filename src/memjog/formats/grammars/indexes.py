@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from memjog.errors import InvalidError
-from memjog.formats.entry import Entry, File
+from memjog.formats.entry import SourceEntry, SourceFile
 from memjog.formats.grammars.blocks import fenced, heading_of
 from memjog.formats.grammars.notes import notes
 from memjog.formats.source import file_in
@@ -23,7 +23,7 @@ _WRAPPED = r"""\s+(?!\d+[.)]\s)[\w`("']"""
 
 
 @dataclass
-class Line:
+class IndexLine:
     """`section` is the heading that it stands under."""
 
     label: str = ""
@@ -32,38 +32,38 @@ class Line:
 
 
 @dataclass
-class Index:
+class TopicIndex:
     """`lines` are by the file's path from the index; `rest` is all its other text."""
 
-    lines: dict[str, Line] = field(default_factory=dict)
+    lines: dict[str, IndexLine] = field(default_factory=dict)
     rest: list[str] = field(default_factory=list)
 
-    def notes(self, folder: str) -> list[Entry]:
+    def notes(self, folder: str) -> list[SourceEntry]:
         category = folder.rstrip("/").rpartition("/")[2] or "facts"
         return notes("\n".join(self.rest), category, phrases=False)  # a bare heading here had entries under it
 
 
-def is_index(file: File) -> bool:
+def is_index(file: SourceFile) -> bool:
     return file.leaf.lower() == "memory.md" and file.path == _index_in(file, file.folders[-1]).path
 
 
-def read(file: File) -> list[Entry]:
+def read(file: SourceFile) -> list[SourceEntry]:
     return _parsed(file, file.markdown()).notes(file.folders[-1])
 
 
-def line_for(file: File) -> Line | None:
+def line_for(file: SourceFile) -> IndexLine | None:
     """What the nearest index that lists the file says of it."""
     for folder in reversed(file.folders):
         if (key := f"lines of {folder}") not in file.shared:
             index = _index_in(file, folder)
             file.shared[key] = _parsed(index, _text(index)).lines
-        line: Line | None = file.shared[key].get(file.name.removeprefix(folder))
+        line: IndexLine | None = file.shared[key].get(file.name.removeprefix(folder))
         if line:
             return line
     return None
 
 
-def start_of(file: File, limits: tuple[int, int] | None) -> tuple[list[str], list[Entry]]:
+def start_of(file: SourceFile, limits: tuple[int, int] | None) -> tuple[list[str], list[SourceEntry]]:
     """The names listed, and the notes held whole, in the index's first so many lines and bytes."""
     whole = _text(file)
     start = whole
@@ -78,7 +78,7 @@ def start_of(file: File, limits: tuple[int, int] | None) -> tuple[list[str], lis
     return [name[:-3] for name in index.lines], held
 
 
-def _index_in(file: File, folder: str) -> File:
+def _index_in(file: SourceFile, folder: str) -> SourceFile:
     if (key := f"index of {folder}") not in file.shared:
         path = file.source.path_of(folder + listing.LISTING)
         found = path if os.path.exists(path) else file_in(os.path.dirname(path), listing.LISTING)
@@ -86,15 +86,15 @@ def _index_in(file: File, folder: str) -> File:
     return file.other(folder + file.shared[key])
 
 
-def _text(file: File) -> str:
+def _text(file: SourceFile) -> str:
     try:
         return file.markdown()
     except (OSError, InvalidError):  # reported when the index itself is read
         return ""
 
 
-def _parsed(file: File, text: str) -> Index:
-    index, on_disk, lines = Index(), _finder(os.path.dirname(file.path)), text.split("\n")
+def _parsed(file: SourceFile, text: str) -> TopicIndex:
+    index, on_disk, lines = TopicIndex(), _finder(os.path.dirname(file.path)), text.split("\n")
     code, section, above = fenced(lines), "", None
     for number, line in enumerate(lines):
         if number in code:
@@ -105,12 +105,12 @@ def _parsed(file: File, text: str) -> Index:
         target, hint = listing.entry(line) or ("", "")
         label, entry, rest = _label(line) if target else "", None, ""
         if target and (found := on_disk(target)) and found not in index.lines:
-            entry = index.lines[found] = Line(printable(label), printable(hint.strip()), section)
+            entry = index.lines[found] = IndexLine(printable(label), printable(hint.strip()), section)
             if len(index.rest) > 1 and re.fullmatch(_TABLE_RULE, index.rest[-1]):
                 del index.rest[-2:]  # the head of a table of entries
         elif (pointers := _pointers(line)) and all(map(on_disk, pointers)):
             for pointer, name in pointers.items():
-                index.lines.setdefault(on_disk(pointer), Line(name, "", section))
+                index.lines.setdefault(on_disk(pointer), IndexLine(name, "", section))
         elif label and hint:  # all that is left of a memory whose file is gone
             rest = f"- {label}: {hint} (see {target})"
         elif above and not target and re.match(_WRAPPED, line):

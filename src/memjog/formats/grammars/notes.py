@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from memjog.formats.entry import Entry
+from memjog.formats.entry import SourceEntry
 from memjog.formats.grammars.blocks import described, facts, standalone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.formats.entry import File
+    from memjog.formats.entry import SourceFile
 
 
-def read(file: File) -> list[Entry]:
+def read(file: SourceFile) -> list[SourceEntry]:
     return notes(file.markdown())
 
 
-def notes(text: str, category: str = "facts", *, phrases: bool = True) -> list[Entry]:
+def notes(text: str, category: str = "facts", *, phrases: bool = True) -> list[SourceEntry]:
     return [
-        Entry(fact, category=category, description=described(context, fact))
+        SourceEntry(fact, category=category, description=described(context, fact))
         for fact, context in map(standalone, facts(text, lead_ins=True, phrases=phrases))
     ]

@@ -7,32 +7,32 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from memjog.errors import InvalidError
-from memjog.formats.entry import Entry, File
+from memjog.formats.entry import SourceEntry, SourceFile
 from memjog.formats.grammars import indexes, topics
 from memjog.formats.grammars.rules import patterns
 from memjog.memory import gates
-from memjog.memory.document import Document
+from memjog.memory.document import Damage, Document
 from memjog.memory.record import OPENING_EVENTS, RUNGS, Memory
 from memjog.memory.surfaces import flaws_of, read_surfaces
 
 if TYPE_CHECKING:
-    from memjog.formats.exporting import Parcel
+    from memjog.formats.exporting import ExportFiles
 
 _FIELDS = {"kind": "agent", "orchestration.depth": "depth"}
 _VISIBILITY = {"boot": "system-prompt-visibility", "read": "file-read-visibility"}
 _EVERY_FILE = "./**"
 
 
-def read(file: File) -> list[Entry]:
+def read(file: SourceFile) -> list[SourceEntry]:
     if file.leaf == "MEMORY.md":
         return indexes.read(file)
     document, memory = topics.opened(file)
-    if faults := [fault for fault in document.faults if "no key" in fault]:  # that may have been a gate
-        raise InvalidError(faults[0])
+    if faults := [fault for fault in document.faults if fault.damage is Damage.STRAY_TEXT]:  # it may be a gate
+        raise InvalidError(str(faults[0]))
     fields = document.fields
     entry = topics.entry_of(file, document, replace(memory, surfaces=(), gate=None, warnings=()))
     surfaces, entry.warnings = read_surfaces(_newer(fields.get("surfaces")) + _older(file, fields))
-    file.warnings += memory.warnings[: len(document.faults)]
+    file.warnings += [fault.sentence for fault in document.faults]
     lost: list[str] = []
     surfaces = [replace(s, gate=_our_gate(s.gate, lost)) for s in surfaces if s.gate != {} and memory.gate != {}]
     entry.warnings += [flaw for surface in surfaces for flaw in flaws_of(surface)]
@@ -66,7 +66,7 @@ def _newer(value: object) -> list[Any]:
     return entries
 
 
-def _older(file: File, fields: Mapping[str, Any]) -> list[Any]:
+def _older(file: SourceFile, fields: Mapping[str, Any]) -> list[Any]:
     entries: list[dict[str, Any]] = []
     for on, key in _VISIBILITY.items():
         if key not in fields or (rung := min([_rung(fields[key]), *_caps(file, key)])) < 0:
@@ -83,7 +83,7 @@ def _rung(value: object) -> int:
     return RUNGS.index(str(value).lower()) if str(value).lower() in RUNGS else -1
 
 
-def _caps(file: File, key: str) -> list[int]:
+def _caps(file: SourceFile, key: str) -> list[int]:
     """In the older schema, a folder's INDEX.md limits the rung of all that is under it."""
     for name in (names := [f"{folder}INDEX.md" for folder in file.folders[1:]]):
         if name not in file.shared:
@@ -121,14 +121,14 @@ def _flattened(gate: dict[str, Any]) -> dict[str, Any]:
     return rest | {f"orchestration.{key}": value for key, value in nested.items()}
 
 
-def their_gate(gate: Any, memory: Memory, parcel: Parcel) -> Any:
+def their_gate(gate: Any, memory: Memory, output: ExportFiles) -> Any:
     if isinstance(gate, list):
-        return [their_gate(part, memory, parcel) for part in gate]
+        return [their_gate(part, memory, output) for part in gate]
     if not isinstance(gate, dict):
         return gate
     names, theirs = {ours: name for name, ours in _FIELDS.items()}, {}
     for key, value in gate.items():
         if key in gates.FIELDS and key not in names:
-            parcel.note(memory, f"crouter's gates have no field `{key}`, and take it to be missing")
-        theirs[names.get(key, key)] = their_gate(value, memory, parcel) if key in ("all", "any", "not") else value
+            output.note(memory, f"crouter's gates have no field `{key}`, and take it to be missing")
+        theirs[names.get(key, key)] = their_gate(value, memory, output) if key in ("all", "any", "not") else value
     return theirs

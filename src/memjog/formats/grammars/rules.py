@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from memjog.formats.entry import Entry, File
+from memjog.formats.entry import SourceEntry, SourceFile
 from memjog.formats.grammars import topics
 from memjog.formats.grammars.notes import notes
 from memjog.memory.record import Surface
@@ -17,7 +17,7 @@ _EVERYTHING = {"*", "**", "**/*"}
 _OFF_UNLESS_ASKED = (".mdc", ".instructions.md")
 
 
-def read(file: File) -> list[Entry]:
+def read(file: SourceFile) -> list[SourceEntry]:
     document, memory = topics.opened(file)
     if file.leaf.lower() == "memory.instructions.md":  # a rule only in name: agents keep their notes in it
         return notes(memory.body)
@@ -37,7 +37,7 @@ def read(file: File) -> list[Entry]:
     return [entry]
 
 
-def _mode(file: File, fields: Mapping[str, Any], globs: list[str]) -> str:
+def _mode(file: SourceFile, fields: Mapping[str, Any], globs: list[str]) -> str:
     """By Windsurf's names, the only tool to spell all four out."""
     trigger = str(fields.get("trigger") or "").lower()
     if trigger in ("always_on", "model_decision", "manual"):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 
-from memjog.formats.entry import Entry, File
+from memjog.formats.entry import SourceEntry, SourceFile
 from memjog.formats.grammars.blocks import fenced, heading_of
 from memjog.formats.grammars.notes import notes
 
 
-def read(file: File) -> list[Entry]:
+def read(file: SourceFile) -> list[SourceEntry]:
     lines = file.markdown().split("\n")
     code = fenced(lines)
     headings = {n: found for n, line in enumerate(lines) if n not in code and (found := heading_of(line))}
@@ -19,5 +19,5 @@ def read(file: File) -> list[Entry]:
     entries = notes("\n".join(lines[: starts[0] if starts else None]))
     for start, end in zip(starts, [*starts[1:], None], strict=False):
         title = headings[start][1]
-        entries.append(Entry("\n".join(lines[start + 1 : end]), title=title, key=title))
+        entries.append(SourceEntry("\n".join(lines[start + 1 : end]), title=title, key=title))
     return entries

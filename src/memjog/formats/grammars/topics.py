@@ -8,10 +8,10 @@ from dataclasses import fields
 from typing import Any
 
 from memjog.errors import InvalidError
-from memjog.formats.entry import Entry, File, checked_markdown
+from memjog.formats.entry import SourceEntry, SourceFile, checked_markdown
 from memjog.formats.grammars import indexes
 from memjog.memory import gates, parsing
-from memjog.memory.document import Document
+from memjog.memory.document import Damage, Document, DocumentFault
 from memjog.memory.names import loose
 from memjog.memory.parsing import INDEX_LINE
 from memjog.memory.record import KINDS, TYPES, Memory, default_kind
@@ -22,16 +22,14 @@ INDEX_LABEL, INDEX_SECTION = "index-label", "index-section"
 """With `INDEX_LINE`, the keys that keep what a MEMORY.md said of a memory beyond its title and description."""
 
 _TITLE_ON_TOP = r"#{0,6}([^\n]{1,200})\n\n*(?=---[ \t]*\n[\w-]+:)"
-_MALFORMED = ("no closing ---", "`surfaces`", "`gate`")
-"""The faults that leave it unknown where a text begins or when it applies. Any other is only warned of."""
 _OURS = {field.name for field in fields(Draft)} - {"content", "category", "revision", "extra"}
 _READ = _OURS | {"when-and-why-to-read", "short-form", "origin", "created", "updated", "last-updated", "modified"}
 
 
-def read(file: File) -> list[Entry]:
+def read(file: SourceFile) -> list[SourceEntry]:
     if indexes.is_index(file):
         return indexes.read(file)
-    line = indexes.line_for(file) or indexes.Line()
+    line = indexes.line_for(file) or indexes.IndexLine()
     document, memory = opened(file)
     entry = entry_of(file, document, memory)
     extra = entry.fields["extra"]
@@ -47,7 +45,7 @@ def read(file: File) -> list[Entry]:
     return [entry]
 
 
-def opened(file: File) -> tuple[Document, Memory]:
+def opened(file: SourceFile) -> tuple[Document, Memory]:
     data = file.data()
     document = Document(data)
     if document.faults:
@@ -57,12 +55,17 @@ def opened(file: File) -> tuple[Document, Memory]:
         if (below := Document(rest)).has_frontmatter and not below.faults:
             data, document = rest, below
             document.fields["source-heading"] = above[1].strip()
-    if fault := next((fault for fault in document.faults if any(sign in fault for sign in _MALFORMED)), None):
-        raise InvalidError(fault)
+    if fault := next(filter(_is_fatal, document.faults), None):
+        raise InvalidError(str(fault))
     return document, parsing.parse(data, os.path.splitext(file.name)[0])
 
 
-def entry_of(file: File, document: Document, memory: Memory) -> Entry:
+def _is_fatal(fault: DocumentFault) -> bool:
+    """Whether it leaves unknown where the text begins or when it applies. Any other fault is only warned of."""
+    return fault.damage is Damage.UNCLOSED or fault.key in ("surfaces", "gate")
+
+
+def entry_of(file: SourceFile, document: Document, memory: Memory) -> SourceEntry:
     """The file as one entry. What memjog cannot use as it stands is kept under a key that starts with `source-`."""
     nested = document.fields.get("metadata")
     stated = {**(nested if isinstance(nested, dict) else {}), **document.fields}
@@ -80,7 +83,7 @@ def entry_of(file: File, document: Document, memory: Memory) -> Entry:
     }
     extra |= {f"source-{key}": stated[key] for key, is_so in unusable.items() if is_so and stated.get(key)}
     is_described = stated.get("description") or stated.get("short-form")
-    return Entry(
+    return SourceEntry(
         memory.body or (memory.preview if is_described or memory.when else ""),
         name=memory.name,
         key=os.path.splitext(file.leaf)[0],
