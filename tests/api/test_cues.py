@@ -101,3 +101,13 @@ def test_cues_travel_through_json(memjog, tmp_path):
     other = Memjog(tmp_path / "other")
     other.sources.import_("json", str(tmp_path / "out"), apply=True)
     assert other.read(NAME).cues == ("cannot connect", "*.toml")
+
+
+def test_new_cues_are_not_announced_as_a_change(memjog, hook):
+    memjog.save("Use tabs.", name="preferences/tabs", surfaces=[{"on": "prompt", "match": "indent", "at": "content"}])
+    hook("SessionStart", source="startup")
+    hook("UserPromptSubmit", prompt="indent it")
+    memjog.edit("tabs", cues=["whitespace"])
+    assert hook("UserPromptSubmit", prompt="indent it again").text == ""
+    memjog.edit("tabs", "Use spaces.")
+    assert "Use spaces." in hook("UserPromptSubmit", prompt="go on").text

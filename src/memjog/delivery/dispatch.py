@@ -224,7 +224,7 @@ class Moment:
 
 def _mark_given(given: dict[str, int], offer: Offer) -> None:
     """Its other versions are forgotten, so that a change back to one of them is delivered too."""
-    memory = offer.card.version.removesuffix(offer.card.revision)
+    memory = offer.card.version.removesuffix(offer.card.edition)
     for version in [v for v in given if v.startswith(memory) and " " not in v[len(memory) :]]:
         del given[version]
     given[offer.card.version] = offer.rung

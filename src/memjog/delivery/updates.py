@@ -25,28 +25,28 @@ def since_last_look(catalog: Catalog, context: Context) -> list[Offer]:
     linked = catalog.folders(lambda scope: scope.source)
     personal = f"SELECT id FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1 AND tier < {KNOWLEDGE}"
     watched = f"id IN ({personal} UNION ALL SELECT id FROM memories WHERE folder IN ({linked}) AND ambient = 1)"
-    now = {revision for (revision,) in catalog.db.execute(f"SELECT revision FROM memories WHERE {watched}")}
+    now = {edition for (edition,) in catalog.db.execute(f"SELECT edition FROM memories WHERE {watched}")}
     state = context.state("watched")
-    new = now - set(state["revisions"].split()) if state else set()
-    state["revisions"] = " ".join(sorted(now))
-    cards = [card for card in catalog.cards(watched) if card.revision in new] if new else []
+    new = now - set(state["editions"].split()) if state else set()
+    state["editions"] = " ".join(sorted(now))
+    cards = [card for card in catalog.cards(watched) if card.edition in new] if new else []
     cards.sort(key=lambda card: (card.tier, -card.moment, card.name))
     return [Offer(card, usual_rung(card), "update", "it was saved or changed meanwhile") for card in cards]
 
 
 def forget_committed(catalog: Catalog, context: Context) -> None:
     """Make the next look take the repository's memories as new."""
-    sql = f"SELECT revision FROM memories WHERE folder IN ({catalog.folders(lambda scope: scope.repository)})"
+    sql = f"SELECT edition FROM memories WHERE folder IN ({catalog.folders(lambda scope: scope.repository)})"
     state = context.state("watched")
-    met = set(state.get("revisions", "").split()) - {revision for (revision,) in catalog.db.execute(sql)}
-    state["revisions"] = " ".join(sorted(met))
+    met = set(state.get("editions", "").split()) - {edition for (edition,) in catalog.db.execute(sql)}
+    state["editions"] = " ".join(sorted(met))
 
 
 def note_followed(context: Context, cards: Iterable[Card]) -> None:
     """Keep track of the preferences among these, which the model will follow until it is told otherwise."""
     for card in cards:
         if card.kind == "preference" and card.listed and not card.scope.source:
-            context.state("followed")[card.scope.path(f"{card.name}.md")] = card.name, card.revision
+            context.state("followed")[card.scope.path(f"{card.name}.md")] = card.name, card.edition
 
 
 def withdrawals(catalog: Catalog, context: Context) -> list[str]:
@@ -56,10 +56,10 @@ def withdrawals(catalog: Catalog, context: Context) -> list[str]:
     gone = [followed.pop(path) for path in list(followed) if not os.path.exists(path)]
     if not gone:
         return []
-    moved = catalog.cards(f"revision IN ({', '.join('?' * len(gone))})", *(revision for _, revision in gone))
+    moved = catalog.cards(f"edition IN ({', '.join('?' * len(gone))})", *(edition for _, edition in gone))
     note_followed(context, moved)
-    kept = {card.revision for card in moved}
-    if not (names := sorted(frame.line(name) for name, revision in gone if revision not in kept)):
+    kept = {card.edition for card in moved}
+    if not (names := sorted(frame.line(name) for name, edition in gone if edition not in kept)):
         return []
     rest = f", and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
     return [f"Forgotten since this context began, so no longer in force: {', '.join(names[:_MOST_NAMED])}{rest}."]

@@ -13,7 +13,7 @@ PINNED, PERSON, PREFERENCE, KNOWLEDGE = range(4)
 
 COLUMNS = (
     "id, folder, name, key, revision, preview, type, kind,"
-    " tier, ambient, listed, moment, length, gate, expires, superseded"
+    " tier, ambient, listed, moment, length, gate, expires, superseded, edition"
 )
 
 
@@ -38,11 +38,13 @@ class Card:
     gate: str | None
     expires: float | None
     superseded: str
+    edition: str
+    """Like `revision`, but the same after a change to cues alone, which is no news to an agent."""
 
     def __init__(self, row: tuple[Any, ...], scope: Scope, rank: int) -> None:
         self.id, self.folder, self.name, self.key, self.revision, self.preview, self.type, self.kind = row[:8]
         self.tier, self.ambient, self.listed, self.moment, self.length = row[8:13]
-        self.gate, self.expires, self.superseded = row[13:]
+        self.gate, self.expires, self.superseded, self.edition = row[13:]
         self.scope = scope
         self.rank = rank
         """Its scope's place in the order of precedence; 0 is the narrowest."""
@@ -54,4 +56,4 @@ class Card:
     @property
     def version(self) -> str:
         """Stands for this memory with this text, whatever happens to the index."""
-        return f"{self.scope.name} {self.name} {self.revision}"
+        return f"{self.scope.name} {self.name} {self.edition}"

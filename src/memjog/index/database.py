@@ -26,7 +26,7 @@ CREATE INDEX problems ON files (problem) WHERE problem != '';
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
     ambient, listed, moment, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
-    position);
+    position, edition);
 CREATE INDEX memories_by_file ON memories (folder, file);
 CREATE INDEX memories_by_key ON memories (key, folder);
 CREATE INDEX memories_by_claim ON memories (folder, ambient, tier, listed, moment DESC, name);

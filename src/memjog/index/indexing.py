@@ -14,7 +14,7 @@ from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 from memjog.index.keyword_updates import Batch
 from memjog.memory import globs
 from memjog.memory.names import loose
-from memjog.memory.parsing import expiry, fingerprint, timestamp
+from memjog.memory.parsing import expiry, fingerprint, revision_of, timestamp
 from memjog.memory.record import RUNGS, Memory
 from memjog.memory.text import as_typed, fold, printable
 from memjog.redaction import redact
@@ -26,6 +26,7 @@ _FILES_PER_TRANSACTION = 1_000
 _MOST_TRANSACTIONS = 10
 # Characters of text whose postings are gathered before they are written. Each takes about 20 bytes meanwhile.
 _BATCH, _HOOK_BATCH = 5_000_000, 100_000
+_NO_NEWS = frozenset({"cues", "revision", "warnings", "name", "title", "path"})
 _GLOB_EVENTS = ("read", "write", "pre-command", "command", "memory-read")
 
 
@@ -152,6 +153,7 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
         "name": memory.name,
         "key": fold(memory.name),
         "revision": memory.revision,
+        "edition": _edition(memory),
         "preview": memory.preview,
         "type": memory.type,
         "kind": memory.kind,
@@ -169,6 +171,11 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
         "title": loose(memory.title),
         "fingerprint": fingerprint(memory.body),
     }
+
+
+def _edition(memory: Memory) -> str:
+    said = [value for key, value in vars(memory).items() if key not in _NO_NEWS]
+    return revision_of(repr(said).encode(errors="replace"))
 
 
 def _moment(memory: Memory, modified: float, position: int | None) -> float:
