@@ -17,6 +17,7 @@ from memjog.errors import InvalidError
 from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory, Surface
 from memjog.search import lookup
+from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
 from memjog.store.files import memjog_home
 from memjog.store.workspace import Caller, is_read_only_process
@@ -97,15 +98,16 @@ class Memjog:
             wanted = catalog.workspace.scope(scope).address if scope else None
             cards = [card for card in catalog.cards() if card.listed and wanted in (None, card.scope.address)]
             cards = catalog.by_name(card for card in cards if filters.admits(catalog, card))
-            return catalog.memories(cards[offset:][:limit])
+            return Eligibility(catalog).memories(cards[offset:][:limit])
 
         return self._access.run(work, target, also=scope)
 
     def read(self, name: str, *, scope: str | None = None, **target: Unpack[Target]) -> Memory:
         """The memory with this name, title or last segment."""
+        from memjog.api.reading import whole
 
         def work(catalog: Catalog) -> Memory:
-            return lookup.memory(catalog, lookup.find(catalog, name))
+            return whole(catalog, lookup.find(catalog, name))
 
         return self._access.run(work, target, only=scope, also="builtin")
 
@@ -207,7 +209,7 @@ class Memjog:
         def work(catalog: Catalog) -> builtins.list[Outcome]:
             cards = removals.to_clear(catalog, category, scope or catalog.workspace.default_scope().name)
             if dry_run:
-                return [Outcome("unchanged", memory) for memory in catalog.memories(cards)]
+                return [Outcome("unchanged", memory) for memory in Eligibility(catalog).memories(cards)]
             return removals.forget(catalog, cards, "clear")
 
         return self._access.run(work, target, also=scope)
@@ -247,13 +249,15 @@ class Memjog:
         from memjog import hosts
         from memjog.api.delivery import instructions_in_full
         from memjog.delivery import reports
+        from memjog.delivery.recipient import Recipient
         from memjog.memory.text import tokens
 
         def work(catalog: Catalog) -> Briefing:
             folder, module = catalog.workspace.folder or "", hosts.load(host) if host else None
-            catalog.host, catalog.depth = host or catalog.host, int(subagent)
             briefing = reports.brief(
-                catalog, lambda p: bool(module and module.loads(p, folder)), point=not instructions
+                Recipient(catalog, host, int(subagent)),
+                lambda p: bool(module and module.loads(p, folder)),
+                point=not instructions,
             )
             text = f"{briefing.text}\n{instructions_in_full(catalog.workspace) if instructions else ''}".strip()
             return replace(briefing, text=text, tokens=tokens(text))

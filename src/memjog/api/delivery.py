@@ -8,6 +8,7 @@ from typing import Unpack
 from memjog.api.access import Access, Target
 from memjog.delivery import frame, instructions, reports
 from memjog.delivery.events import Event
+from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import Receipt, Run
 from memjog.errors import InvalidError
 from memjog.index.catalog import Catalog
@@ -104,8 +105,9 @@ class Why:
         }
 
         def work(catalog: Catalog) -> list[Receipt]:
-            catalog.host = host or catalog.host
             events = [event_for(catalog.workspace, on, text) for on, text in tried.items() if text]
+            for event in events:
+                event.host = host or event.host
             return reports.rehearse(catalog, events)
 
         return self._access.run(work, target)
@@ -116,9 +118,8 @@ class Why:
         """A memory's full name, and in sentences how it can or cannot reach an agent here."""
 
         def work(catalog: Catalog) -> tuple[str, list[str]]:
-            catalog.host = host or catalog.host
             card = lookup.find(catalog, name, scope)
-            return card.name, reports.account(catalog, card)
+            return card.name, reports.account(Recipient(catalog, host), card)
 
         return self._access.run(work, target, also=scope)
 

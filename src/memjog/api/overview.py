@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 
 from memjog.api.access import Access
 from memjog.api.delivery import event_for
+from memjog.api.reading import whole
 from memjog.delivery import surfaces
 from memjog.delivery.calls import Call
 from memjog.delivery.receipts import runs_folder
+from memjog.delivery.recipient import Recipient
 from memjog.formats.links import every_scope, with_links
 from memjog.index.cards import PINNED, Card
 from memjog.index.catalog import Catalog, with_catalog
@@ -20,6 +22,7 @@ from memjog.memory.record import OPENING_EVENTS, Memory, Surface
 from memjog.memory.surfaces import checked_surfaces
 from memjog.memory.text import fold
 from memjog.search import finder, lookup
+from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
 from memjog.store import files, inbox
 from memjog.store.reading import Loaded
@@ -95,13 +98,13 @@ class Overview:
         def newest(catalog: Catalog) -> list[Memory]:
             cards = [c for c in catalog.cards("listed") if scope in (None, c.scope.name) and filters.admits(catalog, c)]
             cards.sort(key=lambda card: (card.tier != PINNED, -card.moment, card.key))
-            return [_standing(catalog, memory) for memory in catalog.memories(cards[offset:][:limit])]
+            return [_standing(catalog, memory) for memory in Eligibility(catalog).memories(cards[offset:][:limit])]
 
         return self._run(scope, search) if query.strip() else self._run(None, newest)
 
     def read(self, name: str, scope: str | None) -> Memory:
         def work(catalog: Catalog) -> Memory:
-            return _standing(catalog, lookup.memory(catalog, lookup.find(catalog, name, scope)))
+            return _standing(catalog, whole(catalog, lookup.find(catalog, name, scope)))
 
         return self._run(scope if scope == "builtin" or (scope or "").startswith("session") else None, work)
 
@@ -128,7 +131,9 @@ class Overview:
                 events = [event_for(workspace, on, text)]
                 if on in ("read", "write"):  # a command reads and writes files too
                     events.append(event_for(workspace, "command" if on == "read" else "pre-command", text))
-                offers = (offer for event in events for offer in surfaces.matching(catalog, Call(event, root)))
+                offers = (
+                    offer for event in events for offer in surfaces.matching(Recipient(catalog), Call(event, root))
+                )
                 evidence |= {offer.card.name: offer.evidence for offer in offers}
         finally:
             index.close()
@@ -152,7 +157,7 @@ def _named_like(catalog: Catalog, query: str, filters: Filters, hits: Sequence[M
     found = {(hit.scope, hit.name) for hit in hits}
     cards = [card for card in catalog.cards(where, *words) if (card.scope.name, card.name) not in found]
     cards = sorted((card for card in cards if filters.admits(catalog, card)), key=lambda c: (-c.moment, c.key))
-    return catalog.memories(cards[: limit - len(hits)])
+    return Eligibility(catalog).memories(cards[: limit - len(hits)])
 
 
 def _standing(catalog: Catalog, memory: Memory) -> Memory:

@@ -12,6 +12,7 @@ from memjog.memory.record import CATEGORIES
 from memjog.memory.text import counted, fold, shorten
 from memjog.redaction import redact
 from memjog.search import lookup
+from memjog.search.eligibility import Eligibility
 from memjog.store import saving
 from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
@@ -69,7 +70,7 @@ def _relink(batch: Batch, change: Move, pointing: list[Card]) -> tuple[str, ...]
 
 
 def forget(catalog: Catalog, cards: list[Card], action: str, revision: str | None = None) -> list[Outcome]:
-    memories = catalog.memories(cards)
+    memories = Eligibility(catalog).memories(cards)
     with writing(catalog.workspace) as batch:
         for card in cards:
             batch.put(_own(batch, card, revision)[0], card.name, None)

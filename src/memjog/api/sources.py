@@ -19,6 +19,7 @@ from memjog.formats.plan import Plan
 from memjog.formats.source import INSTRUCTIONS, Source, follows_person
 from memjog.index.catalog import Catalog, with_catalog
 from memjog.memory.record import Memory
+from memjog.search.eligibility import Eligibility
 from memjog.store.files import is_inside
 from memjog.store.history import History, history_path
 from memjog.store.locks import write_lock
@@ -173,7 +174,7 @@ class Sources:
                 raise DeniedError(f"{os.fspath(to)} is in memjog's own folders. Export to some other place.")
 
         def work(catalog: Catalog) -> list[Memory]:
-            return catalog.memories(filter(catalog.is_visible, catalog.refresh().cards()))
+            return Eligibility(catalog).memories(filter(catalog.is_visible, catalog.refresh().cards()))
 
         wanted = {each.name for each in (scopes if scope or format == "json" else workspace.scopes)}
         every = with_catalog(workspace, links.with_links(workspace, scopes), work)

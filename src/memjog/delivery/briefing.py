@@ -12,8 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from memjog.delivery.recipient import Recipient
     from memjog.index.cards import Card
-    from memjog.index.catalog import Catalog
 
 MAX_CHARACTERS, MAX_BYTES = 8_000, 9_000
 BUDGET = MAX_CHARACTERS * 9
@@ -57,13 +57,13 @@ class Layout:
         self.text, self.sections, self.left_out = text, sections, left_out
 
 
-def compose(catalog: Catalog, notes: Sequence[str] = (), *, budget: int = BUDGET) -> Layout:
+def compose(recipient: Recipient, notes: Sequence[str] = (), *, budget: int = BUDGET) -> Layout:
     """`notes` are lines on the state of the memory, which come out of the same budget."""
-    head = [_PREAMBLE] if catalog.workspace.is_read_only else [_PREAMBLE, _ADVICE]
-    shortlist, notes = Shortlist(catalog), _leading(notes, budget // 4)
+    head = [_PREAMBLE] if recipient.workspace.is_read_only else [_PREAMBLE, _ADVICE]
+    shortlist, notes = Shortlist(recipient), _leading(notes, budget // 4)
     wanted, counts = shortlist.sections, shortlist.counts
     room = budget - sum(map(cost, [frame.OPEN, frame.CLOSE, *head, *notes, *_HEADINGS])) - _room_to_count(counts)
-    given = _place(catalog, wanted, room, budget)
+    given = _place(recipient, wanted, room, budget)
     for entry in (entry for entries in given for entry in entries):
         counts[entry.card.category] -= 1
     sections = {heading: entries for heading, entries in zip(_HEADINGS, given, strict=True) if entries}
@@ -71,12 +71,12 @@ def compose(catalog: Catalog, notes: Sequence[str] = (), *, budget: int = BUDGET
     return Layout(frame.framed([*head, *lines, *_left_out(counts), *notes]), sections, sum(counts.values()))
 
 
-def _place(catalog: Catalog, wanted: list[list[Offer]], room: int, budget: int) -> list[list[Entry]]:
+def _place(recipient: Recipient, wanted: list[list[Offer]], room: int, budget: int) -> list[list[Entry]]:
     """Knowledge is sure of a third of the budget, and the person's preferences of a sixth."""
     later = [min(_estimate(wanted[1], room), budget // 6), min(_estimate(wanted[2], room), budget * 3 // 8), 0]
     given = []
     for number, offers in enumerate(wanted):
-        placed = _fit(catalog, offers, room - sum(later[number:]))
+        placed = _fit(recipient, offers, room - sum(later[number:]))
         room -= sum(cost(entry.text) for entry in placed)
         given.append(sorted(placed, key=order))
     return given
@@ -96,14 +96,14 @@ def _rough_cost(card: Card, rung: int) -> int:
     return cost(text) + (card.length * 10 if rung == CONTENT and card.length > len(card.preview) else 0)
 
 
-def _fit(catalog: Catalog, entries: list[Offer], room: int) -> list[Entry]:
+def _fit(recipient: Recipient, entries: list[Offer], room: int) -> list[Entry]:
     """Each entry at the highest rung that leaves the later ones room for the rung below, within reason."""
     candidates, names = [], 0
     for entry in entries:
         if (names := names + _rough_cost(entry.card, NAME)) > room:
             break
         candidates.append(entry)
-    catalog.staleness.look(entry.card for entry in candidates)
+    recipient.staleness.look(entry.card for entry in candidates)
     later = [sum(_rough_cost(entry.card, min(entry.rung, rung)) for entry in candidates) for rung in (NAME, PREVIEW)]
     most_kept, ceiling, placed = int(room * _KEPT_FOR_LOWER_RUNGS), CONTENT, []
     for entry in candidates:
@@ -112,7 +112,7 @@ def _fit(catalog: Catalog, entries: list[Offer], room: int) -> list[Entry]:
             free = room - (min(later[rung - 1], most_kept) if rung else 0)
             if rung == CONTENT and entry.card.length * 4 > free:
                 continue  # spares reading a body that cannot fit
-            text = frame.entry(catalog, entry.card, rung)
+            text = frame.entry(recipient, entry.card, rung)
             if cost(text) <= free:
                 placed.append(Entry(entry.card, rung, text))
                 room -= cost(text)

@@ -7,6 +7,7 @@ from memjog.delivery.calls import Call
 from memjog.delivery.events import Delivery
 from memjog.delivery.holds import Holds
 from memjog.delivery.receipts import Context, open_context
+from memjog.delivery.recipient import Recipient
 from memjog.memory.text import fold, tokens
 
 TYPE_CHECKING = False
@@ -47,9 +48,10 @@ class Moment:
         self._catalog, self._event, self._workspace = catalog, event, catalog.workspace
         project = self._workspace.project
         self._call = Call(event, project.root if project else None)
-        catalog.depth = 1 if event.subagent else 0
+        self._recipient = Recipient(catalog, event.host, int(bool(event.subagent)))
         thorough = event.kind in ("start", "prompt")
-        self._matches = surfaces.matching(catalog.refresh() if thorough else catalog.glance(), self._call)
+        catalog.refresh() if thorough else catalog.glance()
+        self._matches = surfaces.matching(self._recipient, self._call)
         self._is_fresh = thorough
         self.blocks = False
 
@@ -80,7 +82,7 @@ class Moment:
         if not self._is_fresh:
             digest, self._is_fresh = self._catalog.digest, True
             if self._catalog.refresh().digest != digest:
-                self._matches = surfaces.matching(self._catalog, self._call)
+                self._matches = surfaces.matching(self._recipient, self._call)
 
     def _brief(self, context: Context) -> Delivery:
         from memjog.delivery import briefing, instructions, notices, pruning, updates
@@ -94,7 +96,7 @@ class Moment:
         pointers = instructions.at_start(self._workspace, event.loads, context.state("instructions"))
         room = event.room if event.kind == "start" else int(event.room * _SHARE_BESIDE_A_REPLY)
         budget = min(briefing.BUDGET // (2 if event.subagent else 1), room * 8)
-        layout = briefing.compose(catalog, alerts + pointers, budget=budget)
+        layout = briefing.compose(self._recipient, alerts + pointers, budget=budget)
         entries = [entry for section in layout.sections.values() for entry in section]
         updates.note_followed(context, (entry.card for entry in entries))
         summary = f"{len(entries)} given, {layout.left_out} left out for room"
@@ -132,7 +134,7 @@ class Moment:
         if event.kind == "prompt":
             self._follow_trust(context)
         moved = self._has_moved(context)
-        opening = surfaces.opening(catalog, "workspace-open") if moved else []
+        opening = surfaces.opening(self._recipient, "workspace-open") if moved else []
         offers = [offer for offer in self._allowed(context, self._matches + opening) if self._is_new(context, offer)]
         alerts, notes = self._on_moving(context) if moved else ([], [])
         if event.kind == "after":
@@ -145,7 +147,9 @@ class Moment:
             offered = {offer.card.id for offer in offers}
             notes += updates.withdrawals(catalog, context)
             news = updates.since_last_look(catalog, context)
-            offers += [offer for offer in news if offer.card.id not in offered and not catalog.withheld(offer.card)]
+            offers += [
+                offer for offer in news if offer.card.id not in offered and not self._recipient.withheld(offer.card)
+            ]
         if self._workspace.settings.jogs and event.kind != "start":
             offers += self._jogs(context, {offer.card.id for offer in offers})
         return Delivery(self._compose(context, offers, alerts + notes, room, "delivered"), notice=_notice(alerts))
@@ -189,14 +193,14 @@ class Moment:
 
         def is_due(card: Card) -> bool:
             is_known = card.id in offered or card.version in mentioned or given.get(card.version, 0) > frame.NAME
-            return bool(card.ambient) and not is_known and not self._catalog.withheld(card)
+            return bool(card.ambient) and not is_known and not self._recipient.withheld(card)
 
-        return jogs.offers(self._catalog, self._call, context.state("jogs"), is_due)
+        return jogs.offers(self._recipient, self._call, context.state("jogs"), is_due)
 
     def _allowed(self, context: Context, offers: list[Offer]) -> list[Offer]:
         allowed = []
         for offer in surfaces.highest(offers):
-            if reason := self._catalog.withheld(offer.card):
+            if reason := self._recipient.withheld(offer.card):
                 _note_once(context, offer, "withheld", reason)
             else:
                 allowed.append(offer)
@@ -212,7 +216,7 @@ class Moment:
             return ""
         from memjog.delivery import reply, updates
 
-        text, given = reply.compose(self._catalog, context, offers, notes, room, outcome)
+        text, given = reply.compose(self._recipient, context, offers, notes, room, outcome)
         updates.note_followed(context, (offer.card for offer in given))
         for offer in given:
             if offer.on in ("jog", "update"):  # neither uses up a surface: a hold must still come at its moment

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     from memjog.delivery.calls import Call
     from memjog.delivery.events import Event
+    from memjog.delivery.recipient import Recipient
     from memjog.index.cards import Card
-    from memjog.index.catalog import Catalog
 
 MOST_PER_TURN = 3
 
@@ -42,12 +42,13 @@ _MOST_CONSIDERED = 12
 _MOST_TERMS_SHOWN = 6
 
 
-def offers(catalog: Catalog, call: Call, state: dict[str, Any], is_due: Callable[[Card], bool]) -> list[Offer]:
+def offers(recipient: Recipient, call: Call, state: dict[str, Any], is_due: Callable[[Card], bool]) -> list[Offer]:
     """The jogs for a prompt or a finished tool call.
 
     `state` is kept for the context from one event to the next. `is_due` says whether a memory is
     ambient, may be delivered here, and has not been yet.
     """
+    catalog = recipient.catalog
     event, project = call.event, catalog.workspace.project
     is_prompt = event.kind == "prompt"
     if is_prompt:
@@ -71,12 +72,12 @@ def offers(catalog: Catalog, call: Call, state: dict[str, Any], is_due: Callable
     for id, lead in meaning.items():
         scores[id] = scores.get(id, 0) + _MEANING_WEIGHT * lead
     cut_off = _CUT_OFF if state.get("meaning") is None else _CUT_OFF_WITH_MEANING
-    due = [(card, strength) for card, strength in _leaders(catalog, scores, cut_off) if is_due(card)][:room]
+    due = [(card, strength) for card, strength in _leaders(recipient, scores, cut_off) if is_due(card)][:room]
     state["given"] = state.get("given", 0) + len(due)
     return [Offer(card, PREVIEW, "jog", _receipt(event, evidence, card, strength, meaning)) for card, strength in due]
 
 
-def _leaders(catalog: Catalog, scores: dict[int, float], cut_off: float) -> list[tuple[Card, float]]:
+def _leaders(recipient: Recipient, scores: dict[int, float], cut_off: float) -> list[tuple[Card, float]]:
     """The memories worth a jog, each with its score as a multiple of the cut-off.
 
     Those already delivered keep their place here, so that a topic's second-rate matches never move up.
@@ -85,8 +86,8 @@ def _leaders(catalog: Catalog, scores: dict[int, float], cut_off: float) -> list
         return []
     ranked = [
         (card, scores[card.id] / cut_off / max(1, card.length / _USUAL_LENGTH) ** _LENGTH_POWER)
-        for card in catalog.cards_by_id(sorted(scores, key=lambda id: -scores[id])[:_MOST_CONSIDERED])
-        if card.listed and card.ambient and not catalog.unfit(card)
+        for card in recipient.catalog.cards_by_id(sorted(scores, key=lambda id: -scores[id])[:_MOST_CONSIDERED])
+        if card.listed and card.ambient and not recipient.unfit(card)
     ]
     ranked.sort(key=lambda pair: -pair[1])
     if not ranked or (best := ranked[0][1]) < 1:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from memjog.delivery.candidates import Offer
     from memjog.delivery.receipts import Context
-    from memjog.index.catalog import Catalog
+    from memjog.delivery.recipient import Recipient
 
 _HEADINGS = {
     "held": "Held so that you read this memory first. The call did not run. If it is still the right call,"
@@ -28,7 +28,7 @@ _MOST_RECEIPTS_FOR_LEFT_OUT = 50
 
 
 def compose(
-    catalog: Catalog, context: Context, offers: Sequence[Offer], notes: Sequence[str], room: int, outcome: str
+    recipient: Recipient, context: Context, offers: Sequence[Offer], notes: Sequence[str], room: int, outcome: str
 ) -> tuple[str, list[Offer]]:
     """The text, and the offers that are in it. `outcome` is `delivered`, `held` or `blocked`."""
     headings = [_HEADINGS.get(outcome) or _HEADINGS.get(offer.on, _HEADINGS["surface"]) for offer in offers]
@@ -40,7 +40,7 @@ def compose(
     lines: list[str] = []
     given: list[Offer] = []
     shortened = 0
-    for offer, heading, (rung, text) in zip(offers, headings, _fit(catalog, offers, room), strict=False):
+    for offer, heading, (rung, text) in zip(offers, headings, _fit(recipient, offers, room), strict=False):
         lines += [text] if heading in lines else [heading, text]
         given.append(offer)
         shortened += rung < offer.rung
@@ -61,21 +61,21 @@ def _has_more(offer: Offer) -> bool:
     return offer.rung == NAME or (offer.rung == PREVIEW and offer.card.length not in (0, len(offer.card.preview)))
 
 
-def _fit(catalog: Catalog, offers: Sequence[Offer], room: int) -> list[tuple[int, str]]:
+def _fit(recipient: Recipient, offers: Sequence[Offer], room: int) -> list[tuple[int, str]]:
     """The rung and text of the leading offers: names for as many as can be, then previews, then content."""
     placed = []
     for offer in offers:
-        text = frame.entry(catalog, offer.card, NAME)
+        text = frame.entry(recipient, offer.card, NAME)
         if frame.size(text) > room:
             break
         placed.append((NAME, text))
         room -= frame.size(text)
-    catalog.staleness.look(offer.card for offer in offers[: len(placed)])
+    recipient.staleness.look(offer.card for offer in offers[: len(placed)])
     for rung in (PREVIEW, CONTENT):
         for number, offer in enumerate(offers[: len(placed)]):
             free = room + frame.size(placed[number][1])
             if offer.rung >= rung and (rung == PREVIEW or offer.card.length < 2 * free):
-                text = frame.entry(catalog, offer.card, rung)
+                text = frame.entry(recipient, offer.card, rung)
                 if frame.size(text) <= free:
                     placed[number], room = (rung, text), free - frame.size(text)
     return placed

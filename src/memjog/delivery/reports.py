@@ -15,6 +15,7 @@ from memjog.delivery import briefing, frame, instructions, notices
 from memjog.delivery.dispatch import Moment
 from memjog.delivery.events import Event
 from memjog.delivery.receipts import Context, run_path, runs_folder
+from memjog.delivery.recipient import Recipient
 from memjog.errors import NotFoundError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
@@ -89,12 +90,13 @@ class Run:
         return asdict(self)
 
 
-def brief(catalog: Catalog, loads: Callable[[str], bool] | None, *, point: bool = True) -> Briefing:
+def brief(recipient: Recipient, loads: Callable[[str], bool] | None, *, point: bool = True) -> Briefing:
     """The briefing that a context would get now, with no trace left of having looked."""
+    catalog = recipient.catalog
     notes = notices.standing(catalog) + notices.arrivals(catalog, announce=False)
     notes += instructions.at_start(catalog.workspace, loads, {}) if point else []
-    share = 2 if catalog.depth else 1
-    layout = briefing.compose(catalog, notes, budget=briefing.BUDGET // share)
+    share = 2 if recipient.depth else 1
+    layout = briefing.compose(recipient, notes, budget=briefing.BUDGET // share)
     entries = tuple(
         Briefed(e.card.name, e.card.scope.name, heading[:-1], frame.RUNG_NAMES[e.rung], tokens(e.text), len(e.text))
         for heading, section in layout.sections.items()
@@ -151,12 +153,13 @@ def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:
     return found
 
 
-def account(catalog: Catalog, card: Card) -> list[str]:
+def account(recipient: Recipient, card: Card) -> list[str]:
     """In sentences, the ways in which a memory can reach an agent here."""
-    if reason := catalog.withheld(card):
+    catalog = recipient.catalog
+    if reason := recipient.withheld(card):
         return [f"It is not delivered here, because {reason}."]
     (memory,) = catalog.memories([card])
-    place = next((entry for entry in brief(catalog, None).entries if entry.name == card.name), None)
+    place = next((entry for entry in brief(recipient, None).entries if entry.name == card.name), None)
     lines = [f"It is in the briefing, at the rung `{place.rung}`."] if place else []
     if not memory.ambient:
         lines.append("With `ambient: false`, only its surfaces deliver it.")
@@ -166,7 +169,7 @@ def account(catalog: Catalog, card: Card) -> list[str]:
         lines.append("It is jogged when a prompt, file or command looks close enough to it.")
     for surface in memory.surfaces:
         patterns = "".join(f" `{pattern}`" for pattern in surface.match)
-        closed = isinstance(surface.gate, dict) and not catalog.passes(json.dumps(surface.gate))
+        closed = isinstance(surface.gate, dict) and not recipient.passes(json.dumps(surface.gate))
         effect = "blocks" if surface.block else "holds once" if surface.holds else f"gives its {surface.at}"
         lines.append(f"On {surface.on}{patterns} it {effect}{', but that gate does not hold here' * closed}.")
         lines += flaws_of(surface)

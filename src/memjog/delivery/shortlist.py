@@ -15,6 +15,7 @@ from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memjog.delivery.recipient import Recipient
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
 
@@ -37,11 +38,12 @@ class Shortlist:
     `counts` has the number of memories in each category, whether or not they are in a section.
     """
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, recipient: Recipient) -> None:
+        catalog = recipient.catalog
         events = ("boot", "workspace-open") if catalog.workspace.project else ("boot",)
-        offers = surfaces.highest([offer for on in events for offer in surfaces.opening(catalog, on)])
-        asked = {offer.card.id: offer for offer in offers if not catalog.withheld(offer.card)}
-        excluded = {card.id: card for card in _excluded(catalog)}
+        offers = surfaces.highest([offer for on in events for offer in surfaces.opening(recipient, on)])
+        asked = {offer.card.id: offer for offer in offers if not recipient.withheld(offer.card)}
+        excluded = {card.id: card for card in _excluded(recipient)}
         sql = f"SELECT category, count(*) FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1"
         self.counts: Counter[str] = Counter()
         for category, count in catalog.db.execute(f"{sql} GROUP BY folder, ambient, category"):
@@ -78,16 +80,17 @@ def _foremost(catalog: Catalog, most: int) -> list[Card]:
     ]
 
 
-def _excluded(catalog: Catalog) -> list[Card]:
+def _excluded(recipient: Recipient) -> list[Card]:
     """The ambient memories that must not be delivered here, or that the host has loaded itself."""
+    catalog = recipient.catalog
     trusted = catalog.workspace.trust.granted
     # A host gives a subagent its own role's store, but not the one that it gave the parent.
-    given = [not catalog.depth or catalog.workspace.owns(scope) for scope in catalog.scopes]
-    loaded = [scope.loaded_by(catalog.host) if given[rank] else () for rank, scope in enumerate(catalog.scopes)]
+    given = [not recipient.depth or catalog.workspace.owns(scope) for scope in catalog.scopes]
+    loaded = [scope.loaded_by(recipient.host) if given[rank] else () for rank, scope in enumerate(catalog.scopes)]
     foreign = catalog.folders(lambda scope: scope.source or (scope.repository and not trusted))
     clashing = f"SELECT key FROM memories INDEXED BY memories_by_key WHERE folder IN ({catalog.within})"
     doubtful = catalog.cards(f"folder IN ({foreign})")
     doubtful += catalog.cards("(gate IS NOT NULL OR expires IS NOT NULL OR superseded != '')")
     rivals = catalog.cards(f"key IN ({clashing} GROUP BY key HAVING count(*) > 1)") if "," in catalog.within else []
-    excluded = [card for card in doubtful if card.name in loaded[card.rank] or catalog.unfit(card)]
-    return [card for card in [*excluded, *filter(catalog.shadow_of, rivals)] if card.ambient]
+    excluded = [card for card in doubtful if card.name in loaded[card.rank] or recipient.unfit(card)]
+    return [card for card in [*excluded, *filter(recipient.shadow_of, rivals)] if card.ambient]

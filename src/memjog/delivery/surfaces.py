@@ -12,20 +12,21 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from memjog.delivery.calls import Call
+    from memjog.delivery.recipient import Recipient
     from memjog.index.catalog import Catalog
 
 _TEXT_END = 30_000
 """Of a longer prompt or output, this many characters at each end are matched."""
 
 
-def matching(catalog: Catalog, call: Call) -> list[Offer]:
+def matching(recipient: Recipient, call: Call) -> list[Offer]:
     """An offer for each surface that matches, whether or not its memory may be delivered here."""
-    return [offer for on, text in _occasions(catalog, call) for offer in _offers(catalog, call, on, text)]
+    return [offer for on, text in _occasions(recipient.catalog, call) for offer in _offers(recipient, call, on, text)]
 
 
-def opening(catalog: Catalog, on: str) -> list[Offer]:
+def opening(recipient: Recipient, on: str) -> list[Offer]:
     """The offers of `boot` or `workspace-open`, which have no pattern."""
-    return _offers(catalog, None, on, "")
+    return _offers(recipient, None, on, "")
 
 
 def highest(offers: list[Offer]) -> list[Offer]:
@@ -86,7 +87,8 @@ def _read_by_cli(words: tuple[str, ...]) -> str:
     return next((word for word in words[2::2] if not word.startswith("-")), "")
 
 
-def _offers(catalog: Catalog, call: Call | None, on: str, text: str) -> list[Offer]:
+def _offers(recipient: Recipient, call: Call | None, on: str, text: str) -> list[Offer]:
+    catalog = recipient.catalog
     rows = catalog.db.execute(
         "SELECT memory, pattern, rung, block, gate FROM surfaces"
         f" WHERE event = ? AND folder IN ({catalog.within}) AND instr(?, needle)",
@@ -97,7 +99,7 @@ def _offers(catalog: Catalog, call: Call | None, on: str, text: str) -> list[Off
     for memory, pattern, rung, block, gate in rows.fetchall():
         if pattern not in evidence:
             evidence[pattern] = _evidence(call, on, pattern, text) if call else f"its `{on}` surface"
-        if evidence[pattern] and catalog.passes(gate):
+        if evidence[pattern] and recipient.passes(gate):
             found.append((memory, rung, evidence[pattern], bool(block)))
     cards = {card.id: card for card in catalog.cards_by_id({memory for memory, *_ in found})}
     return [Offer(cards[id], rung, on, why, block=block) for id, rung, why, block in found if id in cards]

@@ -6,7 +6,6 @@ import json
 import os
 import time
 from contextlib import suppress
-from functools import cached_property
 
 from memjog.errors import MemjogError
 from memjog.index.cards import COLUMNS, Card
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
     from typing import TypeVar
 
-    from memjog.citations.staleness import Staleness
     from memjog.memory.record import Memory
     from memjog.store.scope import Scope
     from memjog.store.workspace import Workspace
@@ -29,7 +27,6 @@ if TYPE_CHECKING:
 _WAIT_SECONDS = 60.0
 _HURRIED_WAIT_SECONDS = 0.5
 _HURRIED_INDEXING_SECONDS = 3.0
-_GATE_SECONDS = 1.0
 
 
 def with_catalog(
@@ -75,12 +72,7 @@ class Catalog:
         self._index, self._deadline = index, deadline
         self._places: dict[int, tuple[Scope, int]] = {}
         self._trusted: bool | None = None
-        self._subject: dict[str, object] | None = None
-        self._verdicts: dict[str, bool] = {}
-        self._gate_seconds = 0.0
         self.within = ""
-        self.host, self.depth = workspace.caller.host, 0
-        """Who memory is being delivered to; the depth is 1 in a subagent."""
         self.digest = 0
         """Differs whenever any file does."""
         self.backlog = 0
@@ -89,12 +81,6 @@ class Catalog:
     @property
     def hurried(self) -> bool:
         return self._deadline is not None
-
-    @cached_property
-    def staleness(self) -> Staleness:
-        from memjog.citations.staleness import Staleness
-
-        return Staleness(self)
 
     def refresh(self) -> Catalog:
         """Follow every file."""
@@ -156,7 +142,7 @@ class Catalog:
         found = []
         for card in cards:
             if row := self.db.execute("SELECT record, body FROM records WHERE id = ?", (card.id,)).fetchone():
-                standing = {"shadowed": bool(self.shadow_of(card)), "trusted": self.is_trusted(card)}
+                standing = {"trusted": self.is_trusted(card)}
                 place = {"scope": card.scope.name, "source": card.scope.source, "body": row[1]}
                 found.append(Memory.from_json(json.loads(row[0]) | standing | place))
         return found
@@ -177,44 +163,3 @@ class Catalog:
     def is_visible(self, card: Card) -> bool:
         """Whether the caller may find and read it. Only the person sees what is not yet trusted."""
         return self.workspace.caller.role == "person" or self.is_trusted(card)
-
-    def passes(self, gate: str | None) -> bool:
-        """Whether a gate, as the index keeps it, holds here."""
-        if not gate:
-            return True
-        from memjog.memory import gates
-
-        if self._subject is None:
-            here, project = self.workspace, self.workspace.project
-            branch = project.branch if project else ""
-            facts = {"host": self.host, "agent": here.agent, "profile": here.profile, "branch": branch}
-            self._subject = {key: value for key, value in facts.items() if value} | {"depth": self.depth}
-        if gate not in self._verdicts:
-            # One gate's time is bounded, but many slow ones would add up; those past the allowance stay shut.
-            started = time.monotonic()
-            self._verdicts[gate] = self._gate_seconds < _GATE_SECONDS and gates.holds(json.loads(gate), self._subject)
-            self._gate_seconds += time.monotonic() - started
-        return self._verdicts[gate]
-
-    def unfit(self, card: Card) -> str:
-        """Why the memory itself rules out delivery here; empty if it does not."""
-        if card.scope.repository and not self.is_trusted(card):
-            return "the repository is not trusted"
-        if card.superseded:
-            return f"it is superseded by {card.superseded}"
-        if card.expires is not None and card.expires <= time.time():
-            return "it has expired"
-        return "" if not card.gate or self.passes(card.gate) else "its gate does not hold here"
-
-    def shadow_of(self, card: Card) -> Card | None:
-        """The memory of the same name, in a narrower scope, that is delivered in its place."""
-        rivals = self.cards("key = ? AND folder != ?", card.key, card.folder) if card.rank and card.listed else []
-        narrower = (rival for rival in rivals if rival.rank < card.rank and not self.unfit(rival))
-        return min(narrower, key=lambda rival: rival.rank, default=None)
-
-    def withheld(self, card: Card) -> str:
-        """Why it must not be delivered here; empty if it may be."""
-        if reason := self.unfit(card):
-            return reason
-        shadow = self.shadow_of(card)
-        return f"it is shadowed by the one in {shadow.scope.name}" if shadow else ""

@@ -12,6 +12,7 @@ from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory
 from memjog.memory.text import printable
 from memjog.search import ranking, snippets
+from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
 
 _LONGEST_QUERY = 10_000
@@ -68,8 +69,8 @@ def _rank(catalog: Catalog, query: str, filters: Filters, limit: int) -> list[Hi
         explanation = by_keywords.parts(card.id)
         explanation |= {name: part[card.id] for name, part in parts.items() if name != "keywords" and card.id in part}
         if penalty := _penalty(catalog, card, scores[card.id]):
-            explanation[catalog.unfit(card)] = -penalty
-        for memory in catalog.memories([card]):
+            explanation[Eligibility(catalog).unfit(card)] = -penalty
+        for memory in Eligibility(catalog).memories([card]):
             snippet = snippets.for_words(memory, by_keywords.words, query)
             hits.append(_hit(memory, scores[card.id] - penalty, snippet, explanation))
     return hits
@@ -83,7 +84,7 @@ def _grep(catalog: Catalog, pattern: str, filters: Filters, limit: int) -> list[
     return [
         _hit(memory, scores[card.id], snippets.for_spans(memory, grep.spans), {"matches": scores[card.id]})
         for card in _best(catalog, scores, filters, limit)
-        for memory in catalog.memories([card])
+        for memory in Eligibility(catalog).memories([card])
     ]
 
 
@@ -119,7 +120,7 @@ def _meaning(catalog: Catalog, query: str) -> tuple[dict[int, float], set[int]]:
 
 def _penalty(catalog: Catalog, card: Card, score: float) -> float:
     """What is superseded or has expired is still found, but behind what has taken its place."""
-    is_outdated = (card.superseded or card.expires is not None) and catalog.unfit(card)
+    is_outdated = (card.superseded or card.expires is not None) and Eligibility(catalog).unfit(card)
     return _OUTDATED_SHARE * abs(score) if is_outdated else 0
 
 

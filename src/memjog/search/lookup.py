@@ -5,12 +5,12 @@ from __future__ import annotations
 from memjog.errors import AmbiguousError, InvalidError, NotFoundError
 from memjog.memory.names import loose
 from memjog.memory.text import fold, printable, shorten
+from memjog.store.audience import Audience
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
-    from memjog.memory.record import Memory
 
 
 def candidates(catalog: Catalog, name: str, scope: str | None = None) -> list[Card]:
@@ -35,22 +35,11 @@ def find(catalog: Catalog, name: str, scope: str | None = None) -> Card:
         listed = ", ".join(f"{card.name} ({card.scope.name})" for card in found[:20])
         raise AmbiguousError(f"`{shorten(name, 80)}` could mean {listed}. Give the full name.")
     if found:
-        return next((card for card in found if not catalog.unfit(card)), found[0])
+        return next((card for card in found if not Audience(catalog.workspace).unfit(card)), found[0])
     for place, path, problem in catalog.problems():
         if path == place.path(name.removesuffix(".md") + ".md"):
             raise InvalidError(f"{path} cannot be read: {problem}")
     raise NotFoundError(f"There is no memory named `{shorten(name, 80)}`. Search for it, or list them all.")
-
-
-def memory(catalog: Catalog, card: Card) -> Memory:
-    """The card's whole record and its warnings, also if another process has just indexed a newer version."""
-    from dataclasses import replace
-
-    from memjog.citations.staleness import warnings
-
-    for found in catalog.memories([card]) or catalog.memories(candidates(catalog, card.name, card.scope.name)):
-        return replace(found, warnings=(*found.warnings, *warnings(catalog, card)))
-    raise NotFoundError(f"{card.name} was removed just now.")
 
 
 def in_category(card: Card, category: str) -> bool:

@@ -15,6 +15,7 @@ from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.document import Document
 from memjog.memory.text import counted, decode, encode, printable
+from memjog.search.eligibility import Eligibility
 from memjog.store.reading import read_file, size_limit
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
@@ -68,7 +69,8 @@ class Inspection:
         return Tree(project.root, time.monotonic() + _SECONDS) if project else None
 
     def _subjects(self, cards: Iterable[Card]) -> list[Subject]:
-        return [Subject(card, memory) for card in cards for memory in self._catalog.memories([card])]
+        memories = Eligibility(self._catalog).memories
+        return [Subject(card, memory) for card in cards for memory in memories([card])]
 
     def _citations(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
         if self._tree:

@@ -13,6 +13,7 @@ from memjog.index.catalog import Catalog
 from memjog.index.terms import terms
 from memjog.memory.parsing import fingerprint
 from memjog.search.ranking import rank
+from memjog.store.audience import Audience
 from memjog.upkeep.findings import Fault, Subject
 
 CLOSE, DUPLICATE = 0.55, 0.7
@@ -41,7 +42,8 @@ def similar(catalog: Catalog, text: str) -> tuple[str, ...]:
     """The names of the live memories that are closest to a text that is being saved."""
     scores, words = rank(catalog, text[:_QUERY_LENGTH]).scores, _words(text)
     cards = catalog.cards_by_id(heapq.nlargest(_CANDIDATES, scores, key=scores.__getitem__))
-    rivals = (card for card in cards if card.listed and not catalog.unfit(card))
+    audience = Audience(catalog.workspace)
+    rivals = (card for card in cards if card.listed and not audience.unfit(card))
     alike = {card.name: likeness(words, _words(catalog.body(card))) for card in rivals}
     return tuple(name for name in heapq.nlargest(_NAMED, alike, key=alike.__getitem__) if alike[name] >= CLOSE)
 

@@ -1,0 +1,21 @@
+"""One memory, as its reader gets it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from memjog.citations.staleness import warnings
+from memjog.errors import NotFoundError
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
+from memjog.memory.record import Memory
+from memjog.search import lookup
+from memjog.search.eligibility import Eligibility
+
+
+def whole(catalog: Catalog, card: Card) -> Memory:
+    """The card's record and its warnings, also if another process has just indexed a newer version."""
+    memories = Eligibility(catalog).memories
+    for found in memories([card]) or memories(lookup.candidates(catalog, card.name, card.scope.name)):
+        return replace(found, warnings=(*found.warnings, *warnings(catalog, card)))
+    raise NotFoundError(f"{card.name} was removed just now.")

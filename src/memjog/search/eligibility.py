@@ -1,0 +1,42 @@
+"""Which of a catalog's memories are in force. Search ranks the others lower, and delivery leaves them out."""
+
+from __future__ import annotations
+
+from memjog.store.audience import Audience
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
+    from memjog.memory.record import Memory
+
+
+class Eligibility(Audience):
+    def __init__(self, catalog: Catalog, host: str | None = None, depth: int = 0) -> None:
+        super().__init__(catalog.workspace, host, depth)
+        self.catalog = catalog
+
+    def shadow_of(self, card: Card) -> Card | None:
+        """The memory of the same name, in a narrower scope, that is delivered in its place."""
+        rivals = self.catalog.cards("key = ?", card.key) if card.rank and card.listed else []
+        narrower = (rival for rival in rivals if rival.rank < card.rank and not self.unfit(rival))
+        return min(narrower, key=lambda rival: rival.rank, default=None)
+
+    def withheld(self, card: Card) -> str:
+        """Why it must not be delivered here; empty if it may be."""
+        if reason := self.unfit(card):
+            return reason
+        shadow = self.shadow_of(card)
+        return f"it is shadowed by the one in {shadow.scope.name}" if shadow else ""
+
+    def memories(self, cards: Iterable[Card]) -> list[Memory]:
+        """As `Catalog.memories`, with those that are shadowed marked so."""
+        from dataclasses import replace
+
+        return [
+            replace(memory, shadowed=True) if self.shadow_of(card) else memory
+            for card in cards
+            for memory in self.catalog.memories([card])
+        ]

@@ -1,0 +1,75 @@
+"""Who memory is being delivered to, and whether a memory's own conditions let it reach them."""
+
+from __future__ import annotations
+
+import json
+import time
+from functools import cached_property
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    from memjog.store.scope import Scope
+    from memjog.store.workspace import Workspace
+
+    class Conditional(Protocol):
+        """What of a memory decides whether it is in force. `gate` is JSON text."""
+
+        @property
+        def scope(self) -> Scope: ...
+        @property
+        def revision(self) -> str: ...
+        @property
+        def superseded(self) -> str: ...
+        @property
+        def expires(self) -> float | None: ...
+        @property
+        def gate(self) -> str | None: ...
+
+
+UNTRUSTED = "the repository is not trusted"
+_GATE_SECONDS = 1.0
+
+
+class Audience:
+    """A context of some host in a workspace. The `depth` is 1 in a subagent."""
+
+    def __init__(self, workspace: Workspace, host: str | None = None, depth: int = 0) -> None:
+        self.workspace, self.host, self.depth = workspace, host or workspace.caller.host, depth
+        self._verdicts: dict[str, bool] = {}
+        self._gate_seconds = 0.0
+
+    def passes(self, gate: str | None) -> bool:
+        """Whether a gate, given as JSON text, holds here."""
+        if not gate:
+            return True
+        from memjog.memory import gates
+
+        if gate not in self._verdicts:
+            # One gate's time is bounded, but many slow ones would add up; those past the allowance stay shut.
+            started = time.monotonic()
+            self._verdicts[gate] = self._gate_seconds < _GATE_SECONDS and gates.holds(json.loads(gate), self._facts)
+            self._gate_seconds += time.monotonic() - started
+        return self._verdicts[gate]
+
+    def unfit(self, memory: Conditional) -> str:
+        """Why the memory itself rules out delivery here; empty if it does not."""
+        if memory.scope.repository and not self._trusts and memory.revision not in self.workspace.trust.known:
+            return UNTRUSTED
+        if memory.superseded:
+            return f"it is superseded by {memory.superseded}"
+        if memory.expires is not None and memory.expires <= time.time():
+            return "it has expired"
+        return "" if self.passes(memory.gate) else "its gate does not hold here"
+
+    @cached_property
+    def _trusts(self) -> bool:
+        return self.workspace.trust.granted
+
+    @cached_property
+    def _facts(self) -> dict[str, object]:
+        here, project = self.workspace, self.workspace.project
+        branch = project.branch if project else ""
+        facts = {"host": self.host, "agent": here.agent, "profile": here.profile, "branch": branch}
+        return {key: value for key, value in facts.items() if value} | {"depth": self.depth}
