@@ -9,23 +9,11 @@ import re
 import unicodedata
 
 from memjog.errors import InvalidError
+from memjog.memory.text import is_unspaced
 
 MAX_LENGTH = 1000
 MAX_EXPANSIONS = 256
 MAX_BRACES = 32
-
-# Scripts that put no spaces between words, or (Hangul) join particles to them.
-_UNSPACED = (
-    ("\u0e00", "\u0eff"),  # Thai, Lao
-    ("\u1000", "\u109f"),  # Myanmar
-    ("\u1100", "\u11ff"),  # Hangul jamo
-    ("\u1780", "\u17ff"),  # Khmer
-    ("\u2e80", "\u9fff"),  # kana and Han
-    ("\uac00", "\ud7ff"),  # Hangul
-    ("\uf900", "\ufaff"),  # compatibility Han
-    ("\uff66", "\uffdc"),  # half-width kana and Hangul
-    ("\U00020000", "\U0003ffff"),  # rare Han
-)
 
 
 def expand(pattern: str) -> list[str]:
@@ -193,6 +181,6 @@ def _splits_word(text: str, position: int) -> bool:
 def _is_in_word(character: str) -> bool:
     if character.isascii():
         return character.isalnum() or character == "_"
-    if any(low <= character <= high for low, high in _UNSPACED):
+    if is_unspaced(character):
         return False
     return character.isalnum() or unicodedata.category(character).startswith("M")

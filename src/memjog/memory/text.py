@@ -8,7 +8,23 @@ import unicodedata
 
 from memjog.errors import InvalidError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 BOM = "\ufeff"
+
+_UNSPACED = (
+    ("\u0e00", "\u0eff"),  # Thai, Lao
+    ("\u1000", "\u109f"),  # Myanmar
+    ("\u1100", "\u11ff"),  # Hangul jamo
+    ("\u1780", "\u17ff"),  # Khmer
+    ("\u2e80", "\u9fff"),  # kana and Han
+    ("\uac00", "\ud7ff"),  # Hangul
+    ("\uf900", "\ufaff"),  # compatibility Han
+    ("\uff66", "\uffdc"),  # half-width kana and Hangul
+    ("\U00020000", "\U0003ffff"),  # rare Han
+)
 
 
 def decode(data: bytes) -> tuple[str, str | None]:
@@ -99,6 +115,17 @@ def counted(number: int, noun: str) -> str:
     """`1 memory`, `2 memories`."""
     plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """`a, b`, or with more than `most` names, `a, b and 3 more`."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether its script puts no spaces between words, or (Hangul) joins particles to them."""
+    return character >= "\u0e00" and any(first <= character <= last for first, last in _UNSPACED)
 
 
 def tokens(text: str) -> int:
