@@ -62,3 +62,14 @@ def test_an_index_of_another_release_is_replaced(memjog, index):
     with closing(sqlite3.connect(index)) as db:
         db.executescript("DROP TABLE records; PRAGMA user_version = 5")
     assert memjog.read("note").body == "Text"
+
+
+@pytest.mark.parametrize("way", ["setting", "variable"])
+def test_the_cache_can_be_placed_elsewhere(memjog, home, monkeypatch, way):
+    if way == "setting":
+        memjog.configure("cache", "~/fast")
+    else:
+        monkeypatch.setenv("MEMJOG_CACHE", str(home / "fast"))
+    memjog.save("The staging database is called marmot.")
+    assert len(memjog.search("marmot")) == 1
+    assert [path.parent.parent for path in home.rglob("index.db")] == [home / "fast"]

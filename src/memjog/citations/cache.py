@@ -8,6 +8,7 @@ from zlib import crc32
 
 from memjog import __version__
 from memjog.store import files, sqlite
+from memjog.store.caches import cache_folder
 from memjog.store.locks import is_busy
 from memjog.store.project import file_label
 
@@ -48,8 +49,8 @@ class Sighting:
         return self.state == GONE and not 0 < self.left_at < int(written_at)
 
 
-def cache_folder(home: str) -> str:
-    return os.path.join(home, "cache", "citations")
+def citations_folder(home: str) -> str:
+    return os.path.join(cache_folder(home), "citations")
 
 
 def source_text(root: str, file: str) -> str:
@@ -103,7 +104,7 @@ class Ledger:
 @contextmanager
 def open_ledger(home: str, root: str, *, lasting: bool = True) -> Iterator[Ledger]:
     """The checkout's ledger. One that proves damaged is deleted, and the error raised."""
-    path = os.path.join(cache_folder(home), file_label(root) + ".db")
+    path = os.path.join(citations_folder(home), file_label(root) + ".db")
     version = crc32(f"{__version__}{_SCHEMA}".encode()) >> 1
     if lasting:
         files.create_private(path)

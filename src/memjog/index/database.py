@@ -12,6 +12,7 @@ from zlib import crc32
 from memjog import __version__
 from memjog.index import keywords
 from memjog.store import files, sqlite
+from memjog.store.caches import cache_folder
 from memjog.store.locks import is_busy, locked
 from memjog.store.scope import folder_time
 
@@ -59,7 +60,7 @@ _turns: dict[str, _Turn] = {}
 
 
 def index_path(home: str) -> str:
-    return os.path.join(home, "cache", "index.db")
+    return os.path.join(cache_folder(home), "index.db")
 
 
 class Index:

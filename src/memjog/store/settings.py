@@ -27,6 +27,7 @@ DEFAULTS: dict[str, Any] = {
     "extract_timeout_seconds": 120,
     "idle_minutes": 30,
     "keep_days": 30,
+    "cache": "",
 }
 TABLES: dict[str, dict[str, object]] = {
     "agents": {"access": ""},
@@ -52,6 +53,7 @@ class Settings:
         self.extract_timeout_seconds: float = values["extract_timeout_seconds"]
         self.idle_minutes: float = values["idle_minutes"]
         self.keep_days: float = values["keep_days"]
+        self.cache: str = values["cache"]
         self.scopes: dict[str, str] = values.get("scopes", {})
         self.agents: dict[str, dict[str, str]] = values.get("agents", {})
         self.profiles: dict[str, dict[str, list[str]]] = values.get("profiles", {})
@@ -63,7 +65,10 @@ def settings_path(home: str) -> str:
 
 
 def load_settings(home: str) -> Settings:
-    """Importing a TOML parser would cost the hook a fifth of its time, so the parsed form is cached."""
+    """Importing a TOML parser would cost the hook a fifth of its time, so the parsed form is cached.
+
+    That one cache stays in the home, since it is what says where the others are.
+    """
     path, cache = settings_path(home), os.path.join(home, "cache", "settings.json")
     try:
         with open(path, "rb") as file:

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from memjog.approvals import proposals
-from memjog.citations.cache import cache_folder
+from memjog.citations.cache import citations_folder
 from memjog.delivery.receipts import runs_folder
 from memjog.errors import MemjogError
 from memjog.index.database import index_path
@@ -132,7 +132,7 @@ def _from_caches(home: str) -> None:
     with locked(f"{index}.lock", _WAIT_SECONDS):
         for ending in ("-wal", "-shm", "-journal", ""):
             files.remove(index + ending)
-    for path in _walk(cache_folder(home)):
+    for path in _walk(citations_folder(home)):
         files.remove(path)
 
 
