@@ -57,6 +57,8 @@ class Access:
         The work may run twice, if the index proves broken under it, so it must read before it writes.
         """
         workspace = self.workspace(target)
+        if any(name and workspace.scope(name).is_overlays for name in (only, also)):
+            raise InvalidError("Overlays are no memories of their own. Name the scope that the memory is linked into.")
         scopes = [workspace.scope(only)] if only else workspace.scopes
         if not scopes and also in (None, "builtin"):
             raise DeniedError(

@@ -6,7 +6,8 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from memjog.citations.staleness import MISSING, Staleness
-from memjog.errors import ConflictError, InvalidError
+from memjog.errors import InvalidError
+from memjog.formats import overlaying
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.parsing import fingerprint, parse
@@ -37,6 +38,8 @@ def save(
     ]
     close = duplicates.similar(catalog, clean.content) if clean.content else ()
     adopted = catalog.memories([existing]) if existing and existing.scope.source else []
+    if adopted and adopted[0].scope == scope and overlaying.is_overlay(clean, adopted[0]):
+        return _lay_over(catalog, adopted[0], draft, action, dry_run=dry_run)
     with nullcontext(Batch(catalog.workspace)) if dry_run else writing(catalog.workspace) as batch:
         place = batch.scope(scope)
         for memory in adopted:
@@ -50,8 +53,28 @@ def save(
 
 
 def edit(catalog: Catalog, name: str, draft: Draft) -> Outcome:
+    if not lookup.candidates(catalog, name) and (line := _instruction_line(catalog, name)):
+        if not overlaying.is_overlay(draft, line):
+            raise InvalidError(
+                f"{name} is a line of {line.path}. It takes cues, surfaces and rules; edit its text there."
+            )
+        return _lay_over(catalog, line, draft, "save")
     card = lookup.find(catalog, name)
     return save(catalog, replace(draft, name=card.name), card.scope.name)
+
+
+def _instruction_line(catalog: Catalog, name: str) -> Memory | None:
+    """One that has no overlay yet, and so is not in the catalog."""
+    from memjog.formats import instruction_lines
+
+    scopes = {scope.name for scope in catalog.scopes}
+    return instruction_lines.find(catalog.workspace, name, scopes.pop() if len(scopes) == 1 else None)
+
+
+def _lay_over(catalog: Catalog, memory: Memory, draft: Draft, action: str, *, dry_run: bool = False) -> Outcome:
+    with nullcontext(Batch(catalog.workspace)) if dry_run else writing(catalog.workspace) as batch:
+        outcome = overlaying.lay_over(batch, memory, draft)
+        return outcome if dry_run else batch.commit(action).told(outcome)
 
 
 def rewrite(catalog: Catalog, name: str, text: str, revision: str | None) -> Outcome:
@@ -111,8 +134,7 @@ def _default_scope(catalog: Catalog, draft: Draft, existing: Card | None) -> str
 
 def _adopt(batch: Batch, scope: Scope, memory: Memory, draft: Draft) -> Draft:
     """Copy a linked memory into the scope, where it shadows its source, for the draft to change."""
-    if draft.revision and draft.revision != memory.revision:
-        raise ConflictError(f"Conflict: {memory.name} has changed since that revision was read. Read it again.")
+    overlaying.check_revision(memory, draft)
     origin = {"by": "import", "tool": memory.source, "file": memory.path}
     saving.save(batch, scope, replace(Draft.of(memory), extra={"origin": origin}))
     return replace(draft, revision=None)

@@ -49,7 +49,7 @@ def _reason(workspace: Workspace, history: History, edit: Edit) -> str:
 
 def _hides_a_hold(workspace: Workspace, edit: Edit) -> bool:
     """Whether a memory of that name holds in any scope, be it the very one that the edit replaces."""
-    for scope in workspace.scopes:
+    for scope in [*workspace.scopes, edit.scope]:
         for name in _spellings(scope, edit.file):
             with suppress(MemjogError, OSError):
                 if (data := current(scope, name)) and _holds(data, name):

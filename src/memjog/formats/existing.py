@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from typing import Any
 
 from memjog.errors import MemjogError
 from memjog.formats.drafting import Incoming, digest_of
+from memjog.formats.likeness import ALIKE, COMPARED, likeness
 from memjog.memory.document import Document
 from memjog.memory.parsing import fingerprint
 from memjog.memory.text import fold
 from memjog.store.reading import is_listing, read_file
 from memjog.store.scope import Scope
 
-_COMPARED = 300
-"""How many characters of two texts tell whether one is a new wording of the other."""
-_ALIKE, _ALIKE_IN_PLACE = 0.65, 0.5
+_ALIKE_IN_PLACE = 0.5
 _MOST_COMPARISONS = 20_000
 
 
@@ -60,7 +58,7 @@ class ScopeContents:
             return
         self.note_text(name, document)
         if isinstance(origin := document.fields.get("origin"), dict) and origin.get("digest"):
-            existing.digest, existing.start = digest_of(document), document.body[:_COMPARED]
+            existing.digest, existing.start = digest_of(document), document.body[:COMPARED]
             existing.origin, existing.created = origin, document.fields.get("created")
             self.by_file.setdefault(existing.origin_text("file"), []).append(existing)
 
@@ -111,8 +109,8 @@ def _reworded(entries: list[Incoming], earlier: list[Existing], contents: ScopeC
         twin = contents.by_name.get(fold(contents.twin_of(incoming) or ""))
         for existing in [twin] if twin else earlier if compare_all else {named, placed}:
             if existing and existing in free and (existing is twin or _folder(existing.name) == _folder(incoming.name)):
-                least = 0 if existing in (named, twin) else _ALIKE_IN_PLACE if existing is placed else _ALIKE
-                if (score := _likeness(existing.start, incoming.document.body[:_COMPARED], least)) >= least:
+                least = 0 if existing in (named, twin) else _ALIKE_IN_PLACE if existing is placed else ALIKE
+                if (score := likeness(existing.start, incoming.document.body, least)) >= least:
                     scored.append((-score, incoming.position, existing.name, existing))
     pairs: dict[int, Existing] = {}
     for _, position, _, existing in sorted(scored, key=lambda match: match[:3]):
@@ -124,10 +122,3 @@ def _reworded(entries: list[Incoming], earlier: list[Existing], contents: ScopeC
 
 def _folder(name: str) -> str:
     return fold(name.rpartition("/")[0])
-
-
-def _likeness(old: str, new: str, least: float) -> float:
-    """By words, or by characters in a script that has no spaces."""
-    units = [words if len(words := text.lower().split()) > 2 else list(text.lower()) for text in (old, new)]
-    matcher = SequenceMatcher(None, units[0], units[1], autojunk=False)
-    return matcher.ratio() if matcher.quick_ratio() >= least else 0

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 
+from memjog.formats import LINE_OVERLAYS
 from memjog.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from memjog.formats.line_scope import LineScope
     from memjog.formats.linked import Linked
     from memjog.formats.source import Source
     from memjog.store.scope import Scope
@@ -64,17 +66,23 @@ def applying(workspace: Workspace) -> list[Link]:
 
 
 def with_links(workspace: Workspace, scopes: list[Scope]) -> list[Scope]:
-    """The scopes, each followed by the sources that are linked into it."""
-    if not (links := applying(workspace)):
-        return scopes
-    sources = [(link, source) for link in links for source in link.sources(workspace)]
+    """The scopes, each followed by the sources that are linked into it and the instructions that it has overlays on."""
+    sources = [(link, source) for link in applying(workspace) for source in link.sources(workspace)]
     linked: dict[tuple[str, str], Scope] = {}
     for scope in scopes:
-        linked["", scope.name] = scope
+        linked["", scope.address] = scope
         for link, source in sources:
             if source.scope == scope.name and source.path != scope.folder:
                 linked.setdefault((source.grammar, source.path), view(workspace, link, source, scope))
+        if scope.name in ("local", "project", "user") and os.path.isdir(scope.overlays().path(LINE_OVERLAYS)):
+            linked[LINE_OVERLAYS, scope.name] = line_scope(workspace, scope)
     return list(linked.values())
+
+
+def line_scope(workspace: Workspace, into: Scope) -> LineScope:
+    from memjog.formats.line_scope import LineScope
+
+    return LineScope(into, workspace.project.root if into.project and workspace.project else os.path.expanduser("~"))
 
 
 def view(workspace: Workspace, link: Link, source: Source, into: Scope) -> Linked:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from memjog.errors import InvalidError
 from memjog.memory.cues import differ_only_in_cues
+from memjog.memory.document import Document
 from memjog.memory.listing import LISTING, Listing, entry_line
 from memjog.memory.parsing import DESCRIPTION_LENGTH, parse
 from memjog.memory.record import Memory
@@ -40,6 +41,9 @@ class Edit:
 
     @property
     def only_cues(self) -> bool:
+        if self.scope.is_overlays and self.before is None and self.after:  # its text is the linked memory's
+            blank = Document(self.after).edited(dict.fromkeys(("cues", "surfaces", "rules")))
+            return differ_only_in_cues(blank, self.after)
         return differ_only_in_cues(self.before, self.after)
 
 
@@ -99,7 +103,7 @@ class Listings:
 
     def _place(self, edit: Edit) -> tuple[Listing, str] | None:
         """The MEMORY.md that lists the file, else the nearest, and the file's path from there."""
-        if is_listing(edit.file):
+        if is_listing(edit.file) or edit.scope.is_overlays:
             return None
         *folders, _ = edit.name.split("/")
         prefixes = ["".join(f"{f}/" for f in folders[:depth]) for depth in range(len(folders), -1, -1)]
@@ -145,7 +149,7 @@ def put_on_disk(edits: Sequence[Edit], listings: Listings) -> None:
     """
     contents = [(edit.scope, edit.file, edit.after) for edit in edits if edit.after is not None]
     # A file that states no date is as old as its own time says, and new cues make no memory newer.
-    no_newer = {edit.scope.path(edit.file) for edit in edits if edit.only_cues}
+    no_newer = {edit.scope.path(edit.file) for edit in edits if edit.before and edit.only_cues}
     staged: list[tuple[str, str]] = []
     try:
         for scope, file, data in [*contents, *listings.changed()]:

@@ -80,6 +80,7 @@ class Scope:
     """
 
     source = ""
+    is_overlays = False
 
     def __init__(self, name: str, folder: str, *, project: str = "", repository: str = "", address: str = "") -> None:
         self.name, self.folder, self.project, self.repository = name, folder, project, repository
@@ -94,6 +95,16 @@ class Scope:
     @property
     def writable(self) -> bool:
         return self.name != "builtin" and not self.source
+
+    def overlays(self) -> Scope:
+        """Where cues, surfaces and rules are kept that lie over memories which are only linked into this scope.
+
+        The folder is hidden, so that no release takes its files for this scope's memories.
+        """
+        folder, address = os.path.join(self.folder, ".overlays"), f"overlays:{self.address}"
+        overlays = Scope(self.name, folder, project=self.project, repository=self.repository, address=address)
+        overlays.is_overlays = True
+        return overlays
 
     def path(self, file: str) -> str:
         return os.path.join(self.folder, *file.split("/"))

@@ -99,6 +99,8 @@ class Workspace:
 
     def scope(self, name: str) -> Scope:
         kind, colon, label = name.partition(":")
+        if kind == "overlays" and label:
+            return self.scope(label).overlays()
         if not self.allows("session" if kind == "session" else name):
             raise DeniedError(f"This caller is confined to: {', '.join(sorted(self.caller.scopes or ()))}.")
         if kind == "session":

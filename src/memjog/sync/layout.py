@@ -23,7 +23,9 @@ from memjog.sync.repository import Blob, Repository
 
 _ID = r"[\w+%;=-][\w.+%;=-]{0,199}"
 _ALIAS = re.compile(rf"projects/({_ID})\.json")
-_SCOPE = re.compile(rf"(?:memory|(?:agents|profiles)/[^/]+|projects/{_ID}/(?:memory|agents/[^/]+))/")
+_OVERLAYS = "overlays/"
+"""Before a scope's folder, for its overlays. Release 0.1.0 leaves that part of the repository alone."""
+_SCOPE = re.compile(rf"(?:{_OVERLAYS})?(?:memory|(?:agents|profiles)/[^/]+|projects/{_ID}/(?:memory|agents/[^/]+))/")
 _MAX_ALIAS_BYTES = 1_000
 
 
@@ -59,7 +61,7 @@ class Layout:
         self.notes: list[str] = []
         self._claimed: dict[str, str] = {}
         self._checkouts = _checkouts(workspace)
-        prefixes = sorted(set(map(prefix_of, tree)) - {""})
+        prefixes = sorted({prefix_of(path).removeprefix(_OVERLAYS) for path in tree} - {""})
         for prefix, name in self._personal(prefixes):
             with suppress(InvalidError):
                 self._add(prefix, workspace.scope(name))
@@ -96,6 +98,7 @@ class Layout:
             self.notes.append(f"{scope.folder} is synced as {owner}, and not also as {scope.name}.")
         else:
             self.scopes[prefix], self._claimed[real] = scope, scope.name
+            self.scopes[_OVERLAYS + prefix] = scope.overlays()
 
     def _match(self, there: set[str], sent: dict[str, str]) -> dict[str, str]:
         """This machine's id for each of the repository's. `sent` leads from a remote's label to one of those."""
