@@ -138,7 +138,7 @@ def _without_surfaces(catalog: Catalog, name: str | None, scope: str | None) -> 
     address = catalog.workspace.scope(scope).address if scope else None
     cards = [lookup.find(catalog, name, scope)] if name else filter(catalog.is_visible, catalog.cards())
     own = [card for card in cards if card.listed and card.scope.writable and address in (None, card.scope.address)]
-    own.sort(key=lambda card: (-card.moment, card.name))
+    own.sort(key=lambda card: (-card.updated, card.name))
     subjects = (Subject(card, memory) for card in own for memory in catalog.memories([card]))
     return [subject for subject in subjects if not (subject.memory.surfaces or subject.is_retired)]
 

@@ -59,7 +59,7 @@ class Staleness:
         return _warning(self.gone(card))
 
     def gone(self, card: Card) -> list[str]:
-        return [citation for citation in self.cited(card) if self.sightings[citation].is_gone_for(card.moment)]
+        return [citation for citation in self.cited(card) if self.sightings[citation].is_gone_for(card.updated)]
 
     def cited(self, card: Card) -> list[str]:
         """Each of these has a sighting."""

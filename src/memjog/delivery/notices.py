@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from memjog.delivery.frame import line
+from memjog.index import ambient
 from memjog.memory.text import counted, shorten
 from memjog.store import inbox
 
@@ -51,6 +52,5 @@ def arrivals(catalog: Catalog, *, announce: bool) -> list[str]:
 
 
 def _unknown(catalog: Catalog) -> list[int]:
-    folders = catalog.folders(lambda scope: scope.repository)
-    rows = catalog.db.execute(f"SELECT id, revision FROM memories WHERE folder IN ({folders})")
-    return [id for id, revision in rows if revision not in catalog.workspace.trust.known]
+    revisions = ambient.committed_revisions(catalog)
+    return [id for id, revision in revisions.items() if revision not in catalog.workspace.trust.known]

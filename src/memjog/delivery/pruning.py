@@ -31,10 +31,8 @@ def prune(catalog: Catalog) -> None:
             if run != own and not os.path.exists(run) and _last_change(folder) < cutoff:
                 import shutil
 
-                from memjog.index import indexing
-
                 shutil.rmtree(folder)
-                indexing.drop_missing(catalog.db)
+                catalog.drop_missing()
 
 
 def _last_change(folder: str) -> float:

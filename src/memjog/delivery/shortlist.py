@@ -5,19 +5,18 @@ A briefing has lines for a few hundred at most, so the index does the sorting an
 
 from __future__ import annotations
 
-from collections import Counter
 from itertools import zip_longest
 
 from memjog.delivery import surfaces
 from memjog.delivery.candidates import Offer
 from memjog.delivery.frame import CONTENT, PREVIEW
+from memjog.index import ambient
 from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.delivery.recipient import Recipient
     from memjog.index.cards import Card
-    from memjog.index.catalog import Catalog
 
 SHORT = 400
 """A preference up to this many characters is given in full."""
@@ -44,17 +43,14 @@ class Shortlist:
         offers = surfaces.highest([offer for on in events for offer in surfaces.opening(recipient, on)])
         asked = {offer.card.id: offer for offer in offers if not recipient.withheld(offer.card)}
         excluded = {card.id: card for card in _excluded(recipient)}
-        sql = f"SELECT category, count(*) FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1"
-        self.counts: Counter[str] = Counter()
-        for category, count in catalog.db.execute(f"{sql} GROUP BY folder, ambient, category"):
-            self.counts[category] += count
+        self.counts = ambient.counts(catalog)
         for card in excluded.values():
             self.counts[card.category] -= 1
         for card in (offer.card for offer in asked.values()):
             self.counts[card.category] += card.id in excluded or not card.ambient
 
         claims = dict(asked)
-        for card in _foremost(catalog, _FOREMOST + len(excluded)):
+        for card in ambient.foremost(catalog, _FOREMOST + len(excluded)):
             if card.id not in excluded:
                 claim = claims.setdefault(card.id, Offer(card, 0, "briefing"))
                 claim.rung = max(claim.rung, usual_rung(card))
@@ -67,17 +63,7 @@ class Shortlist:
 
 def order(offer: Offer) -> tuple[int, int, float, str]:
     """By tier, then narrower and newer first."""
-    return offer.card.tier, offer.card.rank, -offer.card.moment, offer.card.name
-
-
-def _foremost(catalog: Catalog, most: int) -> list[Card]:
-    newest = "SELECT id FROM memories WHERE folder = ? AND ambient = 1 AND tier = ? ORDER BY listed, moment DESC, name"
-    return [
-        card
-        for folder in filter(None, catalog.within.split(", "))
-        for tier in _SECTION
-        for card in catalog.cards(f"id IN ({newest} LIMIT ?)", int(folder), tier, most)
-    ]
+    return offer.card.tier, offer.card.rank, -offer.card.updated, offer.card.name
 
 
 def _excluded(recipient: Recipient) -> list[Card]:
@@ -87,10 +73,8 @@ def _excluded(recipient: Recipient) -> list[Card]:
     # A host gives a subagent its own role's store, but not the one that it gave the parent.
     given = [not recipient.depth or catalog.workspace.owns(scope) for scope in catalog.scopes]
     loaded = [scope.loaded_by(recipient.host) if given[rank] else () for rank, scope in enumerate(catalog.scopes)]
-    foreign = catalog.folders(lambda scope: scope.source or (scope.repository and not trusted))
-    clashing = f"SELECT key FROM memories INDEXED BY memories_by_key WHERE folder IN ({catalog.within})"
-    doubtful = catalog.cards(f"folder IN ({foreign})")
-    doubtful += catalog.cards("(gate IS NOT NULL OR expires IS NOT NULL OR superseded != '')")
-    rivals = catalog.cards(f"key IN ({clashing} GROUP BY key HAVING count(*) > 1)") if "," in catalog.within else []
+    doubtful = catalog.cards_in(lambda scope: scope.source or (scope.repository and not trusted))
+    doubtful += ambient.conditional(catalog)
+    rivals = ambient.namesakes(catalog)
     excluded = [card for card in doubtful if card.name in loaded[card.rank] or recipient.unfit(card)]
     return [card for card in [*excluded, *filter(recipient.shadow_of, rivals)] if card.ambient]

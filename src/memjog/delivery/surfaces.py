@@ -35,7 +35,7 @@ def highest(offers: list[Offer]) -> list[Offer]:
     for offer in sorted(offers, key=lambda offer: (not offer.block, -offer.rung)):
         first = best.setdefault(offer.card.id, offer)
         first.rung = max(first.rung, offer.rung)
-    return sorted(best.values(), key=lambda o: (not o.block, o.card.tier, o.card.rank, -o.card.moment, o.card.name))
+    return sorted(best.values(), key=lambda o: (not o.block, o.card.tier, o.card.rank, -o.card.updated, o.card.name))
 
 
 def _occasions(catalog: Catalog, call: Call) -> Iterator[tuple[str, str]]:
@@ -89,14 +89,9 @@ def _read_by_cli(words: tuple[str, ...]) -> str:
 
 def _offers(recipient: Recipient, call: Call | None, on: str, text: str) -> list[Offer]:
     catalog = recipient.catalog
-    rows = catalog.db.execute(
-        "SELECT memory, pattern, rung, block, gate FROM surfaces"
-        f" WHERE event = ? AND folder IN ({catalog.within}) AND instr(?, needle)",
-        (on, text.casefold().encode("utf-8", "replace").decode().replace("\0", " ") or " "),
-    )
     evidence: dict[str, str] = {}
     found = []
-    for memory, pattern, rung, block, gate in rows.fetchall():
+    for memory, pattern, rung, block, gate in catalog.surfaces(on, text):
         if pattern not in evidence:
             evidence[pattern] = _evidence(call, on, pattern, text) if call else f"its `{on}` surface"
         if evidence[pattern] and recipient.passes(gate):

@@ -46,7 +46,7 @@ def keep(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory], *, dry
     if reason := _why_not_new(catalog, candidate, shown, waiting):
         return _dropped(candidate, reason)
     name = fold(f"{candidate.category}/{slug(candidate.title)}")
-    if catalog.cards("key = ?", name) or any(fold(memory.name) == name for memory in waiting):
+    if catalog.named(name) or any(fold(memory.name) == name for memory in waiting):
         candidate = replace(candidate, title="")  # named by its text, it shadows no memory and rivals no proposal
     named = fold(candidate.revises.removesuffix(".md"))
     target = next((memory for memory in shown if fold(memory.name) == named and _can_revise(workspace, memory)), None)
@@ -64,7 +64,7 @@ def _why_not_new(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory]
     home = catalog.workspace.home
     earlier = quotes.earlier(home, candidate.quote, candidate.text)
     for marks in [Marks.of(candidate.text), *earlier]:
-        twins = [card.name for card in catalog.cards("fingerprint = ?", marks.exact) if catalog.is_trusted(card)]
+        twins = [card.name for card in catalog.with_fingerprint(marks.exact) if catalog.is_trusted(card)]
         if same := twins + [memory.name for memory in shown if wording(memory.body) == marks.wording]:
             return f"it is already saved as {same[0]}"
         if any(wording(memory.body) == marks.wording for memory in waiting):

@@ -13,7 +13,7 @@ PINNED, PERSON, PREFERENCE, KNOWLEDGE = range(4)
 
 COLUMNS = (
     "id, folder, name, key, revision, preview, type, kind,"
-    " tier, ambient, listed, moment, length, gate, expires, superseded, edition"
+    " tier, ambient, listed, updated, length, gate, expires, superseded, edition"
 )
 
 
@@ -33,7 +33,7 @@ class Card:
     tier: int
     ambient: bool
     listed: bool
-    moment: float
+    updated: float
     length: int
     gate: str | None
     expires: float | None
@@ -43,7 +43,7 @@ class Card:
 
     def __init__(self, row: tuple[Any, ...], scope: Scope, rank: int) -> None:
         self.id, self.folder, self.name, self.key, self.revision, self.preview, self.type, self.kind = row[:8]
-        self.tier, self.ambient, self.listed, self.moment, self.length = row[8:13]
+        self.tier, self.ambient, self.listed, self.updated, self.length = row[8:13]
         self.gate, self.expires, self.superseded, self.edition = row[13:]
         self.scope = scope
         self.rank = rank
@@ -57,3 +57,7 @@ class Card:
     def version(self) -> str:
         """Stands for this memory with this text, whatever happens to the index."""
         return f"{self.scope.name} {self.name} {self.edition}"
+
+    @property
+    def moment(self) -> float:
+        return self.updated

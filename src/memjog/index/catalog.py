@@ -10,6 +10,7 @@ from contextlib import suppress
 from memjog.errors import MemjogError
 from memjog.index.cards import COLUMNS, Card
 from memjog.index.database import Index
+from memjog.memory.text import fold
 from memjog.store import sqlite
 from memjog.store.locks import is_busy
 
@@ -65,12 +66,15 @@ def with_catalog(
 
 
 class Catalog:
-    """Call `refresh` or `glance` before reading. `within` lists the scopes' numbers, for use in SQL."""
+    """Call `refresh` or `glance` before reading.
+
+    `db`, `places`, `within`, `folders` and `select` are for the queries in this package alone.
+    """
 
     def __init__(self, workspace: Workspace, scopes: Sequence[Scope], index: Index, deadline: float | None) -> None:
         self.workspace, self.scopes, self.db = workspace, scopes, index.db
         self._index, self._deadline = index, deadline
-        self._places: dict[int, tuple[Scope, int]] = {}
+        self.places: dict[int, tuple[Scope, int]] = {}
         self._trusted: bool | None = None
         self.within = ""
         self.digest = 0
@@ -92,29 +96,67 @@ class Catalog:
 
     def _follow(self, scopes: Iterable[Scope]) -> Catalog:
         self.backlog = sum(self._index.refresh(scope, self._deadline) for scope in scopes)
-        self._places, self.digest = {}, 0
+        self.places, self.digest = {}, 0
         for rank, scope in enumerate(self.scopes):
             folder, digest = self._index.folder(scope)
-            if folder and folder not in self._places:
-                self._places[folder] = scope, rank
+            if folder and folder not in self.places:
+                self.places[folder] = scope, rank
                 self.digest += digest
-        self.within = ", ".join(map(str, self._places))
+        self.within = ", ".join(map(str, self.places))
         return self
 
     def cards(self, where: str = "1", *parameters: object) -> list[Card]:
-        """Those for which an SQL condition on the `memories` table holds, in no set order."""
-        # The plus keeps SQLite from preferring a walk through the whole folder to the condition's own index.
-        sql = f"SELECT {COLUMNS} FROM memories WHERE +folder IN ({self.within}) AND {where}"
-        if where == "1":
-            sql = sql.replace("+folder", "folder")
-        places = self._places
-        return [Card(row, *places[row[1]]) for row in self.db.execute(sql, parameters)]
+        """Every memory, in no set order."""
+        return self.select(f"folder IN ({self.within}) AND {where}", *parameters)
+
+    def cards_in(self, keep: Callable[[Scope], object]) -> list[Card]:
+        """Every memory of the scopes that are kept."""
+        return self.select(f"folder IN ({self.folders(keep)})")
 
     def cards_by_id(self, ids: Iterable[int]) -> list[Card]:
         """In the order given, less those of other workspaces."""
         ids = list(ids)
-        found = {card.id: card for card in self.cards(f"id IN ({', '.join(map(str, ids))})")} if ids else {}
+        # The plus keeps SQLite from preferring a walk through the whole folder.
+        wanted = f"id IN (SELECT value FROM json_each(?)) AND +folder IN ({self.within})"
+        found = {card.id: card for card in self.select(wanted, json.dumps(ids))} if ids else {}
         return [found[id] for id in ids if id in found]
+
+    def named(self, name: str) -> list[Card]:
+        """The memory of this name in each scope that has one, whatever its letter case."""
+        return self.select(f"folder IN ({self.within}) AND key = ?", fold(name))
+
+    def with_fingerprint(self, fingerprint: str) -> list[Card]:
+        return self.select(f"folder IN ({self.within}) AND fingerprint = ?", fingerprint)
+
+    def count(self) -> int:
+        """How many memories are listed."""
+        return int(
+            self.db.execute(f"SELECT count(*) FROM memories WHERE folder IN ({self.within}) AND listed").fetchone()[0]
+        )
+
+    def surfaces(self, on: str, text: str) -> list[tuple[int, str, int, int, str | None]]:
+        """The memory's id, pattern, rung, block and gate of each surface on this event that the text might match."""
+        sql = (
+            "SELECT memory, pattern, rung, block, gate FROM surfaces"
+            f" WHERE event = ? AND folder IN ({self.within}) AND instr(?, needle)"
+        )
+        folded = text.casefold().encode("utf-8", "replace").decode().replace("\0", " ")
+        return self.db.execute(sql, (on, folded or " ")).fetchall()
+
+    def drop_missing(self) -> None:
+        """Forget every scope whose folder is gone, also those of other workspaces."""
+        from memjog.index import indexing
+
+        indexing.drop_missing(self.db)
+
+    def select(self, where: str, *parameters: object) -> list[Card]:
+        places = self.places
+        rows = self.db.execute(f"SELECT {COLUMNS} FROM memories WHERE {where}", parameters)
+        return [Card(row, *places[row[1]]) for row in rows]
+
+    def folders(self, keep: Callable[[Scope], object]) -> str:
+        """Like `within`, for some of the scopes."""
+        return ", ".join(str(folder) for folder, (scope, _) in self.places.items() if keep(scope))
 
     def by_name(self, cards: Iterable[Card]) -> list[Card]:
         """By scope and name, except that those with a position lead their category, in that order."""
@@ -126,10 +168,6 @@ class Catalog:
             return card.rank, key, positions.get(card.id, 0), card.name
 
         return sorted(cards, key=place)
-
-    def folders(self, keep: Callable[[Scope], object]) -> str:
-        """Like `within`, for some of the scopes."""
-        return ", ".join(str(folder) for folder, (scope, _) in self._places.items() if keep(scope))
 
     def body(self, card: Card) -> str:
         row = self.db.execute("SELECT body FROM records WHERE id = ?", (card.id,)).fetchone()
@@ -149,9 +187,11 @@ class Catalog:
 
     def problems(self) -> list[tuple[Scope, str, str]]:
         """The scope, path and fault of each file that cannot be read, or only in part."""
-        sql = f"SELECT folder, file, problem FROM files WHERE problem != '' AND +folder IN ({self.within})"
-        rows = self.db.execute(sql)
-        return [(self._places[f][0], self._places[f][0].path(os.fsdecode(file)), why) for f, file, why in rows]
+        rows = self.db.execute(
+            "SELECT folder, file, problem FROM files INDEXED BY problems"
+            f" WHERE problem != '' AND folder IN ({self.within or 0})"
+        )
+        return [(self.places[f][0], self.places[f][0].path(os.fsdecode(file)), why) for f, file, why in rows]
 
     def is_trusted(self, card: Card) -> bool:
         if not card.scope.repository:

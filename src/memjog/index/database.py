@@ -10,7 +10,7 @@ from contextlib import suppress
 from zlib import crc32
 
 from memjog import __version__
-from memjog.index import keywords
+from memjog.index.schema import SCHEMA
 from memjog.store import files, sqlite
 from memjog.store.caches import cache_folder
 from memjog.store.locks import is_busy, locked
@@ -20,28 +20,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.store.scope import Scope
 
-_SCHEMA = """
-CREATE TABLE folders (id INTEGER PRIMARY KEY AUTOINCREMENT, key UNIQUE, path, digest, times);
-CREATE TABLE files (folder, file, stamp, hint, problem, PRIMARY KEY (folder, file)) WITHOUT ROWID;
-CREATE INDEX problems ON files (problem) WHERE problem != '';
-CREATE TABLE memories (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
-    ambient, listed, moment, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
-    position, edition);
-CREATE INDEX memories_by_file ON memories (folder, file);
-CREATE INDEX memories_by_key ON memories (key, folder);
-CREATE INDEX memories_by_claim ON memories (folder, ambient, tier, listed, moment DESC, name);
-CREATE INDEX memories_by_category ON memories (folder, ambient, category);
-CREATE INDEX doubtful_memories ON memories (folder) WHERE gate IS NOT NULL OR expires IS NOT NULL OR superseded != '';
-CREATE INDEX memories_by_leaf ON memories (leaf);
-CREATE INDEX memories_by_title ON memories (title);
-CREATE INDEX memories_by_text ON memories (fingerprint);
-CREATE TABLE records (id INTEGER PRIMARY KEY, record, body);
-CREATE TABLE surfaces (
-    event, folder, memory, number, needle, pattern, rung, block, gate,
-    PRIMARY KEY (event, folder, memory, number)) WITHOUT ROWID;
-CREATE INDEX surfaces_by_memory ON surfaces (memory);
-"""
 _MOST_FOLDERS_TO_GLANCE_AT = 200
 
 
@@ -78,12 +56,11 @@ class Index:
 
     def prepare(self) -> None:
         """Create the tables if there are none. Raises DatabaseError if the file is of another release."""
-        schema = _SCHEMA + keywords.SCHEMA
-        version = crc32(f"{__version__}{schema}".encode()) >> 1
+        version = crc32(f"{__version__}{SCHEMA}".encode()) >> 1
         # Empty tables are not worth a wait for the disk: if a power cut tears them, they are made again.
         script = (
             "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
-            f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT; PRAGMA synchronous = NORMAL"
+            f"BEGIN; {SCHEMA}; PRAGMA user_version = {version}; COMMIT; PRAGMA synchronous = NORMAL"
         )
         if not self._path:
             self.db.executescript(script)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
-from memjog.index.keyword_updates import Batch
+from memjog.index.keyword_updates import KeywordChanges
 from memjog.memory import globs
 from memjog.memory.names import loose
 from memjog.memory.parsing import expiry, fingerprint, revision_of, timestamp
@@ -81,10 +81,10 @@ def _is_past(deadline: float | None) -> bool:
 
 
 @contextmanager
-def _transaction(db: sqlite3.Connection) -> Iterator[Batch]:
+def _transaction(db: sqlite3.Connection) -> Iterator[KeywordChanges]:
     db.execute("BEGIN IMMEDIATE")
     with db:
-        batch = Batch(db)
+        batch = KeywordChanges(db)
         yield batch
         batch.write()
 
@@ -118,7 +118,7 @@ def _load(scope: Scope, scan: Scan, files: list[str], hints: dict[str, str]) -> 
     yield from scope.load([file for file in files if file not in scan.problems], hints)
 
 
-def _remove(db: sqlite3.Connection, batch: Batch, folder: int, file: str) -> None:
+def _remove(db: sqlite3.Connection, batch: KeywordChanges, folder: int, file: str) -> None:
     place = (folder, os.fsencode(file))
     if mark := _stored_mark(db, folder, file):
         for (id,) in db.execute("SELECT id FROM memories WHERE folder = ? AND file = ?", place).fetchall():
@@ -130,7 +130,9 @@ def _remove(db: sqlite3.Connection, batch: Batch, folder: int, file: str) -> Non
         db.execute("UPDATE folders SET digest = digest - ? WHERE id = ?", (mark[0], folder))
 
 
-def _add(db: sqlite3.Connection, batch: Batch, folder: int, loaded: Loaded, mark: tuple[int, int], hint: str) -> None:
+def _add(
+    db: sqlite3.Connection, batch: KeywordChanges, folder: int, loaded: Loaded, mark: tuple[int, int], hint: str
+) -> None:
     file = os.fsencode(loaded.file)
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", (folder, file, *mark, printable(loaded.problem)))
     db.execute("UPDATE folders SET digest = digest + ? WHERE id = ?", (mark[0], folder))
@@ -160,7 +162,7 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
         "tier": _tier(memory),
         "ambient": int(memory.ambient),
         "listed": int(not is_listing(f"{memory.name}.md")),
-        "moment": _moment(memory, modified, position),
+        "updated": _updated(memory, modified, position),
         "position": position,
         "length": len(memory.body),
         "gate": _gate(memory.gate),
@@ -178,7 +180,7 @@ def _edition(memory: Memory) -> str:
     return revision_of(repr(said).encode(errors="replace"))
 
 
-def _moment(memory: Memory, modified: float, position: int | None) -> float:
+def _updated(memory: Memory, modified: float, position: int | None) -> float:
     """Files state whole seconds. Within one, a list's order or the file's own time tells which goes first."""
     stated = int(timestamp(memory.updated) or timestamp(memory.created) or modified)
     if position is not None:

@@ -28,12 +28,12 @@ _Term = tuple[str, int]
 _follower_code = lru_cache(maxsize=REMEMBERED_WORDS)(keywords.follower_code)
 
 
-class Batch:
+class KeywordChanges:
     """The changes of one transaction, gathered so that each term's postings are rewritten once."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._folders: dict[int, _Changes] = defaultdict(_Changes)
+        self._folders: dict[int, _FolderChanges] = defaultdict(_FolderChanges)
         self._removed: dict[tuple[int, str], int] = {}
         self.characters = 0
         """How much text has been added since the last `write`."""
@@ -41,7 +41,8 @@ class Batch:
     def add(self, id: int, folder: int, memory: Memory, hint: str) -> None:
         """`hint` is what MEMORY.md says of the memory, if that is not just its description."""
         head = "\n".join(map(one_line, [memory.name, memory.title, hint, memory.description, memory.when]))
-        self._db.execute("INSERT INTO texts (rowid, head, body) VALUES (?, ?, ?)", (id, head, memory.body))
+        sql = "INSERT INTO texts (rowid, head, body, folder) VALUES (?, ?, ?, ?)"
+        self._db.execute(sql, (id, head, memory.body, folder))
         self._folders[folder].add(id, head, memory.body)
         self.characters += len(head) + len(memory.body)
         # An edited memory takes over its vectors, so that only the passages that changed are embedded again.
@@ -50,7 +51,7 @@ class Batch:
 
     def remove(self, id: int) -> None:
         """Call it while the memory is still in the `memories` table."""
-        sql = "SELECT folder, name, head, body FROM memories JOIN texts ON texts.rowid = id WHERE id = ?"
+        sql = "SELECT memories.folder, name, head, body FROM memories JOIN texts ON texts.rowid = id WHERE id = ?"
         folder, name, head, body = self._db.execute(sql, (id,)).fetchone()
         self._db.execute("DELETE FROM texts WHERE rowid = ?", (id,))
         self._folders[folder].remove(id, head, body)
@@ -65,7 +66,7 @@ class Batch:
         self.characters = 0
 
 
-class _Changes:
+class _FolderChanges:
     """What is to change in one folder's postings."""
 
     def __init__(self) -> None:

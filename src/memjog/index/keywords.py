@@ -16,14 +16,6 @@ if TYPE_CHECKING:
 
     from memjog.index.catalog import Catalog
 
-# Any change to this text makes a new index. Raise the number when terms or their counts change.
-SCHEMA = """
--- terms 2
-CREATE TABLE postings (folder, word, memories, entries, UNIQUE (folder, word));
-CREATE VIRTUAL TABLE texts USING fts5 (head, body, tokenize = 'porter unicode61 remove_diacritics 2');
-CREATE TABLE vectors (memory INTEGER PRIMARY KEY, model, complete, marks, data);
-"""
-
 # An entry is a 64-bit number. From the top: the code of the word that follows, or 0 for the word alone;
 # the term's count, in eighths; and the passage, which is the memory's id and then a number within it.
 NUMBER_BITS = 9
@@ -83,6 +75,15 @@ def look_up(catalog: Catalog, terms: Collection[str]) -> tuple[int, dict[str, Po
                     postings = found.get(term) or found.setdefault(term, Postings())
                     postings.extend(own, min(memories, _memories_among(own)) if second else memories)
     return sum(memories for memories, _ in rows.get(EVERY_MEMORY, ())), found
+
+
+def commonest_starting_with(catalog: Catalog, start: str, most: int) -> list[str]:
+    """Longer words that start with this one, as `postgresql` does with `postgr`."""
+    sql = (
+        f"SELECT word FROM postings WHERE folder IN ({catalog.within}) AND word > ? AND word < ?"
+        " GROUP BY word ORDER BY sum(memories) DESC, word LIMIT ?"
+    )
+    return [word for (word,) in catalog.db.execute(sql, (start, start + "\U0010ffff", most))]
 
 
 def _memories_among(entries: Sequence[int]) -> int:

@@ -10,6 +10,7 @@ import functools
 from itertools import groupby, pairwise
 
 from memjog.index.stems import stem
+from memjog.memory.text import is_unspaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,11 +29,6 @@ STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 _LONGEST_WORD = 64  # a SHA-256 in hex; what is longer is data, and its start is enough to find it by
 REMEMBERED_WORDS = 10_000  # most of what any store says, in a few megabytes
 _SPACED = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) not in "+#"}
-# Thai and Lao, Myanmar, Khmer, kana, Han and Hangul: scripts in which a space does not end each word.
-_UNSPACED = (
-    *((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3005, 0x30FF)),
-    *((0x3400, 0x9FFF), (0xAC00, 0xD7AF), (0x20000, 0x323AF)),
-)
 
 
 def terms(text: str) -> tuple[list[str], list[str]]:
@@ -63,11 +59,6 @@ def is_pair(term: str) -> bool:
 def shown(term: str) -> str:
     """The term as a person is shown it."""
     return f'"{term}"' if is_pair(term) else term
-
-
-def is_unspaced(character: str) -> bool:
-    code = ord(character)
-    return code >= 0x0E00 and any(first <= code <= last for first, last in _UNSPACED)
 
 
 def passages(body: str, size: int) -> list[str]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
+from memjog.index import texts
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory
@@ -104,7 +105,7 @@ def _phrase_scores(catalog: Catalog, query: str, by_keywords: ranking.Ranking) -
     """For what is in double quotes, and for a query such as `NOT` that has nothing but stop words."""
     phrases = query.split('"')[1:-1:2] or ([] if by_keywords.words else [query])
     phrases = [phrase.strip() for phrase in phrases[:_MOST_PHRASES] if phrase.strip()]
-    return {id: _PHRASE_WEIGHT for phrase in phrases for id in ranking.having_phrase(catalog, phrase)}
+    return {id: _PHRASE_WEIGHT for phrase in phrases for id in texts.having_phrase(catalog, phrase)}
 
 
 def _meaning(catalog: Catalog, query: str) -> tuple[dict[int, float], set[int]]:
@@ -133,7 +134,7 @@ def _best(catalog: Catalog, scores: dict[int, float], filters: Filters, limit: i
             for card in cards
             if filters.admits(catalog, card)
         ]
-        admitted.sort(key=lambda pair: (-pair[0], pair[1].rank, -pair[1].moment, pair[1].name))
+        admitted.sort(key=lambda pair: (-pair[0], pair[1].rank, -pair[1].updated, pair[1].name))
         del admitted[limit:]
         if len(admitted) == limit and (not limit or not cards or admitted[-1][0] >= scores[cards[-1].id]):
             break

@@ -7,6 +7,7 @@ import time
 from itertools import islice
 
 from memjog.errors import InvalidError
+from memjog.index import texts
 from memjog.index.catalog import Catalog
 from memjog.memory import regexes
 from memjog.memory.text import shorten
@@ -30,8 +31,7 @@ class Grep:
 
     def counts(self, catalog: Catalog) -> dict[int, float]:
         """How often it matches each memory that it does match, name and description included."""
-        sql = f"SELECT id, head, body FROM memories JOIN texts ON texts.rowid = id WHERE folder IN ({catalog.within})"
-        counts = {id: len(self.spans(body)) + bool(self.spans(head)) for id, head, body in catalog.db.execute(sql)}
+        counts = {id: len(self.spans(body)) + bool(self.spans(head)) for id, head, body in texts.every_text(catalog)}
         return {id: count for id, count in counts.items() if count}
 
     def spans(self, text: str) -> list[tuple[int, int]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from memjog.errors import AmbiguousError, InvalidError, NotFoundError
+from memjog.index import names
 from memjog.memory.names import loose
 from memjog.memory.text import fold, printable, shorten
 from memjog.store.audience import Audience
@@ -19,12 +20,12 @@ def candidates(catalog: Catalog, name: str, scope: str | None = None) -> list[Ca
     name = name[2:-2] if name.startswith("[[") and name.endswith("]]") else name
     stem = name.removesuffix(".md")
     leaf = stem.rpartition("/")[2]
-    near = catalog.cards("(leaf = ? OR title = ?)", loose(leaf), loose(name))
+    titled = {card.id: card for card in names.with_title(catalog, loose(name))}
+    near = [*titled.values(), *(card for card in names.with_leaf(catalog, loose(leaf)) if card.id not in titled)]
     near = [card for card in near if scope in (None, card.scope.name, card.scope.address)]
     near = sorted(filter(catalog.is_visible, near), key=lambda card: (card.rank, card.name))
     if named := [card for card in near if card.key == fold(stem)]:
         return sorted(named, key=lambda card: (card.rank, card.name != stem))
-    titled = {card.id for card in catalog.cards("title = ?", loose(name))}
     return [card for card in near if card.id in titled or f"/{loose(card.name)}".endswith(f"/{loose(stem)}")]
 
 

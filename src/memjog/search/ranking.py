@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from memjog.index import keywords
 from memjog.index.catalog import Catalog
 from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK, Postings
-from memjog.index.terms import is_unspaced, shown, terms
+from memjog.index.terms import shown, terms
 
 _SATURATION = 2.5 * COUNT_UNIT
 _PAIR_WEIGHT = 0.4
@@ -56,16 +56,6 @@ def rank(catalog: Catalog, query: str) -> Ranking:
     return Ranking({id: totals[passage] / top for id, passage in best.items()}, matching, best, parts)
 
 
-def having_phrase(catalog: Catalog, phrase: str) -> set[int]:
-    """The memories that have these words in this order, stop words too."""
-    if any(map(is_unspaced, phrase)):  # FTS5 takes a whole Chinese sentence for one word
-        test, wanted = "instr(head, ?1) OR instr(body, ?1)", phrase
-    else:
-        test, wanted = "texts MATCH ?1", '"' + phrase.replace('"', " ") + '"'
-    sql = f"SELECT id FROM texts JOIN memories ON id = texts.rowid WHERE ({test}) AND +folder IN ({catalog.within})"
-    return {id for (id,) in catalog.db.execute(sql, (wanted,))}
-
-
 def _rarity(memories: int, size: int) -> float:
     """BM25's inverse document frequency, in the form that is never negative."""
     return math.log(1 + (size - memories + 0.5) / (memories + 0.5))
@@ -80,14 +70,7 @@ def _gains(postings: Postings, size: int, weight: float, memories: int = 0) -> d
 
 
 def _kin(catalog: Catalog, word: str) -> list[str]:
-    """Longer words that start with this one, as `postgresql` does with `postgr`; the commonest of them."""
-    if len(word) < _SHORTEST_PREFIX:
-        return []
-    sql = (
-        f"SELECT word FROM postings WHERE folder IN ({catalog.within}) AND word > ? AND word < ?"
-        f" GROUP BY word ORDER BY sum(memories) DESC, word LIMIT {_MOST_KIN}"
-    )
-    return [term for (term,) in catalog.db.execute(sql, (word, word + "\U0010ffff"))]
+    return keywords.commonest_starting_with(catalog, word, _MOST_KIN) if len(word) >= _SHORTEST_PREFIX else []
 
 
 def _word_gains(word: str, kin: list[str], found: dict[str, Postings], size: int) -> dict[int, float]:

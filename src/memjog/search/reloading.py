@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
-from memjog.index import indexing
 from memjog.index.catalog import Catalog
 
 Progress = Callable[[str, int, int], None]
@@ -27,10 +26,8 @@ class Reloaded:
 
 def reload(catalog: Catalog, progress: Progress | None) -> Reloaded:
     """The catalog has just been refreshed."""
-    indexing.drop_missing(catalog.db)
-    count = catalog.db.execute(
-        f"SELECT count(*) FROM memories WHERE folder IN ({catalog.within}) AND listed"
-    ).fetchone()[0]
+    catalog.drop_missing()
+    count = catalog.count()
     problems = tuple(f"{path}: {problem}" for _, path, problem in catalog.problems())
     if not catalog.workspace.settings.semantic:
         return Reloaded(count, problems)

@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection
 from itertools import chain
 from typing import NamedTuple
 
-from memjog.index.terms import is_unspaced, words
+from memjog.index.terms import words
 from memjog.memory.record import Memory
-from memjog.memory.text import one_line
+from memjog.memory.text import is_unspaced, one_line
 
 LENGTH = 200
 _LEAD = 30

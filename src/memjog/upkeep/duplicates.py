@@ -54,7 +54,7 @@ def duplicates(subjects: Sequence[Subject]) -> Iterator[Fault]:
     A memory is filed under the rarest of its terms that another has too, and compared only with the
     last few filed under the same ones, so the work for each is bounded.
     """
-    subjects = sorted((s for s in subjects if s.memory.body), key=lambda s: (s.card.moment, s.card.name))
+    subjects = sorted((s for s in subjects if s.memory.body), key=lambda s: (s.card.updated, s.card.name))
     words, samples = [], []
     for subject in subjects:
         singles, pairs = terms(subject.memory.body[:_MAX_TEXT])

@@ -7,6 +7,7 @@ import re
 
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
+from memjog.index.names import naming_others
 from memjog.memory import globs, names
 from memjog.memory.document import Document
 from memjog.memory.parsing import parse
@@ -26,11 +27,7 @@ class Move:
 
     def pointing(self) -> list[Card]:
         """The other memories that may point at it."""
-        where = (
-            "(superseded != '' OR id IN (SELECT memory FROM surfaces WHERE event = 'memory-read')"
-            " OR id IN (SELECT id FROM records WHERE instr(body, '[[') OR instr(body, '.md')))"
-        )
-        cards = self._catalog.cards(where)
+        cards = naming_others(self._catalog)
         return [card for card in cards if card.id != self._card.id and self._points_here(card)]
 
     def _points_here(self, card: Card) -> bool:

@@ -33,7 +33,7 @@ def unused(subjects: Sequence[Subject], workspace: Workspace) -> Iterator[Fault]
     applying = {scope.name for scope in workspace.scopes}
     for subject in subjects:
         card = subject.card
-        runs = len(times) - bisect.bisect(times, card.moment)
+        runs = len(times) - bisect.bisect(times, card.updated)
         could_be_given = card.scope.name in applying and not (card.gate or card.scope.source or subject.memory.shadowed)
         if runs >= _ENOUGH_RUNS and could_be_given and (card.scope.name, card.name) not in used:
             detail = f"None of the {runs} runs on record since it was written was given it."

@@ -1,0 +1,87 @@
+"""The queries behind a briefing and the news that follows it. Both draw on the ambient memories."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection
+
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
+    from memjog.store.scope import Scope
+
+
+def counts(catalog: Catalog) -> Counter[str]:
+    """How many ambient memories each category has."""
+    sql = f"SELECT category, count(*) FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1"
+    found: Counter[str] = Counter()
+    for category, count in catalog.db.execute(f"{sql} GROUP BY folder, ambient, category"):
+        found[category] += count
+    return found
+
+
+def foremost(catalog: Catalog, most: int) -> list[Card]:
+    """The newest ambient memories of each tier in each scope, a MEMORY.md's notes first."""
+    newest = "folder = ? AND ambient = 1 AND tier = ? ORDER BY listed, updated DESC, name LIMIT ?"
+    return [
+        card
+        for folder in catalog.places
+        for tier in (PINNED, PERSON, PREFERENCE, KNOWLEDGE)
+        for card in catalog.select(newest, folder, tier, most)
+    ]
+
+
+def conditional(catalog: Catalog) -> list[Card]:
+    """The memories that have a gate, an expiry or a successor."""
+    return catalog.select(
+        f"folder IN ({catalog.within}) AND (gate IS NOT NULL OR expires IS NOT NULL OR superseded != '')"
+    )
+
+
+def namesakes(catalog: Catalog) -> list[Card]:
+    """The memories whose name another scope has too."""
+    found: dict[int, Card] = {}
+    # The widest scope is usually much the largest, and this way it is never walked.
+    for folder in list(catalog.places)[:-1]:
+        others = ", ".join(str(other) for other in catalog.places if other != folder)
+        shared = (
+            "SELECT own.key FROM memories AS own CROSS JOIN memories AS other ON other.key = own.key"
+            f" WHERE own.folder = {folder} AND other.folder IN ({others})"
+        )
+        found |= {card.id: card for card in catalog.select(f"folder IN ({catalog.within}) AND key IN ({shared})")}
+    return list(found.values())
+
+
+def watched(catalog: Catalog) -> list[Card]:
+    """The ambient memories whose changes are news to a running agent: the personal and the linked."""
+    return catalog.select(_watched(catalog))
+
+
+def watched_editions(catalog: Catalog) -> set[str]:
+    return {edition for (edition,) in catalog.db.execute(f"SELECT edition FROM memories WHERE {_watched(catalog)}")}
+
+
+def editions(catalog: Catalog, keep: Callable[[Scope], object]) -> set[str]:
+    """Of every memory in the scopes that are kept."""
+    sql = f"SELECT edition FROM memories WHERE folder IN ({catalog.folders(keep)})"
+    return {edition for (edition,) in catalog.db.execute(sql)}
+
+
+def with_editions(catalog: Catalog, wanted: Collection[str]) -> list[Card]:
+    return catalog.select(f"folder IN ({catalog.within}) AND edition IN ({', '.join('?' * len(wanted))})", *wanted)
+
+
+def committed_revisions(catalog: Catalog) -> dict[int, str]:
+    """The revision of each memory that lies in the repository, by its id."""
+    folders = catalog.folders(lambda scope: scope.repository)
+    return dict(catalog.db.execute(f"SELECT id, revision FROM memories WHERE folder IN ({folders})"))
+
+
+def _watched(catalog: Catalog) -> str:
+    personal = f"SELECT id FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1 AND tier < {KNOWLEDGE}"
+    linked = f"SELECT id FROM memories WHERE folder IN ({catalog.folders(lambda scope: scope.source)}) AND ambient = 1"
+    return f"id IN ({personal} UNION ALL {linked})"

@@ -1,0 +1,34 @@
+"""The index's tables. Any change to this text makes a new index, so there are no migrations."""
+
+# Each look-up leads with its folder or is followed by it, so a call's cost follows its own scopes and no others.
+SCHEMA = """
+CREATE TABLE folders (id INTEGER PRIMARY KEY AUTOINCREMENT, key UNIQUE, path, digest, times);
+CREATE TABLE files (folder, file, stamp, hint, problem, PRIMARY KEY (folder, file)) WITHOUT ROWID;
+CREATE INDEX problems ON files (folder) WHERE problem != '';
+
+CREATE TABLE memories (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
+    ambient, listed, updated, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
+    position, edition);
+CREATE INDEX memories_by_file ON memories (folder, file);
+CREATE INDEX memories_by_key ON memories (folder, key);
+CREATE INDEX memories_by_leaf ON memories (folder, leaf);
+CREATE INDEX memories_by_title ON memories (folder, title);
+CREATE INDEX memories_by_text ON memories (folder, fingerprint);
+CREATE INDEX memories_by_claim ON memories (folder, ambient, tier, listed, updated DESC, name);
+CREATE INDEX memories_by_category ON memories (folder, ambient, category);
+CREATE INDEX conditional_memories ON memories (folder)
+    WHERE gate IS NOT NULL OR expires IS NOT NULL OR superseded != '';
+CREATE INDEX positioned_memories ON memories (folder) WHERE position IS NOT NULL;
+CREATE TABLE records (id INTEGER PRIMARY KEY, record, body);
+
+CREATE TABLE surfaces (
+    event, folder, memory, number, needle, pattern, rung, block, gate,
+    PRIMARY KEY (event, folder, memory, number)) WITHOUT ROWID;
+CREATE INDEX surfaces_by_memory ON surfaces (memory);
+
+-- terms 2: raise the number when terms or their counts change
+CREATE TABLE postings (folder, word, memories, entries, UNIQUE (folder, word));
+CREATE VIRTUAL TABLE texts USING fts5 (head, body, folder, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TABLE vectors (memory INTEGER PRIMARY KEY, model, complete, marks, data);
+"""
