@@ -287,12 +287,12 @@ def test_a_shell_is_matched_to_the_agent_whose_command_it_runs(send, home, monke
     send("claude", "PreToolUse", **theirs)
     send("claude", "PreToolUse", **calling("Bash", command="memjog add Builds are slow"))
     assert not any("Diffs" in path.read_text() for path in home.glob(".memjog/calls/*"))
-    assert hosts.in_shell() is None
+    assert callers.in_shell() is None
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "s")
     monkeypatch.setattr(sys, "argv", ["memjog", "add", "Diffs are long"])
-    assert hosts.in_shell() == ("claude", "s", "reviewer")
+    assert callers.in_shell() == ("claude", "s", "reviewer")
     send("claude", "PostToolUse", **theirs)
-    assert hosts.in_shell() == ("claude", "s", "")
+    assert callers.in_shell() == ("claude", "s", "")
 
 
 @pytest.mark.parametrize(
@@ -309,4 +309,4 @@ def test_a_shell_is_matched_to_the_agent_whose_command_it_runs(send, home, monke
 )
 def test_each_hosts_shell_is_known(monkeypatch, variable, host):
     monkeypatch.setenv(variable, "1")
-    assert hosts.in_shell()[0] == host
+    assert callers.in_shell()[0] == host

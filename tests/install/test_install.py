@@ -9,8 +9,9 @@ import pytest
 
 from memjog.api import install as setup
 from memjog.hosts import HOSTS
-from memjog.install.jsonc import Document
-from memjog.install.launch import Launch, is_hook_line
+from memjog.hosts.recipes import Launch
+from memjog.install.jsonc import JsonText
+from memjog.install.launch import is_hook_line, launch_of
 from tests.conftest import program
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell and permissions")
@@ -49,9 +50,9 @@ SETTINGS = {
 @pytest.fixture
 def install(home):
     def install(host, action=setup.install):
-        wiring = action(str(home / ".memjog"), host)
-        assert not wiring.error
-        return wiring
+        result = action(str(home / ".memjog"), host)
+        assert not result.error
+        return result
 
     return install
 
@@ -67,7 +68,7 @@ def tree(home):
 
 
 def parsed(path):
-    return Document(path.read_text("utf-8")).value
+    return JsonText(path.read_text("utf-8")).value
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -89,7 +90,7 @@ def test_ours_goes_in_once_after_theirs_and_nothing_else_changes(install, home, 
     path = write(home / ".claude/settings.json", THEIRS)
     install("claude")
     install("claude")
-    settings, before = parsed(path), Document(THEIRS).value
+    settings, before = parsed(path), JsonText(THEIRS).value
     theirs, ours = settings["hooks"]["PreToolUse"]
     assert theirs == THEIR_HOOK
     assert is_hook_line(ours["hooks"][0]["command"])
@@ -159,7 +160,7 @@ def test_a_bare_install_finds_the_hosts_and_says_what_is_left_to_do(run, home, w
     said = run("install", env=nowhere).stdout
     assert "approve memjog's hooks" in said
     assert "memjog config extract_model host" in said
-    assert [wiring["host"] for wiring in run("uninstall", "--json").json] == ["codex", "pi"]
+    assert [result["host"] for result in run("uninstall", "--json").json] == ["codex", "pi"]
     assert (home / ".codex").is_dir()
     run("install", "vim", status=2)
 
@@ -183,7 +184,7 @@ def test_a_moved_memjog_replaces_its_old_entries_and_keeps_the_persons_changes(i
     server = {"command": "/old/memjog", "args": ["mcp", "--tools", "fx"], "env": {"A": "b", "MEMJOG_HOME": "/old"}}
     write(home / ".claude.json", json.dumps({"mcpServers": {"memjog": server}}))
     install("claude")
-    line = Launch.of(str(home / ".memjog")).hook_line("claude")
+    line = launch_of(str(home / ".memjog")).hook_line("claude")
     assert parsed(home / ".claude/settings.json")["hooks"]["Stop"] == [{"hooks": [old | {"command": line}]}, THEIR_HOOK]
     server = parsed(home / ".claude.json")["mcpServers"]["memjog"]
     assert Path(server["command"]) == Path(program("memjog"))
@@ -202,7 +203,7 @@ def test_the_servers_options_are_kept_however_it_was_started(install, home, writ
     install(host)
     new = parsed(path)[key]["memjog"]
     words = [new["command"], *new["args"]] if "args" in new else new["command"]
-    assert words == [*Launch.of(str(home)).server, "--tools", "fx"]
+    assert words == [*launch_of(str(home)).server, "--tools", "fx"]
 
 
 def test_hooks_that_codex_approved_by_position_keep_it(install, uninstall, home):
@@ -265,7 +266,7 @@ def test_the_hook_line_works_from_an_awkward_place_and_is_harmless_once_that_is_
 
 def test_with_no_script_the_module_is_run_and_the_repository_cannot_shadow_it(home, write, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
-    launch = Launch.of(str(home / ".memjog"))
+    launch = launch_of(str(home / ".memjog"))
     write(home / "json.py", "raise SystemExit('shadowed')")
     done = subprocess.run([*launch.hook, "pi"], input=b'{"event": "start"}', capture_output=True)
     assert Path(launch.hook[0]) == Path(sys.executable)

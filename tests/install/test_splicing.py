@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memjog.install import toml_editing
-from memjog.install.jsonc import Document
+from memjog.install.jsonc import JsonText
 
 words = st.sampled_from(["a", "b", "hooks", "é🙂", "//", "/*", "*/", ",}", '"', "\\", "x y", ""])
 values = st.recursive(
@@ -48,12 +48,12 @@ def test_adding_then_removing_gives_back_every_byte(spelling, new, data):
     value, text = spelling
     path, container = data.draw(st.sampled_from(list(containers(value))))
     key = "memjog" if isinstance(container, dict) else len(container)
-    document = Document(text)
+    document = JsonText(text)
     assert document.value == value
 
     document.put((*path, key), new)
     container.update(memjog=new) if key == "memjog" else container.append(new)
-    assert Document(document.text).value == value
+    assert JsonText(document.text).value == value
     rest = iter(document.text)
     assert all(character in rest for character in text)
 
@@ -66,29 +66,29 @@ def test_removing_any_member_leaves_the_others(spelling, data):
     value, text = spelling
     if members := [(p, c, k) for p, c in containers(value) for k in (c if isinstance(c, dict) else range(len(c)))]:
         path, container, key = data.draw(st.sampled_from(members))
-        document = Document(text)
+        document = JsonText(text)
         document.remove((*path, key))
         del container[key]
-        assert Document(document.text).value == value
+        assert JsonText(document.text).value == value
 
 
 @given(st.dictionaries(words, values), values, st.sampled_from([None, 2, 4, "\t"]))
 def test_plain_json_stays_as_its_writer_would_have_it(value, new, indent):
     value = {"first": 1, **value}
-    document = Document(json.dumps(value, indent=indent, ensure_ascii=False))
+    document = JsonText(json.dumps(value, indent=indent, ensure_ascii=False))
     document.put(("memjog",), new)
     assert document.text == json.dumps({**value, "memjog": new}, indent=indent, ensure_ascii=False)
 
 
 def test_a_comment_stays_beside_what_it_is_about():
-    document = Document('{\n  "a": 1 // why\n}')
+    document = JsonText('{\n  "a": 1 // why\n}')
     document.put(("b",), 2)
     assert document.text == '{\n  "a": 1, // why\n  "b": 2\n}'
 
 
 @pytest.mark.parametrize("text", ['{\n  "a": "https://example.com" }', '{\n  "a": 1 /* one */ } /* two */\n'])
 def test_where_a_comment_begins_and_ends_is_not_guessed(text):
-    document = Document(text)
+    document = JsonText(text)
     document.put(("b",), 2)
     document.remove(("b",))
     assert document.text == text
@@ -97,12 +97,12 @@ def test_where_a_comment_begins_and_ends_is_not_guessed(text):
 @pytest.mark.parametrize("text", ["{", "{,}", '{"a": 1} x', "{'a': 1}", '{"a": 1 /* open', "[1,,]"])
 def test_what_is_not_json_is_refused(text):
     with pytest.raises(ValueError, match=r"line 1"):
-        Document(text)
+        JsonText(text)
 
 
 def test_a_removal_that_would_uncover_an_earlier_key_is_refused():
     with pytest.raises(ValueError, match="twice"):
-        Document('{"a": 1, "a": 2}').remove(("a",))
+        JsonText('{"a": 1, "a": 2}').remove(("a",))
 
 
 SERVER = {"command": 'C:\\it\'s "here"', "args": ["mcp"], "env": {"MEMJOG_HOME": "/é"}}

@@ -18,13 +18,12 @@ from memjog.api.extraction import Extraction
 from memjog.api.install import present_hosts
 from memjog.api.sources import Sources
 from memjog.errors import MemjogError
+from memjog.hosts.recipes import Recipe
 from memjog.index.catalog import Catalog
 from memjog.index.database import index_path
-from memjog.install import codex_approvals, probes, registrations
-from memjog.install.launch import Launch
-from memjog.install.parts import JsonPart
-from memjog.install.recipes import RECIPES, parts_of
-from memjog.install.registrations import Command, Registration
+from memjog.install import probes, registrations
+from memjog.install.launch import recipe_of
+from memjog.install.registrations import RegisteredCommand, Registration
 from memjog.memory.text import counted, shorten
 from memjog.store import faults
 from memjog.store.settings import DEFAULTS, TABLES, load_settings, settings_path
@@ -48,7 +47,7 @@ class Check:
 
 
 def examine(home: str, folder: str | None) -> Iterator[Check]:
-    """The memory in `home` as it is seen from `folder`, then each host, then the log that those trials add to."""
+    """The memory in `home` as it is seen from `folder`, then each host, then the log that trying them add to."""
     access = Access(home, Caller(), {"project": folder})
     yield _home(home)
     settings = _settings(home)
@@ -170,30 +169,31 @@ def _hosts(home: str) -> Iterator[Check]:
         yield Check("hosts", "warning", "No coding agent was found.", "Run `memjog install HOST`.")
 
 
-def _host(home: str, host: str, try_server: Callable[[Command], str]) -> list[Check]:
-    parts, reinstall = parts_of(host, Launch.of(home)), f"Run `memjog install {host}`."
-    found = registrations.read(host, parts)
+def _host(home: str, host: str, try_server: Callable[[RegisteredCommand], str]) -> list[Check]:
+    recipe, reinstall = recipe_of(host, home), f"Run `memjog install {host}`."
+    found, title = registrations.read(recipe), hosts.load(host).facts.title
     if not (found.hooks or found.servers):
-        return [Check(host, "warning", f"{RECIPES[host].title} is here, but memjog is not plugged into it.", reinstall)]
-    checks = [Check(host, "fault", detail, reinstall) for detail in _broken(host, found, try_server)]
+        return [Check(host, "warning", f"{title} is here, but memjog is not plugged into it.", reinstall)]
+    checks = [Check(host, "fault", detail, reinstall) for detail in _broken(recipe, found, try_server)]
     checks += [
         Check(host, "fault", f"`{key}` in {path} turns part of memjog off.", "Remove that setting.")
         for path, key in found.switched_off
     ]
-    if host == "codex" and isinstance(parts[0], JsonPart) and (events := codex_approvals.unapproved(parts[0])):
-        checks.append(Check(host, "fault", f"These hooks are not approved: {', '.join(events)}.", codex_approvals.STEP))
-    checks += [Check(host, "warning", f"{part.path} is from another release.", reinstall) for part in found.outdated]
+    if recipe.approval and found.unapproved:
+        detail = f"These hooks are not approved: {', '.join(found.unapproved)}."
+        checks.append(Check(host, "fault", detail, recipe.approval.step))
+    checks += [Check(host, "warning", f"{file.path} is from another release.", reinstall) for file in found.outdated]
     usual = os.path.abspath(os.path.expanduser("~/.memjog"))
     for other in sorted({command.home or usual for command in found.hooks | found.servers} - {home}):
         checks.append(Check(host, "warning", f"It uses the memory in {other}, and this shell {home}.", reinstall))
     return checks or [Check(host, "ok", "the hook gives a briefing, and the MCP server lists its tools")]
 
 
-def _broken(host: str, found: Registration, try_server: Callable[[Command], str]) -> Iterator[str]:
-    for part in found.missing:
-        yield f"{part.path} lacks some or all of: {part.purpose}."
+def _broken(recipe: Recipe, found: Registration, try_server: Callable[[RegisteredCommand], str]) -> Iterator[str]:
+    for file in found.missing:
+        yield f"{file.path} lacks some or all of: {file.purpose}."
     for hook in found.hooks:
-        if failure := probes.try_hook(host, hook.run, dict(hook.env)):
+        if failure := probes.try_hook(recipe.probe, hook.run, dict(hook.env)):
             yield f"The hook does not work: {failure}."
     for failure in filter(None, map(try_server, found.servers)):
         yield f"The MCP server does not work: {failure}."

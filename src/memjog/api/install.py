@@ -11,26 +11,24 @@ from typing import Any
 from memjog import hosts
 from memjog.errors import MemjogError
 from memjog.hosts.folders import settings_folder
-from memjog.install import codex_approvals, plans, registrations
-from memjog.install.launch import Launch
-from memjog.install.parts import JsonPart, OwnFile, Part
-from memjog.install.plans import Change, Found
-from memjog.install.recipes import RECIPES, parts_of
+from memjog.hosts.recipes import JsonFile, OwnFile, Recipe
+from memjog.install import host_files, launch, plans, registrations
+from memjog.install.plans import FileUpdate, Found
 from memjog.store import files
 
 
 @dataclass(frozen=True)
-class Wiring:
+class Installation:
     """What was done to one host. With an `error` it was refused. `todo` is left for the person."""
 
     host: str
-    changes: Sequence[Change] = ()
+    changes: Sequence[FileUpdate] = ()
     todo: Sequence[str] = field(default_factory=list)
     error: str = ""
 
     @property
     def title(self) -> str:
-        return RECIPES[self.host].title
+        return hosts.load(self.host).facts.title
 
     @property
     def changed(self) -> bool:
@@ -46,53 +44,54 @@ def present_hosts() -> list[str]:
     return [
         host
         for host in hosts.HOSTS
-        if os.path.isdir(settings_folder(host)) or any(map(shutil.which, RECIPES[host].programs))
+        if os.path.isdir(settings_folder(host)) or any(map(shutil.which, hosts.load(host).facts.programs))
     ]
 
 
-def install(home: str, host: str, *, dry_run: bool = False) -> Wiring:
-    """Wire a host to the memory in `home`. If one of its files cannot be changed, none is."""
-    launch, found = Launch.of(home), _found(home)
-    parts, before = parts_of(host, launch), dict(found)
+def install(home: str, host: str, *, dry_run: bool = False) -> Installation:
+    """Plug a host into the memory in `home`. If one of its files cannot be changed, none is."""
+    recipe, found = launch.recipe_of(host, home), _found(home)
+    before = dict(found)
     try:
-        changes = plans.adding(parts, found)
+        changes = plans.adding(recipe.files, found)
         if not dry_run:
             if found != before:
                 files.write_record(_record_path(home), {"found": found})
             plans.apply(changes, found)
     except MemjogError as error:
-        return Wiring(host, error=str(error))
-    return Wiring(host, changes, _todo(host, launch, parts, changes))
+        return Installation(host, error=str(error))
+    return Installation(host, changes, _todo(host, recipe, changes))
 
 
-def uninstall(home: str, host: str, *, dry_run: bool = False) -> Wiring:
+def uninstall(home: str, host: str, *, dry_run: bool = False) -> Installation:
     """Take out what `install` put in. Memories stay."""
     found = _found(home)
     try:
-        changes = plans.removing(parts_of(host, Launch.of(home)), found)
+        changes = plans.removing(launch.recipe_of(host, home).files, found)
         if not dry_run:
             plans.apply(changes, found)
     except MemjogError as error:
-        return Wiring(host, error=str(error))
-    return Wiring(host, changes)
+        return Installation(host, error=str(error))
+    return Installation(host, changes)
 
 
-def _todo(host: str, launch: Launch, parts: Sequence[Part], changes: Sequence[Change]) -> list[str]:
-    recipe, hooks = RECIPES[host], parts[0]
+def _todo(host: str, recipe: Recipe, changes: Sequence[FileUpdate]) -> list[str]:
+    facts, found = hosts.load(host).facts, registrations.read(recipe)
+    updates = list(zip(recipe.files, changes, strict=True))
     todo = [
-        f"{part.path} is not memjog's, so it was left alone. To get {part.purpose}, move it away and run this again."
-        for part, change in zip(parts, changes, strict=True)
-        if isinstance(part, OwnFile) and not part.is_in(change.new or "")
+        f"{file.path} is not memjog's, so it was left alone. To get {file.purpose}, move it away and run this again."
+        for file, change in updates
+        if isinstance(file, OwnFile) and not host_files.is_in(file, change.new or "")
     ]
-    switches = registrations.read(host, parts).switched_off
-    todo += [f"`{setting}` in {path} keeps memjog from running. Take that setting out." for path, setting in switches]
-    if any(change.action != "unchanged" for change in changes):
-        todo.append(f"Restart {recipe.title} if it is running.")
-    if host == "codex" and isinstance(hooks, JsonPart):
-        todo += [codex_approvals.STEP] * bool(changes[0].action != "unchanged" or codex_approvals.unapproved(hooks))
-    if not recipe.tried:
-        todo.append(f"This follows {recipe.title}'s documentation and has not been tried on it: check `memjog why`.")
-    if launch.is_temporary:
+    todo += [f"`{key}` in {path} keeps memjog from running. Take that setting out." for path, key in found.switched_off]
+    changed = [file for file, change in updates if change.action != "unchanged"]
+    if changed:
+        todo.append(f"Restart {facts.title} if it is running.")
+    if recipe.approval and (found.unapproved or any(isinstance(file, JsonFile) and file.hooks for file in changed)):
+        todo.append(recipe.approval.step)
+    if not facts.tried:
+        todo.append(f"This follows {facts.title}'s documentation and has not been tried on it: check `memjog why`.")
+    if launch.is_temporary():
         todo.append("memjog is running from a cache that will be cleaned out. Install it for good and run this again.")
     return todo
 

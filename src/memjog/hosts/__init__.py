@@ -1,46 +1,51 @@
-"""The coding agents that memjog plugs into: a module for each, named in `HOSTS`.
-
-These modules are on the hook's path. What only `install` and `doctor` need is in `wiring`.
-"""
+"""The coding agents that memjog plugs into: a folder for each name in `host_names`, holding what `protocol` says."""
 
 from __future__ import annotations
 
+import os
 import sys
 
 from memjog.errors import InvalidError
+from memjog.host_names import HOSTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any, Protocol
+    from typing import Any
 
-    from memjog.delivery.events import Delivery, Event
+    from memjog.hosts.protocol import Host
 
-    class Host(Protocol):
-        def decode(self, payload: Mapping[str, Any]) -> Event | None:
-            """The event that a hook payload stands for; None if it is none of memjog's business."""
+__all__ = ["HOSTS", "load", "readers"]
 
-        def reply(self, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
-            """What the hook prints."""
-
-        def loads(self, path: str, folder: str) -> bool:
-            """Whether the host, working in `folder`, loads this instruction file by itself."""
+_MODULE_OF = {"facts": "", "decode": ".hook", "reply": ".hook", "loads": ".hook", "recipe": ".recipe"}
 
 
-HOSTS = ("claude", "codex", "gemini", "pi", "opencode", "cursor", "copilot")
+class _Folder:
+    """A host's folder as one object. A file is imported when it is first needed, so the hook pays for its own alone."""
+
+    def __init__(self, name: str) -> None:
+        self._package = f"{__name__}.{name}"
+
+    def __getattr__(self, member: str) -> Any:
+        if member not in _MODULE_OF:
+            raise AttributeError(member)
+        return getattr(self._import(_MODULE_OF[member]), member)
+
+    @property
+    def reader(self) -> Any:
+        folder = os.path.dirname(self._import("").__file__)
+        return self._import(".transcripts") if os.path.exists(os.path.join(folder, "transcripts.py")) else None
+
+    def _import(self, module: str) -> Any:
+        __import__(self._package + module)
+        return sys.modules[self._package + module]
 
 
 def load(name: str) -> Host:
     if name not in HOSTS:
         raise InvalidError(f"There is no host `{name[:40]}`. The hosts are {', '.join(HOSTS)}.")
-    module = f"{__name__}.{name}.hook"
-    __import__(module)
-    host: Any = sys.modules[module]
-    return host  # type: ignore[no-any-return]
+    return _Folder(name)
 
 
-def in_shell() -> tuple[str, str, str] | None:
-    """The host, session and agent whose shell this process runs in, as far as they are known; None for a person's."""
-    from memjog.hosts import callers
-
-    return callers.in_shell()
+def readers() -> dict[str, Any]:
+    """The transcript readers of the hosts that have one, by the host's name."""
+    return {name: reader for name in HOSTS if (reader := load(name).reader)}

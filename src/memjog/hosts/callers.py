@@ -13,6 +13,7 @@ import time
 from contextlib import suppress
 from zlib import crc32
 
+from memjog import hosts
 from memjog.errors import MemjogError
 from memjog.hosts.payloads import OWN_CALL, own_call, text
 from memjog.store import files
@@ -24,16 +25,6 @@ if TYPE_CHECKING:
 
     from memjog.delivery.events import Event
 
-_SHELLS = {
-    "codex": (("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"), ("CODEX_SESSION_ID", "CODEX_THREAD_ID")),
-    "gemini": (("GEMINI_CLI",), ("GEMINI_SESSION_ID",)),
-    "pi": (("PI_CODING_AGENT", "PI_SESSION_ID"), ("PI_SESSION_ID",)),
-    "opencode": (("OPENCODE",), ()),
-    "claude": (("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"), ("CLAUDE_CODE_SESSION_ID",)),
-    "cursor": (("CURSOR_AGENT",), ()),
-    "copilot": (("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), ("COPILOT_AGENT_SESSION_ID",)),
-}
-"""For each host, the variables that mark its shell, and those that name the session."""
 _LIFETIME_SECONDS = 1_800
 """Long enough for a permission prompt to be answered. A call that is refused there leaves its note behind."""
 
@@ -60,7 +51,7 @@ def identify(
     home: str, *, client: str, meta: Mapping[str, Any], tool: str, arguments: Mapping[str, Any]
 ) -> tuple[str, str, str]:
     """The host, session and agent behind an MCP call, as far as they are known. `client` is the name that it gave."""
-    host = next((host for host in _SHELLS if host in re.findall("[a-z]+", client.lower())), "")
+    host = next((host for host in hosts.HOSTS if host in re.findall("[a-z]+", client.lower())), "")
     call_id, call = text(meta, "claudecode/toolUseId", "callId"), _checksum(own_call(tool, arguments))
     notes = _open_notes(home)
     by_id = [note for note in notes if call_id and note["id"] == call_id]
@@ -78,8 +69,12 @@ def identify(
 
 
 def in_shell() -> tuple[str, str, str] | None:
-    """One agent may run inside another, so that both have marked the shell: the note tells which is calling."""
-    sessions = {host: text(os.environ, *ids) for host, (marks, ids) in _SHELLS.items() if text(os.environ, *marks)}
+    """The host, session and agent whose shell this process runs in, as far as they are known; None for a person's.
+
+    One agent may run inside another, so that both have marked the shell: the note tells which is calling.
+    """
+    shells = {host: hosts.load(host).facts.shell for host in hosts.HOSTS}
+    sessions = {host: text(os.environ, *s.session) for host, s in shells.items() if text(os.environ, *s.marks)}
     if not sessions:
         return None
     notes = [
@@ -90,8 +85,8 @@ def in_shell() -> tuple[str, str, str] | None:
     call_id, words = os.environ.get("CODEX_TOOL_CALL_ID"), _word_marks(" ".join(sys.argv[1:]))
     if notes:
         return _caller(min(notes, key=lambda note: (note["id"] != call_id, len(words.difference(note["words"])))))
-    host, session = next(iter(sessions.items()))
-    return host, session, ""
+    host = max(sessions, key=lambda host: shells[host].precedence)
+    return host, sessions[host], ""
 
 
 def _open_notes(home: str) -> list[dict[str, Any]]:
@@ -115,7 +110,7 @@ def _caller(note: Mapping[str, Any]) -> tuple[str, str, str]:
 
 
 def _word_marks(command: str) -> set[int]:
-    """Ten bits a word: enough to tell two commands apart, and too few to give a word away."""
+    """A number below 1,024 for each word: enough to tell two commands apart, and too little to recover a secret."""
     return {_checksum(word) & 0x3FF for word in re.findall(r"\w+", command)}
 
 

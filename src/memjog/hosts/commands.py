@@ -7,6 +7,7 @@ import re
 DESCRIPTION = "Show, add to, clear or reload your memory"
 HINT = "show [SCOPE] | add [CATEGORY] TEXT | clear [CATEGORY] | reload"
 RESULT = "Result of the memjog command:"
+PURPOSE = "the /memjog command"
 
 _OPENING = "(The person typed the memjog command above."
 BY_THE_MODEL = (

@@ -4,22 +4,12 @@ from __future__ import annotations
 
 import os
 
+from memjog import hosts
 from memjog.store.files import is_inside
-
-_FOLDERS = {
-    "claude": ("CLAUDE_CONFIG_DIR", "~/.claude", ""),
-    "codex": ("CODEX_HOME", "~/.codex", ""),
-    "gemini": ("GEMINI_CLI_HOME", "~", ".gemini"),
-    "pi": ("PI_CODING_AGENT_DIR", "~/.pi/agent", ""),
-    "opencode": ("XDG_CONFIG_HOME", "~/.config", "opencode"),
-    "cursor": ("", "~/.cursor", ""),
-    "copilot": ("COPILOT_HOME", "~/.copilot", ""),
-}
 
 
 def settings_folder(host: str) -> str:
-    variable, usual, inside = _FOLDERS[host]
-    return os.path.abspath(os.path.join(os.path.expanduser(os.environ.get(variable) or usual), inside))
+    return hosts.load(host).facts.settings.path()
 
 
 def is_global(path: str, host: str) -> bool:
@@ -33,7 +23,7 @@ def is_above(path: str, folder: str) -> bool:
 
 def is_on_the_way(path: str, folder: str) -> bool:
     """Whether the file lies above the folder, or anywhere below it but in some host's own settings."""
-    below = is_inside(path, os.path.realpath(folder)) and not any(is_global(path, host) for host in _FOLDERS)
+    below = is_inside(path, os.path.realpath(folder)) and not any(is_global(path, host) for host in hosts.HOSTS)
     return below or is_above(path, folder)
 
 

@@ -33,7 +33,7 @@ class _Member:
     end: int
 
 
-class Document:
+class JsonText:
     """`text` and the `value` that it parses to, kept in step. Text that does not parse is a ValueError."""
 
     def __init__(self, text: str) -> None:

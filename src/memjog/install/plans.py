@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memjog.errors import ConflictError, InvalidError, MemjogError
-from memjog.install.entries import NAME
-from memjog.install.parts import Part
+from memjog.hosts.recipes import NAME, HostFile
+from memjog.install import host_files
 from memjog.redaction import redact
 from memjog.store import files
 
-Action = Literal["created", "updated", "removed", "unchanged"]
+Effect = Literal["created", "updated", "removed", "unchanged"]
 Found = dict[str, list[str]]
 """By path, the files and folders that were empty before memjog, and in a file, the places that were."""
 
@@ -23,7 +23,7 @@ _ITSELF = "."
 
 
 @dataclass(frozen=True)
-class Change:
+class FileUpdate:
     """`old` and `new` are None where there is no file."""
 
     path: str
@@ -32,7 +32,7 @@ class Change:
     new: str | None
 
     @property
-    def action(self) -> Action:
+    def action(self) -> Effect:
         if self.old == self.new:
             return "unchanged"
         return "created" if self.old is None else "removed" if self.new is None else "updated"
@@ -47,41 +47,41 @@ class Change:
         return {"path": self.path, "purpose": self.purpose, "action": self.action, "diff": self.diff}
 
 
-def adding(parts: Sequence[Part], found: Found) -> list[Change]:
-    """The changes that wire a host. `found` takes note of what a later removal must leave."""
+def adding(wanted: Sequence[HostFile], found: Found) -> list[FileUpdate]:
+    """The changes that plug a host in. `found` takes note of what a later removal must leave."""
     changes = []
-    for part in parts:
+    for file in wanted:
         try:
-            old = read(part.path)
-            new = part.added(old or "")
-            _check_writable(part.path, old, new)
+            old = read(file.path)
+            new = host_files.added(file, old or "")
+            _check_writable(file.path, old, new)
         except (ValueError, RecursionError, OSError) as error:
-            step = f"Mend it and run this again, or add this to it yourself:\n\n{part.snippet()}"
-            raise InvalidError(f"{part.path} cannot be changed: {cause(error)}. {step}") from None
-        if NAME not in (old or "") or not part.is_in(old or ""):
-            _note_found(part, old, found)
-        changes.append(Change(part.path, part.purpose, old, new))
+            step = f"Mend it and run this again, or add this to it yourself:\n\n{host_files.added(file, '')}"
+            raise InvalidError(f"{file.path} cannot be changed: {cause(error)}. {step}") from None
+        if NAME not in (old or "") or not host_files.is_in(file, old or ""):
+            _note_found(file, old, found)
+        changes.append(FileUpdate(file.path, file.purpose, old, new))
     return changes
 
 
-def removing(parts: Sequence[Part], found: Found) -> list[Change]:
+def removing(wanted: Sequence[HostFile], found: Found) -> list[FileUpdate]:
     changes = []
-    for part in parts:
-        kept = found.get(part.path, [])
+    for file in wanted:
+        kept = found.get(file.path, [])
         try:
-            old = new = read(part.path)
+            old = new = read(file.path)
             if old and NAME in old:
-                new = part.removed(old, kept)
-                new = new if new or _ITSELF in kept or os.path.islink(part.path) else None
-            _check_writable(part.path, old, new)
+                new = host_files.removed(file, old, kept)
+                new = new if new or _ITSELF in kept or os.path.islink(file.path) else None
+            _check_writable(file.path, old, new)
         except (ValueError, RecursionError, OSError) as error:
-            step = f"Mend it and run this again, or take memjog's {part.purpose} out of it yourself."
-            raise InvalidError(f"{part.path} cannot be changed: {cause(error)}. {step}") from None
-        changes.append(Change(part.path, part.purpose, old, new))
+            step = f"Mend it and run this again, or take memjog's {file.purpose} out of it yourself."
+            raise InvalidError(f"{file.path} cannot be changed: {cause(error)}. {step}") from None
+        changes.append(FileUpdate(file.path, file.purpose, old, new))
     return changes
 
 
-def apply(changes: Sequence[Change], found: Found) -> None:
+def apply(changes: Sequence[FileUpdate], found: Found) -> None:
     """A link stays a link, and a file keeps its permissions. A new one is for its owner alone."""
     for change in (change for change in changes if change.action != "unchanged"):
         if read(change.path) != change.old:
@@ -130,13 +130,13 @@ def _nearest_folder(path: str) -> str:
     return folder if os.path.isdir(folder) or folder == path else _nearest_folder(folder)
 
 
-def _note_found(part: Part, old: str | None, found: Found) -> None:
+def _note_found(file: HostFile, old: str | None, found: Found) -> None:
     if old is None:
-        if not os.listdir(folder := _nearest_folder(part.path)):
+        if not os.listdir(folder := _nearest_folder(file.path)):
             found[folder] = [_ITSELF]
-        found.pop(part.path, None)
-    elif places := part.found(old) + [_ITSELF] * (not old):
-        found[part.path] = places
+        found.pop(file.path, None)
+    elif places := host_files.empty_places(file, old) + [_ITSELF] * (not old):
+        found[file.path] = places
 
 
 def _remove_empty_folders(folder: str, found: Found) -> None:

@@ -1,4 +1,4 @@
-"""Running what a host has registered, as the host would. Each trial returns what went wrong, or nothing."""
+"""Running what a host has registered, as the host would. Each probe returns what went wrong, or nothing."""
 
 from __future__ import annotations
 
@@ -13,28 +13,19 @@ from typing import IO, Any
 
 from memjog.delivery.frame import OPEN
 from memjog.hosts.payloads import table
-from memjog.install.launch import GUARD
+from memjog.hosts.recipes import GUARD
 from memjog.memory.text import shorten
 
 _SECONDS = 60
-_BRIEFING_EVENTS: dict[str, dict[str, Any]] = {
-    "claude": {"hook_event_name": "SessionStart"},
-    "codex": {"hook_event_name": "SessionStart"},
-    "gemini": {"hook_event_name": "BeforeAgent"},
-    "pi": {"event": "start"},
-    "opencode": {"event": "start"},
-    "cursor": {"hook_event_name": "sessionStart"},
-    "copilot": {"source": "startup"},
-}
 _CLIENT = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}}
 
 
-def try_hook(host: str, command: str | Sequence[str], env: Mapping[str, str]) -> str:
+def try_hook(probe: Mapping[str, Any], command: str | Sequence[str], env: Mapping[str, str]) -> str:
     """Ask for a briefing with no session, which leaves no receipts, outside any project, which uses up no news."""
     if isinstance(command, str):  # without its guard, so that it can say what is wrong
         command = ["sh", "-c", command.removesuffix(GUARD)]
     with tempfile.TemporaryDirectory() as folder:
-        payload = json.dumps({**_BRIEFING_EVENTS[host], "cwd": folder}).encode()
+        payload = json.dumps({**probe, "cwd": folder}).encode()
         try:
             done = subprocess.run(
                 command, input=payload, capture_output=True, cwd=folder, env=_environment(env), timeout=_SECONDS

@@ -4,28 +4,20 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from memjog.errors import InvalidError
+from memjog.hosts import payloads
 from memjog.hosts.payloads import table
-from memjog.install import jsonc, plans, toml_editing
-from memjog.install.entries import NAME, Server
-from memjog.install.parts import JsonPart, OwnFile, Part, TomlPart
-
-_SWITCHES: dict[str, list[tuple[tuple[str, ...], bool | str]]] = {
-    "claude": [(("disableAllHooks",), True)],
-    "codex": [(("features", "hooks"), False), (("mcp_servers", NAME, "enabled"), False)],
-    "gemini": [(("hooksConfig", "enabled"), False), (("hooksConfig", "disabled"), NAME), (("mcp", "excluded"), NAME)],
-    "pi": [(("mcpServers", NAME, "enabled"), False)],
-    "opencode": [(("mcp", NAME, "enabled"), False)],
-}
-"""For each host, the settings that turn the hooks or the server off, and the value or list item that does it."""
+from memjog.hosts.recipes import NAME, HostFile, JsonFile, OwnFile, Recipe, RegisteredHook, ServerEntry, TomlFile
+from memjog.install import entries, host_files, plans, toml_editing
 
 
 @dataclass(frozen=True)
-class Command:
+class RegisteredCommand:
     """A line for a shell, or a program and its arguments."""
 
     run: str | tuple[str, ...]
@@ -43,48 +35,73 @@ class Command:
 
 @dataclass
 class Registration:
-    hooks: set[Command] = field(default_factory=set)
-    servers: set[Command] = field(default_factory=set)
-    missing: list[Part] = field(default_factory=list)
-    outdated: list[Part] = field(default_factory=list)
+    handlers: list[RegisteredHook] = field(default_factory=list)
+    hooks: set[RegisteredCommand] = field(default_factory=set)
+    servers: set[RegisteredCommand] = field(default_factory=set)
+    missing: list[HostFile] = field(default_factory=list)
+    outdated: list[HostFile] = field(default_factory=list)
     switched_off: list[tuple[str, str]] = field(default_factory=list)
     """Each a file, and the setting in it."""
+    unapproved: list[str] = field(default_factory=list)
+    """The events whose hook the host would skip."""
 
 
-def read(host: str, parts: Sequence[Part]) -> Registration:
-    registration = Registration()
-    for part in parts:
-        try:
-            _read_part(host, part, plans.read(part.path) or "", registration)
-        except (ValueError, RecursionError, OSError) as error:
-            raise InvalidError(f"{part.path} cannot be read: {plans.cause(error)}.") from None
-    return registration
+def read(recipe: Recipe) -> Registration:
+    found = Registration()
+    for file in recipe.files:
+        with _text_of(file.path) as text:
+            if isinstance(file, OwnFile):
+                _read_own_file(file, text, found)
+            else:
+                _read_settings(recipe, file, text, found)
+    if approval := recipe.approval:
+        with _text_of(approval.file) as text:
+            settings = toml_editing.parse(text)
+        found.unapproved = [hook.event for hook in found.handlers if not approval.is_given(hook, settings)]
+    return found
 
 
-def _read_part(host: str, part: Part, text: str, registration: Registration) -> None:
-    if not part.is_in(text) and not (isinstance(part, OwnFile) and text.strip()):
-        registration.missing.append(part)
-    if isinstance(part, OwnFile):
-        if part.is_in(text) and (line := re.search(r"^const MEMJOG = (.*);$", text, re.MULTILINE)):
-            settings = table(line[1])
-            registration.hooks.add(_command(settings.get("hook"), settings.get("env")))
-            if text[line.end() + 1 :] != part.text.partition(";\n")[2]:
-                registration.outdated.append(part)
-        return
-    if isinstance(part, JsonPart):
-        document = jsonc.Document("{}" if jsonc.is_blank(text) else text)
-        registration.hooks.update(Command(line) for hook in part.hooks for line in hook.lines(document))
-        values, servers = document.value, [entry for entry in part.entries if isinstance(entry, Server)]
+@contextmanager
+def _text_of(path: str) -> Iterator[str]:
+    try:
+        yield plans.read(path) or ""
+    except (ValueError, RecursionError, OSError) as error:
+        raise InvalidError(f"{path} cannot be read: {plans.cause(error)}.") from None
+
+
+def _read_own_file(file: OwnFile, text: str, found: Registration) -> None:
+    if not text.strip():
+        found.missing.append(file)
+    elif host_files.is_in(file, text) and (line := re.search(r"^const MEMJOG = (.*);$", text, re.MULTILINE)):
+        settings = table(line[1])
+        found.hooks.add(_command(settings.get("hook"), settings.get("env")))
+        if text[line.end() + 1 :] != file.text.partition(";\n")[2]:
+            found.outdated.append(file)
+
+
+def _read_settings(recipe: Recipe, file: JsonFile | TomlFile, text: str, found: Registration) -> None:
+    if not host_files.is_in(file, text):
+        found.missing.append(file)
+    if isinstance(file, JsonFile):
+        document = host_files.parsed(text)
+        values, servers = document.value, file.servers
+        for hook in file.hooks:
+            for place in entries.places(hook, document):
+                handler, group = document.get(place), document.get(place[:3])
+                found.handlers.append(RegisteredHook(file.path, hook.event, place, handler, group))
+                found.hooks.add(RegisteredCommand(payloads.text(handler, *entries.LINE_KEYS)))
     else:
-        assert isinstance(part, TomlPart)
-        values, servers = toml_editing.parse(text), [part.server]
-    for server in servers:
-        if entry := table(_at(values, (server.key, NAME))):
-            words = [*_words(entry.get("command")), *_words(entry.get("args"))]
-            registration.servers.add(_command(words, entry.get(server.env_key)))
-    for key, off in _SWITCHES.get(host, []):
-        if (value := _at(values, key)) is off or off in _words(value):
-            registration.switched_off.append((part.path, ".".join(key)))
+        values, servers = toml_editing.parse(text), [file.server]
+    found.servers.update(filter(None, (_server(server, values) for server in servers)))
+    for switch in recipe.switches:
+        if (value := _at(values, switch.path)) is switch.value or switch.value in _words(value):
+            found.switched_off.append((file.path, ".".join(switch.path)))
+
+
+def _server(server: ServerEntry, values: object) -> RegisteredCommand | None:
+    if not (entry := table(_at(values, (server.key, NAME)))):
+        return None
+    return _command([*_words(entry.get("command")), *_words(entry.get("args"))], entry.get(server.env_key))
 
 
 def _at(values: object, path: Sequence[str]) -> object:
@@ -97,5 +114,6 @@ def _words(value: Any) -> list[str]:
     return [str(word) for word in value] if isinstance(value, list) else [value] if isinstance(value, str) else []
 
 
-def _command(words: object, env: object) -> Command:
-    return Command(tuple(_words(words)) or ("",), tuple((name, str(value)) for name, value in table(env).items()))
+def _command(words: object, env: object) -> RegisteredCommand:
+    variables = tuple((name, str(value)) for name, value in table(env).items())
+    return RegisteredCommand(tuple(_words(words)) or ("",), variables)

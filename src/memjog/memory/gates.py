@@ -10,6 +10,7 @@ import math
 import operator
 
 from memjog.errors import InvalidError
+from memjog.host_names import HOSTS
 from memjog.memory import regexes
 
 TYPE_CHECKING = False
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
 FIELDS = ("host", "agent", "profile", "branch", "depth")
-HOSTS = ("claude", "codex", "gemini", "pi", "opencode", "cursor", "copilot")
 
 _CROUTER_FIELDS = {"kind": "agent", "orchestration.depth": "depth"}
 _COMPARISONS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}

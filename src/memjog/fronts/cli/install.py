@@ -9,11 +9,12 @@ from contextlib import suppress
 import click
 
 from memjog.api import Memjog, install
-from memjog.api.install import Wiring
+from memjog.api.install import Installation
 from memjog.errors import MemjogError, NotFoundError
 from memjog.fronts.cli.options import json_option, open_memjog
 from memjog.fronts.cli.output import print_diff, print_json, say, warn
-from memjog.hosts import HOSTS, in_shell
+from memjog.host_names import HOSTS
+from memjog.hosts.callers import in_shell
 
 _hosts_argument = click.argument("names", metavar="[HOST...]", nargs=-1, type=click.Choice(HOSTS, case_sensitive=False))
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
@@ -33,11 +34,11 @@ def install_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> Non
     memjog = open_memjog()
     if not (chosen := names or install.present_hosts()):
         raise NotFoundError(f"No coding agent was found here. Name one: memjog install {'|'.join(HOSTS)}")
-    wirings = [install.install(memjog.home, host, dry_run=dry_run) for host in dict.fromkeys(chosen)]
-    _report(wirings, "already set up", dry_run, as_json)
-    if not (dry_run or as_json) and (wired := [wiring.host for wiring in wirings if wiring.changed]):
-        _offer_extras(memjog, wired)
-    _exit(wirings)
+    results = [install.install(memjog.home, host, dry_run=dry_run) for host in dict.fromkeys(chosen)]
+    _report(results, "already set up", dry_run, as_json)
+    if not (dry_run or as_json) and (changed := [result.host for result in results if result.changed]):
+        _offer_extras(memjog, changed)
+    _exit(results)
 
 
 @click.command("uninstall", epilog=f"The hosts are {', '.join(HOSTS)}.")
@@ -50,38 +51,38 @@ def uninstall_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> N
     With no HOST, out of all.
     """
     home = open_memjog().home
-    wirings = [install.uninstall(home, host, dry_run=dry_run) for host in dict.fromkeys(names or HOSTS)]
-    wirings = [wiring for wiring in wirings if names or wiring.changed or wiring.error]
-    _report(wirings, "was not set up", dry_run, as_json)
+    results = [install.uninstall(home, host, dry_run=dry_run) for host in dict.fromkeys(names or HOSTS)]
+    results = [result for result in results if names or result.changed or result.error]
+    _report(results, "was not set up", dry_run, as_json)
     if not as_json and not dry_run:
-        say(f"Your memories are still in {home}." if wirings else "memjog was not set up in any agent.")
-    _exit(wirings)
+        say(f"Your memories are still in {home}." if results else "memjog was not set up in any agent.")
+    _exit(results)
 
 
-def _report(wirings: Sequence[Wiring], if_unchanged: str, dry_run: bool, as_json: bool) -> None:
-    for wiring in wirings:
-        if wiring.error:
-            warn(f"{wiring.title}: {wiring.error}")
+def _report(results: Sequence[Installation], if_unchanged: str, dry_run: bool, as_json: bool) -> None:
+    for result in results:
+        if result.error:
+            warn(f"{result.title}: {result.error}")
         elif not as_json:
-            _print(wiring, if_unchanged, dry_run)
+            _print(result, if_unchanged, dry_run)
     if as_json:
-        print_json(wirings)
+        print_json(results)
     elif dry_run:
         say("Nothing was changed: this is a dry run.")
 
 
-def _print(wiring: Wiring, if_unchanged: str, dry_run: bool) -> None:
-    say(wiring.title if wiring.changed else f"{wiring.title}: {if_unchanged}", bold=True)
-    for change in (change for change in wiring.changes if change.action != "unchanged"):
+def _print(result: Installation, if_unchanged: str, dry_run: bool) -> None:
+    say(result.title if result.changed else f"{result.title}: {if_unchanged}", bold=True)
+    for change in (change for change in result.changes if change.action != "unchanged"):
         say(f"  {'would ' + _VERBS[change.action] if dry_run else change.action} {change.path} ({change.purpose})")
         if dry_run:
             print_diff(change.diff, indent="    ")
-    for step in () if dry_run else wiring.todo:
+    for step in () if dry_run else result.todo:
         say(f"  To do: {step}", fg="yellow")
 
 
-def _offer_extras(memjog: Memjog, wired: Sequence[str]) -> None:
-    if "claude" in wired:
+def _offer_extras(memjog: Memjog, changed: Sequence[str]) -> None:
+    if "claude" in changed:
         _offer(
             "Let your other agents read what Claude Code notes in its own memory",
             "memjog link claude",
@@ -110,6 +111,6 @@ def _offer(what: str, command: str, accept: Callable[[], object]) -> None:
     return None
 
 
-def _exit(wirings: Sequence[Wiring]) -> None:
-    if any(wiring.error for wiring in wirings):
+def _exit(results: Sequence[Installation]) -> None:
+    if any(result.error for result in results):
         sys.exit(1)

@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
-from memjog import hosts
 from memjog.api import Memjog
 from memjog.errors import MemjogError
+from memjog.hosts.callers import in_shell
 from memjog.memory.record import KINDS, TYPES
 from memjog.memory.text import printable
 from memjog.store.workspace import Caller, as_label, is_read_only_process
@@ -28,7 +28,7 @@ def open_memjog(
     project: str | None = None, profile: str | None = None, agent: str | None = None, session: str | None = None
 ) -> Memjog:
     """In an agent's shell, the CLI is that agent."""
-    host, its_session, its_agent = shell = hosts.in_shell() or ("", "", "")
+    host, its_session, its_agent = shell = in_shell() or ("", "", "")
     its_agent = as_label(its_agent or os.environ.get("MEMJOG_AGENT", ""))
     is_agent = any(shell) or bool(its_agent)
     caller = Caller("agent" if is_agent else "person", host, read_only=is_read_only_process())

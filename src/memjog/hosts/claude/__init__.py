@@ -1,1 +1,11 @@
 """Claude Code."""
+
+from memjog.hosts.facts import Facts, Folder, ShellVariables
+
+facts = Facts(
+    title="Claude Code",
+    programs=("claude",),
+    settings=Folder("~/.claude", "CLAUDE_CONFIG_DIR"),
+    shell=ShellVariables(("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"), ("CLAUDE_CODE_SESSION_ID",), precedence=-1),
+    instructions=("CLAUDE.md",),
+)

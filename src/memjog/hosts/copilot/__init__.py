@@ -1,1 +1,11 @@
-"""GitHub Copilot CLI."""
+"""Copilot CLI."""
+
+from memjog.hosts.facts import Facts, Folder, ShellVariables
+
+facts = Facts(
+    title="Copilot CLI",
+    programs=("copilot",),
+    settings=Folder("~/.copilot", "COPILOT_HOME"),
+    shell=ShellVariables(("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), ("COPILOT_AGENT_SESSION_ID",), precedence=-2),
+    tried=False,
+)

@@ -1,1 +1,11 @@
 """Cursor."""
+
+from memjog.hosts.facts import Facts, Folder, ShellVariables
+
+facts = Facts(
+    title="Cursor",
+    programs=("cursor", "cursor-agent"),
+    settings=Folder("~/.cursor"),
+    shell=ShellVariables(("CURSOR_AGENT",), precedence=-2),
+    tried=False,
+)

@@ -1,1 +1,11 @@
 """opencode."""
+
+from memjog.hosts.facts import Facts, Folder, ShellVariables
+
+facts = Facts(
+    title="opencode",
+    programs=("opencode",),
+    settings=Folder("~/.config", "XDG_CONFIG_HOME", inside="opencode"),
+    shell=ShellVariables(("OPENCODE",)),
+    instructions=("AGENTS.md",),
+)

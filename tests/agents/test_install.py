@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from memjog.install import codex_approvals
-from memjog.install.launch import Launch
-from memjog.install.recipes import parts_of
+from memjog.hosts.codex import approvals
+from memjog.install import registrations
+from memjog.install.launch import recipe_of
 from tests.agents.model_server import text_of
 from tests.agents.programs import PROGRAMS
 from tests.conftest import program
@@ -42,7 +42,7 @@ def test_codex_runs_the_hooks_once_they_are_approved_and_doctor_knows_when(agent
     assert "Postgres" not in text_of(agent("codex", [DONE], args=[])["requests"][-1])
 
     with (home / ".codex/config.toml").open("a") as config:
-        for _, key, digest in codex_approvals.expected(parts_of("codex", Launch.of(memjog.home))[0]):
+        for key, digest in map(approvals.expected, registrations.read(recipe_of("codex", memjog.home)).handlers):
             config.write(f'[hooks.state.{json.dumps(key)}]\ntrusted_hash = "{digest}"\n')
     assert "Postgres" in text_of(agent("codex", [DONE], args=[])["requests"][-1])
     run("doctor")

@@ -1,0 +1,45 @@
+"""The plain facts of a host. The hook reads them, so they cost no import."""
+
+from __future__ import annotations
+
+import os
+
+from memjog.memory.frozen import Frozen
+
+
+class Folder(Frozen):
+    """A folder that is at `usual` unless an environment variable moves it. `inside` is joined to either."""
+
+    usual: str
+    variable: str = ""
+    inside: str = ""
+
+    def path(self) -> str:
+        base = os.path.expanduser(os.environ.get(self.variable) or self.usual)
+        return os.path.abspath(os.path.join(base, self.inside))
+
+
+class ShellVariables(Frozen):
+    """What a host sets in the shell of its agent: any of `marks` gives it away, and `session` names the run.
+
+    Several hosts may have marked one shell, when one runs inside another or is a fork of another. If nothing else
+    tells which is calling, it is the one of highest `precedence`.
+    """
+
+    marks: tuple[str, ...]
+    session: tuple[str, ...] = ()
+    precedence: int = 0
+
+
+class Facts(Frozen):
+    """`programs` are its commands on the PATH, and `instructions` the person's own files in its `settings`.
+
+    It is `tried` if the tests run the real program.
+    """
+
+    title: str
+    programs: tuple[str, ...]
+    settings: Folder
+    shell: ShellVariables
+    instructions: tuple[str, ...] = ()
+    tried: bool = True

@@ -1,0 +1,162 @@
+"""What a host's install recipe is made of. It is plain data, which `install/` splices into the host's files."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+NAME = "memjog"
+MARK = "`memjog install` wrote this file, and `memjog uninstall` removes it."
+SECONDS = 20
+"""How long a host waits for the hook, which needs that only on a machine that is far overloaded."""
+GUARD = " 2>/dev/null || true"
+"""A missing program exits with 127 and a broken one with 1 or 2, and hosts take those for a refusal of the call."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """The commands by which a host starts memjog, and the variables that they need."""
+
+    hook: list[str]
+    server: list[str]
+    env: dict[str, str]
+
+    def hook_line(self, host: str) -> str:
+        """For a shell. Codex's approval covers this text, so it must not change from one release to the next."""
+        variables = "".join(f"{name}={shlex.quote(value)} " for name, value in self.env.items())
+        return variables + shlex.join([*self.hook, host]) + GUARD
+
+    def server_entry(self, key: str = "mcpServers", **settings: object) -> ServerEntry:
+        """In the shape that most hosts share."""
+        return ServerEntry(key, {"command": self.server[0], "args": self.server[1:], **settings}, self.env)
+
+
+@dataclass(frozen=True)
+class HookEntry:
+    """One event's handler, after everyone else's. With a `group`, it sits in one that has those keys."""
+
+    event: str
+    handler: Mapping[str, Any]
+    group: Mapping[str, Any] | None = None
+    keeps_places: bool = False
+    """Codex approves hooks by position, so a group that others follow is emptied rather than removed."""
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return ("hooks", self.event)
+
+
+@dataclass(frozen=True)
+class ServerEntry:
+    """The MCP server, in the table of servers at `key`. What the person has added to its entry stays."""
+
+    key: str
+    settings: Mapping[str, Any]
+    env: Mapping[str, str] = field(default_factory=dict)
+    env_key: str = "env"
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return (self.key,)
+
+
+@dataclass(frozen=True)
+class ListEntry:
+    """A word in a list, such as a permission."""
+
+    path: tuple[str, ...]
+    word: str
+
+
+@dataclass(frozen=True)
+class VersionEntry:
+    """The format's version, which a file must state. It goes only if nothing else is left."""
+
+    number: int
+    path: tuple[str, ...] = ()
+
+
+JsonEntry = HookEntry | ServerEntry | ListEntry | VersionEntry
+"""Each has the `path` of the object or list that it goes into."""
+
+
+@dataclass(frozen=True)
+class JsonFile:
+    """Entries in a file of settings that is the person's."""
+
+    path: str
+    purpose: str
+    entries: Sequence[JsonEntry]
+
+    @property
+    def hooks(self) -> list[HookEntry]:
+        return [entry for entry in self.entries if isinstance(entry, HookEntry)]
+
+    @property
+    def servers(self) -> list[ServerEntry]:
+        return [entry for entry in self.entries if isinstance(entry, ServerEntry)]
+
+
+@dataclass(frozen=True)
+class TomlFile:
+    """The MCP server, and a `default` line for a setting that it needs, in a file that is the person's."""
+
+    path: str
+    purpose: str
+    server: ServerEntry
+    default: str
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A file that is memjog's alone, known by the `MARK` in it. Someone else's file of that name is left as it is."""
+
+    path: str
+    purpose: str
+    text: str
+
+
+HostFile = JsonFile | TomlFile | OwnFile
+
+
+@dataclass(frozen=True)
+class OffSwitch:
+    """A setting that turns the hooks or the server off when it has this value, or is a list that holds it."""
+
+    path: tuple[str, ...]
+    value: bool | str
+
+
+@dataclass(frozen=True)
+class RegisteredHook:
+    """One of memjog's handlers, as it stands in a file. `place` is the keys and indexes that lead to it."""
+
+    file: str
+    event: str
+    place: Sequence[str | int]
+    handler: Mapping[str, Any]
+    group: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class HookApproval:
+    """For a host that skips a hook until the person has approved it, by taking the `step`.
+
+    `is_given` tells whether they have, from the hook and the settings that are in `file`.
+    """
+
+    step: str
+    file: str
+    is_given: Callable[[RegisteredHook, Mapping[str, Any]], bool]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`probe` is a payload that the hook answers with a briefing, by which `doctor` tries it."""
+
+    files: Sequence[HostFile]
+    probe: Mapping[str, Any]
+    switches: Sequence[OffSwitch] = ()
+    approval: HookApproval | None = None
