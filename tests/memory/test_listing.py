@@ -82,3 +82,29 @@ def test_links_outside_code():
     body = "See [[a]], [[b|the other]] and `[[ -f x ]]`.\n```\n[[c]]\n```"
     assert links(body) == ["a", "b"]
     assert relink(body, {"b": "z", "c": "z"}.get) == body.replace("[[b|", "[[z|")
+
+
+SHAPES = ["- [A]({}.md) — says", "[[{}]] says", "1. {}.md: says", "* [A](./{}%2Emd)", "See {}.md and [it](x.md)", ""]
+NAMES = ["a", "ba", "sub/a", "é", *(f"n{number}" for number in range(20))]
+
+
+@given(
+    st.lists(st.builds(str.format, st.sampled_from(SHAPES), st.sampled_from(NAMES[:6]))),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.permutations(NAMES),
+)
+def test_searching_for_an_entry_finds_what_parsing_every_line_would(lines, end, encoding, names):
+    expected = {entry(line)[0]: (number, line) for number, line in enumerate(lines) if entry(line)}
+    listing = Listing(end.join(lines).encode(encoding))
+    assert [listing.find(f"{name}.md") for name in names] == [expected.get(f"{name}.md") for name in names]
+
+
+@pytest.mark.parametrize(("old", "added"), [(b"", b"new\n"), (b"Mine\r\n", b"new\r\n"), (b"Mine", b"\nnew\n")])
+def test_a_new_entry_can_be_appended_and_a_changed_one_cannot(old, added):
+    listing = Listing(old)
+    listing.put("a.md", "new")
+    assert (listing.appended(), listing.to_bytes()) == (added, old + added)
+    listing = Listing(b"- [A](a.md)\n")
+    listing.put("a.md", "new")
+    assert listing.appended() is None

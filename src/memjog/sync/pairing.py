@@ -11,6 +11,7 @@ from contextlib import suppress
 from memjog.approvals import proposals
 from memjog.approvals.review import made_stem
 from memjog.errors import InvalidError, MemjogError
+from memjog.memory import listing_merge
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.parsing import parse
 from memjog.memory.text import decode, printable
@@ -20,7 +21,6 @@ from memjog.store.edits import Edit
 from memjog.store.reading import is_listing, size_limit
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
-from memjog.sync import listings
 from memjog.sync.layout import can_travel
 from memjog.sync.ledger import Ledger
 from memjog.sync.report import Synced, SyncedMemory
@@ -132,8 +132,8 @@ class Pairing:
         is_untouched = self.ours.get(file, "") == self._base(file)
         if is_listing(file):
             if theirs is not None or not is_untouched:
-                both = listings.merged(blobs.get(self._base(file), b""), ours or b"", theirs or b"")
-                theirs = listings.with_entries(both, ours or b"", self._held_in(file))
+                both = listing_merge.merged(blobs.get(self._base(file), b""), ours or b"", theirs or b"")
+                theirs = listing_merge.with_entries(both, ours or b"", self._held_in(file))
         elif not is_untouched and not (ours and theirs and proposals.essence(ours) == proposals.essence(theirs)):
             self._offer(batch, file, Edit(self.scope, name, ours, theirs))
             return
@@ -188,7 +188,7 @@ class Pairing:
             try:
                 data = self._read(file)
                 if is_listing(file) and data is not None:
-                    data = listings.with_entries(data, theirs or b"", self._held_in(file))
+                    data = listing_merge.with_entries(data, theirs or b"", self._held_in(file))
                 if blob_id(data) == self.theirs.get(file, ""):
                     continue
                 if data is not None and redact(f"{file}\n\n{decode(data)[0]}")[1]:

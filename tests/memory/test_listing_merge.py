@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memjog.sync.listings import merged
+from memjog.memory.listing_merge import merged
 
 LINES = ["# A", "## B", "Some text", "More text", *(f"- [{name}]({name}.md) — {name}" for name in "abcd")]
 listings = st.lists(st.sampled_from(LINES), unique=True)

@@ -1,4 +1,4 @@
-"""Merging two machines' MEMORY.md. It never conflicts: what either added is kept, and what either removed goes."""
+"""Merging two versions of a MEMORY.md. It never conflicts: what either added is kept, and what either removed goes."""
 
 from __future__ import annotations
 
