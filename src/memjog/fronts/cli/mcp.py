@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import gc
+from typing import Any
 
 import click
 
@@ -18,12 +18,15 @@ import click
 @click.option("--profile", metavar="NAME", help="With this profile's memory.")
 @click.option("--agent", metavar="NAME", help="As this named agent.")
 @click.option("--session", metavar="ID", help="With this session's memory.")
-def mcp_command(tools: str, **target: str | None) -> None:
+@click.option(
+    "--briefing/--no-briefing",
+    default=None,
+    help="Send the briefing as the server's instructions. By default, only to an agent that memjog has no hook for.",
+)
+def mcp_command(tools: str, **options: Any) -> None:
     """Serve memory as MCP tools, over stdin and stdout."""
-    gc.disable()  # loading the SDK makes many objects and no garbage, and the host is waiting
+    from memjog.fronts.mcp import stdio
     from memjog.fronts.mcp.dialects import DIALECTS
-    from memjog.fronts.mcp.server import local_server, serve_stdio
+    from memjog.fronts.mcp.local import LocalAgent
 
-    gc.freeze()
-    gc.enable()
-    serve_stdio(local_server(DIALECTS[tools], **target))
+    stdio.serve(DIALECTS[tools], LocalAgent(**options))

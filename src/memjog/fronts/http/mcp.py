@@ -7,12 +7,12 @@ from typing import Any
 from mcp.server import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 
-from memjog.api import Memjog
 from memjog.api.access import Target
 from memjog.errors import MemjogError
 from memjog.fronts.http.callers import check_query
 from memjog.fronts.http.failures import fault_message
 from memjog.fronts.http.grants import Grant
+from memjog.fronts.mcp.local import Opened
 from memjog.fronts.mcp.server import build_server
 from memjog.store.tokens import READ
 
@@ -22,12 +22,12 @@ def endpoint() -> StreamableHTTPASGIApp:
     return StreamableHTTPASGIApp(StreamableHTTPSessionManager(build_server(_open), json_response=True, stateless=True))
 
 
-def _open(ctx: ServerRequestContext[Any], params: object) -> Memjog:
+def _open(ctx: ServerRequestContext[Any], params: object) -> Opened:
     assert ctx.request
     grant: Grant = ctx.request.state.grant
     grant.require(READ)
     check_query(query := ctx.request.query_params)
     try:
-        return grant.memjog(**{key: query.get(key) for key in Target.__annotations__}).for_model()
+        return Opened(grant.memjog(**{key: query.get(key) for key in Target.__annotations__}).for_model())
     except MemjogError as error:
         raise MemjogError(fault_message(grant.home, grant, error) if type(error) is MemjogError else error) from None

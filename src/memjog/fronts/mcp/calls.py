@@ -57,6 +57,12 @@ class Tool:
         required = {"required": list(self.required)} if self.required else {}
         return {"type": "object", "properties": dict(self.properties), **required}
 
+    @property
+    def listed(self) -> dict[str, Any]:
+        """As MCP lists it. Codex runs a tool unprompted only with these hints. They hold: any change can be undone."""
+        hints = {"readOnlyHint": True} if self.read_only else {"destructiveHint": False, "openWorldHint": False}
+        return {"name": self.name, "description": self.description, "inputSchema": self.schema, "annotations": hints}
+
 
 @dataclass(frozen=True)
 class Reply:

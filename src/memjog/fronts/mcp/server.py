@@ -1,10 +1,9 @@
-"""The tools as an MCP server."""
+"""The tools as a server of the MCP SDK."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import anyio
@@ -12,32 +11,35 @@ from anyio.to_thread import run_sync
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 
 from memjog import __version__
 from memjog.api import Memjog
 from memjog.errors import MemjogError
 from memjog.fronts.mcp import calls, consent
 from memjog.fronts.mcp.calls import Reply, Tool
+from memjog.fronts.mcp.handshake import REPLAYED_ID
+from memjog.fronts.mcp.local import LocalAgent, Opened
 from memjog.fronts.mcp.tools import TOOLS
-from memjog.hosts.callers import identify
 from memjog.store import faults
 from memjog.store.files import memjog_home
-from memjog.store.workspace import Caller, as_label, is_read_only_process
 
-Opener = Callable[[ServerRequestContext[Any], types.CallToolRequestParams], Memjog]
+Opener = Callable[[ServerRequestContext[Any], types.CallToolRequestParams], Opened]
 """Gives the memory that a call works on. It runs on a worker thread, and may refuse with a `MemjogError`."""
 
 
-def build_server(open_memjog: Opener, tools: Sequence[Tool] = TOOLS, *, person: Memjog | None = None) -> Server[Any]:
-    """With `person`, the host is asked about changes that need approval, and its answer counts as theirs."""
-
+def build_server(open_memory: Opener, tools: Sequence[Tool] = TOOLS) -> Server[Any]:
     async def list_tools(ctx: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listed(tool) for tool in tools])
+        return types.ListToolsResult(tools=[types.Tool.model_validate(tool.listed) for tool in tools])
+
+    def call(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> tuple[Reply, Memjog | None]:
+        memory, person = open_memory(ctx, params)
+        return calls.call(tools, memory, params.name, params.arguments), person
 
     async def answer(
         ctx: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> Reply | types.InputRequiredResult:
-        reply = await run_sync(lambda: calls.call(tools, open_memjog(ctx, params), params.name, params.arguments))
+        reply, person = await run_sync(call, ctx, params)
         if not (person and reply.outcome and reply.outcome.proposal and consent.can_ask(ctx)):
             return reply
         said = await consent.ask(ctx, params, await run_sync(person.inbox.read, reply.outcome.proposal))
@@ -62,51 +64,29 @@ def build_server(open_memjog: Opener, tools: Sequence[Tool] = TOOLS, *, person: 
     return Server("memjog", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-def _listed(tool: Tool) -> types.Tool:
-    """Codex runs a tool unprompted only with these hints. They hold: every change can be undone."""
-    hints = types.ToolAnnotations(read_only_hint=True)
-    if not tool.read_only:
-        hints = types.ToolAnnotations(destructive_hint=False, open_world_hint=False)
-    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
+def local_server(tools: Sequence[Tool] = TOOLS, agent: LocalAgent | None = None) -> Server[Any]:
+    """The server that a host starts for its agent."""
+    local = agent or LocalAgent()
 
-
-def local_server(
-    tools: Sequence[Tool] = TOOLS,
-    *,
-    project: str | None = None,
-    profile: str | None = None,
-    agent: str | None = None,
-    session: str | None = None,
-) -> Server[Any]:
-    """The server that a host starts for its agent, in the project's folder."""
-    with suppress(OSError):  # the working folder may have been deleted
-        project = project or os.getcwd()
-    home, read_only = memjog_home(), is_read_only_process()
-
-    def open_memjog(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> Memjog:
+    def open_memory(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> Opened:
         client = ctx.session.client_params
-        host, its_session, its_agent = identify(
-            home,
-            client=client.client_info.name if client else "",
-            meta=dict(ctx.meta or {}),
-            tool=params.name,
-            arguments=params.arguments or {},
-        )
-        return Memjog(
-            home,
-            caller=Caller("agent", host, read_only=read_only),
-            project=project,
-            profile=profile,
-            agent=as_label(its_agent or agent or os.environ.get("MEMJOG_AGENT", "")),
-            session=session or its_session,
-        )
+        name = client.client_info.name if client else ""
+        return local.open(name, dict(ctx.meta or {}), params.name, params.arguments or {})
 
-    return build_server(open_memjog, tools, person=Memjog(home, project=project, profile=profile, agent=""))
+    return build_server(open_memory, tools)
 
 
-def serve_stdio(server: Server[Any]) -> None:
+def serve_lines(server: Server[Any], lines: Iterator[str]) -> None:
+    """Answer these messages on stdout, but for the one that `handshake` has answered already."""
+
     async def serve() -> None:
-        async with stdio_server() as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+        reader: Any = SimpleNamespace(readline=lambda: next(lines, ""))
+        replies, unsent = anyio.create_memory_object_stream[SessionMessage]()
+        async with stdio_server(anyio.wrap_file(reader)) as (incoming, outgoing), anyio.create_task_group() as tasks:
+            tasks.start_soon(server.run, incoming, replies, server.create_initialization_options())
+            async with unsent, outgoing:
+                async for reply in unsent:
+                    if getattr(reply.message, "id", None) != REPLAYED_ID:
+                        await outgoing.send(reply)
 
     anyio.run(serve)
