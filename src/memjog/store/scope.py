@@ -13,6 +13,7 @@ from memjog.store.files import is_inside
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator
+    from typing import BinaryIO
 
     from memjog.store.reading import Loaded
 
@@ -45,16 +46,20 @@ class Scan:
 
     `folders` holds the modification time of each folder, which tells of added and removed files
     at a fraction of a scan's cost. `problems` says why a file or folder cannot be read.
+    A scope that `has_links`, hard or symbolic, has files that can change by way of some other folder.
     """
 
     def __init__(self) -> None:
         self.stamps: dict[str, int] = {}
         self.folders: dict[str, int] = {}
         self.problems: dict[str, str] = {}
+        self.has_links = False
         self._settled = time.time_ns() - _TICK_NS
         self._future = self._settled + 60_000_000_000  # a wrong clock must not keep a file in doubt for ever
 
     def add(self, file: str, stat: os.stat_result) -> None:
+        if stat.st_nlink > 1:
+            self.has_links = True
         changed = stat.st_ctime_ns
         doubt = self._settled < changed < self._future and self._settled
         name = crc32(file.encode("utf-8", "surrogatepass"))
@@ -172,6 +177,7 @@ class Scope:
     def _scan_link(self, scan: Scan, file: str) -> None:
         if not file.endswith(".md") and not os.path.isdir(self.path(file)):
             return
+        scan.has_links = True
         try:
             stat = os.stat(self.safe_path(file))
         except (DeniedError, OSError):
@@ -182,6 +188,18 @@ class Scope:
 
     def _escapes(self) -> bool:
         return bool(self.repository) and os.path.realpath(self.folder) != self.folder
+
+    def digest(self) -> int | None:
+        """What `scan().digest` would be, where that can be told without a scan. For a folder it cannot."""
+        return None
+
+    def latest(self, count: int) -> dict[str, int]:
+        """The stamps of the files that were written last, where `digest` is known."""
+        return {}
+
+    def open(self, file: str) -> BinaryIO:
+        """For a file that a scan has just found readable."""
+        return open(self.safe_path(file), "rb")
 
     def hints(self, files: Iterable[str]) -> dict[str, str]:
         """What the MEMORY.md files among these say of each file."""
