@@ -15,6 +15,8 @@ from memjog.store.locks import write_lock
 from memjog.store.tokens import PERMISSIONS, READ, Token
 from memjog.store.workspace import as_label
 
+WILDCARD = "*"
+
 
 class Tokens:
     """For the person alone. A running server follows each change at its next request."""
@@ -32,6 +34,7 @@ class Tokens:
     ) -> str:
         """Return the secret, which cannot be had again.
 
+        A profile's or an agent's scope may end in `*`, as in `profile:customer-*`.
         `projects` registers the folders that its calls may name. Left out, that is the project
         here, if there is one. Naming a project opens none of its scopes.
         """
@@ -81,11 +84,21 @@ class Tokens:
             raise InvalidError("A token needs at least one scope, such as profile:support.")
         workspace = self._access.workspace({"project": roots[0] if roots else "", "session": "any"})
         for scope in scopes:
-            if not roots and scope.rpartition("@")[2] in ("local", "project"):
+            if WILDCARD in scope:
+                _check_wildcard(scope)
+            elif not roots and scope.rpartition("@")[2] in ("local", "project"):
                 raise InvalidError(f"`{shorten(scope, 80)}` lies in a project. Run this in one, or give --project.")
-            if workspace.scope(scope).name != scope:
+            elif workspace.scope(scope).name != scope:
                 raise InvalidError(f"A token cannot have `{shorten(scope, 80)}` alone. `session` gives every session.")
 
     def _check_unconfined(self) -> None:
         if self._access.caller.scopes is not None:
             raise DeniedError("An application cannot list the tokens. Ask the person to run `memjog token list`.")
+
+
+def _check_wildcard(scope: str) -> None:
+    kind, _, start = scope.removesuffix(WILDCARD).partition(":")
+    if ":" not in scope or kind not in ("profile", "agent") or as_label(start) != start:
+        raise InvalidError(
+            f"A token cannot have `{shorten(scope, 80)}`. A `*` ends a profile or agent, as in profile:customer-*."
+        )

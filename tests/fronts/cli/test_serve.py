@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import signal
@@ -12,6 +13,7 @@ import pytest
 
 from memjog import Client, DeniedError, InvalidError, MemjogError
 from tests.conftest import program
+from tests.extraction.scripted import until
 
 AS_AGENT = {"MEMJOG_AGENT": "reviewer"}
 BOTH = ("--allow", "memory:read", "--allow", "memory:write")
@@ -21,9 +23,11 @@ BOTH = ("--allow", "memory:read", "--allow", "memory:write")
 def start():
     """Start a command that serves, and return the process with the `url` that it printed."""
 
-    def start(*arguments, env=None):
+    def start(*arguments, env=None, stderr=None):
         command = [program("memjog"), *arguments]
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", env=os.environ | (env or {}))
+        process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=stderr, encoding="utf-8", env=os.environ | (env or {})
+        )
         started.enter_context(process)
         started.callback(process.terminate)
         process.url = re.search(r"http://\S+", process.stdout.readline())[0]
@@ -115,3 +119,46 @@ def test_the_client_explains_a_wrong_address_or_token(start):
 def test_the_client_loads_nothing_of_the_server():
     code = "import sys; from memjog import Client, Tools; print({'fastapi', 'uvicorn', 'mcp'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip() == "set()"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_sigterm_lets_a_save_finish_and_the_log_tells_no_secret(start, memjog):
+    secret = memjog.tokens.create("shop", scopes=["profile:customer-*"], allow=["memory:read", "memory:write"])
+    server = start("serve", "--port", "0", stderr=subprocess.PIPE)
+    with Client(server.url, secret, profile="customer-zebra") as client, pytest.raises(MemjogError):
+        client.memory.read("zebra-crossing")
+    httpx.get(f"{server.url}/zebra/{secret}", trust_env=False)
+    body, address = b'{"content": "A zebra"}', httpx.URL(server.url)
+    with socket.create_connection((address.host, address.port)) as slow, slow.makefile("rb") as replies:
+        slow.sendall(
+            f"POST /v1/memories?profile=customer-zebra HTTP/1.1\r\nHost: localhost\r\n"
+            f"Authorization: Bearer {secret}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\nExpect: 100-continue\r\n\r\n".encode()
+        )
+        assert b"100 Continue" in replies.readline()
+        server.terminate()
+        until(lambda: is_refused(address))
+        slow.sendall(body)
+        assert b"200 OK" in replies.read()
+    log = server.communicate(timeout=60)[1]
+    assert server.returncode == 0
+    assert memjog.list(scope="profile:customer-zebra")[0].body == "A zebra"
+    assert "zebra" not in log and secret not in log
+    assert [(line["route"], line["status"], line["application"]) for line in map(json.loads, log.splitlines())] == [
+        ("/v1/memories/{name}", 404, "shop"),
+        ("none", 401, None),
+        ("/v1/memories", 200, "shop"),
+    ]
+
+
+def is_refused(address):
+    with socket.socket() as probe:
+        return probe.connect_ex((address.host, address.port)) != 0
+
+
+def test_a_log_that_nobody_reads_holds_up_nothing(start):
+    server = start("serve", "--port", "0", stderr=subprocess.PIPE)
+    with httpx.Client(base_url=server.url, trust_env=False, timeout=30) as http:
+        assert all(http.get("/health").is_success for _ in range(800))  # a pipe holds about 550 lines
+    server.terminate()
+    server.wait(30)

@@ -13,7 +13,12 @@ def signed(token):
 
 def test_everything_but_health_the_document_and_static_files_needs_a_token(server):
     paths = server.http.get("/openapi.json").json()["paths"]
-    calls = [(method, re.sub(r"{\w+}", "x", path)) for path in paths for method in paths[path] if path != "/health"]
+    calls = [
+        (method, re.sub(r"{\w+}", "x", path))
+        for path in paths
+        for method in paths[path]
+        if path not in ("/health", "/ready")
+    ]
     assert len(calls) > 10
     for method, path in [*calls, ("post", "/mcp"), ("get", "/panel/pulse"), ("get", "/unknown")]:
         reply = server.http.request(method, path)

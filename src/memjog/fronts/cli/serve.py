@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import signal
 import threading
 import webbrowser
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import click
 
@@ -19,7 +21,8 @@ _PORTS = click.IntRange(0, 65535)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=_PORTS, default=6365, show_default=True, help="0 is any free one.")
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name that clients call it by.")
-def serve_command(host: str, port: int, names: tuple[str, ...]) -> None:
+@click.option("--access-log/--no-access-log", default=True, help="Whether stderr gets a line for each request.")
+def serve_command(host: str, port: int, names: tuple[str, ...], access_log: bool) -> None:
     """Serve the HTTP API, and MCP at /mcp, to applications with a token."""
     from memjog.fronts.http.app import build
     from memjog.fronts.http.grants import Keys
@@ -29,8 +32,8 @@ def serve_command(host: str, port: int, names: tuple[str, ...]) -> None:
     app = build(Keys(open_memjog().home), [host, *names])
     if not listener.is_loopback:
         warn("Other machines can reach this server, and it does not encrypt. Put a proxy with TLS in front of it.")
-    say(f"Serving memory at {listener.url} (described at /openapi.json). Ctrl-C stops it.")
-    with suppress(KeyboardInterrupt):
+    with _serving(access_log=access_log):
+        say(f"Serving memory at {listener.url} (described at /openapi.json). Ctrl-C stops it.")
         listener.serve(app)
 
 
@@ -54,8 +57,18 @@ def ui_command(port: int, project: str | None, no_open: bool) -> None:
         # Other users can read a browser's command line, so the secret that goes there works only once.
         address = f"{listener.url}/#token={keys.for_person(once=True)}"
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    with suppress(KeyboardInterrupt):
+    with _serving(access_log=False):
         listener.serve(app)
+
+
+@contextmanager
+def _serving(*, access_log: bool) -> Iterator[None]:
+    """SIGTERM counts as Ctrl-C. uvicorn finishes the requests that have begun, and then raises either again."""
+    from memjog.fronts.http import logs
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with logs.to_stderr(access=access_log), suppress(KeyboardInterrupt):
+        yield
 
 
 @click.group("token")
@@ -66,7 +79,9 @@ def token_command() -> None:
 @token_command.command("create")
 @click.argument("name")
 @click.option("--allow", type=click.Choice(PERMISSIONS), multiple=True, default=[READ], show_default=True)
-@click.option("--scope", "scopes", metavar="SCOPE", multiple=True, required=True, help="One that it may reach.")
+@click.option(
+    "--scope", "scopes", metavar="SCOPE", multiple=True, required=True, help="One that it may reach; it may end in *."
+)
 @click.option("--project", "projects", metavar="FOLDER", multiple=True, help="Register a project that it may name.")
 @json_option
 def create_command(

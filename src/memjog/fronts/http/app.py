@@ -7,12 +7,13 @@ from typing import Any
 
 from fastapi import FastAPI, Security
 from fastapi.security import HTTPBearer
+from prometheus_client import CollectorRegistry
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from memjog import __version__
-from memjog.fronts.http import assets, failures, operations, panel, schemas
-from memjog.fronts.http.contract import ERRORS, PREFIX
+from memjog.fronts.http import assets, failures, monitoring, operations, panel, schemas
+from memjog.fronts.http.contract import ERRORS
 from memjog.fronts.http.grants import Keys
 from memjog.fronts.http.guard import Guard
 
@@ -35,17 +36,16 @@ def build(keys: Keys, hosts: Collection[str] = (), *, with_mcp: bool = True) -> 
         lifespan=mcp and (lambda _: mcp.session_manager.run()),
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.home, app.state.keys = keys.home, keys
+    app.state.home, app.state.keys, app.state.registry = keys.home, keys, CollectorRegistry()
     failures.install(app)
-    app.get("/health", summary="Whether the server is up")(health)
-    app.head("/health", include_in_schema=False)(health)
+    app.include_router(monitoring.router)
     bearer = Security(HTTPBearer(auto_error=False))  # for the document; the guard does the checking
-    app.include_router(operations.router, prefix=PREFIX, dependencies=[bearer], responses=_failures())
+    app.include_router(operations.router, dependencies=[bearer], responses=_failures())
     app.include_router(panel.router)
     app.include_router(assets.router)
     if mcp:
         app.router.routes += [Route("/mcp", mcp), Route("/mcp/", mcp)]
-    return Guard(app, keys, hosts, _is_open)
+    return monitoring.Monitor(Guard(app, keys, hosts, _is_open), app.state.registry)
 
 
 def _mcp() -> Any:
@@ -54,12 +54,8 @@ def _mcp() -> Any:
     return endpoint()
 
 
-async def health() -> dict[str, str]:
-    return {"status": "ok", "version": __version__}
-
-
 def _is_open(path: str) -> bool:
-    return path in ("/", "/health", "/openapi.json", "/favicon.ico") or path.startswith("/static/")
+    return path in ("/", "/health", "/ready", "/openapi.json", "/favicon.ico") or path.startswith("/static/")
 
 
 def _failures() -> dict[int | str, dict[str, Any]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
@@ -10,6 +11,7 @@ from fastapi import Depends, Query, Request
 from memjog.api import Memjog
 from memjog.api.access import Target
 from memjog.errors import InvalidError
+from memjog.fronts.http.contract import RELAYED_HEADER
 from memjog.fronts.http.grants import Grant
 from memjog.memory.text import shorten
 from memjog.redaction import redact
@@ -32,7 +34,16 @@ async def _grant(request: Request) -> Grant:
 Granted = Annotated[Grant, Depends(_grant)]
 
 
-def _library(*permissions: str) -> Callable[..., Awaitable[Memjog]]:
+async def _named_scopes(request: Request) -> list[object]:
+    """FastAPI has parsed the body by now, and will refuse one that is no JSON object."""
+    body = None
+    with suppress(ValueError, RecursionError):
+        body = await request.json()
+    given = body if isinstance(body, dict) else {}
+    return [request.query_params.get("scope"), given.get("scope"), given.get("to_scope")]
+
+
+def _library(*permissions: str, for_model: bool = False) -> Callable[..., Awaitable[Memjog]]:
     async def library(
         request: Request,
         grant: Granted,
@@ -44,11 +55,13 @@ def _library(*permissions: str) -> Callable[..., Awaitable[Memjog]]:
         for permission in permissions:
             grant.require(permission)
         check_query(request.query_params, [field.alias for field in request.scope["route"].dependant.query_params])
-        return grant.memjog(project, profile, agent, session)
+        is_relayed = for_model or RELAYED_HEADER in request.headers
+        return grant.memjog(project, profile, agent, session, named=await _named_scopes(request), for_model=is_relayed)
 
     return library
 
 
 Reader = Annotated[Memjog, Depends(_library(READ))]
+Model = Annotated[Memjog, Depends(_library(READ, for_model=True))]
 Writer = Annotated[Memjog, Depends(_library(WRITE))]
 Editor = Annotated[Memjog, Depends(_library(READ, WRITE))]

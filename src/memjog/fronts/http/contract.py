@@ -6,6 +6,8 @@ PREFIX = "/v1"
 MAX_BODY_BYTES = 2 << 20
 """Room for the largest memory and the escapes that JSON adds to it."""
 MAX_PAGE = 1_000
+RELAYED_HEADER = "Memjog-For-Model"
+"""Marks a request that passes on a model's call of a tool, and so is held to a model's limits."""
 
 ERRORS: dict[str, tuple[int, type[MemjogError]]] = {
     "invalid": (422, InvalidError),

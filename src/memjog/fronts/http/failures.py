@@ -13,9 +13,9 @@ from starlette.routing import Route
 from memjog.api.access import Target
 from memjog.errors import MemjogError
 from memjog.fronts.http import operations
-from memjog.fronts.http.contract import ERRORS, PREFIX
+from memjog.fronts.http.contract import ERRORS
 from memjog.fronts.http.grants import Grant
-from memjog.fronts.http.replies import Reply, failure
+from memjog.fronts.http.replies import JsonReply, failure
 from memjog.memory.text import shorten
 from memjog.redaction import redact
 from memjog.store import faults
@@ -31,7 +31,7 @@ def install(app: FastAPI) -> None:
         app.exception_handler(kind)(_raised)
 
 
-async def _malformed(request: Request, error: RequestValidationError) -> Reply:
+async def _malformed(request: Request, error: RequestValidationError) -> JsonReply:
     """Says where the flaw is, but not the value, which may be huge or secret."""
     flaws = "; ".join(map(_flaw, error.errors()[:_FLAWS_NAMED]))
     return failure("invalid", redact(f"The request is malformed. {flaws}. See /openapi.json.")[0])
@@ -46,21 +46,19 @@ def _flaw(flaw: dict[str, Any]) -> str:
     return f"`{shorten('.'.join(map(str, flaw['loc'])), 60)}`: {flaw['msg']}"
 
 
-async def _unrouted(request: Request, error: HTTPException) -> Reply:
+async def _unrouted(request: Request, error: HTTPException) -> JsonReply:
     kind = "not_found" if error.status_code == 404 else "invalid"
     headers = {"Allow": ", ".join(allowed)} if (allowed := _methods(request.scope["path"])) else error.headers
-    return Reply({"error": kind, "message": f"{error.detail}. See /openapi.json."}, error.status_code, headers)
+    return JsonReply({"error": kind, "message": f"{error.detail}. See /openapi.json."}, error.status_code, headers)
 
 
 def _methods(path: str) -> list[str]:
     """Starlette's own `Allow` has only those of the path's first route."""
     routes = [route for route in operations.router.routes if isinstance(route, Route)]
-    return sorted(
-        m for route in routes if route.path_regex.match(path.removeprefix(PREFIX)) for m in route.methods or ()
-    )
+    return sorted(m for route in routes if route.path_regex.match(path) for m in route.methods or ())
 
 
-async def _raised(request: Request, error: Exception) -> Reply:
+async def _raised(request: Request, error: Exception) -> JsonReply:
     if isinstance(error, BusyError):
         return failure("busy", "Another memjog is writing. Try again in a moment.")
     for name, (_, kind) in ERRORS.items():

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from memjog.api import Memjog
 from memjog.api.access import Target
+from memjog.api.tokens import WILDCARD
 from memjog.errors import DeniedError, InvalidError, MemjogError
 from memjog.store import files, tokens
 from memjog.store.project import find_root, known_projects
@@ -32,14 +33,13 @@ class Grant:
     def target(self, project: str | None, profile: str | None, agent: str | None, session: str | None) -> Target:
         """Every key is set, so that nothing falls back on the server's own folder or environment."""
         scopes = self.caller.scopes
+        profile = self._sole("profile") if profile is None else profile
+        agent = self._sole("agent") if agent is None else agent
         if session and scopes is not None and "session" not in scopes:
-            session = f"{session}@{self.caller.host}"  # or it could mark a rule as delivered in another's run
-        return {
-            "project": self._registered(project) if project else "",
-            "profile": self._sole("profile") if profile is None else profile,
-            "agent": self._sole("agent") if agent is None else agent,
-            "session": session or "",
-        }
+            # Or it could mark a rule as delivered in the run of another application, or of another of its customers.
+            session = "@".join([session, self.caller.host, *self._covered(_scopes_of(profile, agent))])
+        folder = self._registered(project) if project else ""
+        return {"project": folder, "profile": profile, "agent": agent, "session": session or ""}
 
     def memjog(
         self,
@@ -47,18 +47,37 @@ class Grant:
         profile: str | None = None,
         agent: str | None = None,
         session: str | None = None,
+        *,
+        named: Iterable[object] = (),
+        for_model: bool = False,
     ) -> Memjog:
+        """The library for one call, whose arguments may have `named` scopes beyond those of its target.
+
+        A wildcard opens only the scopes that the call names. So one customer's `undo` or `history` never meets
+        another's steps, and a model that works for one cannot name its way to another.
+        """
         try:
             load_settings(self.home)
         except InvalidError as error:  # the server's fault and not the request's, so it is not told to an application
             raise MemjogError(str(error)) from None
-        return Memjog(self.home, caller=self.caller, **self.target(project, profile, agent, session))
+        caller, target = self.caller, self.target(project, profile, agent, session)
+        if caller.scopes is not None:
+            wanted = _scopes_of(target["profile"], target["agent"])
+            opened = self._covered(wanted if for_model and wanted else [*wanted, *named])
+            caller = Caller(caller.role, caller.host, read_only=caller.read_only, scopes=(*caller.scopes, *opened))
+        memjog = Memjog(self.home, caller=caller, **target)
+        return memjog.for_model() if for_model else memjog
+
+    def _covered(self, scopes: Iterable[object]) -> list[str]:
+        """Those that a wildcard stands for. It stands for the rest of a name, so never for `@local` or `@project`."""
+        starts = tuple(scope.removesuffix(WILDCARD) for scope in self.caller.scopes or () if scope.endswith(WILDCARD))
+        return [scope for scope in scopes if isinstance(scope, str) and scope.startswith(starts) and "@" not in scope]
 
     def _sole(self, kind: str) -> str:
         """The token's profile or agent, if it has just one."""
         scopes = (scope.partition("@")[0].partition(":") for scope in self.caller.scopes or ())
         names = {name for its_kind, _, name in scopes if its_kind == kind}
-        return names.pop() if len(names) == 1 else ""
+        return names.pop() if len(names) == 1 and not min(names).endswith(WILDCARD) else ""
 
     def _registered(self, folder: str) -> str:
         """The refusal is the same whether or not the folder exists."""
@@ -70,6 +89,10 @@ class Grant:
             "That folder is not registered as a project for this token. Give the absolute path of one that is;"
             " the person registers it with `memjog token create --project FOLDER`."
         )
+
+
+def _scopes_of(profile: str | None, agent: str | None) -> list[str]:
+    return [f"{kind}:{name}" for kind, name in (("profile", profile), ("agent", agent)) if name]
 
 
 class Keys:

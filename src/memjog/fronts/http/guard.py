@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from memjog.errors import MemjogError
 from memjog.fronts.http.contract import MAX_BODY_BYTES
 from memjog.fronts.http.grants import Keys
-from memjog.fronts.http.replies import Reply, failure
+from memjog.fronts.http.replies import JsonReply, failure
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -58,7 +58,7 @@ class Guard:
 
         return await self._app(scope, receive_again, send_guarded)
 
-    def _check_place(self, scope: Scope, headers: Headers) -> Reply | None:
+    def _check_place(self, scope: Scope, headers: Headers) -> JsonReply | None:
         """A page of another site has another Origin, or, if it has pointed its own name here, another Host."""
         host, own_address = headers.get("host", "").lower(), (scope.get("server") or ("",))[0]
         if not (name := _host_name(host)) or (name not in self._hosts and name != own_address):
@@ -67,7 +67,7 @@ class Guard:
             return failure("denied", "This server does not answer the pages of another Origin.")
         return None
 
-    def _check_token(self, scope: Scope, headers: Headers) -> Reply | None:
+    def _check_token(self, scope: Scope, headers: Headers) -> JsonReply | None:
         if self._is_open(scope["path"]):
             return None
         scheme, _, secret = headers.get("authorization", "").partition(" ")

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 from memjog.errors import MemjogError
 
 _IDLE_SECONDS = 75  # longer than clients keep a connection, so that none is closed under a request
+_STOPPING_SECONDS = 8  # Docker kills a container ten seconds after it asks it to stop
 
 
 class Listener:
@@ -29,17 +30,18 @@ class Listener:
         self._server: uvicorn.Server | None = None
 
     def serve(self, app: ASGIApp) -> None:
-        """Until a signal or `stop`. Requests are not logged, since their addresses hold memories' names."""
+        """Until Ctrl-C, SIGTERM or `stop`, and then until the requests that have begun are answered."""
         config = uvicorn.Config(
             app,
+            log_config=None,
             log_level="warning",
-            access_log=False,
+            access_log=False,  # its lines hold addresses, and so memories' names
             server_header=False,
             proxy_headers=False,
             ws="none",
             lifespan="on",
             timeout_keep_alive=_IDLE_SECONDS,
-            timeout_graceful_shutdown=5,
+            timeout_graceful_shutdown=_STOPPING_SECONDS,
         )
         self._server = uvicorn.Server(config)
         with self._socket:

@@ -6,6 +6,7 @@ from typing import Any
 
 from mcp.server import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.types import CallToolRequestParams
 
 from memjog.api.access import Target
 from memjog.errors import MemjogError
@@ -22,12 +23,13 @@ def endpoint() -> StreamableHTTPASGIApp:
     return StreamableHTTPASGIApp(StreamableHTTPSessionManager(build_server(_open), json_response=True, stateless=True))
 
 
-def _open(ctx: ServerRequestContext[Any], params: object) -> Opened:
+def _open(ctx: ServerRequestContext[Any], params: CallToolRequestParams) -> Opened:
     assert ctx.request
     grant: Grant = ctx.request.state.grant
     grant.require(READ)
     check_query(query := ctx.request.query_params)
+    target, named = {key: query.get(key) for key in Target.__annotations__}, [(params.arguments or {}).get("scope")]
     try:
-        return Opened(grant.memjog(**{key: query.get(key) for key in Target.__annotations__}).for_model())
+        return Opened(grant.memjog(**target, named=named, for_model=True))
     except MemjogError as error:
         raise MemjogError(fault_message(grant.home, grant, error) if type(error) is MemjogError else error) from None

@@ -9,14 +9,14 @@ from fastapi import APIRouter, Path, Query
 
 from memjog.api.scopes import ScopeSummary
 from memjog.fronts.http import schemas
-from memjog.fronts.http.callers import Editor, Granted, Reader, Writer
-from memjog.fronts.http.contract import MAX_PAGE
-from memjog.fronts.http.replies import Reply, page
+from memjog.fronts.http.callers import Editor, Granted, Model, Reader, Writer
+from memjog.fronts.http.contract import MAX_PAGE, PREFIX
+from memjog.fronts.http.replies import JsonReply, page
 from memjog.fronts.mcp.toolbox import Tools
 from memjog.memory.record import Memory
 from memjog.store.tokens import READ
 
-router = APIRouter()
+router = APIRouter(prefix=PREFIX)
 
 Name = Annotated[str, Path(description="Its name, title or last segment.", examples=["facts/refund-window"])]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
@@ -32,116 +32,118 @@ def list_memories(
     kind: str | None = None,
     limit: Limit = 100,
     offset: Offset = 0,
-) -> Reply:
+) -> JsonReply:
     """By scope, narrowest first, and then by name."""
     found = memjog.list(scope=scope, category=category, type=type, kind=kind, limit=limit + 1, offset=offset)
     return page(found, offset, limit)
 
 
 @router.post("/memories", response_model=schemas.Outcome)
-def save_memory(memjog: Writer, grant: Granted, save: schemas.Save) -> Reply:
+def save_memory(memjog: Writer, grant: Granted, save: schemas.Save) -> JsonReply:
     """Make a memory, or replace the one of that name. A token that cannot read is told only where it went."""
     outcome = memjog.save(**save.given())
     if READ not in grant.allow:
         saved = outcome.memory
         bare = Memory(saved.name, "", saved.scope, "", saved.type, saved.kind, saved.path, saved.revision, "")
         outcome = replace(outcome, memory=bare, similar=(), notes=())
-    return Reply(outcome)
+    return JsonReply(outcome)
 
 
 @router.get("/memories/{name:path}", response_model=schemas.Memory)
-def read_memory(memjog: Reader, name: Name, scope: str | None = None) -> Reply:
-    return Reply(memjog.read(name, scope=scope))
+def read_memory(memjog: Reader, name: Name, scope: str | None = None) -> JsonReply:
+    return JsonReply(memjog.read(name, scope=scope))
 
 
 @router.patch("/memories/{name:path}", response_model=schemas.Outcome)
-def edit_memory(memjog: Editor, name: Name, edit: schemas.Edit) -> Reply:
+def edit_memory(memjog: Editor, name: Name, edit: schemas.Edit) -> JsonReply:
     """Change some of a memory, wherever it is."""
-    return Reply(memjog.edit(name, **edit.given()))
+    return JsonReply(memjog.edit(name, **edit.given()))
 
 
 @router.delete("/memories/{name:path}", response_model=schemas.Outcome)
-def delete_memory(memjog: Editor, name: Name, scope: str | None = None, revision: str | None = None) -> Reply:
+def delete_memory(memjog: Editor, name: Name, scope: str | None = None, revision: str | None = None) -> JsonReply:
     """History keeps it, and `undo` brings it back."""
-    return Reply(memjog.delete(name, scope=scope, revision=revision))
+    return JsonReply(memjog.delete(name, scope=scope, revision=revision))
 
 
 @router.post("/clear", response_model=list[schemas.Outcome])
-def clear_memories(memjog: Editor, clear: schemas.Clear) -> Reply:
+def clear_memories(memjog: Editor, clear: schemas.Clear) -> JsonReply:
     """Forget a category of one scope, or all of it, as one step."""
-    return Reply(memjog.clear(**clear.given()))
+    return JsonReply(memjog.clear(**clear.given()))
 
 
 @router.post("/move", response_model=schemas.Outcome)
-def move_memory(memjog: Editor, move: schemas.Move) -> Reply:
+def move_memory(memjog: Editor, move: schemas.Move) -> JsonReply:
     """Give a memory a new name, category or scope."""
-    return Reply(memjog.move(**move.given()))
+    return JsonReply(memjog.move(**move.given()))
 
 
 @router.post("/search", response_model=list[schemas.Hit])
-def search_memory(memjog: Reader, search: schemas.Search) -> Reply:
+def search_memory(memjog: Reader, search: schemas.Search) -> JsonReply:
     """Best first."""
-    return Reply(memjog.search(**search.given()))
+    return JsonReply(memjog.search(**search.given()))
 
 
 @router.get("/history", response_model=schemas.page_of(schemas.Step))
 def list_history(
     memjog: Reader, name: str | None = None, scope: str | None = None, limit: Limit = 20, offset: Offset = 0
-) -> Reply:
+) -> JsonReply:
     """The steps that changed memory, or one memory, newest first."""
     return page(memjog.history(name, scope=scope, limit=offset + limit + 1)[offset:], offset, limit)
 
 
 @router.post("/undo", response_model=schemas.Step)
-def undo_step(memjog: Editor, undo: schemas.Undo | None = None) -> Reply:
-    return Reply(memjog.undo(**(undo.given() if undo else {})))
+def undo_step(memjog: Editor, undo: schemas.Undo | None = None) -> JsonReply:
+    return JsonReply(memjog.undo(**(undo.given() if undo else {})))
 
 
 @router.get("/scopes", response_model=list[ScopeSummary])
-def list_scopes(memjog: Reader) -> Reply:
-    return Reply(memjog.scopes())
+def list_scopes(memjog: Reader) -> JsonReply:
+    return JsonReply(memjog.scopes())
 
 
 @router.get("/context", response_model=schemas.Briefing)
-def get_briefing(memjog: Reader, host: str | None = None, subagent: bool = False, instructions: bool = False) -> Reply:
+def get_briefing(
+    memjog: Reader, host: str | None = None, subagent: bool = False, instructions: bool = False
+) -> JsonReply:
     """The text to start a context with. With `instructions`, the project's instruction files follow it in full."""
-    return Reply(memjog.context(host=host, subagent=subagent, instructions=instructions))
+    return JsonReply(memjog.context(host=host, subagent=subagent, instructions=instructions))
 
 
 @router.post("/events", response_model=schemas.Delivery)
-def deliver_event(memjog: Reader, event: schemas.Event) -> Reply:
+def deliver_event(memjog: Reader, event: schemas.Event) -> JsonReply:
     """What to give the model for an event. With a `session`, each memory comes once per context."""
-    return Reply(memjog.deliver(**event.given()))
+    return JsonReply(memjog.deliver(**event.given()))
 
 
 @router.get("/proposals", response_model=schemas.page_of(schemas.Proposal))
-def list_proposals(memjog: Reader, scope: str | None = None, limit: Limit = 100, offset: Offset = 0) -> Reply:
+def list_proposals(memjog: Reader, scope: str | None = None, limit: Limit = 100, offset: Offset = 0) -> JsonReply:
     """The changes that wait for the person, oldest first."""
     return page(memjog.inbox.list(scope=scope)[offset:], offset, limit)
 
 
 @router.post("/proposals/{id:path}/accept", response_model=schemas.Outcome)
-def accept_proposal(memjog: Editor, id: str, acceptance: schemas.Acceptance | None = None) -> Reply:
+def accept_proposal(memjog: Editor, id: str, acceptance: schemas.Acceptance | None = None) -> JsonReply:
     """For the person alone: an application's token is refused."""
-    return Reply(memjog.inbox.accept(id, **(acceptance.given() if acceptance else {})))
+    return JsonReply(memjog.inbox.accept(id, **(acceptance.given() if acceptance else {})))
 
 
 @router.post("/proposals/{id:path}/reject", response_model=schemas.Proposal)
-def reject_proposal(memjog: Editor, id: str) -> Reply:
+def reject_proposal(memjog: Editor, id: str) -> JsonReply:
     """For the person alone: an application's token is refused."""
-    return Reply(memjog.inbox.reject(id))
+    return JsonReply(memjog.inbox.reject(id))
 
 
 @router.get("/tools", response_model=list[schemas.Tool])
-def list_tools(memjog: Reader) -> Reply:
+def list_tools(memjog: Reader) -> JsonReply:
     """The definitions to give a model."""
-    return Reply(Tools(memjog).definitions)
+    return JsonReply(Tools(memjog).definitions)
 
 
 @router.post("/tools/{name}", response_model=schemas.ToolReply)
 def call_tool(
-    memjog: Reader, name: Annotated[str, Path(examples=["list_memories"])], arguments: dict[str, Any]
-) -> Reply:
+    memjog: Model, name: Annotated[str, Path(examples=["list_memories"])], arguments: dict[str, Any]
+) -> JsonReply:
     """Run a model's call of a tool. What goes wrong in it is text for the model, with `is_error`."""
     reply = Tools(memjog).call(name, arguments)
-    return Reply({"text": reply.text, "is_error": reply.is_error})
+    return JsonReply({"text": reply.text, "is_error": reply.is_error})

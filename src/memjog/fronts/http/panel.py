@@ -12,7 +12,7 @@ from memjog.errors import DeniedError
 from memjog.fronts.http import markdown
 from memjog.fronts.http.callers import Editor, Granted, Reader
 from memjog.fronts.http.operations import Limit, Offset
-from memjog.fronts.http.replies import Reply, page
+from memjog.fronts.http.replies import JsonReply, page
 from memjog.fronts.http.schemas import Body
 from memjog.search.filters import Filters
 
@@ -27,45 +27,45 @@ async def _person_only(grant: Granted) -> None:
 router = APIRouter(prefix="/panel", dependencies=[Depends(_person_only)], include_in_schema=False)
 
 
-class Text(Body):
+class RenderRequest(Body):
     text: str
     scope: str = ""
     category: str = ""
 
 
-class Trial(Body):
+class SurfacesRequest(Body):
     surfaces: list[dict[str, Any]]
     text: str
 
 
-class Named(Body):
+class VerifyRequest(Body):
     name: str
     scope: str
 
 
-class Version(Named):
+class RestoreRequest(VerifyRequest):
     step: int
 
 
 @router.post("/sign-in")
-def sign_in(request: Request) -> Reply:
+def sign_in(request: Request) -> JsonReply:
     """A lasting secret, for one that may have worked only this once."""
-    return Reply({"token": request.app.state.keys.for_person()})
+    return JsonReply({"token": request.app.state.keys.for_person()})
 
 
 @router.get("/projects")
-def projects(request: Request, grant: Granted) -> Reply:
-    return Reply({"first": request.app.state.keys.project, "roots": list(grant.projects())})
+def projects(request: Request, grant: Granted) -> JsonReply:
+    return JsonReply({"first": request.app.state.keys.project, "roots": list(grant.projects())})
 
 
 @router.get("/pulse")
-def pulse(memjog: Reader) -> Reply:
-    return Reply(memjog.overview.pulse())
+def pulse(memjog: Reader) -> JsonReply:
+    return JsonReply(memjog.overview.pulse())
 
 
 @router.get("/shelves")
-def shelves(memjog: Reader) -> Reply:
-    return Reply(memjog.overview.shelves())
+def shelves(memjog: Reader) -> JsonReply:
+    return JsonReply(memjog.overview.shelves())
 
 
 @router.get("/memories")
@@ -78,23 +78,25 @@ def browse(
     kind: str | None = None,
     limit: Limit = 50,
     offset: Offset = 0,
-) -> Reply:
+) -> JsonReply:
     found = memjog.overview.browse(query, scope, Filters(type, kind, category), offset, limit + 1)
     return page([memory.to_json(body=False) for memory in found], offset, limit)
 
 
 @router.get("/memory")
-def read(memjog: Reader, name: str, scope: str | None = None) -> Reply:
+def read(memjog: Reader, name: str, scope: str | None = None) -> JsonReply:
     memory = memjog.overview.read(name, scope)
-    return Reply(memory.to_json() | _rendered(memjog, Text(text=memory.body, scope=memory.scope), memory.category))
+    return JsonReply(
+        memory.to_json() | _rendered(memjog, RenderRequest(text=memory.body, scope=memory.scope), memory.category)
+    )
 
 
 @router.post("/render")
-def render(memjog: Reader, text: Text) -> Reply:
-    return Reply(_rendered(memjog, text, text.category))
+def render(memjog: Reader, text: RenderRequest) -> JsonReply:
+    return JsonReply(_rendered(memjog, text, text.category))
 
 
-def _rendered(memjog: Memjog, text: Text, category: str) -> dict[str, object]:
+def _rendered(memjog: Memjog, text: RenderRequest, category: str) -> dict[str, object]:
     tree = markdown.tree(text.text, category)
     names = list(islice(dict.fromkeys(markdown.memory_links(tree)), _MOST_LINKS))
     links = dict.fromkeys(names) | (memjog.overview.resolve(names, text.scope) if names else {})
@@ -102,46 +104,46 @@ def _rendered(memjog: Memjog, text: Text, category: str) -> dict[str, object]:
 
 
 @router.post("/try")
-def try_surfaces(memjog: Reader, trial: Trial) -> Reply:
-    return Reply(memjog.overview.try_surfaces(trial.surfaces, trial.text))
+def try_surfaces(memjog: Reader, tried: SurfacesRequest) -> JsonReply:
+    return JsonReply(memjog.overview.try_surfaces(tried.surfaces, tried.text))
 
 
 @router.post("/trust")
-def trust(memjog: Editor) -> Reply:
-    return Reply(memjog.trust())
+def trust(memjog: Editor) -> JsonReply:
+    return JsonReply(memjog.trust())
 
 
 @router.get("/runs")
-def runs(memjog: Reader) -> Reply:
-    return Reply(memjog.why.runs())
+def runs(memjog: Reader) -> JsonReply:
+    return JsonReply(memjog.why.runs())
 
 
 @router.get("/receipts")
-def receipts(memjog: Reader, run: str | None = None) -> Reply:
+def receipts(memjog: Reader, run: str | None = None) -> JsonReply:
     found, its_receipts = memjog.why.receipts(run)
-    return Reply({"run": found, "receipts": its_receipts})
+    return JsonReply({"run": found, "receipts": its_receipts})
 
 
 @router.get("/inbox-problems")
-def inbox_problems(memjog: Reader) -> Reply:
-    return Reply(memjog.inbox.problems())
+def inbox_problems(memjog: Reader) -> JsonReply:
+    return JsonReply(memjog.inbox.problems())
 
 
 @router.get("/findings")
-def findings(memjog: Reader) -> Reply:
-    return Reply(memjog.upkeep.check())
+def findings(memjog: Reader) -> JsonReply:
+    return JsonReply(memjog.upkeep.check())
 
 
 @router.post("/fix")
-def fix(memjog: Editor) -> Reply:
-    return Reply(memjog.upkeep.fix())
+def fix(memjog: Editor) -> JsonReply:
+    return JsonReply(memjog.upkeep.fix())
 
 
 @router.post("/verify")
-def verify(memjog: Editor, memory: Named) -> Reply:
-    return Reply(memjog.upkeep.verified(memory.name, scope=memory.scope))
+def verify(memjog: Editor, memory: VerifyRequest) -> JsonReply:
+    return JsonReply(memjog.upkeep.verified(memory.name, scope=memory.scope))
 
 
 @router.post("/restore")
-def restore(memjog: Editor, version: Version) -> Reply:
-    return Reply(memjog.upkeep.restore(version.name, version.step, scope=version.scope))
+def restore(memjog: Editor, version: RestoreRequest) -> JsonReply:
+    return JsonReply(memjog.upkeep.restore(version.name, version.step, scope=version.scope))
