@@ -21,7 +21,8 @@ def test_an_index_kept_through_edits_ranks_as_a_new_one_does(memjog, user, write
             if chance.random() < 0.3:
                 file.unlink(missing_ok=True)
             else:
-                write(file, " ".join(chance.choices(WORDS, k=chance.choice([1, 4, 900]))))
+                cues = chance.choice(["", f"---\ncues: [{chance.choice(WORDS)} tax, {chance.choice(WORDS)}/*]\n---\n"])
+                write(file, cues + " ".join(chance.choices(WORDS, k=chance.choice([1, 4, 900]))))
         memjog.reload()
     for file in user.iterdir():
         write(tmp_path / "fresh" / "memory" / file.name, file.read_bytes())
@@ -30,9 +31,10 @@ def test_an_index_kept_through_edits_ranks_as_a_new_one_does(memjog, user, write
 
 
 def test_a_memory_that_is_gone_leaves_no_postings(memjog, user, write):
-    file = write(user / "zoo.md", "The aardvark eats termites.")
+    file = write(user / "zoo.md", "---\ncues: [anteater, zoo/**]\n---\nThe aardvark eats termites.")
     assert memjog.search("aardvark")
     file.unlink()
     assert not memjog.search("aardvark")
     with closing(sqlite3.connect(index_path(memjog.home))) as db:
-        assert not db.execute("SELECT * FROM postings WHERE word IN ('aardvark', 'zoo')").fetchall()
+        assert not db.execute("SELECT * FROM postings WHERE word IN ('aardvark', 'zoo', 'anteat')").fetchall()
+        assert not db.execute("SELECT * FROM cues WHERE pattern IN ('anteater', 'zoo/**')").fetchall()

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from memjog.index import cues
 from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 from memjog.index.keyword_updates import KeywordChanges
 from memjog.memory import globs
@@ -124,6 +125,7 @@ def _remove(db: sqlite3.Connection, batch: KeywordChanges, folder: int, file: st
         for (id,) in db.execute("SELECT id FROM memories WHERE folder = ? AND file = ?", place).fetchall():
             batch.remove(id)
             db.execute("DELETE FROM surfaces WHERE memory = ?", (id,))
+            db.execute("DELETE FROM cues WHERE memory = ?", (id,))
             db.execute("DELETE FROM records WHERE id = ?", (id,))
             db.execute("DELETE FROM memories WHERE id = ?", (id,))
         db.execute("DELETE FROM files WHERE folder = ? AND file = ?", place)
@@ -146,6 +148,9 @@ def _add(
             "INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((event, folder, id, number, *rest) for number, (event, *rest) in enumerate(_surfaces(memory))),
         )
+        if memory.cues:
+            sql = "INSERT OR IGNORE INTO cues VALUES (?, ?, ?, ?, ?, ?)"
+            db.executemany(sql, ((folder, *row, id) for row in cues.rows(memory.cues)))
         batch.add(id, folder, memory, memory.index_line if hint in ("", memory.description) else redact(hint)[0])
 
 
@@ -163,6 +168,7 @@ def _row(memory: Memory, modified: float) -> dict[str, object]:
         "ambient": int(memory.ambient),
         "listed": int(not is_listing(f"{memory.name}.md")),
         "updated": _updated(memory, modified, position),
+        "phrases": sum(map(cues.is_phrase, memory.cues)),
         "position": position,
         "length": len(memory.body),
         "gate": _gate(memory.gate),

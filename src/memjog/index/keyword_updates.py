@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import chain, repeat
 
 from memjog.index import keywords
+from memjog.index.cues import is_phrase
 from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, EVERY_MEMORY, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
 from memjog.index.terms import REMEMBERED_WORDS, passages, words
 from memjog.memory.record import Memory
@@ -18,6 +19,7 @@ from memjog.memory.text import one_line
 # Characters. A long file is ranked by its best passage, so its length neither drowns nor favours it.
 _PASSAGE_LENGTH = 3_000
 _HEAD_COUNT = 4 * COUNT_UNIT
+_CUE_COUNT = 7 * COUNT_UNIT
 # A fixed length in place of the store's average keeps each memory's entries free of all the others.
 _USUAL_WORDS = 170
 _LENGTH_EFFECT = 0.7
@@ -41,20 +43,21 @@ class KeywordChanges:
     def add(self, id: int, folder: int, memory: Memory, hint: str) -> None:
         """`hint` is what MEMORY.md says of the memory, if that is not just its description."""
         head = "\n".join(map(one_line, [memory.name, memory.title, hint, memory.description, memory.when]))
-        sql = "INSERT INTO texts (rowid, head, body, folder) VALUES (?, ?, ?, ?)"
-        self._db.execute(sql, (id, head, memory.body, folder))
-        self._folders[folder].add(id, head, memory.body)
-        self.characters += len(head) + len(memory.body)
+        cues = "\n".join(memory.cues)
+        sql = "INSERT INTO texts (rowid, head, body, cues, folder) VALUES (?, ?, ?, ?, ?)"
+        self._db.execute(sql, (id, head, memory.body, cues, folder))
+        self._folders[folder].add(id, head, memory.body, cues)
+        self.characters += len(head) + len(memory.body) + len(cues)
         # An edited memory takes over its vectors, so that only the passages that changed are embedded again.
         if former := self._removed.pop((folder, memory.name), None):
             self._db.execute("UPDATE vectors SET memory = ?, complete = 0 WHERE memory = ?", (id, former))
 
     def remove(self, id: int) -> None:
         """Call it while the memory is still in the `memories` table."""
-        sql = "SELECT memories.folder, name, head, body FROM memories JOIN texts ON texts.rowid = id WHERE id = ?"
-        folder, name, head, body = self._db.execute(sql, (id,)).fetchone()
+        sql = "SELECT memories.folder, name, head, body, cues FROM memories JOIN texts ON texts.rowid = id AND id = ?"
+        folder, name, head, body, cues = self._db.execute(sql, (id,)).fetchone()
         self._db.execute("DELETE FROM texts WHERE rowid = ?", (id,))
-        self._folders[folder].remove(id, head, body)
+        self._folders[folder].remove(id, head, body, cues)
         self._removed[folder, name] = id
 
     def write(self) -> None:
@@ -75,18 +78,18 @@ class _FolderChanges:
         self._removed: set[int] = set()
         self._losing: set[str] = set()
 
-    def add(self, id: int, head: str, body: str) -> None:
+    def add(self, id: int, head: str, body: str, cues: str) -> None:
         entries, present = self._entries, {EVERY_MEMORY}
-        for number, counts in enumerate(_counts(head, body)):
-            passage = id << NUMBER_BITS | min(number, (1 << NUMBER_BITS) - 1)
+        for number, counts in _counts(head, body, cues):
+            passage = id << NUMBER_BITS | number
             low_bits = {count: min(count, COUNT_MASK) << PASSAGE_BITS | passage for count in set(counts.values())}
             for (word, code), count in counts.items():
                 entries[word].append(code | low_bits[count])
                 present.add(word)
         self._memories.update(present)
 
-    def remove(self, id: int, head: str, body: str) -> None:
-        present = {EVERY_MEMORY, *(word for counts in _counts(head, body) for word, _ in counts)}
+    def remove(self, id: int, head: str, body: str, cues: str) -> None:
+        present = {EVERY_MEMORY, *(word for _, counts in _counts(head, body, cues) for word, _ in counts)}
         self._memories.subtract(present)
         self._losing |= present
         self._removed.add(id)
@@ -118,17 +121,27 @@ class _FolderChanges:
         db.executemany("DELETE FROM postings WHERE folder = ? AND word = ?", emptied)
 
 
-def _counts(head: str, body: str) -> Iterator[dict[_Term, int]]:
-    """For each passage, how much it has of each term: more in a short one, and most in the head."""
+def _counts(head: str, body: str, cues: str) -> Iterator[tuple[int, dict[_Term, int]]]:
+    """Each passage's number, and how much it has of each term: more in a short one, and most in the head."""
     in_head = _head_counts(head)
-    for passage in passages(body, _PASSAGE_LENGTH):
+    for number, passage in enumerate(passages(body, _PASSAGE_LENGTH)):
         found = _terms(passage)
         length = len(found) / 2
         each = round(COUNT_UNIT / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / _USUAL_WORDS)) or 1
         counts = in_head.copy()
         for term in found:
             counts[term] = counts.get(term, 0) + each
-        yield counts
+        yield min(number, keywords.PATTERNS - 1), counts
+    if cues:
+        yield from _cue_counts(cues).items()
+
+
+def _cue_counts(cues: str) -> dict[int, dict[_Term, int]]:
+    counts: dict[int, dict[_Term, int]] = defaultdict(Counter)
+    for cue in cues.split("\n"):
+        for term in set(_terms(cue)):
+            counts[keywords.PHRASES if is_phrase(cue) else keywords.PATTERNS][term] += _CUE_COUNT
+    return counts
 
 
 def _head_counts(head: str) -> dict[_Term, int]:

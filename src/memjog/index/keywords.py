@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 # An entry is a 64-bit number. From the top: the code of the word that follows, or 0 for the word alone;
 # the term's count, in eighths; and the passage, which is the memory's id and then a number within it.
 NUMBER_BITS = 9
+NUMBER_MASK = (1 << NUMBER_BITS) - 1
+PHRASES, PATTERNS = NUMBER_MASK, NUMBER_MASK - 1
+"""The numbers of the two passages that a memory's cues make: those that are phrases, and the rest."""
 PASSAGE_BITS = 37
 PASSAGE_MASK = (1 << PASSAGE_BITS) - 1
 COUNT_MASK = (1 << 9) - 1

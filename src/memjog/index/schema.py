@@ -9,7 +9,7 @@ CREATE INDEX problems ON files (folder) WHERE problem != '';
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
     ambient, listed, updated, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
-    position, edition);
+    phrases, position, edition);
 CREATE INDEX memories_by_file ON memories (folder, file);
 CREATE INDEX memories_by_key ON memories (folder, key);
 CREATE INDEX memories_by_leaf ON memories (folder, leaf);
@@ -27,8 +27,13 @@ CREATE TABLE surfaces (
     PRIMARY KEY (event, folder, memory, number)) WITHOUT ROWID;
 CREATE INDEX surfaces_by_memory ON surfaces (memory);
 
+CREATE TABLE cues (
+    folder, kind, key, needle, pattern, memory, PRIMARY KEY (folder, kind, key, memory, pattern)) WITHOUT ROWID;
+CREATE INDEX cues_by_memory ON cues (memory);
+
 -- terms 2: raise the number when terms or their counts change
 CREATE TABLE postings (folder, word, memories, entries, UNIQUE (folder, word));
-CREATE VIRTUAL TABLE texts USING fts5 (head, body, folder, tokenize = 'porter unicode61 remove_diacritics 2');
-CREATE TABLE vectors (memory INTEGER PRIMARY KEY, model, complete, marks, data);
+CREATE VIRTUAL TABLE texts USING fts5 (
+    head, body, folder, cues, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TABLE vectors (memory INTEGER PRIMARY KEY, model, complete, marks, data, cued);
 """

@@ -17,11 +17,11 @@ def having_phrase(catalog: Catalog, phrase: str) -> set[int]:
     """The memories that have these words in this order, stop words too."""
     if any(map(is_unspaced, phrase)):  # FTS5 takes a whole Chinese sentence for one word
         rows = catalog.db.execute(
-            f"SELECT id {_own_texts(catalog)} AND (instr(head, ?1) OR instr(body, ?1))", (phrase,)
+            f"SELECT id {_own_texts(catalog)} AND (instr(head, ?1) OR instr(body, ?1) OR instr(cues, ?1))", (phrase,)
         )
     elif catalog.places:
         folders, words = " OR ".join(map(str, catalog.places)), phrase.replace('"', " ")
-        query = f'folder: ({folders}) AND {{head body}}: "{words}"'
+        query = f'folder: ({folders}) AND {{head body cues}}: "{words}"'
         rows = catalog.db.execute("SELECT rowid FROM texts WHERE texts MATCH ?", (query,))
     else:
         return set()

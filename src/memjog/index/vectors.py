@@ -1,4 +1,4 @@
-"""Memories as vectors: one for the head and one for each passage, a byte to a dimension, in the index."""
+"""Memories as vectors: one for the head, one for each passage and one for the cues, a byte to a dimension."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import time
 import zlib
 from array import array
 
+from memjog.index.cues import is_phrase
 from memjog.index.terms import passages
 from memjog.store.locks import is_busy
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from memjog.index.model import Model, Vector
 
 _PASSAGE_LENGTH = 900  # about as many characters as the model reads
+_MOST_CUES = 16
 
 
 def backlog(catalog: Catalog, model_mark: int) -> list[tuple[int, int]]:
@@ -54,47 +56,57 @@ class Matrix:
         import numpy as np
 
         sql = (
-            "SELECT memory, data FROM vectors JOIN memories ON id = memory"
+            "SELECT memory, data, cued FROM vectors JOIN memories ON id = memory"
             f" WHERE model = ? AND +folder IN ({catalog.within}) AND length(data)"
         )
         rows = catalog.db.execute(sql, (model.mark,)).fetchall()
-        self.ids: list[int] = [id for id, _ in rows]
-        packed = np.frombuffer(b"".join(data for _, data in rows), np.int8)
+        self.ids: list[int] = [id for id, _, _ in rows]
+        packed = np.frombuffer(b"".join(data for _, data, _ in rows), np.int8)
         self._vectors = packed.reshape(-1, model.width).astype(np.float32)
         self._vectors /= np.sqrt(np.einsum("ij,ij->i", self._vectors, self._vectors))[:, None] + 1e-9
-        self._counts = np.array([len(data) // model.width for _, data in rows], np.intp)
-        self._heads = np.cumsum(self._counts) - self._counts
+        counts = np.array([len(data) // model.width for _, data, _ in rows], np.intp)
+        self._heads = np.cumsum(counts) - counts
+        self._cued = np.array([cued for _, _, cued in rows], bool)
+        self._cues = (self._heads + counts - 1)[self._cued]
+        self._has_passages = counts - self._cued > 1
 
     def centre(self) -> Vector:
         """What the memories have in common, as far as so many can show it."""
         return self._vectors[self._heads].sum(axis=0) / (len(self.ids) + 10)  # type: ignore[no-any-return]
 
     def closeness(self, query: Vector) -> Vector:
-        """For each memory, the mean of its head's cosine and its best passage's."""
+        """For each memory, the mean of its head's cosine and its best passage's, or its cues' if that is more."""
         import numpy as np
 
         cosines = self._vectors @ query
-        heads = cosines[self._heads]
-        cosines[self._heads[self._counts > 1]] = -np.inf
-        return (heads + np.maximum.reduceat(cosines, self._heads)) / 2  # type: ignore[no-any-return]
+        heads, cues = cosines[self._heads], cosines[self._cues]
+        cosines[self._heads[self._has_passages]] = cosines[self._cues] = -np.inf
+        closeness: Vector = (heads + np.maximum.reduceat(cosines, self._heads)) / 2
+        closeness[self._cued] = np.maximum(closeness[self._cued], cues)
+        return closeness
 
 
 def _embed(db: sqlite3.Connection, model: Model, id: int, deadline: float) -> bool:
     """Returns whether there was time for all of it. Passages that have not changed keep their vectors."""
-    row = db.execute("SELECT head, body FROM texts WHERE rowid = ?", (id,)).fetchone()
+    if not (row := db.execute("SELECT head, body, cues FROM texts WHERE rowid = ?", (id,)).fetchone()):
+        return True
+    head, body, cues = row
     known = _known(db, model, id)
-    wanted = {zlib.crc32(text.encode()): text for text in (_texts(*row) if row else ())}
-    for mark, text in wanted.items():
+    wanted = {zlib.crc32(text.encode()): [text] for text in _texts(head, body)}
+    # Joined into one text, cues would blur. Each is embedded on its own, and their mean comes last.
+    if phrases := [cue for cue in cues.splitlines() if is_phrase(cue)][:_MOST_CUES]:
+        wanted[zlib.crc32(f"\0{cues}".encode())] = phrases
+    for mark, texts in wanted.items():
         if mark not in known:
-            vector = model.embed(text)
+            vector = sum(map(model.embed, texts[1:]), model.embed(texts[0]))
             known[mark] = (vector * (127 / (abs(vector).max() or 1))).round().astype("int8").tobytes()
             if time.monotonic() > deadline:
                 break
     marks = array("I", [mark for mark in wanted if mark in known])
     complete = len(marks) == len(wanted)
     db.execute(
-        "REPLACE INTO vectors SELECT id, ?, ?, ?, ? FROM memories WHERE id = ?",  # unless it has just gone
-        (model.mark, complete, marks, b"".join(known[mark] for mark in marks), id),
+        "REPLACE INTO vectors SELECT id, ?, ?, ?, ?, ? FROM memories WHERE id = ?",  # unless it has just gone
+        (model.mark, complete, marks, b"".join(known[mark] for mark in marks), complete and bool(phrases), id),
     )
     return complete
 

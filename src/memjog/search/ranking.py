@@ -45,8 +45,9 @@ def rank(catalog: Catalog, query: str) -> Ranking:
     matching = set(words).union(*kin.values())
     size, found = keywords.look_up(catalog, {*matching, *pairs})
     parts = {word: _word_gains(word, kin[word], found, size) for word in words}
-    matched = Counter(passage for gains in parts.values() for passage in gains)
     parts |= {shown(pair): _gains(found[pair], size, _PAIR_WEIGHT) for pair in pairs if pair in found}
+    _add_cues_to_text(parts)
+    matched = Counter(passage for word in words for passage in parts[word])
     totals = dict.fromkeys(matched, 0.0)
     for gains in parts.values():
         for passage in gains.keys() & totals.keys():
@@ -54,6 +55,21 @@ def rank(catalog: Catalog, query: str) -> Ranking:
     best = {passage >> NUMBER_BITS: passage for passage in sorted(totals, key=totals.__getitem__)}
     top = max(totals.values(), default=1)
     return Ranking({id: totals[passage] / top for id, passage in best.items()}, matching, best, parts)
+
+
+def _add_cues_to_text(parts: dict[str, dict[int, float]]) -> None:
+    """Cues speak for the whole memory, so what they gain goes to each of its passages that has any of the terms."""
+    matching = set[int]().union(*parts.values())
+    if not (of_cues := {passage for passage in matching if passage & keywords.NUMBER_MASK >= keywords.PATTERNS}):
+        return
+    of_text: dict[int, list[int]] = {}
+    for passage in matching - of_cues:
+        of_text.setdefault(passage >> NUMBER_BITS, []).append(passage)
+    for gains in parts.values():
+        for cues in of_cues & gains.keys():
+            gain, id = gains.pop(cues), cues >> NUMBER_BITS
+            for passage in of_text.get(id) or [id << NUMBER_BITS]:
+                gains[passage] = gains.get(passage, 0) + gain
 
 
 def _rarity(memories: int, size: int) -> float:
