@@ -23,7 +23,12 @@ def test_a_dry_run_shows_the_plan_and_writes_nothing(run, tmp_path, project, wri
     write(project / ".cursor/rules/go.mdc", "---\nglobs: *.go\n---\nRun gofmt.")
     before = tree(tmp_path)
     text = run("import").stdout
-    for words in ("turbodev → local", "1 secret redacted", "rules/go  (project, on read *.go)", "Add --apply"):
+    for words in (
+        "turbodev → local",
+        "1 secret redacted",
+        "rules/go  (project, on read *.go, on write *.go)",
+        "Add --apply",
+    ):
         assert words in text
     plan = run("import", "--json").json
     assert (plan["status"], plan["counts"]) == ("planned", {"create": 2})

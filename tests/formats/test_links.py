@@ -137,7 +137,7 @@ def test_links_keep_the_hooks_usual_path_light(memjog, hook, project, claude_sto
     hook("UserPromptSubmit", prompt="hello")
     payload = {"hook_event_name": "PreToolUse", "session_id": "s1", "cwd": str(project), "tool_name": "Bash"}
     script = (
-        "import sys; before = set(sys.modules); from memjog.hook import respond;"
+        "import sys; before = set(sys.modules); from memjog.fronts.hook import respond;"
         f"respond('claude', {json.dumps(payload | {'tool_input': {'command': 'ls'}}).encode()!r});"
         "print(*set(sys.modules) - before)"
     )

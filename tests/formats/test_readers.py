@@ -211,7 +211,7 @@ BOOT = (Surface("boot", (), "content"),)
 
 
 def on_read(*globs):
-    return (Surface("read", globs, "content"),)
+    return (Surface("read", globs, "content"), Surface("write", globs, "content"))
 
 
 @pytest.mark.parametrize(
@@ -382,11 +382,11 @@ def test_headings_that_carry_a_fact_are_not_lost(imported, project, write):
         assert sorted(memory.description for memory in imported("turbodev").values()) == expected
 
 
-def test_an_index_line_of_links_alone_is_no_memory_but_a_comment_is(imported, claude_store, write, topic):
+def test_an_index_line_of_links_alone_or_a_comment_is_no_memory(imported, claude_store, write, topic):
     for name in "ab":
         write(claude_store / f"{name}.md", topic(name, name, f"Text of {name}"))
     write(claude_store / "MEMORY.md", "- [A](a.md) · [B](b.md)\n\n<!-- moved to notes -->\n")
-    assert sorted(memory.description for memory in imported("claude").values()) == ["a", "b", "moved to notes"]
+    assert sorted(memory.description for memory in imported("claude").values()) == ["a", "b"]
 
 
 @pytest.mark.parametrize("heading", ["Gemini\u00a0Added  Memories", "**Gemini Added Memories:**"])

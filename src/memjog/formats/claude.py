@@ -6,7 +6,7 @@ import os
 
 from memjog.formats import fulcrum
 from memjog.formats.source import INSTRUCTIONS, RULES, TOPICS, settings_in
-from memjog.store.files import children
+from memjog.store.files import children, is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 INDEX_LIMITS = (200, 25_000)
 """How many lines and bytes of a MEMORY.md it loads."""
 _MAX_KEY = 200
+_SHORTENED_PATHS = b"DIRC\0\0\0\4"
+"""How the version of git's index begins that keeps only the end of each path."""
 
 
 def find(places: Places) -> Iterator[Source]:
@@ -25,7 +27,7 @@ def find(places: Places) -> Iterator[Source]:
     if root := places.root:
         for folder, place in (("agent-memory-local", "@local"), ("agent-memory", "@project")):
             yield from places.agents_in(os.path.join(root, ".claude", folder), place, host="claude", bound=root)
-    yield from places.of_project(".claude/rules", RULES, host="claude")
+    yield from places.of_packages(".claude/rules", RULES, host="claude")
     yield from places.of_project("CLAUDE.md", INSTRUCTIONS)
     yield from places.agents_in(os.path.join(config, "agent-memory"), host="claude")
     yield from places.of_person(os.path.join(config, "rules"), RULES, host="claude")
@@ -44,18 +46,35 @@ def given(places: Places, path: str) -> Iterator[Source]:
 def _auto_memory(places: Places, config: str) -> Iterator[Source]:
     if not (start := _repository(places)):
         return
-    # Only the person's own settings may move the folder: a repository's could aim it at anything.
-    settings = settings_in(os.path.join(config, "settings.json"))
-    moved = os.path.expanduser(str(settings.get("autoMemoryDirectory") or ""))
+    root = places.root or start
+    paths = [f"{config}/settings.json", f"{root}/.claude/settings.json", f"{root}/.claude/settings.local.json"]
+    layers = {path: settings_in(path) for path in paths if os.path.isfile(path)}  # the last has the last word
+    moves = (
+        os.path.expanduser(str(settings["autoMemoryDirectory"]))
+        for path, settings in reversed(layers.items())
+        if settings.get("autoMemoryDirectory") and (path == paths[0] or _may_move(places, path))
+    )
+    moved = os.path.normpath(next(filter(os.path.isabs, moves), "."))
     folder = moved if os.path.isabs(moved) else os.path.join(config, "projects", _key(start, config), "memory")
-    switches = [settings] + [
-        settings_in(path)
-        for name in ("settings.json", "settings.local.json")
-        if os.path.isfile(path := os.path.join(places.root or start, ".claude", name))
-    ]
-    is_on = [True, *(each["autoMemoryEnabled"] for each in switches if "autoMemoryEnabled" in each)][-1]
+    is_on = [True, *(each["autoMemoryEnabled"] for each in layers.values() if "autoMemoryEnabled" in each)][-1]
     is_off = not is_on or os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "0").lower() not in ("", "0", "false")
-    yield from places.at(folder, TOPICS, "local" if places.root else "user", host="" if is_off else "claude")
+    scope, bound = "local" if places.root else "user", places.root if places.root and is_inside(folder, root) else ""
+    yield from places.at(folder, TOPICS, scope, host="" if is_off else "claude", bound=bound)
+
+
+def _may_move(places: Places, path: str) -> bool:
+    """Settings that came with a repository could aim the folder at anything, so they need the person's trust."""
+    if not (places.workspace and (project := places.workspace.project)) or places.workspace.trust.granted:
+        return True
+    if not path.endswith(".local.json") or os.path.islink(path) or os.path.islink(os.path.dirname(path)):
+        return False
+    # The hook has no time to run git, whose index spells out the path of each committed file.
+    try:
+        with open(os.path.join(project.checkout.folder if project.checkout else project.root, "index"), "rb") as file:
+            index = file.read()
+    except OSError:  # nothing has been committed
+        return True
+    return (b"local.json\0" if index.startswith(_SHORTENED_PATHS) else b".claude/settings.local.json\0") not in index
 
 
 def _repository(places: Places) -> str:

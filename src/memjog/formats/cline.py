@@ -18,7 +18,7 @@ def find(places: Places) -> Iterator[Source]:
     for path in (".clinerules", ".cline/rules"):
         yield from places.of_project(path, RULES, suffixes=_SUFFIXES, passed_over=_NOT_RULES)
     yield from places.of_project("memory-bank", TOPICS)
-    for path in ("Documents/Cline/Rules", "Cline/Rules"):
+    for path in (".cline/rules", "Documents/Cline/Rules", "Cline/Rules"):
         yield from places.of_person(path, RULES, suffixes=_SUFFIXES)
 
 

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 def find(places: Places) -> Iterator[Source]:
     yield from places.of_project(".github/copilot-instructions.md", RULES, host="copilot")
     yield from places.of_project(".github/instructions", RULES, suffixes=(".instructions.md",), host="copilot")
-    yield from places.of_person(".copilot/copilot-instructions.md", RULES, host="copilot")
+    home = places.in_home(".copilot", "COPILOT_HOME")
+    yield from places.of_person(f"{home}/copilot-instructions.md", RULES, host="copilot")
+    yield from places.of_person(f"{home}/instructions", RULES, suffixes=(".instructions.md",), host="copilot")
 
 
 def given(places: Places, path: str) -> Iterator[Source]:

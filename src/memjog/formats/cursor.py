@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def find(places: Places) -> Iterator[Source]:
-    yield from places.of_project(".cursor/rules", RULES, suffixes=(".mdc", "rule.md"), host="cursor")
+    yield from places.of_packages(".cursor/rules", RULES, suffixes=(".mdc", "rule.md"), host="cursor")
     yield from places.of_project(".cursorrules", RULES, host="cursor")
 
 

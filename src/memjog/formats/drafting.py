@@ -14,6 +14,7 @@ from typing import Any
 from memjog import formats
 from memjog.errors import InvalidError
 from memjog.formats.entry import SourceEntry, SourceFile
+from memjog.formats.relinking import relinked
 from memjog.formats.source import TOPICS, Source, reason_of
 from memjog.memory.document import Document
 from memjog.memory.names import checked_name, slug
@@ -67,6 +68,24 @@ def read(file: SourceFile) -> list[Incoming]:
     except OSError as error:
         raise InvalidError(reason_of(error)) from None
     return list(_cleaned(file, entries))
+
+
+def read_to_copy(file: SourceFile) -> list[Incoming]:
+    """Like `read`, with the links in each text as they must be once it is a file of memjog's."""
+    found = read(file)
+    for incoming in found:
+        text = incoming.draft.content or ""
+        incoming.draft = replace(incoming.draft, content=relinked(text, file, incoming.name, _name_of))
+    return found
+
+
+def _name_of(file: SourceFile) -> str:
+    if (key := f"name of {file.name}") not in file.shared:
+        try:
+            file.shared[key] = next((incoming.name for incoming in read(file) if incoming.entry.name), "")
+        except InvalidError:  # reported when the file itself is read
+            file.shared[key] = ""
+    return str(file.shared[key])
 
 
 def _cleaned(file: SourceFile, entries: Iterable[SourceEntry]) -> Iterator[Incoming]:

@@ -38,7 +38,7 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 
 def read(file: SourceFile) -> Iterator[SourceEntry]:
-    for block in facts(file.markdown()):
+    for block in facts(file.markdown(), []):  # the rest is read as instructions
         if block.headings and " ".join(re.findall(r"[^\W_]+", block.headings[-1][1].lower())) == SECTION:
             yield SourceEntry(block.text)
 

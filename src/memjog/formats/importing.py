@@ -85,7 +85,7 @@ class Importer:
             yield self._whole("duplicate", file, f"It is the same file as {first}.")
             return
         try:
-            found = drafting.read(file)
+            found = drafting.read_to_copy(file)
         except InvalidError as error:
             yield self._failure(file, str(error))
             return

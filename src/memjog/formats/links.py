@@ -40,7 +40,7 @@ class Link:
         here = os.path.join(workspace.project.root, self.within) if self.within and workspace.project else ""
         path = os.path.normpath(here) if os.path.lexists(here) else self.path
         if not path:
-            found = locating.in_usual_places(workspace, [self.format])
+            found = locating.in_usual_places(workspace, [self.format], deep=False)
         elif os.path.lexists(path):
             found = locating.at_path(workspace, self.format, path)
         else:

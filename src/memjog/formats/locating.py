@@ -18,10 +18,17 @@ _LEVELS = 6
 """How far above a given path its project or home folder is looked for."""
 
 
-def in_usual_places(workspace: Workspace, tools: Sequence[str]) -> list[Source]:
-    """The tools' sources for this project and this person, the project's first."""
-    found = (source for tool in tools for source in formats.load(tool).find(_real(workspace, tool)))
-    return sorted(_distinct(found), key=lambda source: source.is_personal)
+def in_usual_places(workspace: Workspace, tools: Sequence[str], *, deep: bool = True) -> list[Source]:
+    """The tools' sources for this project and this person, the project's first. With `deep`, its packages' too."""
+    root = workspace.project.root if workspace.project else ""
+    places = Places("", root, os.path.expanduser("~"), workspace, deep)
+    return sorted(_distinct(_found(places, tools)), key=lambda source: source.is_personal)
+
+
+def _found(places: Places, tools: Sequence[str]) -> Iterator[Source]:
+    for tool in tools:
+        places.tool = tool  # they share one walk through the project
+        yield from formats.load(tool).find(places)
 
 
 def known_at(workspace: Workspace, tools: Sequence[str], path: str) -> list[Source]:
@@ -64,18 +71,13 @@ def outside_projects(scope: str) -> str:
     return "user" if scope in ("local", "project") else scope.partition("@")[0]
 
 
-def _real(workspace: Workspace, tool: str) -> Places:
-    return Places(tool, workspace.project.root if workspace.project else "", os.path.expanduser("~"), workspace)
-
-
 def _layouts(workspace: Workspace, tools: Sequence[str], path: str) -> Iterator[list[Source]]:
-    yield in_usual_places(workspace, tools)
+    yield in_usual_places(workspace, tools, deep=bool(workspace.project and is_inside(workspace.project.root, path)))
     folders = [path if os.path.isdir(path) else os.path.dirname(path)]
     while len(folders) < _LEVELS and (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
     for folder in reversed(folders):  # `.fx/AGENTS.md` is a person's before it is that of a project named .fx
-        places = [Places(tool, folder, folder, deep=folder == path) for tool in tools]
-        sources = [source for each in places for source in formats.load(each.tool).find(each)]
+        sources = list(_found(Places("", folder, folder, deep=folder == path), tools))
         for source in sources:
             source.bound = _repository_of(source.path) or os.path.realpath(folder)
         yield sources

@@ -55,7 +55,7 @@ def read(file: SourceFile) -> Iterator[SourceEntry]:
     for level, heading, lines in _parts(file.markdown().split("\n")):
         if level < 3:
             section = heading or section
-            yield from notes("\n".join(lines), section)
+            yield from notes("\n".join(lines), file.warnings, section)
             continue
         first, _, rest = "\n".join(lines).lstrip().partition("\n")
         tag = re.fullmatch(rf"(?i)tag:\s*({'|'.join(_TAGS)})\s*", first, re.ASCII)

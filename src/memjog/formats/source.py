@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
+from functools import cached_property
 
 from memjog.store.files import children, is_inside
 from memjog.store.workspace import as_label
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 TOPICS, RULES, NOTES, SECTIONS = "grammars.topics", "grammars.rules", "grammars.notes", "grammars.sections"
 INSTRUCTIONS = "instructions"
+_OTHERS_CODE = {"node_modules", "site-packages", "vendor", "target", "dist", "build"}
 
 
 class Source:
@@ -128,12 +131,26 @@ class Places:
     """Where one tool's sources may be: under a project's `root` and the person's `home`.
 
     They are `real`, those of a `workspace`, unless some folder is only being tried in those parts.
-    Only a `deep` root is worth searching all through.
+    Only a `deep` root is searched all through, which the hook has no time for.
     """
 
     def __init__(self, tool: str, root: str, home: str, workspace: Workspace | None = None, deep: bool = True) -> None:
         self.tool, self.root, self.home, self.workspace, self.deep = tool, root, home, workspace, deep
         self.real = workspace is not None
+
+    @cached_property
+    def project_folders(self) -> list[str]:
+        """The root and, if it is `deep`, each folder under it that holds the project's own code."""
+        found = []
+        for folder, subfolders, _ in os.walk(self.root) if self.root and self.deep else ():
+            subfolders[:] = sorted(name for name in subfolders if _is_own(os.path.join(folder, name)))
+            found.append(folder)
+        return found or [self.root] * bool(self.root)
+
+    def of_packages(self, path: str, grammar: str, **options: Any) -> Iterator[Source]:
+        """Like `of_project`, for a path that each of the project's packages may have too."""
+        for folder in self.project_folders:
+            yield from self.at(os.path.join(folder, *path.split("/")), grammar, "project", bound=self.root, **options)
 
     def in_home(self, path: str, variable: str = "") -> str:
         """A tool's own folder, which an environment variable may move."""
@@ -158,6 +175,16 @@ class Places:
         for name in children(folder) if os.access(folder, os.R_OK) else ():
             if os.path.isdir(path := os.path.join(folder, name)):
                 yield from self.at(path, TOPICS, f"agent:{as_label(name)}{place}", **options)
+
+
+def _is_own(folder: str) -> bool:
+    name = os.path.basename(folder)
+    return name[0] != "." and name not in _OTHERS_CODE and not os.path.exists(os.path.join(folder, ".git"))
+
+
+def as_glob(path: str) -> str:
+    """A glob that matches just this path."""
+    return re.sub(r"[\[*?]", r"[\g<0>]", path.replace(os.sep, "/"))
 
 
 def settings_in(path: str) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 def read(file: SourceFile) -> Iterator[SourceEntry]:
     """TurboDev gives its model the raw file, so what is no bullet or under no known section counts too."""
-    for block in facts(file.markdown()):
+    for block in facts(file.markdown(), file.warnings):
         category = _category(block)
         text, context = standalone(block)
         context = [heading for heading in context if _words(heading) != [category.lower()]]

@@ -1,4 +1,4 @@
-"""Windsurf: its rules. The memories that it generates are in an undocumented binary form, and are refused."""
+"""Windsurf, now Devin: its rules. The memories that it generates are in an undocumented form, and are refused."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 
 def find(places: Places) -> Iterator[Source]:
-    yield from places.of_project(".windsurf/rules", RULES)
+    for path in (".devin/rules", ".windsurf/rules"):
+        yield from places.of_packages(path, RULES)
     yield from places.of_project(".windsurfrules", RULES)
     yield from places.of_person(".codeium/windsurf/memories/global_rules.md", RULES)
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from memjog.memory.text import one_line, shorten
+from memjog.memory.text import one_line, printable, shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,9 @@ _BULLET = r"([ \t]*)(?:[-*+–—]|\d{1,9}[.)])(?:\s+|$)|([ \t]*)[•◦▪‣·
 _FENCE = r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})"
 _CLAIM = r"\w (?:is|are|uses?|runs|needs|has|must|never|always) \S+ \S|\w\. \w"
 _RULE = r" {0,3}(?:-{3,}|\*{3,}|_{3,}|={3,})\s*"
+_FIELD = r"[*_]{0,2}[^\W\d][\w /'’-]{0,30}[*_]{0,2}[:：][*_]{0,2}\s+(.+)"
+_REFERS_BACK = r"(?:It|This|That|These|Those|They|Then|Also|Otherwise|Instead|However|Therefore|So|But),? [a-z]"
+_LONGEST_SECTION = 16_000
 _NEGATION = r"(?i:never|not|don['’]?ts?|no|avoid|forbidden|prohibited|banned|anti-?patterns?)(?![\w-])"
 _TITLE = r"""(?ix) [*_]*
     (?: (?!(?: the|an?|in|to|on|of|all|no|not|never|always|is|are|has
@@ -29,10 +32,13 @@ _TITLE = r"""(?ix) [*_]*
 
 
 class Block:
-    """`kind` is `heading`, `bullet` or `text`. `headings` are those above it, as (level, text), or its own last."""
+    """`kind` is `heading`, `comment`, `bullet`, `text` or `section`, which is all that stands under one heading.
 
-    def __init__(self, kind: str, lines: list[str], headings: tuple[tuple[int, str], ...]) -> None:
-        self.kind, self.lines, self.headings = kind, lines, headings
+    `headings` are those above it, as (level, text), or its own last. `start` is the number of its first line.
+    """
+
+    def __init__(self, kind: str, lines: list[str], headings: tuple[tuple[int, str], ...], start: int = 0) -> None:
+        self.kind, self.lines, self.headings, self.start = kind, lines, headings, start
         self.context: list[str] = []
         """The headings that belong with a fact: not the file's title, nor those that are facts themselves."""
 
@@ -83,35 +89,51 @@ def _armoured(lines: list[str]) -> set[int]:
     return inside
 
 
+def _comment_end(lines: list[str], start: int) -> int | None:
+    """The last line of an HTML comment that starts here and stands alone, rather than heading a paragraph."""
+    if not lines[start].lstrip().startswith("<!--"):
+        return None
+    end = next((n for n in range(start, min(start + 200, len(lines))) if "-->" in lines[n]), None)
+    if end is None or not lines[end].rstrip().endswith("-->"):
+        return None
+    after = lines[end + 1].strip() if end + 1 < len(lines) else ""
+    return end if not after or after.startswith("<!--") or heading_of(after) or re.match(_BULLET, after) else None
+
+
 def blocks(text: str, *, lead_ins: bool = False) -> list[Block]:
     """A bullet keeps what is nested under it. With `lead_ins`, so does a paragraph that ends in a colon."""
     lines = text.split("\n")
     code, found = fenced(lines), [Block("heading", [], ())]
-    indent, margin, gap, leads = 0, 0, 0, False
+    indent, margin, gap, leads, comment_end = 0, 0, 0, False, -1
     for number, line in enumerate(lines):
         last, depth = found[-1], _depth(line)
         bullet = None if number in code else re.match(_BULLET, line)
-        if number in code:
+        if number <= comment_end:
+            last.lines.append(line)
+        elif number in code:
             last.lines.append(line[min(depth, margin) :])
         elif not line.strip():
             gap += 1
             continue
         elif last.kind == "bullet" and depth >= indent + 2:
             last.lines += [""] * gap + [line[min(len(line) - len(line.lstrip()), margin) :]]
+        elif (end := _comment_end(lines, number)) is not None:
+            found.append(Block("comment", [line], last.headings, number))
+            comment_end = end
         elif heading := heading_of(line) or _underlined(last, line, gap):
-            if not heading_of(line):
-                found.pop()
-            found.append(Block("heading", [heading[1]], (*(h for h in last.headings if h[0] < heading[0]), heading)))
+            start = number if heading_of(line) else found.pop().start
+            above = (*(h for h in last.headings if h[0] < heading[0]), heading)
+            found.append(Block("heading", [heading[1]], above, start))
         elif re.fullmatch(_RULE, line):
             found.append(Block("heading", [], last.headings))
         elif bullet and not (lead_ins and last.kind == "text" and (leads or last.lines[-1].rstrip("* ")[-1:] == ":")):
-            found.append(Block("bullet", [line[bullet.end() :]], last.headings))
+            found.append(Block("bullet", [line[bullet.end() :]], last.headings, number))
             indent, margin = depth, bullet.end()
-        elif last.kind != "heading" and (not gap or bullet or number + 1 in code or (leads and depth)):
+        elif last.kind in ("bullet", "text") and (not gap or bullet or number + 1 in code or (leads and depth)):
             last.lines += [""] * gap + [line]
             leads = leads or bool(bullet)
         else:
-            found.append(Block("text", [line], last.headings))
+            found.append(Block("text", [line], last.headings, number))
             margin = 0
         gap, leads = 0, leads and found[-1] is last
     return [block for block in found if block.text]
@@ -140,26 +162,76 @@ def unmarked_title(text: str) -> str:
     return first.strip() if stands_alone and re.fullmatch(_TITLE, first.strip()) else ""
 
 
-def facts(text: str, *, lead_ins: bool = False, phrases: bool = True) -> Iterator[Block]:
-    """The blocks that say something.
+def facts(text: str, warnings: list[str], *, lead_ins: bool = False, phrases: bool = True) -> Iterator[Block]:
+    """The blocks that say something. What is left out is named in `warnings`, once all have been taken.
 
-    A heading does if it is a sentence or, with `phrases`, a few words below the title with nothing under them.
+    A heading says something if it is a sentence or, with `phrases`, a few words below the title with nothing under
+    them. With `lead_ins`, a section whose parts would not make sense apart is one block.
     """
     found = blocks(text, lead_ins=lead_ins)
-    titles = _titles(found)
+    warnings += [f"A comment is left out: {_quoted(block.text)}" for block in found if block.kind == "comment"]
+    titles = _titles([block for block in found if block.kind != "comment"])
+    found = list(_with_sections(found, text.split("\n"), titles)) if lead_ins else found
+    found = [block for block in found if block.kind != "comment"]
+    unused = {block.text.rstrip(":"): None for block in found if _is_worth_naming(block, titles)} if phrases else {}
     for block, following in zip(found, [*found[1:], None], strict=False):
-        if block.kind != "heading":
-            block.context = _context(block, titles)
-            yield block
-            continue
-        level = block.headings[-1][0]
-        is_bare = not following or (following.kind == "heading" and following.headings[-1][0] <= level)
-        is_claim = is_sentence(block.text) or (level == 1 and re.search(_CLAIM, block.text))
-        is_phrase = level > 1 and len(block.text.split()) > (2 if level == 2 else 1)
-        if is_claim or (phrases and is_bare and is_phrase):
-            fact = Block("text", block.lines, block.headings[:-1])
+        if block.kind != "heading" or _is_fact(block, following, phrases):
+            fact = Block("text", block.lines, block.headings[:-1]) if block.kind == "heading" else block
             fact.context = _context(fact, titles)
+            for heading in (*fact.context, fact.text.rstrip(":")):
+                unused.pop(heading, None)
             yield fact
+    warnings += [f"A heading that is part of no fact is left out: {_quoted(heading)}" for heading in unused]
+
+
+def _is_fact(heading: Block, following: Block | None, phrases: bool) -> bool:
+    level = heading.headings[-1][0]
+    is_bare = not following or (following.kind == "heading" and following.headings[-1][0] <= level)
+    is_claim = is_sentence(heading.text) or (level == 1 and re.search(_CLAIM, heading.text))
+    is_phrase = level > 1 and len(heading.text.split()) > (2 if level == 2 else 1)
+    return bool(is_claim or (phrases and is_bare and is_phrase))
+
+
+def _is_worth_naming(block: Block, titles: set[tuple[int, str]]) -> bool:
+    """A heading is, unless it is one word or a title that only names the file."""
+    if block.kind != "heading" or len(block.text.split()) < 2:
+        return False
+    return block.headings[-1] not in titles or not re.fullmatch(_TITLE, block.text)
+
+
+def _quoted(text: str) -> str:
+    from memjog.redaction import redact
+
+    return shorten(printable(redact(text)[0]), 200)  # redacted first, since half a secret is not recognised
+
+
+def _with_sections(found: list[Block], lines: list[str], titles: set[tuple[int, str]]) -> Iterator[Block]:
+    """The blocks, with those under a heading joined if they belong together."""
+    starts = [number for number, block in enumerate(found) if block.kind == "heading"]
+    yield from found[: starts[0] if starts else None]
+    for start, end in zip(starts, [*starts[1:], len(found)], strict=False):
+        heading, *under = found[start:end]
+        parts = [block for block in under if block.kind != "comment"]
+        is_named = heading.text.rstrip(":") in _context(heading, titles)
+        if is_named and _belong_together(parts, lines):
+            own = lines[parts[0].start : found[end].start if end < len(found) else None]
+            while re.fullmatch(rf"\s*|{_RULE}", own[-1]):
+                own.pop()
+            if sum(map(len, own)) <= _LONGEST_SECTION:
+                under = [Block("section", own, heading.headings, parts[0].start)]
+        yield from (heading, *under)
+
+
+def _belong_together(parts: list[Block], lines: list[str]) -> bool:
+    """Whether they are numbered steps or the fields of one record, or one leans on the one before it."""
+    steps = sum(bool(re.match(r"\s*\d+[.)]\s", lines[part.start])) for part in parts)
+    fields = [(part, field[1]) for part in parts if (field := re.match(_FIELD, part.text))]
+    is_record = len(fields) > 1 and any(part.kind == "text" or _is_fragment(value) for part, value in fields)
+    return steps > 1 or is_record or any(re.match(_REFERS_BACK, part.text) for part in parts[1:])
+
+
+def _is_fragment(text: str) -> bool:
+    return len(re.sub(r"`[^`]*`", "code", text).split()) < 3 and text.isascii()
 
 
 def _titles(found: list[Block]) -> set[tuple[int, str]]:
@@ -199,5 +271,5 @@ def described(context: list[str], text: str) -> str | None:
         first = f"{first} {'; '.join(filter(None, map(first_line, items.splitlines())))}"
     elif first and not context:
         return None
-    said = first or one_line(re.sub(r"<!--|-->", " ", text))  # a note that is all comment
+    said = first or one_line(text)
     return shorten(redact(": ".join([*context, said]))[0], DESCRIPTION_LENGTH) or None

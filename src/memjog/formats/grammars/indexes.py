@@ -38,9 +38,9 @@ class TopicIndex:
     lines: dict[str, IndexLine] = field(default_factory=dict)
     rest: list[str] = field(default_factory=list)
 
-    def notes(self, folder: str) -> list[SourceEntry]:
+    def notes(self, folder: str, warnings: list[str]) -> list[SourceEntry]:
         category = folder.rstrip("/").rpartition("/")[2] or "facts"
-        return notes("\n".join(self.rest), category, phrases=False)  # a bare heading here had entries under it
+        return notes("\n".join(self.rest), warnings, category, phrases=False)  # a bare heading had entries
 
 
 def is_index(file: SourceFile) -> bool:
@@ -48,7 +48,7 @@ def is_index(file: SourceFile) -> bool:
 
 
 def read(file: SourceFile) -> list[SourceEntry]:
-    return _parsed(file, file.markdown()).notes(file.folders[-1])
+    return _parsed(file, file.markdown()).notes(file.folders[-1], file.warnings)
 
 
 def line_for(file: SourceFile) -> IndexLine | None:
@@ -71,9 +71,9 @@ def start_of(file: SourceFile, limits: tuple[int, int] | None) -> tuple[list[str
         data = "".join(f"{line}\n" for line in whole.split("\n", limits[0])[: limits[0]]).encode()[: limits[1]]
         start = data[: data.rfind(b"\n") + 1].decode()
     index = _parsed(file, start)
-    held = index.notes("")
+    held = index.notes("", [])
     if held and len(start) < len(whole):
-        uncut = {entry.content for entry in _parsed(file, whole).notes("")}
+        uncut = {entry.content for entry in _parsed(file, whole).notes("", [])}
         held = [entry for entry in held if entry.content in uncut]
     return [name[:-3] for name in index.lines], held
 

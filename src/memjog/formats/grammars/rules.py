@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -9,32 +11,63 @@ from typing import Any
 from memjog.formats.entry import SourceEntry, SourceFile
 from memjog.formats.grammars import topics
 from memjog.formats.grammars.notes import notes
+from memjog.formats.source import as_glob
 from memjog.memory.record import Surface
 from memjog.memory.surfaces import flag
+from memjog.store.files import is_inside
 
 _GLOB_KEYS = ("paths", "globs", "applyto")
+_TOOLS_FOLDERS = (".cursor", ".claude", ".windsurf", ".devin", ".cline", ".clinerules", ".github")
 _EVERYTHING = {"*", "**", "**/*"}
 _OFF_UNLESS_ASKED = (".mdc", ".instructions.md")
 
 
 def read(file: SourceFile) -> list[SourceEntry]:
     document, memory = topics.opened(file)
-    if file.leaf.lower() == "memory.instructions.md":  # a rule only in name: agents keep their notes in it
-        return notes(memory.body)
-    entry = topics.entry_of(file, document, memory)
-    folder, stem = file.folders[-1], re.sub(r"(?i)(\.instructions)?\.\w+$", "", file.leaf.lstrip("."))
-    entry.name, entry.is_instruction = f"rules/{folder}{stem}", True
     globs = [glob for key in _GLOB_KEYS for glob in patterns(document.fields.get(key))]
-    mode = _mode(file, document.fields, globs)
-    if mode == "always_on":
-        entry.fields |= {"surfaces": [Surface("boot", at="content")], "kind": "preference"}
-    elif mode == "glob":
-        entry.fields["surfaces"] = [Surface("read", tuple(dict.fromkeys(globs)), "content")]
-    elif mode == "manual":
-        entry.fields["ambient"] = False
-    for key in ("trigger", "alwaysapply", *(_GLOB_KEYS if mode == "glob" else ())):
-        entry.fields["extra"].pop(key, None)
-    return [entry]
+    mode, package = _mode(file, document.fields, globs), package_of(file)
+    delivery = _delivery(mode, globs, package)
+    if file.leaf.lower() == "memory.instructions.md":  # a rule only in name: agents keep their notes in it
+        entries = notes(memory.body, file.warnings)
+    else:
+        entries = [entry := topics.entry_of(file, document, memory)]
+        stem = re.sub(r"(?i)(\.instructions)?\.\w+$", "", file.leaf.lstrip("."))
+        entry.name = posixpath.join("rules", package, file.folders[-1], stem)
+        for key in ("trigger", "alwaysapply", *(_GLOB_KEYS if mode == "glob" else ())):
+            entry.fields["extra"].pop(key, None)
+    for entry in entries:
+        entry.is_instruction = True
+        entry.fields |= delivery
+    return entries
+
+
+def package_of(file: SourceFile) -> str:
+    """The folder, from the repository's root, of the package whose own rules these are; empty for the root's."""
+    if not file.source.bound or not is_inside(path := os.path.realpath(file.source.folder), file.source.bound):
+        return ""
+    folders = os.path.relpath(path, file.source.bound).split(os.sep)
+    return "/".join(folders[: next((n for n, name in enumerate(folders) if name in _TOOLS_FOLDERS), 0)])
+
+
+def _delivery(mode: str, globs: list[str], package: str) -> dict[str, Any]:
+    """The fields that have memjog deliver a rule when its tool would."""
+    if mode == "always_on" and not package:
+        return {"surfaces": [Surface("boot", at="content")], "kind": "preference"}
+    if mode in ("always_on", "glob"):
+        match = tuple(dict.fromkeys(_in_package(glob, package) for glob in (globs if mode == "glob" else ["**"])))
+        # A file that is being created has not been read.
+        return {"surfaces": [Surface("read", match, "content"), Surface("write", match, "content")]}
+    return {"ambient": False} if mode == "manual" else {}
+
+
+def _in_package(glob: str, package: str) -> str:
+    """A package's globs start at its own folder, unless its author spelled them from the root."""
+    sign, pattern = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+    inner = pattern.removeprefix("./").lstrip("/")
+    if not package or inner.removeprefix("**/").startswith(f"{package}/"):
+        return glob
+    is_anywhere = "/" not in pattern.rstrip("/") and pattern != "**"
+    return f"{sign}{as_glob(package)}/{'**/' * is_anywhere}{inner}"
 
 
 def _mode(file: SourceFile, fields: Mapping[str, Any], globs: list[str]) -> str:

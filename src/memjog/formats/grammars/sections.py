@@ -16,8 +16,10 @@ def read(file: SourceFile) -> list[SourceEntry]:
     levels = Counter(level for level, _ in headings.values())
     top = min((level for level, count in levels.items() if count > 1), default=min(levels, default=0))
     starts = [number for number, (level, _) in headings.items() if level <= top]
-    entries = notes("\n".join(lines[: starts[0] if starts else None]))
+    entries = notes("\n".join(lines[: starts[0] if starts else None]), file.warnings)
     for start, end in zip(starts, [*starts[1:], None], strict=False):
         title = headings[start][1]
-        entries.append(SourceEntry("\n".join(lines[start + 1 : end]), title=title, key=title))
+        entries.append(SourceEntry(text := "\n".join(lines[start + 1 : end]), title=title, key=title))
+        if not text.strip() and headings[start][0] == top:
+            file.warnings.append(f"A heading with nothing under it is left out: {title}")
     return entries

@@ -22,6 +22,7 @@ INDEX_LABEL, INDEX_SECTION = "index-label", "index-section"
 """With `INDEX_LINE`, the keys that keep what a MEMORY.md said of a memory beyond its title and description."""
 
 _TITLE_ON_TOP = r"#{0,6}([^\n]{1,200})\n\n*(?=---[ \t]*\n[\w-]+:)"
+_ONLY_COMMENTS = r"(?s)\s*+(?:(?><!--.*?-->)\s*+)*+"
 _OURS = {field.name for field in fields(Draft)} - {"content", "category", "revision", "extra"}
 _READ = _OURS | {"when-and-why-to-read", "short-form", "origin", "created", "updated", "last-updated", "modified"}
 
@@ -41,7 +42,9 @@ def read(file: SourceFile) -> list[SourceEntry]:
         extra[INDEX_LABEL] = line.label
     if line.section:
         extra[INDEX_SECTION] = line.section
-    entry.content = entry.content or line.hint
+    if re.fullmatch(_ONLY_COMMENTS, entry.content):
+        file.warnings += ["Its text is only a comment, which is left out."] * bool(entry.content)
+        entry.content = entry.fields["description"] or ""
     return [entry]
 
 

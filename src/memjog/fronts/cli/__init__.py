@@ -12,6 +12,7 @@ import click
 
 from memjog import __version__
 from memjog.errors import MemjogError
+from memjog.fronts import restart_if_ascii
 from memjog.memory.text import printable
 
 COMMANDS = {
@@ -75,6 +76,7 @@ def cli(ctx: click.Context, as_json: bool) -> None:
 
 
 def main() -> None:
+    restart_if_ascii()
     gc.set_threshold(500_000)  # indexing makes many small objects and no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
