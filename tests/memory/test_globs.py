@@ -3,7 +3,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memjog.errors import InvalidError
-from memjog.memory.globs import expand, match_command, match_name, match_path, match_text, match_words, needle
+from memjog.memory.globs import (
+    expand,
+    first_match,
+    match_command,
+    match_name,
+    match_path,
+    match_text,
+    match_words,
+    needle,
+    reaches_into,
+)
 
 MATCHERS = [match_path, match_command, match_name, match_words, match_text]
 
@@ -43,6 +53,94 @@ def test_matching(matcher, pattern, hit, miss):
     assert matcher(pattern, hit)
     assert not matcher(pattern, miss)
     assert needle(pattern) in hit.casefold()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "hits", "misses"),
+    [
+        (
+            "git push --force*",
+            ["git push origin main --force", "git push -u --force-with-lease=a x"],
+            ["git push force"],
+        ),
+        ("git push -f", ["git push -uf origin", "git push x --force"], ["git push --follow-tags", "git pull -f"]),
+        ("git push origin main", ["git push -u origin main", "git push -o a origin main"], ["git push origin next"]),
+        ("git push -u origin main", ["git push origin main -u"], ["git push -u origin next", "git push origin main"]),
+        ("git push * --force", ["git push --force", "git push --force a"], ["git push --force-with-lease"]),
+        ("git push --force* main", ["git push origin main -f"], ["git push origin domain -f"]),
+        ("git push*", ["git -C x push"], ["git --no-pager stash push", "git -C push status"]),
+        (
+            "git commit --no-verify*",
+            ['git commit -m "" --no-verify', "git commit -anm x"],
+            ["git commit -- --no-verify"],
+        ),
+        ("git commit -n*", ['git commit -nm""'], ["git commit -mnote", "git commit --no-edit", "git commit --amend"]),
+        ("git reset --hard*", ["git reset -q --hard", "git reset HEAD~1 --hard"], ["git reset --soft"]),
+        ("git checkout -b main", ["git checkout -q -b main"], ["git checkout -b a/b main"]),
+        ("git checkout -- *", ["git checkout -q -- a"], ["git checkout -q a"]),
+        ("git branch -D*", ["git branch a -D"], ["git branch -d a"]),
+        ("rm -rf *", ["rm -f -r x", "rm -Rfv x", "rm x --force --recursive"], ["rm -r x", "rm -f r", "rm -- -rf"]),
+        ("rm -rf /srv*", ["rm -fr /srv/x", "rm -rf -- /srv", "rm /srv -rf"], ["rm -fr /tmp/srv"]),
+        ("find -delete", ["find . -name a -delete"], ["find . -depth -ls -executable"]),
+        ("go test -race*", ["go test ./... -v -race", "go test --race"], ["go test -r -a -c -e", "go test -trace a"]),
+        ("go test -v", ["go test ./... -v"], ["go test -cover"]),
+        (
+            "terraform apply -auto-approve",
+            ["terraform apply -var a=b --auto-approve"],
+            ["terraform plan -auto-approve"],
+        ),
+        ("kubectl * -n prod", ["kubectl -n prod get a", "kubectl get a --namespace=prod"], ["kubectl get prod -n dev"]),
+        ("kubectl delete pod*", ["kubectl delete -n a pod b"], ["kubectl -n delete get pod"]),
+        ("curl -X POST*", ["curl a -sXPOST", "curl -s a -X POST"], ["curl -X GET POST"]),
+        (
+            "deploy --to prod",
+            ["deploy a --to=prod", "deploy a --to prod"],
+            ["deploy --to=dev a", "deploy --to dev prod"],
+        ),
+        ("tool migrate*", ["tool -c a.ini migrate", "tool -v migrate"], ["tool -v help migrate"]),
+    ],
+)
+def test_options_match_in_any_order_and_bundling(pattern, hits, misses):
+    assert [text for text in hits + misses if match_command(pattern, text)] == hits
+    assert all(needle(pattern) in hit.casefold() for hit in hits)
+
+
+@given(st.permutations(["-r", "-f", "-v", "--one-file-system", "x"]), st.booleans())
+def test_no_order_of_options_hides_a_command(words, bundled):
+    text = " ".join(["rm", *words])
+    assert match_command("rm -fr x", text.replace("-r -f", "-rf").replace("-v -f", "-vf") if bundled else text)
+
+
+@pytest.mark.parametrize(
+    ("patterns", "path", "found"),
+    [
+        (["lib/**", "!lib/gen/**"], "lib/a.py", "lib/**"),
+        (["!lib/gen/**", "lib/**"], "lib/gen/a.py", ""),
+        (["lib/**", "!lib/gen/**"], "a.py", ""),
+        (["!*.md"], "a.py", "*"),
+        (["!*.md"], "a.md", ""),
+        (["\\!a"], "!a", "\\!a"),
+    ],
+)
+def test_exclusions(patterns, path, found):
+    assert first_match(patterns, [path], match_path) == found
+
+
+def test_an_exclusion_holds_for_every_spelling():
+    assert not first_match(["*push*", "!git push -n"], ["sudo git push -n", "git push -n"], match_command)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "inside", "outside"),
+    [
+        ("db/migrations/**", ["db", ".", "db/migrations/old"], ["dbx", "db/seeds", "/db", "**/cache"]),
+        ("apps/*/schema.sql", ["apps", "apps/web"], ["apps/web/src", "lib"]),
+        ("/etc/app/*", ["/etc"], ["/var"]),
+        ("*.go", ["anything"], []),
+    ],
+)
+def test_what_a_folder_could_hold(pattern, inside, outside):
+    assert [folder for folder in inside + outside if reaches_into(pattern, folder)] == inside
 
 
 def test_braces_expand():

@@ -1,11 +1,11 @@
 import pytest
-import tree_sitter
-import tree_sitter_bash
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memjog.memory.actions import FileChange, Replacement
 from memjog.memory.globs import match_command
-from memjog.shell import commands, patched_files
+from memjog.shell import commands
+from memjog.shell.patches import file_changes, patched_files
 
 
 def runs(pattern, line):
@@ -61,6 +61,9 @@ def test_a_command_is_seen(line):
         ("python manage.py migrate", "python3 -u manage.py migrate"),
         ("python -m pytest", "python3.12 -X dev -m pytest -q"),
         ("./bin/deploy*", "source bin/deploy"),
+        ("make lint*", "make fmt lint test"),
+        ("npm test*", "npm run test"),
+        ("git commit --no-verify*", "git -C x commit -m 'a b' --no-verify"),
     ],
 )
 def test_a_tool_s_own_options_are_seen_through(pattern, line):
@@ -100,14 +103,16 @@ def test_text_is_no_command(line):
         ("cd a && (cd b; cat c) && cat ../d /e", ["a/b/c", "d", "/e"], []),
         ("ls 2>&1 | sudo tee -a a >> b", [], ["a", "b"]),
         ("sed -i.bak s/a/b/ a; sed -i '' -e x b; perl -pi -e x c", [], ["a", "b", "c"]),
-        ("cp a b; cp c d/; mv e f; rm -rf -- -g; touch h", [], ["b", "d/c", "e", "f", "-g", "h"]),
-        ("git -C x mv a b; git rm c; git rm --cached d", [], ["x/a", "x/b", "c"]),
+        ("cp a b; cp c d/; mv e f; rm -rf -- -g; touch h", ["a", "c"], ["b", "d/c", "f", "e", "-g", "h"]),
+        ("git -C x mv a b; git rm c; git rm --cached d", [], ["x/b", "x/a", "c"]),
         ('D=db; export F="$D/a"; cat ${F}.sql > "$D"/b; D=x ls; rm $D $E', ["db/a.sql"], ["db/b", "db", "$E"]),
         ('for f in a b; do cat "x/$f"; done; touch y/{c,d}.py', ["x/a", "x/b"], ["y/c.py", "y/d.py"]),
         ('cd a; cat "$PWD/b" $(pwd)/c $HOME/d', ["a/b", "a/c", "~/d"], []),
         ('cd a; cd "$(git rev-parse --show-toplevel)/b"; cat c', ["b/c"], []),
         ("git show HEAD~1:a; git show HEAD; git blame -L 1,5 b; yq e .x c", ["a", "b", "c"], []),
-        ("cp a.sql db; cp b.sql c.sql", [], ["db", "db/a.sql", "c.sql"]),
+        ("cp a.sql db; cp b.sql c.sql", ["a.sql", "b.sql"], ["db", "db/a.sql", "c.sql"]),
+        ("source a; . ./b; git diff HEAD~1 c; git diff --stat d; git log -p main -- e", ["a", "b", "c", "e"], []),
+        ("find a -name '*.b' -exec cat {} +; echo c d | xargs rm", ["a/**/*.b"], ["c", "d"]),
         ("{ ls; } > a; [[ b > c ]]; (( d > e ))", [], ["a"]),
         ("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a\n+b\n*** End Patch\nEOF", [], ["a"]),
         ("cd x; git apply <<EOF\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\nEOF", [], ["x/f"]),
@@ -160,14 +165,9 @@ TAILS = st.sampled_from([" && ", "||", "; ", " | ", "\n", " & ", " # c; d\n"])
 
 
 @given(st.lists(st.tuples(WORDS, TAILS), max_size=4))
-def test_plain_lines_are_cut_as_the_grammar_cuts_them(pieces):
+def test_plain_lines_are_cut_at_their_operators(pieces):
     line = "".join(f"run {words}{tail}" for words, tail in pieces) + "ls"
-    tree = tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language())).parse(line.encode())
-
-    def parsed(node):
-        return [node.text.decode()] if node.type == "command" else [c for n in node.children for c in parsed(n)]
-
-    assert [command.forms[0] for command in commands(line)] == parsed(tree.root_node)
+    assert [command.forms[0] for command in commands(line)] == [*(f"run {words}" for words, _ in pieces), "ls"]
 
 
 PIECES = [*"\"'`\\$(){}<>|&;#=\n -é\0\ud800", "<<", "$(", "case ", " in ", "bash -c ", "git ", "cd ", "cp ", "a"]
@@ -176,3 +176,172 @@ PIECES = [*"\"'`\\$(){}<>|&;#=\n -é\0\ud800", "<<", "$(", "case ", " in ", "bas
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_no_tail_hides_the_first_command(tail):
     assert commands(f"ls -l\n{tail}")[0].forms == ("ls -l",)
+
+
+def changes(line):
+    return [change for command in commands(line) for change in command.changes]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("cat > f <<'A'\n$x\nA", [FileChange("f", "put", "$x\n")]),
+        ("cat <<A | sudo tee -a f >/dev/null\nb $x\nA", [FileChange("f", "append", "b $x\n")]),
+        ("echo -e 'a\\nb' c >> f", [FileChange("f", "append", "a\nb c\n")]),
+        ("printf '%s=%%\\n' a b > f", [FileChange("f", "put", "a=%\nb=%\n")]),
+        ("{ echo a; echo -n b; } > f", [FileChange("f", "put", "a\nb")]),
+        ('echo "$(date)" > f; ls > g', [FileChange("f", "put"), FileChange("g", "put")]),
+        ("echo a 2> f; > g", [FileChange("f", "put"), FileChange("g", "put", "")]),
+        ("cat a > f", [FileChange("f", "put", source="a")]),
+        ("sed -i s/a/b/ f", [FileChange("f", "edit")]),
+        ("cd x; mv a b", [FileChange("x/b", "put", source="x/a"), FileChange("x/a", "remove", folder=True)]),
+        ("rm a; git rm -r b", [FileChange("a", "remove"), FileChange("b", "remove", folder=True)]),
+        ("git clean -fd; git clean -f a", [FileChange("a", "remove", folder=True)]),
+        ("find db -type f -exec sed -i s/a/b/ {} +", [FileChange("db", "edit", folder=True)]),
+        ("find db -print0 | xargs -0 rm", [FileChange("db", "remove", folder=True)]),
+        ("find . -name '*.pyc' -delete", [FileChange("**/*.pyc", "remove")]),
+        ("find . -mtime +9 -delete; find db -empty -delete", [FileChange("db", "remove")]),
+    ],
+)
+def test_changes(line, expected):
+    assert changes(line) == expected
+
+
+CODEX_PATCH = """*** Begin Patch
+*** Add File: a
++one
+*** Update File: b
+@@ def f():
+ keep
+-old
++new
+@@
++last
+*** Update File: c
+*** Move to: d
+*** Delete File: e
+*** End Patch
+"""
+GIT_PATCH = """diff --git a/a b/a
+new file mode 100644
+--- /dev/null
++++ b/a
+@@ -0,0 +1 @@
++one
+diff --git a/b b/b
+index 1..2 100644
+--- a/b
++++ b/b
+@@ -1,2 +1,2 @@
+ keep
+-old
++new
+@@ -9,0 +10 @@
++last
+diff --git a/c b/d
+rename from c
+rename to d
+diff --git a/e b/e
+deleted file mode 100644
+"""
+
+
+@pytest.mark.parametrize(("program", "patch"), [("apply_patch", CODEX_PATCH), ("git apply", GIT_PATCH)])
+def test_what_a_patch_changes(program, patch):
+    assert file_changes(patch) == [
+        FileChange("a", "put", "one\n"),
+        FileChange("b", "edit", replacements=(Replacement("keep\nold", "keep\nnew"), Replacement("", "last\n"))),
+        FileChange("d", "put", source="c"),
+        FileChange("c", "remove"),
+        FileChange("e", "remove"),
+    ]
+    assert changes(f"{program} <<'EOF'\n{patch}EOF") == file_changes(patch)
+
+
+def commit(line):
+    return next(command for command in commands(line) if command.words[:2] == ("git", "commit"))
+
+
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [
+        ("ls; A=1 git commit -m 'a b' 2>&1 | tail && ls # c", "A=1 git commit -m 'a b' 2>&1 | tail"),
+        ("ls && git commit -F - <<A && cat <<B\na\nA\nb\nB", "git commit -F - <<A\na\nA"),
+        ('git commit -m "$(cat <<A\n:)\nA\n)"; ls', 'git commit -m "$(cat <<A\n:)\nA\n)"'),
+        ("cat <<A | git commit -F -\na\nA\nls", "cat <<A | git commit -F -\na\nA"),
+        ("if ls; then bash -c 'ls; git commit -m a'; fi", "git commit -m a"),
+    ],
+)
+def test_a_command_s_text_is_its_own_pipeline(line, text):
+    assert commit(line).text == text
+
+
+def test_message_files():
+    line = "cd x; git commit -aF a; git tag --file=b; gh pr create --body-file c; git commit -F - < d; gh api -F e=1"
+    assert [path for command in commands(line) for path in command.message_files] == ["x/a", "x/b", "x/c", "x/d"]
+
+
+def lint_and_commit(line):
+    return next(command.index for command in commands(line) if command.words == ("lint",)), commit(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "lint && git commit",
+        "cd x && lint >/dev/null 2>&1 &&\n git add . && git commit | tail",
+        "set -e; lint; git commit",
+        "set -euo pipefail\nlint | tail\ngit commit",
+        "set -o pipefail; lint | tail && git commit",
+        "if lint; then git commit; fi",
+        "if ! lint; then echo no; else git commit; fi",
+        "if ! lint; then exit 1; fi; git commit",
+        "lint || exit 1; git commit",
+        "lint || { echo no; exit 1; }; git commit",
+        "(cd x && lint) && { ls; git commit; }",
+        "bash -c 'lint' && git commit",
+        "lint && bash -c 'git commit'",
+        "bash -ec 'lint; git commit'",
+        "out=$(lint) && git commit",
+        "lint; [ $? -eq 0 ] && git commit",
+        "lint; rc=$?; ls; if [[ $rc -ne 0 ]]; then exit $rc; fi; git commit",
+        'lint | tail; test "${PIPESTATUS[0]}" = 0 && git commit',
+        "for a in b c; do lint || exit; done; git commit",
+    ],
+)
+def test_a_command_needs_an_earlier_one(line):
+    lint, command = lint_and_commit(line)
+    assert lint in command.needs & command.follows
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "lint; git commit",
+        "lint | tail && git commit",
+        "lint || git commit",
+        "lint || true && git commit",
+        "! lint && git commit",
+        "lint & git commit",
+        "lint && ls; git commit",
+        "set -e; lint | tail; git commit",
+        "set -e; lint && ls; git commit",
+        "set -e; set +e; lint; git commit",
+        "(set -e); lint; git commit",
+        "set -e; bash -c 'lint; git commit'",
+        "lint || (exit 1); git commit",
+        "(lint; ls) && git commit",
+        "echo $(lint) && git commit",
+        "lint; ls; [ $? -eq 0 ] && git commit",
+        "if lint; then ls; fi; git commit",
+    ],
+)
+def test_a_command_only_follows_an_earlier_one(line):
+    lint, command = lint_and_commit(line)
+    assert lint in command.follows - command.needs
+
+
+@pytest.mark.parametrize("line", ["ls || lint && git commit", "f() { lint; }; git commit", "git commit && lint"])
+def test_a_command_may_run_without_another(line):
+    lint, command = lint_and_commit(line)
+    assert lint not in command.follows

@@ -11,6 +11,12 @@ import unicodedata
 from memjog.errors import InvalidError
 from memjog.memory.text import is_unspaced
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from memjog.memory.options import Option
+
 MAX_LENGTH = 1000
 MAX_EXPANSIONS = 256
 MAX_BRACES = 32
@@ -36,6 +42,19 @@ def expand(pattern: str) -> list[str]:
         raise refusal from None
 
 
+def first_match(patterns: Sequence[str], subjects: Sequence[str], matcher: Callable[[str, str], bool]) -> str:
+    """The first expanded pattern that matches, unless a `!pattern` does too; else "".
+
+    The subjects are the spellings of one thing. With nothing but exclusions, everything else matches `*`.
+    """
+    wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
+    matching = (p for p in wanted if any(matcher(p[1:] if p[:2] == "\\!" else p, subject) for subject in subjects))
+    found = next(matching, "") if wanted else "*" if subjects else ""
+    if found and any(matcher(p[1:], subject) for p in patterns if p.startswith("!") for subject in subjects):
+        return ""
+    return found
+
+
 def match_path(pattern: str, path: str) -> bool:
     """Whether an expanded glob covers `path`, which is relative to the project root or else absolute.
 
@@ -58,14 +77,36 @@ def match_path(pattern: str, path: str) -> bool:
     return _match_segments(["**", *globs] if floating else globs, parts)
 
 
-def match_command(pattern: str, text: str) -> bool:
-    """Whether the glob matches the whole command; one with no `*` also allows further arguments."""
-    pattern, text = _squeezed(pattern), _squeezed(text)
+def reaches_into(pattern: str, folder: str) -> bool:
+    """Whether an expanded glob could cover something inside the folder. One that applies at any depth always could."""
     if not pattern:
         return False
+    if "/" not in pattern.rstrip("/") or pattern.startswith("**") or match_path(pattern, folder):
+        return True
+    if _is_absolute(folder) and not _is_absolute(pattern):
+        return False
+    globs, parts = _segments(pattern), _segments(folder)
+    for glob, part in zip(globs, parts, strict=False):
+        if glob.startswith("**"):
+            return True
+        if not _match(glob, part):
+            return False
+    return len(globs) > len(parts)
+
+
+def match_command(pattern: str, text: str) -> bool:
+    """Whether the glob matches the whole command; one with no `*` also allows further arguments.
+
+    The glob's options may stand anywhere in the command, bundled in any way, and among others.
+    """
+    globs, words = pattern.split(), text.split()
+    if not globs or not words:
+        return False
     if "*" not in pattern:
-        pattern += " *"
-    return _match(pattern, text) or (pattern.endswith(" *") and _match(pattern[:-2], text))
+        globs.append("*")
+    if "*" not in globs[0] and not _match(globs[0], words[0]):
+        return False
+    return _match_operands(globs, words) or (" -" in text and _match_options(globs, words))
 
 
 def match_name(pattern: str, name: str) -> bool:
@@ -109,13 +150,55 @@ def match_text(pattern: str, text: str) -> bool:
 def needle(pattern: str) -> str:
     """The longest literal run that the casefolded form of any matching input contains, or "".
 
-    It has no white space, slash, quote or backslash, so it survives quoting and the joining of paths.
+    It has no white space, slash, quote or backslash, so it survives quoting and the joining of paths. It is no part
+    of an option, which can be spelt in other ways.
     """
+    if pattern.startswith("!"):
+        return ""
     opening, closing = pattern.find("["), pattern.rfind("]")
     if 0 <= opening < closing:
         pattern = f"{pattern[:opening]}*{pattern[closing + 1 :]}"
-    runs = re.split(r"""[\s/\\'"`*?]+""", pattern.casefold())
+    first, *others = pattern.casefold().split() or [""]
+    words = " ".join([first, *(word for word in others if not word.startswith("-"))])
+    runs = words.translate(dict.fromkeys(map(ord, "/\\'\"`*?"), " ")).split()
     return max((run for run in runs if run.strip(".")), key=len, default="")
+
+
+def _match_operands(globs: list[str], words: list[str]) -> bool:
+    """A `*` that is a word by itself may also stand for no word at all."""
+    return _match("".join("*" if glob == "*" else f" {glob} " for glob in globs), f" {'  '.join(words)} ")
+
+
+def _match_options(globs: list[str], words: list[str]) -> bool:
+    from memjog.memory.options import Dialect
+
+    dialect = Dialect(words)
+    given, operands = dialect.read(words)
+    wanted, operand_globs = dialect.read(" ".join(f"{g} *" if g[0] + g[-1] == "-*" else g for g in globs).split())
+    rest = ["*"] if globs[-1].endswith("*") else []
+    pairs = {}  # an operand's place in the glob and in the command, where it may be the value of an option
+    for option in wanted:
+        found = [each for each in given if _match_option(option, each, dialect.spellings(each))]
+        if not found:
+            return False
+        if option.before is not None and (glob := operand_globs[option.before]) != "*":
+            for each in found:
+                if _match(glob, (each.value or "") if each.before is None else operands[each.before]):
+                    pairs[option.before] = each.before
+
+    def match_without(places: dict[int, int | None]) -> bool:
+        left = [
+            word for at, word in enumerate(operands) if at not in places.values() and (word != "--" or word in globs)
+        ]
+        return _match_operands([glob for at, glob in enumerate(operand_globs) if at not in places] + rest, left)
+
+    return match_without({}) or (bool(pairs) and match_without(pairs))
+
+
+def _match_option(wanted: Option, given: Option, spellings: list[str]) -> bool:
+    if not any(_match(wanted.name, name) for name in spellings):
+        return False
+    return wanted.value in (None, "*") or _match(wanted.value or "", given.value or "")
 
 
 def _squeezed(text: str) -> str:

@@ -1,6 +1,8 @@
-"""What a shell line would do: the commands it runs, and the files they read and write."""
+"""What a shell line would do: the commands it runs, and the files they read and write.
+
+`patches` reads a patch, and `results` tells how a line's commands went. Most calls need neither.
+"""
 
 from memjog.shell.lines import Command, commands
-from memjog.shell.patches import patched_files
 
-__all__ = ["Command", "commands", "patched_files"]
+__all__ = ["Command", "commands"]

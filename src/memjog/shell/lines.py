@@ -1,174 +1,200 @@
-"""The commands of a shell line, each with the spellings that a glob is tried on."""
+"""The commands of a shell line, in the order in which they would run."""
 
 from __future__ import annotations
 
-import re
-
-from memjog.shell import files, wrappers
+from memjog.memory.actions import FileChange
+from memjog.shell import files, printing, wrappers
+from memjog.shell.forms import forms
 from memjog.shell.places import Place
-from memjog.shell.substitutions import Allowance
-from memjog.shell.syntax import Simple, Word, scan
+from memjog.shell.syntax import is_stdout, parse
+from memjog.shell.words import Allowance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from memjog.shell.flow import Facts, Flow
+    from memjog.shell.syntax import Pipeline, Script, Stage
+    from memjog.shell.words import Word
 
-MAX_DEPTH = 12
-MAX_STEPS = 40_000  # about two for each word
-
-_HIDDEN = '""'
-# Here even a single quoted word is text to print or search for, and no part of the command.
-_TEXT_PROGRAMS = ("echo", "printf", "grep", "egrep", "fgrep", "rg", "ag", "sed", "awk", "jq", "memjog")
-_TEXT_OPTION = r"-[a-z]{0,3}m|-S|--(?:message|title|body|grep|description|notes)=?"
+_MOST_LAYERS = 12
 _DECLARERS = ("export", "local", "declare", "readonly")
 
 
 class Command:
     """A simple command. Its paths are joined with any `cd` before it, and have the line's own variables put in.
 
-    `words` are the innermost program and its arguments, with quoted text in full.
+    A path may hold wildcards. The redirections of a block are a command with no words.
     """
 
-    __slots__ = ("forms", "reads", "words", "writes")
+    def __init__(self, line: Line, layers: list[list[Word]], text: str) -> None:
+        self.line = line
+        self.index = len(line.commands)
+        self.text = text
+        """Its whole pipeline as written, with here-documents."""
+        self.forms = forms(layers)
+        """The spellings that a glob is tried on: with and without each wrapper, and with no redirections."""
+        self.words = tuple(word.text for word in layers[-1]) if layers else ()
+        """The innermost program and its arguments, with quoted text in full."""
+        self.program = wrappers.program(layers[-1]) if layers else ""
+        self.reads: tuple[str, ...] = ()
+        self.changes: tuple[FileChange, ...] = ()
+        self.message_files: tuple[str, ...] = ()
+        """Where a commit, tag or pull request takes its message from."""
 
-    def __init__(
-        self, forms: tuple[str, ...], reads: tuple[str, ...], writes: tuple[str, ...], words: tuple[str, ...]
-    ) -> None:
-        self.words = words
-        self.forms = forms
-        self.reads = reads
-        self.writes = writes
+    @property
+    def writes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(change.path for change in self.changes))
+
+    @property
+    def needs(self) -> frozenset[int]:
+        """The commands, by index, that have themselves succeeded if this one runs."""
+        known = self.line.known_before(self)
+        return _indices(known.passed if known else 0)
+
+    @property
+    def follows(self) -> frozenset[int]:
+        """The commands, by index, that have run if this one does."""
+        known = self.line.known_before(self)
+        return _indices(known.ran if known else 0)
 
     def __repr__(self) -> str:
-        return f"Command(forms={self.forms}, reads={self.reads}, writes={self.writes})"
+        return f"Command(forms={self.forms}, reads={self.reads}, changes={self.changes})"
 
 
 def commands(line: str) -> list[Command]:
-    """Every simple command that the line would run, for any text at all.
+    """Every simple command that the line could run, for any text at all.
 
-    A form has no redirections, and shows quoted text as `""`; a plain word that merely has quotes around
-    it stays. What lies past MAX_DEPTH nested scripts or MAX_STEPS is not looked at.
+    What lies past the limits in `words` is not looked at.
     """
-    allowance = Allowance(MAX_STEPS)
-    return list(_script_commands(line, Place("", {}, allowance), 0, allowance))
+    return Line(line).commands
 
 
-def _script_commands(script: str, place: Place, depth: int, allowance: Allowance) -> Iterator[Command]:
-    if depth > MAX_DEPTH:
-        return
-    outer: list[Place] = []  # where to return to at the end of each open subshell
-    visited: list[Place] = []
-    piped = None
-    for simple in scan(script, allowance):
-        for inner in simple.scripts:
-            yield from _script_commands(inner, place, depth + 1, allowance)
-        stdin = piped if simple.stdin is None else simple.stdin
-        layers = _layers(simple.words)
-        yield from _simple_commands(simple, layers, stdin, place, depth, allowance)
-        if layers or simple.closer != "\n":
-            piped = _printed(layers[-1], stdin) if layers and simple.closer == "|" else None
-        if layers and simple.closer not in ("|", "&"):
-            place = _place_after(layers[-1], place, visited)
-        _assign(simple, layers, place)
-        if simple.closer == "(":
-            outer.append(place)
-        elif simple.closer == ")" and outer:
-            place = outer.pop()
+class Line:
+    """A line's tree, and the commands found by walking it. Each step of the walk returns what it prints, if known."""
 
+    def __init__(self, text: str) -> None:
+        self._allowance = Allowance()
+        self._place = Place("", {}, self._allowance)
+        self._visited: list[Place] = []
+        self._flow: Flow | None = None
+        self.commands: list[Command] = []
+        self.script = parse(text, self._allowance)
+        self._script(self.script, None, 0)
 
-def _simple_commands(
-    simple: Simple, layers: list[list[Word]], stdin: str | None, place: Place, depth: int, allowance: Allowance
-) -> Iterator[Command]:
-    inner = place
-    for layer in layers:
-        inner = inner.within(wrappers.folder(layer))
-    reads, writes = place.paths(simple.inputs), place.paths(simple.outputs)
-    if layers:
-        arguments = [word.text for word in layers[-1][1:]]
-        read, written = files.touched(wrappers.program(layers[-1]), arguments, stdin)
-        reads, writes = inner.paths(read) + reads, inner.paths(written) + writes
-    if layers or reads or writes:
-        words = tuple(word.text for word in layers[-1]) if layers else ()
-        yield Command(_unique(_forms(layers)), _unique(reads), _unique(writes), words)
-    for layer in layers:
-        if script := wrappers.script(layer, stdin):
-            yield from _script_commands(script, inner, depth + 1, allowance)
-            break
+    def known_before(self, command: Command) -> Facts | None:
+        if self._flow is None:
+            from memjog.shell.flow import Flow
+
+            self._flow = Flow(self.script)
+        return self._flow.starts.get(command.index)
+
+    def _script(self, script: Script, stdin: str | None, depth: int) -> str | None:
+        outputs = [self._pipeline(pipeline, stdin, depth) for chain in script for pipeline in chain]
+        return None if None in outputs else "".join(filter(None, outputs))
+
+    def _subshell(self, script: Script, stdin: str | None, depth: int, place: Place) -> str | None:
+        outer, self._place = self._place, place
+        output = self._script(script, stdin, depth)
+        self._place = outer
+        return output
+
+    def _pipeline(self, pipeline: Pipeline, stdin: str | None, depth: int) -> str | None:
+        text, place = pipeline.text(), self._place
+        listed: list[files.Listed] = []
+        for stage in pipeline.stages:
+            for script in stage.substitutions:
+                self._subshell(script, None, depth + 1, place)
+            stdin = printing.written(stage.stdin) if stage.stdin else None if stage.inputs else stdin
+            if stage.kind:
+                stdin, listed = self._block(stage, stdin, text, depth), []
+            else:
+                stdin, listed = self._simple(stage, stdin, listed, text, depth)
+            if stdin is not None and any(is_stdout(operator) for operator, _ in stage.outputs):
+                stdin = ""
+            if len(pipeline.stages) > 1 or pipeline.background:
+                self._place = place
+        return None if pipeline.joiner == "||" else stdin
+
+    def _block(self, block: Stage, stdin: str | None, text: str, depth: int) -> str | None:
+        place = self._place
+        if block.kind == "for" and block.words[2:]:
+            place.assign(block.words[0].text, [word.text for word in block.words[2:]])
+        outputs = [self._script(part, stdin, depth + 1) for part in block.parts]
+        if block.kind in ("(", "function"):
+            self._place = place
+        output = outputs[0] if block.kind in ("(", "{") else None
+        self._add(block, Command(self, [], text), place, output)
+        return output
+
+    def _simple(
+        self, stage: Stage, stdin: str | None, listed: list[files.Listed], text: str, depth: int
+    ) -> tuple[str | None, list[files.Listed]]:
+        """`listed` are the files whose names come down the pipe. Those that this command lists are returned too."""
+        layers = _layers(stage.words)
+        command = Command(self, layers, text)
+        if not layers:
+            self._add(stage, command, self._place, "")
+            return "", []
+        inner = self._place
+        for layer in layers:
+            inner = inner.within(wrappers.folder(layer))
+        calls = [(wrappers.program(layer), [word.text for word in layer[1:]]) for layer in layers]
+        reads, changes = files.touched(calls, stdin, listed)
+        command.reads, command.changes = tuple(inner.paths(reads)), tuple(inner.changes(changes))
+        messages = files.message_files(*calls[-1])
+        command.message_files = tuple(inner.paths(messages + (stage.inputs if "-" in messages else [])))
+        output = printing.printed(command.program, layers[-1][1:], stdin)
+        copied = command.reads[0] if command.program == "cat" and len(command.words) == 2 and command.reads else ""
+        self._add(stage, command, self._place, output, copied)
+        for layer in layers:
+            if script := wrappers.script(layer, stage.stdin.text if stage.stdin else stdin):
+                stage.inner = parse(script, self._allowance, depth + 3)  # reading it again is dearer than a block
+                self._subshell(stage.inner, None, depth + 3, inner)
+                break
+        self._move(command.words)
+        self._assign(layers)
+        return output, files.listed(*calls[-1], output)
+
+    def _add(self, stage: Stage, command: Command, place: Place, output: str | None, copied: str = "") -> None:
+        """Give the command its redirections, and list it unless it does nothing."""
+        changes = list(command.changes)
+        for operator, target in stage.outputs:
+            text = output if is_stdout(operator) else None
+            for path in place.paths([target]):
+                if operator.endswith(">>"):
+                    changes.append(FileChange(path, "append", text))
+                else:
+                    changes.append(FileChange(path, "put", text, source=copied if is_stdout(operator) else ""))
+        command.changes = tuple(changes)
+        command.reads = tuple(dict.fromkeys([*command.reads, *place.paths(stage.inputs)]))
+        if command.words or command.reads or command.changes:
+            stage.index = command.index
+            self.commands.append(command)
+
+    def _move(self, words: tuple[str, ...]) -> None:
+        if words[0] not in ("cd", "pushd", "popd"):
+            return
+        target = next((word for word in words[1:] if word == "-" or word[:1] != "-"), "~")
+        if words[0] == "popd" or target == "-":
+            self._place = self._visited.pop() if self._visited else self._place
+        else:
+            self._visited.append(self._place)
+            self._place = self._place.within(target)
+
+    def _assign(self, layers: list[list[Word]]) -> None:
+        """Variables set in front of a command are that command's alone, and are passed over."""
+        if len(layers) == 1 and (layers[0][0].text in _DECLARERS or wrappers.is_assignment(layers[0][0])):
+            for word in filter(wrappers.is_assignment, layers[0]):
+                name, _, value = word.text.partition("=")
+                self._place.assign(name, [value])
 
 
 def _layers(words: list[Word]) -> list[list[Word]]:
     layers: list[list[Word]] = []
-    while words and len(layers) < MAX_DEPTH:
+    while words and len(layers) < _MOST_LAYERS:
         layers.append(words)
         words = wrappers.unwrapped(words)
     return layers
 
 
-def _forms(layers: list[list[Word]]) -> list[str]:
-    texts = _text_words(layers[-1]) if layers else set()
-    forms = []
-    for layer in layers:
-        head, *arguments = (_shown(word, word in texts) for word in layer)
-        heads = [head]
-        if not wrappers.is_assignment(layer[0]):
-            path = layer[0].text
-            names = [path.removeprefix("./"), path.rpartition("/")[2], wrappers.program(layer)]
-            names += [f"./{path}"] if path[:1].isalnum() and ("/" in path or path.endswith(".sh")) else []
-            heads += [name for name in names if _is_one_word(name)]
-        forms += [" ".join([name, *arguments]) for name in dict.fromkeys(heads)]
-    return forms
-
-
-def _text_words(words: list[Word]) -> set[Word]:
-    if wrappers.program(words) in _TEXT_PROGRAMS:
-        return set(words[1:])
-    if [word.text for word in words[:2]] == ["git", "grep"]:
-        return set(words[2:])
-    return {
-        word
-        for before, word in zip(words, words[1:], strict=False)  # noqa: RUF007
-        if word.quoted and (re.fullmatch(_TEXT_OPTION, before.text) or re.fullmatch(_TEXT_OPTION, word.bare))
-    }
-
-
-def _shown(word: Word, is_text: bool) -> str:
-    if _is_one_word(word.text) and not (is_text and word.quoted):
-        return word.text
-    return word.bare + _HIDDEN
-
-
-def _is_one_word(text: str) -> bool:
-    return text.split(maxsplit=1) == [text]
-
-
-def _printed(words: list[Word], stdin: str | None) -> str | None:
-    """What the command sends down a pipe, where the line itself tells."""
-    name, texts = wrappers.program(words), [word.text for word in words[1:]]
-    if name in ("echo", "printf"):
-        return " ".join(text for text in texts if text not in ("-e", "-n", "%s", "%s\\n")).replace("\\n", "\n")
-    return stdin if name in ("cat", "tee") else None
-
-
-def _place_after(words: list[Word], place: Place, visited: list[Place]) -> Place:
-    name = words[0].text
-    if name not in ("cd", "pushd", "popd"):
-        return place
-    target = next((word.text for word in words[1:] if word.text == "-" or word.text[:1] != "-"), "~")
-    if name == "popd" or target == "-":
-        return visited.pop() if visited else place
-    visited.append(place)
-    return place.within(target)
-
-
-def _assign(simple: Simple, layers: list[list[Word]], place: Place) -> None:
-    """Variables set in front of a command are that command's alone, and are passed over."""
-    if simple.loop:
-        place.assign(simple.loop[0], simple.loop[1:])
-    elif len(layers) == 1 and (layers[0][0].text in _DECLARERS or wrappers.is_assignment(layers[0][0])):
-        for word in filter(wrappers.is_assignment, layers[0]):
-            name, _, value = word.text.partition("=")
-            place.assign(name, [value])
-
-
-def _unique(texts: list[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(texts))
+def _indices(bits: int) -> frozenset[int]:
+    return frozenset(index for index, bit in enumerate(reversed(f"{bits:b}")) if bit == "1")

@@ -7,17 +7,19 @@ import re
 
 from memjog.errors import InvalidError
 from memjog.memory import globs
-from memjog.shell.syntax import TOP_LEVEL
+from memjog.shell.words import TOP_LEVEL, UNKNOWN_OUTPUT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from memjog.shell.substitutions import Allowance
+    from memjog.memory.actions import FileChange
+    from memjog.shell.words import Allowance
 
 MAX_PATH_LENGTH = 4096
 
 _VARIABLE = r"\$(?:(\w+)|\{(\w+)\})"
+_NO_PATHS = ("", "-", "{}", UNKNOWN_OUTPUT)
 _STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/zero", "/dev/random", "/dev/urandom")
 
 
@@ -38,14 +40,22 @@ class Place:
 
     def paths(self, words: Iterable[str]) -> list[str]:
         paths = (path for word in words for path in self._expanded(word))
-        return [self._joined(p) for p in paths if p not in ("", "-", "{}", "$()") and not p.startswith(_STREAMS)]
+        return [self._joined(p) for p in paths if p not in _NO_PATHS and not p.startswith(_STREAMS)]
+
+    def changes(self, changes: Iterable[FileChange]) -> list[FileChange]:
+        found = []
+        for change in changes:
+            paths, sources = self.paths([change.path]), self.paths([change.source])
+            sources = sources if len(sources) == len(paths) else (sources[:1] or [""]) * len(paths)
+            found += [change.but(path=path, source=source) for path, source in zip(paths, sources, strict=True)]
+        return found
 
     def _expanded(self, word: str) -> list[str]:
         """A variable that the line does not set stays as it is written."""
         if "$" not in word and "{" not in word:
             return [word]
         texts, position = [""], 0
-        for found in re.finditer(_VARIABLE, word):
+        for found in re.finditer(_VARIABLE, word) if self._variables else ():
             values = self._variables.get(found[1] or found[2]) or [found[0]]
             if not self._afford(len(texts) * len(values)):
                 return [word]

@@ -1,200 +1,237 @@
-"""A script cut into simple commands: their words, redirections and here-documents."""
+"""A script as a tree: chains of pipelines, whose stages are simple commands or blocks that hold scripts.
+
+Any text gives a tree. What is never closed ends with the text, and a closer that nothing opened is passed over.
+"""
 
 from __future__ import annotations
 
-import re
+from memjog.shell.words import MAX_DEPTH, Allowance, HereDocument, Scanner, Word
 
-from memjog.shell.substitutions import Allowance, Substitutions
-
-TOP_LEVEL = "$(top)"
-
-_KNOWN_OUTPUT = {"pwd": "$PWD", "git rev-parse --show-toplevel": TOP_LEVEL}
-_BLANKS = r"(?:[ \t\r]|\\\r?\n)*+(?:#[^\n]*+)?"
-_OPERATOR = r"\d{0,3}(?:<<<|<<-?|<[&>]|>[>&|]|[<>](?!\())|&>>?|;;&?|;&|&&|\|[|&]?|[;&\n()]"
-_BARE = r"""[^ \t\r\n;&|()<>'"`$\\]+"""
-_IN_QUOTES = r"""(?:[^"`$\\]++|\$(?![({]))++"""
-_PARAMETER = r"""\$\{(?:[^{}`$\n]|\$(?!\()){0,200}+\}"""
-_UNTIL = r"(?s)((?:[^{0}\\]++|\\.)*+){0}?"
-_CASE_PATTERN = r"(?:\s|#[^\n]{0,200}\n){0,200}+(?!esac\b)\(?[^()\n;]{1,500}+\)"
-_ARITHMETIC = r"\((?:[^()]|\([^()]{0,200}+\)){0,200}+\)\)"
-_KEYWORDS = frozenset(("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"))
-_HEADS = ("for", "select", "case", "esac", "function")
+_OPENERS = ("(", "{", "if", "for", "select", "while", "until", "case", "function")
+_CLOSERS = ("", ")", "}", "then", "elif", "else", "fi", "do", "done", "esac", ";;", ";&", ";;&")
 
 
-class Word:
-    """A word without its quotes. `bare` is the part before its first quote or substitution."""
+class Stage:
+    """A simple command, or with a `kind` the block that this keyword or bracket opens."""
 
-    __slots__ = ("bare", "quoted", "text")
-
-    def __init__(self, text: str, bare: str | None = None, quoted: bool = False) -> None:
-        self.text = text
-        self.bare = text if bare is None else bare
-        self.quoted = quoted
-
-
-class Simple:
-    """A simple command as written."""
-
-    __slots__ = ("closer", "inputs", "loop", "outputs", "scripts", "stdin", "words")
-
-    def __init__(self) -> None:
-        self.words: list[Word] = []
-        self.loop: list[str] = []  # of a `for`, its variable and then the values
+    def __init__(self, kind: str = "") -> None:
+        self.kind = kind
+        self.words: list[Word] = []  # of a `for`, its variable, `in` and the values
+        self.parts: list[Script] = []  # of a block, its conditions and bodies as they are written
+        self.substitutions: list[Script] = []
         self.inputs: list[str] = []
-        self.outputs: list[str] = []
-        self.stdin: str | None = None  # a here-document or here-string
-        self.scripts: list[str] = []  # the insides of its substitutions
-        self.closer = ""  # the operator after it, such as `|`, or a parenthesis
+        self.outputs: list[tuple[str, str]] = []  # an operator such as `2>>`, and its file
+        self.stdin: Word | None = None  # a here-document or here-string
+        # These two are filled in when the line's commands are listed.
+        self.index: int | None = None
+        self.inner: Script | None = None  # what it runs as a shell, as with `bash -c`
 
 
-def scan(script: str, allowance: Allowance) -> list[Simple]:
-    """The simple commands of any text, in order, as far as the allowance lasts."""
-    return _Scanner(script, allowance).scan()
+class Pipeline:
+    """`joiner` is the `&&` or `||` in front of it, if any."""
+
+    def __init__(self, joiner: str, source: str) -> None:
+        self.joiner, self._source = joiner, source
+        self.stages: list[Stage] = []
+        self.negated = self.background = False
+        self.start = self.end = 0
+        self.documents: list[HereDocument] = []
+
+    def text(self) -> str:
+        """As it is written, with its here-documents."""
+        below = [self._source[each.start : each.end] for each in self.documents if each.start >= self.end]
+        return "\n".join([self._source[self.start : self.end], *(text.removesuffix("\n") for text in below)])
 
 
-class _Scanner:
-    def __init__(self, script: str, allowance: Allowance) -> None:
-        self.script = script
-        self.allowance = allowance
-        self.substitutions = Substitutions(script, allowance)
-        self.position = 0
-        self.simples = [Simple()]
-        self.documents: list[tuple[Simple, Word, bool]] = []  # owner, delimiter, whether tabs are stripped
+Script = list[list[Pipeline]]
 
-    def scan(self) -> list[Simple]:
-        while self._take(_BLANKS) is not None and self._has_more():
-            if operator := self._take(_OPERATOR):
-                self._add_operator(operator.lstrip("0123456789"))
-            else:
-                self._add_word(self._word())
-        for simple in self.simples:
-            if simple.words and simple.words[0].bare in _HEADS:
-                texts, simple.words = [word.text for word in simple.words], []
-                simple.loop = [texts[1], *texts[3:]] if texts[0] == "for" and texts[3:] else []
-        return self.simples
 
-    def _has_more(self) -> bool:
-        self.allowance.steps -= 1
-        return self.position < len(self.script) and self.allowance.steps > 0
+def parse(source: str, allowance: Allowance, depth: int = 0) -> Script:
+    """The script's tree, as far as the allowance lasts."""
+    return _Parser(source, allowance, depth).script_until("") if depth <= MAX_DEPTH else []
 
-    def _take(self, pattern: str) -> str | None:
-        """Consume what matches here, and return its last group or else all of it."""
-        match = re.compile(pattern).match(self.script, self.position)
-        if not match:
-            return None
-        self.position = match.end()
-        return match[match.lastindex or 0]
 
-    def _close(self, operator: str) -> None:
-        self.simples[-1].closer = operator
-        self.simples.append(Simple())
+def is_stdout(operator: str) -> bool:
+    """Whether a redirection in `Stage.outputs` takes the standard output."""
+    return operator.startswith((">", "&>"))
 
-    def _add_word(self, word: Word) -> None:
-        words = self.simples[-1].words
-        head = words[0].bare if words else ""
-        if word.text in _KEYWORDS and not word.quoted and (not words or head in ("time", "function")):
-            words.clear()
-            return
-        words.append(word)
-        if head == "case" and len(words) == 3:
-            self._close(";")
-            self._take(_CASE_PATTERN)
 
-    def _add_operator(self, operator: str) -> None:
-        words = self.simples[-1].words
-        if words and words[0].text == "[[" and words[-1].text != "]]" and operator not in ";\n":
-            words.append(Word(operator))
-        elif "<" in operator or ">" in operator:
-            self._take(_BLANKS)
-            self._redirect(operator, self._word())
-        elif operator != "(" or not self._skip_parentheses(words):
-            self._close(operator)
-            if operator == "\n":
-                self._read_documents()
-            elif operator.startswith((";;", ";&")):
-                self._take(_CASE_PATTERN)
+class _Parser(Scanner):
+    def __init__(self, source: str, allowance: Allowance, depth: int) -> None:
+        super().__init__(source, allowance, depth)
+        self._ahead: Word | str | None = None
+        self._taken_to = 0
+        self._documents: list[HereDocument] = []
 
-    def _skip_parentheses(self, words: list[Word]) -> bool:
-        """Pass over parentheses that hold no commands: arithmetic, an array, or a function's empty pair."""
-        if words and words[-1].text.endswith("="):
-            while self._take(_BLANKS) is not None and self._has_more() and self._take(_OPERATOR) != ")":
-                self._word()
+    def substitution(self) -> Script:
+        outer, self.unread = self.unread, []
+        self.depth += 1
+        script = self.script_until(")")
+        self.depth -= 1
+        self.unread = outer + self.unread
+        return script
+
+    def backticked(self, source: str) -> Script:
+        return parse(source, self.allowance, self.depth + 1)
+
+    def script_until(self, closer: str) -> Script:
+        script = self._script()
+        while self._take() not in (closer, ""):
+            script += self._script()
+        return script
+
+    def _peek(self) -> Word | str:
+        if self._ahead is None:
+            self._ahead = self.token()
+        return self._ahead
+
+    def _take(self) -> Word | str:
+        token, self._ahead = self._peek(), None
+        self._taken_to = self.position
+        return token
+
+    def _sign(self) -> str | None:
+        """The next token as an operator or keyword, if it could be one."""
+        token = self._peek()
+        if isinstance(token, str):
+            return token
+        return token.text if token.text and token.text == token.bare and not token.quoted else None
+
+    def _accept(self, *signs: str) -> str:
+        sign = self._sign()
+        if sign is None or sign not in signs:
+            return ""
+        self._take()
+        return sign
+
+    def _skip(self, *signs: str) -> None:
+        while self._accept(*signs):
+            pass
+
+    def _script(self) -> Script:
+        """The chains up to the next closer, which is left for the caller."""
+        script: Script = []
+        while True:
+            self._skip(";", "\n", "&", "&&", "||", "|", "|&")
+            if self._sign() in _CLOSERS:
+                return script
+            chain = [self._pipeline("")]
+            while joiner := self._accept("&&", "||"):
+                self._skip("\n")
+                chain.append(self._pipeline(joiner))
+            if self._accept("&"):
+                for pipeline in chain:
+                    pipeline.background = True
+            script.append(chain)
+
+    def _pipeline(self, joiner: str) -> Pipeline:
+        pipeline = Pipeline(joiner, self.source)
+        opened = len(self._documents)
+        pipeline.negated = bool(self._accept("!"))
+        self._peek()
+        pipeline.start = self.token_start
+        pipeline.stages.append(self._stage())
+        while self._accept("|", "|&"):
+            self._skip("\n")
+            pipeline.stages.append(self._stage())
+        pipeline.end, pipeline.documents = self._taken_to, self._documents[opened:]
+        return pipeline
+
+    def _stage(self) -> Stage:
+        timed = [Word("time")] if self._accept("time") else []
+        while kind := self._accept(*_OPENERS):
+            if kind == "(" and self.skip_arithmetic():
+                return Stage("((")
+            if self.depth < MAX_DEPTH:  # deeper blocks are read as if their commands stood outside them
+                return self._block(kind)
+        stage = Stage()
+        stage.words = timed
+        while True:
+            if isinstance(self._peek(), Word):
+                self._add_word(stage)
+            elif self._peek() == "(" and stage.words and stage.words[-1].text.endswith("="):
+                self._skip_array(stage)
+            elif self._peek() == "(" and len(stage.words) == 1 and self.source.startswith(")", self.position):
+                return self._block("function") if self.depth < MAX_DEPTH else stage
+            elif not self._redirect(stage):
+                return stage
+
+    def _add_word(self, stage: Stage) -> None:
+        word = self._take()
+        stage.words.append(word if isinstance(word, Word) else Word(word))
+        stage.substitutions += stage.words[-1].scripts
+        if len(stage.words) == 1 and stage.words[0].bare == "[[":  # in which `&&` and `>` are no operators
+            while stage.words[-1].text != "]]" and self._peek() not in ("", ";", "\n"):
+                self._add_word(stage)
+
+    def _skip_array(self, stage: Stage) -> None:
+        while (token := self._take()) not in (")", ""):
+            stage.substitutions += token.scripts if isinstance(token, Word) else []
+
+    def _redirect(self, stage: Stage) -> bool:
+        operator = self._peek()
+        if isinstance(operator, Word) or ("<" not in operator and ">" not in operator):
+            return False
+        self._take()
+        if not isinstance(target := self._peek(), Word):
             return True
-        if self._take(r"[ \t]*\)") or (self.script.startswith("(", self.position) and self._take(_ARITHMETIC)):
-            words.clear()
-            return True
-        return False
-
-    def _redirect(self, operator: str, target: Word) -> None:
-        simple = self.simples[-1]
-        if operator == "<<<":
-            simple.stdin = target.text
-        elif operator.startswith("<<"):
-            self.documents.append((simple, target, operator == "<<-"))
-        elif operator == "<":
-            simple.inputs.append(target.text)
+        self._take()
+        stage.substitutions += target.scripts
+        if operator.endswith("<<<"):
+            stage.stdin = target
+            target.text += "\n"
+        elif "<<" in operator:
+            document = HereDocument(target, strips_tabs=operator.endswith("-"))
+            stage.stdin = document.body
+            self.unread.append(document)
+            self._documents.append(document)
+        elif operator.endswith("<"):
+            stage.inputs.append(target.text)
         elif not (operator.endswith("&") and (target.text.rstrip("-") or "0").isdecimal()):
-            simple.outputs.append(target.text)
+            stage.outputs.append((operator.removeprefix("1"), target.text))
+        return True
 
-    def _read_documents(self) -> None:
-        for simple, delimiter, strips_tabs in self.documents:
-            lines = []
-            while self.position < len(self.script):
-                end = self.script.find("\n", self.position) + 1 or len(self.script)
-                line, self.position = self.script[self.position : end], end
-                line = line.lstrip("\t") if strips_tabs else line
-                if line.rstrip("\r\n") == delimiter.text:
-                    break
-                lines.append(line)
-            simple.stdin = "".join(lines)
-        self.documents.clear()
-
-    def _word(self) -> Word:
-        bare = self._take(_BARE) or ""
-        pieces, quoted = [bare], False
-        while self._has_more():
-            opener = self.script[self.position : self.position + 2]
-            if opener[0] in " \t\r\n;&|()<>" and opener not in ("<(", ">("):
-                break
-            quoted = quoted or opener[0] in "'\"" or opener in ("$'", '$"')
-            quoted = quoted or (opener[0] == "\\" and opener[1:] not in "\r\n")
-            pieces.append(self._piece(opener))
-        return Word("".join(pieces), bare, quoted)
-
-    def _piece(self, opener: str) -> str:
-        if opener[0] == "'":
-            return self._take(r"'([^']*+)'?") or ""
-        if opener == "$'":
-            self.position += 2
-            return (self._take(_UNTIL.format("'")) or "").replace("\\n", "\n").replace("\\'", "'")
-        if opener[0] == '"' or opener == '$"':
-            self.position += opener.index('"') + 1
-            return self._double_quoted()
-        if opener[0] == "\\":
-            return self._take(r"\\\r?\n()|\\(.?)") or ""
-        return self._take(_BARE) or self._expansion()
-
-    def _double_quoted(self) -> str:
-        pieces = []
-        while self._has_more() and not self._take('"'):
-            if self.script[self.position] == "\\":
-                pieces.append(self._take(r'\\\n()|\\([$`"\\])|\\') or "")
-            else:
-                pieces.append(self._take(_IN_QUOTES) or self._expansion())
-        return "".join(pieces)
-
-    def _expansion(self) -> str:
-        """Consume a `$`, backtick or process substitution, and note any commands inside."""
-        start, script = self.position, ""
-        if self.script[start] == "`":
-            self.position += 1
-            script = (self._take(_UNTIL.format("`")) or "").replace("\\`", "`")
-        elif self.script.startswith("(", start + 1):
-            self.position += 2
-            if not (self.script.startswith("(", self.position) and self._take(_ARITHMETIC)):
-                self.position = self.substitutions.end(start)
-                script = self.script[start + 2 : self.position].removesuffix(")")
+    def _block(self, kind: str) -> Stage:
+        block = Stage("for" if kind == "select" else kind)
+        self.depth += 1
+        if kind == "function":
+            self._function(block)
+        elif kind == "case":
+            self._case(block)
+        elif block.kind == "for":
+            self._loop_head(block)
         else:
-            return self._take(_PARAMETER) or self._take(r"\$") or ""
-        self.simples[-1].scripts.append(script)
-        return _KNOWN_OUTPUT.get(script, "$()")
+            block.parts.append(self._script())
+        while self._accept(*{"if": ("then", "elif", "else"), "(": (), "{": ()}.get(kind, ("do",))):
+            block.parts.append(self._script())
+        self._accept({"(": ")", "{": "}", "if": "fi", "case": "esac", "function": ";"}.get(kind, "done"))
+        self.depth -= 1
+        while self._redirect(block):
+            pass
+        return block
+
+    def _function(self, block: Stage) -> None:
+        if isinstance(self._peek(), Word):
+            self._take()
+        if self._accept("("):
+            self._accept(")")
+        self._skip("\n")
+        block.parts.append([[self._pipeline("")]])
+
+    def _loop_head(self, block: Stage) -> None:
+        if self._accept("("):
+            self.skip_arithmetic()
+        while isinstance(self._peek(), Word) and (len(block.words) > 1 or self._sign() != "do"):
+            self._add_word(block)
+        self._skip(";", "\n")
+
+    def _case(self, block: Stage) -> None:
+        while isinstance(self._peek(), Word) and not self._accept("in"):
+            self._add_word(block)
+        while True:
+            self._skip("\n", ";;", ";&", ";;&")
+            if self._sign() in ("esac", ""):
+                return
+            while self._take() not in (")", ""):
+                pass
+            block.parts.append(self._script())

@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from itertools import dropwhile
 
-from memjog.shell.syntax import Word
+from memjog.memory.options import NODE_OPTIONS, TAKE_VALUES, UV_OPTIONS
+from memjog.shell.words import Word
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
-
-_NODE_OPTIONS = "-p --package -C --dir --cwd --prefix -F --filter -w --workspace --registry"
-_UV_OPTIONS = (
-    "-p --python -w --with --with-editable --with-requirements --from --project --directory --package "
-    "--extra --group --only-group --no-group --env-file --index --index-url --config-file"
-)
-_COMPOSE_OPTIONS = "-f --file -p --project-name --profile --env-file --project-directory"
 
 # A wrapper's options that take a value, and the number of operands before the command.
 _WRAPPERS = {
     ".": ("", 0),
     "builtin": ("", 0),
-    "bunx": (_NODE_OPTIONS, 0),
+    "bunx": (NODE_OPTIONS, 0),
     "busybox": ("", 0),
     "caffeinate": ("-t -w", 0),
     "chronic": ("", 0),
@@ -39,8 +32,8 @@ _WRAPPERS = {
     "nice": ("-n --adjustment", 0),
     "noglob": ("", 0),
     "nohup": ("", 0),
-    "npx": (_NODE_OPTIONS, 0),
-    "pnpx": (_NODE_OPTIONS, 0),
+    "npx": (NODE_OPTIONS, 0),
+    "pnpx": (NODE_OPTIONS, 0),
     "setsid": ("", 0),
     "source": ("", 0),
     "stdbuf": ("-i -o -e", 0),
@@ -50,44 +43,32 @@ _WRAPPERS = {
     "time": ("-f --format -o --output", 0),
     "timeout": ("-k --kill-after -s --signal", 1),
     "unbuffer": ("", 0),
-    "uvx": (_UV_OPTIONS, 0),
+    "uvx": (UV_OPTIONS, 0),
     "watch": ("-n --interval", 0),
     "xargs": ("-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s", 0),
     "xvfb-run": ("-n -s -f -e", 0),
 }
 
-# A tool's options that take a value, and those of its subcommands that run a command.
-_TOOLS = {
-    **dict.fromkeys(("apt", "apt-get"), ("-o -t", "")),
-    **dict.fromkeys(("conda", "mamba", "micromamba"), ("-n --name -p --prefix", "run")),
-    "aws": ("--profile --region --output --endpoint-url", ""),
-    "bun": (_NODE_OPTIONS, "x run"),
-    "bundle": ("", "exec"),
-    "cargo": ("-C -Z --config", ""),
-    "coverage": ("--source --rcfile --omit --include", "run"),
-    "docker": ("-c --context -H --host --config -l --log-level", ""),
-    "docker-compose": (_COMPOSE_OPTIONS, ""),
-    "dotenv": ("-e -f -v -c --file", "run"),
-    "gh": ("-R --repo", ""),
-    "git": ("-C -c --git-dir --work-tree --namespace --config-env", ""),
-    "go": ("-C", ""),
-    "hatch": ("-e --env", "run"),
-    "helm": ("-n --namespace --kube-context --kubeconfig", ""),
-    "kubectl": ("-n --namespace --context --cluster --kubeconfig --user -s --server", ""),
-    "make": ("-C --directory -f --file", ""),
-    "npm": (_NODE_OPTIONS, "exec x"),
-    "pdm": ("-p --project", "run"),
-    "pip": ("--python --proxy", ""),
-    "pipenv": ("", "run"),
-    "pipx": ("--spec --python", "run"),
-    "pixi": ("-e --environment", "run"),
-    "pnpm": ("-C --dir -F --filter --package", "exec dlx"),
-    "poetry": ("-C --directory -P --project", "run"),
-    "rye": ("", "run"),
-    "systemctl": ("-H -M", ""),
-    "terraform": ("", ""),
-    "uv": (_UV_OPTIONS, "run tool"),
-    "yarn": (_NODE_OPTIONS, "exec dlx run"),
+# The subcommands that run a command.
+_RUNNERS = {
+    "bun": "x run",
+    "bundle": "exec",
+    "conda": "run",
+    "coverage": "run",
+    "dotenv": "run",
+    "hatch": "run",
+    "mamba": "run",
+    "micromamba": "run",
+    "npm": "exec x",
+    "pdm": "run",
+    "pipenv": "run",
+    "pipx": "run",
+    "pixi": "run",
+    "pnpm": "exec dlx",
+    "poetry": "run",
+    "rye": "run",
+    "uv": "run tool",
+    "yarn": "exec dlx run",
 }
 # These set up an environment, and run what follows a marker.
 _MARKERS = {
@@ -123,7 +104,7 @@ def unwrapped(words: list[Word]) -> list[Word]:
     if is_assignment(words[0]):
         return next((words[at:] for at, word in enumerate(words) if not is_assignment(word)), [])
     name, arguments = program(words), words[1:]
-    if name in _TOOLS and (inner := _unwrapped_tool(name, words)):
+    if name in TAKE_VALUES and (inner := _unwrapped_tool(name, words)):
         return inner
     if name == "command" and arguments and arguments[0].text in ("-v", "-V"):
         return []
@@ -169,7 +150,7 @@ def script(words: list[Word], stdin: str | None) -> str | None:
         return None
     operands = _after_options(words[1:], "-o -O --rcfile --init-file")
     options = texts[: len(texts) - len(operands)]
-    if operands and any(re.fullmatch(r"-(?=.*c)[a-zA-Z]+", option) for option in options):
+    if operands and any(option[1:].isalpha() and option[0] == "-" and "c" in option for option in options):
         return operands[0].text
     return stdin if not operands or "-s" in options else None
 
@@ -191,7 +172,7 @@ def _after_options(words: list[Word], valued: str) -> list[Word]:
 
 
 def _unwrapped_tool(name: str, words: list[Word]) -> list[Word]:
-    valued, runners = _TOOLS[name]
+    valued, runners = TAKE_VALUES[name], _RUNNERS.get(name, "")
     rest = _after_options(words[1:], valued)
     if name in ("make", "cargo"):  # the 4 of `-j 4`, `ENV=prod` and `+nightly`
         rest = list(dropwhile(lambda word: word.text.isdigit() or word.text[:1] == "+" or is_assignment(word), rest))
@@ -201,7 +182,7 @@ def _unwrapped_tool(name: str, words: list[Word]) -> list[Word]:
         return [words[0], *rest]
     verb = rest[0].text
     if (name, verb) == ("docker", "compose"):
-        inner = _after_options(rest[1:], _COMPOSE_OPTIONS)
+        inner = _after_options(rest[1:], TAKE_VALUES["docker-compose"])
         return [*words[:2], *inner] if len(inner) < len(rest) - 1 else []
     if (name, verb) == ("yarn", "workspace"):
         return [words[0], *rest[2:]]

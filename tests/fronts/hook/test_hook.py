@@ -21,7 +21,6 @@ COSTLY = {
     "pathlib",
     "subprocess",
     "tomllib",
-    "tree_sitter",
     "typing",
     "yaml",
 }

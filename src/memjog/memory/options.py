@@ -1,0 +1,138 @@
+"""A command's options told from its operands, so that a glob's options match in any order and bundling."""
+
+from __future__ import annotations
+
+NODE_OPTIONS = "-p --package -C --dir --cwd --prefix -F --filter -w --workspace --registry"
+UV_OPTIONS = (
+    "-p --python -w --with --with-editable --with-requirements --from --project --directory --package "
+    "--extra --group --only-group --no-group --env-file --index --index-url --config-file"
+)
+
+# The options that take a value, of the tools that have subcommands.
+TAKE_VALUES = {
+    "alembic": "-c --config -n --name -x",
+    "apt": "-o -t",
+    "apt-get": "-o -t",
+    "aws": "--profile --region --output --endpoint-url",
+    "bun": NODE_OPTIONS,
+    "bundle": "",
+    "cargo": "-C -Z --config",
+    "conda": "-n --name -p --prefix",
+    "coverage": "--source --rcfile --omit --include",
+    "docker": "-c --context -H --host --config -l --log-level",
+    "docker-compose": "-f --file -p --project-name --profile --env-file --project-directory",
+    "dotenv": "-e -f -v -c --file",
+    "gh": "-R --repo",
+    "git": "-C -c --git-dir --work-tree --namespace --config-env",
+    "go": "-C",
+    "hatch": "-e --env",
+    "helm": "-n --namespace --kube-context --kubeconfig",
+    "kubectl": "-n --namespace --context --cluster --kubeconfig --user -s --server",
+    "make": "-C --directory -f --file",
+    "mamba": "-n --name -p --prefix",
+    "micromamba": "-n --name -p --prefix",
+    "npm": NODE_OPTIONS,
+    "pdm": "-p --project",
+    "pip": "--python --proxy",
+    "pipenv": "",
+    "pipx": "--spec --python",
+    "pixi": "-e --environment",
+    "pnpm": "-C --dir -F --filter --package",
+    "poetry": "-C --directory -P --project",
+    "rye": "",
+    "systemctl": "-H -M",
+    "terraform": "",
+    "uv": UV_OPTIONS,
+    "yarn": NODE_OPTIONS,
+}
+_ALSO_TAKE_VALUES = {
+    "curl": "-X -H -d -o -u --request --header --data --output",
+    "git commit": "-m -F --message --file --author",
+    "git push": "-o --push-option",
+    "git tag": "-m -F",
+    "kubectl": "-o -l --output --selector",
+    "pytest": "-k -m -p -n",
+}
+_OFTEN_TAKE_VALUES = ("--config", "--context", "--env", "--environment", "--profile", "--project", "--region")
+# With these, `-race` is one option and not four.
+_NEVER_BUNDLE = (
+    *("cc", "clang", "dotnet", "ffmpeg", "find", "g++", "gcc", "go", "gofmt", "gradle", "gradlew", "java", "javac"),
+    *("mvn", "mvnw", "openssl", "packer", "powershell", "pwsh", "sqlite3", "swift", "terraform", "terragrunt", "tofu"),
+    *("vault", "xcodebuild"),
+)
+_LONGEST_BUNDLE = 7
+_SYNONYMS = {
+    "git add": ("-A --all",),
+    "git clean": ("-f --force",),
+    "git commit": ("-n --no-verify", "-a --all"),
+    "git push": ("-f --force", "-n --dry-run", "-d --delete"),
+    "kubectl": ("-n --namespace",),
+    "rm": ("-r -R --recursive", "-f --force"),
+}
+
+
+class Option:
+    """`value` is None if it has none for certain. `before` is then the place of the operand that follows it, if any."""
+
+    def __init__(self, name: str, value: str | None = None) -> None:
+        self.name, self.value = name, value
+        self.before: int | None = None
+
+
+class Dialect:
+    """How one command's program reads its options. The words of a glob are read in the same way."""
+
+    def __init__(self, words: list[str]) -> None:
+        program = words[0].rpartition("/")[2]
+        verb = next((word for word in words[1:] if not word.startswith("-")), "")
+        keys = (program, f"{program} {verb}")
+        self._is_known = program in TAKE_VALUES
+        self._bundles = program not in _NEVER_BUNDLE
+        valued = " ".join([TAKE_VALUES.get(program, ""), *(_ALSO_TAKE_VALUES.get(key, "") for key in keys)])
+        self._valued = (*valued.split(), *_OFTEN_TAKE_VALUES)
+        self._synonyms = [names.split() for key in keys for names in _SYNONYMS.get(key, ())]
+
+    def spellings(self, option: Option) -> list[str]:
+        if not self._bundles:
+            return [f"{dashes}{option.name.lstrip('-')}" for dashes in ("-", "--")]
+        return next((names for names in self._synonyms if option.name in names), [option.name])
+
+    def read(self, words: list[str]) -> tuple[list[Option], list[str]]:
+        """The options, and the other words. The program is the first of those, and `--` is one."""
+        options: list[Option] = []
+        operands, at = words[:1], 1
+        while at < len(words) and words[at] != "--":
+            word, following = words[at], words[at + 1 : at + 3]
+            at += 1
+            if not word.startswith("-") or word == "-":
+                operands.append(word)
+                continue
+            options += self._unbundled(word)
+            last = options[-1]
+            if last.value is not None or not following or following[0].startswith("-"):
+                continue
+            if last.name in self._valued or (len(operands) == 1 and self._seems_a_value(following)):
+                last.value = following[0]
+                at += 1
+            else:
+                last.before = len(operands)
+        return options, operands + words[at:]
+
+    def _seems_a_value(self, following: list[str]) -> bool:
+        """As `a.ini` does in `tool -c a.ini migrate`: it is no subcommand, and one comes after it."""
+        return not self._is_known and [word.replace("-", "").isalpha() for word in following] == [False, True]
+
+    def _unbundled(self, word: str) -> list[Option]:
+        name, equals, value = word.partition("=")
+        whole = [Option(name, value if equals else None)]
+        if word.startswith("--") or not self._bundles:
+            return whole
+        options: list[Option] = []
+        for at, letter in enumerate(word[1 : _LONGEST_BUNDLE + 2], 2):
+            if f"-{letter}" in self._valued:
+                rest = word[at:].removeprefix("=")
+                return [*options, Option(f"-{letter}", rest or None)]
+            options.append(Option(f"-{letter}"))
+        letters = word[1:].removesuffix("*").removesuffix('""')
+        is_bundle = letters.isalnum() and len(letters) <= _LONGEST_BUNDLE
+        return options[: len(letters)] if is_bundle else whole

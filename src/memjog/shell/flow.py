@@ -1,0 +1,221 @@
+"""What is certain about a line's commands at each point of it, whichever way the others went.
+
+The script is walked once. Where two ways meet, only what holds on both is kept. None stands for a point that
+cannot be reached.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import reduce
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from memjog.shell.syntax import Pipeline, Script, Stage
+
+    Ends = tuple["Facts | None", "Facts | None"]
+    """What is known if something has succeeded, and what if it has failed."""
+
+STATUS_VARIABLE = r"\$\{?(\?|(?:PIPESTATUS|pipestatus)\[\d\]|\w+)\}?"
+_COMPARISONS = {"-eq": True, "=": True, "==": True, "-ne": False, "!=": False, "-gt": False}
+
+
+class Facts:
+    """Sets of commands, with one bit for each. Those that `may_have_run` include those that `ran`."""
+
+    __slots__ = ("failed", "may_have_run", "passed", "ran")
+
+    def __init__(self, ran: int = 0, passed: int = 0, failed: int = 0, may_have_run: int = 0) -> None:
+        self.ran, self.passed, self.failed, self.may_have_run = ran, passed, failed, may_have_run | ran
+
+
+def either(a: Facts | None, b: Facts | None) -> Facts | None:
+    if a is None or b is None:
+        return a or b
+    return Facts(a.ran & b.ran, a.passed & b.passed, a.failed & b.failed, a.may_have_run | b.may_have_run)
+
+
+def both(a: Facts | None, b: Facts | None) -> Facts | None:
+    if a is None or b is None or a.passed & b.failed or a.failed & b.passed:
+        return None
+    return Facts(a.ran | b.ran, a.passed | b.passed, a.failed | b.failed, a.may_have_run | b.may_have_run)
+
+
+class _Shell:
+    """One shell process: its options, the ways in which it has exited, and the statuses that its variables hold."""
+
+    def __init__(self, parent: _Shell | None = None) -> None:
+        self.errexit: bool = parent.errexit if parent else False
+        self.pipefail: bool = parent.pipefail if parent else False
+        self.statuses: dict[str, Ends] = parent.statuses if parent else {}
+        self.exits: Ends = (None, None)
+
+    def set_options(self, words: list[str]) -> None:
+        for option, following in zip(words, [*words[1:], ""], strict=False):
+            if option[:1] in "-+" and option[1:].isalpha():
+                named = following if option.endswith("o") else ""
+                if "e" in option or named == "errexit":
+                    self.errexit = option[0] == "-"
+                if named == "pipefail":
+                    self.pipefail = option[0] == "-"
+
+    def status(self, text: str) -> Ends | None:
+        """What `$?` or its like, anywhere in the text, stands for."""
+        names = re.findall(STATUS_VARIABLE, text) if "$" in text else []
+        return next((self.statuses[name] for name in names if name in self.statuses), None)
+
+
+class Flow:
+    """`starts` has what is known as each command starts, and `ends` what is known once the line is over.
+
+    Commands may be taken to have `passed` or not, to have been `skipped`, or to have `printed_zero` as a status or not.
+    """
+
+    def __init__(
+        self,
+        script: Script,
+        passed: Mapping[int, bool] | None = None,
+        skipped: frozenset[int] = frozenset(),
+        printed_zero: Mapping[int, bool] | None = None,
+    ) -> None:
+        self._passed, self._skipped, self._printed_zero = passed or {}, skipped, printed_zero or {}
+        self.starts: dict[int, Facts | None] = {}
+        self.status_printers: set[int] = set()
+        self.ends = self._process(script, Facts(), _Shell(), tested=False)
+
+    def _process(self, script: Script, known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+        return _merged(self._script(script, (known, None), shell, tested), shell.exits)
+
+    def _script(self, script: Script, ends: Ends, shell: _Shell, tested: bool) -> Ends:
+        """`set -e` spares a script whose status is `tested`, as by `if` or `&&`."""
+        for chain in script:
+            if chain[0].background:
+                known = either(*ends)
+                later = either(*self._chain(chain, ends, _Shell(shell), tested=True))
+                ends = both(known, Facts(later.ran, 0, 0, later.may_have_run) if later else Facts()), None
+            else:
+                ends = self._chain(chain, ends, shell, tested)
+        return ends
+
+    def _chain(self, chain: list[Pipeline], ends: Ends, shell: _Shell, tested: bool) -> Ends:
+        for pipeline in chain:
+            ok, bad = ends
+            entering, passing = {"&&": ((ok, None), (None, bad)), "||": ((None, bad), (ok, None))}.get(
+                pipeline.joiner, (ends, (None, None))
+            )
+            shell.statuses["?"] = entering
+            spared = tested or pipeline.negated or pipeline is not chain[-1]
+            ok, bad = self._pipeline(pipeline.stages, either(*entering), shell, spared)
+            if shell.errexit and not spared and pipeline.stages[-1].kind in ("", "("):
+                shell.exits, bad = _merged(shell.exits, (None, bad)), None
+            ends = _merged((bad, ok) if pipeline.negated else (ok, bad), passing)
+        return ends
+
+    def _pipeline(self, stages: list[Stage], known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+        if len(stages) == 1:
+            each = [self._stage(stages[0], known, shell, tested)]
+        else:
+            each = []
+            for stage in stages:
+                own = _Shell(shell)
+                each.append(_merged(self._stage(stage, known, own, tested), own.exits))
+            all_over = reduce(both, (either(*ends) for ends in each))
+            each = [(both(ok, all_over), both(bad, all_over)) for ok, bad in each]
+        for number, ends in enumerate(each[:9]):  # zsh counts from one
+            shell.statuses[f"PIPESTATUS[{number}]"] = shell.statuses[f"pipestatus[{number + 1}]"] = ends
+        if shell.pipefail:
+            return reduce(both, (ok for ok, _ in each)), reduce(either, (bad for _, bad in each))
+        return each[-1]
+
+    def _stage(self, stage: Stage, known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+        before = dict(shell.statuses) if stage.substitutions else shell.statuses
+        substituted: Ends = (known, None)
+        for script in stage.substitutions:
+            inner = _Shell(shell)
+            inner.errexit = False
+            substituted = self._process(script, either(*substituted), inner, tested)
+        shell.statuses, known = before, either(*substituted)
+        if stage.index is not None:
+            self.starts[stage.index] = known = None if stage.index in self._skipped else known
+            known = both(known, Facts(ran=1 << stage.index))
+        if stage.kind:
+            ok, bad = self._block(stage, known, shell, tested)
+        elif stage.inner is not None:
+            inner = _Shell()
+            inner.set_options([word.text for word in stage.words])
+            ok, bad = self._process(stage.inner, known, inner, tested=False)
+        elif all("=" in word.bare for word in stage.words):
+            self._assign(stage, shell)
+            ok, bad = both(known, substituted[0]), both(known, substituted[1])
+        else:
+            ok, bad = self._simple(stage, known, shell)
+        if stage.index is None:
+            return ok, bad
+        passed = self._passed.get(stage.index)
+        return (
+            None if passed is False else both(ok, Facts(passed=1 << stage.index)),
+            None if passed else both(bad, Facts(failed=1 << stage.index)),
+        )
+
+    def _assign(self, stage: Stage, shell: _Shell) -> None:
+        for word in stage.words:
+            name, _, value = word.text.partition("=")
+            if status := shell.status(value):
+                shell.statuses[name] = status
+            else:
+                shell.statuses.pop(name, None)
+
+    def _simple(self, stage: Stage, known: Facts | None, shell: _Shell) -> Ends:
+        name, *arguments = (word.text for word in stage.words)
+        status = shell.status(" ".join(word.text for word in stage.words if word.expands))
+        by_status = (both(known, status[0]), both(known, status[1])) if status else (known, known)
+        if name == "exit":
+            if not arguments:
+                by_status = both(known, shell.statuses["?"][0]), both(known, shell.statuses["?"][1])
+            elif arguments[0].isdecimal():
+                by_status = (None, known) if arguments[0].strip("0") else (known, None)
+            shell.exits = _merged(shell.exits, by_status)
+            return None, None
+        if name in ("[", "[[", "test") and status and arguments[2:] in (["0"], ["0", "]"], ["0", "]]"]):
+            is_zero = _COMPARISONS.get(arguments[1])
+            return (known, known) if is_zero is None else by_status if is_zero else (by_status[1], by_status[0])
+        if name in ("echo", "printf") and status and stage.index is not None:
+            self.status_printers.add(stage.index)
+            if stage.index in self._printed_zero:
+                known = by_status[0 if self._printed_zero[stage.index] else 1]
+        if name == "set":
+            shell.set_options(arguments)
+        if name in ("true", ":", "set", "echo"):
+            return known, None
+        return (None, known) if name == "false" else (known, known)
+
+    def _block(self, block: Stage, known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+        if block.kind == "(":
+            return self._process(block.parts[0], known, _Shell(shell), tested)
+        if block.kind == "{":
+            return self._script(block.parts[0], (known, None), shell, tested)
+        if block.kind == "if":
+            return self._branches(block.parts, known, shell, tested)
+        after: Facts | None = None if block.kind == "for" and block.words[2:] and block.parts else known
+        bodies = block.parts
+        if block.kind in ("while", "until"):
+            ok, bad = self._script(block.parts[0], (known, None), shell, tested=True)
+            known, after = (ok, bad) if block.kind == "while" else (bad, ok)
+            bodies = block.parts[1:]
+        for body in bodies:
+            own = _Shell(shell) if block.kind == "function" else shell
+            after = either(after, either(*self._script(body, (known, None), own, tested)))
+        return after, after  # a loop's status is that of its last round alone
+
+    def _branches(self, parts: list[Script], known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+        ends: Ends = (None, None)
+        for condition, body in zip(parts[::2], parts[1::2], strict=False):
+            ok, known = self._script(condition, (known, None), shell, tested=True)
+            ends = _merged(ends, self._script(body, (ok, None), shell, tested))
+        return _merged(ends, self._script(parts[-1] if len(parts) % 2 else [], (known, None), shell, tested))
+
+
+def _merged(a: Ends, b: Ends) -> Ends:
+    return either(a[0], b[0]), either(a[1], b[1])

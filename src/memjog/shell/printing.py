@@ -1,0 +1,55 @@
+"""What a command prints, where the line itself tells."""
+
+from __future__ import annotations
+
+import re
+
+from memjog.shell.words import Word, unescaped
+
+_SILENT = ("true", ":", "cd", "set", "export")
+_MOST_CHARACTERS = 1_000_000
+
+
+def printed(program: str, arguments: list[Word], stdin: str | None) -> str | None:
+    if program in _SILENT:
+        return ""
+    if program == "tee" or (program == "cat" and all(word.text == "-" for word in arguments)):
+        return stdin
+    if program not in ("echo", "printf") or any(written(word) is None for word in arguments):
+        return None
+    texts = [word.text for word in arguments]
+    return echoed(texts) if program == "echo" else formatted(texts)
+
+
+def written(word: Word) -> str | None:
+    """The text with its variables as they are written; None if a whole line of it is left to one."""
+    if word.expands and any(_is_expansion(line.strip()) for line in word.text.split("\n")):
+        return None
+    return word.text
+
+
+def echoed(texts: list[str]) -> str:
+    count = next((at for at, text in enumerate(texts) if text not in ("-n", "-e", "-E", "-ne", "-en")), len(texts))
+    options, text = "".join(texts[:count]), " ".join(texts[count:])
+    return (unescaped(text) if "e" in options else text) + ("" if "n" in options else "\n")
+
+
+def formatted(texts: list[str]) -> str | None:
+    """As by `printf`, which uses its format again while values are left. Widths are not applied."""
+    template, *values = (texts[1:] if texts[:1] == ["--"] else texts) or [""]
+    if template == "-v" or len(template) * len(values) > _MOST_CHARACTERS:
+        return None
+    pieces = re.split(r"(%%|%[-\d.]{0,9}[a-z])", unescaped(template))
+    values.reverse()
+    output = []
+    while True:
+        left = len(values)
+        for at, piece in enumerate(pieces):
+            value = values.pop() if at % 2 and piece != "%%" and values else ""
+            output.append(piece if at % 2 == 0 else {"%%": "%", "%b": unescaped(value)}.get(piece, value))
+        if len(values) in (0, left):
+            return "".join(output)
+
+
+def _is_expansion(line: str) -> bool:
+    return line.startswith("$(") or (line.startswith("$") and line.strip("${}").isidentifier())
