@@ -18,7 +18,7 @@ from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
 from memjog.store.undo import fit_for
 from memjog.store.writer import Batch, Commit, writing
-from memjog.upkeep.moves import Move
+from memjog.upkeep.moves import MovedMemory
 
 
 def move(catalog: Catalog, card: Card, to: str | None, to_scope: str | None, revision: str | None) -> Outcome:
@@ -42,7 +42,7 @@ def _move(catalog: Catalog, card: Card, wanted: str, to_scope: str | None, revis
             name = wanted  # only its letter case changes, if anything
         elif batch.read(target, name) is not None:
             raise ConflictError(f"{target.name} already has a memory named {name}. Choose another name.")
-        change = Move(catalog, card, target, name)
+        change = MovedMemory(catalog, card, target, name)
         data, redactions = fit_for(target, change.followed(data, card))
         batch.put(source, card.name, None)
         batch.put(target, name, data)
@@ -51,7 +51,7 @@ def _move(catalog: Catalog, card: Card, wanted: str, to_scope: str | None, revis
         return batch.commit("move").told(outcome)
 
 
-def _relink(batch: Batch, change: Move, pointing: list[Card]) -> tuple[str, ...]:
+def _relink(batch: Batch, change: MovedMemory, pointing: list[Card]) -> tuple[str, ...]:
     """Bring the memories that point at the moved one up to date, and say which could not be."""
     followed, left = 0, []
     for card in pointing:

@@ -89,7 +89,7 @@ class Sources:
             sources = inclusions.with_included(sources)
         sources = locating.aimed(workspace, sources, scope and workspace.scope(scope).name)
         linked = {source.path for link in links.applying(workspace) for source in link.sources(workspace)}
-        with writing(workspace) if apply else nullcontext(Batch(workspace)) as batch, _past(batch) as history:
+        with writing(workspace) if apply else nullcontext(Batch(workspace)) as batch, _history_for(batch) as history:
             importer, items = Importer(batch, history, personal=user or bool(scope), aimed=bool(scope)), []
             for source in sources:
                 source.is_named = bool(format or whole)
@@ -183,7 +183,7 @@ class Sources:
         return exporting.export(format, memories, os.fspath(to), force=force, elsewhere=elsewhere)
 
 
-def _past(batch: Batch) -> AbstractContextManager[History | None]:
+def _history_for(batch: Batch) -> AbstractContextManager[History | None]:
     """A dry run has no history open, and must not start one."""
     home = batch.workspace.home
     if batch.history or not os.path.exists(history_path(home)):

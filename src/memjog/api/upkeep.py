@@ -9,7 +9,7 @@ from typing import TypeVar, Unpack
 
 from memjog.api import saves
 from memjog.api.access import Access, Target, with_every_scope
-from memjog.citations.project_files import Tree
+from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import KNOWN_GONE, Staleness, known_gone
 from memjog.errors import InvalidError
 from memjog.index.catalog import Catalog
@@ -128,7 +128,7 @@ class Upkeep:
 def _wait_out_the_last_commit(workspace: Workspace) -> None:
     """git keeps whole seconds, and a commit made in the second of verifying counts as coming after it."""
     if workspace.project:
-        latest = Tree(workspace.project.root, time.monotonic() + 60).git("log", "-1", "--format=%ct")
+        latest = ProjectFiles(workspace.project.root, time.monotonic() + 60).git("log", "-1", "--format=%ct")
         if latest.strip() == b"%d" % time.time():
             time.sleep(1 - time.time() % 1)
 

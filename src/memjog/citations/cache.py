@@ -22,13 +22,13 @@ MAX_SOURCE_BYTES = 2 << 20
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS cited (memory PRIMARY KEY, revision, claimed, citations) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS sightings (citation PRIMARY KEY, state, file, owned, left_at, stamp, due) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS locations (citation PRIMARY KEY, state, file, owned, left_at, stamp, due) WITHOUT ROWID;
 """
 _WAIT_SECONDS = 0.5
 _MOST_PARAMETERS = 900
 
 
-class Sighting:
+class Location:
     """What is known of one citation.
 
     file     where it is, or last was
@@ -67,8 +67,8 @@ def source_text(root: str, file: str) -> str:
     return "" if b"\0" in data[:8000] else data.decode("utf-8", "replace")
 
 
-class Ledger:
-    """What each memory cites, and the sighting of each citation."""
+class CitationCache:
+    """What each memory cites, and the location of each citation."""
 
     def __init__(self, db: sqlite.Connection) -> None:
         self._db = db
@@ -78,12 +78,12 @@ class Ledger:
         rows = self._rows("cited", "memory", memories)
         return {key: (revision, claimed, text.split("\n") if text else []) for key, revision, claimed, text in rows}
 
-    def sightings(self, citations: Sequence[str]) -> dict[str, Sighting]:
-        rows = self._rows("sightings", "citation", citations)
-        return {row[0]: Sighting(row[1], os.fsdecode(row[2]), *row[3:]) for row in rows}
+    def locations(self, citations: Sequence[str]) -> dict[str, Location]:
+        rows = self._rows("locations", "citation", citations)
+        return {row[0]: Location(row[1], os.fsdecode(row[2]), *row[3:]) for row in rows}
 
-    def keep(self, cited: Mapping[str, tuple[str, bool, list[str]]], sightings: Mapping[str, Sighting]) -> None:
-        if not (cited or sightings):
+    def keep(self, cited: Mapping[str, tuple[str, bool, list[str]]], locations: Mapping[str, Location]) -> None:
+        if not (cited or locations):
             return
         with suppress(sqlite.OperationalError), self._db as db:  # busy or full: the next caller looks again
             db.executemany(
@@ -91,8 +91,8 @@ class Ledger:
                 ((key, revision, claimed, "\n".join(found)) for key, (revision, claimed, found) in cited.items()),
             )
             db.executemany(
-                "REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?)",
-                ((c, s.state, os.fsencode(s.file), s.owned, s.left_at, s.stamp, s.due) for c, s in sightings.items()),
+                "REPLACE INTO locations VALUES (?, ?, ?, ?, ?, ?, ?)",
+                ((c, s.state, os.fsencode(s.file), s.owned, s.left_at, s.stamp, s.due) for c, s in locations.items()),
             )
 
     def _rows(self, table: str, key: str, values: Sequence[str]) -> Iterable[Any]:
@@ -102,8 +102,8 @@ class Ledger:
 
 
 @contextmanager
-def open_ledger(home: str, root: str, *, lasting: bool = True) -> Iterator[Ledger]:
-    """The checkout's ledger. One that proves damaged is deleted, and the error raised."""
+def open_cache(home: str, root: str, *, lasting: bool = True) -> Iterator[CitationCache]:
+    """The checkout's cache. One that proves damaged is deleted, and the error raised."""
     path = os.path.join(citations_folder(home), file_label(root) + ".db")
     version = crc32(f"{__version__}{_SCHEMA}".encode()) >> 1
     if lasting:
@@ -114,8 +114,8 @@ def open_ledger(home: str, root: str, *, lasting: bool = True) -> Iterator[Ledge
         if not (found := db.execute("PRAGMA user_version").fetchone()[0]):
             db.executescript(f"{_SCHEMA} PRAGMA user_version = {version}")
         elif found != version:
-            raise sqlite.DatabaseError("the ledger is from another release")
-        yield Ledger(db)
+            raise sqlite.DatabaseError("the cache is from another release")
+        yield CitationCache(db)
     except sqlite.DatabaseError as error:
         db.close()
         if lasting and not is_busy(error):

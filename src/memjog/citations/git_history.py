@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from memjog.citations import definitions
 from memjog.citations.parsing import SYMBOL
-from memjog.citations.project_files import Tree
+from memjog.citations.project_files import ProjectFiles
 
 # Plumbing-like output whatever the person's settings, and no program that a repository names is run.
 _PLAIN = ("--relative", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules")
@@ -20,7 +20,7 @@ _COMMIT = "--format=%x01%ct %h"
 
 
 @dataclass(frozen=True)
-class Departure:
+class Removal:
     """Something leaving a file, or a file leaving its path. `commit` is empty if that is not committed yet."""
 
     file: str
@@ -29,18 +29,18 @@ class Departure:
     moved_to: str = ""
 
 
-def departed_files(tree: Tree, commits: int, *, renames: bool = False) -> dict[str, Departure]:
-    """The latest departure from each path, within so many commits that have one."""
+def removed_files(tree: ProjectFiles, commits: int, *, renames: bool = False) -> dict[str, Removal]:
+    """The latest removal from each path, within so many commits that have one."""
     options = (*_PLAIN, "-z", "--name-status", "--diff-filter=DR", "-M" if renames else "--no-renames")
-    found: dict[str, Departure] = {}
+    found: dict[str, Removal] = {}
     for at, commit, text in _changes(tree, commits, *options, "--"):
         fields = iter(text.strip("\0\n").split("\0"))
         for status, file in zip(fields, fields, strict=False):
-            found.setdefault(file, Departure(file, at, commit, next(fields) if status.startswith("R") else ""))
+            found.setdefault(file, Removal(file, at, commit, next(fields) if status.startswith("R") else ""))
     return found
 
 
-def departed_definitions(tree: Tree, wanted: Collection[str], commits: int) -> Iterator[tuple[str, Departure]]:
+def removed_definitions(tree: ProjectFiles, wanted: Collection[str], commits: int) -> Iterator[tuple[str, Removal]]:
     """Those of the cited symbols and scripts whose definition was taken out of a file, latest first."""
     pending = set(wanted)
     names = {citation.partition(" ")[2] for citation in wanted if citation.startswith(SYMBOL)}
@@ -49,18 +49,18 @@ def departed_definitions(tree: Tree, wanted: Collection[str], commits: int) -> I
             tree.time_left()
             if not (header := re.search(r"(?m)^--- a/(.*?)\t?$", section)):
                 continue
-            file, removed = header[1], "\n".join(re.findall(r"\n-(.*)", section[header.end() :]))
-            symbols = definitions.symbols_in(removed, names) if definitions.is_code(file) else {}
+            file, lines = header[1], "\n".join(re.findall(r"\n-(.*)", section[header.end() :]))
+            symbols = definitions.symbols_in(lines, names) if definitions.is_code(file) else {}
             cited = {f"{SYMBOL} {name}" for name, is_defined in symbols.items() if is_defined}
             if kind := definitions.manifest_kind(file):
-                cited |= {f"{kind} {name}" for name in definitions.scripts_in_part(kind, removed)}
-            yield from ((citation, Departure(file, at, commit)) for citation in cited & pending)
+                cited |= {f"{kind} {name}" for name in definitions.scripts_in_part(kind, lines)}
+            yield from ((citation, Removal(file, at, commit)) for citation in cited & pending)
             pending -= cited
         if not pending:
             return
 
 
-def churn(tree: Tree, since: float) -> dict[str, list[tuple[float, int]]]:
+def churn(tree: ProjectFiles, since: float) -> dict[str, list[tuple[float, int]]]:
     """For each file, when it was edited and in how many lines."""
     found: dict[str, list[tuple[float, int]]] = {}
     options = (*_PLAIN, "-z", "--numstat", "--no-renames", "--diff-filter=M", "--")
@@ -72,7 +72,7 @@ def churn(tree: Tree, since: float) -> dict[str, list[tuple[float, int]]]:
     return found
 
 
-def _changes(tree: Tree, commits: int, *options: str, since: float = 0) -> Iterator[tuple[float, str, str]]:
+def _changes(tree: ProjectFiles, commits: int, *options: str, since: float = 0) -> Iterator[tuple[float, str, str]]:
     """The time, id and diff of what is not committed, and then of each commit, going back."""
     yield time.time(), "", os.fsdecode(tree.git("diff", "HEAD", *options))
     recent = [f"--max-age={int(since)}"] if since > 0 else []

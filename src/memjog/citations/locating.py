@@ -10,72 +10,72 @@ import time
 from collections.abc import Iterator, Mapping
 
 from memjog.citations import git_history
-from memjog.citations.cache import GONE, HERE, UNSEEN, Sighting
+from memjog.citations.cache import GONE, HERE, UNSEEN, Location
 from memjog.citations.parsing import PATH, SYMBOL
-from memjog.citations.project_files import Tree, ending_in
+from memjog.citations.project_files import ProjectFiles, ending_in
 
-Findings = Iterator[tuple[str, Sighting]]
+Located = Iterator[tuple[str, Location]]
 
 
-def survey(tree: Tree, earlier: Mapping[str, Sighting], commits: int) -> Findings:
-    """A sighting for each citation, until the tree's time runs out. A later one replaces an earlier one."""
-    paths = {key.partition(" ")[2]: seen for key, seen in earlier.items() if key.startswith(PATH)}
-    others = {key: seen for key, seen in earlier.items() if not key.startswith(PATH)}
-    likely = [seen.file for seen in others.values() if seen.file]
-    for path, sighting in _paths(tree, paths, commits) if paths else ():
-        likely += [sighting.file] * sighting.owned
-        yield f"{PATH} {path}", sighting
+def locate(tree: ProjectFiles, earlier: Mapping[str, Location], commits: int) -> Located:
+    """A location for each citation, until the tree's time runs out. A later one replaces an earlier one."""
+    paths = {key.partition(" ")[2]: last for key, last in earlier.items() if key.startswith(PATH)}
+    others = {key: last for key, last in earlier.items() if not key.startswith(PATH)}
+    likely = [last.file for last in others.values() if last.file]
+    for path, location in _paths(tree, paths, commits) if paths else ():
+        likely += [location.file] * location.owned
+        yield f"{PATH} {path}", location
     if others:
         yield from _definitions(tree, others, likely, commits)
 
 
-def _paths(tree: Tree, earlier: Mapping[str, Sighting], commits: int) -> Findings:
+def _paths(tree: ProjectFiles, earlier: Mapping[str, Location], commits: int) -> Located:
     listed = ending_in(earlier, tree.files)
     missing = {path for path in earlier if not tree.exists(path)}
     for path in earlier.keys() - missing:
-        yield path, Sighting(HERE, path, owned=path in listed.get(path, ()))
+        yield path, Location(HERE, path, owned=path in listed.get(path, ()))
     if not missing:
         return
     ignored = tree.ignored(missing | {earlier[path].file for path in missing} - {""})
-    departed = git_history.departed_files(tree, commits * 10)
-    formerly = ending_in(missing, departed)
+    removed = git_history.removed_files(tree, commits * 10)
+    formerly = ending_in(missing, removed)
     ignored |= tree.ignored({places[0] for places in formerly.values()} - missing)
     for path in missing:
-        seen = earlier[path]
+        last = earlier[path]
         alike = next(filter(tree.exists, listed.get(path, ())), "")
-        known = [seen.file] * (seen.owned or seen.state == HERE) + formerly.get(path, []) + listed.get(path, [])
+        known = [last.file] * (last.owned or last.state == HERE) + formerly.get(path, []) + listed.get(path, [])
         was = path if path in known else next(iter(known), "")
         if alike and (was != path or path in ignored):
-            yield path, Sighting(HERE, alike, owned=True)
+            yield path, Location(HERE, alike, owned=True)
         elif not was or ignored & {path, was} or tree.exists(was):
-            yield path, Sighting(UNSEEN)
+            yield path, Location(UNSEEN)
         else:
-            left_at = _left_at(path, departed) or seen.left_at or time.time() if alike else 0
-            yield path, Sighting(GONE, was, owned=True, left_at=left_at)
+            left_at = _left_at(path, removed) or last.left_at or time.time() if alike else 0
+            yield path, Location(GONE, was, owned=True, left_at=left_at)
 
 
-def _left_at(path: str, departed: Mapping[str, git_history.Departure]) -> float:
-    if path in departed:
-        return departed[path].at
-    return max((gone.at for file, gone in departed.items() if file.startswith(f"{path}/")), default=0)
+def _left_at(path: str, removed: Mapping[str, git_history.Removal]) -> float:
+    if path in removed:
+        return removed[path].at
+    return max((gone.at for file, gone in removed.items() if file.startswith(f"{path}/")), default=0)
 
 
-def _definitions(tree: Tree, earlier: Mapping[str, Sighting], likely: list[str], commits: int) -> Findings:
+def _definitions(tree: ProjectFiles, earlier: Mapping[str, Location], likely: list[str], commits: int) -> Located:
     names = {key.partition(" ")[2] for key in earlier if key.startswith(SYMBOL)}
     missing = set(earlier)
     if len(names) < len(earlier):
         for key, file in tree.scripts().items():
             if key in missing:
                 missing.remove(key)
-                yield key, Sighting(HERE, file, owned=True)
+                yield key, Location(HERE, file, owned=True)
     for name, file, is_defined in tree.symbols(names, likely):
         if (key := f"{SYMBOL} {name}") in missing or is_defined:
             missing.discard(key)
-            yield key, Sighting(HERE, file, owned=is_defined or earlier[key].owned)
+            yield key, Location(HERE, file, owned=is_defined or earlier[key].owned)
     unknown = {key for key in missing if not earlier[key].owned}
-    yield from ((key, Sighting(GONE, earlier[key].file, owned=True)) for key in missing - unknown)
-    departed = dict(git_history.departed_definitions(tree, unknown, commits))
-    generated = tree.ignored({departure.file for departure in departed.values()})
+    yield from ((key, Location(GONE, earlier[key].file, owned=True)) for key in missing - unknown)
+    removed = dict(git_history.removed_definitions(tree, unknown, commits))
+    generated = tree.ignored({removal.file for removal in removed.values()})
     for key in unknown:
-        file = departed[key].file if key in departed else ""
-        yield key, Sighting(GONE, file, owned=True) if file and file not in generated else Sighting(UNSEEN)
+        file = removed[key].file if key in removed else ""
+        yield key, Location(GONE, file, owned=True) if file and file not in generated else Location(UNSEEN)

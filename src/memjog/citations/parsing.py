@@ -144,7 +144,7 @@ def _path(word: str, root: str, quoted: bool) -> str:
     return word.rstrip("/") if is_folder or (len(word) > 3 and re.fullmatch(_FILE, word)) else ""
 
 
-def telling(found: list[str], text: str) -> list[str]:
+def unambiguous(found: list[str], text: str) -> list[str]:
     """Of a text that may be about any project, the citations that would hardly fit two: paths through a folder."""
     return [] if re.search(_A_PROJECT, text[:_MAX_TEXT]) else [c for c in found if c.startswith(PATH) and "/" in c]
 

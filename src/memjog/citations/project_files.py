@@ -15,7 +15,7 @@ _UNWALKED = frozenset({"node_modules", "venv", "vendor", "target", "build", "dis
 _OFFLINE = ("-c", "protocol.allow=never", "-c", "core.quotePath=false", "-c", "core.bigFileThreshold=512k")
 
 
-class Tree:
+class ProjectFiles:
     """Whatever would run past the `deadline`, a time on the monotonic clock, raises TimeoutError."""
 
     def __init__(self, root: str, deadline: float) -> None:

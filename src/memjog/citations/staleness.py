@@ -11,16 +11,17 @@ import time
 from contextlib import suppress
 from zlib import crc32
 
-from memjog.citations.cache import GONE, HERE, UNSEEN, Sighting, open_ledger, source_text
-from memjog.citations.parsing import PATH, citations, shown, telling
+from memjog.citations.cache import GONE, HERE, UNSEEN, Location, open_cache, source_text
+from memjog.citations.parsing import PATH, citations, shown, unambiguous
 from memjog.errors import MemjogError
+from memjog.memory.text import listed
 from memjog.store import sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Sequence
 
-    from memjog.citations.cache import Ledger
+    from memjog.citations.cache import CitationCache
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
     from memjog.memory.record import Memory
@@ -34,13 +35,13 @@ _DAY, _HOUR = 86_400, 3_600
 _NAMED = 3
 _OF_ONE_PROJECT = ("session", "local")
 _ANYWHERE = "anywhere"
-"""In place of a root: the ledger of the memories that hold in every project, and were saved in a known place."""
+"""In place of a root: the cache of the memories that hold in every project, and were saved in a known place."""
 
 
 class Staleness:
     """One look at the project. It may spend `seconds` on git and on reading source, going `commits` back.
 
-    Sightings in a state that is `doubted` are made afresh, even if no file that they rest on has changed.
+    Locations in a state that is `doubted` are made afresh, even if no file that they rest on has changed.
     """
 
     def __init__(
@@ -51,7 +52,7 @@ class Staleness:
         self._seconds, self._commits, self._doubted = seconds, commits, doubted
         self._cited: dict[int, list[str]] = {}
         self._stamps: dict[str, int] = {}
-        self.sightings: dict[str, Sighting] = {}
+        self.locations: dict[str, Location] = {}
         self.ran_out_of_time = False
 
     def warning(self, card: Card) -> str:
@@ -59,10 +60,10 @@ class Staleness:
         return _warning(self.gone(card))
 
     def gone(self, card: Card) -> list[str]:
-        return [citation for citation in self.cited(card) if self.sightings[citation].is_gone_for(card.updated)]
+        return [citation for citation in self.cited(card) if self.locations[citation].is_gone_for(card.updated)]
 
     def cited(self, card: Card) -> list[str]:
-        """Each of these has a sighting."""
+        """Each of these has a location."""
         if card.id not in self._cited:
             self.look([card])
         return self._cited[card.id]
@@ -72,33 +73,33 @@ class Staleness:
         cards = [card for card in cards if card.id not in self._cited]
         self._cited |= {card.id: [] for card in cards}
         if self._root and (cards := [card for card in cards if card.scope.name != "builtin"]):
-            self._with_ledger(lambda ledger: self._look(ledger, cards))
+            self._with_cache(lambda cache: self._look(cache, cards))
 
     def saved(self, memory: Memory) -> str:
         """Take note of a memory that was just saved, and of where, and return its warning."""
         key = _key("", memory.scope, memory.name)
         if not self._catalog.workspace.scope(memory.scope).project and memory.scope not in _OF_ONE_PROJECT:
-            self._with_ledger(lambda ledger: ledger.keep({key: (memory.revision, True, [])}, {}), _ANYWHERE)
+            self._with_cache(lambda cache: cache.keep({key: (memory.revision, True, [])}, {}), _ANYWHERE)
         if not self._root:
             return ""
         found = self._citations(_text(memory.preview, memory.body), memory.path)
         entry = {key: (memory.revision, True, found)}
-        self._with_ledger(lambda ledger: ledger.keep(entry, self._settle(ledger, found)))
-        return _warning([citation for citation in found if self.sightings[citation].is_gone_for(time.time())])
+        self._with_cache(lambda cache: cache.keep(entry, self._update(cache, found)))
+        return _warning([citation for citation in found if self.locations[citation].is_gone_for(time.time())])
 
-    def _with_ledger(self, work: Callable[[Ledger], None], root: str = "") -> None:
+    def _with_cache(self, work: Callable[[CitationCache], None], root: str = "") -> None:
         home, root = self._catalog.workspace.home, root or self._root
-        with suppress(OSError, sqlite.DatabaseError), open_ledger(home, root) as ledger:
-            return work(ledger)
-        with open_ledger(home, root, lasting=False) as ledger:
-            return work(ledger)
+        with suppress(OSError, sqlite.DatabaseError), open_cache(home, root) as cache:
+            return work(cache)
+        with open_cache(home, root, lasting=False) as cache:
+            return work(cache)
 
-    def _look(self, ledger: Ledger, cards: list[Card]) -> None:
+    def _look(self, cache: CitationCache, cards: list[Card]) -> None:
         keys = [_key(card.scope.source, card.scope.name, card.name) for card in cards]
-        known, read = ledger.cited(keys), {}
+        known, read = cache.cited(keys), {}
         placed: set[str] = set()
         if unread := [key for key, card in zip(keys, cards, strict=True) if known.get(key, ("",))[0] != card.revision]:
-            self._with_ledger(lambda anywhere: placed.update(anywhere.cited(unread)), _ANYWHERE)
+            self._with_cache(lambda anywhere: placed.update(anywhere.cited(unread)), _ANYWHERE)
         for key, card in zip(keys, cards, strict=True):
             revision, saved_here, _ = known.get(key, ("", False, []))
             if revision != card.revision:
@@ -108,25 +109,25 @@ class Staleness:
                 if found and not (
                     saved_here or scope.project or scope.name in _OF_ONE_PROJECT or self._is_named_in(text)
                 ):
-                    found = [] if key in placed else telling(found, text)
+                    found = [] if key in placed else unambiguous(found, text)
                 known[key] = read[key] = card.revision, saved_here, found
             self._cited[card.id] = known[key][2]
-        ledger.keep(read, self._settle(ledger, {citation for card in cards for citation in self._cited[card.id]}))
+        cache.keep(read, self._update(cache, {citation for card in cards for citation in self._cited[card.id]}))
 
-    def _settle(self, ledger: Ledger, cited: Iterable[str]) -> dict[str, Sighting]:
-        """Give each citation a sighting, and return those that the ledger lacks."""
-        wanted = [citation for citation in cited if citation not in self.sightings]
-        earlier, changed, doubtful = ledger.sightings(wanted), {}, {}
+    def _update(self, cache: CitationCache, cited: Iterable[str]) -> dict[str, Location]:
+        """Give each citation a location, and return those that the cache lacks."""
+        wanted = [citation for citation in cited if citation not in self.locations]
+        earlier, changed, doubtful = cache.locations(wanted), {}, {}
         for citation in wanted:
-            seen = earlier.get(citation) or Sighting(UNSEEN)
-            now = self._at_a_glance(citation, seen)
-            self.sightings[citation] = now or seen
+            last = earlier.get(citation) or Location(UNSEEN)
+            now = self._without_git(citation, last)
+            self.locations[citation] = now or last
             if now is None:
-                doubtful[citation] = seen
-            elif now is not seen:
+                doubtful[citation] = last
+            elif now is not last:
                 changed[citation] = now
-        changed |= self._surveyed(doubtful) if doubtful and self._seconds > 0 else {}
-        self.sightings |= changed
+        changed |= self._located(doubtful) if doubtful and self._seconds > 0 else {}
+        self.locations |= changed
         return changed
 
     def _citations(self, text: str, path: str) -> list[str]:
@@ -140,55 +141,55 @@ class Staleness:
         name = re.escape(os.path.basename(self._root))
         return self._root in text or bool(re.search(rf"(?i)(?<![\w/-]){name}`? (?:repo|project)", text))
 
-    def _at_a_glance(self, citation: str, seen: Sighting) -> Sighting | None:
-        """What can be told from the one file that the last sighting rests on."""
+    def _without_git(self, citation: str, last: Location) -> Location | None:
+        """What can be told from the one file that the last location rests on."""
         kind, _, text = citation.partition(" ")
-        if seen.state == HERE and kind == PATH:
-            if self._stamp(seen.file):
-                return seen
-            is_plain = seen.owned and seen.file == text and GONE not in self._doubted
-            return self._dated(citation, Sighting(GONE, text, owned=True)) if is_plain else None
-        if seen.state == HERE:
-            if seen.stamp == self._stamp(seen.file):
-                return seen
+        if last.state == HERE and kind == PATH:
+            if self._stamp(last.file):
+                return last
+            is_plain = last.owned and last.file == text and GONE not in self._doubted
+            return self._dated(citation, Location(GONE, text, owned=True)) if is_plain else None
+        if last.state == HERE:
+            if last.stamp == self._stamp(last.file):
+                return last
             from memjog.citations.definitions import holds
 
-            is_there = holds(citation, source_text(self._root, seen.file))
-            return self._dated(citation, Sighting(HERE, seen.file, seen.owned)) if is_there else None
-        if seen.state in self._doubted:
+            is_there = holds(citation, source_text(self._root, last.file))
+            return self._dated(citation, Location(HERE, last.file, last.owned)) if is_there else None
+        if last.state in self._doubted:
             return None
         if kind == PATH and self._stamp(text):
-            return Sighting(HERE, text, seen.owned)
-        return seen if time.time() < seen.due and seen.stamp == self._stamp_for(citation, seen) else None
+            return Location(HERE, text, last.owned)
+        return last if time.time() < last.due and last.stamp == self._stamp_for(citation, last) else None
 
-    def _surveyed(self, doubtful: dict[str, Sighting]) -> dict[str, Sighting]:
-        from memjog.citations.locating import survey
-        from memjog.citations.project_files import Tree
+    def _located(self, doubtful: dict[str, Location]) -> dict[str, Location]:
+        from memjog.citations.locating import locate
+        from memjog.citations.project_files import ProjectFiles
 
         started = time.monotonic()
-        found: dict[str, Sighting] = {}
+        found: dict[str, Location] = {}
         try:
-            found.update(survey(Tree(self._root, started + self._seconds), doubtful, self._commits))
+            found.update(locate(ProjectFiles(self._root, started + self._seconds), doubtful, self._commits))
         except TimeoutError:
             self.ran_out_of_time = True
         self._seconds -= time.monotonic() - started
-        found = {citation: self._dated(citation, sighting) for citation, sighting in found.items()}
+        found = {citation: self._dated(citation, location) for citation, location in found.items()}
         for citation in () if UNSEEN in self._doubted else doubtful.keys() - found.keys():
             # So that a project too large for the time limit does not slow every delivery.
-            seen = doubtful[citation]
-            unsettled = Sighting(GONE if seen.state == GONE else UNSEEN, seen.file, seen.owned, seen.left_at)
+            last = doubtful[citation]
+            unsettled = Location(GONE if last.state == GONE else UNSEEN, last.file, last.owned, last.left_at)
             found[citation] = self._dated(citation, unsettled, _HOUR)
         return found
 
-    def _dated(self, citation: str, sighting: Sighting, lasts: int = _DAY) -> Sighting:
-        sighting.stamp, sighting.due = self._stamp_for(citation, sighting), time.time() + lasts
-        return sighting
+    def _dated(self, citation: str, location: Location, lasts: int = _DAY) -> Location:
+        location.stamp, location.due = self._stamp_for(citation, location), time.time() + lasts
+        return location
 
-    def _stamp_for(self, citation: str, sighting: Sighting) -> int:
+    def _stamp_for(self, citation: str, location: Location) -> int:
         """What is gone may come back in any file; a change to git's index is the cheap sign of that."""
-        stamp = self._stamp(sighting.file) if sighting.file else 0
+        stamp = self._stamp(location.file) if location.file else 0
         checkout = self._project and self._project.checkout
-        if sighting.state == GONE and checkout and citation != f"{PATH} {sighting.file}":
+        if location.state == GONE and checkout and citation != f"{PATH} {location.file}":
             stamp ^= self._stamp(os.path.join(checkout.folder, "index"))
         return stamp
 
@@ -215,8 +216,7 @@ def _text(preview: str, body: str) -> str:
 def _warning(gone: list[str]) -> str:
     if len(gone) < 2:
         return f"May be stale: {shown(gone[0])} no longer exists." if gone else ""
-    *first, last = [*map(shown, gone[:_NAMED]), *([f"{len(gone) - _NAMED} more"] if gone[_NAMED:] else [])]
-    return f"May be stale: {', '.join(first)} and {last} no longer exist."
+    return f"May be stale: {listed([shown(citation) for citation in gone], _NAMED)} no longer exist."
 
 
 def known_gone(path: str) -> Sequence[str]:
@@ -226,8 +226,8 @@ def known_gone(path: str) -> Sequence[str]:
     from memjog.memory.document import Document
 
     with suppress(MemjogError):
-        listed = Document(text.encode()).fields.get(KNOWN_GONE)
-        return [str(item) for item in (listed if isinstance(listed, list) else [listed]) if item]
+        named = Document(text.encode()).fields.get(KNOWN_GONE)
+        return [str(item) for item in (named if isinstance(named, list) else [named]) if item]
     return ()
 
 

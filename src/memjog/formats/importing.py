@@ -14,7 +14,7 @@ from memjog.formats.drafting import Incoming
 from memjog.formats.entry import SourceFile
 from memjog.formats.existing import Existing, ScopeContents
 from memjog.formats.grammars.topics import INDEX_LABEL
-from memjog.formats.plan import Action, Item
+from memjog.formats.plan import Action, PlanItem
 from memjog.formats.source import INSTRUCTIONS, TOPICS, Source, follows_person
 from memjog.memory import parsing
 from memjog.memory.document import Document
@@ -54,7 +54,7 @@ class Importer:
                 break
         return printable(path)
 
-    def items(self, source: Source) -> list[Item]:
+    def items(self, source: Source) -> list[PlanItem]:
         items, reader = [], SourceFile(source, "")
         for name, status in source.walk():
             if isinstance(status, str):
@@ -63,22 +63,22 @@ class Importer:
                 items += self._file(reader.other(name), status.st_mtime)
         return items if any(item.action == "failed" for item in items) else [*items, *self._gone(source)]
 
-    def skipped(self, source: Source, reason: str) -> Item:
+    def skipped(self, source: Source, reason: str) -> PlanItem:
         format = INSTRUCTIONS if source.grammar == INSTRUCTIONS else source.tool  # several tools read each of those
-        return Item("skipped", format, self._shown(source.path), "", reason=reason)
+        return PlanItem("skipped", format, self._shown(source.path), "", reason=reason)
 
-    def _failure(self, file: SourceFile, why: str) -> Item:
+    def _failure(self, file: SourceFile, why: str) -> PlanItem:
         if file.source.is_personal and not self._personal and not file.source.is_named:
             return self._whole("skipped", file, f"{_PERSONAL} It cannot be read as it is: {why}.")
         return self._whole("failed", file, f"It was not imported, because {why}. Mend it, then import again.")
 
-    def _whole(self, action: Action, file: SourceFile, reason: str) -> Item:
+    def _whole(self, action: Action, file: SourceFile, reason: str) -> PlanItem:
         source = file.source
-        return Item(
+        return PlanItem(
             action, source.tool, self._shown(file.path), source.scope, reason=reason, warnings=(*file.warnings,)
         )
 
-    def _file(self, file: SourceFile, modified: float) -> Iterator[Item]:
+    def _file(self, file: SourceFile, modified: float) -> Iterator[PlanItem]:
         source, shown = file.source, self._shown(file.path)
         first = self._read.setdefault((os.path.realpath(file.path), source.grammar, source.scope), shown)
         if first != shown:
@@ -104,8 +104,8 @@ class Importer:
             groups.setdefault(scope, []).append(incoming)
         return groups
 
-    def _group(self, file: SourceFile, scope: str, group: list[Incoming], created: str) -> Iterator[Item]:
-        blank = Item("skipped", file.source.tool, self._shown(file.path), scope)
+    def _group(self, file: SourceFile, scope: str, group: list[Incoming], created: str) -> Iterator[PlanItem]:
+        blank = PlanItem("skipped", file.source.tool, self._shown(file.path), scope)
         is_personal = follows_person(scope) if group[0].entry.scope else file.source.is_personal
         if is_personal and not self._personal:
             yield from (_described(blank, incoming, incoming.name, "skipped", _PERSONAL) for incoming in group)
@@ -211,7 +211,7 @@ class Importer:
             contents.drop_text(existing.name, Document(before))
         contents.note_text(existing.name, incoming.document)
 
-    def _gone(self, source: Source) -> Iterator[Item]:
+    def _gone(self, source: Source) -> Iterator[PlanItem]:
         contents, place = self._contents.get(source.scope), self._shown(source.path)
         for file, earlier in contents.by_file.items() if contents else ():
             if file == place or file.startswith(f"{place}/"):
@@ -221,12 +221,12 @@ class Importer:
                     if existing not in self._met and existing.origin_text("tool") == source.tool
                 ):
                     reason = "Its source no longer has it. It is kept; forget it if it no longer holds."
-                    yield Item("gone", source.tool, file, source.scope, existing.name, reason=reason)
+                    yield PlanItem("gone", source.tool, file, source.scope, existing.name, reason=reason)
 
 
-def _described(blank: Item, incoming: Incoming, name: str, action: Action, reason: str) -> Item:
+def _described(blank: PlanItem, incoming: Incoming, name: str, action: Action, reason: str) -> PlanItem:
     fields = incoming.document.fields
-    return Item(
+    return PlanItem(
         action,
         blank.format,
         blank.source,

@@ -12,7 +12,7 @@ Action = Literal["create", "update", "unchanged", "duplicate", "conflict", "gone
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class PlanItem:
     """A memory of the file `source`, or with no `name` the file as a whole. `reason` explains the action.
 
     A memory that is `gone` from its source is kept here. `failed` means that the source is at fault.
@@ -43,7 +43,7 @@ class Plan:
     """`status` is `planned` for a dry run, and `proposed` while an agent's import waits for approval."""
 
     status: Literal["planned", "applied", "proposed", "declined"]
-    items: tuple[Item, ...]
+    items: tuple[PlanItem, ...]
     proposal: str = ""
 
     @property

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from memjog.citations.project_files import Tree
+from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import MISSING, Staleness
+from memjog.citations.whereabouts import COMMITS
 from memjog.errors import InvalidError, MemjogError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
@@ -27,7 +28,7 @@ _SECONDS = 300.0
 
 
 def thorough(catalog: Catalog) -> Staleness:
-    return Staleness(catalog, seconds=_SECONDS, commits=cited.COMMITS, doubted=MISSING)
+    return Staleness(catalog, seconds=_SECONDS, commits=COMMITS, doubted=MISSING)
 
 
 class Inspection:
@@ -64,9 +65,9 @@ class Inspection:
         yield from self._citations(live)
 
     @cached_property
-    def _tree(self) -> Tree | None:
+    def _tree(self) -> ProjectFiles | None:
         project = self._catalog.workspace.project
-        return Tree(project.root, time.monotonic() + _SECONDS) if project else None
+        return ProjectFiles(project.root, time.monotonic() + _SECONDS) if project else None
 
     def _subjects(self, cards: Iterable[Card]) -> list[Subject]:
         memories = Eligibility(self._catalog).memories

@@ -18,7 +18,7 @@ from memjog.store.scope import Scope
 from memjog.upkeep.links import as_wiki_links, relative, with_markdown_links
 
 
-class Move:
+class MovedMemory:
     """A memory's move as the files that point at it, and the moved file itself, must see it."""
 
     def __init__(self, catalog: Catalog, card: Card, scope: Scope, name: str) -> None:

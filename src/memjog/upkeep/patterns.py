@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from memjog.citations.project_files import Tree
+from memjog.citations.project_files import ProjectFiles
 from memjog.memory import globs
 from memjog.upkeep.findings import Fault, Subject
 
@@ -37,7 +37,7 @@ class _Names:
             yield from (name for part, names in self._by_run.items() if needle in part for name in names)
 
 
-def idle(subjects: Sequence[Subject], memories: Sequence[str], tree: Tree | None) -> Iterator[Fault]:
+def idle(subjects: Sequence[Subject], memories: Sequence[str], tree: ProjectFiles | None) -> Iterator[Fault]:
     """`memories` are the names of all that could be read here."""
     patterns = [(s, surface.on, p) for s in subjects for surface in s.memory.surfaces for p in surface.match]
     names = _Names(memories if any(on == "memory-read" for _, on, _ in patterns) else (), globs.match_name)
@@ -54,7 +54,7 @@ def idle(subjects: Sequence[Subject], memories: Sequence[str], tree: Tree | None
         yield from _idle_paths(paths, tree)
 
 
-def _idle_paths(patterns: Sequence[tuple[Subject, str, str]], tree: Tree) -> Iterator[Fault]:
+def _idle_paths(patterns: Sequence[tuple[Subject, str, str]], tree: ProjectFiles) -> Iterator[Fault]:
     files = _Names(tree.files, globs.match_path)
     unmatched = [(s, on, p) for s, on, p in patterns if not p.startswith(("/", "~", "..")) and not files.any_match(p)]
     ignored = tree.ignored({_example(pattern) for _, _, pattern in unmatched})

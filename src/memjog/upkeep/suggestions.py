@@ -98,8 +98,8 @@ def _without_repeats(proposed: Sequence[tuple[Surface, str]]) -> Proposed:
 
 def _from_citations(subject: Subject, staleness: Staleness, root: str) -> Proposed:
     """Only a rule about changing a file is worth holding a write for."""
-    sighted = {citation: staleness.sightings[citation] for citation in staleness.cited(subject.card)}
-    here = {key.partition(" ")[::2]: seen.file for key, seen in sighted.items() if seen.state == HERE and seen.owned}
+    located = {citation: staleness.locations[citation] for citation in staleness.cited(subject.card)}
+    here = {key.partition(" ")[::2]: seen.file for key, seen in located.items() if seen.state == HERE and seen.owned}
     text = f"{subject.memory.preview}\n{subject.memory.body}"
     paths = {cited: _glob(root, file) for (kind, cited), file in here.items() if kind == PATH}
     paths |= {top + rest: top + rest for top, rest in _GLOB.findall(text) if root and os.path.isdir(f"{root}/{top}")}

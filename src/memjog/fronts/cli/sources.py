@@ -17,7 +17,7 @@ from memjog.memory.text import counted
 if TYPE_CHECKING:
     from memjog.api.sources import LinkSummary
     from memjog.formats.exporting import Export
-    from memjog.formats.plan import Item, Plan
+    from memjog.formats.plan import Plan, PlanItem
 
 _NAMES_SHOWN = 5
 _TALLIES = {
@@ -76,7 +76,7 @@ def _print_plan(plan: Plan) -> None:
     say(_verdict(plan))
 
 
-def _line(item: Item) -> str:
+def _line(item: PlanItem) -> str:
     if not item.name:
         return item.source
     surfaces = [" ".join(["on", s.on, *s.match, *(["(blocks)"] if s.block else [])]) for s in item.surfaces]
