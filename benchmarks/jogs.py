@@ -26,8 +26,8 @@ from statistics import fmean
 from typing import Any
 
 from memjog import Memjog
-from memjog.delivery.receipts import run_path
 from memjog.fronts import hook
+from memjog.store.runs import run_path
 
 Scenario = dict[str, Any]
 Played = list[tuple[Scenario, set[str]]]

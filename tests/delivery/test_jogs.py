@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from memjog.delivery.receipts import run_path
+from memjog.store.runs import run_path
 
 NOTES = {
     "schema": "Never write a migration by hand; run `make migration`.",

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from memjog.delivery.dispatch import deliver
-from memjog.delivery.events import Event
+from memjog.delivery.events import BeforeCall, Origin
+from memjog.memory.actions import RunCommand
 
 
 @pytest.fixture
@@ -127,7 +128,7 @@ def test_a_block_refuses_every_time_until_it_is_edited_away(rule, hook):
 
 def test_a_batch_is_held_together_and_later_calls_pass(memjog, rule, project):
     def held(command, batch):
-        event = Event("before", session="run", folder=str(project), command=command, batch=batch)
+        event = BeforeCall(Origin(session="run", folder=str(project)), RunCommand(command), batch=batch)
         return memjog._access.run(lambda catalog: deliver(catalog, event), {}).hold
 
     rule("pre-command", "git push*")

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memjog import hosts
+from memjog.delivery.occasions import call_of
 from memjog.fronts.hook import respond
 from memjog.hosts import callers
 from tests.conftest import program
@@ -198,16 +199,16 @@ def test_copilots_prompt_is_kept_whole(send):
 @pytest.mark.parametrize(
     ("host", "event", "fields", "kind"),
     [
-        ("claude", "Stop", {}, "stop"),
-        ("codex", "PreCompact", {}, "compact"),
-        ("gemini", "AfterAgent", {}, "stop"),
-        ("gemini", "PreCompress", {"trigger": "manual"}, "compact"),
-        ("gemini", "PreCompress", {"trigger": "auto"}, "turn"),
+        ("claude", "Stop", {}, "Stop"),
+        ("codex", "PreCompact", {}, "Compact"),
+        ("gemini", "AfterAgent", {}, "Stop"),
+        ("gemini", "PreCompress", {"trigger": "manual"}, "Compact"),
+        ("gemini", "PreCompress", {"trigger": "auto"}, "ModelCalled"),
     ],
 )
 def test_the_ends_of_a_stretch_name_the_transcript(host, event, fields, kind):
     decoded = hosts.load(host).decode({"hook_event_name": event, "transcript_path": "/t.jsonl", **fields})
-    assert (decoded.kind, decoded.transcript) == (kind, "/t.jsonl")
+    assert (type(decoded).__name__, decoded.origin.transcript) == (kind, "/t.jsonl")
 
 
 EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "BeforeAgent", "AfterTool", "postToolUse"]
@@ -229,7 +230,8 @@ def test_a_payload_of_any_shape_decodes_to_text_or_to_nothing(name, tool, fields
     for host in hosts.HOSTS:
         payload = common if host == "copilot" else common | {"hook_event_name": name, "event": "after"}
         if event := hosts.load(host).decode(payload):
-            texts = [event.session, event.agent, event.folder, event.prompt, event.command, *event.reads, *event.writes]
+            origin, call = event.origin, call_of(event, ())
+            texts = [origin.session, origin.agent, origin.folder, call.line, *call.named_reads, *call.named_writes]
             assert all(isinstance(text, str) for text in texts)
 
 

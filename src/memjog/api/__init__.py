@@ -274,9 +274,13 @@ class Memjog:
         """
         from memjog.api.delivery import event_for
         from memjog.delivery.dispatch import deliver
+        from memjog.delivery.occasions import Given
 
         return self._access.run(
-            lambda catalog: deliver(catalog, event_for(catalog.workspace, event, text, output, subagent)), target
+            lambda catalog: deliver(
+                catalog, event_for(catalog.workspace, event, Given(text, output), subagent=subagent)
+            ),
+            target,
         )
 
     def instructions(self, path: str | None = None, **target: Unpack[Target]) -> builtins.list[InstructionFile]:

@@ -7,12 +7,12 @@ from typing import Unpack
 
 from memjog.api.access import Access, Target
 from memjog.delivery import frame, instructions, reports
-from memjog.delivery.events import Event
+from memjog.delivery.events import Event, Origin
+from memjog.delivery.occasions import OCCASIONS, Given
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import Receipt, Run
 from memjog.errors import InvalidError
 from memjog.index.catalog import Catalog
-from memjog.memory.record import EVENTS
 from memjog.memory.text import BOM, decode
 from memjog.redaction import redact
 from memjog.search import lookup
@@ -20,30 +20,14 @@ from memjog.store.reading import read_file
 from memjog.store.workspace import Workspace
 
 
-def event_for(workspace: Workspace, on: str, text: str, output: str = "", subagent: str = "") -> Event:
-    """The event that a surface's `on` waits for. `text` is its prompt, path, command or memory's name."""
-    if on not in EVENTS:
-        raise InvalidError(f"An event is one of {', '.join(EVENTS)}, not `{on[:40]}`.")
-    event = Event("after", host=workspace.caller.host, session=workspace.session, subagent=subagent)
-    event.folder, event.agent = workspace.folder or os.sep, workspace.agent
-    match on:
-        case "boot" | "workspace-open":
-            event.kind, event.begins = "start", "always" if on == "boot" else "unless-briefed"
-        case "prompt":
-            event.kind, event.prompt = "prompt", text
-        case "read":
-            event.reads = [text]
-        case "write":
-            event.kind, event.writes = "before", [text]
-        case "pre-command":
-            event.kind, event.command = "before", text
-        case "command":
-            event.command, event.output = text, output
-        case "error":
-            event.command, event.output, event.failed = text if output else "", output or text, True
-        case _:
-            event.memory = text
-    return event
+def event_for(workspace: Workspace, on: str, given: Given, *, subagent: str = "", host: str | None = None) -> Event:
+    """The event that an `on` waits for."""
+    if on not in OCCASIONS:
+        raise InvalidError(f"An event is one of {', '.join(OCCASIONS)}, not `{on[:40]}`.")
+    origin = Origin(
+        host or workspace.caller.host, workspace.session, subagent, workspace.agent, workspace.folder or os.sep
+    )
+    return OCCASIONS[on].event(origin, given)
 
 
 def instructions_in_full(workspace: Workspace) -> str:
@@ -105,9 +89,7 @@ class Why:
         }
 
         def work(catalog: Catalog) -> list[Receipt]:
-            events = [event_for(catalog.workspace, on, text) for on, text in tried.items() if text]
-            for event in events:
-                event.host = host or event.host
+            events = [event_for(catalog.workspace, on, Given(text), host=host) for on, text in tried.items() if text]
             return reports.rehearse(catalog, events)
 
         return self._access.run(work, target)

@@ -11,8 +11,7 @@ from memjog.api.access import Access
 from memjog.api.delivery import event_for
 from memjog.api.reading import whole
 from memjog.delivery import surfaces
-from memjog.delivery.calls import Call
-from memjog.delivery.receipts import runs_folder
+from memjog.delivery.occasions import Given, call_of
 from memjog.delivery.recipient import Recipient
 from memjog.formats.links import every_scope, with_links
 from memjog.index.cards import PINNED, Card
@@ -26,6 +25,7 @@ from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
 from memjog.store import files, inbox
 from memjog.store.reading import Loaded
+from memjog.store.runs import runs_folder
 from memjog.store.scope import Scan, Scope, folder_time
 from memjog.store.workspace import Workspace
 
@@ -125,16 +125,18 @@ class Overview:
         try:
             index.prepare()
             catalog = Catalog(workspace, [_Unsaved(tried)], index, None).refresh()
-            root = workspace.project.root if workspace.project else None
+            roots = [workspace.project.root] if workspace.project else []
             evidence: dict[str, str] = {}
             for on in {surface.on for surface in tried} - set(OPENING_EVENTS):
-                events = [event_for(workspace, on, text)]
+                events = [event_for(workspace, on, Given(text))]
                 if on in ("read", "write"):  # a command reads and writes files too
-                    events.append(event_for(workspace, "command" if on == "read" else "pre-command", text))
-                offers = (
-                    offer for event in events for offer in surfaces.matching(Recipient(catalog), Call(event, root))
+                    events.append(event_for(workspace, "command" if on == "read" else "pre-command", Given(text)))
+                picks = (
+                    pick
+                    for event in events
+                    for pick in surfaces.matching(Recipient(catalog), event, call_of(event, roots))
                 )
-                evidence |= {offer.card.name: offer.evidence for offer in offers}
+                evidence |= {pick.card.name: pick.evidence for pick in picks}
         finally:
             index.close()
         return [evidence.get(str(number), "") for number in range(len(tried))]

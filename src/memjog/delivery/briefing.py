@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from memjog.delivery import frame
-from memjog.delivery.candidates import Offer
 from memjog.delivery.frame import CONTENT, NAME, PREVIEW
+from memjog.delivery.picks import Pick
 from memjog.delivery.shortlist import SHORT, Shortlist, order
 from memjog.memory.text import counted, shorten
 
@@ -42,7 +42,7 @@ def cost(text: str) -> int:
     return max((len(text) + 1) * 9, frame.size(text) * 8)
 
 
-class Entry(Offer):
+class PlacedPick(Pick):
     """A memory as the briefing gives it."""
 
     def __init__(self, card: Card, rung: int, text: str) -> None:
@@ -53,7 +53,7 @@ class Entry(Offer):
 class Layout:
     """`sections` are the entries under each heading; `left_out` is how many memories are only counted."""
 
-    def __init__(self, text: str, sections: dict[str, list[Entry]], left_out: int) -> None:
+    def __init__(self, text: str, sections: dict[str, list[PlacedPick]], left_out: int) -> None:
         self.text, self.sections, self.left_out = text, sections, left_out
 
 
@@ -71,18 +71,18 @@ def compose(recipient: Recipient, notes: Sequence[str] = (), *, budget: int = BU
     return Layout(frame.framed([*head, *lines, *_left_out(counts), *notes]), sections, sum(counts.values()))
 
 
-def _place(recipient: Recipient, wanted: list[list[Offer]], room: int, budget: int) -> list[list[Entry]]:
+def _place(recipient: Recipient, wanted: list[list[Pick]], room: int, budget: int) -> list[list[PlacedPick]]:
     """Knowledge is sure of a third of the budget, and the person's preferences of a sixth."""
     later = [min(_estimate(wanted[1], room), budget // 6), min(_estimate(wanted[2], room), budget * 3 // 8), 0]
     given = []
-    for number, offers in enumerate(wanted):
-        placed = _fit(recipient, offers, room - sum(later[number:]))
+    for number, picks in enumerate(wanted):
+        placed = _fit(recipient, picks, room - sum(later[number:]))
         room -= sum(cost(entry.text) for entry in placed)
         given.append(sorted(placed, key=order))
     return given
 
 
-def _estimate(entries: list[Offer], enough: int) -> int:
+def _estimate(entries: list[Pick], enough: int) -> int:
     total = 0
     for entry in entries:
         total += _rough_cost(entry.card, entry.rung)
@@ -96,7 +96,7 @@ def _rough_cost(card: Card, rung: int) -> int:
     return cost(text) + (card.length * 10 if rung == CONTENT and card.length > len(card.preview) else 0)
 
 
-def _fit(recipient: Recipient, entries: list[Offer], room: int) -> list[Entry]:
+def _fit(recipient: Recipient, entries: list[Pick], room: int) -> list[PlacedPick]:
     """Each entry at the highest rung that leaves the later ones room for the rung below, within reason."""
     candidates, names = [], 0
     for entry in entries:
@@ -114,7 +114,7 @@ def _fit(recipient: Recipient, entries: list[Offer], room: int) -> list[Entry]:
                 continue  # spares reading a body that cannot fit
             text = frame.entry(recipient, entry.card, rung)
             if cost(text) <= free:
-                placed.append(Entry(entry.card, rung, text))
+                placed.append(PlacedPick(entry.card, rung, text))
                 room -= cost(text)
                 break
             if rung == PREVIEW and len(text) < SHORT:

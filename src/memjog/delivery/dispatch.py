@@ -1,101 +1,110 @@
-"""From an event to what the agent is given for it."""
+"""From an event to the memories that the agent is given for it."""
 
 from __future__ import annotations
 
 from memjog.delivery import frame, surfaces
-from memjog.delivery.calls import Call
-from memjog.delivery.events import Delivery
-from memjog.delivery.holds import Holds
-from memjog.delivery.receipts import Context, open_context
+from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start
+from memjog.delivery.holds import Holds, HoldState
+from memjog.delivery.occasions import call_of
 from memjog.delivery.recipient import Recipient
-from memjog.memory.text import fold, tokens
+from memjog.delivery.state import About, Progress, note_compaction, open_context
+from memjog.memory.text import tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.delivery.candidates import Offer
+    from collections.abc import Callable
+
     from memjog.delivery.events import Event
+    from memjog.delivery.picks import Pick
+    from memjog.delivery.state import Context
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
+
+    Loads = Callable[[str], bool] | None
+    """Whether the host itself loads the instruction file at this absolute path."""
 
 _SHARE_BESIDE_A_REPLY = 0.85
 """How much of the host's room a briefing may take when the same reply has more to say."""
 
 
-def deliver(catalog: Catalog, event: Event) -> Delivery:
+def deliver(catalog: Catalog, event: Event, loads: Loads = None) -> Delivery:
     """Answer the event, and remember in its context what was given."""
-    moment = Moment(catalog, event)
-    with open_context(catalog.workspace.home, event.session, event.subagent) as context:
-        delivery = moment.answer(context)
-        if context.receipts and not context.state("about"):
-            root = catalog.workspace.project.root if catalog.workspace.project else ""
-            context.state("about").update(session=event.session, host=event.host, project=root)
-    if delivery.hold and not context.lasting and not moment.blocks:
+    origin, project = event.origin, catalog.workspace.project
+    dispatch = Dispatch(catalog, event, loads)
+    with open_context(catalog.workspace.home, origin.session, origin.subagent) as context:
+        delivery = dispatch.for_context(context)
+        if (context.receipts or isinstance(event, Prompt)) and not (about := context.state(About)).session:
+            about.session, about.host, about.project = origin.session, origin.host, project.root if project else ""
+    if delivery.hold and not context.lasting and not dispatch.blocks:
         delivery.hold = False  # a hold that cannot be remembered would refuse the retry too
     return delivery
 
 
-def note_turn(home: str, event: Event) -> Delivery:
-    """The model has read every reply so far. There is nothing to say, so no memory need be looked at."""
-    with open_context(home, event.session, event.subagent) as context:
-        Holds(context, event).were_read()
-    return Delivery()
+def take_note(home: str, event: ModelCalled | Compact) -> None:
+    """For the events that nothing can be said to, so that no memory need be looked at."""
+    if isinstance(event, ModelCalled):
+        with open_context(home, event.origin.session, event.origin.subagent) as context:
+            context.state(HoldState).were_read()
+    elif not event.restarts:
+        note_compaction(home, event.origin.session)
 
 
-class Moment:
+class Dispatch:
     """One event against the memory as it is. The slow work is done before the context is locked."""
 
-    def __init__(self, catalog: Catalog, event: Event) -> None:
-        self._catalog, self._event, self._workspace = catalog, event, catalog.workspace
-        project = self._workspace.project
-        self._call = Call(event, project.root if project else None)
-        self._recipient = Recipient(catalog, event.host, int(bool(event.subagent)))
-        thorough = event.kind in ("start", "prompt")
-        catalog.refresh() if thorough else catalog.glance()
-        self._matches = surfaces.matching(self._recipient, self._call)
-        self._is_fresh = thorough
+    def __init__(self, catalog: Catalog, event: Event, loads: Loads = None) -> None:
+        self._catalog, self._event, self._origin, self._loads = catalog, event, event.origin, loads
+        self._workspace, project = catalog.workspace, catalog.workspace.project
+        self._call = call_of(event, [project.root] if project else [])
+        self._recipient = Recipient(catalog, event.origin.host, int(bool(event.origin.subagent)))
+        self._is_fresh = isinstance(event, Start | Prompt)
+        if self._is_fresh:
+            catalog.refresh()
+        else:
+            catalog.glance()
+        self._matches = surfaces.matching(self._recipient, event, self._call)
         self.blocks = False
 
-    def answer(self, context: Context) -> Delivery:
+    def for_context(self, context: Context) -> Delivery:
         event = self._event
-        if event.begins == "always":
+        if isinstance(event, BeforeCall):
+            return self._before_call(event, context)
+        if not isinstance(event, Start | Prompt | AfterCall):
+            return Delivery()
+        if isinstance(event, Start) and not event.resumed:
             context.begin_anew()
-        briefing = self._brief(context) if self._briefing_is_due(context) else Delivery()
-        room = event.room - (frame.size(briefing.text) if briefing.text else 0)
-        if event.kind in ("prompt", "turn") or (event.kind == "after" and event.memory):
-            Holds(context, event).were_read()
-        if event.kind == "before":
-            rest = self._before_call(context, room)
-        elif event.kind in ("prompt", "after") or (event.kind == "start" and not briefing.text):
-            rest = self._inform(context, room)
-        else:
-            rest = Delivery()
-        text = "\n".join(filter(None, [briefing.text, rest.text]))
-        return Delivery(text, hold=rest.hold, notice=briefing.notice or rest.notice)
-
-    def _briefing_is_due(self, context: Context) -> bool:
-        if self._event.kind not in ("start", "prompt", "after"):
-            return False
-        briefing = context.state("context").get("briefing")
-        return briefing == "owed" or (bool(self._event.begins) and briefing != "given")
+        opens = isinstance(event, Start) or event.opens
+        briefing = context.state(Progress).briefing
+        given = self._brief(context) if briefing == "owed" or (opens and briefing != "given") else Delivery()
+        if isinstance(event, Prompt) or surfaces.memory_asked_for(event):
+            context.state(HoldState).were_read()
+        if isinstance(event, Start) and given.text:
+            return given
+        return given + self._inform(context, self._origin.room - (frame.size(given.text) if given.text else 0))
 
     def _refresh(self) -> None:
         if not self._is_fresh:
             digest, self._is_fresh = self._catalog.digest, True
             if self._catalog.refresh().digest != digest:
-                self._matches = surfaces.matching(self._recipient, self._call)
+                self._matches = surfaces.matching(self._recipient, self._event, self._call)
 
     def _brief(self, context: Context) -> Delivery:
         from memjog.delivery import briefing, instructions, notices, pruning, updates
 
         self._refresh()
-        catalog, event, project = self._catalog, self._event, self._workspace.project
-        context.state("context").update(briefing="given", digest=catalog.digest, roots=[project and project.root])
+        catalog, origin, project = self._catalog, self._origin, self._workspace.project
+        progress = context.state(Progress)
+        progress.briefing, progress.digest, progress.roots = (
+            "given",
+            catalog.digest,
+            [project.root if project else None],
+        )
         self._note_trust(context)
         updates.since_last_look(catalog, context)
-        alerts = notices.standing(catalog) + notices.arrivals(catalog, announce=not event.subagent)
-        pointers = instructions.at_start(self._workspace, event.loads, context.state("instructions"))
-        room = event.room if event.kind == "start" else int(event.room * _SHARE_BESIDE_A_REPLY)
-        budget = min(briefing.BUDGET // (2 if event.subagent else 1), room * 8)
+        alerts = notices.standing(catalog) + notices.arrivals(catalog, announce=not origin.subagent)
+        pointers = instructions.at_start(self._workspace, self._loads, context.instruction_folders)
+        room = origin.room if isinstance(self._event, Start) else int(origin.room * _SHARE_BESIDE_A_REPLY)
+        budget = min(briefing.BUDGET // (2 if origin.subagent else 1), room * 8)
         layout = briefing.compose(self._recipient, alerts + pointers, budget=budget)
         entries = [entry for section in layout.sections.values() for entry in section]
         updates.note_followed(context, (entry.card for entry in entries))
@@ -103,142 +112,142 @@ class Moment:
         context.note("briefing", "briefed", None, summary, tokens=tokens(layout.text))
         for entry in entries:
             context.note("briefing", "delivered", entry.card, "", frame.RUNG_NAMES[entry.rung], tokens(entry.text))
-        if not event.subagent:
+        if not origin.subagent:
             pruning.prune(catalog)
-        return Delivery(layout.text, notice=_notice([] if event.subagent else alerts))
+        return Delivery(layout.text, notice=_notice([] if origin.subagent else alerts))
 
-    def _before_call(self, context: Context, room: int) -> Delivery:
+    def _before_call(self, event: BeforeCall, context: Context) -> Delivery:
         if not self._matches:
             return Delivery()
-        self._refresh()  # never stop a call on the word of a rule that has just been edited away
-        offers, holds = self._allowed(context, self._matches), Holds(context, self._event)
-        self.blocks = any(offer.block for offer in offers)
+        self._refresh()  # never stop a call on the word of a surface that has just been edited away
+        picks, holds = self._allowed(context, self._matches), Holds(context, event)
+        self.blocks = any(pick.block for pick in picks)
         if self.blocks:
-            due = [offer for offer in offers if offer.block or self._is_new(context, offer)]
+            due = [pick for pick in picks if pick.block or self._is_new(context, pick)]
         elif holds.is_retry():
             due = []
         else:
-            due = [offer for offer in offers if holds.is_unread(offer) or self._is_new(context, offer)]
+            due = [pick for pick in picks if holds.is_unread(pick) or self._is_new(context, pick)]
         if not due:
             return Delivery()
         holds.hold(due, retry_passes=not self.blocks)
         outcome = "blocked" if self.blocks else "held" if context.lasting else "delivered"
-        return Delivery(self._compose(context, due, [], room, outcome), hold=True)
+        return Delivery(self._compose(context, due, [], self._origin.room, outcome), hold=True)
 
     def _inform(self, context: Context, room: int) -> Delivery:
         from memjog.delivery import instructions
 
-        event, catalog = self._event, self._catalog
-        if any(context.state("given").get(offer.card.version, -1) < offer.rung for offer in self._matches):
+        event, catalog, progress = self._event, self._catalog, context.state(Progress)
+        if any(context.given.get(pick.card.version, -1) < pick.rung for pick in self._matches):
             self._refresh()
-        if event.kind == "prompt":
+        if isinstance(event, Prompt):
             self._follow_trust(context)
-        moved = self._has_moved(context)
+        moved = self._has_moved(progress)
         opening = surfaces.opening(self._recipient, "workspace-open") if moved else []
-        offers = [offer for offer in self._allowed(context, self._matches + opening) if self._is_new(context, offer)]
+        picks = [pick for pick in self._allowed(context, self._matches + opening) if self._is_new(context, pick)]
         alerts, notes = self._on_moving(context) if moved else ([], [])
-        if event.kind == "after":
-            notes += instructions.on_touch(self._workspace, self._call, context.state("instructions"))
-        elif context.state("context").get("digest") != catalog.digest:
+        if isinstance(event, AfterCall):
+            notes += instructions.on_touch(self._workspace, self._call, self._loads, context.instruction_folders)
+        elif progress.digest != catalog.digest:
             from memjog.delivery import notices, updates
 
-            context.state("context")["digest"] = catalog.digest
-            alerts += notices.arrivals(catalog, announce=not event.subagent)
-            offered = {offer.card.id for offer in offers}
+            progress.digest = catalog.digest
+            alerts += notices.arrivals(catalog, announce=not self._origin.subagent)
+            picked = {pick.card.id for pick in picks}
             notes += updates.withdrawals(catalog, context)
-            news = updates.since_last_look(catalog, context)
-            offers += [
-                offer for offer in news if offer.card.id not in offered and not self._recipient.withheld(offer.card)
-            ]
-        if self._workspace.settings.jogs and event.kind != "start":
-            offers += self._jogs(context, {offer.card.id for offer in offers})
-        return Delivery(self._compose(context, offers, alerts + notes, room, "delivered"), notice=_notice(alerts))
+            news = [pick for pick in updates.since_last_look(catalog, context) if pick.card.id not in picked]
+            picks += [pick for pick in news if not self._recipient.withheld(pick.card)]
+        for name in surfaces.memories_read(catalog, event, self._call):
+            cards = sorted(catalog.named(name), key=lambda card: card.rank)
+            context.mentioned.update({card.version: None for card in cards})
+            for card in cards[:1]:
+                context.note("memory-read", "read", card, "the agent read it")
+        if self._workspace.settings.jogs and isinstance(event, Prompt | AfterCall):
+            picks += self._jogs(event, context, {pick.card.id for pick in picks})
+        return Delivery(self._compose(context, picks, alerts + notes, room, "delivered"), notice=_notice(alerts))
 
     def _note_trust(self, context: Context) -> None:
-        if self._catalog.folders(lambda scope: scope.repository):
-            context.state("context")["untrusted"] = not self._workspace.trust.granted
+        if any(scope.repository for scope in self._catalog.scopes):
+            context.state(Progress).untrusted = not self._workspace.trust.granted
 
     def _follow_trust(self, context: Context) -> None:
         """If the person has run `memjog trust` since the briefing, what it withheld is now news."""
-        state = context.state("context")
-        if state.get("untrusted") and self._workspace.trust.granted:
+        progress = context.state(Progress)
+        if progress.untrusted and self._workspace.trust.granted:
             from memjog.delivery import updates
 
-            state.update(untrusted=False, digest=None, roots=[])
+            progress.untrusted, progress.digest, progress.roots = False, None, []
             updates.forget_committed(self._catalog, context)
 
-    def _has_moved(self, context: Context) -> bool:
+    def _has_moved(self, progress: Progress) -> bool:
         """Whether the context has not worked in this project before."""
-        project, roots = self._workspace.project, context.state("context").setdefault("roots", [])
-        if not project or project.root in roots:
+        project = self._workspace.project
+        if not project or project.root in progress.roots:
             return False
-        roots.append(project.root)
+        progress.roots = [*progress.roots, project.root]
         return True
 
     def _on_moving(self, context: Context) -> tuple[list[str], list[str]]:
         """The alerts and the pointers that the briefing would have had, had the context begun in this project."""
-        if "briefing" not in context.state("context"):
+        if not context.state(Progress).briefing:
             return [], []
         from memjog.delivery import instructions, notices
 
         self._note_trust(context)
-        return notices.untrusted(self._catalog), instructions.on_moving(self._workspace, self._event.loads)
+        return notices.untrusted(self._catalog), instructions.on_moving(self._workspace, self._loads)
 
-    def _jogs(self, context: Context, offered: set[int]) -> list[Offer]:
+    def _jogs(self, event: Prompt | AfterCall, context: Context, picked: set[int]) -> list[Pick]:
         from memjog.delivery import jogs
 
-        given, mentioned = context.state("given"), context.state("mentioned")
-        for name in surfaces.memories_read(self._catalog, self._call):
-            mentioned.update({card.version: None for card in self._catalog.cards("key = ?", fold(name))})
+        given, mentioned = context.given, context.mentioned
 
         def is_due(card: Card) -> bool:
-            is_known = card.id in offered or card.version in mentioned or given.get(card.version, 0) > frame.NAME
+            is_known = card.id in picked or card.version in mentioned or given.get(card.version, 0) > frame.NAME
             return bool(card.ambient) and not is_known and not self._recipient.withheld(card)
 
-        return jogs.offers(self._recipient, self._call, context.state("jogs"), is_due)
+        return jogs.picks(self._recipient, event, self._call, context, is_due)
 
-    def _allowed(self, context: Context, offers: list[Offer]) -> list[Offer]:
+    def _allowed(self, context: Context, picks: list[Pick]) -> list[Pick]:
         allowed = []
-        for offer in surfaces.highest(offers):
-            if reason := self._recipient.withheld(offer.card):
-                _note_once(context, offer, "withheld", reason)
+        for pick in surfaces.highest(picks):
+            if reason := self._recipient.withheld(pick.card):
+                _note_once(context, pick, "withheld", reason)
             else:
-                allowed.append(offer)
+                allowed.append(pick)
         return allowed
 
-    def _is_new(self, context: Context, offer: Offer) -> bool:
-        if is_given := context.state("given").get(offer.card.version, -1) >= offer.rung:
-            _note_once(context, offer, "skipped", "this context has already been given it")
+    def _is_new(self, context: Context, pick: Pick) -> bool:
+        if is_given := context.given.get(pick.card.version, -1) >= pick.rung:
+            _note_once(context, pick, "skipped", "this context has already been given it")
         return not is_given
 
-    def _compose(self, context: Context, offers: list[Offer], notes: list[str], room: int, outcome: str) -> str:
-        if not offers and not notes:
+    def _compose(self, context: Context, picks: list[Pick], notes: list[str], room: int, outcome: str) -> str:
+        if not picks and not notes:
             return ""
         from memjog.delivery import reply, updates
 
-        text, given = reply.compose(self._recipient, context, offers, notes, room, outcome)
-        updates.note_followed(context, (offer.card for offer in given))
-        for offer in given:
-            if offer.on in ("jog", "update"):  # neither uses up a surface: a hold must still come at its moment
-                context.state("mentioned")[offer.card.version] = None
+        text, given = reply.compose(self._recipient, context, picks, notes, room, outcome)
+        updates.note_followed(context, (pick.card for pick in given))
+        for pick in given:
+            if pick.on in ("jog", "update"):  # neither uses up a surface: a hold must still come at its moment
+                context.mentioned[pick.card.version] = None
             else:
-                _mark_given(context.state("given"), offer)
+                _mark_given(context.given, pick)
         return text
 
 
-def _mark_given(given: dict[str, int], offer: Offer) -> None:
+def _mark_given(given: dict[str, int], pick: Pick) -> None:
     """Its other versions are forgotten, so that a change back to one of them is delivered too."""
-    memory = offer.card.version.removesuffix(offer.card.edition)
+    memory = pick.card.version.removesuffix(pick.card.edition)
     for version in [v for v in given if v.startswith(memory) and " " not in v[len(memory) :]]:
         del given[version]
-    given[offer.card.version] = offer.rung
+    given[pick.card.version] = pick.rung
 
 
-def _note_once(context: Context, offer: Offer, outcome: str, reason: str) -> None:
-    noted, key = context.state("noted"), f"{outcome} {offer.card.version}"
-    if key not in noted:
-        noted[key] = None
-        context.note(offer.on, outcome, offer.card, f"{offer.evidence}, but {reason}")
+def _note_once(context: Context, pick: Pick, outcome: str, reason: str) -> None:
+    if (key := f"{outcome} {pick.card.version}") not in context.noted:
+        context.noted[key] = None
+        context.note(pick.on, outcome, pick.card, f"{pick.evidence}, but {reason}")
 
 
 def _notice(alerts: list[str]) -> str:

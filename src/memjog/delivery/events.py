@@ -1,91 +1,134 @@
-"""What a host tells memjog, and what memjog answers, free of any host's wire format."""
+"""What a host tells memjog, and what memjog answers, free of any host's payloads."""
 
 from __future__ import annotations
 
+from memjog.memory.frozen import Frozen
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Literal
-
-    Kind = Literal["start", "prompt", "before", "after", "turn", "compact", "stop"]
-    Begins = Literal["", "always", "unless-briefed"]
+    from memjog.memory.actions import Action
 
 ROOM = 9_000
 """The UTF-8 bytes that every known host passes on whole."""
 
 
-class Event:
-    """One moment in an agent's run.
+class Origin(Frozen):
+    """Whose event it is, and where.
 
-    kind       `start` of a context; the person's `prompt`; `before` or `after` a tool call; `turn`,
-               when the model is called again and so has read every reply so far; `compact`, before
-               compaction; `stop`, when the agent has answered
-    begins     whether the briefing goes with this event: `always` starts the context afresh,
-               `unless-briefed` only if it has none (a resumed run)
-    subagent   the subagent's id; `agent` is its role, and empty for a generic one
-    folder     where the agent is working; `project` is where it was started, if the host says
-    reads, writes    paths, absolute or relative to `folder`; those in `command` are found by memjog
-    may_have_failed  the host does not say how the command ended, so its output is tried on `error` surfaces
-    memory     the name of a memory that the call read
-    call       any text that is the same for an identical retry of the call, and differs otherwise
-    call_id    the host's own id for the call, if it gives one
-    turns      whether the host is sure to send `turn` events
-    batch      any text shared by just the calls that the model sent together; empty if unknown
-    loads      whether the host itself loads the instruction file at this absolute path
-    room       the UTF-8 bytes that the reply may take
+    `subagent` is a subagent's id and `agent` its role, which is empty for a generic one. The agent is working in
+    `folder`, and was started in `project`, if the host says. `room` is the UTF-8 bytes that the reply may take.
     """
 
-    def __init__(
-        self,
-        kind: Kind,
-        *,
-        host: str = "",
-        session: str = "",
-        subagent: str = "",
-        agent: str = "",
-        folder: str = "",
-        project: str = "",
-        transcript: str = "",
-        begins: Begins = "",
-        prompt: str = "",
-        command: str = "",
-        reads: Sequence[str] = (),
-        writes: Sequence[str] = (),
-        output: str = "",
-        failed: bool = False,
-        memory: str = "",
-        call: str = "",
-        call_id: str = "",
-        turns: bool = False,
-        batch: str = "",
-        loads: Callable[[str], bool] | None = None,
-        room: int = ROOM,
-    ) -> None:
-        self.kind, self.host, self.session = kind, host, session
-        self.subagent, self.agent = subagent, agent
-        self.folder, self.project, self.transcript = folder, project, transcript
-        self.begins = begins
-        self.prompt, self.command, self.reads, self.writes = prompt, command, reads, writes
-        self.output, self.failed, self.memory = output, failed, memory
-        self.call, self.call_id, self.turns, self.batch = call, call_id, turns, batch
-        self.loads, self.room = loads, room
-        self.may_have_failed = False
+    host: str = ""
+    session: str = ""
+    subagent: str = ""
+    agent: str = ""
+    folder: str = ""
+    project: str = ""
+    transcript: str = ""
+    room: int = ROOM
+
+
+class Event(Frozen):
+    origin: Origin
+
+
+class Start(Event):
+    """A context begins. One that is `resumed` keeps its briefing, if it had one."""
+
+    resumed: bool = False
+
+
+class Prompt(Event):
+    """The person's message, which begins a turn. `mentions` are the paths that it names for the host to load.
+
+    With `opens`, the host sends no `Start`, so a context that has no briefing gets it here.
+    """
+
+    text: str
+    mentions: tuple[str, ...] = ()
+    opens: bool = False
+
+
+class BeforeCall(Event):
+    """A tool call that has not run yet.
+
+    batch      any text shared by just the calls that the model sent together; empty if unknown
+    reports    whether the host is sure to send a `ModelCalled` before the next batch
+    can_ask    whether the host can put the call to a person, and refuses it if nobody answers
+    can_tell   whether text reaches the model although the call is let through
+    """
+
+    action: Action
+    call_id: str = ""
+    batch: str = ""
+    reports: bool = False
+    can_ask: bool = False
+    can_tell: bool = False
+
+
+class AfterCall(Event):
+    """A tool call that ran. `failed` is None where the host does not say, and `opens` is as for a `Prompt`.
+
+    One that is not `finished` was interrupted or goes on in the background. `seconds` is how long it ran, if known.
+    """
+
+    action: Action
+    call_id: str = ""
+    failed: bool | None = False
+    output: str = ""
+    finished: bool = True
+    seconds: float | None = None
+    opens: bool = False
+
+
+class ModelCalled(Event):
+    """The model is called again, and so has read every reply so far. Nothing can be added to what it is sent.
+
+    With `prompted`, that is for a message of the person's, on a host that takes no text with one.
+    """
+
+    prompted: bool = False
+
+
+class Compact(Event):
+    """The context is about to be summarised. Unless the host `restarts` it with a `Start`, the briefing is owed."""
+
+    restarts: bool = True
+
+
+class Stop(Event):
+    """The agent ends its turn. `answer` is None if the host does not give it."""
+
+    answer: str | None = None
 
 
 class Delivery:
-    """`text` is for the model, and `notice` one line for the person. With `hold`, the call must not run."""
+    """`text` is for the model, and `notice` one line for the person.
 
-    def __init__(self, text: str = "", *, hold: bool = False, notice: str = "") -> None:
-        self.text, self.hold, self.notice = text, hold, notice
+    With `hold`, the call must not run, or the turn must not end. With `ask` as well, the person may let it run.
+    """
+
+    def __init__(self, text: str = "", *, hold: bool = False, notice: str = "", ask: bool = False) -> None:
+        self.text, self.hold, self.notice, self.ask = text, hold, notice, ask
 
     def to_json(self) -> dict[str, str | bool]:
-        return {"text": self.text, "hold": self.hold, "notice": self.notice}
+        return {"text": self.text, "hold": self.hold, "notice": self.notice, "ask": self.ask}
+
+    def __add__(self, other: Delivery) -> Delivery:
+        """Both in one reply."""
+        return Delivery(
+            "\n".join(filter(None, [self.text, other.text])),
+            hold=self.hold or other.hold,
+            notice=" ".join(dict.fromkeys(filter(None, [self.notice, other.notice]))),
+            ask=self.ask or other.ask,
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Delivery) and vars(self) == vars(other)
 
     def __hash__(self) -> int:
-        return hash((self.text, self.hold, self.notice))
+        return hash((self.text, self.hold, self.notice, self.ask))
 
     def __repr__(self) -> str:
-        return f"Delivery({self.text!r}, hold={self.hold}, notice={self.notice!r})"
+        return f"Delivery({self.text!r}, hold={self.hold}, notice={self.notice!r}{', ask=True' * self.ask})"

@@ -10,47 +10,65 @@ from __future__ import annotations
 import time
 from zlib import crc32
 
+from memjog.delivery.state import State
+from memjog.memory.actions import RunCommand
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.delivery.candidates import Offer
-    from memjog.delivery.events import Event
-    from memjog.delivery.receipts import Context
+    from collections.abc import Sequence
+
+    from memjog.delivery.events import BeforeCall
+    from memjog.delivery.picks import Pick
+    from memjog.delivery.state import Context
 
 _BATCH_SECONDS = 1.0
 
 
+class HoldState(State):
+    """`calls` are checksums of the held calls. The `unread` versions went out with `batch`, `at` that time."""
+
+    key = "holds"
+    calls: Sequence[int] = ()
+    unread: Sequence[str] = ()
+    batch: str = ""
+    at: float = 0
+
+    def were_read(self) -> None:
+        if self.unread:
+            self.unread = ()
+
+
 class Holds:
-    def __init__(self, context: Context, event: Event) -> None:
-        self._state, self._event = context.state("holds"), event
-        call = event.call or "\n".join([event.command, *event.writes])
-        self._call = crc32(call.encode("utf-8", "replace"))
+    def __init__(self, context: Context, event: BeforeCall) -> None:
+        self._state, self._event = context.state(HoldState), event
+        call = event.action.line if isinstance(event.action, RunCommand) else repr(event.action)
+        self._call = crc32(f"{event.origin.folder}\n{call}".encode("utf-8", "replace"))
 
     def is_retry(self) -> bool:
         """Whether this very call was held before. If so it passes, and the denial has been read."""
-        calls = self._state.get("calls", [])
-        if self._call not in calls or (self._event.batch and self._event.batch == self._state.get("batch")):
+        state = self._state
+        if self._call not in state.calls or (self._event.batch and self._event.batch == state.batch):
             return False
-        calls.remove(self._call)
-        self.were_read()
+        state.calls = [call for call in state.calls if call != self._call]
+        state.were_read()
         return True
 
-    def were_read(self) -> None:
-        self._state.pop("unread", None)
-
-    def is_unread(self, offer: Offer) -> bool:
+    def is_unread(self, pick: Pick) -> bool:
         """Whether the memory went out with a hold on another call of this same batch."""
-        if offer.card.version not in self._state.get("unread", ()):
+        if pick.card.version not in self._state.unread:
             return False
-        if self._event.batch and self._state["batch"]:
-            return bool(self._event.batch == self._state["batch"])
-        return self._event.turns or bool(abs(time.time() - self._state["at"]) < _BATCH_SECONDS)
+        if self._event.batch and self._state.batch:
+            return self._event.batch == self._state.batch
+        return self._is_soon()
 
-    def hold(self, offers: list[Offer], *, retry_passes: bool) -> None:
+    def hold(self, picks: list[Pick], *, retry_passes: bool) -> None:
         state = self._state
         if retry_passes:
-            state["calls"] = [*state.get("calls", [])[-50:], self._call]
-        is_soon = abs(time.time() - state.get("at", 0)) < _BATCH_SECONDS
-        same_batch = self._event.turns or is_soon or any(map(self.is_unread, offers))
-        earlier = state.get("unread", []) if same_batch else []
-        state["unread"] = sorted({*earlier, *(offer.card.version for offer in offers)})
-        state["batch"], state["at"] = self._event.batch, time.time()
+            state.calls = [*state.calls[-50:], self._call]
+        earlier = state.unread if self._is_soon() or any(map(self.is_unread, picks)) else []
+        state.unread = sorted({*earlier, *(pick.card.version for pick in picks)})
+        state.batch, state.at = self._event.batch, time.time()
+
+    def _is_soon(self) -> bool:
+        """Whether the model cannot have been called since the last hold."""
+        return self._event.reports or abs(time.time() - self._state.at) < _BATCH_SECONDS

@@ -11,9 +11,8 @@ from memjog.store.files import is_inside
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import Any
 
-    from memjog.delivery.calls import Call
+    from memjog.rules.calls import Call
     from memjog.store.workspace import Workspace
 
 NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
@@ -54,7 +53,7 @@ def applying(workspace: Workspace, folder: str | None) -> list[InstructionFile]:
     return found
 
 
-def at_start(workspace: Workspace, loads: Callable[[str], bool] | None, seen: dict[str, Any]) -> list[str]:
+def at_start(workspace: Workspace, loads: Callable[[str], bool] | None, seen: dict[str, None]) -> list[str]:
     """Lines for the briefing. `seen` takes note of the folders dealt with."""
     if workspace.caller.scopes is not None:
         return []
@@ -70,23 +69,23 @@ def on_moving(workspace: Workspace, loads: Callable[[str], bool] | None) -> list
     return _pointers(workspace, _in_folder(workspace, workspace.project.root), loads)
 
 
-def on_touch(workspace: Workspace, call: Call, seen: dict[str, Any]) -> list[str]:
+def on_touch(workspace: Workspace, call: Call, loads: Callable[[str], bool] | None, seen: dict[str, None]) -> list[str]:
     """Lines for the nested files above the paths that a call touches, the first time that it does."""
     if not workspace.project or workspace.caller.scopes is not None:
         return []
-    event, root = call.event, workspace.project.root
+    files, root = call.files, workspace.project.root
     # Any word of a command that names a file will do, which spares parsing it.
-    words = re.split(r"""[\s"';|&<>()=]+""", event.command[:4_000]) if "/" in event.command else []
-    named = [path for path in words if "/" in path and os.path.isfile(call.absolute(path))]
-    folders = [os.path.dirname(call.absolute(path)) for path in [*event.reads, *event.writes, *named]]
+    words = re.split(r"""[\s"';|&<>()=]+""", call.line[:4_000]) if "/" in call.line else []
+    named = [path for path in words if "/" in path and os.path.isfile(files.absolute(path))]
+    folders = [os.path.dirname(files.absolute(path)) for path in [*call.named_reads, *call.named_writes, *named]]
     found = []
-    for folder in dict.fromkeys([*folders, event.folder]):
+    for folder in dict.fromkeys([*folders, files.folder]):
         for step in _descent(os.path.realpath(folder)):
             nested = step != root and is_inside(step, root) and _VENDORED.isdisjoint(step[len(root) :].split(os.sep))
             if nested and step not in seen and (here := _in_folder(workspace, step)):
                 seen[step] = None
                 found += here
-    return _pointers(workspace, found, event.loads)
+    return _pointers(workspace, found, loads)
 
 
 def _descent(folder: str) -> Iterator[str]:

@@ -6,8 +6,8 @@ import os
 import time
 from contextlib import suppress
 
-from memjog.delivery.receipts import run_path, runs_folder
 from memjog.store import files
+from memjog.store.runs import run_path, runs_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Fitting offers into the room that a host gives, with a receipt for each."""
+"""Fitting picks into the room that a host gives, with a receipt for each."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from memjog.delivery.candidates import Offer
-    from memjog.delivery.receipts import Context
+    from memjog.delivery.picks import Pick
     from memjog.delivery.recipient import Recipient
+    from memjog.delivery.state import Context
 
 _HEADINGS = {
     "held": "Held so that you read this memory first. The call did not run. If it is still the right call,"
@@ -28,54 +28,54 @@ _MOST_RECEIPTS_FOR_LEFT_OUT = 50
 
 
 def compose(
-    recipient: Recipient, context: Context, offers: Sequence[Offer], notes: Sequence[str], room: int, outcome: str
-) -> tuple[str, list[Offer]]:
-    """The text, and the offers that are in it. `outcome` is `delivered`, `held` or `blocked`."""
-    headings = [_HEADINGS.get(outcome) or _HEADINGS.get(offer.on, _HEADINGS["surface"]) for offer in offers]
+    recipient: Recipient, context: Context, picks: Sequence[Pick], notes: Sequence[str], room: int, outcome: str
+) -> tuple[str, list[Pick]]:
+    """The text, and the picks that are in it. `outcome` is `delivered`, `held` or `blocked`."""
+    headings = [_HEADINGS.get(outcome) or _HEADINGS.get(pick.on, _HEADINGS["surface"]) for pick in picks]
     room -= sum(map(frame.size, [frame.OPEN, frame.CLOSE, *set(headings), *notes])) + _ROOM_FOR_COUNTS
-    if room < 0 or not (offers or notes):
-        for offer in offers[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
-            context.note(offer.on, "left out", offer.card, "there was no room")
+    if room < 0 or not (picks or notes):
+        for pick in picks[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
+            context.note(pick.on, "left out", pick.card, "there was no room")
         return "", []
     lines: list[str] = []
-    given: list[Offer] = []
+    given: list[Pick] = []
     shortened = 0
-    for offer, heading, (rung, text) in zip(offers, headings, _fit(recipient, offers, room), strict=False):
+    for pick, heading, (rung, text) in zip(picks, headings, _fit(recipient, picks, room), strict=False):
         lines += [text] if heading in lines else [heading, text]
-        given.append(offer)
-        shortened += rung < offer.rung
-        reason = offer.evidence + (f"; no room for its {RUNG_NAMES[offer.rung]}" if rung < offer.rung else "")
-        context.note(offer.on, outcome, offer.card, reason, RUNG_NAMES[rung], tokens(text))
+        given.append(pick)
+        shortened += rung < pick.rung
+        reason = pick.evidence + (f"; no room for its {RUNG_NAMES[pick.rung]}" if rung < pick.rung else "")
+        context.note(pick.on, outcome, pick.card, reason, RUNG_NAMES[rung], tokens(text))
     if shortened:
         lines.append(f"For lack of room, {counted(shortened, 'memory')} above came short: use `read_memory`.")
-    elif any(offer.on != "jog" and _has_more(offer) for offer in given):
+    elif any(pick.on != "jog" and _has_more(pick) for pick in given):
         lines.append("`read_memory` gives the full text.")
-    if left_out := offers[len(given) :]:
+    if left_out := picks[len(given) :]:
         lines.append(f"Left out for room: {len(left_out)} more. `memjog why` names them; `search_memory` finds them.")
-    for offer in left_out[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
-        context.note(offer.on, "left out", offer.card, "there was no room")
+    for pick in left_out[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
+        context.note(pick.on, "left out", pick.card, "there was no room")
     return frame.framed([*lines, *notes]), given
 
 
-def _has_more(offer: Offer) -> bool:
-    return offer.rung == NAME or (offer.rung == PREVIEW and offer.card.length not in (0, len(offer.card.preview)))
+def _has_more(pick: Pick) -> bool:
+    return pick.rung == NAME or (pick.rung == PREVIEW and pick.card.length not in (0, len(pick.card.preview)))
 
 
-def _fit(recipient: Recipient, offers: Sequence[Offer], room: int) -> list[tuple[int, str]]:
-    """The rung and text of the leading offers: names for as many as can be, then previews, then content."""
+def _fit(recipient: Recipient, picks: Sequence[Pick], room: int) -> list[tuple[int, str]]:
+    """The rung and text of the leading picks: names for as many as can be, then previews, then content."""
     placed = []
-    for offer in offers:
-        text = frame.entry(recipient, offer.card, NAME)
+    for pick in picks:
+        text = frame.entry(recipient, pick.card, NAME)
         if frame.size(text) > room:
             break
         placed.append((NAME, text))
         room -= frame.size(text)
-    recipient.staleness.look(offer.card for offer in offers[: len(placed)])
+    recipient.staleness.look(pick.card for pick in picks[: len(placed)])
     for rung in (PREVIEW, CONTENT):
-        for number, offer in enumerate(offers[: len(placed)]):
+        for number, pick in enumerate(picks[: len(placed)]):
             free = room + frame.size(placed[number][1])
-            if offer.rung >= rung and (rung == PREVIEW or offer.card.length < 2 * free):
-                text = frame.entry(recipient, offer.card, rung)
+            if pick.rung >= rung and (rung == PREVIEW or pick.card.length < 2 * free):
+                text = frame.entry(recipient, pick.card, rung)
                 if frame.size(text) <= free:
                     placed[number], room = (rung, text), free - frame.size(text)
     return placed

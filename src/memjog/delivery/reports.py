@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import json
-import os
-import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
 from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from typing import Any
 
 from memjog.delivery import briefing, frame, instructions, notices
-from memjog.delivery.dispatch import Moment
+from memjog.delivery.dispatch import Dispatch
 from memjog.delivery.events import Event
-from memjog.delivery.receipts import Context, run_path, runs_folder
 from memjog.delivery.recipient import Recipient
+from memjog.delivery.state import About, Context, Progress
 from memjog.errors import NotFoundError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.surfaces import flaws_of
 from memjog.memory.text import tokens
-from memjog.store import files
+from memjog.store import runs as run_files
 from memjog.store.workspace import Workspace
 
 FULL_TEXT_WARNING_TOKENS = 500
@@ -72,6 +69,8 @@ class Receipt:
     rung: str
     tokens: int
     reason: str
+    action: str = ""
+    """A short, redacted excerpt of a call that was held or broke a rule."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -114,13 +113,10 @@ def brief(recipient: Recipient, loads: Callable[[str], bool] | None, *, point: b
 
 def runs(home: str) -> Iterator[Run]:
     """Newest first."""
-    folder = runs_folder(home)
-    paths = [os.path.join(folder, name) for name in files.children(folder) if name.endswith(".db")]
-    for changed, path in sorted(((os.path.getmtime(path), path) for path in paths), reverse=True):
-        about = _rows(path, "SELECT value FROM state WHERE key = 'about' ORDER BY context LIMIT 1")
-        facts = json.loads(about[0][0]) if about else {}
-        session = facts.get("session") or os.path.basename(path).removesuffix(".db")
-        yield Run(session, facts.get("host", ""), facts.get("project", ""), _time(changed))
+    for label, changed, state in run_files.recorded(home, About.key):
+        about = About()
+        vars(about).update(json.loads(state or "{}"))
+        yield Run(about.session or label, about.host, about.project, _time(changed))
 
 
 def find_run(workspace: Workspace, session: str | None) -> Run | None:
@@ -136,8 +132,7 @@ def find_run(workspace: Workspace, session: str | None) -> Run | None:
 
 
 def receipts(home: str, run: Run) -> list[Receipt]:
-    rows = _rows(run_path(home, run.session), "SELECT * FROM receipts ORDER BY rowid")
-    return [Receipt(_time(at), *rest) for at, *rest in rows]
+    return [Receipt(_time(row[0]), *row[1:]) for row in run_files.receipts(home, run.session)]
 
 
 def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:
@@ -147,8 +142,9 @@ def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:
         context = Context()
         context.lasting = True
         project = catalog.workspace.project
-        context.state("context").update(digest=catalog.refresh().digest, roots=[project and project.root])
-        Moment(catalog, event).answer(context)
+        progress = context.state(Progress)
+        progress.digest, progress.roots = catalog.refresh().digest, [project.root if project else None]
+        Dispatch(catalog, event).for_context(context)
         found += [Receipt(_time(row[0]), *row[1:]) for row in context.receipts]
     return found
 
@@ -174,16 +170,6 @@ def account(recipient: Recipient, card: Card) -> list[str]:
         lines.append(f"On {surface.on}{patterns} it {effect}{', but that gate does not hold here' * closed}.")
         lines += flaws_of(surface)
     return [*lines, *([] if memory.surfaces else ["It has no surfaces."]), *memory.warnings]
-
-
-def _rows(path: str, sql: str) -> list[Any]:
-    if not os.path.exists(path):  # connecting would create it
-        return []
-    try:
-        with closing(sqlite3.connect(path, timeout=5)) as db:
-            return db.execute(sql).fetchall()
-    except sqlite3.DatabaseError:
-        return []  # damaged, or made a moment ago; the hook starts a damaged one afresh
 
 
 def _time(seconds: float) -> str:

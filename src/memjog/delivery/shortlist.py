@@ -8,8 +8,8 @@ from __future__ import annotations
 from itertools import zip_longest
 
 from memjog.delivery import surfaces
-from memjog.delivery.candidates import Offer
 from memjog.delivery.frame import CONTENT, PREVIEW
+from memjog.delivery.picks import Pick
 from memjog.index import ambient
 from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 
@@ -40,30 +40,30 @@ class Shortlist:
     def __init__(self, recipient: Recipient) -> None:
         catalog = recipient.catalog
         events = ("boot", "workspace-open") if catalog.workspace.project else ("boot",)
-        offers = surfaces.highest([offer for on in events for offer in surfaces.opening(recipient, on)])
-        asked = {offer.card.id: offer for offer in offers if not recipient.withheld(offer.card)}
+        picks = surfaces.highest([pick for on in events for pick in surfaces.opening(recipient, on)])
+        asked = {pick.card.id: pick for pick in picks if not recipient.withheld(pick.card)}
         excluded = {card.id: card for card in _excluded(recipient)}
         self.counts = ambient.counts(catalog)
         for card in excluded.values():
             self.counts[card.category] -= 1
-        for card in (offer.card for offer in asked.values()):
+        for card in (pick.card for pick in asked.values()):
             self.counts[card.category] += card.id in excluded or not card.ambient
 
         claims = dict(asked)
         for card in ambient.foremost(catalog, _FOREMOST + len(excluded)):
             if card.id not in excluded:
-                claim = claims.setdefault(card.id, Offer(card, 0, "briefing"))
+                claim = claims.setdefault(card.id, Pick(card, 0, "briefing"))
                 claim.rung = max(claim.rung, usual_rung(card))
-        queues: list[list[list[Offer]]] = [[[] for _ in catalog.scopes] for _ in range(3)]
+        queues: list[list[list[Pick]]] = [[[] for _ in catalog.scopes] for _ in range(3)]
         for claim in sorted(claims.values(), key=lambda c: (c.card.id not in asked, c.card.listed, *order(c))):
             queues[_SECTION[claim.card.tier]][claim.card.rank].append(claim)
         # Scopes take turns, so that a full narrow one cannot crowd out all of a wider one.
         self.sections = [[claim for turn in zip_longest(*queue) for claim in turn if claim] for queue in queues]
 
 
-def order(offer: Offer) -> tuple[int, int, float, str]:
+def order(pick: Pick) -> tuple[int, int, float, str]:
     """By tier, then narrower and newer first."""
-    return offer.card.tier, offer.card.rank, -offer.card.updated, offer.card.name
+    return pick.card.tier, pick.card.rank, -pick.card.updated, pick.card.name
 
 
 def _excluded(recipient: Recipient) -> list[Card]:

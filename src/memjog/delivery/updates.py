@@ -5,53 +5,61 @@ from __future__ import annotations
 import os
 
 from memjog.delivery import frame
-from memjog.delivery.candidates import Offer
+from memjog.delivery.picks import Pick
 from memjog.delivery.shortlist import usual_rung
+from memjog.delivery.state import State
 from memjog.index.cards import KNOWLEDGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from memjog.delivery.receipts import Context
+    from memjog.delivery.state import Context
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
 
 _MOST_NAMED = 10
 
 
-def since_last_look(catalog: Catalog, context: Context) -> list[Offer]:
+class Watched(State):
+    """The editions that the context has met, with spaces between them; None before its first look."""
+
+    key = "watched"
+    editions: str | None = None
+
+
+def since_last_look(catalog: Catalog, context: Context) -> list[Pick]:
     """The watched memories whose text this context has not met. The first look only takes note."""
     linked = catalog.folders(lambda scope: scope.source)
     personal = f"SELECT id FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1 AND tier < {KNOWLEDGE}"
     watched = f"id IN ({personal} UNION ALL SELECT id FROM memories WHERE folder IN ({linked}) AND ambient = 1)"
     now = {edition for (edition,) in catalog.db.execute(f"SELECT edition FROM memories WHERE {watched}")}
-    state = context.state("watched")
-    new = now - set(state["editions"].split()) if state else set()
-    state["editions"] = " ".join(sorted(now))
+    state = context.state(Watched)
+    new = now - set(state.editions.split()) if state.editions is not None else set()
+    state.editions = " ".join(sorted(now))
     cards = [card for card in catalog.cards(watched) if card.edition in new] if new else []
     cards.sort(key=lambda card: (card.tier, -card.moment, card.name))
-    return [Offer(card, usual_rung(card), "update", "it was saved or changed meanwhile") for card in cards]
+    return [Pick(card, usual_rung(card), "update", "it was saved or changed meanwhile") for card in cards]
 
 
 def forget_committed(catalog: Catalog, context: Context) -> None:
     """Make the next look take the repository's memories as new."""
     sql = f"SELECT edition FROM memories WHERE folder IN ({catalog.folders(lambda scope: scope.repository)})"
-    state = context.state("watched")
-    met = set(state.get("editions", "").split()) - {edition for (edition,) in catalog.db.execute(sql)}
-    state["editions"] = " ".join(sorted(met))
+    state = context.state(Watched)
+    met = set((state.editions or "").split()) - {edition for (edition,) in catalog.db.execute(sql)}
+    state.editions = " ".join(sorted(met))
 
 
 def note_followed(context: Context, cards: Iterable[Card]) -> None:
     """Keep track of the preferences among these, which the model will follow until it is told otherwise."""
     for card in cards:
         if card.kind == "preference" and card.listed and not card.scope.source:
-            context.state("followed")[card.scope.path(f"{card.name}.md")] = card.name, card.edition
+            context.followed[card.scope.path(f"{card.name}.md")] = card.name, card.edition
 
 
 def withdrawals(catalog: Catalog, context: Context) -> list[str]:
     """A line on the preferences that this context was given and that have been forgotten since, if any have."""
-    followed = context.state("followed")
+    followed = context.followed
     # The files tell, since the index may be in the middle of being made anew.
     gone = [followed.pop(path) for path in list(followed) if not os.path.exists(path)]
     if not gone:

@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import suppress
 
+from memjog.delivery.events import Compact, Prompt, Stop
 from memjog.store import files
 from memjog.store.locks import BusyError, locked
 from memjog.store.project import file_label
@@ -33,19 +34,19 @@ def place(home: str, *names: str) -> str:
 
 def notice(workspace: Workspace, event: Event) -> None:
     """Queue the conversation if it has paused or is being compacted, and see that a worker is running."""
-    settings, home = workspace.settings, workspace.home
-    if event.kind not in ("prompt", "stop", "compact") or event.subagent or not is_on(settings):
+    settings, home, origin = workspace.settings, workspace.home, event.origin
+    if not isinstance(event, Prompt | Stop | Compact) or origin.subagent or not is_on(settings):
         return
-    name = file_label(f"{event.host}-{event.session or event.transcript}") + ".json"
-    path = place(home, "queue", (COMPACTED if event.kind == "compact" else IDLE) + name)
-    if event.kind == "prompt":
+    name = file_label(f"{origin.host}-{origin.session or origin.transcript}") + ".json"
+    path = place(home, "queue", (COMPACTED if isinstance(event, Compact) else IDLE) + name)
+    if isinstance(event, Prompt):
         with suppress(OSError):
             os.utime(path)
-    elif event.transcript and not workspace.is_read_only and (event.kind == "compact" or settings.idle_minutes):
+    elif origin.transcript and not workspace.is_read_only and (isinstance(event, Compact) or settings.idle_minutes):
         job = {
-            "host": event.host,
-            "transcript": os.path.join(event.folder, os.path.expanduser(event.transcript)),
-            "session": event.session,
+            "host": origin.host,
+            "transcript": os.path.join(origin.folder, os.path.expanduser(origin.transcript)),
+            "session": origin.session,
             "folder": workspace.project.root if workspace.project else workspace.folder or "",
             "profile": workspace.profile,
             "agent": workspace.agent,

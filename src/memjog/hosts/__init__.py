@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 __all__ = ["HOSTS", "load", "readers"]
 
-_MODULE_OF = {"facts": "", "decode": ".hook", "reply": ".hook", "loads": ".hook", "recipe": ".recipe"}
+_MODULE_OF = {"facts": "", "recipe": ".recipe"} | dict.fromkeys(
+    ("decode", "complete", "action", "reply", "loads"), ".hook"
+)
 
 
 class _Folder:

@@ -6,6 +6,7 @@ a note before such a call and takes it away afterwards. A note holds checksums, 
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import sys
@@ -14,8 +15,10 @@ from contextlib import suppress
 from zlib import crc32
 
 from memjog import hosts
+from memjog.delivery.events import AfterCall, BeforeCall
 from memjog.errors import MemjogError
-from memjog.hosts.payloads import OWN_CALL, own_call, text
+from memjog.hosts.payloads import text
+from memjog.memory.actions import CallTool, RunCommand
 from memjog.store import files
 
 TYPE_CHECKING = False
@@ -31,16 +34,24 @@ _LIFETIME_SECONDS = 1_800
 
 def note(home: str, event: Event) -> None:
     """Record who makes a call to memjog, or that the call is over. Any other event costs nothing."""
-    if event.kind not in ("before", "after") or not (event.call.startswith(OWN_CALL) or "memjog" in event.command):
+    if not isinstance(event, BeforeCall | AfterCall):
         return
-    name = _checksum("\n".join([event.host, event.session, event.subagent, event.call_id or event.call]))
+    origin, action = event.origin, event.action
+    if isinstance(action, RunCommand) and "memjog" in action.line:
+        call = action.line
+        what: dict[str, object] = {"words": sorted(_word_marks(call))}
+    elif isinstance(action, CallTool) and action.name.startswith("memjog/"):
+        call = _own_call(action.name.removeprefix("memjog/"), action.arguments)
+        what = {"call": _checksum(call)}
+    else:
+        return
+    name = _checksum("\n".join([origin.host, origin.session, origin.subagent, event.call_id or call]))
     path = os.path.join(home, "calls", f"{name:08x}.json")
     with suppress(OSError):
-        if event.kind == "after":
+        if isinstance(event, AfterCall):
             files.remove(path)
         else:
-            who = {"host": event.host, "session": event.session, "agent": event.agent, "id": event.call_id}
-            what = {"words": sorted(_word_marks(event.command))} if event.command else {"call": _checksum(event.call)}
+            who = {"host": origin.host, "session": origin.session, "agent": origin.agent, "id": event.call_id}
             files.write_record(path, {**who, **what, "at": time.time()}, durable=False)
             for old in _paths(home):
                 if os.path.getmtime(old) < time.time() - _LIFETIME_SECONDS:
@@ -52,7 +63,7 @@ def identify(
 ) -> tuple[str, str, str]:
     """The host, session and agent behind an MCP call, as far as they are known. `client` is the name that it gave."""
     host = next((host for host in hosts.HOSTS if host in re.findall("[a-z]+", client.lower())), "")
-    call_id, call = text(meta, "claudecode/toolUseId", "callId"), _checksum(own_call(tool, arguments))
+    call_id, call = text(meta, "claudecode/toolUseId", "callId"), _checksum(_own_call(tool, arguments))
     notes = _open_notes(home)
     by_id = [note for note in notes if call_id and note["id"] == call_id]
     # A client that is no known host may be one under another name, so a note just written counts for it.
@@ -107,6 +118,11 @@ def _paths(home: str) -> Iterator[str]:
 
 def _caller(note: Mapping[str, Any]) -> tuple[str, str, str]:
     return note["host"], note["session"], note["agent"]
+
+
+def _own_call(tool: str, arguments: Mapping[str, Any]) -> str:
+    """Text that is the same whether the hook or the MCP server sees the call."""
+    return json.dumps([tool, {key: value for key, value in arguments.items() if value is not None}], sort_keys=True)
 
 
 def _word_marks(command: str) -> set[int]:

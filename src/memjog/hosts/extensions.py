@@ -1,4 +1,4 @@
-"""The wire format of memjog's own JavaScript extensions, for hosts that have no command hooks.
+"""The payloads of memjog's own JavaScript extensions, for hosts that have no command hooks.
 
 An extension passes the host's tool names and arguments on as they are, so that what they mean is
 decided here, as for every other host.
@@ -6,46 +6,43 @@ decided here, as for every other host.
 
 from __future__ import annotations
 
-from memjog.delivery.events import Event
+from memjog.delivery.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start, Stop
 from memjog.hosts import payloads
-from memjog.hosts.payloads import table, text
+from memjog.hosts.payloads import given_text, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
     from typing import Any
 
-    from memjog.delivery.events import Delivery, Kind
-    from memjog.hosts.payloads import Action
-
-_KINDS: tuple[Kind, ...] = ("start", "prompt", "before", "after", "compact", "stop")
+    from memjog.delivery.events import Delivery, Event
+    from memjog.memory.actions import Action
 
 
-def decode(host: str, payload: Mapping[str, Any], tools: Mapping[str, Action], own_tools: str) -> Event | None:
-    if not (kind := next((kind for kind in _KINDS if kind == payload.get("event")), None)):
-        return None
-    event = Event(
-        kind,
-        host=host,
-        session=text(payload, "session"),
-        subagent=text(payload, "subagent"),
-        folder=text(payload, "cwd"),
-        project=text(payload, "cwd"),
-        transcript=text(payload, "transcript"),
-        prompt=text(payload, "prompt"),
-        output=text(payload, "output"),
-        failed=payload.get("failed") is True,
-        batch=text(payload, "batch"),
-    )
-    if kind == "start":
-        event.begins = "unless-briefed" if payload.get("resumed") else "always"
-    tool, arguments = text(payload, "tool"), table(payload.get("input"))
-    if tool.startswith(own_tools):
-        payloads.describe_own_call(event, tool.removeprefix(own_tools), arguments)
-    else:
-        payloads.describe_call(event, tools.get(tool), arguments)
-    return event
+def origin(host: str, payload: Mapping[str, Any]) -> Origin:
+    folder, session, subagent = text(payload, "cwd"), text(payload, "session"), text(payload, "subagent")
+    return Origin(host, session, subagent, folder=folder, project=folder, transcript=text(payload, "transcript"))
 
 
-def reply(payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
+def decode(
+    origin: Origin, payload: Mapping[str, Any], action: Callable[[str, Mapping[str, Any]], Action]
+) -> Event | None:
+    match name := text(payload, "event"):
+        case "start":
+            return Start(origin, resumed=bool(payload.get("resumed")))
+        case "prompt":
+            return Prompt(origin, text(payload, "prompt"))
+        case "before" | "after":
+            origin, act = payloads.placed(origin, action(text(payload, "tool"), table(payload.get("input"))))
+            if name == "before":
+                return BeforeCall(origin, act, batch=text(payload, "batch"), can_ask=payload.get("canAsk") is True)
+            return AfterCall(origin, act, failed=payload.get("failed") is True, output=text(payload, "output"))
+        case "compact":
+            return Compact(origin)
+        case "stop":
+            return Stop(origin, given_text(payload, "answer"))
+    return None
+
+
+def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
     return delivery.to_json() if delivery.text or delivery.notice else None

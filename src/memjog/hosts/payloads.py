@@ -5,27 +5,38 @@ from __future__ import annotations
 import json
 import os
 
+from memjog.memory.actions import CallTool, ChangeFiles, FileChange, ReadFiles, Replacement, RunCommand
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
     from typing import Any, Literal
 
-    from memjog.delivery.events import Delivery, Event
+    from memjog.delivery.events import Event, Origin
+    from memjog.memory.actions import Action
 
-    Action = Literal["shell", "read", "write", "patch"]
-
-OWN_CALL = "memjog tool "
-"""How the `call` of one of memjog's own tools begins."""
+    ToolKind = Literal["shell", "read", "write", "edit", "remove", "patch"]
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
+_FOLDER_KEYS = ("workdir", "dir_path", "working_directory", "cwd")
+_CONTENT_KEYS = ("content", "contents", "file_text")
+_OLD_KEYS = ("old_string", "oldString", "oldText", "old_str")
+_NEW_KEYS = ("new_string", "newString", "newText", "new_str", "new_source", "insert_text")
 _PATCH_KEYS = ("command", "patchText", "patch", "input")
-_FREE_TEXT = ("description", "instruction", "explanation", "justification")
+_EVERYWHERE_KEYS = ("replace_all", "replaceAll", "allow_multiple", "change_all")
+_BACKGROUND_KEYS = ("run_in_background", "is_background", "background")
 _MOST_MENTIONS = 50
+_MOST_PARTS = 8
 
 
 def text(fields: Mapping[str, Any], *keys: str) -> str:
     """The first of these fields that holds any text."""
     return next((value for key in keys if isinstance(value := fields.get(key), str) and value), "")
+
+
+def given_text(fields: Mapping[str, Any], *keys: str) -> str | None:
+    """The first of these fields that is text, even empty text; None if none is."""
+    return next((value for key in keys if isinstance(value := fields.get(key), str)), None)
 
 
 def table(value: object) -> Mapping[str, Any]:
@@ -43,55 +54,69 @@ def role(agent_type: str, generic: Collection[str]) -> str:
     return "" if agent_type in generic else agent_type
 
 
-def describe_call(event: Event, action: Action | None, arguments: Mapping[str, Any]) -> None:
-    """Say in the event what a tool call does. Set its `failed` first, since a failed read has read nothing."""
-    paths = [path] if (path := text(arguments, *_PATH_KEYS)) else []
-    if action == "shell":
-        event.command = text(arguments, "command")
-        if folder := text(arguments, "workdir", "dir_path", "working_directory", "cwd"):
-            event.folder = os.path.normpath(os.path.join(event.folder, folder))
-    elif action == "read":
-        event.reads = [] if event.failed else paths
-    elif action == "write":
-        event.writes = paths
-    elif action == "patch":
+def action_of(kind: ToolKind | None, tool: str, arguments: Mapping[str, Any]) -> Action:
+    """What a call of a tool of this kind does. The hosts spell the same arguments in a few ways."""
+    path = text(arguments, *_PATH_KEYS)
+    if kind == "shell":
+        background = any(arguments.get(key) is True for key in _BACKGROUND_KEYS)
+        return RunCommand(text(arguments, "command"), text(arguments, *_FOLDER_KEYS), background)
+    if kind == "read":
+        return ReadFiles((path,) if path else ())
+    if kind == "patch":
         from memjog.shell.patches import patched_files
 
-        event.writes = patched_files(text(arguments, *_PATCH_KEYS))
-    if event.command:
-        event.call = f"{event.folder}\n{event.command}"
-    elif event.writes:
-        event.call = json.dumps({k: v for k, v in arguments.items() if k not in _FREE_TEXT}, sort_keys=True)
+        return ChangeFiles(tuple(FileChange(path, "edit") for path in patched_files(text(arguments, *_PATCH_KEYS))))
+    if kind:
+        return ChangeFiles((_change(kind, path, arguments),) if path else ())
+    return CallTool(tool, arguments)
 
 
-def describe_own_call(event: Event, tool: str, arguments: Mapping[str, Any]) -> None:
-    """Likewise for one of memjog's MCP tools, named without the host's prefix."""
-    event.call = own_call(tool, arguments)
-    if tool in ("read_memory", "ReadMemory") and not event.failed:  # the second under `mcp --tools fulcrum`
-        event.memory = text(arguments, "name")
+def joined_action(kind: ToolKind | None, tool: str, separator: str, arguments: Mapping[str, Any]) -> Action:
+    """For a host that joins an MCP tool's name to its server's with a sign which either may hold as well."""
+    parts = tool.split(separator)[:_MOST_PARTS]
+    if kind or len(parts) == 1:
+        return action_of(kind, tool, arguments)
+    servers = [separator.join(parts[:count]) for count in range(1, len(parts))]
+    first, *others = (f"{server}/{tool[len(server + separator) :]}" for server in servers)
+    return CallTool(first, arguments, (*others, tool))
 
 
-def own_call(tool: str, arguments: Mapping[str, Any]) -> str:
-    """Text that is the same whether the hook or the MCP server sees the call."""
-    return OWN_CALL + json.dumps([tool, {k: v for k, v in arguments.items() if v is not None}], sort_keys=True)
+def _change(kind: ToolKind, path: str, arguments: Mapping[str, Any]) -> FileChange:
+    if kind == "remove":
+        return FileChange(path, "remove")
+    if (content := given_text(arguments, *_CONTENT_KEYS)) is not None:
+        return FileChange(path, "put", content)
+    edits = arguments.get("edits")
+    replacements = tuple(
+        Replacement(text(edit, *_OLD_KEYS), new, any(edit.get(key) is True for key in _EVERYWHERE_KEYS))
+        for edit in (map(table, edits) if isinstance(edits, list) else [arguments])
+        if (new := given_text(edit, *_NEW_KEYS)) is not None
+    )
+    return FileChange(path, "edit" if replacements or kind == "edit" else "put", replacements=replacements or None)
 
 
-def mentioned_files(prompt: str, folder: str) -> list[str]:
-    """The files that a prompt names as `@path`, which the host loads without a tool call."""
-    paths = []
-    for mention in f" {prompt}".replace("\n", " ").split(" @")[1 : _MOST_MENTIONS + 1]:
-        word = mention[1:].partition('"')[0] if mention.startswith('"') else mention.partition(" ")[0]
-        path = word.partition("#")[0].rstrip(".,;:!?)")
-        if path and os.path.isfile(os.path.join(folder, os.path.expanduser(path.replace("\0", "")))):
-            paths.append(path)
-    return paths
+def mcp_name(tool: str, prefix: str, separator: str) -> str:
+    """`SERVER/TOOL` for a name that the host made of those two; any other name as it is."""
+    server, found, rest = tool.removeprefix(prefix).partition(separator)
+    return f"{server}/{rest}" if found and tool.startswith(prefix) else tool
 
 
-def claude_style_reply(payload: Mapping[str, Any], delivery: Delivery) -> dict[str, Any]:
-    """Codex discards a reply that has any other key. None ever says `allow`, which would skip a permission prompt."""
-    reply: dict[str, Any] = {"systemMessage": delivery.notice} if delivery.notice else {}
-    if delivery.text:
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": delivery.text}
-        output = denial if delivery.hold else {"additionalContext": delivery.text}
-        reply["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **output}
-    return reply
+def placed(origin: Origin, action: Action) -> tuple[Origin, Action]:
+    """A command that names a folder of its own takes place there."""
+    if not isinstance(action, RunCommand) or not action.folder:
+        return origin, action
+    return origin.but(folder=os.path.normpath(os.path.join(origin.folder, action.folder))), action.but(folder="")
+
+
+def mentions(prompt: str) -> tuple[str, ...]:
+    """The words that a text gives as `@path`. A host loads those that are files, without a tool call."""
+    words = [
+        mention[1:].partition('"')[0] if mention.startswith('"') else mention.partition(" ")[0]
+        for mention in f" {prompt}".replace("\n", " ").split(" @")[1 : _MOST_MENTIONS + 1]
+    ]
+    return tuple(path for word in words if (path := word.partition("#")[0].rstrip(".,;:!?)")))
+
+
+def as_decoded(event: Event, payload: Mapping[str, Any], home: str) -> Event:
+    """The `complete` of a host whose payloads say all."""
+    return event

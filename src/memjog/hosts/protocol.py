@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from memjog.delivery.events import Delivery, Event
 from memjog.hosts.facts import Facts
 from memjog.hosts.recipes import Launch, Recipe
+from memjog.memory.actions import Action
 
 
 class Host(Protocol):
@@ -20,7 +21,13 @@ class Host(Protocol):
     def decode(self, payload: Mapping[str, Any]) -> Event | None:
         """In `hook.py`: the event that a hook payload stands for; None if it is none of memjog's business."""
 
-    def reply(self, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
+    def complete(self, event: Event, payload: Mapping[str, Any], home: str) -> Event:
+        """In `hook.py`: the event with what only a transcript or earlier events tell. `decode` opens no file."""
+
+    def action(self, tool: str, arguments: Mapping[str, Any]) -> Action:
+        """In `hook.py`: what a call of one of its tools does."""
+
+    def reply(self, event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
         """In `hook.py`: what the hook prints."""
 
     def loads(self, path: str, folder: str) -> bool:

@@ -51,10 +51,14 @@ class ChangeFiles(Frozen):
 
 
 class CallTool(Frozen):
-    """Any other tool. An MCP tool is named `SERVER/TOOL`, on every host."""
+    """Any other tool. An MCP tool is named `SERVER/TOOL`, on every host.
+
+    Where the host leaves it open how its name is split, `aliases` are the other readings.
+    """
 
     name: str
     arguments: Mapping[str, Any]
+    aliases: tuple[str, ...] = ()
 
 
 Action = RunCommand | ReadFiles | ChangeFiles | CallTool

@@ -12,7 +12,6 @@ from typing import Any
 
 from memjog.approvals import proposals
 from memjog.citations.cache import citations_folder
-from memjog.delivery.receipts import runs_folder
 from memjog.errors import MemjogError
 from memjog.index.database import index_path
 from memjog.memory.listing import LISTING, Listing
@@ -22,6 +21,7 @@ from memjog.store.edits import Edit, Listings
 from memjog.store.history import History, Version
 from memjog.store.locks import locked
 from memjog.store.reading import is_listing
+from memjog.store.runs import runs_folder
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
 from memjog.upkeep.traces import Traces
@@ -111,6 +111,8 @@ def _from_receipts(home: str, traces: Traces) -> None:
 def _from_run(db: sqlite3.Connection, traces: Traces) -> None:
     db.create_function("names_it", 1, traces.is_named_in, deterministic=True)
     db.execute("DELETE FROM receipts WHERE names_it(name) OR names_it(reason)")
+    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'actions'").fetchone():
+        db.execute("DELETE FROM actions WHERE receipt NOT IN (SELECT rowid FROM receipts) OR names_it(excerpt)")
     db.execute("DELETE FROM state WHERE key != 'about' AND names_it(value)")
     if db.total_changes:  # the words of the prompt that jogged it may be its own
         db.execute("DELETE FROM state WHERE key = 'jogs'")

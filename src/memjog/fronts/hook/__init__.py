@@ -11,7 +11,9 @@ import os
 import sys
 
 from memjog import hosts
-from memjog.delivery.dispatch import deliver, note_turn
+from memjog.delivery.dispatch import deliver, take_note
+from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
+from memjog.delivery.occasions import call_of
 from memjog.errors import MemjogError
 from memjog.formats.links import with_links
 from memjog.hosts import callers
@@ -23,7 +25,9 @@ from memjog.store.workspace import Caller, Workspace, as_label, is_read_only_pro
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.delivery.events import Delivery, Event
+    from collections.abc import Callable
+
+    from memjog.delivery.events import Event
 
 
 def main() -> None:
@@ -47,50 +51,57 @@ def respond(name: str, data: bytes) -> str:
     payload = json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff"))
     if not isinstance(payload, dict) or not (event := host.decode(payload)):
         return ""
-    event.loads = lambda path: host.loads(path, event.project or event.folder)
-    delivery = _command_result(event) or answer(event)
+    home = files.memjog_home()
+    event = host.complete(event, payload, home)
+    started_in = event.origin.project or event.origin.folder
+
+    def respond_to(event: Event) -> Delivery:
+        return answer(home, event, lambda path: host.loads(path, started_in))
+
+    if isinstance(event, Prompt) and event.text.startswith(("/memjog", "$memjog")):
+        from memjog.fronts.hook import slash
+
+        delivery = slash.answer(event, respond_to) or respond_to(event)
+    else:
+        delivery = respond_to(event)
     if not delivery.hold:
-        callers.note(files.memjog_home(), event)
-    reply = host.reply(payload, delivery)
+        callers.note(home, event)
+    reply = host.reply(event, payload, delivery)
     return json.dumps(reply) + "\n" if reply else ""
 
 
-def _command_result(event: Event) -> Delivery | None:
-    if not event.prompt.startswith(("/memjog", "$memjog")):
-        return None
-    from memjog.fronts.hook import slash
-
-    return slash.answer(event, answer)
-
-
-def answer(event: Event) -> Delivery:
-    home, complaint = files.memjog_home(), ""
-    if event.kind == "turn" and not event.begins:
-        return note_turn(home, event)
+def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
+    if isinstance(event, ModelCalled | Compact):
+        take_note(home, event)
+    if isinstance(event, ModelCalled):
+        return Delivery()
+    complaint = ""
     try:
         settings = load_settings(home)
     except MemjogError as error:
         settings, complaint = Settings(), f"memjog is running on its default settings. {error}"
-    event.folder = event.folder or event.project or os.getcwd()
-    event.agent = as_label(event.agent or os.environ.get("MEMJOG_AGENT", ""))
+    origin = event.origin
+    agent = as_label(origin.agent or os.environ.get("MEMJOG_AGENT", ""))
+    event = event.but(origin=origin.but(folder=origin.folder or origin.project or os.getcwd(), agent=agent))
     workspace = Workspace(
         home,
         _place_of_work(event, home),
         profile=as_label(os.environ.get("MEMJOG_PROFILE", "")),
-        agent=event.agent,
-        session=event.session,
-        caller=Caller("agent", event.host, read_only=is_read_only_process()),
+        agent=agent,
+        session=origin.session,
+        caller=Caller("agent", origin.host, read_only=is_read_only_process()),
         settings=settings,
     )
-    if settings.extract_model and event.kind in ("prompt", "stop", "compact"):
+    if settings.extract_model and isinstance(event, Prompt | Stop | Compact):
         from memjog.extraction import queue
 
         queue.notice(workspace, event)
-    if workspace.project and event.begins:
+    opens = isinstance(event, Start) or (isinstance(event, Prompt | AfterCall) and event.opens)
+    if workspace.project and opens:
         workspace.project.settle()
     scopes = with_links(workspace, workspace.scopes)
-    delivery = with_catalog(workspace, scopes, lambda catalog: deliver(catalog, event), hurried=True)
-    if complaint and event.begins and delivery.text:
+    delivery = with_catalog(workspace, scopes, lambda catalog: deliver(catalog, event, loads), hurried=True)
+    if complaint and opens and delivery.text:
         delivery.notice = f"{complaint} {delivery.notice}".strip()
     return delivery
 
@@ -99,9 +110,10 @@ def _place_of_work(event: Event, home: str) -> str:
     """A shell that steps out to /tmp is still at work on the project that it was started in, and an agent
     that was started above its repositories is at work on the one whose file it touches.
     """
-    paths = [*event.writes, *event.reads] if event.kind in ("before", "after") else []
-    touched = [os.path.dirname(os.path.join(event.folder, path.replace("\0", ""))) for path in paths[:1]]
-    others = [folder for folder in (event.project, *touched) if folder and folder != event.folder]
-    if not others or find_root(event.folder, home):
-        return event.folder
-    return next((folder for folder in others if find_root(folder, home)), event.project or event.folder)
+    origin, call = event.origin, call_of(event, ()) if isinstance(event, BeforeCall | AfterCall) else None
+    paths = [*call.named_writes, *call.named_reads] if call else []
+    touched = [os.path.dirname(os.path.join(origin.folder, path.replace("\0", ""))) for path in paths[:1]]
+    others = [folder for folder in (origin.project, *touched) if folder and folder != origin.folder]
+    if not others or find_root(origin.folder, home):
+        return origin.folder
+    return next((folder for folder in others if find_root(folder, home)), origin.project or origin.folder)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from memjog.api import Memjog
 from memjog.api.categories import category_named
 from memjog.delivery import frame
-from memjog.delivery.events import Delivery, Event
+from memjog.delivery.events import Delivery, Event, Prompt, Start
 from memjog.errors import InvalidError, MemjogError
 from memjog.hosts.commands import RESULT, typed_words
 from memjog.memory.text import counted, shorten
@@ -20,21 +20,21 @@ _USAGE = "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes
 _ROOM_FOR_THE_FRAME = 400
 
 
-def answer(event: Event, deliver: Callable[[Event], Delivery]) -> Delivery | None:
+def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | None:
     """The result for the model to pass on; None if the prompt is not the command."""
-    if (words := typed_words(event.prompt)) is None:
+    if (words := typed_words(event.text)) is None:
         return None
     verb, rest = _first_word(words)
     if verb == "reload":
         return _reload(event, deliver)
     try:
-        memjog = Memjog(project=event.folder or event.project or None, session=event.session)
+        memjog = Memjog(project=event.origin.folder or event.origin.project or None, session=event.origin.session)
         if verb not in _VERBS:
             raise InvalidError(f"There is no `{shorten(verb, 40)}`. {_USAGE}")
         summary, *lines = _VERBS[verb](memjog, rest)
     except (MemjogError, OSError) as error:
         summary, lines = f"It failed. {error}", []
-    return _delivery(summary, lines, event.room)
+    return _delivery(summary, lines, event.origin.room)
 
 
 def _show(memjog: Memjog, scope: str) -> list[str]:
@@ -61,12 +61,10 @@ def _clear(memjog: Memjog, words: str) -> list[str]:
     return [f"Nothing has changed yet. To forget {what}, type: /memjog clear {category} --yes", *names]
 
 
-def _reload(event: Event, deliver: Callable[[Event], Delivery]) -> Delivery:
+def _reload(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery:
     """A briefing follows every edit to the files. The CLI's `reload` may fetch a model, which no hook can wait for."""
-    done = _delivery("Memory was read again from its files, and the briefing follows.", [], event.room)
-    event.begins, event.prompt = "always", ""
-    event.room -= frame.size(done.text)
-    briefing = deliver(event)
+    done = _delivery("Memory was read again from its files, and the briefing follows.", [], event.origin.room)
+    briefing = deliver(Start(event.origin.but(room=event.origin.room - frame.size(done.text))))
     return Delivery(f"{done.text}\n{briefing.text}", notice=briefing.notice or done.notice)
 
 

@@ -203,7 +203,7 @@ class RemoteMemjog:
     ) -> Delivery:
         body = {"event": event, "text": text, "output": output, "subagent": subagent}
         reply = self._call("POST", "/events", target, body)
-        return Delivery(reply["text"], hold=reply["hold"], notice=reply["notice"])
+        return Delivery(reply["text"], hold=reply["hold"], notice=reply["notice"], ask=reply.get("ask", False))
 
     def scopes(self, **target: Unpack[Target]) -> builtins.list[ScopeSummary]:
         return [ScopeSummary.from_json(item) for item in self._call("GET", "/scopes", target)]

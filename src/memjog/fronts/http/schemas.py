@@ -122,11 +122,15 @@ class Failure(BaseModel):
 
 
 class Delivery(BaseModel):
-    """`text` is for the model, and `notice` for the person. With `hold`, the call must not run."""
+    """`text` is for the model, and `notice` for the person. With `hold`, the call must not run.
+
+    With `ask` as well, the person may let it run.
+    """
 
     text: str
     hold: bool
     notice: str
+    ask: bool
 
 
 class Surface(BaseModel):

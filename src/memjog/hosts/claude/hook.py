@@ -4,89 +4,60 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import Event
-from memjog.hosts import payloads
-from memjog.hosts.payloads import table, text
+from memjog.delivery.events import BeforeCall, Delivery, ModelCalled, Prompt, Stop
+from memjog.hosts import claude_dialect, payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Kind
-    from memjog.hosts.payloads import Action
+    from memjog.delivery.events import Event
+    from memjog.hosts.payloads import ToolKind
+    from memjog.memory.actions import Action
 
-KINDS: dict[str, Kind] = {
-    "SessionStart": "start",
-    "SubagentStart": "start",
-    "UserPromptSubmit": "prompt",
-    "PreToolUse": "before",
-    "PostToolUse": "after",
-    "PostToolUseFailure": "after",
-    "PostToolBatch": "turn",
-    "PreCompact": "compact",
-    "Stop": "stop",
-}
-TOOLS: dict[str, Action] = {
+_TOOLS: dict[str, ToolKind] = {
     "Bash": "shell",
     "PowerShell": "shell",
     "Read": "read",
-    "Edit": "write",
-    "MultiEdit": "write",
-    "NotebookEdit": "write",
+    "Edit": "edit",
+    "MultiEdit": "edit",
+    "NotebookEdit": "edit",
     "Write": "write",
 }
-OWN_TOOLS = "mcp__memjog__"
 _GENERIC = (
     *("general-purpose", "claude", "fork", "Explore", "Plan", "Bash"),
     *("claude-code-guide", "statusline-setup", "workflow-subagent"),
 )
 
-reply = payloads.claude_style_reply
+complete = payloads.as_decoded
+
+
+def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp__", "__"), arguments)
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
-    if _is_from_another_host(payload) or not (event := decode_common("claude", payload, _GENERIC)):
+    if _is_from_another_host(payload):
         return None
-    event.project = os.environ.get("CLAUDE_PROJECT_DIR", "")
-    event.turns = bool(os.environ.get("CLAUDECODE"))  # the real program, rather than a replay of some payloads
-    if event.prompt.startswith("<task-notification>"):  # a background task reporting, not the person
-        event.kind, event.prompt = "turn", ""
-    elif event.kind == "prompt":
-        event.reads = payloads.mentioned_files(event.prompt, event.folder)
-    elif event.kind in ("before", "after"):
-        event.failed = payload["hook_event_name"] == "PostToolUseFailure"
-        event.output = "" if payload.get("is_interrupt") else text(payload, "error")
-        describe_call(event, payload, TOOLS)
+    origin = claude_dialect.origin("claude", payload, _GENERIC).but(project=os.environ.get("CLAUDE_PROJECT_DIR", ""))
+    event = claude_dialect.decode(origin, payload, action)
+    if isinstance(event, Prompt):
+        if event.text.startswith("<task-notification>"):  # a background task reporting, not the person
+            return ModelCalled(origin)
+        return event.but(mentions=payloads.mentions(event.text))
+    if isinstance(event, BeforeCall):
+        # Only the real program reports each batch; a replay of some payloads does not.
+        reports, attended = bool(os.environ.get("CLAUDECODE")), os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+        return event.but(reports=reports, can_ask=attended)
     return event
 
 
-def decode_common(host: str, payload: Mapping[str, Any], generic: tuple[str, ...]) -> Event | None:
-    """The part of this wire format that Codex shares."""
-    if not (kind := KINDS.get(text(payload, "hook_event_name"))):
-        return None
-    event = Event(
-        kind,
-        host=host,
-        session=text(payload, "session_id"),
-        subagent=text(payload, "agent_id"),
-        agent=payloads.role(text(payload, "agent_type"), generic),
-        folder=text(payload, "cwd"),
-        transcript=text(payload, "transcript_path"),
-        prompt=text(payload, "prompt") if kind == "prompt" else "",
-        call_id=text(payload, "tool_use_id"),
-    )
-    if kind == "start":  # a resumed run is given its earlier briefing again by the host
-        event.begins = "unless-briefed" if payload.get("source") == "resume" else "always"
-    return None if event.subagent and kind in ("prompt", "compact", "stop") else event
-
-
-def describe_call(event: Event, payload: Mapping[str, Any], tools: Mapping[str, Action]) -> None:
-    tool, arguments = text(payload, "tool_name"), table(payload.get("tool_input"))
-    if tool.startswith(OWN_TOOLS):
-        payloads.describe_own_call(event, tool.removeprefix(OWN_TOOLS), arguments)
-    else:
-        payloads.describe_call(event, tools.get(tool), arguments)
+def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any]:
+    """At a stop, added context sends the agent back just as `block` does, and the person sees no error banner."""
+    if isinstance(event, Stop):
+        delivery = Delivery(delivery.text, notice=delivery.notice)
+    return claude_dialect.reply(payload, delivery)
 
 
 def _is_from_another_host(payload: Mapping[str, Any]) -> bool:
@@ -111,7 +82,7 @@ def _imports(file: str, path: str) -> bool:
     parent = os.path.dirname(file)
     try:
         with open(file, encoding="utf-8-sig", errors="replace") as opened:
-            imported = payloads.mentioned_files(opened.read(200_000), parent)
+            imported = payloads.mentions(opened.read(200_000))
     except OSError:
         return False
     return any(os.path.normpath(os.path.join(parent, os.path.expanduser(name))) == path for name in imported)

@@ -4,43 +4,49 @@ from __future__ import annotations
 
 import os
 
-from memjog.hosts import payloads
-from memjog.hosts.claude import hook as claude
-from memjog.hosts.payloads import table, text
+from memjog.delivery.events import AfterCall, BeforeCall
+from memjog.hosts import claude_dialect, payloads
+from memjog.hosts.payloads import table
+from memjog.memory.actions import ChangeFiles, RunCommand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Event
-    from memjog.hosts.payloads import Action
+    from memjog.delivery.events import Delivery, Event
+    from memjog.hosts.payloads import ToolKind
+    from memjog.memory.actions import Action
 
-_TOOLS: dict[str, Action] = {"Bash": "shell", "apply_patch": "patch", "view_image": "read"}
+_TOOLS: dict[str, ToolKind] = {"Bash": "shell", "apply_patch": "patch", "view_image": "read"}
 _GENERIC = ("default", "explorer", "worker")
 _TAIL_BYTES = 128_000
-_SIGNS_OF_FAILURE = ("error", "fail", "fatal", "traceback", "exception", "denied", "refused", "not found", "no such")
 
-reply = payloads.claude_style_reply
+
+def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp__", "__"), arguments)
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
-    event = claude.decode_common("codex", payload, _GENERIC)
-    if event and event.kind in ("before", "after"):
-        claude.describe_call(event, payload, _TOOLS)
-        if event.kind == "before" and (event.command or event.writes):
-            event.batch = _batch(event)
-        elif event.command:
-            event.output = text(payload, "tool_response")
-            code = _exit_code(event)
-            event.may_have_failed = code is None
-            event.failed = _looks_failed(event.output) if code is None else bool(code)
+    return claude_dialect.decode(claude_dialect.origin("codex", payload, _GENERIC), payload, action)
+
+
+def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
+    if isinstance(event, BeforeCall) and isinstance(event.action, RunCommand | ChangeFiles):
+        return event.but(batch=_batch(event))
+    if isinstance(event, AfterCall) and isinstance(event.action, RunCommand):
+        code = _exit_code(event)
+        return event.but(failed=None if code is None else bool(code))
     return event
 
 
-def _batch(event: Event) -> str:
+def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any]:
+    return claude_dialect.reply(payload, delivery)
+
+
+def _batch(event: BeforeCall) -> str:
     """Where the transcript last counted tokens before this call, which it does once a batch has all its results."""
-    start, tail = _tail(event.transcript, _TAIL_BYTES + 2 * len(event.call))
+    start, tail = _tail(event.origin.transcript, _TAIL_BYTES + 2 * len(repr(event.action)))
     call = tail.find(f'"{event.call_id}"'.encode(errors="replace")) if event.call_id else -1
     if call < 0:  # a call from within a script, in code mode
         return ""
@@ -48,9 +54,9 @@ def _batch(event: Event) -> str:
     return str(start + count) if count >= 0 or not start else ""
 
 
-def _exit_code(event: Event) -> int | None:
+def _exit_code(event: AfterCall) -> int | None:
     """None if the transcript does not have it, as in an ephemeral run."""
-    _, tail = _tail(event.transcript, _TAIL_BYTES + 4 * len(event.output))
+    _, tail = _tail(event.origin.transcript, _TAIL_BYTES + 4 * len(event.output))
     call_id = event.call_id.encode(errors="replace")
     for line in reversed(tail.split(b"\n")):
         if b'"CommandExecution"' in line and call_id in line:
@@ -58,11 +64,6 @@ def _exit_code(event: Event) -> int | None:
             if item.get("id") == event.call_id and isinstance(item.get("exit_code"), int):
                 return int(item["exit_code"])
     return None
-
-
-def _looks_failed(output: str) -> bool:
-    ending = output[-2_000:].lower()
-    return any(sign in ending for sign in _SIGNS_OF_FAILURE)
 
 
 def _tail(path: str, size: int) -> tuple[int, bytes]:

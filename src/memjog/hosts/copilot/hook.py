@@ -4,82 +4,67 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import Event
-from memjog.delivery.receipts import note_compaction
+from memjog.delivery.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start
 from memjog.hosts import payloads
 from memjog.hosts.payloads import table, text
-from memjog.store.files import memjog_home
+from memjog.memory.actions import RunCommand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Delivery, Kind
-    from memjog.hosts.payloads import Action
+    from memjog.delivery.events import Delivery, Event
+    from memjog.hosts.payloads import ToolKind
+    from memjog.memory.actions import Action
 
-EVENTS = (
-    "sessionStart",
-    "subagentStart",
-    "userPromptTransformed",
-    "preToolUse",
-    "postToolUse",
-    "postToolUseFailure",
-    "preCompact",
-)
-_KIND_BY_FIELD: dict[str, Kind] = {
-    "toolResult": "after",
-    "error": "after",
-    "toolName": "before",
-    "transformedPrompt": "prompt",
-    "trigger": "compact",
-    "source": "start",
-    "agentName": "start",
-}
-_TOOLS: dict[str, Action] = {
+_TOOLS: dict[str, ToolKind] = {
     "bash": "shell",
     "powershell": "shell",
     "view": "read",
     "create": "write",
-    "edit": "write",
+    "edit": "edit",
     "apply_patch": "patch",
 }
-_OWN_TOOLS = "memjog-"
 _GENERIC = ("general-purpose", "explore", "task", "code-review", "research")
+
+complete = payloads.as_decoded
+
+
+def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    return payloads.joined_action(_TOOLS.get(tool), tool, "-", arguments)
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
-    kind = next((kind for field, kind in _KIND_BY_FIELD.items() if field in payload), None)
-    if not kind or "hook_event_name" in payload:
+    origin = Origin("copilot", text(payload, "sessionId"), folder=text(payload, "cwd"))
+    if "hook_event_name" in payload:
         return None
-    event = Event(
-        kind,
-        host="copilot",
-        session=text(payload, "sessionId"),
-        folder=text(payload, "cwd"),
-        prompt=text(payload, "prompt"),
-        output=text(payload, "error") or text(table(payload.get("toolResult")), "textResultForLlm"),
-        failed="error" in payload,
-    )
-    tool = text(payload, "toolName")
-    arguments = table(payload.get("toolArgs")) or {"patch": text(payload, "toolArgs")}
-    if tool.startswith(_OWN_TOOLS):
-        payloads.describe_own_call(event, tool.removeprefix(_OWN_TOOLS), table(payload.get("toolArgs")))
-    else:
-        payloads.describe_call(event, _TOOLS.get(tool), arguments)
-    _, told, code = event.output[-60:].rpartition("with exit code ")
-    event.failed |= bool(event.command and told and not code.startswith("0"))
-    if kind == "start":
-        event.begins = "unless-briefed" if payload.get("source") == "resume" else "always"
-        if "source" not in payload:  # only its start names a subagent: its calls pass for its parent's
-            event.subagent = text(payload, "agentName")
-            event.agent = payloads.role(event.subagent, _GENERIC)
-    elif kind == "compact":
-        note_compaction(memjog_home(), event.session)
-    return event
+    if "toolName" in payload:
+        return _call(origin, payload)
+    if "transformedPrompt" in payload:
+        return Prompt(origin, text(payload, "prompt"))
+    if "trigger" in payload:
+        return Compact(origin, restarts=False)
+    if "source" in payload:
+        return Start(origin, resumed=payload["source"] == "resume")
+    if name := text(payload, "agentName"):  # only its start names a subagent: its calls pass for its parent's
+        return Start(origin.but(subagent=name, agent=payloads.role(name, _GENERIC)))
+    return None
 
 
-def reply(payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
+def _call(origin: Origin, payload: Mapping[str, Any]) -> Event:
+    patch = text(payload, "toolArgs") if payload["toolName"] == "apply_patch" else ""
+    arguments = table(payload.get("toolArgs")) or ({"patch": patch} if patch else {})
+    origin, act = payloads.placed(origin, action(text(payload, "toolName"), arguments))
+    if "toolResult" not in payload and "error" not in payload:
+        return BeforeCall(origin, act)
+    output = text(payload, "error") or text(table(payload.get("toolResult")), "textResultForLlm")
+    _, told, code = output[-60:].rpartition("with exit code ")
+    failed = "error" in payload or (isinstance(act, RunCommand) and bool(told) and not code.startswith("0"))
+    return AfterCall(origin, act, failed=failed, output=output)
+
+
+def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
     if not delivery.text:
         return None
     if delivery.hold:

@@ -1,6 +1,6 @@
 """Cursor, by its documentation alone.
 
-Nothing is documented to add text to a prompt, so a prompt is only a `turn`: a memory recorded as
+Nothing is documented to add text to a prompt, so a prompt is only a `ModelCalled`: a memory recorded as
 given there would never be read. For the same reason a briefing lost to compaction comes with the
 next tool result.
 """
@@ -9,60 +9,58 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import Event
-from memjog.delivery.receipts import note_compaction
+from memjog.delivery.events import AfterCall, BeforeCall, Compact, ModelCalled, Origin, Start
 from memjog.hosts import payloads
 from memjog.hosts.payloads import table, text
-from memjog.store.files import memjog_home
+from memjog.memory.actions import RunCommand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Delivery, Kind
-    from memjog.hosts.payloads import Action
+    from memjog.delivery.events import Delivery, Event
+    from memjog.hosts.payloads import ToolKind
+    from memjog.memory.actions import Action
 
-KINDS: dict[str, Kind] = {
-    "sessionStart": "start",
-    "beforeSubmitPrompt": "turn",
-    "preToolUse": "before",
-    "postToolUse": "after",
-    "preCompact": "compact",
-}
-_TOOLS: dict[str, Action] = {"Shell": "shell", "Read": "read", "Write": "write", "Edit": "write", "Delete": "write"}
+_TOOLS: dict[str, ToolKind] = {"Shell": "shell", "Read": "read", "Write": "write", "Edit": "edit", "Delete": "remove"}
 _OWN_TOOLS = ("save_memory", "read_memory", "search_memory", "list_memories", "delete_memory")
+
+complete = payloads.as_decoded
+
+
+def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    """Cursor does not say which server an MCP tool is of."""
+    name = tool.removeprefix("MCP:")
+    server = "memjog/" if name in _OWN_TOOLS else "/" if name != tool else ""
+    return payloads.action_of(_TOOLS.get(tool), server + name, arguments)
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
-    name = text(payload, "hook_event_name")
-    if name == "beforeShellExecution":
-        name, payload = "preToolUse", {**payload, "tool_name": "Shell", "tool_input": dict(payload)}
-    if not (kind := KINDS.get(name)):
-        return None
     roots = payload.get("workspace_roots")
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-    event = Event(
-        kind,
-        host="cursor",
-        session=text(payload, "conversation_id", "session_id"),
-        folder=text(payload, "cwd") or root,
-        project=root,
-        begins="always" if kind == "start" else "",
-    )
-    tool, arguments = text(payload, "tool_name"), table(payload.get("tool_input"))
-    if tool == "Shell" and (result := table(payload.get("tool_output"))).get("exitCode"):
-        event.failed, event.output = True, "\n".join(text(result, key) for key in ("output", "stdout", "stderr"))
-    if (own := tool.removeprefix("MCP:")) in _OWN_TOOLS:
-        payloads.describe_own_call(event, own, arguments)
-    else:
-        payloads.describe_call(event, _TOOLS.get(tool), arguments)
-    if kind == "compact":
-        note_compaction(memjog_home(), event.session)
-    return event
+    session = text(payload, "conversation_id", "session_id")
+    origin = Origin("cursor", session, folder=text(payload, "cwd") or root, project=root)
+    match name := text(payload, "hook_event_name"):
+        case "sessionStart":
+            return Start(origin)
+        case "beforeSubmitPrompt":
+            return ModelCalled(origin, prompted=True)
+        case "beforeShellExecution":
+            return BeforeCall(*payloads.placed(origin, action("Shell", payload)))
+        case "preToolUse" | "postToolUse":
+            origin, act = payloads.placed(origin, action(text(payload, "tool_name"), table(payload.get("tool_input"))))
+            if name == "preToolUse":
+                return BeforeCall(origin, act)
+            result = table(payload.get("tool_output")) if isinstance(act, RunCommand) else {}
+            output = "\n".join(filter(None, (text(result, key) for key in ("output", "stdout", "stderr"))))
+            return AfterCall(origin, act, failed=bool(result.get("exitCode")), output=output)
+        case "preCompact":
+            return Compact(origin, restarts=False)
+    return None
 
 
-def reply(payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
+def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
     if delivery.hold:
         return {"permission": "deny", "agent_message": delivery.text, "user_message": delivery.text}
     return {"additional_context": delivery.text} if delivery.text else None

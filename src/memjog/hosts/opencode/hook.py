@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from memjog.hosts import extensions, payloads
+from memjog.hosts.payloads import text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,29 +13,32 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memjog.delivery.events import Event
-    from memjog.hosts.payloads import Action
+    from memjog.hosts.payloads import ToolKind
+    from memjog.memory.actions import Action
 
-TOOLS: dict[str, Action] = {
+_TOOLS: dict[str, ToolKind] = {
     "bash": "shell",
     "read": "read",
-    "edit": "write",
-    "multiedit": "write",
+    "edit": "edit",
+    "multiedit": "edit",
     "write": "write",
     "apply_patch": "patch",
     "patch": "patch",
 }
-OWN_TOOLS = "memjog_"
 _GENERIC = ("general", "explore", "scout", "build", "plan")
 
-reply = extensions.reply
+complete, reply = payloads.as_decoded, extensions.reply
+
+
+def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    return payloads.joined_action(_TOOLS.get(tool), tool, "_", arguments)
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
-    if event := extensions.decode("opencode", payload, TOOLS, OWN_TOOLS):
-        data = os.environ.get("XDG_DATA_HOME") or os.path.join(os.path.expanduser("~"), ".local", "share")
-        event.transcript = os.path.join(data, "opencode", "opencode.db")
-        event.agent = payloads.role(payloads.text(payload, "agent"), _GENERIC)
-    return event
+    data = os.environ.get("XDG_DATA_HOME") or os.path.join(os.path.expanduser("~"), ".local", "share")
+    transcript, agent = os.path.join(data, "opencode", "opencode.db"), payloads.role(text(payload, "agent"), _GENERIC)
+    origin = extensions.origin("opencode", payload).but(transcript=transcript, agent=agent)
+    return extensions.decode(origin, payload, action)
 
 
 def loads(path: str, folder: str) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from memjog.hosts import extensions
+from memjog.hosts import extensions, payloads
+from memjog.hosts.payloads import text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,19 +11,22 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memjog.delivery.events import Event
-    from memjog.hosts.payloads import Action
+    from memjog.hosts.payloads import ToolKind
+    from memjog.memory.actions import Action
 
-TOOLS: dict[str, Action] = {"bash": "shell", "powershell": "shell", "read": "read", "edit": "write", "write": "write"}
-OWN_TOOLS = "mcp__memjog__"
+_TOOLS: dict[str, ToolKind] = {"bash": "shell", "powershell": "shell", "read": "read", "edit": "edit", "write": "write"}
 
-reply = extensions.reply
+complete, reply = payloads.as_decoded, extensions.reply
+
+
+def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    if tool in _TOOLS and (path := text(arguments, "path")):  # its tools take `@path` for `path`
+        arguments = {**arguments, "path": path.removeprefix("@")}
+    return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp__", "__"), arguments)
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
-    if event := extensions.decode("pi", payload, TOOLS, OWN_TOOLS):  # its tools take `@path` for `path`
-        event.reads = [path.removeprefix("@") for path in event.reads]
-        event.writes = [path.removeprefix("@") for path in event.writes]
-    return event
+    return extensions.decode(extensions.origin("pi", payload), payload, action)
 
 
 def loads(path: str, folder: str) -> bool:

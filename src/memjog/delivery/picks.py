@@ -1,4 +1,4 @@
-"""A memory put forward for delivery."""
+"""A memory that has been picked for delivery, and what called for it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from memjog.index.cards import Card
 
 
-class Offer:
+class Pick:
     """`on` is a surface's event, or `jog`, `briefing` or `update`. `evidence` says what called for it."""
 
     def __init__(self, card: Card, rung: int, on: str, evidence: str = "", *, block: bool = False) -> None:

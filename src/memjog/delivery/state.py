@@ -1,0 +1,156 @@
+"""What memjog remembers of a context from one event to the next, and the receipts that it makes."""
+
+from __future__ import annotations
+
+import json
+import time
+from contextlib import contextmanager
+
+from memjog.memory.text import printable
+from memjog.store.runs import open_run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any, ClassVar, Protocol, TypeVar
+
+    from memjog.store.runs import OpenRun, ReceiptRow
+    from memjog.store.scope import Scope
+
+    S = TypeVar("S", bound="State")
+
+    class Named(Protocol):
+        @property
+        def name(self) -> str: ...
+        @property
+        def scope(self) -> Scope: ...
+
+
+_WHOLE_RUN = "(run)"
+
+
+class State:
+    """A part of what is remembered. A subclass declares attributes with immutable defaults.
+
+    Whatever is assigned to one is kept, as JSON under the `key`. State `of_run` is shared with subagents, and
+    outlasts compaction.
+    """
+
+    key: ClassVar[str]
+    of_run: ClassVar[bool] = False
+
+    def clear(self) -> None:
+        vars(self).clear()
+
+
+class About(State):
+    """What a list of runs shows."""
+
+    key = "about"
+    session: str = ""
+    host: str = ""
+    project: str = ""
+
+
+class Progress(State):
+    """`briefing` is empty, `owed` or `given`. `digest` is the catalog's, as the context last heard of it.
+
+    `roots` are the projects that it has worked in, and `untrusted` is whether memories were withheld for want of trust.
+    """
+
+    key = "context"
+    briefing: str = ""
+    digest: int | None = None
+    roots: Sequence[str | None] = ()
+    untrusted: bool = False
+
+
+class Context:
+    """One agent's window. One that is not `lasting` forgets all when it is closed.
+
+    A *version* stands for a memory with one text, as `Card.version` gives it.
+    """
+
+    def __init__(self, run: OpenRun | None = None, subagent: str = "") -> None:
+        self._run, self._id = run, printable(subagent)
+        self._loaded: dict[tuple[str, str], tuple[str, dict[str, Any]]] = {}
+        self.lasting = run is not None
+        self.receipts: list[ReceiptRow] = []
+
+    def state(self, kind: type[S]) -> S:
+        state = kind()
+        state.__dict__ = self._load(kind.key, _WHOLE_RUN if kind.of_run else self._id)
+        return state
+
+    @property
+    def given(self) -> dict[str, int]:
+        """The rung at which surfaces have delivered each version."""
+        return self._load("given", self._id)
+
+    @property
+    def mentioned(self) -> dict[str, None]:
+        """The versions that were jogged, announced or read, none of which uses up a surface."""
+        return self._load("mentioned", self._id)
+
+    @property
+    def noted(self) -> dict[str, None]:
+        """The receipts that are made only once, each as its outcome and version."""
+        return self._load("noted", self._id)
+
+    @property
+    def followed(self) -> dict[str, Sequence[str]]:
+        """By path, the name and revision of each preference that the model follows until it is told otherwise."""
+        return self._load("followed", self._id)
+
+    @property
+    def instruction_folders(self) -> dict[str, None]:
+        """The folders whose instruction files have been dealt with."""
+        return self._load("instructions", self._id)
+
+    def begin_anew(self) -> None:
+        self._loaded = {at: value for at, value in self._loaded.items() if at[0] != self._id}
+        if self._run:
+            self._run.clear(self._id)
+
+    def note(
+        self,
+        on: str,
+        outcome: str,
+        memory: Named | None,
+        reason: str,
+        rung: str = "",
+        tokens: int = 0,
+        action: str = "",
+    ) -> None:
+        """Make a receipt. It names a memory but never quotes it. `reason` and `action` must hold no secret."""
+        name, scope = (memory.name, memory.scope.name) if memory else ("", "")
+        row = (time.time(), self._id, on, outcome, name, scope, rung, tokens, printable(reason), printable(action))
+        self.receipts.append(row)
+
+    def keep(self) -> None:
+        if self._run:
+            texts = {at: (before, json.dumps(value)) for at, (before, value) in self._loaded.items()}
+            changed = {at: after for at, (before, after) in texts.items() if after != before}
+            self.lasting = self._run.commit(changed, self.receipts)
+
+    def _load(self, key: str, context: str) -> dict[str, Any]:
+        if (context, key) not in self._loaded:
+            text = (self._run and self._run.get(context, key)) or "{}"
+            self._loaded[context, key] = text, json.loads(text)
+        return self._loaded[context, key][1]
+
+
+@contextmanager
+def open_context(home: str, session: str, subagent: str) -> Iterator[Context]:
+    """The context, with its run to itself; one that forgets if the run is unknown or cannot be had."""
+    with open_run(home, session) as run:
+        context = Context(run, subagent)
+        yield context
+        context.keep()
+
+
+def note_compaction(home: str, session: str) -> None:
+    """For a host with no event after compaction: holds apply again at once, and the briefing comes when it can."""
+    with open_context(home, session, "") as context:
+        context.begin_anew()
+        context.state(Progress).briefing = "owed"
