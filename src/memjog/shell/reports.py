@@ -15,13 +15,14 @@ _LONGEST_LINE = 400
 _SOME = r"[1-9]\d*"
 _COUNTS = r"[ =]*(?:\d+ \w+(?:,| \|) )*"
 _FROM_SHELL = r"(?:\S*sh|\(eval\)|env|timeout|xargs|\S+\.sh):(?: ?(?:line )?\d+:)? "
+_SYNTAX_ERROR = r"(?:\S*sh: (?:-c|eval): line |\(eval\):|zsh:)\d+: (?:syntax|parse) error"
 
 
 class Sign(Frozen):
     """A kind of line. `pattern` matches from its start, and is compiled only if the output holds the `needle`.
 
-    `source` has the programs that print it, and the kinds of check (test, lint, build) that it comes from. A pattern's
-    group is a word of the command that it speaks of. A `weak` sign may also be mere noise in a run that succeeds.
+    `source` has the programs that print it, and the kinds of check (test, lint, format, build) that it comes from.
+    A pattern's group is a word of the command that it speaks of. A `weak` sign may be mere noise in a good run.
     """
 
     source: str
@@ -46,6 +47,7 @@ _FAILURES = (
     ("pytest test", " in ", rf"{_COUNTS}{_SOME} (?:failed|errors?)\b.* in [\d.]+ ?s"),
     ("pytest test", ".py", r"(?:FAILED|ERROR) \S+\.py\b|\S+\.py::\S+ (?:FAILED|ERROR)\b"),
     ("pytest test", "no tests ran", r"[ =]*no tests ran in "),
+    ("pytest test", " deselected", r"[ =]*\d+ deselected(?:, \d+ warnings?)? in "),
     ("pytest test", "ERROR: ", r"ERROR: (?:usage: |file or directory not found|not found: )"),
     ("pytest test", "===", r"=+ (?:FAILURES|ERRORS) =+$"),
     ("pytest test", "!!!", r"!+ (?:Interrupted|stopping after|KeyboardInterrupt)"),
@@ -82,8 +84,8 @@ _FAILURES = (
     ("tsc lint build", "Found ", rf"Found {_SOME} errors? in "),
     ("ruff biome tsc lint", "Found ", rf"Found {_SOME} errors?\.$"),
     ("ruff lint", " fix", r"\[\*\] \d+ fixable with|No fixes available \("),
-    ("ruff black lint", "would be reformatted", rf"{_SOME} files? would be reformatted"),
-    ("ruff black lint", "ould reformat", r"[Ww]ould reformat:? \S"),
+    ("ruff black format", "would be reformatted", rf"{_SOME} files? would be reformatted"),
+    ("ruff black format", "ould reformat", r"[Ww]ould reformat:? \S"),
     ("ruff flake8 pylint lint", ".py:", r"\S+\.py:\d+:\d+: [A-Z]{1,5}\d{3,4}\b"),
     ("ruff lint", "ruff failed", r"ruff failed$"),
     ("mypy lint", ": error: ", r"\S+\.pyi?:\d+(?::\d+)?: error: "),
@@ -94,18 +96,20 @@ _FAILURES = (
     ("eslint lint", "ESLint ", r"ESLint (?:found too many warnings|couldn't find)"),
     ("eslint lint", "Oops!", r"Oops! Something went wrong"),
     ("oxlint lint", "Found ", rf"Found \d+ warnings? and {_SOME} errors?"),
-    ("prettier lint", "Code style issues", r"\[warn\] Code style issues found"),
+    ("prettier format", "Code style issues", r"\[warn\] Code style issues found"),
     ("golangci lint", " issue", rf"{_SOME} issues?:$"),
     ("golangci lint", ".go:", r"\S+\.go:\d+(?::\d+)?: .* \([a-z]\w+\)$"),
     ("golangci lint", "* ", rf"\* [a-z]\w+: {_SOME}$", True),
+    ("golangci lint", "level=error", r'level=error msg="'),
     ("rubocop lint", " inspected, ", rf"\d+ files? inspected, {_SOME} offenses? detected(?!.* corrected)"),
     ("pre lint", "...Failed", r".*\.\.\.Failed$"),
-    ("cargo rustfmt lint", "Diff in ", r"Diff in \S+\.rs\b"),
+    ("cargo rustfmt format", "Diff in ", r"Diff in \S+\.rs\b"),
     # Compilers and build tools
     ("tsc lint build", " TS", r"(?:.*[:-] )?error TS\d+: "),
     ("cargo test lint build", "error", r"error(?:\[E\d+\]: |: could not (?:compile|find `Cargo)|: aborting due to)"),
     ("go test lint build", ".go:", r"(?:vet: )?\S+\.go:\d+:\d+: (?!warning|can inline|inlining)", True),
     ("go test lint build", "go", r"go: (?:.*(?:cannot find main|go\.mod file not found)|updates to go\.mod needed)"),
+    ("go test lint build", "import cycle", r".*: import cycle not allowed"),
     ("dotnet test build", "rror", rf".*: error [A-Z]+\d+: | +{_SOME} Error\(s\)$"),
     ("dotnet test build", "Build ", r"Build (?:FAILED\.|failed with )"),
     ("gradle gradlew", "FAIL", r"BUILD FAILED\b|FAILURE: Build |> Task \S+ FAILED$|\S.* > .* FAILED$"),
@@ -129,10 +133,10 @@ _FAILURES = (
     ("bun", "error: script ", r'error: script "(\S+)" exited with code'),
     ("just", "error: Recipe ", r"error: Recipe `(\S+)` failed"),
     ("task", "task: Failed", r'task: Failed to run task "(\S+)"'),
-    ("mise", "ERROR ", r"(?:mise )?ERROR (?:task failed|.*exited with non-zero status|no task)"),
+    ("mise", "ERROR ", r"mise ERROR |ERROR task failed"),
     ("turbo", "run failed", r"\W*ERROR\W+run failed"),
     ("rake", "aborted!", r"(?:rake|rails) aborted!"),
-    ("git", "commit", r"nothing (?:added )?to commit|no changes added to commit", True),
+    ("git", "commit", r"(?:nothing (?:added )?|no changes added )to (commit)", True),
     ("git", "fatal: ", r"fatal: "),
     ("git", "error: ", r"error: (?:failed to push|pathspec|Your local changes|could not apply|cannot pull)"),
     ("git", "CONFLICT", r"CONFLICT \("),
@@ -141,6 +145,7 @@ _FAILURES = (
     ("", "not found", rf"{_FROM_SHELL}(\S+): (?:command )?not found$"),
     ("", "No such file", rf"(?:{_FROM_SHELL})?\W?([\w./-]+)\W?: (?:.*: )?No such file or directory$"),
     ("", "no such file", r"\S*:(cd):\d+: no such file|\S*(?:sh|\)):\d+: no such file or directory: (\S+)"),
+    ("", "no matches found", rf"{_FROM_SHELL}no matches found: "),
     ("", "can't cd", rf"{_FROM_SHELL}(cd): can't cd"),
     ("", "Permission denied", rf"{_FROM_SHELL}(\S+): Permission denied$"),
     ("", "No module named ", r"\S*python[\d.]*: No module named (\S+)"),
@@ -168,6 +173,7 @@ _SUCCESSES = (
     ("lint", " 0 remaining", r"Found \d+ errors? \(\d+ fixed, 0 remaining"),
     ("build", "Finished ", r" +Finished .* target\(s\) in "),
     ("test lint build", "BUILD SUCCESS", r"(?:\[INFO\] )?BUILD SUCCESS"),
+    ("git", "] ", r"\[\S+(?: \(root-commit\))? [\da-f]{7,}\] "),
     ("build", "Build succeeded", r"Build succeeded"),
 )
 
@@ -195,6 +201,11 @@ def reports(lines: list[str]) -> list[Report]:
                     found[number] = Report(number, failure, frozenset(sign.source.split()), about, sign.weak)
     succeeded = {kind for report in found.values() if not report.failure for kind in report.source}
     return [report for _, report in sorted(found.items()) if not _is_outweighed(report, succeeded)]
+
+
+def shows_syntax_error(lines: list[str]) -> bool:
+    """Whether the shell gave up on the line itself."""
+    return any(re.match(_SYNTAX_ERROR, line) for line in lines[:2] + lines[-3:] if " error" in line)
 
 
 def _is_outweighed(report: Report, succeeded: set[str]) -> bool:

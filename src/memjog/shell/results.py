@@ -9,33 +9,19 @@ from __future__ import annotations
 import re
 
 from memjog.memory.frozen import Frozen
-from memjog.shell import printing
+from memjog.shell import blame, printing
 from memjog.shell.flow import STATUS_VARIABLE, Facts, Flow, both, either
 from memjog.shell.outputs import IN_BACKGROUND, Outputs
-from memjog.shell.reports import plain_lines, reports
+from memjog.shell.reports import plain_lines, reports, shows_syntax_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from memjog.shell.lines import Command, Line
-    from memjog.shell.reports import Report
 
 MAX_WEIGHED = 100
 """In a line of more commands than this, the exit status is the only evidence."""
-
-# These fail only with a message that names them, so they are not suspected when a line fails.
-_RELIABLE = (
-    *("cd", "pushd", "popd", "export", "unset", "source", "echo", "printf", "sleep", "pwd", "date", "mkdir", "touch"),
-    *("cat", "tee", "head", "tail", "wc", "sort", "uniq", "cut", "tr", "sed", "ls", "rm", "cp", "mv", "chmod"),
-)
-_CONDITIONS = ("test", "[", "[[", "grep", "rg", "which", "command", "pgrep")
-_NO_CHECKS = (*_RELIABLE, *_CONDITIONS, "git", "gh", "find", "awk", "jq", "true", "false", "exit")
-_KINDS = {
-    "test": "test tests spec e2e pytest unittest jest vitest mocha rspec phpunit gotestsum nextest tox ctest",
-    "lint": "lint fmt format typecheck vet clippy ruff mypy pyright flake8 pylint black eslint prettier biome tsc",
-    "build": "build compile gcc clang javac",
-}
 
 
 class Result(Frozen):
@@ -93,17 +79,27 @@ class _Inquiry:
         shown = [command for command in commands if command.index not in outputs.hidden]
         unseen = self._read_echoes(shown, lines)
         found = reports(lines) if any(self._is_open(command) for command in commands) else []
-        blamed = _blamed([command for command in commands if not self.known.passed >> command.index & 1], shown, found)
-        for command in filter(self._is_open, blamed):
-            self._place(self._reached, command)
-            self._suppose(self._passed, command, False)
-        self._trust([command for command in commands if _is_reliable(command) and command not in blamed], lines)
-        if self._was_cut_short:
+        unpassed = [command for command in commands if not self.known.passed >> command.index & 1]
+        blamed = {command for group in blame.culprits(unpassed, shown, found) for command in self._convict(group)}
+        self._trust([command for command in commands if blame.is_reliable(command) and command not in blamed], lines)
+        if self._was_cut_short or (self._failed is not False and shows_syntax_error(lines)):
             return {command.index: "the line was cut short" for command in commands}
         for command in unseen if any(lines) or not self._failed else ():
             self._place(self._skipped, command)
         self._acquit([command for command in shown if command not in blamed], has_output=any(lines))
         return outputs.hidden
+
+    def _convict(self, group: list[Command]) -> list[Command]:
+        """Take all that could have printed a report to have failed, if all can have. Returns those now under blame."""
+        if failed := [command for command in group if self.known.failed >> command.index & 1]:
+            return failed
+        passed, reached = dict(self._passed), set(self._reached)
+        possible = [command for command in group if self._is_open(command)]
+        self._passed |= {command.index: False for command in possible}
+        self._reached |= {command.index for command in possible}
+        if not self._fits():
+            self._passed, self._reached = passed, reached
+        return group
 
     def _trust(self, reliable: list[Command], lines: list[str]) -> None:
         """These passed unless they complained."""
@@ -119,10 +115,10 @@ class _Inquiry:
         """Commands that showed no failure have passed, save that one of them may be why the whole line failed."""
         suspects = self._suspects(commands)
         for command in filter(self._is_open, commands):
-            if command.program in _CONDITIONS:  # which fail without a word
+            if command.program in blame.CONDITIONS:  # which fail without a word
                 is_cleared = has_output and command not in suspects and "$" not in "".join(command.words)
             else:  # a known check that failed would have said so; another program might not
-                is_cleared = command not in suspects or (has_output and bool(_kinds(command)))
+                is_cleared = command not in suspects or (has_output and bool(blame.kinds_of(command)))
             if is_cleared and self.known.ran >> command.index & 1:
                 self._suppose(self._passed, command, True)
 
@@ -183,63 +179,6 @@ class _Inquiry:
             ended = Facts(1 << index, (passed.get(index) is True) << index, (passed.get(index) is False) << index)
             known = both(both(known, ended), Facts(start.ran, start.passed, start.failed)) if start and fits else None
         return known
-
-
-def _blamed(commands: list[Command], shown: list[Command], found: list[Report]) -> list[Command]:
-    """For each report of failure, the commands most likely to have printed it, in the line's order."""
-    failures: dict[tuple[frozenset[str], str], list[int]] = {}
-    for report in found:
-        if report.failure:
-            failures.setdefault((report.source, report.about), []).append(report.number)
-    blamed: set[Command] = set()
-    for (source, about), numbers in list(failures.items())[:MAX_WEIGHED]:
-        scores = {command: _likelihood(command, source, about, command in shown) for command in commands}
-        best = max(scores.values(), default=0)
-        likeliest = [command for command in commands if scores[command] == best > 0]
-        # Where the same check runs twice, a success before or after all the failures is the first or last run's.
-        successes = [
-            each.number for each in found if not each.failure and likeliest and each.source & _kinds(likeliest[0])
-        ]
-        if len(likeliest) > 1 and successes and successes[-1] > numbers[-1]:
-            likeliest.pop()
-        if len(likeliest) > 1 and successes and successes[0] < numbers[0]:
-            likeliest.pop(0)
-        blamed.update(likeliest)
-    return sorted(blamed, key=lambda command: command.index)
-
-
-def _likelihood(command: Command, source: frozenset[str], about: str, is_shown: bool) -> int:
-    """How well a report fits the command; 0 if it cannot be about it."""
-    names, kinds = _names(command), _kinds(command)
-    if about and (
-        about in command.words[:1] or (source <= names and about in command.words and not _is_reliable(command))
-    ):
-        return 12
-    if command.program in _NO_CHECKS or not command.words or _is_reliable(command):
-        return 6 if command.program in source - _KINDS.keys() else int(command.program in ("git", "gh") and not about)
-    if source == {"git"}:
-        return 0
-    same_program, same_kind = bool((source - _KINDS.keys()) & names), bool(source & kinds)
-    other_kind = bool(kinds and source & _KINDS.keys()) and not same_kind
-    return 4 + 2 * same_program + 3 * same_kind - 2 * other_kind - (not is_shown)
-
-
-def _names(command: Command) -> set[str]:
-    """The parts of the program's name, and of its subcommands or targets."""
-    words = [command.program, *(word for word in command.words[1:4] if word[:1].isalpha() and "/" not in word)]
-    return set("".join(letter if letter.isalnum() else " " for letter in " ".join(words)[:200].lower()).split())
-
-
-def _kinds(command: Command) -> set[str]:
-    if command.program in _NO_CHECKS:
-        return set()
-    by_program = {kind for kind, names in _KINDS.items() if command.program in names.split()}
-    return by_program or {kind for kind, names in _KINDS.items() if _names(command).intersection(names.split())}
-
-
-def _is_reliable(command: Command) -> bool:
-    first_form = command.forms[0] if command.forms else ""
-    return not command.words or command.program in _RELIABLE or first_form.startswith(("source ", ". ", "git add "))
 
 
 def _echoed(command: Command) -> str:
