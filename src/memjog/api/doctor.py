@@ -8,7 +8,6 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -20,12 +19,13 @@ from memjog.api.sources import Sources
 from memjog.errors import MemjogError
 from memjog.hosts.recipes import Recipe
 from memjog.index.catalog import Catalog
-from memjog.index.database import index_path
+from memjog.index.database import damage_in, index_path
 from memjog.install import probes, registrations
 from memjog.install.launch import recipe_of
 from memjog.install.registrations import RegisteredCommand, Registration
 from memjog.memory.text import counted, shorten
-from memjog.store import faults
+from memjog.store import faults, mounts
+from memjog.store.caches import cache_folder
 from memjog.store.settings import DEFAULTS, TABLES, load_settings, settings_path
 from memjog.store.workspace import Caller
 
@@ -52,6 +52,7 @@ def examine(home: str, folder: str | None) -> Iterator[Check]:
     yield _home(home)
     settings = _settings(home)
     yield settings
+    yield _cache(home)
     if settings.status != "fault":
         yield from _attempt("index", lambda: _index(access))
         yield from _attempt("links", lambda: _links(access))
@@ -68,15 +69,32 @@ def _attempt(name: str, check: Callable[[], list[Check]]) -> list[Check]:
 
 
 def _home(home: str) -> Check:
-    existing = home
-    while not os.path.lexists(existing):
-        existing = os.path.dirname(existing)
-    try:
-        tempfile.TemporaryFile(dir=existing).close()
-    except OSError as error:
+    if reason := _why_unwritable(home):
         fix = "Make it a folder that you can write to, or set MEMJOG_HOME to one."
-        return Check("home", "fault", f"{home} cannot be written to: {error.strerror}.", fix)
+        return Check("home", "fault", f"{home} cannot be written to: {reason}.", fix)
     return Check("home", "ok", home)
+
+
+def _cache(home: str) -> Check:
+    folder = cache_folder(home)
+    fix = "Put it on a local disk: `memjog config cache FOLDER`, or set MEMJOG_CACHE."
+    if (kind := mounts.file_system(folder)) in mounts.NETWORKED:
+        detail = f"{folder} is on a network file system ({kind}), where the index is slow and can be damaged."
+        return Check("cache", "warning", detail, fix)
+    if reason := _why_unwritable(folder):
+        return Check("cache", "warning", f"{folder} cannot be written to ({reason}), so calls are slower.", fix)
+    return Check("cache", "ok", folder)
+
+
+def _why_unwritable(folder: str) -> str:
+    while not os.path.lexists(folder):
+        folder = os.path.dirname(folder)
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+            file.write(b"room")
+    except OSError as error:
+        return error.strerror or str(error)
+    return ""
 
 
 def _settings(home: str) -> Check:
@@ -93,10 +111,10 @@ def _settings(home: str) -> Check:
 
 def _index(access: Access) -> list[Check]:
     path = index_path(access.home)
-    damage = _damage(path)
+    damage = shorten(damage_in(path), 100)
 
     def work(catalog: Catalog) -> list[Check]:
-        checks = [Check("index", "ok", f"{counted(len(catalog.cards()), 'memory')} here")]
+        checks = [Check("index", "ok", f"{counted(catalog.count(), 'memory')} here")]
         if problems := catalog.problems():
             _, file, why = problems[0]
             detail = f"{counted(len(problems), 'memory file')} cannot be read in full, such as {file}: {why}"
@@ -104,22 +122,11 @@ def _index(access: Access) -> list[Check]:
         return checks + ([_semantic(catalog)] if catalog.workspace.settings.semantic else [])
 
     checks = access.run(work, {})
-    if damage and _damage(path):
+    if damage and damage_in(path):
         checks[0] = Check("index", "fault", f"{path} is damaged: {damage}.", "Delete it: it is only a cache.")
     elif damage:
         checks[0] = Check("index", "warning", f"{path} was damaged ({damage}), and has been rebuilt from the files.")
     return checks
-
-
-def _damage(path: str) -> str:
-    if not os.path.exists(path):
-        return ""
-    try:
-        with closing(sqlite3.connect(path)) as db:
-            verdict = str(db.execute("PRAGMA quick_check").fetchone()[0])
-    except sqlite3.DatabaseError as error:
-        verdict = "ok" if "locked" in str(error) else str(error)
-    return "" if verdict == "ok" else shorten(verdict, 100)
 
 
 def _semantic(catalog: Catalog) -> Check:

@@ -33,9 +33,7 @@ def save(
     if existing and draft.revision:
         draft = replace(draft, name=existing.name, category=None)
     scope = scope or _default_scope(catalog, clean, existing)
-    twins = [
-        c.name for c in catalog.cards("fingerprint = ?", fingerprint(clean.content or "")) if c.scope.name == scope
-    ]
+    twins = [c.name for c in catalog.with_fingerprint(fingerprint(clean.content or "")) if c.scope.name == scope]
     close = duplicates.similar(catalog, clean.content) if clean.content else ()
     adopted = catalog.memories([existing]) if existing and existing.scope.source else []
     if adopted and adopted[0].scope == scope and overlaying.is_overlay(clean, adopted[0]):
@@ -47,7 +45,7 @@ def save(
         outcome = saving.save(batch, place, draft, sorted(twins))
         similar = tuple(name for name in close if name != outcome.name and outcome.status != "unchanged")
         outcome = replace(outcome, similar=similar, notes=(*outcome.notes, *_notes(catalog, outcome, adopted)))
-        linked = catalog.memories(c for c in catalog.cards("key = ?", fold(outcome.name)) if c.scope.source)
+        linked = catalog.memories(c for c in catalog.named(outcome.name) if c.scope.source)
         outcome = outcome if dry_run else batch.commit(action, quote=quote, linked=linked).told(outcome)
     return outcome if dry_run else _with_citations_noted(catalog, outcome)
 
@@ -144,7 +142,7 @@ def _notes(catalog: Catalog, outcome: Outcome, adopted: list[Memory]) -> tuple[s
     if adopted:
         return (f"This copy now shadows the one linked from {adopted[0].source}.",)
     order = [scope.name for scope in catalog.scopes]
-    others = [card.scope.name for card in catalog.cards("key = ?", fold(outcome.name)) if catalog.is_visible(card)]
+    others = [card.scope.name for card in catalog.named(outcome.name) if catalog.is_visible(card)]
     return tuple(
         f"The one in {other} shadows it."
         if order.index(other) < order.index(outcome.scope)

@@ -5,26 +5,28 @@ from __future__ import annotations
 import json
 import os
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from memjog.errors import MemjogError
+from memjog.index import resident
 from memjog.index.cards import COLUMNS, Card
-from memjog.index.database import Index
+from memjog.index.database import Index, index_path, is_hindrance
+from memjog.index.freshness import Follower
 from memjog.memory.text import fold
 from memjog.store import sqlite
-from memjog.store.locks import is_busy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import TypeVar
 
     from memjog.memory.record import Memory
-    from memjog.store.scope import Scope
+    from memjog.store.scope import Scan, Scope
     from memjog.store.workspace import Workspace
 
     T = TypeVar("T")
 
+_FAILURES = (sqlite.DatabaseError, UnicodeDecodeError, json.JSONDecodeError)
 _WAIT_SECONDS = 60.0
 _HURRIED_WAIT_SECONDS = 0.5
 _HURRIED_INDEXING_SECONDS = 3.0
@@ -33,31 +35,57 @@ _HURRIED_INDEXING_SECONDS = 3.0
 def with_catalog(
     workspace: Workspace, scopes: Sequence[Scope], work: Callable[[Catalog], T], *, hurried: bool = False
 ) -> T:
-    """Do the work, and again on a new index if this one proves broken; in memory if none can be kept.
+    """Do the work, and again on a new index if this one proves damaged.
 
+    An index that cannot be opened for writing is read as it is, and if there is none, one is made in memory.
     A `hurried` caller waits only briefly for other processes, and indexes only for a few seconds.
     """
     wait = _HURRIED_WAIT_SECONDS if hurried else _WAIT_SECONDS
     deadline = time.monotonic() + _HURRIED_INDEXING_SECONDS if hurried else None
-    for _ in range(2):
+    path, is_hindered = index_path(workspace.home, workspace.settings), False
+    for frozen in (False, False, True):
+        if is_hindered and not frozen:
+            continue
         try:
-            index = Index(workspace.home, wait)
-        except (OSError, sqlite.Error):
-            break
-        try:
-            try:
+            with _opened(path, wait, frozen) as index:
+                if index:
+                    return work(Catalog(workspace, scopes, index, deadline))
+            is_hindered = True
+        except _FAILURES as error:
+            is_hindered = is_hindrance(error)
+    return in_memory(workspace, scopes, work, deadline)
+
+
+@contextmanager
+def _opened(path: str, wait: float, frozen: bool) -> Iterator[Index | None]:
+    """None if the file cannot be made or locked. An index that fails for no outside reason is deleted."""
+    index = None if frozen else resident.borrow(path)
+    is_ready, is_sound = index is not None, True
+    try:
+        if not index:
+            with suppress(OSError, MemjogError):
+                index = Index(path, wait, frozen=frozen)
                 index.prepare()
-            except (OSError, MemjogError):
-                break
-            return work(Catalog(workspace, scopes, index, deadline))
-        except (sqlite.DatabaseError, UnicodeDecodeError, json.JSONDecodeError) as error:
-            if isinstance(error, sqlite.Error) and is_busy(error):
-                break
+                is_ready = True
+        yield index if is_ready else None
+    except _FAILURES as error:
+        is_sound = False
+        if index and index.is_kept and not is_hindrance(error):
             with suppress(OSError, MemjogError):
                 index.discard()
-        finally:
+        raise
+    finally:
+        if index and is_ready and is_sound:
+            resident.release(index)
+        elif index:
             index.close()
-    index = Index(None, wait)
+
+
+def in_memory(
+    workspace: Workspace, scopes: Sequence[Scope], work: Callable[[Catalog], T], deadline: float | None = None
+) -> T:
+    """Do the work on an index of its own, which is not kept."""
+    index = Index(None, 0)
     try:
         index.prepare()
         return work(Catalog(workspace, scopes, index, deadline))
@@ -72,10 +100,12 @@ class Catalog:
     """
 
     def __init__(self, workspace: Workspace, scopes: Sequence[Scope], index: Index, deadline: float | None) -> None:
-        self.workspace, self.scopes, self.db = workspace, scopes, index.db
-        self._index, self._deadline = index, deadline
-        self.places: dict[int, tuple[Scope, int]] = {}
+        self.workspace, self.scopes, self.hurried = workspace, scopes, deadline is not None
+        self._index = index
+        self._followers = [Follower(index, scope, deadline) for scope in scopes]
         self._trusted: bool | None = None
+        self.places: dict[int, tuple[Scope, int]] = {}
+        """The scope and its rank, by its number in the index."""
         self.within = ""
         self.digest = 0
         """Differs whenever any file does."""
@@ -83,25 +113,32 @@ class Catalog:
         """How many files a hurried refresh left unread."""
 
     @property
-    def hurried(self) -> bool:
-        return self._deadline is not None
+    def db(self) -> sqlite.Connection:
+        return self._index.db
 
     def refresh(self) -> Catalog:
         """Follow every file."""
-        return self._follow(self.scopes)
+        for follower in self._followers:
+            follower.refresh()
+        return self._placed()
 
     def glance(self) -> Catalog:
         """Follow the scopes whose folders have changed, without looking at the files of the others."""
-        return self._follow([scope for scope in self.scopes if not self._index.looks_fresh(scope)])
+        for follower in self._followers:
+            follower.glance()
+        return self._placed()
 
-    def _follow(self, scopes: Iterable[Scope]) -> Catalog:
-        self.backlog = sum(self._index.refresh(scope, self._deadline) for scope in scopes)
+    def scan_of(self, scope: Scope) -> Scan | None:
+        """What the latest refresh or glance found in the scope, if it looked at every file."""
+        return next((each.scan for each in self._followers if each.scope.key == scope.key), None)
+
+    def _placed(self) -> Catalog:
         self.places, self.digest = {}, 0
-        for rank, scope in enumerate(self.scopes):
-            folder, digest = self._index.folder(scope)
-            if folder and folder not in self.places:
-                self.places[folder] = scope, rank
-                self.digest += digest
+        for rank, follower in enumerate(self._followers):
+            if (folder := follower.coverage.folder) and folder not in self.places:
+                self.places[folder] = follower.scope, rank
+                self.digest += follower.coverage.digest
+        self.backlog = sum(follower.backlog for follower in self._followers)
         self.within = ", ".join(map(str, self.places))
         return self
 
@@ -147,7 +184,11 @@ class Catalog:
         """Forget every scope whose folder is gone, also those of other workspaces."""
         from memjog.index import indexing
 
-        indexing.drop_missing(self.db)
+        try:
+            indexing.drop_missing(self.db)
+        except sqlite.OperationalError as error:
+            if not is_hindrance(error):
+                raise
 
     def select(self, where: str, *parameters: object) -> list[Card]:
         places = self.places

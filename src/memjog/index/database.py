@@ -1,11 +1,8 @@
-"""The SQLite cache of what the files say. Losing it loses nothing, so any fault in it is met by a new one."""
+"""The SQLite cache of what the files say. Losing it loses nothing, so damage to it is met by a new one."""
 
 from __future__ import annotations
 
-import json
 import os
-import time
-from _thread import allocate_lock
 from contextlib import suppress
 from zlib import crc32
 
@@ -13,126 +10,114 @@ from memjog import __version__
 from memjog.index.schema import SCHEMA
 from memjog.store import files, sqlite
 from memjog.store.caches import cache_folder
-from memjog.store.locks import is_busy, locked
-from memjog.store.scope import folder_time
+from memjog.store.locks import locked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.store.scope import Scope
+    from memjog.store.settings import Settings
 
-_MOST_FOLDERS_TO_GLANCE_AT = 200
-
-
-class _Turn:
-    """Threads refresh a scope in turn, and one refresh serves all who asked before it began.
-
-    Scans that run side by side spend their time passing the interpreter's lock to and fro.
-    """
-
-    def __init__(self) -> None:
-        self.lock, self.began = allocate_lock(), 0
-        self.file: tuple[int, int] | str | None = None
+_VERSION = crc32(f"{__version__}{SCHEMA}".encode()) >> 1
+# SQLite's result codes PERM, BUSY, LOCKED, NOMEM, READONLY, IOERR, FULL, CANTOPEN and PROTOCOL.
+_HINDRANCES = (3, 5, 6, 7, 8, 10, 13, 14, 15)
 
 
-_turns: dict[str, _Turn] = {}
+def index_path(home: str, settings: Settings | None = None) -> str:
+    return os.path.join(cache_folder(home, settings), "index.db")
 
 
-def index_path(home: str) -> str:
-    return os.path.join(cache_folder(home), "index.db")
+def is_hindrance(error: BaseException) -> bool:
+    """Whether the trouble lies outside the index, as with a full disk, a read-only one or another process's lock."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _HINDRANCES
 
 
 class Index:
     """One database for every scope, so that a new project does not index the person's memory anew.
 
-    With no `home` it lives in memory. `wait` is how many seconds to wait for another process.
+    With no `path` it lives in memory. `wait` is how many seconds to wait for another process. A `frozen` one is
+    read with no lock and no side file, which a full or read-only disk would refuse.
     """
 
-    def __init__(self, home: str | None, wait: float) -> None:
-        self._path, self._wait = home and index_path(home), wait
-        if self._path:
-            files.create_private(self._path)
-        self._file = self._path and _identity(self._path)
-        self.db = sqlite.connect(self._path or ":memory:", timeout=wait, isolation_level=None)
+    def __init__(self, path: str | None, wait: float, *, frozen: bool = False) -> None:
+        self.path, self.frozen, self._wait = path, frozen, wait
+        if path and not frozen:
+            files.create_private(path)
+        self.file = _identity(path) if path else None
+        """Tells this file from one that is later put in its place."""
+        address = _frozen_address(path) if path and frozen else path or ":memory:"
+        self.db = sqlite.connect(address, timeout=wait, isolation_level=None, uri=frozen, check_same_thread=False)
 
     def prepare(self) -> None:
         """Create the tables if there are none. Raises DatabaseError if the file is of another release."""
-        version = crc32(f"{__version__}{SCHEMA}".encode()) >> 1
         # Empty tables are not worth a wait for the disk: if a power cut tears them, they are made again.
         script = (
             "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
-            f"BEGIN; {SCHEMA}; PRAGMA user_version = {version}; COMMIT; PRAGMA synchronous = NORMAL"
+            f"BEGIN; {SCHEMA}; PRAGMA user_version = {_VERSION}; COMMIT"
         )
-        if not self._path:
+        if not self.path:
             self.db.executescript(script)
-        elif not self._version():
-            with locked(f"{self._path}.lock", self._wait):
+        elif not self._version() and not self.frozen:
+            with locked(f"{self.path}.lock", self._wait):
                 if not self._version():
                     self.db.executescript(script)
-        if self._version() != version:
+        if self._version() != _VERSION:
             raise sqlite.DatabaseError("the index is from another release")
+        self.db.execute("PRAGMA synchronous = NORMAL")
 
     def _version(self) -> int:
         return int(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether what is written to it outlasts this connection."""
+        return bool(self.path) and not self.frozen
+
+    @property
+    def is_in_place(self) -> bool:
+        """Whether its file has been neither deleted nor replaced since it was opened."""
+        return self.path is not None and self.file is not None and _identity(self.path) == self.file
+
+    @property
+    def size(self) -> int:
+        return os.path.getsize(self.path) if self.path and self.is_in_place else 0
+
+    def move_to_memory(self) -> None:
+        """Go on with a private copy, which can be written to when the file cannot."""
+        copy = sqlite.connect(":memory:", isolation_level=None)
+        self.db.backup(copy)
+        self.close()
+        self.db, self.path, self.file, self.frozen = copy, None, None, False
 
     def close(self) -> None:
         self.db.close()
 
     def discard(self) -> None:
         """Delete the file, unless another process has already put a new one in its place."""
-        if self._path:
-            with locked(f"{self._path}.lock", self._wait):
-                is_ours = _identity(self._path) == self._file
+        if self.path:
+            with locked(f"{self.path}.lock", self._wait):
+                is_ours = self.is_in_place
                 self.close()
                 for ending in ("-wal", "-shm", "") if is_ours else ():
-                    files.remove(self._path + ending)
+                    files.remove(self.path + ending)
 
-    def folder(self, scope: Scope) -> tuple[int, int]:
-        """The scope's number in the index and the digest of its files there; 0 and 0 if it has none."""
-        row = self.db.execute("SELECT id, digest FROM folders WHERE key = ?", (text_key(scope),)).fetchone()
-        return (row[0], row[1]) if row else (0, 0)
 
-    def looks_fresh(self, scope: Scope) -> bool:
-        """Whether no file was added, removed or replaced. One edited in place takes `refresh` to notice."""
-        row = self.db.execute("SELECT times FROM folders WHERE key = ?", (text_key(scope),)).fetchone()
-        times = json.loads(row[0]) if row else {scope.folder: 0}
-        return all(folder_time(folder) == changed for folder, changed in times.items())
-
-    def refresh(self, scope: Scope, deadline: float | None = None) -> int:
-        """Follow the scope's files. Returns how many were still to be read when the deadline came."""
-        if deadline or not self._file:
-            return self._refresh(scope, deadline)
-        asked, turn = time.monotonic_ns(), _turns.setdefault(scope.key, _Turn())
-        with turn.lock:
-            if turn.file != self._file or turn.began <= asked:
-                began = time.monotonic_ns()
-                self._refresh(scope, None)
-                turn.file, turn.began = self._file, began
-        return 0
-
-    def _refresh(self, scope: Scope, deadline: float | None) -> int:
-        scan = scope.scan()
-        times = json.dumps(dict(list(scan.folders.items())[:_MOST_FOLDERS_TO_GLANCE_AT]))
-        key = text_key(scope)
-        row = self.db.execute("SELECT digest, times FROM folders WHERE key = ?", (key,)).fetchone()
-        if row == (scan.digest, times) or not (row or scan.stamps or any(scan.folders.values())):
-            return 0
-        backlog = 0
+def damage_in(path: str) -> str:
+    """What a check of the whole file finds wrong with it; empty if nothing, or if it cannot be checked now."""
+    if not os.path.exists(path):
+        return ""
+    try:
+        db = sqlite.connect(path)
         try:
-            if not row or row[0] != scan.digest:
-                from memjog.index import indexing
-
-                backlog = indexing.update(self.db, scope, key, scan, deadline)
-            self.db.execute("UPDATE folders SET times = ? WHERE key = ?", (times, key))
-        except sqlite.OperationalError as error:
-            # Someone in a hurry can do with what is there while another process brings it up to date.
-            if not (is_busy(error) and deadline and self.folder(scope)[1]):
-                raise
-        return backlog
+            verdict = str(db.execute("PRAGMA quick_check").fetchone()[0])
+        finally:
+            db.close()
+    except sqlite.DatabaseError as error:
+        verdict = "ok" if is_hindrance(error) else str(error)
+    return "" if verdict == "ok" else verdict
 
 
-def text_key(scope: Scope) -> bytes:
-    """As bytes, since a folder's name need not be valid text."""
-    return os.fsencode(scope.key)
+def _frozen_address(path: str) -> str:
+    escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    return f"file:{escaped}?mode=ro&immutable=1"
 
 
 def _identity(path: str) -> tuple[int, int] | None:

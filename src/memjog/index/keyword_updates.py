@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import sqlite3
 from array import array
+from bisect import bisect_left, bisect_right, insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import chain, filterfalse, repeat
 
 from memjog.index import keywords
 from memjog.index.cues import is_phrase
-from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, EVERY_MEMORY, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK
+from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, EVERY_MEMORY, NUMBER_BITS, PASSAGE_BITS
 from memjog.index.terms import REMEMBERED_WORDS, passages, words
 from memjog.memory.record import Memory
 from memjog.memory.text import one_line
@@ -23,6 +24,7 @@ _CUE_COUNT = 7 * COUNT_UNIT
 # A fixed length in place of the store's average keeps each memory's entries free of all the others.
 _USUAL_WORDS = 170
 _LENGTH_EFFECT = 0.7
+_MOST_SPLICES = 200
 
 _Term = tuple[str, int]
 """A word, and the code of the word that follows it or 0."""
@@ -75,24 +77,13 @@ class _FolderChanges:
     def __init__(self) -> None:
         self._entries: dict[str, list[int]] = defaultdict(list)
         self._memories: Counter[str] = Counter()
-        self._removed: set[int] = set()
-        self._losing: set[str] = set()
+        self._removed: dict[str, list[int]] = defaultdict(list)
 
     def add(self, id: int, head: str, body: str, cues: str) -> None:
-        entries, present = self._entries, {EVERY_MEMORY}
-        for number, counts in _counts(head, body, cues):
-            passage = id << NUMBER_BITS | number
-            low_bits = {count: min(count, COUNT_MASK) << PASSAGE_BITS | passage for count in set(counts.values())}
-            for (word, code), count in counts.items():
-                entries[word].append(code | low_bits[count])
-                present.add(word)
-        self._memories.update(present)
+        self._memories.update(_enter(self._entries, id, head, body, cues))
 
     def remove(self, id: int, head: str, body: str, cues: str) -> None:
-        present = {EVERY_MEMORY, *(word for _, counts in _counts(head, body, cues) for word, _ in counts)}
-        self._memories.subtract(present)
-        self._losing |= present
-        self._removed.add(id)
+        self._memories.subtract(_enter(self._removed, id, head, body, cues))
 
     def write(self, db: sqlite3.Connection, folder: int) -> None:
         changed = sorted(self._memories)
@@ -108,17 +99,37 @@ class _FolderChanges:
             stored[word] = blob
         kept, emptied = [], []
         for word in changed:
-            entries = self._entries.pop(word, [])
-            if word in stored:  # unpacked one at a time, since as numbers they take five times the room
-                entries += array("Q", stored.pop(word))
-            if word in self._losing:
-                entries = [entry for entry in entries if (entry & PASSAGE_MASK) >> NUMBER_BITS not in self._removed]
+            entries = _revised(stored.pop(word, b""), self._entries.pop(word, []), self._removed.pop(word, []))
             if memories := self._memories[word]:
-                kept.append((folder, word, memories, bytearray(array("Q", sorted(entries)))))
+                kept.append((folder, word, memories, entries))
             else:
                 emptied.append((folder, word))
         db.executemany("REPLACE INTO postings VALUES (?, ?, ?, ?)", kept)
         db.executemany("DELETE FROM postings WHERE folder = ? AND word = ?", emptied)
+
+
+def _enter(entries: dict[str, list[int]], id: int, head: str, body: str, cues: str) -> set[str]:
+    """Add a memory's entries to those of each word, and return its words."""
+    present = {EVERY_MEMORY}
+    for number, counts in _counts(head, body, cues):
+        passage = id << NUMBER_BITS | number
+        low_bits = {count: min(count, COUNT_MASK) << PASSAGE_BITS | passage for count in set(counts.values())}
+        for (word, code), count in counts.items():
+            entries[word].append(code | low_bits[count])
+            present.add(word)
+    return present
+
+
+def _revised(stored: bytes, added: list[int], removed: list[int]) -> bytearray:
+    """A few changes are spliced in, since as Python's numbers a common word's entries take five times the room."""
+    entries = array("Q", stored)
+    if len(added) + len(removed) > min(_MOST_SPLICES, len(entries)):
+        return bytearray(array("Q", sorted(filterfalse(set(removed).__contains__, chain(entries, added)))))
+    for entry in added:
+        insort(entries, entry)
+    for entry in removed:
+        del entries[bisect_left(entries, entry) : bisect_right(entries, entry)]
+    return bytearray(entries)
 
 
 def _counts(head: str, body: str, cues: str) -> Iterator[tuple[int, dict[_Term, int]]]:

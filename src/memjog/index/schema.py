@@ -2,9 +2,15 @@
 
 # Each look-up leads with its folder or is followed by it, so a call's cost follows its own scopes and no others.
 SCHEMA = """
-CREATE TABLE folders (id INTEGER PRIMARY KEY AUTOINCREMENT, key UNIQUE, path, digest, times);
-CREATE TABLE files (folder, file, stamp, hint, problem, PRIMARY KEY (folder, file)) WITHOUT ROWID;
+CREATE TABLE folders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, key UNIQUE, path,
+    digest DEFAULT 0, times DEFAULT '', backlog DEFAULT 0, resumes_at DEFAULT 0);
+CREATE TABLE files (folder, file, stamp, hint, problem, contents, PRIMARY KEY (folder, file)) WITHOUT ROWID;
 CREATE INDEX problems ON files (folder) WHERE problem != '';
+CREATE TABLE listing_parts (id INTEGER PRIMARY KEY, folder, listing, start, length, checksum, has_notes);
+CREATE INDEX parts_in_order ON listing_parts (folder, listing, start);
+CREATE TABLE entries (folder, file, part, hint, PRIMARY KEY (folder, file, part)) WITHOUT ROWID;
+CREATE INDEX entries_by_part ON entries (part);
 
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,

@@ -8,8 +8,8 @@ import zlib
 from array import array
 
 from memjog.index.cues import is_phrase
+from memjog.index.database import is_hindrance
 from memjog.index.terms import passages
-from memjog.store.locks import is_busy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def update(catalog: Catalog, model: Model, seconds: float, progress: Callable[[i
             if time.monotonic() > deadline or not _embed(catalog.db, model, id, deadline):
                 return
         except sqlite3.OperationalError as error:
-            if not is_busy(error):
+            if not is_hindrance(error):
                 raise
             return
         done += length + _PASSAGE_LENGTH
@@ -56,8 +56,8 @@ class Matrix:
         import numpy as np
 
         sql = (
-            "SELECT memory, data, cued FROM vectors JOIN memories ON id = memory"
-            f" WHERE model = ? AND +folder IN ({catalog.within}) AND length(data)"
+            "SELECT memory, data, cued FROM memories CROSS JOIN vectors ON id = memory"
+            f" WHERE model = ? AND folder IN ({catalog.within}) AND length(data)"
         )
         rows = catalog.db.execute(sql, (model.mark,)).fetchall()
         self.ids: list[int] = [id for id, _, _ in rows]

@@ -1,0 +1,76 @@
+"""What a long-lived process keeps from one call to the next: open connections, and a watch on its folders."""
+
+from __future__ import annotations
+
+from _thread import allocate_lock
+from contextlib import contextmanager, suppress
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memjog.index.database import Index
+    from memjog.index.watching import Watcher
+
+_MOST_IDLE = 8
+
+
+class _Kept:
+    def __init__(self) -> None:
+        self.lock, self.users = allocate_lock(), 0
+        self.idle: list[Index] = []
+        self.watcher: Watcher | None = None
+
+
+_kept = _Kept()
+
+
+@contextmanager
+def kept_warm() -> Iterator[None]:
+    """Within this, every call in the process is quicker. Its answers are the same, and as fresh."""
+    with _kept.lock:
+        if not _kept.users:
+            _kept.watcher = _new_watcher()
+        _kept.users += 1
+    try:
+        yield
+    finally:
+        with _kept.lock:
+            _kept.users -= 1
+            while not _kept.users and _kept.idle:
+                _kept.idle.pop().close()
+            if not _kept.users and _kept.watcher:
+                _kept.watcher.close()
+                _kept.watcher = None
+
+
+def watcher() -> Watcher | None:
+    return _kept.watcher
+
+
+def borrow(path: str) -> Index | None:
+    """An open connection to this index, if one is idle."""
+    with _kept.lock:
+        while _kept.idle:
+            index = _kept.idle.pop()  # the latest has the fullest page cache
+            if index.path == path and index.is_in_place:
+                return index
+            index.close()
+    return None
+
+
+def release(index: Index) -> None:
+    """Keep the connection for the next call, or close it."""
+    with _kept.lock:
+        if _kept.users and index.is_kept and len(_kept.idle) < _MOST_IDLE:
+            _kept.idle.append(index)
+            return
+    index.close()
+
+
+def _new_watcher() -> Watcher | None:
+    with suppress(ImportError, OSError):  # not Linux, or the user has as many watchers as the system allows
+        from memjog.index.watching import Watcher
+
+        return Watcher()
+    return None
