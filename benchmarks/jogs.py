@@ -1,11 +1,15 @@
 """How well jogs reach the agent when a memory is needed, and how well they keep quiet when none is.
 
-    python benchmarks/jogs.py STORES SCENARIOS.jsonl... [--semantic] [--padding FOLDER] [--misses]
+    python benchmarks/jogs.py STORES SCENARIOS.jsonl... [--cues FOLDER] [--semantic] [--padding FOLDER] [--misses]
 
 STORES holds a folder of memories for each store that the scenarios name. A scenario is one line of JSON:
 
     {"store": "api", "kind": "action", "prompt": "ship it", "actions": [{"command": "git push"}],
      "needed": ["releases"], "acceptable": ["changelog"]}
+
+With --cues, each line of FOLDER/STORE.jsonl gives one memory its cues:
+
+    {"name": "releases", "cues": ["put it live"], "paths": ["CHANGELOG.md"], "commands": ["git tag*"]}
 
 An action is a `read` or an `edit` of a path, or a `command`. Each scenario is played as a fresh run of
 Claude Code through the hook's own code, in this process, and scored by its receipts.
@@ -27,6 +31,7 @@ from typing import Any
 
 from memjog import Memjog
 from memjog.fronts import hook
+from memjog.memory.document import Document
 from memjog.store.runs import run_path
 
 Scenario = dict[str, Any]
@@ -34,7 +39,7 @@ Played = list[tuple[Scenario, set[str]]]
 
 
 @contextmanager
-def scratch_project(store: Path, *, semantic: bool, padding: Path | None) -> Iterator[Path]:
+def scratch_project(store: Path, *, cues: Path | None, semantic: bool, padding: Path | None) -> Iterator[Path]:
     """An empty project, with a copy of the store as the person's memory."""
     with tempfile.TemporaryDirectory() as scratch:
         home, project = Path(scratch, "home"), Path(scratch, "project")
@@ -44,6 +49,10 @@ def scratch_project(store: Path, *, semantic: bool, padding: Path | None) -> Ite
                 copy = target / file.relative_to(source)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
+        for entry in map(json.loads, (cues / f"{store.name}.jsonl").read_bytes().splitlines() if cues else ()):
+            file = home / "memory" / f"{entry['name']}.md"
+            given = [cue for key in ("cues", "paths", "commands") for cue in entry.get(key, ())]
+            file.write_bytes(Document(file.read_bytes()).edited({"cues": given}))
         (home / "config.toml").write_text(f"semantic = {json.dumps(semantic)}\n", "utf-8")
         os.environ["MEMJOG_HOME"] = str(home)
         reloaded = Memjog(home, project=project).reload()
@@ -89,6 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("stores", type=Path)
     parser.add_argument("scenarios", type=Path, nargs="+")
+    parser.add_argument("--cues", type=Path, help="a folder with the cues of each store's memories")
     parser.add_argument("--semantic", action="store_true", help="with `semantic = true`")
     parser.add_argument("--padding", type=Path, help="a folder of unrelated memories to add to each store")
     parser.add_argument("--misses", action="store_true", help="list the scenarios that went wrong")
@@ -97,7 +107,8 @@ def main() -> None:
     scenarios = [json.loads(line) for line in lines]
     played: Played = []
     for store in sorted({scenario["store"] for scenario in scenarios}):
-        with scratch_project(options.stores / store, semantic=options.semantic, padding=options.padding) as project:
+        settings = {key: getattr(options, key) for key in ("cues", "semantic", "padding")}
+        with scratch_project(options.stores / store, **settings) as project:
             its_own = [(scenario, play(scenario, project)) for scenario in scenarios if scenario["store"] == store]
         report(store, its_own)
         played += its_own

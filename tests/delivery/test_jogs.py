@@ -89,7 +89,7 @@ def test_a_setting_turns_jogs_off(send, memjog):
 def test_the_receipt_gives_the_evidence_and_nothing_else_that_was_typed_is_kept(send, run, memjog):
     assert send(prompt=f"{PROMPT} with the password zqxswordfish") == ["payments"]
     send("PostToolUse", **bash("curl -u ada:zqxswordfish localhost/stripe"))
-    assert "it shares stripe, webhook with the prompt" in run("why").stdout
+    assert "it shares stripe, webhooks with the prompt" in run("why").stdout
     with closing(sqlite3.connect(run_path(memjog.home, "s1"))) as db:
         kept = "\n".join(db.iterdump())
     assert "stripe" in kept
@@ -109,3 +109,38 @@ def test_among_a_thousand_memories_the_right_one_is_jogged_and_common_words_jog_
 def test_a_long_paste_with_a_few_shared_words_jogs_nothing(send):
     paste = " ".join(f"word{number}" for number in range(300))
     assert send(prompt=f"stripe {paste} secret") == []
+
+
+CUES = ["the customer was charged twice", "src/pay/**", "stripe listen*", "PSP", "*.pem", "*"]
+
+
+@pytest.mark.parametrize(
+    ("event", "text", "reason"),
+    [
+        ("prompt", "a customer says we charged her twice", "it shares charged, customer, twice"),
+        ("prompt", "which psp did we settle on in the end?", "the prompt matches its cue `PSP`"),
+        ("prompt", "see src/pay/a.py", "a file matches its cue `src/pay/**`"),
+        ("read", "src/pay/deep/a.py", "a file matches its cue `src/pay/**`"),
+        ("command", "cd x && sed -n 1p keys/a.pem", "a file matches its cue `*.pem`"),
+        ("command", "cd x && sudo stripe listen --all", "a command matches its cue `stripe listen*`"),
+        ("read", "src/paying/a.py", ""),
+        ("command", "echo 'stripe listen'", ""),
+        ("prompt", "the customer page needs a new heading and a bigger logo", ""),
+    ],
+)
+def test_a_cue_jogs_as_what_it_is(memjog, user, write, event, text, reason):
+    for name, note in NOTES.items():
+        write(user / f"{name}.md", note)
+    memjog.save("Send an idempotency key.", name="keys", cues=CUES)
+    delivered = memjog.deliver(event, text, session="s").text
+    assert ("idempotency" in delivered) is bool(reason)
+    assert "twice" not in delivered
+    with closing(sqlite3.connect(run_path(memjog.home, "s"))) as db:
+        assert reason in "\n".join(db.iterdump())
+
+
+def test_a_file_says_more_after_a_vague_prompt_than_after_one_on_something_else(memjog):
+    memjog.save("Send an idempotency key.", name="keys", cues=["the customer was charged twice", "src/pay/**"])
+    for prompt, expected in (("go on", True), ("replace tabs with spaces, sort imports, and fix spelling", False)):
+        memjog.deliver("prompt", prompt, session=prompt)
+        assert bool(memjog.deliver("read", "src/pay/a.py", session=prompt).text) is expected

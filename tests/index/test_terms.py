@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memjog.index.stems import stem
-from memjog.index.terms import is_pair, passages, terms
+from memjog.index.terms import is_pair, passages, spellings, terms
 
 
 @pytest.mark.parametrize(
@@ -63,3 +63,9 @@ def test_passages_are_the_whole_text_in_bounded_pieces(text, size):
     pieces = passages(text, size)
     assert "".join(pieces) == text
     assert max(map(len, pieces)) <= size
+
+
+def test_terms_are_shown_as_a_text_spells_them():
+    text = "Two RETRIES, then the café's DrainController gives up. 生产数据库"
+    wanted = ["retri", "drain control", "cafe", "数据", "retri drain", "absent"]
+    assert spellings(wanted, text, 5) == ["retries", "draincontroller", "café", "数据"]

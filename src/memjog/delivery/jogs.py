@@ -2,50 +2,42 @@
 
 from __future__ import annotations
 
-import os
-
-from memjog.delivery.events import AfterCall, Prompt
-from memjog.delivery.evidence import Evidence
+from memjog.delivery import cue_matches, event_terms
+from memjog.delivery.events import Prompt
+from memjog.delivery.evidence import FADING, Evidence, Turn
 from memjog.delivery.frame import PREVIEW
 from memjog.delivery.picks import Pick
-from memjog.delivery.state import State
-from memjog.index.terms import terms
+from memjog.index.terms import spellings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
 
+    from memjog.delivery.events import AfterCall
     from memjog.delivery.recipient import Recipient
     from memjog.delivery.state import Context
     from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
 
 MOST_PER_TURN = 3
 
-_CUT_OFF = 0.28
-"""In the units of `Evidence.scores`. Receipts give scores as multiples of it."""
-_CUT_OFF_WITH_MEANING = 0.29
+_CUT_OFF = 0.245
+"""In the units of `Evidence.scores`. Receipts give scores as multiples of a memory's own cut-off."""
+# Each cue, each passage and the prompt's meaning are further ways to match by chance, so they raise the cut-off.
+_PER_PHRASE, _USUAL_PHRASES = 0.1, 8
+_USUAL_LENGTH, _LENGTH_POWER = 3_000, 0.05
+_WITH_MEANING = 1.05
+
 _MEANING_WEIGHT = 0.5
 _MEANING_FADING = 0.7  # with each call, since the calls soon tell more than the prompt did
-# The more passages a memory has, the likelier that one of them matches by chance.
-_USUAL_LENGTH, _LENGTH_POWER = 3_000, 0.1
-# Once the best memory has passed the cut-off, those close behind it come along.
+# Once the best memory has passed its cut-off, those close behind it come along.
 _SHARE_OF_BEST = 0.6
 _SHARE_OF_CUT_OFF = 0.85
 
-_WEAKER = 0.6
-"""The weight of a pair, and of a word in a command, against one in a prompt or a file's name."""
-_IN_AN_ERROR = 0.4
-_SHORT_WORD = 0.5
-_PROMPT_LENGTH, _COMMAND_LENGTH, _ERROR_LENGTH, _MOST_PATHS = 3_000, 500, 500, 8
 _POSTINGS_PER_PROMPT, _POSTINGS_PER_CALL = 6_000, 1_500
 _MOST_CONSIDERED = 12
-_MOST_TERMS_SHOWN = 6
-_SIGNS_OF_FAILURE = ("error", "fail", "fatal", "traceback", "exception", "denied", "refused", "not found", "no such")
-
-
-class JogState(State):
-    key = "jogs"
+_MOST_WORDS_SHOWN = 6
 
 
 def picks(
@@ -53,47 +45,63 @@ def picks(
 ) -> list[Pick]:
     """The jogs for a prompt or a finished tool call.
 
-    `is_due` says whether a memory is
-    ambient, may be delivered here, and has not been yet.
+    `is_due` says whether a memory is ambient, may be delivered here, and has not been yet.
     """
-    catalog = recipient.catalog
-    state, project = vars(context.state(JogState)), catalog.workspace.project
-    is_prompt = isinstance(event, Prompt)
+    catalog, turn, is_prompt = recipient.catalog, context.state(Turn), isinstance(event, Prompt)
     if is_prompt:
-        state.clear()
-    if not (room := MOST_PER_TURN - state.get("given", 0)):
+        turn.clear()
+    if not (room := MOST_PER_TURN - turn.given):
         return []
-    cues = _cues(event, call, project.root if project else event.origin.folder)
-    if not cues:
+    project = catalog.workspace.project
+    if not (new := event_terms.weighted(event, call, project.root if project else event.origin.folder)):
         return []
+    evidence = Evidence(catalog, turn, new)
+    turn.asked = round(evidence.volume if is_prompt else turn.asked * FADING, 2)
+    _follow_meaning(catalog, turn, event)
+    has_matched = _follow_cues(catalog, turn, event, call)
+    if not (is_prompt or evidence.has_grown or has_matched):
+        return []
+    scores = evidence.scores(_POSTINGS_PER_PROMPT if is_prompt else _POSTINGS_PER_CALL)
+    for id, weight, _ in turn.matches:
+        scores[id] = scores.get(id, 0) + weight
+    for id, lead in turn.meaning or ():
+        scores[id] = scores.get(id, 0) + _MEANING_WEIGHT * lead
+    leaders = _leaders(recipient, scores, _CUT_OFF * (1 if turn.meaning is None else _WITH_MEANING))
+    due = [(card, strength) for card, strength in leaders if is_due(card)][:room]
+    turn.given += len(due)
+    source = "the prompt" if is_prompt else "this turn's prompt and calls"
+    return [
+        Pick(card, PREVIEW, "jog", _reason(catalog, turn, evidence, card, strength, source)) for card, strength in due
+    ]
+
+
+def _follow_meaning(catalog: Catalog, turn: Turn, event: Prompt | AfterCall) -> None:
     if isinstance(event, Prompt) and catalog.workspace.settings.semantic:
         from memjog.search import semantic
 
-        state["meaning"] = semantic.leads(catalog, _ends(event.text, _PROMPT_LENGTH))
-    elif state.get("meaning"):
-        state["meaning"] = [(id, round(lead * _MEANING_FADING, 3)) for id, lead in state["meaning"]]
-    evidence = Evidence(catalog, state)
-    if not evidence.add(cues) and not is_prompt:
-        return []
-    scores = evidence.scores(_POSTINGS_PER_PROMPT if is_prompt else _POSTINGS_PER_CALL)
-    meaning = dict(state.get("meaning") or ())
-    for id, lead in meaning.items():
-        scores[id] = scores.get(id, 0) + _MEANING_WEIGHT * lead
-    cut_off = _CUT_OFF if state.get("meaning") is None else _CUT_OFF_WITH_MEANING
-    due = [(card, strength) for card, strength in _leaders(recipient, scores, cut_off) if is_due(card)][:room]
-    state["given"] = state.get("given", 0) + len(due)
-    return [Pick(card, PREVIEW, "jog", _receipt(event, evidence, card, strength, meaning)) for card, strength in due]
+        turn.meaning = semantic.leads(catalog, event_terms.gist(event))
+    elif turn.meaning:
+        turn.meaning = [(id, round(lead * _MEANING_FADING, 3)) for id, lead in turn.meaning]
+
+
+def _follow_cues(catalog: Catalog, turn: Turn, event: Prompt | AfterCall, call: Call) -> bool:
+    """Keep each memory's strongest match. Returns whether the event matched any cue."""
+    new = list(cue_matches.matches(catalog, event, call, turn.asked))
+    faded = [(id, round(weight * FADING, 3), words) for id, weight, words in turn.matches]
+    strongest = {match[0]: match for match in sorted(faded + new, key=lambda match: match[1])}
+    turn.matches = sorted(strongest.values(), key=lambda match: -match[1])[:_MOST_CONSIDERED]
+    return bool(new)
 
 
 def _leaders(recipient: Recipient, scores: dict[int, float], cut_off: float) -> list[tuple[Card, float]]:
-    """The memories worth a jog, each with its score as a multiple of the cut-off.
+    """The memories worth a jog, each with its score as a multiple of its cut-off.
 
     Those already delivered keep their place here, so that a topic's second-rate matches never move up.
     """
     if max(scores.values(), default=0) < cut_off:
         return []
     ranked = [
-        (card, scores[card.id] / cut_off / max(1, card.length / _USUAL_LENGTH) ** _LENGTH_POWER)
+        (card, scores[card.id] / cut_off / _chances(card))
         for card in recipient.catalog.cards_by_id(sorted(scores, key=lambda id: -scores[id])[:_MOST_CONSIDERED])
         if card.listed and card.ambient and not recipient.unfit(card)
     ]
@@ -104,56 +112,20 @@ def _leaders(recipient: Recipient, scores: dict[int, float], cut_off: float) -> 
     return [(card, strength) for card, strength in ranked[:MOST_PER_TURN] if strength >= least]
 
 
-def _cues(event: Prompt | AfterCall, call: Call, root: str) -> dict[str, float]:
-    cues: dict[str, float] = {}
-    for found, weight in _sources(event, call, root):
-        for term in found:
-            is_short = len(term) < 3 and term.isascii()  # a flag, a loop variable, a file's ending
-            cues[term] = max(cues.get(term, 0), weight * _SHORT_WORD if is_short else weight)
-    return cues
+def _chances(card: Card) -> float:
+    """How much more this memory scores by chance than a short one with no cues."""
+    by_length: float = max(1, card.length / _USUAL_LENGTH) ** _LENGTH_POWER
+    return by_length * (1 + _PER_PHRASE * min(card.phrases, _USUAL_PHRASES))
 
 
-def _sources(event: Prompt | AfterCall, call: Call, root: str) -> Iterator[tuple[list[str], float]]:
-    """The terms of each part of the event, and their weight."""
-    if isinstance(event, Prompt):
-        yield from zip(terms(_ends(event.text, _PROMPT_LENGTH)), (1, _WEAKER), strict=True)
-        return
-    if _looks_failed(event):
-        for found in terms(_within(_ends(event.output, _ERROR_LENGTH), root)):
-            yield found, _IN_AN_ERROR
-    command = _within(call.line[:_COMMAND_LENGTH], root).split()
-    yield terms(" ".join(word for word in command if "/" not in word))[0], _WEAKER
-    yield terms(" ".join(command))[1], _WEAKER
-    paths = [_within(path, root) for path in [*call.named_writes, *call.named_reads][:_MOST_PATHS]]
-    paths += [word for word in command if "/" in word]
-    for path in paths:
-        # A folder's name is shared by too much to count alone; beside the file's name it does.
-        yield terms(os.path.splitext(os.path.basename(path))[0])[0], 1
-        yield terms(path)[1], _WEAKER
+def _reason(catalog: Catalog, turn: Turn, evidence: Evidence, card: Card, strength: float, source: str) -> str:
+    """Words are spelt as the memory has them, so that nothing is stored which was only typed or run."""
+    from memjog.index import texts
 
-
-def _looks_failed(event: AfterCall) -> bool:
-    ending = event.output[-2_000:].lower() if event.failed is None else ""
-    return bool(event.failed) or any(sign in ending for sign in _SIGNS_OF_FAILURE)
-
-
-def _within(text: str, root: str) -> str:
-    """Without the project's own folder, which says nothing about the work."""
-    return text.replace(os.path.join(root, ""), "").replace(root, "") if len(root) > 1 else text
-
-
-def _ends(text: str, length: int) -> str:
-    """The start and the end: what is pasted in tends to lie between the words that matter."""
-    return text if len(text) <= length else f"{text[: length // 2]}\n{text[-length // 2 :]}"
-
-
-def _receipt(
-    event: Prompt | AfterCall, evidence: Evidence, card: Card, strength: float, meaning: dict[int, float]
-) -> str:
     reasons = []
-    if shared := evidence.terms_for(card.id)[:_MOST_TERMS_SHOWN]:
-        source = "the prompt" if isinstance(event, Prompt) else "this turn's prompt and calls"
+    if shared := spellings(evidence.terms_for(card.id), texts.whole(catalog, card.id), _MOST_WORDS_SHOWN):
         reasons.append(f"it shares {', '.join(shared)} with {source}")
-    if card.id in meaning:
+    reasons += [words for id, _, words in turn.matches if id == card.id]
+    if any(id == card.id for id, _ in turn.meaning or ()):
         reasons.append("it is close to the prompt in meaning")
     return f"{' and '.join(reasons)} (score {strength:.1f}, where 1 is the cut-off)"

@@ -14,7 +14,7 @@ from memjog.memory.text import is_unspaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
 _FUNCTION_WORDS = """
     a about above after again against all also am an and any are aren as at be because been before being below
@@ -59,6 +59,24 @@ def is_pair(term: str) -> bool:
 def shown(term: str) -> str:
     """The term as a person is shown it."""
     return f'"{term}"' if is_pair(term) else term
+
+
+def spellings(wanted: Sequence[str], text: str, most: int) -> list[str]:
+    """The words of these terms, each once and in lower case, as the text spells them: `retries` for `retri`."""
+    stems = list(dict.fromkeys(word for term in wanted for word in term.split()))[:most]
+    chunks = dict.fromkeys(text.translate(_SPACED).split())
+    return list(dict.fromkeys(_spelling(word, chunks).lower() for word in stems))
+
+
+def _spelling(word: str, chunks: Iterable[str]) -> str:
+    """Only the words that start as the stem does are read, since the text may be long."""
+    if not word.isascii() and is_unspaced(word[0]):
+        return word
+    start = word[: max(2, len(word) - 1)]
+    for chunk in chunks:
+        if (start in chunk.lower() or not chunk.isascii()) and word in terms(chunk)[0]:
+            return chunk if chunk.isalnum() and len(chunk) <= _LONGEST_WORD else word
+    return word
 
 
 def passages(body: str, size: int) -> list[str]:

@@ -13,6 +13,11 @@ def every_text(catalog: Catalog) -> Iterator[tuple[int, str, str]]:
     return catalog.db.execute(f"SELECT id, head, body {_own_texts(catalog)}")
 
 
+def whole(catalog: Catalog, id: int) -> str:
+    """All that is searched of one memory: its head, cues and body."""
+    return "\n".join(catalog.db.execute("SELECT head, cues, body FROM texts WHERE rowid = ?", (id,)).fetchone() or ())
+
+
 def having_phrase(catalog: Catalog, phrase: str) -> set[int]:
     """The memories that have these words in this order, stop words too."""
     if any(map(is_unspaced, phrase)):  # FTS5 takes a whole Chinese sentence for one word
