@@ -38,7 +38,7 @@ assert len(pathlib.Path(memjog.home, "memory", "MEMORY.md").read_text().splitlin
 READING = """
 import json, os
 from memjog import Memjog, MemjogError
-from memjog.hook import respond
+from memjog.fronts.hook import respond
 event = {"session_id": "run", "cwd": os.getcwd(), "tool_name": "Bash", "tool_input": {"command": "git push"}}
 assert "Test first" in respond("claude", json.dumps(event | {"hook_event_name": "SessionStart"}).encode())
 assert "deny" not in respond("claude", json.dumps(event | {"hook_event_name": "PreToolUse"}).encode())

@@ -8,7 +8,7 @@ from memjog.delivery import frame
 from memjog.delivery.picks import Pick
 from memjog.delivery.shortlist import usual_rung
 from memjog.delivery.state import State
-from memjog.index.cards import KNOWLEDGE
+from memjog.index import ambient
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,23 +30,19 @@ class Watched(State):
 
 def since_last_look(catalog: Catalog, context: Context) -> list[Pick]:
     """The watched memories whose text this context has not met. The first look only takes note."""
-    linked = catalog.folders(lambda scope: scope.source)
-    personal = f"SELECT id FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1 AND tier < {KNOWLEDGE}"
-    watched = f"id IN ({personal} UNION ALL SELECT id FROM memories WHERE folder IN ({linked}) AND ambient = 1)"
-    now = {edition for (edition,) in catalog.db.execute(f"SELECT edition FROM memories WHERE {watched}")}
+    now = ambient.watched_editions(catalog)
     state = context.state(Watched)
     new = now - set(state.editions.split()) if state.editions is not None else set()
     state.editions = " ".join(sorted(now))
-    cards = [card for card in catalog.cards(watched) if card.edition in new] if new else []
-    cards.sort(key=lambda card: (card.tier, -card.moment, card.name))
+    cards = [card for card in ambient.watched(catalog) if card.edition in new] if new else []
+    cards.sort(key=lambda card: (card.tier, -card.updated, card.name))
     return [Pick(card, usual_rung(card), "update", "it was saved or changed meanwhile") for card in cards]
 
 
 def forget_committed(catalog: Catalog, context: Context) -> None:
     """Make the next look take the repository's memories as new."""
-    sql = f"SELECT edition FROM memories WHERE folder IN ({catalog.folders(lambda scope: scope.repository)})"
     state = context.state(Watched)
-    met = set((state.editions or "").split()) - {edition for (edition,) in catalog.db.execute(sql)}
+    met = set((state.editions or "").split()) - ambient.editions(catalog, lambda scope: scope.repository)
     state.editions = " ".join(sorted(met))
 
 
@@ -64,7 +60,7 @@ def withdrawals(catalog: Catalog, context: Context) -> list[str]:
     gone = [followed.pop(path) for path in list(followed) if not os.path.exists(path)]
     if not gone:
         return []
-    moved = catalog.cards(f"edition IN ({', '.join('?' * len(gone))})", *(edition for _, edition in gone))
+    moved = ambient.with_editions(catalog, [edition for _, edition in gone])
     note_followed(context, moved)
     kept = {card.edition for card in moved}
     if not (names := sorted(frame.line(name) for name, edition in gone if edition not in kept)):

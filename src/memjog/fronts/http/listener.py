@@ -9,6 +9,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from memjog.errors import MemjogError
+from memjog.index.resident import kept_warm
 
 _IDLE_SECONDS = 75  # longer than clients keep a connection, so that none is closed under a request
 _STOPPING_SECONDS = 8  # Docker kills a container ten seconds after it asks it to stop
@@ -44,7 +45,7 @@ class Listener:
             timeout_graceful_shutdown=_STOPPING_SECONDS,
         )
         self._server = uvicorn.Server(config)
-        with self._socket:
+        with self._socket, kept_warm():
             self._server.run([self._socket])
 
     def stop(self) -> None:

@@ -15,6 +15,7 @@ from typing import TextIO
 from memjog.fronts.mcp.calls import Tool
 from memjog.fronts.mcp.handshake import Handshake
 from memjog.fronts.mcp.local import LocalAgent
+from memjog.index.resident import kept_warm
 
 
 def serve(tools: Sequence[Tool], agent: LocalAgent) -> None:
@@ -36,7 +37,8 @@ def serve(tools: Sequence[Tool], agent: LocalAgent) -> None:
             _load_sdk()
         from memjog.fronts.mcp.server import local_server, serve_lines
 
-        serve_lines(local_server(tools, agent), chain(handshake.replay(line), lines))
+        with kept_warm():
+            serve_lines(local_server(tools, agent), chain(handshake.replay(line), lines))
 
 
 def _load_sdk() -> None:
