@@ -8,7 +8,7 @@ from __future__ import annotations
 import builtins
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -218,19 +218,18 @@ class Memjog:
         self, name: str | None = None, *, scope: str | None = None, limit: int = 20, **target: Unpack[Target]
     ) -> builtins.list[Step]:
         """The steps that changed memory here, or one memory, newest first."""
-        from memjog.store.history import History
-
         _check_counts(limit=limit)
 
         def work(catalog: Catalog) -> builtins.list[Step]:
             workspace = catalog.workspace
             found = {card.name for card in lookup.candidates(catalog, name)} if name else set()
-            confined = [s.address for s in workspace.every_scope()] if workspace.caller.scopes is not None else None
-            with closing(History(self.home)) as history:
+            confined = workspace.confinement()
+            with workspace.storage.history() as history:
                 return history.steps(
                     workspace.project.id if workspace.project else "",
                     name=found.pop() if len(found) == 1 else name or "",
                     scopes=[workspace.scope(scope).address] if scope else confined,
+                    within=confined,
                     limit=limit,
                 )
 
@@ -238,9 +237,11 @@ class Memjog:
 
     def undo(self, step: int | None = None, *, force: bool = False, **target: Unpack[Target]) -> Step:
         """Take back a step, by default the latest here, and return it. It is not `undone` if that awaits approval."""
+        from memjog.approvals.policy import writing
         from memjog.store.undo import undo
 
-        return undo(self._access.workspace(target), step, force=force)
+        with writing(self._access.workspace(target)) as batch:
+            return undo(batch, step, force=force)
 
     def context(
         self, *, host: str | None = None, subagent: bool = False, instructions: bool = False, **target: Unpack[Target]

@@ -9,7 +9,9 @@ from typing import TypedDict, TypeVar
 from memjog.errors import DeniedError, InvalidError
 from memjog.formats.links import with_links
 from memjog.index.catalog import Catalog, with_catalog
+from memjog.store.home import HomeStorage
 from memjog.store.scope import Scope
+from memjog.store.storage import Storage
 from memjog.store.workspace import Caller, Workspace
 
 T = TypeVar("T")
@@ -27,7 +29,8 @@ class Target(TypedDict, total=False):
 class Access:
     """Nothing is kept between operations, so each sees the files and settings as they are, from any thread."""
 
-    def __init__(self, home: str, caller: Caller, defaults: Target) -> None:
+    def __init__(self, home: str, caller: Caller, defaults: Target, storage: Storage | None = None) -> None:
+        self.storage = storage or HomeStorage(home)
         self.home, self.caller, self.defaults = home, caller, defaults
 
     def workspace(self, target: Target) -> Workspace:
@@ -44,7 +47,9 @@ class Access:
             agent=given.get("agent", ""),
             session=given.get("session", ""),
             caller=self.caller,
+            storage=self.storage,
         )
+        workspace.storage.recover()
         if workspace.project:
             workspace.project.settle()
         return workspace

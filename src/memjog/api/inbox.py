@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import builtins
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Unpack
 
 from memjog.api.access import Access, Target
 from memjog.approvals import proposals, review
-from memjog.approvals.proposals import Proposal, Request
+from memjog.approvals.policy import writing
+from memjog.approvals.proposals import KeptProposal, Proposal
 from memjog.errors import AmbiguousError, MemjogError, NotFoundError
 from memjog.memory.text import shorten
 from memjog.store import inbox
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.workspace import Workspace
-from memjog.store.writer import Batch, writing
+from memjog.store.writer import Batch
 
 
 class Inbox:
@@ -30,21 +30,18 @@ class Inbox:
         """Oldest first. One whose file is damaged is left out, and named by `problems`."""
         workspace = self._access.workspace(target)
         wanted = workspace.scope(scope).address if scope else None
-        requests = []
-        for path in inbox.waiting(workspace):
-            with suppress(MemjogError):
-                request = _visible(workspace, path)
-                if request and (not wanted or any(wish.scope == wanted for wish in request.wishes)):
-                    requests.append((request.at, _written(path), request))
+        found = [kept for kept in proposals.waiting(workspace) if _is_visible(workspace, kept)]
+        found = [kept for kept in found if not wanted or any(file.scope == wanted for file in kept.files)]
+        found.sort(key=lambda kept: (kept.at, workspace.storage.written_at(kept.key)))
         batch = Batch(workspace)
-        return [review.shown(batch, request) for *_, request in sorted(requests, key=lambda row: row[:2])]
+        return [review.shown(batch, kept) for kept in found]
 
     def problems(self, **target: Unpack[Target]) -> builtins.list[str]:
         """A line for each proposal that cannot be read."""
-        found = []
-        for path in inbox.waiting(self._access.workspace(target)):
+        workspace, found = self._access.workspace(target), []
+        for key in inbox.waiting(workspace):
             try:
-                proposals.load(path)
+                proposals.load(workspace.storage, key)
             except MemjogError as error:
                 found.append(str(error))
         return found
@@ -65,8 +62,8 @@ class Inbox:
         **target: Unpack[Target],
     ) -> Outcome:
         """Land it, with another text, description, name or scope if given. `force` goes over a conflict."""
-        with self._settling(id, "accept a proposal", target) as (batch, request):
-            return review.accept(batch, request, Draft(text, name=name, description=description), scope, force=force)
+        with self._settling(id, "accept a proposal", target) as (batch, kept):
+            return review.accept(batch, kept, Draft(text, name=name, description=description), scope, force=force)
 
     def reject(self, id: str, **target: Unpack[Target]) -> Proposal:
         """Drop it, and return it. The same change is not proposed again."""
@@ -77,38 +74,38 @@ class Inbox:
         return self._drop(id, target, for_good=False)
 
     def _drop(self, id: str, target: Target, *, for_good: bool) -> Proposal:
-        with self._settling(id, "reject a proposal", target) as (batch, request):
-            proposal = review.shown(batch, request)
-            review.reject(batch, request, for_good=for_good)
+        with self._settling(id, "reject a proposal", target) as (batch, kept):
+            proposal = review.shown(batch, kept)
+            review.reject(batch, kept, for_good=for_good)
             return proposal
 
     @contextmanager
-    def _settling(self, id: str, action: str, target: Target) -> Iterator[tuple[Batch, Request]]:
+    def _settling(self, id: str, action: str, target: Target) -> Iterator[tuple[Batch, KeptProposal]]:
         workspace = self._access.workspace({**target, "agent": ""})  # the person writes to any agent's scope
         workspace.require_person(action)
         with writing(workspace) as batch:
+            workspace.storage.claim(inbox.INBOX)
             yield batch, _find(workspace, id)
 
 
-def _visible(workspace: Workspace, path: str) -> Request | None:
-    request = proposals.load(path)
-    if request and workspace.caller.scopes is not None:
-        for wish in request.wishes:
-            workspace.scope(wish.scope)  # refuses one that the caller is confined away from
-    return request
+def _is_visible(workspace: Workspace, kept: KeptProposal) -> bool:
+    try:
+        _check_visible(workspace, kept)
+    except MemjogError:
+        return False
+    return True
 
 
-def _written(path: str) -> int:
-    """Orders the proposals of one second."""
-    with suppress(OSError):
-        return os.stat(path).st_mtime_ns
-    return 0
+def _check_visible(workspace: Workspace, kept: KeptProposal) -> None:
+    for file in kept.files if workspace.caller.scopes is not None else ():
+        workspace.scope(file.scope)  # refuses one that the caller is confined away from
 
 
-def _find(workspace: Workspace, id: str) -> Request:
-    paths = [path for path in inbox.waiting(workspace) if id and os.path.basename(path).startswith(id)]
-    if len(paths) > 1:
+def _find(workspace: Workspace, id: str) -> KeptProposal:
+    keys = [key for key in inbox.waiting(workspace) if id and key.rpartition("/")[2].startswith(id)]
+    if len(keys) > 1:
         raise AmbiguousError(f"Several proposals start with `{id}`. Give the whole id.")
-    if paths and (request := _visible(workspace, paths[0])):
-        return request
+    if keys and (kept := proposals.load(workspace.storage, keys[0])):
+        _check_visible(workspace, kept)
+        return kept
     raise NotFoundError(f"No proposal `{shorten(id, 40)}` is waiting here. `memjog review` shows those that are.")

@@ -62,8 +62,9 @@ class Overview:
         workspace = self._workspace()
         folder = runs_folder(workspace.home)
         digest = self._run(None, lambda catalog: catalog.refresh().digest)
+        proposed = sum(map(workspace.storage.written_at, inbox.waiting(workspace)))
         return {
-            "memory": f"{digest} {sum(map(folder_time, inbox.waiting(workspace)))} {workspace.trust.granted}",
+            "memory": f"{digest} {proposed} {workspace.trust.granted}",
             "runs": str(sum(folder_time(f"{folder}/{name}") for name in files.children(folder))),
         }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memjog.api.access import with_every_scope
 from memjog.approvals import proposals
+from memjog.approvals.policy import writing
 from memjog.errors import ConflictError, DeniedError, InvalidError, NotFoundError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
@@ -17,7 +18,7 @@ from memjog.store import saving
 from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
 from memjog.store.undo import fit_for
-from memjog.store.writer import Batch, Commit, writing
+from memjog.store.writer import Batch, Commit
 from memjog.upkeep.moves import MovedMemory
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import nullcontext
 from dataclasses import replace
 
+from memjog.approvals.policy import writing
 from memjog.citations.staleness import MISSING, Staleness
 from memjog.errors import InvalidError
 from memjog.formats import overlaying
@@ -19,7 +20,7 @@ from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
-from memjog.store.writer import Batch, writing
+from memjog.store.writer import Batch
 from memjog.upkeep import duplicates
 
 _SECONDS_FOR_CITATIONS = 0.5

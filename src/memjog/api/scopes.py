@@ -10,7 +10,6 @@ from typing import Any
 from memjog.errors import InvalidError
 from memjog.formats.links import every_scope
 from memjog.index.catalog import Catalog, with_catalog
-from memjog.store.locks import write_lock
 from memjog.store.workspace import Workspace
 
 
@@ -68,7 +67,7 @@ def trust(workspace: Workspace, *, revoke: bool) -> list[str]:
         raise InvalidError("There is no project here to trust. Run this in a folder with .git or .memjog.")
     scopes = [scope for scope in every_scope(workspace) if scope.repository]
     cards = with_catalog(workspace, scopes, lambda catalog: catalog.refresh().cards())
-    with write_lock(workspace.home):
+    with workspace.write_lock():
         if revoke:
             workspace.trust.revoke()
         else:

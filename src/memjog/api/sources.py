@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
 from memjog import formats
 from memjog.api.access import Access, Target
+from memjog.approvals.policy import writing
 from memjog.errors import DeniedError, InvalidError, NotFoundError
 from memjog.formats import FORMATS, detection, exporting, inclusions, links, locating
 from memjog.formats.exporting import Export
@@ -21,10 +22,9 @@ from memjog.index.catalog import Catalog, with_catalog
 from memjog.memory.record import Memory
 from memjog.search.eligibility import Eligibility
 from memjog.store.files import is_inside
-from memjog.store.history import History, history_path
-from memjog.store.locks import write_lock
+from memjog.store.history import History
 from memjog.store.workspace import Workspace
-from memjog.store.writer import Batch, writing
+from memjog.store.writer import Batch
 
 Path = str | os.PathLike[str]
 
@@ -112,6 +112,8 @@ class Sources:
         """Read a source live. With no `path`, that is the format's memory in every project, present and future."""
         workspace = self._access.workspace(target)
         workspace.require_person("link a source")
+        if not workspace.storage.is_local:
+            raise InvalidError("A database cannot link this machine's files. Copy them in with `memjog import`.")
         whole = _existing(path) if path else ""
         if scope and workspace.scope(scope).name in ("builtin", "session"):
             raise InvalidError(f"Nothing can be linked into `{scope}`. Use `local` or `user`.")
@@ -123,10 +125,10 @@ class Sources:
         formats.load(link.format)
         if whole:
             self._check(workspace, link)
-        with write_lock(workspace.home):
+        with workspace.write_lock():
             _bind(workspace, link, sources)
-            others = [other for other in links.read_links(workspace.home) if not _is_same(other, link)]
-            links.write_links(workspace.home, [*others, link])
+            others = [other for other in links.read_links(workspace) if not _is_same(other, link)]
+            links.write_links(workspace, [*others, link])
         return _summary(workspace, link)
 
     def _check(self, workspace: Workspace, link: Link) -> None:
@@ -144,21 +146,21 @@ class Sources:
         workspace = self._access.workspace(target)
         workspace.require_person("unlink a source")
         whole = os.path.abspath(os.path.expanduser(path)) if path else None
-        with write_lock(workspace.home):
-            every = links.read_links(workspace.home)
+        with workspace.write_lock():
+            every = links.read_links(workspace)
             here = [link for link in every if link.applies_in(workspace) or link.path == whole]
             ended = [link for link in here if format in (None, link.format) and whole in (None, link.path)]
             if not ended:
                 raise NotFoundError("There is no such link here. `memjog link` lists them.")
             if len(ended) > 1 and not (format or path):
                 raise InvalidError(f"Say which to unlink: {', '.join(sorted({link.format for link in ended}))}.")
-            links.write_links(workspace.home, [link for link in every if link not in ended])
+            links.write_links(workspace, [link for link in every if link not in ended])
         return [LinkSummary(link.format, link.path, not link.project, ()) for link in ended]
 
     def links(self, **target: Unpack[Target]) -> list[LinkSummary]:
         """Those that hold here."""
         workspace = self._access.workspace(target)
-        return [_summary(workspace, link) for link in links.applying(workspace)]
+        return [_summary(workspace, link) for link in links.read_links(workspace) if link.applies_in(workspace)]
 
     def export(
         self, format: str, to: Path, *, scope: str | None = None, force: bool = False, **target: Unpack[Target]
@@ -183,12 +185,8 @@ class Sources:
         return exporting.export(format, memories, os.fspath(to), force=force, elsewhere=elsewhere)
 
 
-def _history_for(batch: Batch) -> AbstractContextManager[History | None]:
-    """A dry run has no history open, and must not start one."""
-    home = batch.workspace.home
-    if batch.history or not os.path.exists(history_path(home)):
-        return nullcontext(batch.history)
-    return closing(History(home))
+def _history_for(batch: Batch) -> AbstractContextManager[History]:
+    return nullcontext(batch.history) if batch.history else batch.workspace.storage.history()
 
 
 def _existing(path: Path) -> str:

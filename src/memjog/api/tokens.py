@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from memjog.api.access import Access
 from memjog.errors import ConflictError, DeniedError, InvalidError, NotFoundError
 from memjog.memory.parsing import now
 from memjog.memory.text import shorten
 from memjog.store import tokens
-from memjog.store.locks import write_lock
 from memjog.store.tokens import PERMISSIONS, READ, Token
 from memjog.store.workspace import as_label
 
@@ -46,29 +46,33 @@ class Tokens:
         roots = tuple(dict.fromkeys(map(self._root, projects)))
         scopes, roots = tuple(dict.fromkeys(scopes)), roots or self._project_here()
         self._check_scopes(scopes, roots)
-        secret, home = tokens.new_secret(), self._access.home
-        with write_lock(home):
-            known = tokens.load(home)
+        secret = tokens.new_secret()
+        with self._changing() as known:
             if any(token.name == name for token in known.values()):
                 raise ConflictError(f"There is a token named {name} already. Revoke it, or choose another name.")
             token = Token(name, tuple(sorted(set(allow))), scopes, roots, now())
-            tokens.keep(home, known | {tokens.hashed(secret): token})
+            known[tokens.hashed(secret)] = token
         return secret
 
     def list(self) -> builtins.list[Token]:
         self._check_unconfined()
-        return sorted(tokens.load(self._access.home).values(), key=lambda token: token.name)
+        return sorted(tokens.load(self._access.storage).values(), key=lambda token: token.name)
 
     def revoke(self, name: str) -> Token:
         self._access.workspace({}).require_person("revoke a token")
-        with write_lock(self._access.home):
-            known = tokens.load(self._access.home)
+        with self._changing() as known:
             digest = next((digest for digest, token in known.items() if token.name == name), None)
             if digest is None:
                 raise NotFoundError(f"There is no token named `{shorten(name, 80)}`. `memjog token list` has them.")
-            revoked = known.pop(digest)
-            tokens.keep(self._access.home, known)
-        return revoked
+            return known.pop(digest)
+
+    @contextmanager
+    def _changing(self) -> Iterator[dict[str, Token]]:
+        storage = self._access.storage
+        with storage.write_lock(self._access.caller.patience):
+            storage.claim(tokens.TOKENS)
+            yield (known := tokens.load(storage))
+            tokens.keep(storage, known)
 
     def _root(self, folder: str | os.PathLike[str]) -> str:
         if project := self._access.workspace({"project": folder}).project:

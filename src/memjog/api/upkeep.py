@@ -9,6 +9,7 @@ from typing import TypeVar, Unpack
 
 from memjog.api import saves
 from memjog.api.access import Access, Target, with_every_scope
+from memjog.approvals.policy import writing
 from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import KNOWN_GONE, Staleness, known_gone
 from memjog.errors import InvalidError
@@ -20,7 +21,6 @@ from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.undo import restore
 from memjog.store.workspace import Workspace
-from memjog.store.writer import writing
 from memjog.upkeep import purging, suggestions
 from memjog.upkeep.checks import Inspection, thorough
 from memjog.upkeep.findings import Finding, Fixes, Subject
@@ -107,7 +107,8 @@ class Upkeep:
 
         def work(catalog: Catalog) -> Outcome:
             names = {card.name for card in lookup.candidates(catalog, name, scope)}
-            return restore(catalog.workspace, names.pop() if len(names) == 1 else name, str(version), scope)
+            with writing(catalog.workspace) as batch:
+                return restore(batch, names.pop() if len(names) == 1 else name, str(version), scope)
 
         return self._run(work, target, scope)
 

@@ -3,22 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
+from memjog.approvals import proposals
 from memjog.errors import MemjogError
 from memjog.memory.parsing import parse
 from memjog.memory.record import Memory
-from memjog.memory.text import fold
-from memjog.store.edits import Edit, current
-from memjog.store.files import children
+from memjog.store.edits import FileEdit
 from memjog.store.history import History
-from memjog.store.scope import Scope
 from memjog.store.workspace import Workspace
+from memjog.store.writer import Batch, Commit, Submission, locked_batch
 
 _HIDES = "it would replace or hide a memory that holds or blocks an action"
 
 
-def reason_to_ask(workspace: Workspace, history: History, edits: Sequence[Edit], linked: Sequence[Memory] = ()) -> str:
+def writing(workspace: Workspace) -> AbstractContextManager[Batch]:
+    """A batch under the write lock, whose commits obey this policy. It is the only way to change a memory."""
+    return locked_batch(workspace, _divert)
+
+
+def _divert(workspace: Workspace, history: History, asked: Submission) -> Commit | None:
+    if not (reason := reason_to_ask(workspace, history, asked.edits, asked.linked)):
+        return None
+    if proposals.is_unwanted(workspace.caller, history, asked.edits):
+        return Commit(declined=True)
+    return Commit(proposal=proposals.propose(workspace, asked.action, asked.edits, reason, asked.quote), reason=reason)
+
+
+def reason_to_ask(
+    workspace: Workspace, history: History, edits: Sequence[FileEdit], linked: Sequence[Memory] = ()
+) -> str:
     """Why these edits need approval; empty if they may land at once. They hide the `linked` memories."""
     policy = workspace.settings.approval
     if not workspace.caller.is_model or policy == "never":
@@ -34,7 +48,7 @@ def reason_to_ask(workspace: Workspace, history: History, edits: Sequence[Edit],
     return next(filter(None, (_reason(workspace, history, edit) for edit in edits)), "")
 
 
-def _reason(workspace: Workspace, history: History, edit: Edit) -> str:
+def _reason(workspace: Workspace, history: History, edit: FileEdit) -> str:
     scope = edit.scope
     if edit.after is None:
         return "it removes or moves a memory"
@@ -47,23 +61,14 @@ def _reason(workspace: Workspace, history: History, edit: Edit) -> str:
     return _HIDES if _hides_a_hold(workspace, edit) else ""
 
 
-def _hides_a_hold(workspace: Workspace, edit: Edit) -> bool:
+def _hides_a_hold(workspace: Workspace, edit: FileEdit) -> bool:
     """Whether a memory of that name holds in any scope, be it the very one that the edit replaces."""
     for scope in [*workspace.scopes, edit.scope]:
-        for name in _spellings(scope, edit.file):
+        for file in scope.spellings().existing(edit.file):
             with suppress(MemjogError, OSError):
-                if (data := current(scope, name)) and _holds(data, name):
+                if (data := scope.read(file)) and _holds(data, edit.name):
                     return True
     return False
-
-
-def _spellings(scope: Scope, file: str) -> list[str]:
-    """The scope's names that this file would shadow, in whatever letter case and Unicode form."""
-    paths = [""]
-    with suppress(OSError):
-        for part in map(fold, file.split("/")):
-            paths = [f"{path}{name}/" for path in paths for name in children(scope.path(path)) if fold(name) == part]
-    return [path.removesuffix(".md/") for path in paths if path.endswith(".md/")]
 
 
 def _holds(data: bytes, name: str) -> bool:

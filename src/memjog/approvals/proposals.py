@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any
@@ -15,11 +14,14 @@ from memjog.memory.parsing import fingerprint, now, parse, revision_of
 from memjog.memory.record import Surface
 from memjog.memory.text import decode, encode
 from memjog.redaction import redact
-from memjog.store import files, inbox
-from memjog.store.edits import Edit
+from memjog.store import inbox
+from memjog.store.edits import FileEdit
 from memjog.store.history import History
+from memjog.store.storage import Storage
+from memjog.store.versions import RecordFormat
 from memjog.store.workspace import Caller, Workspace
 
+PROPOSAL = RecordFormat(advice="Mend it, or delete it to drop that proposal.")
 _PROVENANCE = ("created", "updated", "origin")
 _DECLINED = "declined:"
 _OPENERS, _CLOSERS = "`*\"'“‘(", "`*\"'”’).,;:!。"
@@ -66,7 +68,7 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Wish:
+class ProposedFile:
     """What a proposal wants of one file. `base` is the revision that it was made against; None for no file."""
 
     scope: str
@@ -76,17 +78,17 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Request:
+class KeptProposal:
     """A proposal as the inbox keeps it."""
 
     id: str
-    path: str
+    key: str
     action: str
     at: str
     author: Caller
     reason: str
     quote: str
-    wishes: tuple[Wish, ...]
+    files: tuple[ProposedFile, ...]
 
 
 def essence(data: bytes) -> str:
@@ -111,7 +113,7 @@ def text_fingerprint(data: bytes, name: str) -> str:
         return revision_of(data)
 
 
-def fingerprint_of(edit: Edit) -> str:
+def fingerprint_of(edit: FileEdit) -> str:
     """What the edit asks for, whenever and under whatever name it is asked."""
     if edit.after is None:
         return revision_of(b"remove " + (edit.before or b""))
@@ -120,7 +122,7 @@ def fingerprint_of(edit: Edit) -> str:
     return essence(edit.after) if only_frontmatter else text
 
 
-def refuse(history: History, edits: Sequence[Edit], *, for_good: bool) -> None:
+def refuse(history: History, edits: Sequence[FileEdit], *, for_good: bool) -> None:
     history.refuse(("" if for_good else _DECLINED) + fingerprint_of(edit) for edit in edits)
 
 
@@ -129,7 +131,7 @@ def is_refused(history: History, mark: str, *, declined: bool) -> bool:
     return history.is_refused(mark) or (declined and history.is_refused(_DECLINED + mark))
 
 
-def is_unwanted(caller: Caller, history: History, edits: Sequence[Edit]) -> bool:
+def is_unwanted(caller: Caller, history: History, edits: Sequence[FileEdit]) -> bool:
     """Whether the person has turned all of this down before.
 
     A no in the host's dialog binds only extraction: the person may well tell their agent to try again.
@@ -137,7 +139,7 @@ def is_unwanted(caller: Caller, history: History, edits: Sequence[Edit]) -> bool
     return all(is_refused(history, fingerprint_of(edit), declined=caller.role == "extraction") for edit in edits)
 
 
-def propose(workspace: Workspace, action: str, edits: Sequence[Edit], reason: str, quote: str = "") -> str:
+def propose(workspace: Workspace, action: str, edits: Sequence[FileEdit], reason: str, quote: str = "") -> str:
     """Put the edits in the inbox and return the proposal's id. The caller holds the write lock.
 
     The id's first part stands for the request, which waits only once. The rest covers every detail,
@@ -145,43 +147,51 @@ def propose(workspace: Workspace, action: str, edits: Sequence[Edit], reason: st
     """
     project = next((edit.scope.project for edit in edits if edit.scope.project), "")
     request = _digest([project, *((edit.scope.address, edit.name, fingerprint_of(edit)) for edit in edits)])[:8]
-    wishes = [_wish_json(edit) for edit in edits]
-    id = request + _digest([(w["base"], e.after and essence(e.after)) for w, e in zip(wishes, edits, strict=True)])[:4]
-    folder = inbox.folder_for(workspace.home, project)
-    waiting = [name for name in files.children(folder) if name.startswith(request)]
-    if f"{id}.json" not in waiting or quote:
+    files = [_file_json(edit) for edit in edits]
+    id = request + _digest([(w["base"], e.after and essence(e.after)) for w, e in zip(files, edits, strict=True)])[:4]
+    storage, folder = workspace.storage, inbox.folder_for(project)
+    earlier = [name for name in storage.children(folder) if name.startswith(request)]
+    if f"{id}.json" not in earlier or quote:
         author = {"role": workspace.caller.role, "host": workspace.caller.host}
-        record = {"action": action, "at": now(), **author, "reason": reason, "quote": redact(quote)[0], "edits": wishes}
-        files.write_record(os.path.join(folder, f"{id}.json"), record)
-    for name in set(waiting) - {f"{id}.json"}:
-        files.remove(os.path.join(folder, name))
+        record = {"action": action, "at": now(), **author, "reason": reason, "quote": redact(quote)[0], "edits": files}
+        storage.keep(PROPOSAL, f"{folder}/{id}.json", record)
+    for name in set(earlier) - {f"{id}.json"}:
+        storage.remove(f"{folder}/{name}")
     return id
 
 
-def load(path: str) -> Request | None:
+def load(storage: Storage, key: str) -> KeptProposal | None:
     """None if it was settled just now."""
-    if not (record := files.read_record(path)):
+    if not (record := storage.record(PROPOSAL, key)):
         return None
-    id = os.path.basename(path).removesuffix(".json")
+    id = key.rpartition("/")[2].removesuffix(".json")
     try:
-        wishes = tuple(map(_wish, record["edits"]))
-        action, at, reason, quote = (str(record[key]) for key in ("action", "at", "reason", "quote"))
-        if wishes:
-            return Request(id, path, action, at, Caller(record["role"], record["host"]), reason, quote, wishes)
+        files = tuple(map(_file, record["edits"]))
+        action, at, reason, quote = (str(record[field]) for field in ("action", "at", "reason", "quote"))
+        if files:
+            return KeptProposal(id, key, action, at, Caller(record["role"], record["host"]), reason, quote, files)
     except (LookupError, TypeError, AttributeError):
         pass
-    raise MemjogError(f"{path} is damaged. Mend it, or delete it to drop that proposal.")
+    raise PROPOSAL.damaged(storage.path(key))
 
 
-def _wish_json(edit: Edit) -> dict[str, str | None]:
+def waiting(workspace: Workspace) -> Iterator[KeptProposal]:
+    """Those that concern this place and can be read."""
+    for key in inbox.waiting(workspace):
+        with suppress(MemjogError, OSError):
+            if proposal := load(workspace.storage, key):
+                yield proposal
+
+
+def _file_json(edit: FileEdit) -> dict[str, str | None]:
     text, encoding = (None, None) if edit.after is None else decode(edit.after)
     base = None if edit.before is None else revision_of(edit.before)
     return {"scope": edit.scope.address, "name": edit.name, "base": base, "text": text, "encoding": encoding}
 
 
-def _wish(data: Mapping[str, Any]) -> Wish:
+def _file(data: Mapping[str, Any]) -> ProposedFile:
     content = None if data["text"] is None else encode(data["text"], data.get("encoding") or "utf-8")
-    return Wish(str(data["scope"]), str(data["name"]), data["base"], content)
+    return ProposedFile(str(data["scope"]), str(data["name"]), data["base"], content)
 
 
 def _digest(value: object) -> str:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
 from memjog.approvals import proposals
+from memjog.approvals.policy import writing
 from memjog.approvals.proposals import wording
 from memjog.errors import ConflictError, InvalidError
 from memjog.extraction import quotes, related
@@ -21,10 +22,9 @@ from memjog.memory.record import Memory
 from memjog.memory.text import fold, shorten
 from memjog.store import saving
 from memjog.store.draft import Draft
-from memjog.store.history import History
 from memjog.store.outcome import Outcome
 from memjog.store.workspace import Workspace
-from memjog.store.writer import Batch, writing
+from memjog.store.writer import Batch
 
 _UNWANTED = "it was rejected or forgotten before"
 
@@ -71,7 +71,7 @@ def _why_not_new(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory]
             return "it is already waiting for review"
     if not earlier:
         return ""
-    with closing(History(home)) as history:
+    with catalog.workspace.storage.history() as history:
         is_refused = any(proposals.is_refused(history, marks.wording, declined=True) for marks in earlier)
     return _UNWANTED if is_refused else ""
 
@@ -97,7 +97,7 @@ def _save(workspace: Workspace, candidate: Candidate, target: Memory | None, dry
     with nullcontext(Batch(workspace)) if dry_run else writing(workspace) as batch:
         outcome = saving.save(batch, batch.scope(scope), draft)
         # The writer looks at refusals only when it would ask, and here `approval = "never"` must not undo them.
-        with nullcontext(batch.history) if batch.history else closing(History(workspace.home)) as history:
+        with nullcontext(batch.history) if batch.history else workspace.storage.history() as history:
             if batch.edits and proposals.is_unwanted(workspace.caller, history, batch.edits):
                 return _dropped(candidate, _UNWANTED)
         if not dry_run:

@@ -14,7 +14,6 @@ from memjog.memory.parsing import parse
 from memjog.memory.record import Memory
 from memjog.search import finder
 from memjog.search.filters import Filters
-from memjog.store import inbox
 from memjog.store.workspace import Workspace
 
 _MOST_MEMORIES = 12
@@ -39,8 +38,7 @@ def memories(catalog: Catalog, said: Sequence[str]) -> list[Memory]:
 def waiting(workspace: Workspace) -> list[Memory]:
     """The memories that are proposed here, newest first."""
     found = []
-    for path in inbox.waiting(workspace):
-        with suppress(MemjogError, OSError):
-            if request := proposals.load(path):
-                found += [(request.at, parse(wish.data, wish.name)) for wish in request.wishes if wish.data]
+    for kept in proposals.waiting(workspace):
+        with suppress(MemjogError):
+            found += [(kept.at, parse(file.data, file.name)) for file in kept.files if file.data]
     return [memory for _, memory in sorted(found, key=lambda pair: pair[0], reverse=True)]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from memjog.errors import MemjogError
 from memjog.formats import LINE_OVERLAYS
-from memjog.store import files
+from memjog.store import links as records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,18 +52,22 @@ class Link:
         return locating.aimed(workspace, wanted, self.scope)
 
 
-def read_links(home: str) -> list[Link]:
-    entries = files.read_record(_path(home)).get("links", ())
+def read_links(workspace: Workspace) -> list[Link]:
+    entries = records.load(workspace.storage)
     return [Link(**{key: str(entry.get(key, "")) for key in vars(Link(""))}) for entry in entries]
 
 
-def write_links(home: str, links: Iterable[Link]) -> None:
+def write_links(workspace: Workspace, links: Iterable[Link]) -> None:
     """The caller holds the write lock."""
-    files.write_record(_path(home), {"links": [link.to_json() for link in links]})
+    records.keep(workspace.storage, (link.to_json() for link in links))
 
 
 def applying(workspace: Workspace) -> list[Link]:
-    return [link for link in read_links(workspace.home) if link.applies_in(workspace)]
+    """None if their record cannot be read, which `Workspace.faults` reports. The other memories stay in force."""
+    try:
+        return [link for link in read_links(workspace) if link.applies_in(workspace)]
+    except (MemjogError, OSError):
+        return []
 
 
 def with_links(workspace: Workspace, scopes: list[Scope]) -> list[Scope]:
@@ -100,7 +105,3 @@ def every_scope(workspace: Workspace) -> list[Scope]:
         if name not in scopes and workspace.allows(name):
             scopes[name] = workspace.scope(name)
     return with_links(workspace, list(scopes.values()))
-
-
-def _path(home: str) -> str:
-    return os.path.join(home, "links.json")

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
-from memjog.errors import MemjogError
-from memjog.store.settings import Settings, load_settings
+from memjog.store.settings import Settings, usable_settings
 
 
 def cache_folder(home: str, settings: Settings | None = None) -> str:
@@ -15,15 +14,8 @@ def cache_folder(home: str, settings: Settings | None = None) -> str:
     There each home has a folder of its own, so that homes can share the place and memjog touches nothing else in it.
     Pass the `settings` if they are at hand, which saves reading them.
     """
-    place = os.environ.get("MEMJOG_CACHE", "").strip() or _configured(home, settings)
+    place = os.environ.get("MEMJOG_CACHE", "").strip() or (settings or usable_settings(home)).cache.strip()
     if not place:
         return os.path.join(home, "cache")
     own = f"memjog-{crc32(os.fsencode(os.path.realpath(home))):08x}"
     return os.path.normpath(os.path.join(home, os.path.expanduser(place), own))
-
-
-def _configured(home: str, settings: Settings | None) -> str:
-    try:
-        return (settings or load_settings(home)).cache.strip()
-    except (MemjogError, OSError):  # whoever needs the other settings reports that
-        return ""

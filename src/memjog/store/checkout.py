@@ -34,7 +34,12 @@ class Checkout:
     @property
     def branch(self) -> str:
         """Empty when HEAD is detached."""
-        return _read(os.path.join(self.folder, "HEAD")).partition("ref: refs/heads/")[2]
+        head = _read(os.path.join(self.folder, "HEAD")).removeprefix("ref: ")
+        if head == "refs/heads/.invalid":
+            from memjog.store import reftable
+
+            head = reftable.head(self.folder)
+        return head.removeprefix("refs/heads/") if head.startswith("refs/heads/") else ""
 
     @property
     def remote(self) -> str:

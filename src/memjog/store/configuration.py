@@ -12,7 +12,6 @@ from tomlkit.exceptions import TOMLKitError
 from memjog.errors import InvalidError
 from memjog.memory.text import BOM, decode, printable
 from memjog.store import files
-from memjog.store.locks import write_lock
 from memjog.store.settings import APPROVALS, DEFAULTS, TABLES, parse_settings, settings_path
 from memjog.store.workspace import Workspace
 
@@ -53,7 +52,7 @@ def change(workspace: Workspace, key: str, value: object) -> None:
     if not _tightens(workspace, key, value):
         workspace.require_person("loosen a setting")
     path = settings_path(workspace.home)
-    with write_lock(workspace.home):
+    with workspace.write_lock():
         if key == "scopes.local" and workspace.project:
             workspace.project.mark()
         *tables, leaf = key_path(workspace, key)
@@ -69,7 +68,10 @@ def change(workspace: Workspace, key: str, value: object) -> None:
         except (TOMLKitError, AttributeError, TypeError) as error:
             raise InvalidError(f"{path}: {error}. Mend it by hand.") from None
         data = tomlkit.dumps(document).encode()
-        parse_settings(data, f"{path} was not changed", advice="")
+        if flaws := parse_settings(data)[1]:
+            raise InvalidError(f"{path} was not changed: {flaws[0]}.")
+        if isinstance(value, str) and (key.startswith("scopes.") or key.endswith(".local")):
+            files.make_folder(os.path.expanduser(value))  # from now on it is a fault if the folder is missing
         files.write(os.path.realpath(path), data)
 
 

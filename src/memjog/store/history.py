@@ -3,39 +3,26 @@
 from __future__ import annotations
 
 import difflib
-import os
-import sqlite3
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from memjog.errors import InvalidError, MemjogError
+from memjog.errors import InvalidError
 from memjog.memory.cues import differ_only_in_cues
 from memjog.memory.parsing import now, revision_of
 from memjog.memory.text import BOM, decode, fold, with_lf
 from memjog.redaction import redact
-from memjog.store import files
-from memjog.store.edits import Edit
+from memjog.store.caller import Caller
+from memjog.store.edits import FileEdit
 from memjog.store.lineage import Lineage, lineages
 from memjog.store.scope import Scope
-from memjog.store.workspace import Caller
 
 _MOST_CUE_STEPS = 20
 """How far back a text's author is sought. Past that, it counts as the person's."""
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS steps (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, at, action, role, host, project, pending, undoes, undone);
-CREATE TABLE IF NOT EXISTS changes (
-    step, scope, project, folder, repository, name, key, before, after, entry_number, entry);
-CREATE TABLE IF NOT EXISTS refused (fingerprint PRIMARY KEY) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS pending_steps ON steps (id) WHERE pending;
-CREATE INDEX IF NOT EXISTS changes_by_step ON changes (step);
-CREATE INDEX IF NOT EXISTS changes_by_key ON changes (key, step);
-PRAGMA user_version = {files.VERSION};
-COMMIT;
-"""
+_STEP_COLUMNS = "at, action, role, host, project, pending, undoes, undone"
+_CHANGE_COLUMNS = "step, scope, project, folder, repository, name, key, before, after, entry_number, entry"
 
 
 @dataclass(frozen=True)
@@ -69,7 +56,7 @@ class Step:
         return cls(data["id"], data["at"], data["action"], data["by"], data["undone"], changes)
 
 
-class Version(NamedTuple):
+class KeptChange(NamedTuple):
     """A change as it is kept: a file's whole bytes, or None where there was no file."""
 
     row: int
@@ -94,108 +81,102 @@ def _lines(data: bytes | None) -> list[str]:
         return ["(not text)"]
 
 
-def history_path(home: str) -> str:
-    return os.path.join(home, "history.db")
+class Statements(Protocol):
+    """What history needs of a database connection. Parameters are written `?`."""
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ..., /) -> Iterable[Any]: ...
+    def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> object: ...
 
 
-class History:
-    """Call `close` when done. Whatever changes it holds the write lock."""
+class History(ABC):
+    """Its SQL serves SQLite and PostgreSQL alike. Whatever changes it holds the write lock."""
 
-    def __init__(self, home: str) -> None:
-        self._path = history_path(home)
-        files.create_private(self._path)
-        self._db = sqlite3.connect(self._path, timeout=30)
-        try:
-            with self._transaction() as db:
-                db.execute("PRAGMA secure_delete = ON")
-                version = db.execute("PRAGMA user_version").fetchone()[0]
-                files.check_version(self._path, version)
-                if not version:
-                    db.executescript(_SCHEMA)
-        except MemjogError:
-            self.close()
-            raise
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[Statements]: ...
 
-    def close(self) -> None:
-        self._db.close()
+    @abstractmethod
+    def _insert_step(self, sql: str, row: Sequence[object]) -> int:
+        """Returns the number that the step got."""
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        """Unlike the index, history cannot be rebuilt, so its faults are for the person to see."""
-        try:
-            with self._db:
-                yield self._db
-        except sqlite3.OperationalError as error:
-            raise MemjogError(f"{self._path}: {error}. Check the disk's space and permissions.") from None
-        except sqlite3.DatabaseError as error:
-            raise MemjogError(f"{self._path} is damaged ({error}). Move it aside to start a new one.") from None
+    @abstractmethod
+    def next_step(self) -> int:
+        """The number that the next step will get, if no other writer comes first."""
 
     def _rows(self, sql: str, *parameters: object) -> list[Any]:
-        with self._transaction() as db:
-            return db.execute(sql, parameters).fetchall()
+        with self.transaction() as db:
+            return list(db.execute(sql, parameters))
 
-    def begin(self, action: str, caller: Caller, edits: Sequence[Edit], undoes: int | None = None) -> int:
-        """Keep the old versions, before any file is touched. The step is pending until `finish`."""
+    def begin(self, action: str, caller: Caller, edits: Sequence[FileEdit], undoes: int | None = None) -> int:
+        """Keep the old versions, before any file is touched. The step is pending until `finish` or `abandon`."""
         project = next((edit.scope.project for edit in edits if edit.scope.project), "")
-        with self._transaction() as db:
-            row = (now(), action, caller.role, caller.host, project, undoes)
-            step = db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, 1, ?, 0)", row).lastrowid
-            db.executemany(f"INSERT INTO changes VALUES ({', '.join('?' * 11)})", (_row(step, e) for e in edits))
-        assert step
+        with self.transaction() as db:
+            row = (now(), action, caller.role, caller.host, project, True, undoes, False)
+            step = self._insert_step(f"INSERT INTO steps ({_STEP_COLUMNS}) VALUES ({_marks(row)})", row)
+            sql = f"INSERT INTO changes ({_CHANGE_COLUMNS}) VALUES ({_marks(_CHANGE_COLUMNS.split())})"
+            db.executemany(sql, (_row(step, edit) for edit in edits))
         return step
 
-    def finish(self, step: int, dropped: Iterable[Edit] = ()) -> None:
-        """Close the step, less the edits that never reached the disk."""
-        with self._transaction() as db:
-            db.executemany(
-                "DELETE FROM changes WHERE key = ? AND step = ? AND scope = ? AND name = ?",
-                ((fold(edit.name), step, edit.scope.address, edit.name) for edit in dropped),
-            )
-            db.execute(
-                "DELETE FROM steps WHERE id = ? AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id)",
-                (step,),
-            )
-            db.execute("UPDATE steps SET pending = 0 WHERE id = ?", (step,))
-            db.execute("UPDATE steps SET undone = 1 WHERE id = (SELECT undoes FROM steps WHERE id = ?)", (step,))
+    def finish(self, step: int) -> None:
+        with self.transaction() as db:
+            db.execute("UPDATE steps SET pending = FALSE WHERE id = ?", (step,))
+            db.execute("UPDATE steps SET undone = TRUE WHERE id = (SELECT undoes FROM steps WHERE id = ?)", (step,))
 
-    def next_step(self) -> int:
-        """The number that the next step will get."""
-        return int(self._rows("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'steps'")[0][0])
+    def abandon(self, step: int, kept: Iterable[FileEdit] = ()) -> None:
+        """Drop a step that did not happen. The `kept` edits stay, as a step that has undone nothing."""
+        places = {(edit.scope.address, edit.name) for edit in kept}
+        with self.transaction() as db:
+            changes = list(db.execute("SELECT rowid, scope, name FROM changes WHERE step = ?", (step,)))
+            dropped = [(row,) for row, scope, name in changes if (scope, name) not in places]
+            db.executemany("DELETE FROM changes WHERE rowid = ?", dropped)
+            db.execute("UPDATE steps SET pending = FALSE WHERE id = ?", (step,))
+            if not places:
+                db.execute("DELETE FROM steps WHERE id = ?", (step,))
 
     def pending(self) -> list[int]:
         return [step for (step,) in self._rows("SELECT id FROM steps WHERE pending")]
 
-    def edits(self, step: int) -> list[Edit]:
+    def edits(self, step: int) -> list[FileEdit]:
         """The step's edits, each with its scope where it was at the time."""
         edits = []
-        for row in self._rows("SELECT * FROM changes WHERE step = ? ORDER BY rowid", step):
+        for row in self._rows(f"SELECT {_CHANGE_COLUMNS} FROM changes WHERE step = ? ORDER BY rowid", step):
             _, address, project, folder, repository, name, _, before, after, number, entry = row
             label = "session" if address.startswith("session:") else address
             scope = Scope(label, folder, project=project, repository=repository, address=address)
-            edits.append(Edit(scope, name, before, after, entry and (number, entry)))
+            edits.append(FileEdit(scope, name, before, after, entry and (number, entry)))
         return edits
 
     def undoable(self, project: str, scopes: Sequence[str] | None = None) -> int | None:
         """The latest step, in this project or in none and wholly in `scopes`, that is no undo and was not undone."""
         sql = "SELECT id FROM steps WHERE project IN ('', ?) AND NOT (pending OR undone) AND undoes IS NULL"
         if scopes is not None:
-            outside = f"scope NOT IN ({', '.join('?' * len(scopes))})"
-            sql += f" AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id AND {outside})"
-        return next((step for (step,) in self._rows(f"{sql} ORDER BY id DESC LIMIT 1", project, *scopes or ())), None)
+            sql += f" AND id IN (SELECT step FROM changes WHERE scope IN ({_marks(scopes)}))"
+            sql += f" AND NOT EXISTS (SELECT 1 FROM changes WHERE step = id AND scope NOT IN ({_marks(scopes)}))"
+        rows = self._rows(f"{sql} ORDER BY id DESC LIMIT 1", project, *scopes or (), *scopes or ())
+        return next((step for (step,) in rows), None)
 
     def mark_undone(self, step: int) -> None:
-        self._rows("UPDATE steps SET undone = 1 WHERE id = ?", step)
+        self._rows("UPDATE steps SET undone = TRUE WHERE id = ?", step)
 
     def steps(
-        self, project: str, *, name: str = "", scopes: Sequence[str] | None = None, step: int = 0, limit: int
+        self,
+        project: str,
+        *,
+        name: str = "",
+        scopes: Sequence[str] | None = None,
+        within: Sequence[str] | None = None,
+        step: int = 0,
+        limit: int,
     ) -> list[Step]:
-        """Newest first, narrowed to one memory under any of its names, some scopes or one step if those are given."""
+        """Newest first, narrowed to one memory under any of its names, some scopes or one step if those are given.
+
+        A memory is followed through its moves only `within` those scopes, if any are given.
+        """
         tests: dict[str, Sequence[object]] = {"c.project IN ('', ?) AND NOT pending": [project]}
         if name:
-            own = [row for lineage in self.lineages(project, name) for row in lineage.rows]
-            tests[f"c.rowid IN ({', '.join(map(str, own))})"] = []
+            own = [row for lineage in self.lineages(project, name, within) for row in lineage.rows]
+            tests[f"c.rowid IN ({_numbers(own)})"] = []
         if scopes is not None:
-            tests[f"scope IN ({', '.join('?' * len(scopes))})"] = scopes
+            tests[f"scope IN ({_marks(scopes)})"] = scopes
         if step:
             tests["id = ?"] = [step]
         source = f"FROM steps JOIN changes c ON step = id WHERE {' AND '.join(tests)}"
@@ -203,31 +184,41 @@ class History:
         sql = f"SELECT DISTINCT id, at, action, role, host, undone {source} ORDER BY id DESC LIMIT ?"
         steps = []
         for id, at, action, role, host, undone in self._rows(sql, *given, limit):
-            rows = self._rows(f"SELECT name, scope, before, after {source} AND id = ?", *given, id)
+            rows = self._rows(f"SELECT name, scope, before, after {source} AND id = ? ORDER BY c.rowid", *given, id)
             changes = tuple(Change(n, s, _revision(b), _revision(a), diff(n, b, a)) for n, s, b, a in rows)
             steps.append(Step(id, at, action, str(Caller(role, host)), bool(undone), changes))
         return steps
 
-    def lineages(self, project: str, name: str) -> list[Lineage]:
-        return lineages(self._rows, project, name)
+    def lineages(self, project: str, name: str, scopes: Sequence[str] | None = None) -> list[Lineage]:
+        source = "FROM changes c JOIN steps ON step = id WHERE c.project IN ('', ?) AND NOT pending"
+        source += "" if scopes is None else f" AND scope IN ({_marks(scopes)})"
 
-    def versions(self, rows: Sequence[int] | None = None) -> Iterator[Version]:
+        def select(columns: str, test: str, *parameters: object) -> list[Any]:
+            return self._rows(f"SELECT {columns} {source} AND {test}", project, *scopes or (), *parameters)
+
+        return lineages(select, name)
+
+    def removed(self, scope: Scope, name: str) -> bool:
+        """Whether the last thing that the writer did to that file was to remove it."""
+        sql = "SELECT after IS NULL FROM changes WHERE key = ? AND name = ? AND folder = ? ORDER BY step DESC LIMIT 1"
+        return any(is_removal for (is_removal,) in self._rows(sql, fold(name), name, scope.folder))
+
+    def versions(self, rows: Sequence[int] | None = None) -> Iterator[KeptChange]:
         """Those changes, or all that there are, oldest first."""
-        where = "" if rows is None else f"WHERE rowid IN ({', '.join(map(str, rows))})"
+        where = "" if rows is None else f"WHERE rowid IN ({_numbers(rows)})"
         sql = f"SELECT rowid, step, scope, folder, name, before, after FROM changes {where} ORDER BY rowid"
-        with self._transaction() as db:
-            yield from map(Version._make, db.execute(sql))
+        with self.transaction() as db:
+            yield from map(KeptChange._make, db.execute(sql))
 
-    def erase(self, rows: Iterable[int], amended: Iterable[Version]) -> None:
-        """Drop some changes and overwrite others, so that the file keeps no trace of what they held."""
-        with self._transaction() as db:
+    def erase(self, rows: Iterable[int], amended: Iterable[KeptChange]) -> None:
+        """Drop some changes and overwrite others, so that history keeps no trace of what they held."""
+        with self.transaction() as db:
             db.executemany("DELETE FROM changes WHERE rowid = ?", ((row,) for row in rows))
             sql = "UPDATE changes SET before = ?, after = ? WHERE rowid = ?"
             db.executemany(sql, ((version.before, version.after, version.row) for version in amended))
             db.execute("DELETE FROM steps WHERE NOT EXISTS (SELECT 1 FROM changes WHERE step = id)")
-        self._rows("VACUUM")
 
-    def written_by_model(self, edit: Edit) -> bool:
+    def written_by_model(self, edit: FileEdit) -> bool:
         """Whether the file that the edit replaces is, to the byte, what an agent last wrote there.
 
         Giving cues to the person's memory does not make it the agent's.
@@ -248,14 +239,23 @@ class History:
 
     def refuse(self, fingerprints: Iterable[str]) -> None:
         """Remember, by their hashes alone, texts that the person does not want."""
-        with self._transaction() as db:
-            db.executemany("INSERT OR IGNORE INTO refused VALUES (?)", ((f,) for f in fingerprints))
+        with self.transaction() as db:
+            db.executemany("INSERT INTO refused VALUES (?) ON CONFLICT DO NOTHING", ((f,) for f in fingerprints))
 
     def is_refused(self, fingerprint: str) -> bool:
         return bool(self._rows("SELECT 1 FROM refused WHERE fingerprint = ?", fingerprint))
 
 
-def _row(step: int | None, edit: Edit) -> tuple[object, ...]:
+def _marks(values: Sequence[object]) -> str:
+    """An empty list is no SQL, and one of NULL holds nothing."""
+    return ", ".join("?" * len(values)) or "NULL"
+
+
+def _numbers(values: Sequence[int]) -> str:
+    return ", ".join(map(str, values)) or "NULL"
+
+
+def _row(step: int, edit: FileEdit) -> tuple[object, ...]:
     scope = edit.scope
     number, entry = edit.entry or (None, None)
     place = (scope.address, scope.project, scope.folder, scope.repository)

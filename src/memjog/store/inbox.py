@@ -1,23 +1,30 @@
-"""Where proposals wait: a JSON file each, in a folder for their project. The hook only counts them."""
+"""Where proposals wait: a record each, in a folder for their project. The hook only counts them."""
 
 from __future__ import annotations
 
-import os
-
-from memjog.store import files
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memjog.store.storage import Storage
     from memjog.store.workspace import Workspace
 
+INBOX = "inbox"
 
-def folder_for(home: str, project: str) -> str:
+
+def folder_for(project: str) -> str:
     """`project` is empty for a proposal that touches no project's scope."""
-    return os.path.join(home, "inbox", project or "everywhere")
+    return f"{INBOX}/{project or 'everywhere'}"
 
 
 def waiting(workspace: Workspace) -> list[str]:
-    """The paths of the proposals that concern this place."""
+    """The keys of the proposals that concern this place."""
     projects = ["", workspace.project.id] if workspace.project else [""]
-    folders = [folder_for(workspace.home, project) for project in projects]
-    return [os.path.join(f, name) for f in folders for name in files.children(f) if name.endswith(".json")]
+    return [key for project in projects for key in _keys(workspace.storage, project)]
+
+
+def waiting_anywhere(storage: Storage) -> list[str]:
+    return [key for project in storage.children(INBOX) for key in _keys(storage, project)]
+
+
+def _keys(storage: Storage, project: str) -> list[str]:
+    folder = folder_for(project)
+    return [f"{folder}/{name}" for name in storage.children(folder) if name.endswith(".json")]

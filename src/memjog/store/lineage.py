@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from memjog.memory.text import fold, printable
 
 _COLUMNS = "c.rowid, step, action, scope, name, key, before IS NULL, after IS NULL"
-_SOURCE = "FROM changes c JOIN steps ON step = id WHERE c.project IN ('', ?) AND NOT pending"
 _MOVING = "action IN ('move', 'undo')"
 
 
@@ -33,33 +32,34 @@ class Lineage:
     rows: list[int] = field(default_factory=list)
 
 
-def lineages(query: Callable[..., list[Any]], project: str, name: str) -> list[Lineage]:
+def lineages(select: Callable[..., list[Any]], name: str) -> list[Lineage]:
     """The memories that have gone by this name, or else by a name with this last part.
 
     A name saved anew after it was forgotten continues its lineage. One that was left by a move starts another.
+    `select` takes the columns, a condition and its parameters, and looks among the changes that the caller may see.
     """
     wanted = fold(printable(name)).removesuffix(".md")
-    keys = {key for (key,) in query(f"SELECT key {_SOURCE} AND key = ? LIMIT 1", project, wanted)}
-    by_ending = f"SELECT DISTINCT key {_SOURCE} AND substr(key, -length(?2)) = ?2"
-    keys = keys or {key for (key,) in query(by_ending, project, f"/{wanted}")}
+    keys = {key for (key,) in select("key", "key = ? LIMIT 1", wanted)}
+    by_ending = "substr(key, length(key) - ?) = ?"
+    keys = keys or {key for (key,) in select("DISTINCT key", by_ending, len(wanted), f"/{wanted}")}
     rows: dict[int, _Row] = {}
     moves: dict[int, tuple[_Row, _Row] | None] = {}
     pending, reached = list(keys), set(keys)
     while pending:
-        for row in map(_Row._make, query(f"SELECT {_COLUMNS} {_SOURCE} AND key = ?", project, pending.pop())):
+        for row in map(_Row._make, select(_COLUMNS, "key = ?", pending.pop())):
             rows[row.id] = row
             if row.step not in moves and (row.creates or row.removes):
-                moves[row.step] = move = _move(query, project, row.step)
+                moves[row.step] = move = _move(select, row.step)
                 pending += {end.key for end in move or ()} - reached
                 reached.update(pending)
     found = _traced((rows[id] for id in sorted(rows)), moves)
     return [lineage for lineage in found if any(fold(name) in keys for _, name in lineage.places)]
 
 
-def _move(query: Callable[..., list[Any]], project: str, step: int) -> tuple[_Row, _Row] | None:
+def _move(select: Callable[..., list[Any]], step: int) -> tuple[_Row, _Row] | None:
     """The two ends of the step, if it is a move or the undoing of one."""
-    sql = f"SELECT {_COLUMNS} {_SOURCE} AND step = ? AND {_MOVING} AND (before IS NULL OR after IS NULL) LIMIT 3"
-    ends = sorted(map(_Row._make, query(sql, project, step)), key=lambda row: row.creates)
+    test = f"step = ? AND {_MOVING} AND (before IS NULL OR after IS NULL) LIMIT 3"
+    ends = sorted(map(_Row._make, select(_COLUMNS, test, step)), key=lambda row: row.creates)
     return (ends[0], ends[1]) if len(ends) == 2 and ends[0].removes and ends[1].creates else None
 
 

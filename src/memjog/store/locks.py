@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from _thread import LockType
     from collections.abc import Iterator
 
-WRITE_WAIT_SECONDS = 60
-
 # SQLite waits by sleeping and trying again, which starves threads; they queue here first.
 _queues: dict[str, LockType] = {}
 
@@ -44,13 +42,6 @@ def locked(path: str, wait: float) -> Iterator[None]:
             if is_busy(error):
                 raise BusyError(path) from None
             raise MemjogError(f"{path} cannot be locked ({error}). Check that its folder is writable.") from None
-        yield
-
-
-@contextmanager
-def write_lock(home: str) -> Iterator[None]:
-    """Held by whatever changes a memory or a durable record."""
-    with locked(os.path.join(home, "write.lock"), WRITE_WAIT_SECONDS):
         yield
 
 

@@ -16,7 +16,13 @@ from contextlib import suppress
 from memjog.errors import MemjogError
 from memjog.store import files
 from memjog.store.checkout import Checkout
+from memjog.store.scope import folder_time
+from memjog.store.versions import DamagedError, RecordFormat
 
+ALIAS = RecordFormat({"project": str}, advice="Delete it: the project's first checkout writes it again.")
+"""It travels by sync, so every release must be able to read it."""
+_MARK = RecordFormat(advice="This checkout's own memory may be out of force. Mend it, or run `memjog trust` here.")
+_REGISTRATION = RecordFormat(advice="Delete it: its checkout writes it again.")
 _MAX_LABEL_BYTES = 150
 _STICKY_AND_OPEN = 0o1002
 
@@ -76,42 +82,64 @@ class _Place:
 
 
 class Project(_Place):
-    """`id` names the folder of its private memory. `token` stands for this checkout, once it is marked."""
+    """`id` names the folder of its private memory. `token` stands for this checkout, once it is marked.
+
+    A record that cannot be read counts as missing, and `faults` has a sentence for it.
+    """
 
     def __init__(self, root: str, home: str) -> None:
         super().__init__(root)
         self._home, self._stand_in = home, "new-" + file_label(root)
+        self.faults: dict[str, MemjogError] = {}
         self._read_mark()
 
+    def _record(self, format: RecordFormat, path: str) -> dict[str, object]:
+        try:
+            return format.read(path)
+        except MemjogError as error:
+            self.faults[path] = error
+        except OSError as error:
+            self.faults[path] = MemjogError(f"{path} cannot be read: {error.strerror}.")
+        return {}
+
     def _read_mark(self) -> None:
-        mark = _record(self._mark) or self._mark_from_before_git()
+        self.faults.pop(self._mark, None)
+        mark = self._record(_MARK, self._mark) or self._mark_from_before_git()
+        if self._mark in self.faults:
+            mark = {"project": self._id_last_seen_here()}
         if original := self._copied_from(_label(mark.get("token"))):
             mark = {"project": mark.get("project")} if self.remote in ("", original.remote) else {}
         self.token = _label(mark.get("token"))
         self.id = _label(mark.get("project")) or self._id_by_remote() or self._stand_in
 
+    def _id_last_seen_here(self) -> str:
+        """Enough to find the private memory. Trust is not recovered so, since another checkout may be here now."""
+        paths = sorted(_registrations(self._home), key=folder_time, reverse=True)
+        here = (known for known in map(_registration, paths) if known.get("root") == self._main_root)
+        return _label(next(here, {}).get("project"))
+
     def _copied_from(self, token: str) -> _Place | None:
         """Where the token was last seen, if it is still there and that is another checkout."""
-        root = token and _record(self._registration(token)).get("root")
+        root = token and self._record(_REGISTRATION, self._registration(token)).get("root")
         if not isinstance(root, str) or root in ("", self._main_root):
             return None
         with suppress(OSError, MemjogError):
             other = _Place(root)
             mark = other._mark if os.path.exists(other._mark) else other._plain_mark
             is_own = os.path.samefile(os.path.dirname(mark), os.path.dirname(self._mark))  # a worktree, a mount
-            if _record(mark).get("token") == token and not is_own:
+            if _MARK.read(mark).get("token") == token and not is_own:
                 return other
         return None
 
     def _mark_from_before_git(self) -> dict[str, object]:
-        mark = _record(self._plain_mark)
-        known = _record(self._registration(_label(mark.get("token")))) if mark else {}
+        mark = self._record(_MARK, self._plain_mark)
+        known = self._record(_REGISTRATION, self._registration(_label(mark.get("token")))) if mark else {}
         return mark if known.get("root") == self.root else {}  # else it came in a clone
 
     def _id_by_remote(self) -> str:
         if not self.remote:
             return ""
-        return _label(_record(self._alias()).get("project")) or file_label(self.remote)
+        return _label(self._record(ALIAS, self._alias()).get("project")) or file_label(self.remote)
 
     def _alias(self) -> str:
         """Leads the clones of a remote to a project that was marked before it had that remote."""
@@ -123,12 +151,17 @@ class Project(_Place):
     def mark(self) -> None:
         """Fix this checkout's identity, before something is kept for it. The caller holds the write lock."""
         self._read_mark()
+        fault = self.faults.get(self._mark)
+        if fault and (not isinstance(fault, DamagedError) or self.id == self._stand_in):
+            folder = os.path.join(self._home, "projects")
+            way = f'Write {{"version": 1, "project": "NAME"}} in it, with the name of its folder in {folder}.'
+            raise MemjogError(f"{self._mark} is damaged. {way}") if isinstance(fault, DamagedError) else fault
         if not os.path.exists(self._mark) or not self.token:
             name = file_label(os.path.basename(self.root))[:40]
             self.id = f"{name}-{os.urandom(6).hex()}" if self.id == self._stand_in else self.id
             self.token = self.token or os.urandom(16).hex()
             try:
-                files.write_record(self._mark, {"project": self.id, "token": self.token})
+                _MARK.write(self._mark, {"project": self.id, "token": self.token})
             except OSError:
                 self._read_mark()
                 if not self.remote:
@@ -151,11 +184,12 @@ class Project(_Place):
                 self._read_mark()
 
     def _register(self) -> None:
-        if _record(self._registration(self.token)).get("root") != self._main_root:
-            files.write_record(self._registration(self.token), {"root": self._main_root})
+        known, path = {"root": self._main_root, "project": self.id}, self._registration(self.token)
+        if self._record(_REGISTRATION, path) != known and isinstance(self.faults.get(path), DamagedError | None):
+            _REGISTRATION.write(path, known)
         taken = os.path.exists(self._alias()) or os.path.isdir(self._alias().removesuffix(".json"))
         if self.remote and self.id != file_label(self.remote) and not taken:
-            files.write_record(self._alias(), {"project": self.id})
+            ALIAS.write(self._alias(), {"project": self.id})
 
 
 def _enclosing(root: str) -> Checkout | None:
@@ -169,16 +203,20 @@ def _enclosing(root: str) -> Checkout | None:
 
 def known_projects(home: str) -> list[Project]:
     """The marked checkouts that are still where they were last seen."""
-    folder = os.path.join(home, "checkouts")
-    roots = {str(_record(os.path.join(folder, name)).get("root")) for name in files.children(folder)}
+    roots = {str(_registration(path).get("root")) for path in _registrations(home)}
     return [project for root in sorted(roots) if os.path.isdir(root) and (project := Project(root, home)).token]
 
 
-def _record(path: str) -> dict[str, object]:
-    try:
-        return files.read_record(path)
-    except OSError:
-        return {}
+def _registrations(home: str) -> list[str]:
+    folder = os.path.join(home, "checkouts")
+    return [os.path.join(folder, name) for name in files.children(folder)]
+
+
+def _registration(path: str) -> dict[str, object]:
+    """Another checkout's, whose faults are reported there."""
+    with suppress(MemjogError, OSError):
+        return _REGISTRATION.read(path)
+    return {}
 
 
 def _label(value: object) -> str:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import posixpath
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memjog.errors import InvalidError, MemjogError
 from memjog.memory.listing import LISTING, Listing
@@ -17,9 +17,6 @@ from memjog.memory.record import Memory, Surface
 from memjog.memory.text import counted, printable, shorten
 from memjog.memory.values import map_texts
 from memjog.redaction import redact
-
-if TYPE_CHECKING:
-    from memjog.store.scope import Scope
 
 MAX_LISTING_BYTES = 64 << 20
 
@@ -52,36 +49,42 @@ def read_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         return file.read()
 
 
-def hints(scope: Scope, files: Iterable[str]) -> dict[str, str]:
+def hints(read: Callable[[str], bytes | None], files: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for file in sorted(filter(is_listing, files), key=len):  # the nearest MEMORY.md has the last word
         with suppress(MemjogError, OSError):  # reported when the file itself is loaded
-            listing = Listing(read_file(scope.safe_path(file), MAX_LISTING_BYTES))
+            listing = Listing(read(file) or b"")
             folder = posixpath.dirname(file)
             found |= {posixpath.join(folder, name): printable(hint) for name, hint in listing.hints().items()}
     return found
 
 
-def load(scope: Scope, file: str, hint: str) -> Loaded:
-    path = scope.path(file)
+def load(file: str, path: str, hint: str, exists: Callable[[str], bool]) -> Loaded:
+    """The file at `path`. `exists` tells whether its scope has some other file."""
     try:
         if printable(file) != file or len(file.splitlines()) > 1:
             raise InvalidError("its name holds a control character or is not valid text")
-        modified = os.stat(path).st_mtime
-        if is_listing(file):
-            return Loaded(file, _notes(read_file(path, MAX_LISTING_BYTES), file, path), modified)
-        memory = parse(read_file(path), file.removesuffix(".md"), path=path, hint=hint)
+        modified, data = os.stat(path).st_mtime, read_file(path, size_limit(file))
     except InvalidError as error:
         return Loaded(file, problem=str(error))
     except OSError as error:
         return Loaded(file, problem=(error.strerror or "it cannot be opened").lower())
+    return parsed(file, path, hint, exists, data, modified)
+
+
+def parsed(file: str, path: str, hint: str, exists: Callable[[str], bool], data: bytes, modified: float) -> Loaded:
+    try:
+        if is_listing(file):
+            return Loaded(file, _notes(data, file, path, exists), modified)
+        memory = parse(data, file.removesuffix(".md"), path=path, hint=hint)
+    except InvalidError as error:
+        return Loaded(file, problem=str(error))
     return Loaded(file, [without_secrets(memory)], modified, " ".join(memory.warnings))
 
 
-def _notes(data: bytes, file: str, path: str) -> list[Memory]:
+def _notes(data: bytes, file: str, path: str, exists: Callable[[str], bool]) -> list[Memory]:
     """The person's own text in a MEMORY.md, as a memory that is searched and briefed but not listed."""
-    folder = os.path.dirname(path)
-    if not (text := Listing(data).notes(lambda named: os.path.exists(os.path.join(folder, named)))):
+    if not (text := Listing(data).notes(lambda named: exists(posixpath.join(posixpath.dirname(file), named)))):
         return []
     if len(text) > MAX_FILE_BYTES:
         raise InvalidError("its text apart from the entries is larger than the limit of 1 MiB")

@@ -7,7 +7,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from zlib import crc32
 
-from memjog.errors import DeniedError
+from memjog.errors import DeniedError, InvalidError
 from memjog.store.files import is_inside
 
 TYPE_CHECKING = False
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import BinaryIO
 
     from memjog.store.reading import Loaded
+    from memjog.store.spellings import Spellings
 
 # A file's times move in ticks, so one that changed this recently could change again unnoticed.
 _TICK_NS = 20_000_000
@@ -201,17 +202,37 @@ class Scope:
         """For a file that a scan has just found readable."""
         return open(self.safe_path(file), "rb")
 
+    def read(self, file: str) -> bytes | None:
+        """The file as it is now; None if there is none."""
+        from memjog.store.reading import read_file, size_limit
+
+        path = self.safe_path(file)
+        try:
+            return read_file(path, size_limit(file))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except InvalidError as error:
+            raise InvalidError(f"{path} is left alone, because {error}. Mend or remove it by hand.") from None
+
+    def exists(self, file: str) -> bool:
+        return os.path.exists(self.path(file))
+
+    def spellings(self) -> Spellings:
+        from memjog.store.spellings import Spellings
+
+        return Spellings.on_disk(self.folder)
+
     def hints(self, files: Iterable[str]) -> dict[str, str]:
         """What the MEMORY.md files among these say of each file."""
         from memjog.store import reading
 
-        return reading.hints(self, files)
+        return reading.hints(self.read, files)
 
     def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:
         """Each file's memories, with secrets redacted, or why it has none."""
         from memjog.store import reading
 
-        return (reading.load(self, file, hints.get(file, "")) for file in files)
+        return (reading.load(file, self.path(file), hints.get(file, ""), self.exists) for file in files)
 
     def loaded_by(self, host: str) -> Collection[str]:
         """The names that this host has put before the model itself."""

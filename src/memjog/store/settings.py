@@ -6,10 +6,11 @@ import os
 from contextlib import suppress
 
 from memjog.errors import InvalidError, MemjogError
-from memjog.store import files
+from memjog.store.versions import RecordFormat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
 APPROVALS = ("never", "shared", "always")
@@ -35,12 +36,18 @@ TABLES: dict[str, dict[str, object]] = {
     "projects": {"local": ""},
 }
 """Tables with a sub-table for each name, and the keys that those take."""
+_PARSED = RecordFormat({"values": dict, "faults": list})
+_MOST_BAD_LINES = 10
 
 
 class Settings:
-    """Checked values with the defaults filled in. Keys that memjog does not know are passed over."""
+    """Checked values with the defaults filled in. Keys that memjog does not know are passed over.
 
-    def __init__(self, values: dict[str, Any] | None = None) -> None:
+    `faults` has a sentence for each line or value that was left out.
+    """
+
+    def __init__(self, values: dict[str, Any] | None = None, faults: Sequence[str] = ()) -> None:
+        self.faults = faults
         self.values = values = DEFAULTS | (values or {})
         self.approval: str = values["approval"]
         self.jogs: bool = values["jogs"]
@@ -65,7 +72,17 @@ def settings_path(home: str) -> str:
 
 
 def load_settings(home: str) -> Settings:
-    """Importing a TOML parser would cost the hook a fifth of its time, so the parsed form is cached.
+    """For whatever may write, which must not go on with a setting that the person meant to be stricter."""
+    settings = usable_settings(home)
+    if settings.faults:
+        raise InvalidError(settings.faults[0])
+    return settings
+
+
+def usable_settings(home: str) -> Settings:
+    """All but the faulty ones, so that a slip in one setting switches no other off.
+
+    Importing a TOML parser would cost the hook a fifth of its time, so the parsed form is cached.
 
     That one cache stays in the home, since it is what says where the others are.
     """
@@ -75,58 +92,87 @@ def load_settings(home: str) -> Settings:
             data = file.read()
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
-    with suppress(MemjogError, OSError):
-        cached = files.read_record(cache)
-        if cached.get("source") == data.decode("latin-1"):
-            return Settings(cached["values"])
-    values = parse_settings(data, path)
+    except OSError as error:
+        return Settings(faults=[f"{path} cannot be read: {error.strerror}."])
+    source = f"{list(DEFAULTS)} {data.decode('latin-1')}"  # another release may know other settings
+    with suppress(MemjogError, OSError, KeyError):
+        if (cached := _PARSED.read(cache))["source"] == source:
+            return Settings(cached["values"], cached["faults"])
+    values, flaws = parse_settings(data)
+    faults = [f"{path}: {flaw}. Mend that line, or remove it to use the default." for flaw in flaws]
     with suppress(OSError):
-        files.write_record(cache, {"source": data.decode("latin-1"), "values": values}, durable=False)
-    return Settings(values)
+        _PARSED.write(cache, {"source": source, "values": values, "faults": faults}, durable=False)
+    return Settings(values, faults)
 
 
-def parse_settings(
-    data: bytes, path: str, advice: str = " Mend that line, or remove it to use the default."
-) -> dict[str, Any]:
+def parse_settings(data: bytes) -> tuple[dict[str, Any], list[str]]:
+    """The values that can be used, and what is wrong with the others."""
     import json
+
+    values, flaws = _parse_lines(data)
+    flaws += _drop_flawed(values)
+    return json.loads(json.dumps(values, default=str)), flaws
+
+
+def _parse_lines(data: bytes) -> tuple[dict[str, Any], list[str]]:
+    """A line that is not TOML is passed over. Only the first is reported, since the others may follow from it."""
+    import re
     import tomllib
 
     from memjog.memory.text import BOM, decode, with_lf
 
+    flaws: list[str] = []
     try:
-        values = tomllib.loads(with_lf(decode(data)[0].removeprefix(BOM)))
-        _check(values)
-    except (tomllib.TOMLDecodeError, InvalidError, RecursionError) as error:
-        raise InvalidError(f"{path}: {error}.{advice}") from None
-    return dict(json.loads(json.dumps(values, default=str)))
+        lines = with_lf(decode(data)[0].removeprefix(BOM)).rstrip().split("\n")
+        for _ in range(_MOST_BAD_LINES):
+            try:
+                return tomllib.loads("\n".join(lines)), flaws
+            except tomllib.TOMLDecodeError as error:
+                flaws = flaws or [str(error)]
+                number = re.search(r"\(at line (\d+),", str(error))
+                del lines[int(number[1]) - 1 if number else -1]
+    except (InvalidError, RecursionError) as error:
+        flaws = [str(error)]
+    return {}, flaws
 
 
-def _check(values: dict[str, Any]) -> None:
+def _drop_flawed(values: dict[str, Any]) -> Iterator[str]:
+    for name, table, key, default in _places(values):
+        if flaw := key in table and (_type_flaw(name, table[key], default) or _value_flaw(name, table[key])):
+            del table[key]
+            yield flaw
+
+
+def _places(values: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], str, object]]:
+    """Each setting's dotted name, table, key and default. A table comes before its keys, which may go with it."""
     for key, default in DEFAULTS.items():
-        _check_value(key, values.get(key, default), default)
-    if values.get("approval", "shared") not in APPROVALS:
-        raise InvalidError(f"`approval` is one of {', '.join(APPROVALS)}")
-    for scope, folder in _table("scopes", values.get("scopes", {})).items():
-        _check_value(f"scopes.{scope}", folder, "")
-        if not folder.strip():  # it would mean memjog's whole home
-            raise InvalidError(f"`scopes.{scope}` must name a folder")
-        if scope != "user" and not (scope.startswith(("agent:", "profile:")) and "@" not in scope):
-            raise InvalidError("`[scopes]` takes user, agent:NAME and profile:NAME; `local` goes under `[projects]`")
+        yield key, values, key, default
+    for key in ("scopes", *TABLES):
+        yield key, values, key, {}
+    for scope in list(values.get("scopes", ())):
+        yield f"scopes.{scope}", values["scopes"], scope, ""
     for table, keys in TABLES.items():
-        for name, entry in _table(table, values.get(table, {})).items():
+        for name in list(values.get(table, ())):
+            yield f"{table}.{name}", values[table], name, {}
             for key, default in keys.items():
-                _check_value(f"{table}.{name}.{key}", _table(f"{table}.{name}", entry).get(key, default), default)
-            if entry.get("access", "read") not in ("read", "write"):
-                raise InvalidError(f"`{table}.{name}.access` is read or write")
+                yield f"{table}.{name}.{key}", values[table].get(name, {}), key, default
 
 
-def _table(key: str, value: object) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise InvalidError(f"`{key}` must be a table")
-    return value
+def _value_flaw(name: str, value: Any) -> str:
+    table, _, scope = name.partition(".")
+    if name == "approval" and value not in APPROVALS:
+        return f"`approval` is one of {', '.join(APPROVALS)}"
+    if name.endswith(".access") and isinstance(value, str) and table != "scopes" and value not in ("read", "write"):
+        return f"`{name}` is read or write"
+    if table == "scopes" and scope:
+        if not value.strip():  # it would mean memjog's whole home
+            return f"`{name}` must name a folder"
+        if scope != "user" and not (scope.startswith(("agent:", "profile:")) and "@" not in scope):
+            return "`[scopes]` takes user, agent:NAME and profile:NAME; `local` goes under `[projects]`"
+    return ""
 
 
-def _check_value(key: str, value: object, default: object) -> None:
+def _type_flaw(key: str, value: object, default: object) -> str:
     if isinstance(default, bool):
         fits, wanted = isinstance(value, bool), "true or false"
     elif isinstance(default, int):
@@ -134,7 +180,8 @@ def _check_value(key: str, value: object, default: object) -> None:
         wanted = "a number, 0 or more"
     elif isinstance(default, list):
         fits, wanted = isinstance(value, list) and all(isinstance(v, str) for v in value), "a list of folders"
+    elif isinstance(default, dict):
+        fits, wanted = isinstance(value, dict), "a table"
     else:
         fits, wanted = isinstance(value, str), "text in quotes"
-    if not fits:
-        raise InvalidError(f"`{key}` must be {wanted}")
+    return "" if fits else f"`{key}` must be {wanted}"

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import secrets
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from memjog.errors import MemjogError
-from memjog.store import files
+from memjog.store.storage import Storage
+from memjog.store.versions import RecordFormat
 
 READ, WRITE = PERMISSIONS = ("memory:read", "memory:write")
+TOKENS = "tokens.json"
+_FORMAT = RecordFormat(advice="Mend it, or delete it and create the tokens again.")
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,18 @@ def hashed(secret: str) -> str:
     return hashlib.sha256(secret.encode("utf-8", "replace")).hexdigest()
 
 
-def load(home: str) -> dict[str, Token]:
+def load(storage: Storage) -> dict[str, Token]:
     """By the hash of their secrets."""
-    entries = files.read_record(_path(home)).get("tokens", {})
+    entries = storage.record(_FORMAT, TOKENS).get("tokens", {})
     try:
         return {digest: _token(entry) for digest, entry in entries.items()}
     except (AttributeError, KeyError, TypeError):
-        raise MemjogError(f"{_path(home)} is damaged. Mend it, or delete it and create the tokens again.") from None
+        raise _FORMAT.damaged(storage.path(TOKENS)) from None
 
 
-def keep(home: str, tokens: Mapping[str, Token]) -> None:
-    """The caller holds the write lock."""
-    files.write_record(_path(home), {"tokens": {digest: token.to_json() for digest, token in tokens.items()}})
+def keep(storage: Storage, tokens: Mapping[str, Token]) -> None:
+    """The caller holds the write lock, and has claimed `TOKENS`."""
+    storage.keep(_FORMAT, TOKENS, {"tokens": {digest: token.to_json() for digest, token in tokens.items()}})
 
 
 def _token(entry: Mapping[str, Any]) -> Token:
@@ -58,7 +59,3 @@ def _token(entry: Mapping[str, Any]) -> Token:
         raise TypeError
     allow, scopes, projects = map(tuple, lists)
     return Token(str(entry["name"]), allow, scopes, projects, str(entry["created"]))
-
-
-def _path(home: str) -> str:
-    return os.path.join(home, "tokens.json")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 
-from memjog.errors import DeniedError, InvalidError
-from memjog.store import files
+from memjog.errors import DeniedError, InvalidError, MemjogError
+from memjog.store import files, known_folders, links
+from memjog.store.caller import Caller as Caller
+from memjog.store.home import HomeStorage
 from memjog.store.project import Project, file_label, find_root
 from memjog.store.scope import Scope
 from memjog.store.settings import Settings, load_settings
@@ -13,41 +15,18 @@ from memjog.store.trust import Trust
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Literal
+    from contextlib import AbstractContextManager
 
-    Role = Literal["person", "application", "agent", "extraction"]
+    from memjog.store.storage import Storage
 
 _SCOPE_FORMS = "session, local, project, user, builtin, profile:NAME, agent:NAME, agent:NAME@local, agent:NAME@project"
 
 
-class Caller:
-    """`host` names the agent's program or the application. With `scopes`, no other scope exists for it.
-
-    An application that `relays` a model's tool calls needs no approval for them, but they keep a model's limits.
-    """
-
-    def __init__(
-        self,
-        role: Role = "person",
-        host: str = "",
-        *,
-        read_only: bool = False,
-        scopes: Collection[str] | None = None,
-        relays: bool = False,
-    ) -> None:
-        self.role, self.host, self.read_only, self.scopes, self.relays = role, host, read_only, scopes, relays
-
-    @property
-    def is_model(self) -> bool:
-        return self.role in ("agent", "extraction")
-
-    def __str__(self) -> str:
-        return f"{self.role} ({self.host})" if self.host else self.role
-
-
 class Workspace:
-    """The scopes of one caller in one place. With no `folder` there is no project."""
+    """The scopes of one caller in one place. With no `folder` there is no project.
+
+    The `storage` is by default the home's own files. With another, the home keeps only settings and caches.
+    """
 
     def __init__(
         self,
@@ -59,9 +38,10 @@ class Workspace:
         session: str = "",
         caller: Caller | None = None,
         settings: Settings | None = None,
+        storage: Storage | None = None,
     ) -> None:
         self.home, self.folder, self.session = home, folder, session
-        self.caller = caller or Caller()
+        self.caller, self.storage = caller or Caller(), storage or HomeStorage(home)
         self.settings = settings or load_settings(home)
         root = find_root(folder, home) if folder else None
         self.project = Project(root, home) if root else None
@@ -85,13 +65,30 @@ class Workspace:
 
     def every_scope(self) -> list[Scope]:
         """Those that apply, then those of other agents and profiles that have a folder."""
-        places = [("agent:{}", self._in_home("agents")), ("profile:{}", self._in_home("profiles"))]
-        if self.project:
-            places.append(("agent:{}@local", self._in_home("projects", self.project.id, "agents")))
-            places.append(("agent:{}@project", os.path.join(self.project.root, ".memjog", "agents")))
         names = [scope.name for scope in self.scopes] + list(self.settings.scopes)
-        names += [form.format(name) for form, folder in places for name in files.children(folder) if _is_label(name)]
+        for kind in ("agent", "profile"):
+            names += [f"{kind}:{label}" for label in self._labels(kind) if _is_label(label)]
+        if self.project:
+            local, shared = self._in_home("projects", self.project.id), os.path.join(self.project.root, ".memjog")
+            for place, folder in (("local", local), ("project", shared)):
+                labels = files.children(os.path.join(folder, "agents"))
+                names += [f"agent:{label}@{place}" for label in labels if _is_label(label)]
         return [self.scope(name) for name in dict.fromkeys(names) if self.allows(name)]
+
+    def _labels(self, kind: str) -> list[str]:
+        """A confined caller's own are looked up one by one, since a service may have very many others."""
+        if self.caller.scopes is None:
+            return self.storage.children(f"{kind}s")
+        named = sorted(name.removeprefix(f"{kind}:") for name in self.caller.scopes if name.startswith(f"{kind}:"))
+        return [label for label in named if _is_label(label) and self.storage.has_folder(f"{kind}s/{label}")]
+
+    def confinement(self) -> list[str] | None:
+        """The addresses of the only scopes whose history the caller may see; None if it may see all."""
+        return None if self.caller.scopes is None else [scope.address for scope in self.every_scope()]
+
+    def write_lock(self) -> AbstractContextManager[object]:
+        """Held by whatever changes a memory or a durable record."""
+        return self.storage.write_lock(self.caller.patience)
 
     def allows(self, name: str) -> bool:
         allowed = self.caller.scopes
@@ -114,15 +111,22 @@ class Workspace:
             return self._project_scope(name, place, "agents", _checked(kind, label))
         if name != "user" and not (colon and kind in ("agent", "profile")):
             raise InvalidError(f"There is no scope `{name[:80]}`. The scopes are {_SCOPE_FORMS}.")
-        usual = self._in_home(f"{kind}s", _checked(kind, label)) if colon else self._in_home("memory")
-        return Scope(name, self._expanded(self.settings.scopes.get(name, usual)))
+        usual = f"{kind}s/{_checked(kind, label)}" if colon else "memory"
+        if self.storage.is_local and name in self.settings.scopes:
+            return Scope(name, self._expanded(self.settings.scopes[name]))
+        return self.storage.scope(name, usual)
 
     def _session_scope(self, session: str) -> Scope:
         if not session:
             raise InvalidError("The `session` scope needs a known session, and there is none here. Use `local`.")
-        return Scope("session", self._in_home("sessions", file_label(session)), address=f"session:{session}")
+        return self.storage.scope("session", f"sessions/{file_label(session)}", f"session:{session}")
 
     def _project_scope(self, name: str, place: str, *path: str) -> Scope:
+        if not self.storage.is_local:
+            raise InvalidError(
+                f"The scope `{name}` belongs to a checkout, and memory in a database has none."
+                " Use `user`, `profile:NAME` or `agent:NAME`."
+            )
         if not (project := self.project):
             raise InvalidError(
                 f"The scope `{name}` needs a project: a folder with .git or .memjog. Go to one, or use `user`."
@@ -165,6 +169,31 @@ class Workspace:
                 f"The agent `{self.agent}` can change only its own scopes, not `{scope.name}`. A save that names no"
                 " scope goes to its own; for anything else, tell the person."
             )
+
+    def faults(self) -> list[str]:
+        """A sentence for each setting, record or folder whose state may keep a memory from being in force here.
+
+        It costs a few small reads, so the hook can ask on every call.
+        """
+        found = list(self.settings.faults)
+        if not self.storage.is_local:
+            return found
+        if self.project:
+            found += map(str, [*self.project.faults.values(), *self.trust.checked().values()])
+        try:
+            links.load(self.storage)
+        except (MemjogError, OSError) as error:
+            found.append(str(error))
+        return found + [
+            f"The folder of the `{scope.name}` scope, {scope.folder}, is missing, so none of its memories is in force."
+            " Bring it back, or run `memjog sync` if you sync. To do without them, make it anew, empty."
+            for scope in self.scopes
+            if not os.path.isdir(scope.folder) and self._should_exist(scope)
+        ]
+
+    def _should_exist(self, scope: Scope) -> bool:
+        is_placed_by_settings = not scope.repository and not files.is_inside(scope.folder, self.home)
+        return is_placed_by_settings or known_folders.is_missing(self.home, scope)
 
     def require_person(self, action: str) -> None:
         if self.caller.role != "person" or self.caller.read_only:

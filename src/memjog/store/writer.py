@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from memjog.approvals import policy, proposals
-from memjog.errors import ConflictError, InvalidError, MemjogError
+from memjog.errors import InvalidError
 from memjog.memory.parsing import revision_of
 from memjog.memory.record import Memory
-from memjog.memory.text import fold
-from memjog.store import edits, files
-from memjog.store.edits import Edit, Listings
+from memjog.store.caller import Caller
+from memjog.store.edits import FileEdit
 from memjog.store.history import History
-from memjog.store.locks import write_lock
 from memjog.store.outcome import Outcome
 from memjog.store.reading import size_limit
 from memjog.store.scope import Scope
-from memjog.store.workspace import Caller, Workspace
+from memjog.store.spellings import Spellings
+from memjog.store.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -30,6 +27,7 @@ class Commit:
     proposal: str = ""
     reason: str = ""
     declined: bool = False
+    notes: tuple[str, ...] = ()
 
     def told(self, outcome: Outcome) -> Outcome:
         """The planned outcome, corrected if the change did not land."""
@@ -39,32 +37,49 @@ class Commit:
         if self.proposal:
             why = f"It needs approval because {self.reason}."
             return replace(outcome, status="proposed", proposal=self.proposal, notes=(why,))
-        return outcome
+        return replace(outcome, notes=(*outcome.notes, *self.notes))
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A batch's changes, as the approval policy is asked about them."""
+
+    action: str
+    edits: Sequence[FileEdit]
+    quote: str
+    linked: Sequence[Memory]
+
+
+Policy = Callable[[Workspace, History, Submission], Commit | None]
+"""Says what became of changes that may not land now, or gives None to let them."""
 
 
 @contextmanager
-def writing(workspace: Workspace) -> Iterator[Batch]:
-    """A batch, under the write lock. Nothing reaches the disk unless it is committed."""
-    with write_lock(workspace.home), closing(History(workspace.home)) as history:
-        for step in history.pending():
-            _settle(history, step)
-        yield Batch(workspace, history)
+def locked_batch(workspace: Workspace, policy: Policy) -> Iterator[Batch]:
+    """A batch, under the write lock. `approvals.policy.writing` is the way here, and gives the policy."""
+    with workspace.write_lock(), workspace.storage.writable_history() as history:
+        batch = Batch(workspace)
+        batch.history, batch._policy = history, policy
+        yield batch
 
 
 class Batch:
     """Changes that land together, as one step. Reading through it shows them as if they had.
 
-    Made directly, without a history, it is a dry run: it takes no lock and cannot be committed.
+    Made directly, it is a dry run: it has no history, takes no lock and cannot be committed.
     """
 
-    def __init__(self, workspace: Workspace, history: History | None = None) -> None:
-        self.workspace, self.history = workspace, history
-        self._edits: dict[tuple[str, str], Edit] = {}
-        self._spellings: dict[tuple[str, str], dict[str, list[str]]] = {}
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.history: History | None = None
+        self._policy: Policy | None = None
+        self._edits: dict[tuple[str, str], FileEdit] = {}
+        self._spellings: dict[str, Spellings] = {}
+        self._claimed: set[str] = set()
         self._marked = False
 
     @property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         return [edit for edit in self._edits.values() if edit.before != edit.after]
 
     def scope(self, name: str) -> Scope:
@@ -75,27 +90,26 @@ class Batch:
             self.workspace.project.mark()
             self._marked = True
             return self.workspace.scope(name)
+        return self._claim(scope)
+
+    def _claim(self, scope: Scope) -> Scope:
+        if self.history and scope.key not in self._claimed:
+            self.workspace.storage.claim(scope)
+            self._claimed.add(scope.key)
         return scope
 
     def read(self, scope: Scope, name: str) -> bytes | None:
         edit = self._edits.get((scope.key, name))
-        return edit.after if edit else edits.current(scope, name)
+        return edit.after if edit else self._claim(scope).read(f"{name}.md")
 
     def spelling(self, scope: Scope, name: str) -> str:
         """The name, with each part in the letter case and Unicode form that is already in use."""
-        path = ""
-        for part in f"{name}.md".split("/"):
-            in_use = self._names_in(scope, path).get(fold(part), [part])
-            path += (part if part in in_use else in_use[0]) + "/"
-        return path.removesuffix(".md/")
-
-    def _names_in(self, scope: Scope, prefix: str) -> dict[str, list[str]]:
-        if (scope.key, prefix) not in self._spellings:
-            names = self._spellings[scope.key, prefix] = {}
-            for name in files.children(scope.path(prefix)):
-                if name.endswith(".md") or os.path.isdir(scope.path(prefix + name)):
-                    names.setdefault(fold(name), []).append(name)
-        return self._spellings[scope.key, prefix]
+        if scope.key not in self._spellings:
+            self._spellings[scope.key] = self._claim(scope).spellings()
+            for edit in (edit for edit in self._edits.values() if edit.scope.key == scope.key):
+                self._spellings[scope.key].add(edit.file)
+        path = self._spellings[scope.key].in_use(f"{name}.md")
+        return path.removesuffix(".md") if path.endswith(".md") else name
 
     def put(
         self,
@@ -110,12 +124,10 @@ class Batch:
         if data is not None and len(data) > size_limit(f"{name}.md"):
             raise InvalidError(f"{name} would be past the limit of 1 MiB for a memory. Split it into several.")
         earlier = self._edits.get((scope.key, name))
-        before = earlier.before if earlier else edits.current(scope, name)
-        self._edits[scope.key, name] = Edit(scope, name, before, data, entry, memory)
-        prefix = ""
-        for part in f"{name}.md".split("/"):
-            self._names_in(scope, prefix).setdefault(fold(part), [part])
-            prefix += part + "/"
+        before = earlier.before if earlier else self.read(scope, name)
+        self._edits[scope.key, name] = FileEdit(scope, name, before, data, entry, memory)
+        if scope.key in self._spellings:
+            self._spellings[scope.key].add(f"{name}.md")
 
     def commit(
         self,
@@ -131,56 +143,21 @@ class Batch:
         `quote` is the person's words that led to them. `by` is their author, when the person approves another's.
         `linked` are other tools' memories of the same name, which the writer cannot see.
         """
-        assert self.history, "a dry run cannot be committed"
+        assert self.history and self._policy, "a dry run cannot be committed"
         changes = self.edits
         self._edits = {}
         if not changes:
             return Commit()
-        if reason := policy.reason_to_ask(self.workspace, self.history, changes, linked):
-            if proposals.is_unwanted(self.workspace.caller, self.history, changes):
-                return Commit(declined=True)
-            return Commit(proposal=proposals.propose(self.workspace, action, changes, reason, quote), reason=reason)
-        return Commit(self._land(self.history, action, changes, by or self.workspace.caller, undoes))
-
-    def _land(self, history: History, action: str, changes: list[Edit], by: Caller, undoes: int | None) -> int:
-        listings = Listings(changes)
+        if waiting := self._policy(self.workspace, self.history, Submission(action, changes, quote, linked)):
+            return waiting
         self._vouch_for(changes)
-        step = history.begin(action, by, listings.edits, undoes)
-        try:
-            for edit in changes:  # an editor takes no lock
-                if edits.current(edit.scope, edit.name) != edit.before:
-                    raise ConflictError(f"{edit.scope.path(edit.file)} was edited just now. Try again.")
-            edits.put_on_disk(changes, listings)
-        except BaseException:
-            with suppress(OSError, MemjogError):  # then the next writer does it
-                _settle(history, step)
-            raise
-        history.finish(step)
-        return step
+        step, notes = self.workspace.storage.land(self.history, action, by or self.workspace.caller, changes, undoes)
+        return Commit(step, notes=tuple(notes))
 
-    def _vouch_for(self, changes: list[Edit]) -> None:
+    def _vouch_for(self, changes: list[FileEdit]) -> None:
         """What is written here did not come with the repository, unless it is a change to what did."""
         trust = self.workspace.trust
         if committed := [edit for edit in changes if edit.scope.repository]:
             replaced = {revision_of(edit.before) for edit in committed if edit.before is not None}
             if trust.granted or replaced <= trust.known:
                 trust.learn(revision_of(edit.after) for edit in committed if edit.after is not None)
-
-
-def _settle(history: History, step: int) -> None:
-    """Close a step whose writer failed or was killed: history and MEMORY.md come to match the files."""
-    planned = history.edits(step)
-    edits.sweep(planned)
-    landed: list[Edit] = []
-    dropped: list[Edit] = []
-    for edit in planned:
-        (dropped if _is_untouched(edit) else landed).append(edit)
-    edits.put_on_disk([], Listings(replace(edit, entry=None) for edit in landed))
-    history.finish(step, dropped)
-
-
-def _is_untouched(edit: Edit) -> bool:
-    try:
-        return edits.current(edit.scope, edit.name) == edit.before
-    except (OSError, MemjogError):
-        return True

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
 from memjog.approvals import proposals
@@ -16,15 +16,16 @@ from memjog.memory.listing import LISTING, Listing
 from memjog.memory.parsing import parse
 from memjog.memory.text import decode, printable
 from memjog.redaction import redact
-from memjog.store import edits, files, inbox
-from memjog.store.edits import Edit
+from memjog.store import files, inbox, known_folders
+from memjog.store.edits import FileEdit
 from memjog.store.reading import is_listing, size_limit
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
-from memjog.sync.layout import can_travel
-from memjog.sync.ledger import Ledger
+from memjog.sync import removals
 from memjog.sync.report import Synced, SyncedMemory
-from memjog.sync.repository import Blob, blob_id
+from memjog.sync.repository import Blob
+from memjog.sync.scope_map import can_travel
+from memjog.sync.state import SyncState
 
 
 class Pairing:
@@ -33,8 +34,17 @@ class Pairing:
     A `held` file stays as it is on both sides. All of this happens under the write lock.
     """
 
-    def __init__(self, prefix: str, scope: Scope, theirs: Mapping[str, Blob], ledger: Ledger, report: Synced) -> None:
-        self.prefix, self.scope, self._ledger, self._report = prefix, scope, ledger, report
+    def __init__(
+        self,
+        prefix: str,
+        scope: Scope,
+        theirs: Mapping[str, Blob],
+        state: SyncState,
+        report: Synced,
+        blob_id: Callable[[bytes | None], str],
+    ) -> None:
+        self._blob_id = blob_id
+        self.prefix, self.scope, self._state, self._report = prefix, scope, state, report
         self.held: set[str] = set()
         self.theirs: dict[str, str] = {}
         for file, blob in theirs.items():
@@ -55,7 +65,7 @@ class Pairing:
                 if not can_travel(file):
                     raise InvalidError("its name would not do on another machine")
                 if (data := self._read(file)) is not None:
-                    yield file, blob_id(data)
+                    yield file, self._blob_id(data)
             except (MemjogError, OSError) as error:
                 self._hold(file, error)
 
@@ -64,26 +74,49 @@ class Pairing:
         self._report.notes.append(printable(redact(f"Not synced: {self.scope.path(file)}: {why}")[0].rstrip(".") + "."))
 
     def _read(self, file: str) -> bytes | None:
-        return edits.current(self.scope, file.removesuffix(".md"))
+        return self.scope.read(file)
 
     def _base(self, file: str) -> str:
-        return self._ledger.base.get(self.prefix + file, "")
+        return self._state.base.get(self.prefix + file, "")
 
     def _memory(self, file: str, data: bytes | None) -> SyncedMemory:
         scope = self.scope
         return SyncedMemory(file.removesuffix(".md"), scope.name, scope.project, scope.path(file), data is None)
 
-    def recall(self, known: list[str]) -> None:
-        """Bring the ledger up to date for the files that it knows of."""
-        ledger, folder = self._ledger, self.scope.folder
-        is_lost = not os.path.isdir(folder) or (len(known) > 1 and not self.ours and not self.held)
-        is_new = ledger.folders.get(self.prefix) != folder
-        if known and is_lost and not is_new:
+    def weigh_removals(self, batch: Batch, known: list[str], choice: removals.Choice | None) -> None:
+        """Decide, of the files `known` from the last sync, which of those that are gone here count as removed."""
+        state, folder = self._state, self.scope.folder
+        is_new = state.folders.get(self.prefix) != folder
+        missing = [] if is_new else self._missing(batch, known)
+        is_lost = not is_new and self._is_lost(batch, known, missing)
+        if known and is_lost:
             self._report.notes.append(f"{folder} was missing or empty, so it is filled again. `clear` empties a scope.")
-        ledger.folders[self.prefix] = folder
+        state.folders[self.prefix] = folder
         for file in known:
             if is_lost or is_new or not (file in self.ours or file in self.theirs or file in self.held):
-                ledger.agree(self.prefix + file, "")
+                state.agree(self.prefix + file, "")
+        if choice == "restore":
+            for file in missing:
+                state.agree(self.prefix + file, "")
+        elif not (choice or is_lost) and removals.is_mass_removal(len(missing), sum(not is_listing(f) for f in known)):
+            self.held.update(missing)
+            self._report.unconfirmed += [self._memory(file, None) for file in missing]
+
+    def _missing(self, batch: Batch, known: list[str]) -> list[str]:
+        """The memories that the remote still has, and that were neither renamed here nor removed by memjog."""
+        assert batch.history
+        gone = [f for f in known if f in self.theirs and f not in self.ours and f not in self.held]
+        renamed = {id for file, id in self.ours.items() if not self._base(file)}
+        gone = [file for file in gone if not is_listing(file) and self._base(file) not in renamed]
+        return sorted(file for file in gone if not batch.history.removed(self.scope, file.removesuffix(".md")))
+
+    def _is_lost(self, batch: Batch, known: list[str], missing: list[str]) -> bool:
+        if not os.path.isdir(self.scope.folder) or known_folders.was_remade(batch.workspace.home, self.scope):
+            return True
+        listing = Listing()
+        with suppress(MemjogError, OSError):
+            listing = Listing(self._read(LISTING) or b"") if missing else listing
+        return removals.is_lost(missing, known, self.ours.keys() | self.held, listing)
 
     def changed(self) -> list[str]:
         """The files that the remote has changed since it and this machine agreed. A MEMORY.md comes last."""
@@ -116,7 +149,7 @@ class Pairing:
         for file in self.changed():
             try:
                 if self.ours.get(file) == self.theirs.get(file):
-                    self._ledger.agree(self.prefix + file, self.theirs[file])
+                    self._state.agree(self.prefix + file, self.theirs[file])
                 else:
                     self._merge(batch, file, blobs)
             except (MemjogError, OSError) as error:
@@ -126,7 +159,7 @@ class Pairing:
         self._check_place(file)
         name, ours, id = file.removesuffix(".md"), self._read(file), self.theirs.get(file, "")
         theirs = blobs[id] if id else None
-        if blob_id(ours) != self.ours.get(file, ""):
+        if self._blob_id(ours) != self.ours.get(file, ""):
             raise InvalidError("it was edited just now, or another file has that name in other letter case")
         decode(theirs or b"")  # refuses what is not text
         is_untouched = self.ours.get(file, "") == self._base(file)
@@ -135,15 +168,15 @@ class Pairing:
                 both = listing_merge.merged(blobs.get(self._base(file), b""), ours or b"", theirs or b"")
                 theirs = listing_merge.with_entries(both, ours or b"", self._held_in(file))
         elif not is_untouched and not (ours and theirs and proposals.essence(ours) == proposals.essence(theirs)):
-            self._offer(batch, file, Edit(self.scope, name, ours, theirs))
+            self._offer(batch, file, FileEdit(self.scope, name, ours, theirs))
             return
         self._count(self._report.received, file, ours, theirs)
         batch.put(self.scope, name, theirs)
-        self._taken[file] = blob_id(theirs)
+        self._taken[file] = self._blob_id(theirs)
         if theirs == ours:
-            self._ledger.agree(self.prefix + file, id)
+            self._state.agree(self.prefix + file, id)
         else:
-            self._ledger.landed[self.scope.path(file)] = [self._taken[file], self.prefix + file, id]
+            self._state.landed[self.scope.path(file)] = [self._taken[file], self.prefix + file, id]
 
     def _check_place(self, file: str) -> None:
         path = os.path.join(os.path.realpath(self.scope.folder), *file.split("/"))
@@ -154,15 +187,15 @@ class Pairing:
         if not os.path.isdir(path):
             raise InvalidError(f"{path} is in its way")
 
-    def _offer(self, batch: Batch, file: str, edit: Edit) -> None:
+    def _offer(self, batch: Batch, file: str, edit: FileEdit) -> None:
         there = "forgotten" if edit.after is None else "changed"
         here = "forgotten" if edit.before is None else "changed"
         reason = f"it was {there} on another machine and {here} on this one; accept takes that side, reject keeps this"
         id = proposals.propose(batch.workspace, "sync", [edit], reason)
-        path = os.path.join(inbox.folder_for(batch.workspace.home, self.scope.project), f"{id}.json")
-        if (earlier := self._ledger.offered.get(self.prefix + file)) and earlier[1] != path:
+        path = batch.workspace.storage.path(f"{inbox.folder_for(self.scope.project)}/{id}.json")
+        if (earlier := self._state.offered.get(self.prefix + file)) and earlier[1] != path:
             files.remove(earlier[1])
-        self._ledger.offered[self.prefix + file] = [self.theirs.get(file, ""), path]
+        self._state.offered[self.prefix + file] = [self.theirs.get(file, ""), path]
         self.held.add(file)
         self._report.conflicts.append(self._memory(file, edit.after))
 
@@ -176,7 +209,7 @@ class Pairing:
         """The writer changes them along with the memories."""
         for file in {LISTING, *filter(is_listing, self.ours)} - self.held:
             if (data := self._read(file)) is not None:
-                self.ours[file] = blob_id(data)
+                self.ours[file] = self._blob_id(data)
 
     def outgoing(self, blobs: Mapping[str, bytes]) -> Iterator[tuple[str, bytes | None]]:
         """The path in the repository and the contents of each file to send."""
@@ -189,7 +222,7 @@ class Pairing:
                 data = self._read(file)
                 if is_listing(file) and data is not None:
                     data = listing_merge.with_entries(data, theirs or b"", self._held_in(file))
-                if blob_id(data) == self.theirs.get(file, ""):
+                if self._blob_id(data) == self.theirs.get(file, ""):
                     continue
                 if data is not None and redact(f"{file}\n\n{decode(data)[0]}")[1]:
                     self.held.add(file)

@@ -66,6 +66,11 @@ def advice(complaint: str, remote: str) -> str:
     return next(fitting, "Check the address and the network, then sync again.").format(remote=shown(remote))
 
 
+def uses_another_hash(complaint: str) -> bool:
+    """Whether git says that one side names its objects by SHA-1 and the other by SHA-256."""
+    return bool(re.search("mismatched algorithms|support this repository's hash algorithm", complaint))
+
+
 def _may_hold_credentials(remote: str) -> bool:
     """Over HTTP a token can stand where the user's name does. Over SSH it cannot."""
     return "://" in remote and not _SSH_LOGIN.fullmatch(remote)

@@ -33,6 +33,8 @@ class Synced:
     """Not sent, because they hold a secret."""
     notes: list[str] = field(default_factory=list)
     """What else was left out or done, and why."""
+    unconfirmed: list[SyncedMemory] = field(default_factory=list)
+    """Many files that went missing at once. They stay on the remote until the person says what to do."""
 
     @property
     def message(self) -> str:

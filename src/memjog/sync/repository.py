@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import hashlib
 import os
+import shutil
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -30,11 +31,21 @@ class Blob:
     regular: bool
 
 
-def blob_id(data: bytes | None) -> str:
-    """git's id for these contents; empty for no file."""
-    if data is None:
-        return ""
-    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+def is_damaged(folder: str) -> bool:
+    """Whether git finds fault with the repository itself, as it may after a power cut."""
+    try:
+        git.run(folder, "--git-dir=.", "fsck", "--no-dangling", "--no-progress", timeout=_TIMEOUT_SECONDS)
+    except git.GitError as error:
+        return error.status is not None
+    return False
+
+
+def start_afresh(folder: str, hash_name: str) -> None:
+    """The repository is only a copy of the remote, so making it anew loses nothing."""
+    with suppress(FileNotFoundError):
+        shutil.rmtree(folder)
+    files.make_folder(folder)
+    git.run(folder, "init", "--quiet", "--bare", "--template=", f"--object-format={hash_name}", ".")
 
 
 def _name_default_branch(folder: str) -> None:
@@ -49,11 +60,18 @@ class Repository:
 
     def __init__(self, folder: str, remote: str) -> None:
         self._folder, self._remote = folder, remote
-        files.make_folder(folder)
+        if not os.path.isdir(folder):
+            start_afresh(folder, "sha1")
         for pattern in ("*.lock", "refs/**/*.lock"):  # left by a sync that was killed
             for path in glob.glob(pattern, root_dir=folder, recursive=True):
                 files.remove(os.path.join(folder, path))
-        git.run(folder, "init", "--quiet", "--bare", "--template=", "--object-format=sha1", ".")
+        self.hash_name = self._git("rev-parse", "--show-object-format").decode().strip()
+
+    def blob_id(self, data: bytes | None) -> str:
+        """git's id for these contents; empty for no file."""
+        if data is None:
+            return ""
+        return hashlib.new(self.hash_name, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         try:
@@ -97,6 +115,8 @@ class Repository:
             about, _, path = row.partition(b"\t")
             mode, _, id, size = about.decode().split()
             regular = mode.startswith("100")
+            if regular and not size.isdecimal():
+                raise git.GitError(f"`git ls-tree` cannot read the object {id}.", 1)
             found[path.decode("utf-8", "surrogateescape")] = Blob(id, int(size) if regular else 0, regular)
         return found
 

@@ -16,13 +16,14 @@ from memjog.errors import MemjogError
 from memjog.index.database import index_path
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.text import counted
-from memjog.store import edits, faults, files, git
-from memjog.store.edits import Edit, Listings
-from memjog.store.history import History, Version
+from memjog.store import disk, faults, files, git, inbox
+from memjog.store.edits import FileEdit, Listings
+from memjog.store.history import History, KeptChange
 from memjog.store.locks import locked
 from memjog.store.reading import is_listing
 from memjog.store.runs import runs_folder
 from memjog.store.scope import Scope
+from memjog.store.storage import Storage
 from memjog.store.writer import Batch
 from memjog.upkeep.traces import Traces
 
@@ -58,7 +59,7 @@ def purge(batch: Batch, traces: Traces) -> Purged:
     home, (scope, name) = batch.workspace.home, traces.places[-1]
     copies = _copies(batch.history, traces)
     traces = replace(traces, vacant=[*traces.vacant, *_abandoned(copies)])
-    _from_inbox(home, traces)
+    _from_inbox(batch.workspace.storage, traces)
     _from_receipts(home, traces)
     _from_loose_files(home, traces)
     _from_caches(home)
@@ -70,32 +71,32 @@ def purge(batch: Batch, traces: Traces) -> Purged:
     return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *_in_git(home, traces.places)))
 
 
-def _copies(history: History, traces: Traces) -> list[Version]:
+def _copies(history: History, traces: Traces) -> list[KeptChange]:
     """The changes that hold the text under any name, unless the file of that name holds it still."""
     holding = (v for v in history.versions() if traces.is_whole_in(v.before) or traces.is_whole_in(v.after))
     return [v for v in holding if not is_listing(f"{v.name}.md") and not traces.quoted_in(_path(v))]
 
 
-def _abandoned(copies: list[Version]) -> list[tuple[Scope, str]]:
+def _abandoned(copies: list[KeptChange]) -> list[tuple[Scope, str]]:
     """A file that was renamed by hand leaves its old name in MEMORY.md and in receipts."""
     places = {(copy.scope, copy.folder, copy.name) for copy in copies if not os.path.lexists(_path(copy))}
     return [(Scope(address, folder), name) for address, folder, name in sorted(places)]
 
 
-def _path(version: Version) -> str:
+def _path(version: KeptChange) -> str:
     return Scope(version.scope, version.folder).path(f"{version.name}.md")
 
 
-def _from_inbox(home: str, traces: Traces) -> None:
-    for path in list(_walk(os.path.join(home, "inbox"))):
+def _from_inbox(storage: Storage, traces: Traces) -> None:
+    for key in inbox.waiting_anywhere(storage):
         try:
-            request = proposals.load(path)
+            kept = proposals.load(storage, key)
         except MemjogError:
-            request = None
-        wishes = request.wishes if request else ()
-        is_about = any(traces.is_at(wish.scope, wish.name) or traces.is_whole_in(wish.data) for wish in wishes)
-        if is_about or (traces.is_whole_in(request.quote.encode()) if request else traces.shows_in(path)):
-            files.remove(path)
+            kept = None
+        proposed = kept.files if kept else ()
+        is_about = any(traces.is_at(file.scope, file.name) or traces.is_whole_in(file.data) for file in proposed)
+        if is_about or (traces.is_whole_in(kept.quote.encode()) if kept else traces.shows(storage.read(key) or b"")):
+            storage.remove(key)
 
 
 def _from_receipts(home: str, traces: Traces) -> None:
@@ -140,11 +141,11 @@ def _from_caches(home: str) -> None:
 
 def _from_folders(traces: Traces) -> None:
     """The file, its lines in MEMORY.md, and whatever a writer that was killed had staged beside it."""
-    removals = [Edit(scope, name, b"", None) for scope, name in traces.vacant]
-    edits.sweep(removals)
-    edits.put_on_disk(removals, Listings(removals))
-    while list((listings := Listings(removals)).changed()):  # a file may be listed twice
-        edits.put_on_disk([], listings)
+    removals = [FileEdit(scope, name, b"", None) for scope, name in traces.vacant]
+    disk.sweep(removals)
+    disk.put(removals, Listings(removals))
+    while (listings := Listings(removals)).changed():  # a file may be listed twice
+        disk.put([], listings)
 
 
 def _from_history(history: History, traces: Traces, rows: set[int]) -> int:
@@ -159,7 +160,7 @@ def _from_history(history: History, traces: Traces, rows: set[int]) -> int:
     return len(rows)
 
 
-def _unlisted(data: bytes | None, version: Version, traces: Traces) -> bytes | None:
+def _unlisted(data: bytes | None, version: KeptChange, traces: Traces) -> bytes | None:
     prefix = f"{version.name}.md".removesuffix(LISTING)
     for name in (name for scope, name in traces.vacant if scope.address == version.scope):
         while data and (listing := Listing(data)).find(file := f"{name}.md".removeprefix(prefix)):

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from memjog.approvals import proposals
-from memjog.errors import AmbiguousError, DeniedError, InvalidError, MemjogError, NotFoundError
+from memjog.errors import AmbiguousError, DeniedError, InvalidError, NotFoundError
 from memjog.index.cards import Card
 from memjog.memory.parsing import parse
 from memjog.memory.text import decode, fold, one_line, shorten
-from memjog.store import inbox
 from memjog.store.history import History
 from memjog.store.lineage import Lineage
 from memjog.store.reading import MAX_LISTING_BYTES, read_file
@@ -89,7 +86,7 @@ def traces(batch: Batch, live: list[Card], name: str, scope: str | None) -> Trac
     # So does the forgotten copy of a linked one.
     is_exact = live and live[0].key == fold(name) and not live[0].scope.source
     is_meant = live and (is_exact or not any(fold(k.places[-1][1]) == fold(name) for k in known))
-    proposed = [wish for path in inbox.waiting(workspace) for wish in _wishes(path)]
+    proposed = [file for kept in proposals.waiting(workspace) for file in kept.files]
     if is_meant:
         card = live[0]
         _the_one(name, [(other.scope.address, other.name) for other in live if other.key != card.key or other is card])
@@ -120,7 +117,7 @@ def _forgotten(batch: Batch, name: str, places: list[tuple[str, str]]) -> tuple[
 
 
 def _gathered(
-    batch: Batch, history: History, place: tuple[str, str], own: list[Lineage], proposed: list[proposals.Wish]
+    batch: Batch, history: History, place: tuple[str, str], own: list[Lineage], proposed: list[proposals.ProposedFile]
 ) -> Traces:
     earlier = dict.fromkeys(former for lineage in own for former in lineage.places if former != place)
     places = [(batch.workspace.scope(address), name) for address, name in [*earlier, place]]
@@ -128,14 +125,8 @@ def _gathered(
     vacant = [*(former for former in places[:-1] if batch.read(*former) is None), places[-1]]
     rows = [row for lineage in own for row in lineage.rows]
     versions = {data for version in history.versions(rows) for data in (version.before, version.after)}
-    versions |= {batch.read(*places[-1]), *(wish.data for wish in proposed if (wish.scope, wish.name) == place)}
+    versions |= {batch.read(*places[-1]), *(file.data for file in proposed if (file.scope, file.name) == place)}
     return Traces(places, vacant, rows, {data for data in versions if data})
-
-
-def _wishes(path: str) -> Iterable[proposals.Wish]:
-    with suppress(MemjogError):
-        return request.wishes if (request := proposals.load(path)) else ()
-    return ()
 
 
 def _body(data: bytes) -> str:

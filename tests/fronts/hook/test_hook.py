@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from memjog.store.locks import write_lock
+from memjog.store.home import HomeStorage
 from tests.conftest import program
 
 COSTLY = {
@@ -53,7 +53,10 @@ def test_a_deleted_working_folder(memjog, hook, project):
 def test_it_answers_while_every_lock_is_held(rule, hook, home, user, write):
     hook("SessionStart", source="startup")
     write(user / "new.md", "Written meanwhile")
-    with write_lock(str(home / ".memjog")), closing(sqlite3.connect(home / ".memjog/cache/index.db")) as index:
+    with (
+        HomeStorage(str(home / ".memjog")).write_lock(0),
+        closing(sqlite3.connect(home / ".memjog/cache/index.db")) as index,
+    ):
         index.execute("BEGIN EXCLUSIVE")
         assert hook("PreToolUse", **PUSH).held
         assert "Test first" in hook("SessionStart", source="startup").text

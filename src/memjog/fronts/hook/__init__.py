@@ -14,13 +14,12 @@ from memjog import hosts
 from memjog.delivery.dispatch import deliver, take_note
 from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
 from memjog.delivery.occasions import call_of
-from memjog.errors import MemjogError
 from memjog.formats.links import with_links
 from memjog.hosts import callers
 from memjog.index.catalog import with_catalog
 from memjog.store import files
 from memjog.store.project import find_root
-from memjog.store.settings import Settings, load_settings
+from memjog.store.settings import usable_settings
 from memjog.store.workspace import Caller, Workspace, as_label, is_read_only_process
 
 TYPE_CHECKING = False
@@ -75,11 +74,7 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         take_note(home, event)
     if isinstance(event, ModelCalled):
         return Delivery()
-    complaint = ""
-    try:
-        settings = load_settings(home)
-    except MemjogError as error:
-        settings, complaint = Settings(), f"memjog is running on its default settings. {error}"
+    settings = usable_settings(home)
     origin = event.origin
     agent = as_label(origin.agent or os.environ.get("MEMJOG_AGENT", ""))
     event = event.but(origin=origin.but(folder=origin.folder or origin.project or os.getcwd(), agent=agent))
@@ -97,12 +92,14 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
 
         queue.notice(workspace, event)
     opens = isinstance(event, Start) or (isinstance(event, Prompt | AfterCall) and event.opens)
+    if opens:
+        workspace.storage.recover()
     if workspace.project and opens:
         workspace.project.settle()
     scopes = with_links(workspace, workspace.scopes)
     delivery = with_catalog(workspace, scopes, lambda catalog: deliver(catalog, event, loads), hurried=True)
-    if complaint and opens and delivery.text:
-        delivery.notice = f"{complaint} {delivery.notice}".strip()
+    if opens:
+        delivery.notice = " ".join([*workspace.faults(), delivery.notice]).strip()
     return delivery
 
 

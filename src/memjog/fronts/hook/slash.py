@@ -15,9 +15,13 @@ from memjog.delivery.events import Delivery, Event, Prompt, Start
 from memjog.errors import InvalidError, MemjogError
 from memjog.hosts.commands import RESULT, typed_words
 from memjog.memory.text import counted, shorten
+from memjog.store.caller import Caller
+from memjog.store.workspace import is_read_only_process
 
 _USAGE = "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes] or reload."
 _ROOM_FOR_THE_FRAME = 400
+_WAIT_SECONDS = 4
+"""For another writer. A host gives up on the hook after 20, and the person would be told nothing."""
 
 
 def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | None:
@@ -28,7 +32,10 @@ def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | No
     if verb == "reload":
         return _reload(event, deliver)
     try:
-        memjog = Memjog(project=event.origin.folder or event.origin.project or None, session=event.origin.session)
+        caller = Caller(read_only=is_read_only_process(), patience=_WAIT_SECONDS)
+        memjog = Memjog(
+            caller=caller, project=event.origin.folder or event.origin.project or None, session=event.origin.session
+        )
         if verb not in _VERBS:
             raise InvalidError(f"There is no `{shorten(verb, 40)}`. {_USAGE}")
         summary, *lines = _VERBS[verb](memjog, rest)

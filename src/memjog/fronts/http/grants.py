@@ -11,6 +11,7 @@ from memjog.api.access import Target
 from memjog.api.tokens import WILDCARD
 from memjog.errors import DeniedError, InvalidError, MemjogError
 from memjog.store import files, tokens
+from memjog.store.home import HomeStorage
 from memjog.store.project import find_root, known_projects
 from memjog.store.settings import load_settings
 from memjog.store.tokens import PERMISSIONS, WRITE, Token
@@ -115,7 +116,7 @@ class Keys:
         if digest in self._lasting or digest in self._once:
             self._once.discard(digest)
             return Grant(self.home, Caller("person", "panel"), PERMISSIONS, self._persons_projects)
-        token = tokens.load(self.home).get(digest)
+        token = tokens.load(HomeStorage(self.home)).get(digest)
         return self._of_application(token) if token else None
 
     def _of_application(self, token: Token) -> Grant:

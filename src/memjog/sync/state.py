@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
-from memjog.errors import MemjogError
-from memjog.store import files
-from memjog.store.edits import Edit
-from memjog.sync.repository import blob_id
+from memjog.store.edits import FileEdit
+from memjog.store.versions import RecordFormat
+
+_FILE = "ledger.json"
+_STATE = RecordFormat(
+    {
+        **dict.fromkeys(("commit", "pushing"), str),
+        **dict.fromkeys(("base", "folders", "offered", "landed", "pushed"), dict),
+        "landing": int,
+    },
+    advice="Without it, a sync merges both sides and removes nothing.",
+)
 
 
 @dataclass
-class Ledger:
+class SyncState:
     """Files go by their path in the repository, and their contents by git's id; empty text is no file."""
 
     commit: str = ""
@@ -36,16 +43,12 @@ class Ledger:
     """What the commit `pushing` changes. It is noted before the push, whose answer may never come."""
 
     @classmethod
-    def load(cls, folder: str) -> Ledger:
-        path = os.path.join(folder, "ledger.json")
-        record: dict[str, Any] = files.read_record(path)
-        blank = vars(cls())
-        if not all(isinstance(value, type(blank.get(key))) for key, value in record.items()):
-            raise MemjogError(f"{path} is damaged. Delete it: the next sync then merges and removes nothing.")
-        return cls(**record)
+    def load(cls, folder: str) -> SyncState:
+        record = _STATE.read(os.path.join(folder, _FILE))
+        return cls(**{key: record[key] for key in vars(cls()) if key in record})
 
     def save(self, folder: str) -> None:
-        files.write_record(os.path.join(folder, "ledger.json"), vars(self))
+        _STATE.write(os.path.join(folder, _FILE), vars(self))
 
     def agree(self, path: str, id: str) -> None:
         if id:
@@ -53,7 +56,7 @@ class Ledger:
         else:
             self.base.pop(path, None)
 
-    def close_landing(self, edits: Iterable[Edit]) -> None:
+    def close_landing(self, edits: Iterable[FileEdit], blob_id: Callable[[bytes | None], str]) -> None:
         """`edits` are those that reached the disk."""
         for edit in edits:
             match self.landed.get(edit.scope.path(edit.file)):

@@ -6,7 +6,6 @@ machine, so the ids are matched through the remotes that its checkouts have.
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -16,13 +15,14 @@ from memjog.errors import InvalidError, MemjogError
 from memjog.memory.names import checked_name
 from memjog.memory.text import printable
 from memjog.store import files
-from memjog.store.project import file_label, known_projects
+from memjog.store.project import ALIAS, file_label, known_projects
 from memjog.store.scope import Scope
+from memjog.store.versions import DamagedError
 from memjog.store.workspace import Workspace, as_label
 from memjog.sync.repository import Blob, Repository
 
 _ID = r"[\w+%;=-][\w.+%;=-]{0,199}"
-_ALIAS = re.compile(rf"projects/({_ID})\.json")
+_ALIAS_PATH = re.compile(rf"projects/({_ID})\.json")
 _OVERLAYS = "overlays/"
 """Before a scope's folder, for its overlays. Release 0.1.0 leaves that part of the repository alone."""
 _SCOPE = re.compile(rf"(?:{_OVERLAYS})?(?:memory|(?:agents|profiles)/[^/]+|projects/{_ID}/(?:memory|agents/[^/]+))/")
@@ -47,7 +47,7 @@ def can_travel(file: str) -> bool:
     return all(part and part[0] != "." and len(part.encode()) <= 255 for part in file.split("/"))
 
 
-class Layout:
+class ScopeMap:
     """`scopes` go by their folder in the repository, and `aliases` are the files that it still lacks.
 
     Made under the write lock, since it notes the aliases that other machines have sent.
@@ -118,11 +118,11 @@ class Layout:
         for theirs, id in matched.items():
             for label in labels[id]:
                 if label not in sent and label not in there and label not in matched:
-                    self.aliases[f"projects/{label}.json"] = _record({"project": theirs})
+                    self.aliases[f"projects/{label}.json"] = ALIAS.dump({"project": theirs})
         matched |= {id: id for id in sorted(there.union(sent.values()) - here - matched.keys())}
         for label, theirs in sent.items():
             if label not in here and label not in kept and theirs in matched:
-                files.write_record(self._path(f"{label}.json"), {"project": matched[theirs]})
+                ALIAS.write(self._path(f"{label}.json"), {"project": matched[theirs]})
         return matched
 
     def _labels(self, id: str, kept: Mapping[str, str]) -> list[str]:
@@ -133,14 +133,12 @@ class Layout:
         return sorted(label for label in labels - self._checkouts.keys() if re.fullmatch(_ID, label))
 
     def _local_alias(self, name: str) -> str:
-        return str(files.read_record(self._path(name)).get("project", ""))
+        with suppress(DamagedError):  # which `doctor` reports
+            return str(ALIAS.read(self._path(name)).get("project", ""))
+        return ""
 
     def _path(self, name: str) -> str:
         return os.path.join(self._projects, name)
-
-
-def _record(fields: Mapping[str, object]) -> bytes:
-    return json.dumps({"version": files.VERSION, **fields}).encode() + b"\n"
 
 
 def _checkouts(workspace: Workspace) -> dict[str, Workspace]:
@@ -160,11 +158,11 @@ def _remote_aliases(repository: Repository, tree: Mapping[str, Blob]) -> dict[st
     blobs = {
         found[1]: blob.id
         for path, blob in tree.items()
-        if (found := _ALIAS.fullmatch(path)) and blob.regular and blob.size < _MAX_ALIAS_BYTES
+        if (found := _ALIAS_PATH.fullmatch(path)) and blob.regular and blob.size < _MAX_ALIAS_BYTES
     }
     contents, aliases = repository.read(blobs.values()), {}
     for label, id in blobs.items():
-        with suppress(ValueError, LookupError, TypeError, RecursionError):
-            if re.fullmatch(_ID, target := json.loads(contents[id])["project"]):
+        with suppress(MemjogError, LookupError):
+            if re.fullmatch(_ID, target := ALIAS.parse(contents[id], label)["project"]):
                 aliases[label] = target
     return aliases

@@ -1,0 +1,161 @@
+"""Putting a step's files on disk, all or none, among editors and agents that write there without any lock."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from memjog.errors import ConflictError, MemjogError
+from memjog.memory.listing_merge import merged
+from memjog.store import files
+from memjog.store.caller import Caller
+from memjog.store.edits import FileEdit, ListingEdit, Listings
+from memjog.store.history import History
+from memjog.store.reading import is_listing
+
+
+class _EditedError(ConflictError):
+    """Raised before any file is replaced."""
+
+
+def land(history: History, action: str, by: Caller, edits: Sequence[FileEdit], undoes: int | None) -> int:
+    """History has the old versions before any file is touched, which is what a failure is rolled back from."""
+    listings = Listings(edits)
+    step = history.begin(action, by, listings.edits, undoes)
+    try:
+        put(edits, listings, unless_edited=True)
+    except _EditedError as error:
+        history.abandon(step)
+        raise ConflictError(str(error)) from None
+    except BaseException:
+        with suppress(OSError, MemjogError):  # then the next start does it
+            _roll_back(history, step, listings.edits)
+        raise
+    history.finish(step)
+    return step
+
+
+def recover(history: History, step: int) -> None:
+    """Settle a step whose writer was killed. Unless every file had landed it is rolled back, so that a retry works."""
+    edits = history.edits(step)
+    sweep(edits)
+    if any(_holds(edit, edit.before) for edit in edits):
+        _roll_back(history, step, edits)
+    else:
+        put([], Listings(replace(edit, entry=None) for edit in edits))
+        history.finish(step)
+
+
+def _roll_back(history: History, step: int, edits: Sequence[FileEdit]) -> None:
+    """A file that someone has changed since is left as it is, and history keeps the version from before the step."""
+    landed = [edit for edit in edits if _holds(edit, edit.after)]
+    reversals = [FileEdit(edit.scope, edit.name, edit.after, edit.before, edit.entry) for edit in landed]
+    put(reversals, Listings(reversals))
+    history.abandon(step, kept=[edit for edit in edits if not _holds(edit, edit.before)])
+
+
+def _holds(edit: FileEdit, data: bytes | None) -> bool:
+    try:
+        return edit.scope.read(edit.file) == data
+    except (OSError, MemjogError):
+        return False
+
+
+def put(edits: Sequence[FileEdit], listings: Listings, *, unless_edited: bool = False) -> None:
+    """Everything is staged before anything is replaced, so that a full disk changes nothing.
+
+    New files come before removals, so that a move never loses its text, and the listings last, so
+    that after a crash they have only to catch up.
+    """
+    written = [(edit, edit.scope.safe_path(edit.file)) for edit in edits if edit.after is not None]
+    relisted = [(change, change.scope.safe_path(change.file)) for change in listings.changed()]
+    staged: dict[str, str] = {}
+    try:
+        for edit, path in written:
+            staged[path] = _stage(edit, path)
+        for change, path in relisted:
+            if change.listing.appended() is None:
+                staged[path] = files.stage(path, change.listing.to_bytes(), private=_is_private(change), durable=False)
+        files.sync_files(list(staged.values()))
+        for edit in edits if unless_edited else ():
+            if not _holds(edit, edit.before):
+                raise _EditedError(f"{edit.scope.path(edit.file)} was edited just now. Try again.")
+        for edit, path in written:
+            if is_listing(edit.file) and edit.before is not None:
+                _replace_listing(staged[path], path, edit.before, private=_is_private(edit))
+            else:
+                os.replace(staged[path], path)
+        by_case = {path.casefold(): path for _, path in written}
+        removed = [gone for edit in edits if edit.after is None and (gone := _remove(edit, by_case))]
+        for folder in {os.path.dirname(path) for path in [*by_case.values(), *removed]}:
+            files.sync_folder(folder)
+        for change, path in relisted:
+            if path in staged:
+                _replace_listing(staged[path], path, change.before, private=_is_private(change))
+            else:
+                files.append(path, change.listing.appended() or b"")
+    finally:
+        for source in staged.values():
+            files.remove(source)
+
+
+def _is_private(edit: FileEdit | ListingEdit) -> bool:
+    return not edit.scope.repository
+
+
+def _stage(edit: FileEdit, path: str) -> str:
+    staged = files.stage(path, edit.after or b"", private=_is_private(edit), durable=False)
+    if (
+        edit.before and edit.only_cues
+    ):  # a file that states no date is as old as its time says, and cues make it no newer
+        with suppress(FileNotFoundError):
+            status = os.stat(path)
+            os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return staged
+
+
+def _replace_listing(staged: str, path: str, before: bytes, *, private: bool) -> None:
+    """Agents write to a MEMORY.md at any time. What they have changed since it was read as `before` is kept."""
+    if not os.path.exists(path):
+        os.replace(staged, path)
+        return
+    with open(path, "rb") as replaced:
+        if (theirs := replaced.read()) != before:
+            files.write(staged, merged(before, files.read(staged) or b"", theirs), private=private)
+        if os.name == "nt":  # which replaces no file that is open, here or in any other program
+            replaced.close()
+        os.replace(staged, path)
+        files.sync_folder(os.path.dirname(path))
+        # A program that opened the file before it was replaced goes on writing to the old one.
+        while not replaced.closed and (late := replaced.read()):
+            files.append(path, late)
+
+
+def _remove(edit: FileEdit, written: dict[str, str]) -> str | None:
+    path = edit.scope.path(edit.file)
+    # Where letter case makes no new file, a rename to another case has just been written over this one.
+    twin = written.get(path.casefold(), path)
+    if twin != path and os.path.exists(path) and os.path.samefile(twin, path):
+        os.rename(path, twin)
+        return None
+    files.remove(path)
+    folder = os.path.dirname(path)
+    with suppress(OSError):  # it stops at the first folder that still holds something
+        while folder != edit.scope.folder:
+            os.rmdir(folder)
+            folder = os.path.dirname(folder)
+    return path
+
+
+def sweep(edits: Iterable[FileEdit]) -> None:
+    """Remove what a writer that was killed had staged for these edits."""
+    folders = set()
+    for edit in edits:
+        parts = edit.name.split("/")
+        folders |= {os.path.join(edit.scope.folder, *parts[:depth]) for depth in range(len(parts))}
+    for folder in filter(os.path.isdir, folders):
+        for name in os.listdir(folder):
+            if name.startswith(files.STAGED):
+                files.remove(os.path.join(folder, name))

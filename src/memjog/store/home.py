@@ -1,0 +1,98 @@
+"""The usual storage: plain files in memjog's home. The hook comes through here, so the rest is imported late."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing, contextmanager, nullcontext, suppress
+
+from memjog.errors import MemjogError
+from memjog.store import files
+from memjog.store.locks import locked
+from memjog.store.scope import Scope, folder_time
+from memjog.store.storage import Storage
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from contextlib import AbstractContextManager
+
+    from memjog.store.caller import Caller
+    from memjog.store.edits import FileEdit
+    from memjog.store.history import History
+
+_UNFINISHED = "unfinished"
+"""This file is there while a step of several files lands. Looking for it is far cheaper than opening history."""
+
+
+class HomeStorage(Storage):
+    is_local = True
+
+    def __init__(self, home: str) -> None:
+        self._home = home
+
+    def path(self, key: str) -> str:
+        return os.path.join(self._home, *key.split("/"))
+
+    def scope(self, name: str, key: str, address: str = "") -> Scope:
+        return Scope(name, self.path(key), address=address)
+
+    def read(self, key: str) -> bytes | None:
+        return files.read(self.path(key))
+
+    def write(self, key: str, data: bytes) -> None:
+        files.write(self.path(key), data)
+
+    def remove(self, key: str) -> None:
+        files.remove(self.path(key))
+
+    def children(self, key: str) -> list[str]:
+        return files.children(self.path(key))
+
+    def has_folder(self, key: str) -> bool:
+        return os.path.isdir(self.path(key))
+
+    def written_at(self, key: str) -> int:
+        return folder_time(self.path(key))
+
+    def recover(self) -> None:
+        if os.path.exists(self.path(_UNFINISHED)):
+            with suppress(MemjogError, OSError), self.write_lock(0), self.writable_history():
+                pass
+
+    def connected(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def write_lock(self, wait: float) -> AbstractContextManager[object]:
+        return locked(self.path("write.lock"), wait)
+
+    def claim(self, what: Scope | str) -> None:
+        """The write lock covers the whole home."""
+
+    def history(self) -> AbstractContextManager[History]:
+        from memjog.store.history_file import HistoryFile, history_path
+
+        path = history_path(self._home)
+        return closing(HistoryFile(path if os.path.exists(path) else None))
+
+    @contextmanager
+    def writable_history(self) -> Iterator[History]:
+        from memjog.store import disk
+        from memjog.store.history_file import HistoryFile, history_path
+
+        with closing(HistoryFile(history_path(self._home))) as history:
+            for step in history.pending():
+                disk.recover(history, step)
+            self.remove(_UNFINISHED)
+            yield history
+
+    def land(
+        self, history: History, action: str, by: Caller, edits: Sequence[FileEdit], undoes: int | None
+    ) -> tuple[int, list[str]]:
+        from memjog.store import disk, known_folders
+
+        notes = known_folders.note_writes(self._home, {edit.scope.key: edit.scope for edit in edits}.values())
+        if len(edits) > 1:
+            files.create_private(self.path(_UNFINISHED))
+        step = disk.land(history, action, by, edits, undoes)
+        self.remove(_UNFINISHED)
+        return step, notes

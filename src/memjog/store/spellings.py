@@ -1,0 +1,78 @@
+"""Finding a file whatever the letter case and Unicode form of its name, as some file systems do and others do not."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+
+from memjog.memory.text import fold
+
+
+class Spellings:
+    """The paths under one folder, with `/` between their parts. Each subfolder is listed once, when it is needed.
+
+    `children` gives the names in the subfolder with this prefix, which is empty or ends in a slash.
+    """
+
+    def __init__(self, children: Callable[[str], Iterable[str]]) -> None:
+        self._children = children
+        self._folders: dict[str, _Names] = {}
+
+    @classmethod
+    def on_disk(cls, folder: str) -> Spellings:
+        """A subfolder that cannot be listed counts as empty."""
+
+        def children(prefix: str) -> list[str]:
+            try:
+                return os.listdir(os.path.join(folder, prefix))
+            except (OSError, ValueError):
+                return []
+
+        return cls(children)
+
+    def existing(self, path: str) -> list[str]:
+        """Every path there that is this one but for its spelling, the very same first."""
+        found = [""]
+        for part in path.split("/"):
+            found = [f"{prefix}{name}/" for prefix in found for name in self._names(prefix).like(part)]
+        return [each.removesuffix("/") for each in found]
+
+    def in_use(self, path: str) -> str:
+        """The path with each part spelt as it already is there. A part that is new stays as it is."""
+        prefix = ""
+        for part in path.split("/"):
+            prefix += next(iter(self._names(prefix).like(part)), part) + "/"
+        return prefix.removesuffix("/")
+
+    def add(self, path: str) -> None:
+        """Count a path that is about to be made."""
+        prefix = ""
+        for part in path.split("/"):
+            self._names(prefix).add(part)
+            prefix += part + "/"
+
+    def _names(self, prefix: str) -> _Names:
+        if prefix not in self._folders:
+            self._folders[prefix] = _Names(self._children(prefix))
+        return self._folders[prefix]
+
+
+class _Names:
+    """Nearly every name is its own folded form, and only the others are folded one by one."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = set(names)
+        self._unfolded: dict[str, set[str]] = {}
+        joined = "/".join(self._names)
+        for name in self._names if fold(joined) != joined else ():
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        self._names.add(name)
+        if (folded := fold(name)) != name:
+            self._unfolded.setdefault(folded, set()).add(name)
+
+    def like(self, name: str) -> list[str]:
+        folded = fold(name)
+        alike = self._unfolded.get(folded, set()) | ({folded} & self._names)
+        return sorted(alike, key=lambda other: (other != name, other))
