@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from memjog import DeniedError, Memjog
-from memjog.conversations.types import STRETCH_TOKENS
+from memjog.extraction.stretches import STRETCH_TOKENS
 from memjog.memory.text import tokens
 from memjog.store.workspace import Caller
 from tests.extraction.scripted import CORRECTION, PNPM, append, found, replied, said

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TypeVar, Unpack
 
 from memjog.api.access import Access, Target
-from memjog.conversations.types import Conversation
+from memjog.conversations.types import Conversation, Turn
 from memjog.errors import DeniedError, InvalidError, MemjogError
 from memjog.extraction import jobs, mining, models, status, watermarks
 from memjog.extraction.jobs import Job
@@ -138,8 +138,8 @@ def _conversations(here: Workspace, transcript: Transcript, past: bool) -> list[
     is_here = partial(_is_here, here)
     if transcript is not None:
         found = transcripts.load(os.path.expanduser(transcript))
-        return [c for c in found if not c.session or c.session == here.session or is_here(c.folder)]
-    found = transcripts.find(is_here, partial(faults.log, here.home, "extraction"))
+        return [c for c in found if not c.shares_file or c.session == here.session or is_here(c.folder)]
+    found = transcripts.find(here.folder or "", is_here, partial(faults.log, here.home, "extraction"))
     queued: list[Conversation] = []
     for job in jobs.waiting(here.home):
         with suppress(MemjogError, OSError):
@@ -150,7 +150,7 @@ def _conversations(here: Workspace, transcript: Transcript, past: bool) -> list[
 
 
 def _has_the_person(conversation: Conversation) -> bool:
-    return any(turn.speaker == "person" for turn in conversation.turns(""))
+    return any(isinstance(item, Turn) and item.speaker == "person" for item in conversation.read(""))
 
 
 def _is_here(here: Workspace, folder: str) -> bool:

@@ -1,1 +1,1 @@
-"""What the hosts recorded of past runs."""
+"""Past conversations on every host: keeping their text, finding it again, and handing one on to another agent."""

@@ -1,95 +1,132 @@
-"""A conversation free of any host's format, and the stretches in which it goes to a model."""
+"""A conversation, free of any host's format."""
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from memjog.memory.text import printable, tokens
-from memjog.redaction import redact
-
-STRETCH_TOKENS = 5_000
-PERSON_CHARACTERS = 12_000
-_AGENT_CHARACTERS = 1_000
-_AGENT_TURNS_IN_A_ROW = 2
+from memjog.memory.actions import Action
+from memjog.memory.frozen import Frozen
 
 
-@dataclass(frozen=True)
-class Turn:
-    """One message, or an `unreadable` line. Reading on from its `mark` gives the turns that follow it."""
+class Turn(Frozen):
+    """One message. A `plan` is the agent's, and a `summary` or `title` the host's, whatever role they are recorded in.
 
-    speaker: Literal["person", "agent", "unreadable"]
+    Reading on from its `mark` gives what follows it. `at` is 0 if the host gives no time. The person's words are
+    `interjected` if they were said while the agent worked, and the agent's are `final` if they end that work.
+    """
+
+    speaker: Literal["person", "agent", "plan", "summary", "title", "unreadable"]
     text: str = ""
     mark: str = ""
+    at: float = 0
+    branch: str = ""
+    interjected: bool = False
+    final: bool = False
+
+    @property
+    def is_prompt(self) -> bool:
+        """Whether it sets the agent to work, as a plan does that the host submits for the person."""
+        return self.speaker in ("person", "plan") and not self.interjected
+
+
+class ToolCall(Frozen):
+    """`failed` is None where the host does not say. A call that was `refused` never ran."""
+
+    action: Action
+    at: float = 0
+    folder: str = ""
+    output: str = ""
+    failed: bool | None = None
+    refused: bool = False
+    subagent: str = ""
+
+
+Item = Turn | ToolCall
 
 
 @dataclass(frozen=True)
 class Conversation:
-    """`session` is set where one file holds many. `turns` streams those after a mark, or all for an empty one."""
+    """What a host recorded of one run.
+
+    `read` streams what follows a turn's mark, or everything for an empty one. `subagents` gives the calls that are
+    recorded apart from it. `resume` is the command that takes it up again in its host, `origin` the session that it was
+    forked from, and `shares_file` whether its file holds other conversations too.
+    """
 
     host: str
     path: str
-    turns: Callable[[str], Iterator[Turn]] = field(compare=False, repr=False)
-    session: str = ""
+    session: str
+    read: Callable[[str], Iterator[Item]] = field(compare=False, repr=False)
     folder: str = field(default="", compare=False)
     modified: float = field(default=0, compare=False)
+    resume: tuple[str, ...] = ()
+    origin: str = ""
+    shares_file: bool = False
+    subagents: Callable[[], Iterable[ToolCall]] = field(default=tuple, compare=False, repr=False)
+
+    def items(self, after: str = "", since: float = 0) -> Iterator[Item]:
+        """Like `read`, with the calls that its subagents made after the time `since`, each in its place."""
+        delegated = sorted((call for call in self.subagents() if call.at >= since), key=lambda call: call.at)
+        return heapq.merge(self.read(after), delegated, key=lambda item: item.at)
 
 
-@dataclass
-class Tally:
-    """What was changed or passed over in the reading."""
+Kind = Literal["person", "agent", "plan", "summary", "tasks", "ran", "failed", "refused", "error", "changed", "read"]
 
-    redactions: int = 0
-    shortened: int = 0
+
+class Passage(NamedTuple):
+    """What memjog keeps of a turn or a tool call, with secrets redacted.
+
+    `ran`, `failed` and `refused` hold a command, `error` what a failed call printed, `changed` and `read` a file's path
+    from the project's root, and `tasks` the agent's checklist.
+    """
+
+    kind: Kind
+    text: str
+    at: float
+
+
+class About(NamedTuple):
+    """What is known of a conversation besides its passages. `key` names it in a ref.
+
+    `root` and `project` are its project's folder and id when it was read. Its copies have the same `opening`, which is
+    empty if the person said nothing. `modified` is its transcript's time when that was last read to the end, else 0.
+    `marks` are those of its last two prompts, and `settled` counts the passages up to the last, which cannot change.
+    """
+
+    key: str
+    host: str
+    session: str
+    path: str
+    folder: str
+    root: str = ""
+    project: str = ""
+    resume: str = ""
+    origin: str = ""
+    opening: str = ""
+    title: str = ""
+    branch: str = ""
+    began: float = 0
+    ended: float = 0
+    modified: float = 0
+    marks: str = ""
+    settled: int = 0
     unreadable: int = 0
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """Redacted turns for one call, at least one of them the person's."""
-
-    turns: tuple[Turn, ...]
-
-    @property
-    def said(self) -> list[str]:
-        return [turn.text for turn in self.turns if turn.speaker == "person"]
-
-    @property
-    def mark(self) -> str:
-        """After the person's last turn, so that the next stretch opens with the reply that it may be answering."""
-        return next(turn.mark for turn in reversed(self.turns) if turn.speaker == "person")
-
-
-def stretches(turns: Iterable[Turn], tally: Tally) -> Iterator[Stretch]:
-    """The agent's turns only explain the person's, so of each run of them just the last few are kept, shortened."""
-    kept: list[Turn] = []
-    replies: list[Turn] = []
-    size = 0
-    for turn in turns:
-        if turn.speaker == "unreadable":
-            tally.unreadable += 1
-        elif turn.speaker == "agent":
-            if not replies or turn.text != replies[-1].text:
-                replies = [*replies, turn][-_AGENT_TURNS_IN_A_ROW:]
+def with_final_answers(items: Iterable[Item]) -> Iterator[Item]:
+    """The same, with `final` set on the agent's words that nothing follows before the next prompt."""
+    answer: Turn | None = None
+    for item in items:
+        is_note = isinstance(item, Turn) and item.speaker in ("summary", "title", "unreadable")
+        if answer and not is_note:
+            yield answer.but(final=isinstance(item, Turn) and item.is_prompt)
+            answer = None
+        if isinstance(item, Turn) and item.speaker == "agent":
+            answer = item
         else:
-            exchange = [_prepared(each, tally) for each in (*replies, turn)]
-            cost = sum(tokens(each.text) + 3 for each in exchange)
-            if kept and size + cost > STRETCH_TOKENS:
-                yield Stretch(tuple(kept))
-                kept, size = [], 0
-            kept += exchange
-            replies, size = [], size + cost
-    if kept:
-        yield Stretch((*kept, *(_prepared(reply, tally) for reply in replies)))
-
-
-def _prepared(turn: Turn, tally: Tally) -> Turn:
-    """Redacted before it is cut, since half a secret would not be recognised."""
-    text, redactions = redact(printable(turn.text))
-    tally.redactions += redactions
-    limit = PERSON_CHARACTERS if turn.speaker == "person" else _AGENT_CHARACTERS
-    if len(text) > limit:
-        tally.shortened += turn.speaker == "person"
-        text = f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"
-    return replace(turn, text=text)
+            yield item
+    if answer:
+        yield answer.but(final=True)

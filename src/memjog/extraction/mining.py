@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from memjog.conversations.types import Conversation, Stretch, Tally, stretches
+from memjog.conversations.types import Conversation
 from memjog.errors import MemjogError
 from memjog.extraction import candidates, prompt, proposing, quotes, related, watermarks
 from memjog.extraction.candidates import Dropped
@@ -15,6 +15,7 @@ from memjog.extraction.proposing import Lesson
 from memjog.extraction.questions import Answer, ModelError, Question
 from memjog.extraction.queue import place
 from memjog.extraction.spend import CapError
+from memjog.extraction.stretches import Stretch, Tally, stretches
 from memjog.extraction.watermarks import Watermark
 from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory
@@ -58,7 +59,7 @@ def mine(
     with locked(place(home, "mining.lock"), _LOCK_WAIT_SECONDS):
         watermark = Watermark() if again else watermarks.read(home, conversation)
         try:
-            for stretch in stretches(conversation.turns(watermark.mark), mined):
+            for stretch in stretches(conversation.read(watermark.mark), mined):
                 _mine_stretch(home, stretch, with_catalog, ask, mined, dry_run)
                 if not dry_run:
                     watermarks.write(home, conversation, watermark := Watermark(stretch.mark))
@@ -74,7 +75,7 @@ def mine(
 def questions(home: str, conversation: Conversation, with_catalog: WithCatalog, *, again: bool) -> Iterator[Question]:
     """What `mine` would ask."""
     mark = "" if again else watermarks.read(home, conversation).mark
-    for stretch in stretches(conversation.turns(mark), Tally()):
+    for stretch in stretches(conversation.read(mark), Tally()):
         yield with_catalog(partial(_question, stretch))[0]
 
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from memjog.errors import DeniedError, InvalidError
 from memjog.extraction import programs, services, spend
-from memjog.extraction.programs import Program
+from memjog.extraction.one_shot import Program
 from memjog.extraction.questions import Answer, ModelError, Question, excerpt
 from memjog.extraction.queue import place
 from memjog.memory.text import printable, tokens

@@ -10,32 +10,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import IO
 
 from memjog.delivery import frame
+from memjog.extraction.one_shot import Program
 from memjog.extraction.questions import Answer, ModelError, Question, excerpt, timed_out
 from memjog.store import files
 
-ROLE = "Do what the message asks, and reply with nothing else."
-"""To stand in for a host's own system prompt, which is long and about coding."""
-
 _MAX_OUTPUT_BYTES = 2_000_000
-
-
-@dataclass(frozen=True)
-class Program:
-    """How to have a host answer what comes on stdin, once, with no hooks and no tools.
-
-    `files` are written to the folder that it runs in. `overhead` is the tokens that it adds to a question.
-    """
-
-    command: Sequence[str]
-    environment: Mapping[str, str] = field(default_factory=dict)
-    files: Mapping[str, str] = field(default_factory=dict)
-    overhead: int = 0
 
 
 def ask(program: Program, question: Question, folder: str, timeout: float) -> Answer:

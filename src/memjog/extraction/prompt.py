@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from memjog.conversations.types import Stretch
 from memjog.extraction.questions import Question
+from memjog.extraction.stretches import Stretch
 from memjog.memory.record import Memory
 from memjog.memory.text import one_line, shorten
 

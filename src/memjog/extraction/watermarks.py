@@ -53,5 +53,6 @@ def prune(home: str) -> None:
 
 
 def _path(home: str, conversation: Conversation) -> str:
-    key = revision_of(os.fsencode(f"{conversation.path}\n{conversation.session}"))
+    session = conversation.session if conversation.shares_file else ""
+    key = revision_of(os.fsencode(f"{conversation.path}\n{session}"))
     return place(home, "watermarks", f"{conversation.host}-{key}.json")

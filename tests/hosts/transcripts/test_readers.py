@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memjog import InvalidError
-from memjog.conversations.types import Tally, stretches
+from memjog.conversations.types import Turn
+from memjog.extraction.stretches import Tally, stretches
 from memjog.hosts import transcripts
 from memjog.hosts.transcripts import lines, speech
 
@@ -119,8 +120,8 @@ def write_database(path, messages):
 
 
 def read(path, after="", host=""):
-    [conversation] = transcripts.load(str(path), host=host)
-    return list(conversation.turns(after))
+    items = [item for conversation in transcripts.load(str(path), host=host) for item in conversation.read(after)]
+    return [item for item in items if isinstance(item, Turn) and item.speaker != "summary"]
 
 
 def spoken(turns):
@@ -179,7 +180,7 @@ def test_damaged_and_endless_lines_are_counted_and_passed(tmp_path, write, monke
     ],
 )
 def test_a_subagents_task_is_not_the_person_speaking(tmp_path, write, host, header):
-    assert read(write(tmp_path / "t.jsonl", jsonl([header, *LOGS[host][1:]]))) == []
+    assert transcripts.load(str(write(tmp_path / "t.jsonl", jsonl([header, *LOGS[host][1:]])))) == []
 
 
 def test_a_long_session_of_opencode_is_read_whole(tmp_path):
@@ -198,10 +199,10 @@ def test_each_hosts_past_is_found_by_folder(home, write):
     write_database(home / ".local/share/opencode/opencode.db", MESSAGES)
     write(home / ".local/share/opencode/opencode-damaged.db", "not a database")
     faults = []
-    found = transcripts.find("/shop".__eq__, faults.append)
+    found = transcripts.find("", "/shop".__eq__, faults.append)
     assert sorted(each.host for each in found) == sorted([*LOGS, "opencode"])
     assert ["opencode-damaged.db" in str(fault) for fault in faults] == [True]
-    assert transcripts.find("/other".__eq__, faults.append) == []
+    assert transcripts.find("", "/other".__eq__, faults.append) == []
 
 
 @pytest.mark.parametrize("form", ["lines", "array"])
@@ -216,7 +217,7 @@ def test_a_huge_transcript_costs_no_more_memory_than_a_stretch(tmp_path, write, 
     tracemalloc.start()
     try:
         [conversation] = transcripts.load(str(path))
-        count = sum(len(stretch.said) for stretch in stretches(conversation.turns(""), Tally()))
+        count = sum(len(stretch.said) for stretch in stretches(conversation.read(""), Tally()))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -1,43 +1,161 @@
-"""Claude Code: ~/.claude/projects/<folder>/<session>.jsonl."""
+"""Claude Code: ~/.claude/projects/<folder>/<session>.jsonl, and its subagents' in <session>/subagents/."""
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterator
+from functools import partial
 
-from memjog.conversations.types import Turn
-from memjog.extraction.programs import ROLE, Program
+from memjog.conversations.types import Conversation, Item, ToolCall, Turn
+from memjog.extraction.one_shot import ROLE, Program
+from memjog.hosts.claude.hook import action
 from memjog.hosts.folders import settings_folder
-from memjog.hosts.transcripts import lines, speech
-from memjog.hosts.transcripts.lines import Record, dig, text_of
+from memjog.hosts.transcripts import calls, lines, speech
+from memjog.hosts.transcripts.lines import Record, dig, maps, string, text_of, time_of
 
-_ASIDES = ("isSidechain", "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
-
-
-def recognises(record: Record) -> bool:
-    is_message = record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
-    return is_message or "parentUuid" in record or record.get("type") == "queue-operation"
-
-
-def folder(path: str) -> str:
-    return next((str(record["cwd"]) for record in lines.opening(path) if record.get("cwd")), "")
-
-
-def turns(path: str, after: str) -> Iterator[Turn]:
-    return lines.turns(path, after, _turn)
+_ASIDES = ("isSidechain", "isMeta", "isVisibleInTranscriptOnly", "isApiErrorMessage")
+_TITLES = {"summary": "summary", "custom-title": "customTitle", "ai-title": "aiTitle"}
+_REJECTED = "The user doesn't want to"
+_REFUSED = (
+    rf"{_REJECTED}|PreToolUse:\S* hook |Hook PreToolUse|Permission (?:to use|for this) |Claude requested permissions"
+    r"|<tool_use_error>(?:Sibling tool call errored|Cancelled)|\[Request interrupted by user for tool use"
+)
+_PLAN = "Implement the following plan:"
+_AFTER_A_RECAP = "If you need specific details from before"
 
 
-def _turn(record: Record) -> Turn | None:
-    if _is_aside(record):
-        return None
-    if record.get("type") == "user":
-        return speech.person(text_of(dig(record, "message", "content")))
-    if record.get("type") == "assistant" and dig(record, "message", "model") != "<synthetic>":
-        return speech.agent(text_of(dig(record, "message", "content")))
-    # What the person types while the agent is working, as corrections often are, is recorded only so.
-    queued = record.get("attachment")
-    if isinstance(queued, dict) and queued.get("type") == "queued_command" and not _is_aside(queued):
-        return speech.person(text_of(queued.get("prompt")))
-    return None
+def paths(folder: str) -> list[str]:
+    return lines.under(settings_folder("claude"), "projects", "*", "*.jsonl")
+
+
+def recognises(path: str) -> bool:
+    return any(
+        "parentUuid" in record
+        or record.get("type") == "queue-operation"
+        or (record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict))
+        for record in lines.opening(path)
+    )
+
+
+def conversations(path: str) -> list[Conversation]:
+    first = next((record for record in lines.opening(path) if record.get("cwd")), {})
+    if first.get("isSidechain") and lines.stem(path).startswith("agent-"):
+        return []
+    session, folder = lines.stem(path), string(first, "cwd")
+    return [
+        Conversation(
+            "claude",
+            path,
+            session,
+            partial(_read, path, folder),
+            folder,
+            os.path.getmtime(path),
+            ("claude", "--resume", session),
+            subagents=partial(_delegated, path, folder),
+        )
+    ]
+
+
+def _subagent_paths(path: str) -> list[str]:
+    return lines.under(path.removesuffix(".jsonl"), "subagents", "**", "agent-*.jsonl")
+
+
+def _delegated(path: str, folder: str) -> Iterator[ToolCall]:
+    for file in _subagent_paths(path):
+        yield from calls.of_subagent(lines.stem(file).removeprefix("agent-"), _read(file, folder, ""))
+
+
+def _read(path: str, folder: str, after: str) -> Iterator[Item]:
+    pending, queue, previous = calls.PendingCalls(), _TypedAhead(), after
+    has_own_files, seen = bool(_subagent_paths(path)), {""}
+    for record, mark in lines.records(path, after):
+        if record is None:
+            yield Turn("unreadable")
+            continue
+        if record.get("type") == "progress":  # where some versions repeat what a subagent does
+            if dig(record, "data", "type") == "agent_progress" and not has_own_files:
+                inner = {"message": dig(record, "data", "message", "message"), "isSidechain": True}
+                yield from _calls(record | inner | {"agentId": dig(record, "data", "agentId")}, folder, pending)
+            continue
+        at, branch = time_of(record.get("timestamp")), string(record, "gitBranch")
+        seen.add(string(record, "uuid"))
+        if string(record, "leafUuid") not in seen:  # a title may be recorded in another conversation's file
+            continue
+        yield from _calls(record, folder, pending)
+        for turn in queue.follow(record) or _turns(record):
+            if turn.is_prompt:
+                yield from pending.abandon()
+                yield from (typed.but(mark=previous) for typed in queue.overtaken_by(turn))
+            yield turn.but(mark=mark, at=at, branch=branch)
+        previous = mark
+    yield from pending.abandon()
+    yield from (typed.but(mark=previous) for typed in queue.waiting)
+
+
+def _calls(record: Record, folder: str, pending: calls.PendingCalls) -> Iterator[ToolCall]:
+    for block in maps(dig(record, "message", "content")):
+        if block.get("type") == "tool_use":
+            arguments = block["input"] if isinstance(block.get("input"), dict) else {}
+            subagent = (string(record, "agentId") or "subagent") if record.get("isSidechain") else ""
+            at, place = time_of(record.get("timestamp")), string(record, "cwd") or folder
+            pending.begin(block.get("id"), action(string(block, "name"), arguments), at, place, subagent)
+        elif block.get("type") == "tool_result":
+            output, failed = text_of(block.get("content")), bool(block.get("is_error"))
+            is_denied = dig(record, "permissionDecision", "decision") == "reject" or record.get("toolDenialKind")
+            refused = failed and bool(is_denied or re.match(_REFUSED, output) or speech.is_our_refusal(output))
+            is_unfinished = dig(record, "toolUseResult", "backgroundTaskId") and not failed
+            yield from pending.end(
+                block.get("tool_use_id"), output, failed=None if is_unfinished else failed, refused=refused
+            )
+
+
+def _turns(record: Record) -> list[Turn]:
+    kind, content = string(record, "type"), dig(record, "message", "content")
+    turns: list[Turn | None] = []
+    if kind in _TITLES and (title := string(record, _TITLES[kind])):
+        turns = [Turn("title", title)]
+    elif record.get("isCompactSummary") and not record.get("isSidechain"):
+        turns = [speech.summary(text_of(content).partition(_AFTER_A_RECAP)[0])]
+    elif kind == "assistant" and not _is_aside(record) and dig(record, "message", "model") != "<synthetic>":
+        turns = [speech.agent(text_of(content))]
+    elif kind == "user" and not _is_aside(record):
+        results = [block for block in maps(content) if block.get("type") == "tool_result"]
+        if not results:
+            return _prompt(text_of(content))
+        turns = [turn for block in results for turn in _replies(block, dig(record, "toolUseResult", "answers"))]
+        turns = [turn and turn.but(interjected=True) for turn in [*turns, speech.person(text_of(content))]]
+    return [turn for turn in turns if turn]
+
+
+def _prompt(text: str) -> list[Turn]:
+    """What is recorded as a prompt may be the agent's own plan, or a slash command in the host's tags."""
+    if text.startswith(_PLAN):
+        plan, _, feedback = text.removeprefix(_PLAN).partition("\nUser feedback on this plan:")
+        said = speech.person(feedback)
+        return [
+            Turn("plan", plan.partition(_AFTER_A_RECAP)[0].strip()),
+            *([said.but(interjected=True)] if said else []),
+        ]
+    if text.lstrip().startswith("<command-") and (name := re.search(r"<command-name>/?([^<\s]+)", text)):
+        words = text.partition("<command-args>")[2].partition("</command-args>")[0].strip()
+        # The host's own commands, such as /clear, put their name first and set the agent to nothing.
+        text = f"/{name[1]} {words}" if words or not text.lstrip().startswith("<command-name>") else ""
+    return [turn] if (turn := speech.person(text)) else []
+
+
+def _replies(result: Record, answers: object) -> Iterator[Turn | None]:
+    """What the person typed on rejecting a call or on being asked. A tool's own output starts with neither."""
+    text = text_of(result.get("content"))
+    if text.startswith(_REJECTED):
+        words = text.partition("the user said:")[2].partition("\n\nNote: The user's next message")[0]
+        is_the_hosts = words.lstrip().startswith(("The user wants to clarify", "The user has indicated"))
+        yield None if is_the_hosts else speech.person(words)
+    elif isinstance(answers, dict) or text.startswith("User has answered your questions:"):
+        listed = re.findall(r'"([^\n]{1,2000}?)"="(.*?)"(?=, "|\. You can now|\.?$)', text[:20_000], re.DOTALL)
+        pairs = list(answers.items()) if isinstance(answers, dict) else listed
+        yield speech.agent("\n".join(str(question) for question, _ in pairs))
+        yield speech.person("\n".join(answer for _, answer in pairs if isinstance(answer, str)))
 
 
 def _is_aside(record: Record) -> bool:
@@ -49,8 +167,56 @@ def _is_aside(record: Record) -> bool:
     )
 
 
-def paths() -> list[str]:
-    return lines.under(settings_folder("claude"), "projects", "*", "*.jsonl")
+class _TypedAhead:
+    """What the person types while the agent works, as corrections often are.
+
+    It is queued, and then taken back (`popAll`), made the next prompt (`dequeue`) or shown to the agent at once
+    (`remove`). Of the last, some versions keep no other record, and others add an attachment.
+    """
+
+    def __init__(self) -> None:
+        self._queued: list[Turn | None] = []
+        self._shown: list[str] = []
+        self._is_moving = False
+
+    @property
+    def waiting(self) -> list[Turn]:
+        return [turn for turn in self._queued if turn]
+
+    def follow(self, record: Record) -> list[Turn]:
+        """What this record shows the agent to have been told."""
+        attached = record.get("attachment")
+        if isinstance(attached, dict) and attached.get("type") == "queued_command":
+            turn = None if _is_aside(record) or _is_aside(attached) else self._said(attached.get("prompt"), record)
+            if turn and turn.text in self._shown:
+                self._shown.remove(turn.text)
+                return []
+            self._queued = [None if queued and turn and queued.text == turn.text else queued for queued in self._queued]
+            return [turn] if turn else []
+        operation = record.get("operation") if record.get("type") == "queue-operation" else None
+        if operation == "enqueue":
+            self._queued.append(None if _is_aside(record) else self._said(record.get("content"), record))
+        elif operation == "popAll":
+            self._queued.clear()
+        elif operation in ("dequeue", "remove") and self._queued:
+            turn, self._is_moving = self._queued.pop(0), operation == "dequeue"
+            if turn and operation == "remove":
+                self._shown.append(turn.text)
+                return [turn]
+        return []
+
+    def overtaken_by(self, prompt: Turn) -> list[Turn]:
+        """Those whose fate is not recorded, once a prompt has come that is not from the queue."""
+        was_moving, self._is_moving, self._shown = self._is_moving, False, []
+        if was_moving:
+            return []
+        overtaken, self._queued = self.waiting, []
+        return [turn for turn in overtaken if turn.text != prompt.text]
+
+    @staticmethod
+    def _said(content: object, record: Record) -> Turn | None:
+        turn = next((turn for turn in _prompt(text_of(content)) if turn.speaker == "person"), None)
+        return turn and turn.but(interjected=True, at=time_of(record.get("timestamp")))
 
 
 def one_shot() -> Program:

@@ -4,57 +4,129 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from functools import cache, partial
 
-from memjog.conversations.types import Turn
-from memjog.extraction.programs import ROLE, Program
+from memjog.conversations.types import Conversation, Item, ToolCall, Turn
+from memjog.extraction.one_shot import ROLE, Program
 from memjog.hosts.folders import settings_folder
-from memjog.hosts.transcripts import lines, speech
-from memjog.hosts.transcripts.lines import Record, dig, text_of
+from memjog.hosts.gemini.hook import action
+from memjog.hosts.transcripts import calls, lines, speech
+from memjog.hosts.transcripts.lines import Record, dig, maps, string, text_of, time_of
+from memjog.memory.actions import RunCommand
 
 _ATTACHED = "--- Content from referenced files ---"
 _MOST_HELD = 500
+_HOOK_SECONDS = 60
 
 
-def recognises(record: Record) -> bool:
-    return "projectHash" in record or (record.get("type") in ("user", "gemini") and "content" in record)
+def paths(folder: str) -> list[str]:
+    return lines.under(settings_folder("gemini"), "tmp", "*", "chats", "session-*.jsonl")
 
 
-def folder(path: str) -> str:
-    marker = os.path.join(os.path.dirname(os.path.dirname(path)), ".project_root")
-    with suppress(OSError), open(marker, "rb") as file:
-        return file.read(4_096).decode(errors="replace").strip()
+def recognises(path: str) -> bool:
+    return any(
+        "projectHash" in record or (record.get("type") in ("user", "gemini") and "content" in record)
+        for record in lines.opening(path)
+    )
+
+
+def conversations(path: str) -> list[Conversation]:
+    header = lines.header(path)
+    if header.get("kind") == "subagent":
+        return []
+    session, folder = string(header, "sessionId") or lines.stem(path), _beside_chats(path, ".project_root").strip()
+    return [
+        Conversation(
+            "gemini",
+            path,
+            session,
+            partial(_read, path, session, folder),
+            folder,
+            os.path.getmtime(path),
+            ("gemini", "--resume", session),
+            subagents=partial(_delegated, path, session, folder),
+        )
+    ]
+
+
+def _beside_chats(path: str, name: str) -> str:
+    with suppress(OSError), open(os.path.join(os.path.dirname(os.path.dirname(path)), name), "rb") as file:
+        return file.read(lines.MAX_LINE_BYTES).decode(errors="replace")
     return ""
 
 
-def turns(path: str, after: str) -> Iterator[Turn]:
+def _delegated(path: str, session: str, folder: str) -> Iterator[ToolCall]:
+    if re.fullmatch(r"[\w-]+", session):
+        for file in lines.under(os.path.dirname(path), session, "*.jsonl"):
+            yield from calls.of_subagent(lines.stem(file), _read(file, session, folder, ""))
+
+
+def _read(path: str, session: str, folder: str, after: str) -> Iterator[Item]:
+    typed, answered = cache(partial(_typed, path, session)), 0.0
+    for item in _items(path, folder, after):
+        if isinstance(item, Turn) and item.is_prompt and 0 < (wait := item.at - answered) < _HOOK_SECONDS:
+            # A hook that sends the agent back to work is recorded exactly as the person is.
+            is_a_hooks = not any(text in item.text for text in typed()) if typed() else speech.is_too_soon(wait)
+            if is_a_hooks:
+                continue
+        if isinstance(item, Turn) and item.speaker == "agent":
+            answered = item.at
+        yield item
+
+
+def _typed(path: str, session: str) -> list[str]:
+    """What was typed at the terminal in this session. A headless run logs nothing."""
+    entries = maps(dig(lines.parsed(f'{{"entries": {_beside_chats(path, "logs.json")}}}'), "entries"))
+    return [
+        text for entry in entries if entry.get("sessionId") == session and (text := string(entry, "message").strip())
+    ]
+
+
+def _items(path: str, folder: str, after: str) -> Iterator[Item]:
     """Compression writes a recap and the last messages again, then a `$patch`; a real message ends in a `$set`."""
-    if dig(next(lines.opening(path), None), "kind") == "subagent":
-        return
-    held: dict[str, Turn] = {}
+    held: dict[str, Item] = {}
+    given: set[str] = set()
     for record, mark in lines.records(path, after):
         if record is None:
             yield Turn("unreadable")
-        elif dig(record, "$patch", "removeIds"):
-            held.clear()
-        elif turn := _turn(record):
-            held[str(record.get("id", mark))] = replace(turn, mark=mark)
-        if dig(record, "$set") is not None or len(held) > _MOST_HELD:
+            continue
+        id, at = str(record.get("id", mark)), time_of(record.get("timestamp"))
+        if dig(record, "$patch", "removeIds"):
+            recap = next((item for item in held.values() if isinstance(item, Turn) and item.speaker == "summary"), None)
+            held = {key: item for key, item in held.items() if item is recap or isinstance(item, ToolCall)}
+        elif (turn := _turn(record)) and id not in given:
+            held[id] = turn.but(mark=mark, at=at)
+        for number, call in enumerate(maps(record.get("toolCalls"))):
+            if call.get("status") in ("success", "error", "cancelled") and f"{id} {number}" not in given:
+                held[f"{id} {number}"] = _call(call, folder)
+        if record.get("$set") is not None or len(held) > _MOST_HELD:
             yield from held.values()
-            held.clear()
+            given.update(held)
+            held = {}
     yield from held.values()
 
 
 def _turn(record: Record) -> Turn | None:
     if record.get("type") == "user":
-        return speech.person(text_of(record.get("displayContent") or record.get("content")).partition(_ATTACHED)[0])
+        text = text_of(record.get("displayContent") or record.get("content"))
+        return speech.summary(text) if "<state_snapshot>" in text else speech.person(text.partition(_ATTACHED)[0])
     return speech.agent(text_of(record.get("content"))) if record.get("type") == "gemini" else None
 
 
-def paths() -> list[str]:
-    return lines.under(settings_folder("gemini"), "tmp", "*", "chats", "session-*.jsonl")
+def _call(call: Record, folder: str) -> ToolCall:
+    done = action(string(call, "name"), arguments if isinstance(arguments := call.get("args"), dict) else {})
+    responses = [dig(result, "functionResponse", "response") for result in maps(call.get("result"))]
+    output = "\n".join(string(response, "output") or string(response, "error") for response in responses)
+    failed = call["status"] == "error"
+    if isinstance(done, RunCommand):
+        failed = failed or bool(re.search(r"(?m)^Exit Code: -?[1-9]", output))
+        output = re.sub(r"(?m)^(?:Process Group PGID: .*|Output: \(empty\))$", "", speech.output(output))
+    refused = call["status"] == "cancelled" or output.startswith(("Tool execution blocked", "Tool execution denied"))
+    at = time_of(call.get("timestamp"))
+    return calls.finished(done, at, folder, output.removeprefix("Output: "), failed=failed, refused=refused)
 
 
 def one_shot() -> Program:

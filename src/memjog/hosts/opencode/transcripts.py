@@ -8,63 +8,111 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-from memjog.conversations.types import Conversation, Turn
+from memjog.conversations.types import Conversation, Item, ToolCall, Turn
 from memjog.errors import InvalidError
-from memjog.extraction.programs import Program
-from memjog.hosts.transcripts import lines, speech
-from memjog.hosts.transcripts.lines import dig, text_of
+from memjog.extraction.one_shot import Program
+from memjog.hosts.opencode.hook import action
+from memjog.hosts.transcripts import calls, lines, speech
+from memjog.hosts.transcripts.lines import Record, dig, maps, string, text_of, time_of
 
 _CHUNK = 262_144
 _MESSAGES = re.compile(r'\s*(?:\{.*?"messages"\s*:\s*)?\[(?=\s*\{\s*"(?:info|parts)")', re.DOTALL)
 _NEXT_ITEM = re.compile(r"[^\s,]")
+_REFUSED = ("The user rejected permission", "The user has specified a rule")
+
+_Message = tuple[str, object, object]
+"""Its mark, its `info` and its `parts`. Both are None for one that cannot be read."""
 
 
-def paths() -> list[str]:
-    return lines.under(
-        os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "opencode", "opencode*.db"
-    )
+def paths(folder: str) -> list[str]:
+    return database_paths("opencode")
 
 
-def is_database(path: str) -> bool:
+def recognises(path: str) -> bool:
+    return _is_database(path) or bool(_MESSAGES.match(_opening(path)))
+
+
+def conversations(path: str) -> list[Conversation]:
+    if _is_database(path) or path.endswith(".db"):
+        return in_database(path)
+    session = found[1] if (found := re.search(r'"(ses_\w+)"', _opening(path))) else lines.stem(path)
+    return [Conversation("opencode", path, session, partial(_read_export, path), modified=os.path.getmtime(path))]
+
+
+def database_paths(host: str) -> list[str]:
+    return lines.under(os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), host, f"{host}*.db")
+
+
+def in_database(path: str, host: str = "opencode") -> list[Conversation]:
+    """`host` may be any program that keeps opencode's database under its own name."""
+    sql = """
+        SELECT id, directory, max(time_updated, (SELECT coalesce(max(time_created), 0) FROM message
+            WHERE session_id = session.id)) AS modified
+        FROM session WHERE parent_id IS NULL ORDER BY modified
+    """
+    return [
+        Conversation(
+            host,
+            path,
+            str(id),
+            partial(_read_stored, path, id, str(folder)),
+            str(folder),
+            time_of(modified),
+            (host, "--session", str(id)),
+            shares_file=True,
+            subagents=partial(_delegated, path, id, str(folder)),
+        )
+        for id, folder, modified in _rows(path, sql)
+    ]
+
+
+def _is_database(path: str) -> bool:
     with open(path, "rb") as file:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def in_database(path: str) -> list[Conversation]:
-    """Less those of subagents, whose `user` is their parent."""
-    sql = "SELECT id, directory, time_updated / 1000.0 FROM session WHERE parent_id IS NULL ORDER BY time_updated"
-    return [
-        Conversation("opencode", path, partial(_stored_turns, path, id), str(id), str(folder), updated or 0)
-        for id, folder, updated in _rows(path, sql)
-    ]
+def _opening(path: str) -> str:
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return file.read(_CHUNK)
 
 
-def _stored_turns(path: str, session: str, after: str) -> Iterator[Turn]:
+def _delegated(path: str, session: str, folder: str) -> Iterator[ToolCall]:
+    sql = """
+        WITH RECURSIVE under (id) AS
+            (VALUES (?1) UNION SELECT session.id FROM session, under WHERE parent_id = under.id)
+        SELECT id FROM under WHERE id != ?1
+    """
+    for (child,) in _rows(path, sql, session):
+        yield from calls.of_subagent(str(child), _read_stored(path, child, folder, ""))
+
+
+def _read_stored(path: str, session: str, folder: str, after: str) -> Iterator[Item]:
+    return _items(_stored(path, session, after), folder)
+
+
+def _stored(path: str, session: str, after: str) -> Iterator[_Message]:
     """A page at a time, so that the database is not held open while a model thinks."""
     sql = """
-        SELECT message.time_created, message.id, json_extract(message.data, '$.role'),
-            json_type(message.data, '$.summary'),
+        SELECT message.time_created, message.id, message.data,
             (SELECT json_group_array(json(data)) FROM (SELECT data FROM part WHERE message_id = message.id
-                AND json_valid(data) AND json_extract(data, '$.type') = 'text' ORDER BY id))
-        FROM message WHERE session_id = ? AND (time_created, id) > (?, ?) AND json_valid(message.data)
-        ORDER BY time_created, id LIMIT 50
+                AND json_valid(data) AND json_extract(data, '$.type') IN ('text', 'tool') ORDER BY id))
+        FROM message WHERE session_id = ? AND (time_created, id) > (?, ?) ORDER BY time_created, id LIMIT 50
     """
     found = re.fullmatch(r"([0-9]{1,15}):(.+)", after)
     created, id = (int(found[1]), found[2]) if found else (-1, "")
     while rows := _rows(path, sql, session, created, id):
-        for created, id, role, summary, parts in rows:
-            if turn := _turn({"role": role, "summary": summary == "true"}, json.loads(parts)):
-                yield replace(turn, mark=f"{created}:{id}")
+        for created, id, data, parts in rows:
+            info = lines.parsed(data)
+            yield f"{created}:{id}", info and {"time": {"created": created}} | info, json.loads(parts)
 
 
 def _rows(path: str, sql: str, *parameters: object) -> list[Any]:
     try:
-        with closing(sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", uri=True, timeout=10)) as db:
+        with closing(sqlite3.connect(f"file:{quote(os.fsencode(path))}?mode=ro", uri=True, timeout=10)) as db:
             db.text_factory = lambda data: data.decode(errors="replace")
             return db.execute(sql, parameters).fetchall()
     except sqlite3.Error as error:
@@ -72,25 +120,14 @@ def _rows(path: str, sql: str, *parameters: object) -> list[Any]:
         raise InvalidError(f"{path} cannot be read as opencode's database ({error}). {advice}") from None
 
 
-def is_export(path: str) -> bool:
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return bool(_MESSAGES.match(file.read(_CHUNK)))
-
-
-def exported(path: str) -> Conversation:
-    return Conversation("opencode", path, partial(_exported_turns, path), modified=os.path.getmtime(path))
-
-
-def _exported_turns(path: str, after: str) -> Iterator[Turn]:
-    def marked() -> Iterator[tuple[str, object]]:
-        return ((f"{n}:{dig(message, 'info', 'id')}", message) for n, message in enumerate(_messages(path)))
+def _read_export(path: str, after: str) -> Iterator[Item]:
+    def marked() -> Iterator[_Message]:
+        for number, message in enumerate(_messages(path)):
+            yield f"{number}:{dig(message, 'info', 'id')}", dig(message, "info"), dig(message, "parts")
 
     rest = marked()
-    if not any(mark == after for mark, _ in (rest if after else ())):
-        rest = marked()
-    for mark, message in rest:
-        if turn := Turn("unreadable") if message is None else _turn(dig(message, "info"), dig(message, "parts")):
-            yield replace(turn, mark=mark)
+    is_found = bool(after) and any(mark == after for mark, _, _ in rest)
+    return _items(rest if is_found else marked(), "")
 
 
 def _messages(path: str) -> Iterator[object]:
@@ -115,12 +152,38 @@ def _messages(path: str) -> Iterator[object]:
                 yield message
 
 
-def _turn(info: object, parts: object) -> Turn | None:
-    blocks: Iterable[object] = parts if isinstance(parts, list) else []
-    text = text_of([part for part in blocks if not dig(part, "synthetic") and not dig(part, "ignored")])
+def _items(messages: Iterable[_Message], folder: str) -> Iterator[Item]:
+    answered = 0.0
+    for mark, info, parts in messages:
+        at = time_of(dig(info, "time", "created"))
+        turn = Turn("unreadable") if info is None else _turn(info, maps(parts))
+        # A plugin that sends the agent back to work is recorded exactly as the person is.
+        if turn and not (turn.is_prompt and answered and speech.is_too_soon(at - answered)):
+            yield turn.but(mark=mark, at=at)
+        answered = time_of(dig(info, "time", "completed"))
+        for part in maps(parts):
+            if part.get("type") == "tool":
+                yield _call(part, at, string(info, "path", "cwd") or folder)
+
+
+def _turn(info: object, parts: list[Record]) -> Turn | None:
+    text = text_of([part for part in parts if not part.get("synthetic") and not part.get("ignored")])
     if dig(info, "role") == "user":
         return speech.person(text)
-    return speech.agent(text) if dig(info, "role") == "assistant" and dig(info, "summary") is not True else None
+    if dig(info, "role") != "assistant":
+        return None
+    return speech.summary(text) if dig(info, "summary") is True else speech.agent(text)
+
+
+def _call(part: Record, at: float, folder: str) -> ToolCall:
+    state = part.get("state")
+    done = action(string(part, "tool"), arguments if isinstance(arguments := dig(state, "input"), dict) else {})
+    error, code = string(state, "error"), dig(state, "metadata", "exit")
+    failed = {"completed": bool(code), "error": True}.get(string(state, "status"))
+    never_began = part.get("tool") == "bash" and bool(error) and "abort" not in error  # failing is no error there
+    refused = never_began or error.startswith(_REFUSED) or speech.is_our_refusal(error)
+    at = time_of(dig(state, "time", "start")) or at
+    return calls.finished(done, at, folder, error or string(state, "output"), failed=failed, refused=refused)
 
 
 def one_shot() -> Program:

@@ -2,37 +2,79 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 
-from memjog.conversations.types import Turn
-from memjog.extraction.programs import ROLE, Program
+from memjog.conversations.types import Conversation, Item, Turn
+from memjog.extraction.one_shot import ROLE, Program
 from memjog.hosts.folders import settings_folder
-from memjog.hosts.transcripts import lines, speech
-from memjog.hosts.transcripts.lines import Record, dig, text_of
+from memjog.hosts.pi.hook import action
+from memjog.hosts.transcripts import calls, lines, speech
+from memjog.hosts.transcripts.lines import Record, dig, maps, string, text_of, time_of
 
 
-def recognises(record: Record) -> bool:
-    kind = record.get("type")
-    return (kind == "session" and "cwd" in record) or (kind == "message" and bool(dig(record, "message", "role")))
+def paths(folder: str) -> list[str]:
+    """A folder that a variable or `sessionDir` names holds the files itself."""
+    own = settings_folder("pi")
+    named = [os.environ.get("PI_CODING_AGENT_SESSION_DIR", ""), _session_dir(own), _session_dir(f"{folder}/.pi")]
+    places = [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in named if name]
+    moved = [path for place in places for depth in ([], ["*"]) for path in lines.under(place, *depth, "*.jsonl")]
+    return list(dict.fromkeys([*lines.under(own, "sessions", "*", "*.jsonl"), *moved]))
 
 
-def folder(path: str) -> str:
-    return str(dig(next(lines.opening(path), None), "cwd") or "")
+def _session_dir(folder: str) -> str:
+    with suppress(OSError), open(os.path.join(folder, "settings.json"), "rb") as file:
+        return string(lines.parsed(file.read(lines.MAX_LINE_BYTES)), "sessionDir").replace("\0", "")
+    return ""
 
 
-def turns(path: str, after: str) -> Iterator[Turn]:
-    return lines.turns(path, after, _turn)
+def recognises(path: str) -> bool:
+    return any(
+        (record.get("type") == "session" and "cwd" in record)
+        or (record.get("type") == "message" and bool(dig(record, "message", "role")))
+        for record in lines.opening(path)
+    )
+
+
+def conversations(path: str) -> list[Conversation]:
+    header = lines.header(path)
+    session, folder = string(header, "id") or lines.stem(path), string(header, "cwd")
+    read, resume = partial(_read, path, folder), ("pi", "--session", session)
+    return [Conversation("pi", path, session, read, folder, os.path.getmtime(path), resume)]
+
+
+def _read(path: str, folder: str, after: str) -> Iterator[Item]:
+    pending = calls.PendingCalls()
+    for record, mark in lines.records(path, after):
+        at, message = time_of(dig(record, "timestamp")), dig(record, "message")
+        if turn := Turn("unreadable") if record is None else _turn(record):
+            yield from pending.abandon() if turn.is_prompt else ()
+            yield turn.but(mark=mark, at=at)
+        for block in maps(dig(message, "content")):
+            if block.get("type") == "toolCall" and isinstance(arguments := block.get("arguments"), dict):
+                pending.begin(block.get("id"), action(string(block, "name"), arguments), at, folder)
+        if dig(message, "role") == "toolResult":
+            output, failed = text_of(message.get("content")), bool(message.get("isError"))
+            # A command that ran and failed says how it ended.
+            never_began = (
+                message.get("toolName") == "bash" and message.get("details") == {} and "Command " not in output
+            )
+            refused = failed and (never_began or speech.is_our_refusal(output))
+            yield from pending.end(message.get("toolCallId"), output, failed=failed, refused=refused)
+    yield from pending.abandon()
 
 
 def _turn(record: Record) -> Turn | None:
+    if record.get("type") in ("compaction", "branch_summary"):
+        return speech.summary(string(record, "summary"))
+    if record.get("type") == "session_info" and (name := string(record, "name")):
+        return Turn("title", name)
     message = record.get("message") if record.get("type") == "message" else None
     if dig(message, "role") == "user":
         return speech.person(text_of(dig(message, "content")))
     return speech.agent(text_of(dig(message, "content"))) if dig(message, "role") == "assistant" else None
-
-
-def paths() -> list[str]:
-    return lines.under(settings_folder("pi"), "sessions", "*", "*.jsonl")
 
 
 def one_shot() -> Program:

@@ -7,17 +7,16 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from datetime import datetime
 from itertools import islice
 from typing import IO, Any
-
-from memjog.conversations.types import Turn
 
 Record = dict[str, Any]
 
 MAX_LINE_BYTES = 8_000_000
 _OPENING_LINES = 200
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def records(path: str, after: str = "") -> Iterator[tuple[Record | None, str]]:
@@ -42,16 +41,14 @@ def opening(path: str) -> Iterator[Record]:
     return (record for record, _ in islice(records(path), _OPENING_LINES) if record)
 
 
-def turns(path: str, after: str, turn_of: Callable[[Record], Turn | None]) -> Iterator[Turn]:
-    for record, mark in records(path, after):
-        if turn := Turn("unreadable") if record is None else turn_of(record):
-            yield replace(turn, mark=mark)
+def header(path: str) -> Record:
+    """The first record; an empty one if there is none."""
+    return next(opening(path), {})
 
 
 def parsed(data: object) -> Record | None:
     try:
-        text = data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else str(data)
-        record = json.loads(text, strict=False)
+        record = _DECODER.decode(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else str(data))
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None
@@ -64,19 +61,42 @@ def dig(value: object, *keys: str) -> Any:
     return value
 
 
+def string(value: object, *keys: str) -> str:
+    """The text under these keys; empty if something else is there."""
+    return found if isinstance(found := dig(value, *keys), str) else ""
+
+
+def maps(value: object) -> list[Record]:
+    """The maps in what should be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def time_of(value: object) -> float:
+    """Seconds since 1970, from an ISO time or from milliseconds; 0 for anything else."""
+    try:
+        seconds = value / 1000 if isinstance(value, int | float) else datetime.fromisoformat(str(value)).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0
+    return seconds if 0 < seconds < 1 << 33 else 0
+
+
 def text_of(content: object) -> str:
     """The text of a message's content, which every host gives as a string or a list of blocks."""
     blocks = content if isinstance(content, list) else [content]
     texts = [
         block if isinstance(block, str) else dig(block, "text")
         for block in blocks
-        if dig(block, "type") in (None, "text", "Text") and not dig(block, "thought")
+        if dig(block, "type") in (None, "text", "Text", "input_text") and not dig(block, "thought")
     ]
     return "\n".join(text for text in texts if isinstance(text, str))
 
 
 def under(folder: str, *pattern: str) -> list[str]:
     return glob.glob(os.path.join(glob.escape(folder), *pattern), recursive=True)
+
+
+def stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
 
 
 def _mark(start: int, line: bytes) -> str:

@@ -18,18 +18,26 @@ _TAGS = (
     # pi
     "skill",
 )
-_TAG = re.compile(rf"(?:<|&lt;)(/?)({'|'.join(_TAGS)})(?: [^<>\n]{{0,500}}?)?(?:>|&gt;)")
-_NOT_THE_PERSON = re.compile(
-    r"This session is being continued from|The conversation history before this point was compacted"
-    r"|Another language model started to solve|<summary>|# AGENTS\.md instructions|Base directory for this skill:"
-    r"|Caveat: The messages below|\[Request interrupted by user|\[SYSTEM NOTIFICATION|\w{1,30} hook feedback:"
-    r"|System: |/(?:btw|side|compact)(?:\s|$)"
+_TAG = rf"(?:<|&lt;)(/?)({'|'.join(_TAGS)})(?: [^<>\n]{{0,500}}?)?(?:>|&gt;)"
+_NOT_THE_PERSON = (
+    r"The conversation history before this point was compacted|<summary>|# AGENTS\.md instructions"
+    r"|Base directory for this skill:|Caveat: The messages below|\[Request interrupted by user|\[SYSTEM NOTIFICATION"
+    r"|[\w:]{1,60} hook (?:feedback|additional context|(?:blocking )?error|success|stopped continuation)"
+    r"\b[^\n:]{0,200}:"
+    r"|System: |/(?:btw|side|compact)(?:\s|$)|[/$]memjog(?:\s|$)"
 )
+_RECAP = r"This session is being continued from|Another language model started to solve"
+_WRAPPER = r"</?(?:untrusted_context|tool_use_error|persisted-output)>"
 
 
 def person(text: str) -> Turn | None:
+    """A message that is recorded in the person's role."""
+    if text.lstrip().startswith("<task-notification>"):  # what follows the tag is the host's too
+        return None
     text = _unframed(text)
-    return Turn("person", text) if text and not _NOT_THE_PERSON.match(text) else None
+    if re.match(_RECAP, text):
+        return Turn("summary", text)
+    return Turn("person", text) if text and not re.match(_NOT_THE_PERSON, text) else None
 
 
 def agent(text: str) -> Turn | None:
@@ -37,9 +45,29 @@ def agent(text: str) -> Turn | None:
     return Turn("agent", text) if text else None
 
 
+def summary(text: str) -> Turn | None:
+    text = _unframed(re.sub(r"</?state_snapshot>", "", text))
+    return Turn("summary", text) if text else None
+
+
+def output(text: str) -> str:
+    """What a tool gave, without what hooks added to it."""
+    return _unframed(re.sub(_WRAPPER, "", text))
+
+
+def is_our_refusal(output: str) -> bool:
+    """For hosts that record a call which a hook refused as one that failed, with the hook's words as its output."""
+    return output.lstrip().removeprefix("Error: ").startswith("<memjog>")
+
+
+def is_too_soon(seconds: float) -> bool:
+    """Whether a prompt that came this long after an answer is a hook's: time to run a program, but not to type."""
+    return 0.005 < seconds < 0.95
+
+
 def _unframed(text: str) -> str:
     """Without the tagged blocks. A tag that is never closed was cut short if it starts a line, else only mentioned."""
-    tags = list(_TAG.finditer(text))
+    tags = list(re.finditer(_TAG, text)) if "<" in text or "&lt;" in text else []
     last_close = {tag[2]: tag.start() for tag in tags if tag[1]}
     kept, start, inside = [], 0, ""
     for tag in tags:

@@ -1,0 +1,75 @@
+"""The stretches in which a conversation goes to a model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from memjog.conversations.types import Item, Turn
+from memjog.memory.text import printable, tokens
+from memjog.redaction import redact
+
+STRETCH_TOKENS = 5_000
+PERSON_CHARACTERS = 12_000
+_AGENT_CHARACTERS = 1_000
+_AGENT_TURNS_IN_A_ROW = 2
+
+
+@dataclass
+class Tally:
+    """What was changed or passed over in the reading."""
+
+    redactions: int = 0
+    shortened: int = 0
+    unreadable: int = 0
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Redacted turns for one call, at least one of them the person's."""
+
+    turns: tuple[Turn, ...]
+
+    @property
+    def said(self) -> list[str]:
+        return [turn.text for turn in self.turns if turn.speaker == "person"]
+
+    @property
+    def mark(self) -> str:
+        """After the person's last turn, so that the next stretch opens with the reply that it may be answering."""
+        return next(turn.mark for turn in reversed(self.turns) if turn.speaker == "person")
+
+
+def stretches(items: Iterable[Item], tally: Tally) -> Iterator[Stretch]:
+    """The agent's turns only explain the person's, so of each run of them just the last few are kept, shortened."""
+    kept: list[Turn] = []
+    replies: list[Turn] = []
+    size = 0
+    for turn in (item for item in items if isinstance(item, Turn)):
+        if turn.speaker == "unreadable":
+            tally.unreadable += 1
+        elif turn.speaker == "agent":
+            if not replies or turn.text != replies[-1].text:
+                replies = [*replies, turn][-_AGENT_TURNS_IN_A_ROW:]
+        elif turn.speaker == "person" and not re.fullmatch(r"/\S+", turn.text):  # a bare command teaches nothing
+            exchange = [_prepared(each, tally) for each in (*replies, turn)]
+            cost = sum(tokens(each.text) + 3 for each in exchange)
+            if kept and size + cost > STRETCH_TOKENS:
+                yield Stretch(tuple(kept))
+                kept, size = [], 0
+            kept += exchange
+            replies, size = [], size + cost
+    if kept:
+        yield Stretch((*kept, *(_prepared(reply, tally) for reply in replies)))
+
+
+def _prepared(turn: Turn, tally: Tally) -> Turn:
+    """Redacted before it is cut, since half a secret would not be recognised."""
+    text, redactions = redact(printable(turn.text))
+    tally.redactions += redactions
+    limit = PERSON_CHARACTERS if turn.speaker == "person" else _AGENT_CHARACTERS
+    if len(text) > limit:
+        tally.shortened += turn.speaker == "person"
+        text = f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"
+    return turn.but(text=text)
