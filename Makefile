@@ -4,10 +4,16 @@ EXTRAS ?= test
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint format reference
+# The tests start hundreds of Pythons, and each would compile memjog and rewrite the tests' asserts again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo quick test lint format reference pin
 
 demo: $(VENV)/installed
 	@$(BIN)/memjog demo
+
+quick: $(VENV)/installed-$(EXTRAS)
+	$(BIN)/pytest -q -n auto -p tests.quick $(ARGS)
 
 test: $(VENV)/installed-$(EXTRAS)
 	$(BIN)/pytest -n auto $(ARGS)
@@ -23,6 +29,10 @@ format: $(VENV)/installed-dev
 
 reference: $(VENV)/installed-$(EXTRAS)
 	$(BIN)/python -m tests.reference
+
+# RELEASE is the folder that holds a release's installed `memjog` and `python`.
+pin: $(VENV)/installed-$(EXTRAS)
+	$(BIN)/python -m tests.released.record $(RELEASE)
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
