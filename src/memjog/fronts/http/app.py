@@ -59,4 +59,6 @@ def _is_open(path: str) -> bool:
 
 
 def _failures() -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": schemas.Failure, "description": f"`{name}`"} for name, (status, _) in ERRORS.items()}
+    return {
+        status: {"model": schemas.FailureSchema, "description": f"`{name}`"} for name, (status, _) in ERRORS.items()
+    }

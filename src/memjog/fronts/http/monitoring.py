@@ -49,7 +49,7 @@ async def health() -> dict[str, str]:
     "/ready",
     summary="Whether the server can reach its storage",
     response_model=dict[str, str],
-    responses={503: {"model": schemas.Failure}},
+    responses={503: {"model": schemas.FailureSchema}},
 )
 def ready(request: Request) -> JsonReply:
     """It needs no token, so the cause of a 503 goes to the server's log alone."""

@@ -22,7 +22,14 @@ def _one_of(values: Sequence[str]) -> Any:
     return Field(description=f"One of: {', '.join(values)}.", examples=[values[0]])
 
 
-class Body(BaseModel):
+class Schema(BaseModel):
+    """The OpenAPI document, from which programs are generated, knows `SaveSchema` as `Save`."""
+
+    def __init_subclass__(cls) -> None:
+        cls.__name__ = cls.__qualname__ = cls.__name__.removesuffix("Schema")
+
+
+class Body(Schema):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     def given(self) -> dict[str, Any]:
@@ -30,7 +37,7 @@ class Body(BaseModel):
         return self.model_dump(exclude_unset=True)
 
 
-class Edit(Body):
+class EditSchema(Body):
     """A field that is left out stays as it is, and an empty one is removed."""
 
     content: Annotated[str | None, _CONTENT] = None
@@ -50,7 +57,7 @@ class Edit(Body):
     revision: Annotated[str | None, Field(description="Fail with 409 unless this is still the current one.")] = None
 
 
-class Save(Edit):
+class SaveSchema(EditSchema):
     """A new memory, or one that replaces the memory of that name."""
 
     content: Annotated[str, _CONTENT]
@@ -58,7 +65,7 @@ class Save(Edit):
     category: str | None = None
 
 
-class Move(Body):
+class MoveSchema(Body):
     name: str
     to: Annotated[str | None, Field(description="A new name, or a category if it ends in a slash.")] = None
     to_scope: str | None = None
@@ -66,13 +73,13 @@ class Move(Body):
     revision: str | None = None
 
 
-class Clear(Body):
+class ClearSchema(Body):
     category: Annotated[str | None, Field(description="Default: the whole scope.", examples=["drafts"])] = None
     scope: Annotated[str | None, Field(description="Default: where a save would go.")] = None
     dry_run: Annotated[bool, Field(description="Only tell what would go.")] = False
 
 
-class Search(Body):
+class SearchSchema(Body):
     query: Annotated[str, Field(examples=["refund window"])]
     limit: int = 10
     scope: str | None = None
@@ -83,19 +90,19 @@ class Search(Body):
     explain: bool = False
 
 
-class Undo(Body):
+class UndoSchema(Body):
     step: Annotated[int | None, Field(ge=0, lt=1 << 31, description="Default: the latest.")] = None
     force: Annotated[bool, Field(description="Also go over later changes.")] = False
 
 
-class Event(Body):
+class EventSchema(Body):
     event: Annotated[str, _one_of(record.EVENTS)]
     text: Annotated[str, Field(description="The prompt, path, command or memory's name.")] = ""
     output: Annotated[str, Field(description="What the command printed.")] = ""
     subagent: str = ""
 
 
-class Acceptance(Body):
+class AcceptanceSchema(Body):
     """What to change in a proposal before it lands."""
 
     text: str | None = None
@@ -105,23 +112,23 @@ class Acceptance(Body):
     force: Annotated[bool, Field(description="Go over a conflict.")] = False
 
 
-class Tool(BaseModel):
+class ToolSchema(Schema):
     name: str
     description: str
     input_schema: dict[str, Any]
 
 
-class ToolReply(BaseModel):
+class ToolReplySchema(Schema):
     text: str
     is_error: bool
 
 
-class Failure(BaseModel):
+class FailureSchema(Schema):
     error: Annotated[str, _one_of(list(ERRORS))]
     message: str
 
 
-class Delivery(BaseModel):
+class DeliverySchema(Schema):
     """`text` is for the model, and `notice` for the person. With `hold`, the call must not run.
 
     With `ask` as well, the person may let it run.
@@ -133,7 +140,7 @@ class Delivery(BaseModel):
     ask: bool
 
 
-class Surface(BaseModel):
+class SurfaceSchema(Schema):
     on: str
     at: str
     match: str | list[str] = []
@@ -141,12 +148,12 @@ class Surface(BaseModel):
     gate: Any = None
 
 
-def described(kind: Any, base: Any = None, **changed: Any) -> Any:
+def described(name: str, kind: Any, base: Any = None, **changed: Any) -> Any:
     """The schema of one of the library's dataclasses. `changed` gives the keys that its `to_json` adds or drops."""
     hints = get_type_hints(kind)
     keys = {field.name: hints[field.name] for field in fields(kind)} | changed
     declared: dict[str, Any] = {key: (hint, ...) for key, hint in keys.items() if hint is not None}
-    return create_model(kind.__name__, __base__=base, __doc__=kind.__doc__, **declared)
+    return create_model(name, __base__=base, __doc__=kind.__doc__, **declared)
 
 
 def page_of(item: Any) -> Any:
@@ -154,9 +161,9 @@ def page_of(item: Any) -> Any:
     return create_model(f"{item.__name__}Page", items=(list[item], ...), next_offset=(int | None, after))
 
 
-Memory = described(record.Memory, category=str, surfaces=list[Surface])
-Hit = described(finder.Hit, category=str, surfaces=list[Surface])
-Outcome = described(outcome.Outcome, Memory, memory=None, message=str)
-Proposal = described(proposals.Proposal, surfaces=list[Surface])
-Step = described(history.Step)
-Briefing = described(reports.Briefing)
+MemorySchema = described("Memory", record.Memory, category=str, surfaces=list[SurfaceSchema])
+HitSchema = described("Hit", finder.Hit, category=str, surfaces=list[SurfaceSchema])
+OutcomeSchema = described("Outcome", outcome.Outcome, MemorySchema, memory=None, message=str)
+ProposalSchema = described("Proposal", proposals.Proposal, surfaces=list[SurfaceSchema])
+StepSchema = described("Step", history.Step)
+BriefingSchema = described("Briefing", reports.Briefing)
