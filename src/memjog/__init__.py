@@ -18,8 +18,8 @@ if TYPE_CHECKING:
         MemjogError,
         NotFoundError,
     )
-    from memjog.fronts.http.client import Client
-    from memjog.fronts.mcp.toolbox import Tools
+    from memjog.fronts.http.client import AsyncClient, Client
+    from memjog.fronts.mcp.toolbox import AsyncTools, Tools
     from memjog.memory.record import Memory, Surface
     from memjog.search.finder import Hit
     from memjog.store.outcome import Outcome
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AmbiguousError",
+    "AsyncClient",
+    "AsyncTools",
     "Client",
     "ConflictError",
     "DeniedError",
@@ -44,6 +46,8 @@ __all__ = [
 ]
 
 _MODULES = {
+    "AsyncClient": "fronts.http.client",
+    "AsyncTools": "fronts.mcp.toolbox",
     "Client": "fronts.http.client",
     "Hit": "search.finder",
     "Memjog": "api",

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memjog import AmbiguousError, Client, ConflictError, Hit, InvalidError, Memjog, NotFoundError, Surface, Tools
-from memjog.fronts.http.client import RemoteMemjog
+from memjog.fronts.http.remote import RemoteMemjog
 from memjog.store.workspace import Caller
 
 SCOPES = ("user", "local", "project", "session", "profile:a", "profile:b", "agent:x", "agent:x@local", "agent:y")
@@ -63,7 +63,7 @@ def test_an_odd_name_is_just_not_found(memory, name):
 
 
 def test_list_filters_and_pages(memory, memjog, user, write, monkeypatch):
-    monkeypatch.setattr("memjog.fronts.http.client.MAX_PAGE", 3)
+    monkeypatch.setattr("memjog.fronts.http.connection.MAX_PAGE", 3)
     for number in range(8):
         write(user / "facts" / f"{number}.md", f"Fact {number}")
     memory.save("Be brief", category="preferences")

@@ -37,6 +37,8 @@ class Operations(Protocol):
     @property
     def list(self) -> Callable[..., builtins.list[Memory]]: ...
     @property
+    def move(self) -> Callable[..., Outcome]: ...
+    @property
     def delete(self) -> Callable[..., Outcome]: ...
 
 
@@ -88,7 +90,7 @@ class Reply:
 def call(tools: Sequence[Tool], memory: Operations, name: str, arguments: Mapping[str, Any] | None) -> Reply:
     """Run one of the tools. An expected failure comes back as a reply that says what to do next."""
     try:
-        tool = _named(tools, name)
+        tool = named(tools, name)
         result = tool.run(memory, **_checked(tool, arguments or {}))
     except (MemjogError, OSError) as error:
         return Reply.failed(error)
@@ -99,7 +101,7 @@ def call(tools: Sequence[Tool], memory: Operations, name: str, arguments: Mappin
     return reply
 
 
-def _named(tools: Sequence[Tool], name: str) -> Tool:
+def named(tools: Sequence[Tool], name: str) -> Tool:
     for tool in tools:
         if tool.name == name:
             return tool

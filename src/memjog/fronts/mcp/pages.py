@@ -24,10 +24,9 @@ def entry(memory: Memory, excerpt: str = "") -> str:
     return f"{text}\n    {line(shorten(excerpt, _LINE))}" if adds else text
 
 
-def fitting(entries: Iterable[str]) -> list[str]:
+def fitting(entries: Iterable[str], room: int = LIST_BYTES) -> list[str]:
     """As many of the first entries as one reply has room for, and at least one."""
     kept: list[str] = []
-    room = LIST_BYTES
     for text in entries:
         room -= size(text)
         if kept and room < 0:
