@@ -271,7 +271,9 @@ def test_claude_code_loads_what_its_own_file_imports(project, write):
 
 def test_identical_tool_calls_are_told_apart_by_id_and_others_by_their_arguments(send, memjog):
     def identify(client="claude-code", meta=None, **arguments):
-        return callers.identify(memjog.home, client=client, meta=meta or {}, tool="save_memory", arguments=arguments)
+        return callers.identify(memjog.home, client=client, meta=meta or {}, tool="save_memory", arguments=arguments)[
+            :3
+        ]
 
     call = calling("mcp__memjog__save_memory", content="A private matter")
     send("claude", "PreToolUse", tool_use_id="t1", agent_id="a1", agent_type="reviewer", **call)

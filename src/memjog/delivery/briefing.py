@@ -59,7 +59,7 @@ class Layout:
 
 def compose(recipient: Recipient, notes: Sequence[str] = (), *, budget: int = BUDGET) -> Layout:
     """`notes` are lines on the state of the memory, which come out of the same budget."""
-    head = [_PREAMBLE] if recipient.workspace.is_read_only else [_PREAMBLE, _ADVICE]
+    head = list(map(recipient.worded, [_PREAMBLE] if recipient.workspace.is_read_only else [_PREAMBLE, _ADVICE]))
     shortlist, notes = Shortlist(recipient), _leading(notes, budget // 4)
     wanted, counts = shortlist.sections, shortlist.counts
     room = budget - sum(map(cost, [frame.OPEN, frame.CLOSE, *head, *notes, *_HEADINGS])) - _room_to_count(counts)
@@ -68,7 +68,7 @@ def compose(recipient: Recipient, notes: Sequence[str] = (), *, budget: int = BU
         counts[entry.card.category] -= 1
     sections = {heading: entries for heading, entries in zip(_HEADINGS, given, strict=True) if entries}
     lines = [text for heading, entries in sections.items() for text in [heading, *(e.text for e in entries)]]
-    return Layout(frame.framed([*head, *lines, *_left_out(counts), *notes]), sections, sum(counts.values()))
+    return Layout(frame.framed([*head, *lines, *_left_out(recipient, counts), *notes]), sections, sum(counts.values()))
 
 
 def _place(recipient: Recipient, wanted: list[list[Pick]], room: int, budget: int) -> list[list[PlacedPick]]:
@@ -122,12 +122,12 @@ def _fit(recipient: Recipient, entries: list[Pick], room: int) -> list[PlacedPic
     return placed
 
 
-def _left_out(counts: dict[str, int]) -> list[str]:
+def _left_out(recipient: Recipient, counts: dict[str, int]) -> list[str]:
     largest = sorted(((count, category) for category, count in counts.items() if count), key=lambda c: (-c[0], c[1]))
     named = [f"{_label(category)} {count}" for count, category in largest[:_CATEGORIES_COUNTED]]
     if others := sum(count for count, _ in largest[_CATEGORIES_COUNTED:]):
         named.append(f"others {others}")
-    return [_LEFT_OUT.format(sum(counts.values()), ", ".join(named))] if named else []
+    return [recipient.worded(_LEFT_OUT).format(sum(counts.values()), ", ".join(named))] if named else []
 
 
 def _room_to_count(counts: dict[str, int]) -> int:

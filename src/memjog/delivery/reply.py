@@ -31,7 +31,9 @@ def compose(
     recipient: Recipient, context: Context, picks: Sequence[Pick], notes: Sequence[str], room: int, outcome: str
 ) -> tuple[str, list[Pick]]:
     """The text, and the picks that are in it. `outcome` is `delivered`, `held` or `blocked`."""
-    headings = [_HEADINGS.get(outcome) or _HEADINGS.get(pick.on, _HEADINGS["surface"]) for pick in picks]
+    headings = [
+        recipient.worded(_HEADINGS.get(outcome) or _HEADINGS.get(pick.on, _HEADINGS["surface"])) for pick in picks
+    ]
     room -= sum(map(frame.size, [frame.OPEN, frame.CLOSE, *set(headings), *notes])) + _ROOM_FOR_COUNTS
     if room < 0 or not (picks or notes):
         for pick in picks[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
@@ -46,15 +48,16 @@ def compose(
         shortened += rung < pick.rung
         reason = pick.evidence + (f"; no room for its {RUNG_NAMES[pick.rung]}" if rung < pick.rung else "")
         context.note(pick.on, outcome, pick.card, reason, RUNG_NAMES[rung], tokens(text))
+    advice: list[str] = []
     if shortened:
-        lines.append(f"For lack of room, {counted(shortened, 'memory')} above came short: use `read_memory`.")
+        advice.append(f"For lack of room, {counted(shortened, 'memory')} above came short: use `read_memory`.")
     elif any(pick.on != "jog" and _has_more(pick) for pick in given):
-        lines.append("`read_memory` gives the full text.")
+        advice.append("`read_memory` gives the full text.")
     if left_out := picks[len(given) :]:
-        lines.append(f"Left out for room: {len(left_out)} more. `memjog why` names them; `search_memory` finds them.")
+        advice.append(f"Left out for room: {len(left_out)} more. `memjog why` names them; `search_memory` finds them.")
     for pick in left_out[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
         context.note(pick.on, "left out", pick.card, "there was no room")
-    return frame.framed([*lines, *notes]), given
+    return frame.framed([*lines, *map(recipient.worded, advice), *notes]), given
 
 
 def _has_more(pick: Pick) -> bool:

@@ -42,7 +42,7 @@ def note(home: str, event: Event) -> None:
         what: dict[str, object] = {"words": sorted(_word_marks(call))}
     elif isinstance(action, CallTool) and action.name.startswith("memjog/"):
         call = _own_call(action.name.removeprefix("memjog/"), action.arguments)
-        what = {"call": _checksum(call)}
+        what = {"call": _checksum(call), "folders": [origin.folder, origin.project]}
     else:
         return
     name = _checksum("\n".join([origin.host, origin.session, origin.subagent, event.call_id or call]))
@@ -60,8 +60,11 @@ def note(home: str, event: Event) -> None:
 
 def identify(
     home: str, *, client: str, meta: Mapping[str, Any], tool: str, arguments: Mapping[str, Any]
-) -> tuple[str, str, str]:
-    """The host, session and agent behind an MCP call, as far as they are known. `client` is the name that it gave."""
+) -> tuple[str, str, str, list[str]]:
+    """The host, session and agent behind an MCP call, and the folders that it works in and was started in.
+
+    Each is given as far as it is known. `client` is the name that it gave.
+    """
     host = next((host for host in hosts.HOSTS if host in re.findall("[a-z]+", client.lower())), "")
     call_id, call = text(meta, "claudecode/toolUseId", "callId"), _checksum(_own_call(tool, arguments))
     notes = _open_notes(home)
@@ -73,10 +76,10 @@ def identify(
         if note.get("call") == call and (note["host"] == host if host else time.time() - note["at"] < 5)
     ]
     if found := by_id or by_call:
-        return _caller(found[0])
+        return *_caller(found[0]), found[0].get("folders", [])
     # With no note the hooks are off. Claude Code's variable goes stale at /clear, but is the best there is.
     session = text(meta, "sessionId") or (text(os.environ, "CLAUDE_CODE_SESSION_ID") if host == "claude" else "")
-    return host or client, session, ""
+    return host or client, session, "", []
 
 
 def in_shell() -> tuple[str, str, str] | None:

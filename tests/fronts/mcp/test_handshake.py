@@ -12,6 +12,7 @@ from mcp import Client, StdioServerParameters, types
 from mcp.types import version
 
 from memjog.fronts.mcp import handshake
+from memjog.fronts.mcp.dialects import DIALECTS
 from memjog.fronts.mcp.server import local_server
 
 COMMAND = [sys.executable, "-m", "memjog", "mcp"]
@@ -131,3 +132,16 @@ def test_broken_settings_do_not_cost_the_tools(start, home, write):
     write(home / ".memjog/config.toml", "approval = ")
     *_, saved = start("--briefing")(("initialize", HELLO), ("tools/list", {}), ("tools/call", SAVE))
     assert "config.toml" in saved["content"][0]["text"]
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_the_briefing_names_only_tools_that_are_offered(start, memjog, hook, dialect):
+    memjog.save("Run the tests first.\n\nAll of them.", surfaces=[{"on": "prompt", "match": "push"}])
+    start("--tools", "slicc")(("initialize", HELLO | {"clientInfo": {"name": "claude-code", "version": "1"}}))
+    greeting, listing = start("--tools", dialect, "--briefing")(
+        ("initialize", HELLO | {"clientInfo": {"name": "claude-code", "version": "1"}}), ("tools/list", {})
+    )
+    texts = [greeting["instructions"], hook("SessionStart").text + hook("UserPromptSubmit", prompt="push").text]
+    offered, known = {tool["name"] for tool in listing["tools"]}, {t.name for d in DIALECTS.values() for t in d}
+    for text in texts:
+        assert set() < {name for name in known if f"`{name}`" in text} <= offered

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -156,3 +157,14 @@ DIALECTS: dict[str, tuple[Tool, ...]] = {
         ),
     ),
 }
+
+
+def stand_ins(offered: Sequence[Tool]) -> dict[str, str]:
+    """For each tool that a briefing names and that is not among these, the tool or command that does its job."""
+    by_job = {tool.run: tool.name for tool in offered}
+    names = {
+        "save_memory": offered[0].name,  # every dialect begins with its tool for saving
+        "read_memory": by_job.get(tools.read_memory, "memjog read"),
+        "search_memory": by_job.get(tools.search_memory, "memjog search"),
+    }
+    return {usual: name for usual, name in names.items() if name != usual}

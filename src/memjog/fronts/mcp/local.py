@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from memjog.api import Memjog
+from memjog.delivery import tool_names
 from memjog.errors import MemjogError
+from memjog.fronts.mcp.calls import Tool
+from memjog.fronts.mcp.dialects import stand_ins
 from memjog.hosts import HOSTS, callers
 from memjog.store.files import memjog_home
+from memjog.store.project import find_root
 from memjog.store.workspace import Caller, as_label, is_read_only_process
 
 _BRIEFING_SECONDS = 3
@@ -44,14 +48,17 @@ class LocalAgent:
             self._started_in = os.getcwd()
 
     def open(self, client: str, meta: Mapping[str, Any], tool: str, arguments: Mapping[str, Any]) -> Opened:
-        host, session, agent = callers.identify(self._home, client=client, meta=meta, tool=tool, arguments=arguments)
-        project = self._project or self._started_in
+        host, session, agent, folders = callers.identify(
+            self._home, client=client, meta=meta, tool=tool, arguments=arguments
+        )
+        project = self._project or self._place_of_work(folders)
         person = Memjog(self._home, project=project, profile=self._profile, agent="")
         return Opened(self._memory(host, project, session, agent), person)
 
-    def greet(self, client: str) -> str | None:
-        """The briefing, for an agent that has no hook to bring it."""
-        host, session, agent = callers.identify(self._home, client=client, meta={}, tool="", arguments={})
+    def greet(self, tools: Sequence[Tool], client: str) -> str | None:
+        """Note which tools the client has. Return the briefing, if it has no hook to bring that."""
+        host, session, agent, _ = callers.identify(self._home, client=client, meta={}, tool="", arguments={})
+        tool_names.note(self._home, host, stand_ins(tools))
         if not (host not in HOSTS if self._briefing is None else self._briefing):
             return None
         memory, texts = self._memory(host, self._project or self._started_in, session, agent), [_NOT_READY]
@@ -64,6 +71,11 @@ class LocalAgent:
         briefing.start()
         briefing.join(_BRIEFING_SECONDS)
         return texts[-1]
+
+    def _place_of_work(self, folders: Sequence[str]) -> str:
+        """The project that the agent is in, or else the one that it or this server was started in."""
+        present = [folder for folder in (*folders, self._started_in) if os.path.isdir(folder)]
+        return next((folder for folder in present if find_root(folder, self._home)), present[0] if present else "")
 
     def _memory(self, host: str, project: str, session: str, agent: str) -> Memjog:
         return Memjog(

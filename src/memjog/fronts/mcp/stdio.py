@@ -8,6 +8,7 @@ import os
 import sys
 import threading
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from itertools import chain
 from typing import TextIO
@@ -20,7 +21,7 @@ from memjog.index.resident import kept_warm
 
 def serve(tools: Sequence[Tool], agent: LocalAgent) -> None:
     """Until the host closes stdin."""
-    handshake, loading = Handshake(tools, agent.greet), threading.Thread(target=_load_sdk, daemon=True)
+    handshake, loading = Handshake(tools, partial(agent.greet, tools)), threading.Thread(target=_load_sdk, daemon=True)
     with _take_stdin() as lines:
         for line in lines:
             if (replies := handshake.answer(line)) is None:
