@@ -88,7 +88,7 @@ def _typed(key: str, text: str) -> object:
         raise InvalidError(f"The value for `{key}` holds a control character or is not valid text.")
     if key.startswith("scopes.") or key.endswith(".local"):
         return _folder(text)
-    if key.endswith(".folders"):
+    if key.endswith(".folders") or key == "recall_exclude":
         return [_folder(folder) for folder in text.split(",") if folder.strip()]
     default = DEFAULTS.get(key, "")
     if isinstance(default, bool):

@@ -24,9 +24,14 @@ DEFAULTS: dict[str, Any] = {
     "extract": True,
     "extract_model": "",
     "extract_base_url": "",
+    "extract_key_variable": "",
+    "extract_answer_tokens": 4_096,
     "extract_daily_tokens": 200_000,
     "extract_timeout_seconds": 120,
     "idle_minutes": 30,
+    "recall": True,
+    "recall_archive": False,
+    "recall_exclude": [],
     "keep_days": 30,
     "cache": "",
 }
@@ -56,9 +61,14 @@ class Settings:
         self.extract: bool = values["extract"]
         self.extract_model: str = values["extract_model"]
         self.extract_base_url: str = values["extract_base_url"]
+        self.extract_key_variable: str = values["extract_key_variable"]
+        self.extract_answer_tokens: float = values["extract_answer_tokens"]
         self.extract_daily_tokens: float = values["extract_daily_tokens"]
         self.extract_timeout_seconds: float = values["extract_timeout_seconds"]
         self.idle_minutes: float = values["idle_minutes"]
+        self.recall: bool = values["recall"]
+        self.recall_archive: bool = values["recall_archive"]
+        self.recall_exclude: list[str] = values["recall_exclude"]
         self.keep_days: float = values["keep_days"]
         self.cache: str = values["cache"]
         self.scopes: dict[str, str] = values.get("scopes", {})
