@@ -290,9 +290,8 @@ def http_routes():
                 yield from [f"{route} needs {param['name']}"] if param["required"] else ()
             if body := operation.get("requestBody"):
                 yield from schema(body["content"]["application/json"]["schema"], f"{route} body ", named, is_input=True)
-            yield from schema(
-                operation["responses"]["200"]["content"]["application/json"]["schema"], f"{route} reply ", named
-            )
+            if reply := operation["responses"]["200"]["content"].get("application/json"):
+                yield from schema(reply["schema"], f"{route} reply ", named)
     yield from schema(named["Failure"], "http failure ", named)
 
 
