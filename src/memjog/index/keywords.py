@@ -12,7 +12,7 @@ from zlib import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterator, Sequence
 
     from memjog.index.catalog import Catalog
 
@@ -57,6 +57,16 @@ class Postings:
             return self._lists[0][:most]
         return sorted((entry for entries in self._lists for entry in entries[:most]), reverse=True)[:most]
 
+    def by_count(self) -> Iterator[tuple[int, Iterator[int]]]:
+        """Each count, highest first within a folder, and the passages that have the term so much."""
+        for entries in (reversed_entries[::-1] for reversed_entries in self._lists):
+            end = len(entries)
+            while end:
+                high_bits = entries[end - 1] & ~PASSAGE_MASK
+                start = bisect_left(entries, high_bits, 0, end)
+                yield high_bits >> PASSAGE_BITS & COUNT_MASK, map(high_bits.__xor__, entries[start:end][::-1])
+                end = start
+
 
 def look_up(catalog: Catalog, terms: Collection[str]) -> tuple[int, dict[str, Postings]]:
     """How many memories the catalog has, and the postings of those terms that any of them has."""
@@ -78,6 +88,15 @@ def look_up(catalog: Catalog, terms: Collection[str]) -> tuple[int, dict[str, Po
                     postings = found.get(term) or found.setdefault(term, Postings())
                     postings.extend(own, min(memories, _memories_among(own)) if second else memories)
     return sum(memories for memories, _ in rows.get(EVERY_MEMORY, ())), found
+
+
+def memories_having(catalog: Catalog, words: Sequence[str]) -> dict[str, int]:
+    """How many memories have each word. This reads none of the entries."""
+    sql = (
+        f"SELECT word, sum(memories) FROM postings WHERE folder IN ({catalog.within})"
+        f" AND word IN ({', '.join('?' * len(words))}) GROUP BY word"
+    )
+    return dict.fromkeys(words, 0) | dict(catalog.db.execute(sql, words))
 
 
 def commonest_starting_with(catalog: Catalog, start: str, most: int) -> list[str]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import islice
+from operator import itemgetter
 from typing import Any, cast
 
 from memjog.index import texts
@@ -22,6 +25,9 @@ _PHRASE_WEIGHT = 1.0
 _MOST_PHRASES = 8
 _OUTDATED_SHARE = 0.5
 _CARDS_AT_ONCE = 200
+
+_Found = tuple[Memory, float, snippets.Snippet, dict[str, float]]
+"""A result, its score, and the parts of that score."""
 
 
 @dataclass(frozen=True)
@@ -49,51 +55,47 @@ class Hit(Memory):
 def search(catalog: Catalog, query: str, filters: Filters, *, limit: int, grep: bool, explain: bool) -> list[Hit]:
     """Best first. No plain query is an error; with `grep`, a pattern that is invalid or too slow is."""
     query = printable(query[:_LONGEST_QUERY])
-    hits = (_grep if grep else _rank)(catalog, query, filters, limit)
-    return hits if explain else [replace(hit, explanation={}) for hit in hits]
-
-
-def _rank(catalog: Catalog, query: str, filters: Filters, limit: int) -> list[Hit]:
-    by_keywords = ranking.rank(catalog, query)
-    parts = {"keywords": by_keywords.scores, "the exact phrase": _phrase_scores(catalog, query, by_keywords)}
-    if _is_quoted(query):
-        matches = set(parts["the exact phrase"])
-    else:
-        parts["meaning"], related = _meaning(catalog, query)
-        matches = {*by_keywords.scores, *parts["the exact phrase"], *related}
-    scores = dict.fromkeys(matches, 0.0)
-    for part in parts.values():
-        for id in part.keys() & matches:
-            scores[id] += part[id]
-    hits = []
-    for card in _best(catalog, scores, filters, limit):
-        explanation = by_keywords.parts(card.id)
-        explanation |= {name: part[card.id] for name, part in parts.items() if name != "keywords" and card.id in part}
-        if penalty := _penalty(catalog, card, scores[card.id]):
-            explanation[Eligibility(catalog).unfit(card)] = -penalty
-        for memory in Eligibility(catalog).memories([card]):
-            snippet = snippets.for_words(memory, by_keywords.words, query)
-            hits.append(_hit(memory, scores[card.id] - penalty, snippet, explanation))
-    return hits
-
-
-def _grep(catalog: Catalog, pattern: str, filters: Filters, limit: int) -> list[Hit]:
-    from memjog.search.grep import Grep
-
-    grep = Grep(pattern)
-    scores = grep.counts(catalog)
+    eligibility = Eligibility(catalog)
+    found = (_grep if grep else _rank)(eligibility, query, filters, limit)
     return [
-        _hit(memory, scores[card.id], snippets.for_spans(memory, grep.spans), {"matches": scores[card.id]})
-        for card in _best(catalog, scores, filters, limit)
-        for memory in Eligibility(catalog).memories([card])
+        Hit(
+            **vars(memory),
+            score=round(score, 4),
+            snippet=snippet.text,
+            highlights=snippet.spans,
+            explanation={label: round(part, 4) for label, part in explanation.items() if explain},
+        )
+        for memory, score, snippet, explanation in found
     ]
 
 
-def _hit(memory: Memory, score: float, snippet: snippets.Snippet, explanation: dict[str, float]) -> Hit:
-    rounded = {label: round(part, 4) for label, part in explanation.items()}
-    return Hit(
-        **vars(memory), score=round(score, 4), snippet=snippet.text, highlights=snippet.spans, explanation=rounded
-    )
+def _rank(eligibility: Eligibility, query: str, filters: Filters, limit: int) -> Iterator[_Found]:
+    catalog = eligibility.catalog
+    by_keywords = ranking.rank(catalog, query)
+    by_phrase = _phrase_scores(catalog, query, by_keywords)
+    by_meaning, related = ({}, set()) if _is_quoted(query) else _meaning(catalog, query)
+    ranked = by_keywords.best_first()
+    if _is_quoted(query) or by_phrase or by_meaning:
+        scores = dict(ranked)
+        matches = by_phrase if _is_quoted(query) else {*scores, *by_phrase, *related}
+        ranked = _in_order({id: scores.get(id, 0) + by_phrase.get(id, 0) + by_meaning.get(id, 0) for id in matches})
+    others = {"the exact phrase": by_phrase, "meaning": by_meaning}
+    for card, score in _best(eligibility, ranked, filters, limit):
+        explanation = by_keywords.parts(card.id)
+        explanation |= {name: part[card.id] for name, part in others.items() if card.id in part}
+        if penalty := _penalty(eligibility, card, score):
+            explanation[eligibility.unfit(card)] = -penalty
+        for memory in eligibility.memories([card]):
+            yield memory, score - penalty, snippets.for_words(memory, by_keywords.words, query), explanation
+
+
+def _grep(eligibility: Eligibility, pattern: str, filters: Filters, limit: int) -> Iterator[_Found]:
+    from memjog.search.grep import Grep
+
+    grep = Grep(pattern)
+    for card, count in _best(eligibility, _in_order(grep.counts(eligibility.catalog)), filters, limit):
+        for memory in eligibility.memories([card]):
+            yield memory, count, snippets.for_spans(memory, grep.spans), {"matches": count}
 
 
 def _is_quoted(query: str) -> bool:
@@ -119,29 +121,44 @@ def _meaning(catalog: Catalog, query: str) -> tuple[dict[int, float], set[int]]:
     return {}, set()
 
 
-def _penalty(catalog: Catalog, card: Card, score: float) -> float:
+def _penalty(eligibility: Eligibility, card: Card, score: float) -> float:
     """What is superseded or has expired is still found, but behind what has taken its place."""
-    is_outdated = (card.superseded or card.expires is not None) and Eligibility(catalog).unfit(card)
+    is_outdated = (card.superseded or card.expires is not None) and eligibility.unfit(card)
     return _OUTDATED_SHARE * abs(score) if is_outdated else 0
 
 
-def _best(catalog: Catalog, scores: dict[int, float], filters: Filters, limit: int) -> list[Card]:
-    """Of equals, the narrower and then the newer comes first."""
-    admitted: list[tuple[float, Card]] = []
-    for cards in _in_order(catalog, scores):
+def _best(
+    eligibility: Eligibility, ranked: Iterator[tuple[int, float]], filters: Filters, limit: int
+) -> list[tuple[Card, float]]:
+    """Each with its score before any penalty. Of equals, the narrower and then the newer comes first."""
+    catalog, admitted = eligibility.catalog, list[tuple[float, Card, float]]()
+    taken, wanted, floor = 0, limit + 1, -math.inf
+    while limit and (scores := _down_to(floor, islice(ranked, wanted))):
+        taken += len(scores)
         admitted += [
-            (scores[card.id] - _penalty(catalog, card, scores[card.id]), card)
-            for card in cards
+            (scores[card.id] - _penalty(eligibility, card, scores[card.id]), card, scores[card.id])
+            for card in catalog.cards_by_id(scores)
             if filters.admits(catalog, card)
         ]
-        admitted.sort(key=lambda pair: (-pair[0], pair[1].rank, -pair[1].updated, pair[1].name))
+        admitted.sort(key=lambda each: (-each[0], each[1].rank, -each[1].updated, each[1].name))
         del admitted[limit:]
-        if len(admitted) == limit and (not limit or not cards or admitted[-1][0] >= scores[cards[-1].id]):
+        floor, lowest = admitted[-1][0] if len(admitted) == limit else -math.inf, min(scores.values())
+        # A tie is broken among the first few hundred, and not among all of a common word's thousands.
+        if floor > lowest or (floor == lowest and taken >= _CARDS_AT_ONCE):
             break
-    return [card for _, card in admitted]
+        wanted = _CARDS_AT_ONCE - taken % _CARDS_AT_ONCE
+    return [(card, score) for _, card, score in admitted]
 
 
-def _in_order(catalog: Catalog, scores: dict[int, float]) -> Iterator[list[Card]]:
-    ids = sorted(scores, key=lambda id: (-scores[id], -id))
-    for start in range(0, len(ids), _CARDS_AT_ONCE):
-        yield catalog.cards_by_id(ids[start : start + _CARDS_AT_ONCE])
+def _down_to(floor: float, ranked: Iterator[tuple[int, float]]) -> dict[int, float]:
+    """The scores as far as the first that is below the floor."""
+    scores = {}
+    for id, score in ranked:
+        scores[id] = score
+        if score < floor:
+            break
+    return scores
+
+
+def _in_order(scores: dict[int, float]) -> Iterator[tuple[int, float]]:
+    return iter(sorted(scores.items(), key=itemgetter(1, 0), reverse=True))

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import heapq
 import math
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress, repeat
+from operator import and_, itemgetter, rshift
 
 from memjog.index import keywords
 from memjog.index.catalog import Catalog
-from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, NUMBER_BITS, PASSAGE_BITS, PASSAGE_MASK, Postings
+from memjog.index.keywords import COUNT_UNIT, NUMBER_BITS, NUMBER_MASK, PATTERNS, Postings
 from memjog.index.terms import shown, terms
 
 _SATURATION = 2.5 * COUNT_UNIT
@@ -17,24 +20,74 @@ _KIN_WEIGHT = 0.5
 _SHORTEST_PREFIX = 3
 _MOST_KIN = 12
 _MOST_TERMS = 256
+_RARE_SHARE = 2 / 3
+
+_Gains = dict[int, float]
+"""What one term adds to each passage that has it."""
+_Scored = tuple[float, int]
+"""A total, and its passage."""
 
 
-@dataclass(frozen=True)
 class Ranking:
-    scores: dict[int, float]
-    """By memory; the best is 1."""
-    words: set[str]
-    """The stems that count as a match."""
-    best_passages: dict[int, int]
-    gains: dict[str, dict[int, float]]
-    """By term and then by passage."""
+    """The memories that match, scored only as far as they are asked for. `words` are the stems that count."""
+
+    def __init__(self, words: set[str], by_word: Mapping[str, _Gains], by_pair: Mapping[str, _Gains]) -> None:
+        self.words, self._by_word, self._by_pair = words, by_word, by_pair
+        self._gains = {**by_word, **by_pair}
+        _add_cues_to_text(self._gains.values())
+        self._matched = Counter(chain.from_iterable(by_word.values()))
+        self._best: dict[int, tuple[float, int]] = {}
+
+    def best_first(self) -> Iterator[tuple[int, float]]:
+        """Each memory's id and score. The best has 1."""
+        top, seen = 0.0, set()
+        for total, passage in self._passages():
+            if (id := passage >> NUMBER_BITS) not in seen:
+                seen.add(id)
+                top = top or total
+                self._best[id] = total / top, passage
+                yield id, total / top
 
     def parts(self, id: int) -> dict[str, float]:
-        """What makes up a memory's score, largest first."""
-        passage = self.best_passages.get(id, -1)
-        found = {label: gains[passage] for label, gains in self.gains.items() if passage in gains}
-        scale = self.scores[id] / sum(found.values()) if found else 0
+        """What makes up the score of a memory that `best_first` has given, largest first."""
+        score, passage = self._best.get(id, (0, -1))
+        found = {label: gains[passage] for label, gains in self._gains.items() if passage in gains}
+        scale = score / sum(found.values()) if found else 0
         return {label: found[label] * scale for label in sorted(found, key=lambda label: -found[label])}
+
+    def _passages(self) -> Iterator[_Scored]:
+        """Highest first. Most have just one of the words, and are scored only if too few have more.
+
+        A passage with n of the words has at most the n highest gains of any, which tells how far down it can start.
+        """
+        matched = self._matched
+        paired = {passage for gains in self._by_pair.values() for passage in gains if passage in matched}
+        levels: dict[int, list[int]] = defaultdict(list)
+        for passage in compress(matched, map((1).__lt__, matched.values())):
+            if passage not in paired:
+                levels[matched[passage]].append(passage)
+        highest = sorted((max(gains.values(), default=0) for gains in self._by_word.values()), reverse=True)
+        waiting = self._scored(paired)
+        for count in [*sorted(levels, reverse=True), 1]:
+            limit = sum(highest[:count]) * math.sqrt(count) * (1 + 1e-9)  # with room for rounding
+            waiting = sorted(waiting)
+            while waiting and waiting[-1][0] > limit:
+                yield waiting.pop()
+            waiting += self._scored(levels.get(count, ()))
+        alone = (self._with_only(gains, paired) for gains in self._by_word.values())
+        yield from heapq.merge(reversed(waiting), *alone, reverse=True)
+
+    def _scored(self, passages: Iterable[int]) -> list[_Scored]:
+        totals, matched = dict.fromkeys(passages, 0.0), self._matched
+        for gains in self._gains.values() if totals else ():
+            for passage in gains.keys() & totals.keys():
+                totals[passage] += gains[passage] * math.sqrt(matched[passage])
+        return list(zip(totals.values(), totals, strict=True))
+
+    def _with_only(self, gains: _Gains, paired: set[int]) -> Iterator[_Scored]:
+        for passage, gain in sorted(gains.items(), key=itemgetter(1), reverse=True):
+            if self._matched[passage] == 1 and passage not in paired:
+                yield gain, passage
 
 
 def rank(catalog: Catalog, query: str) -> Ranking:
@@ -42,33 +95,41 @@ def rank(catalog: Catalog, query: str) -> Ranking:
     words, pairs = (list(dict.fromkeys(kind))[:_MOST_TERMS] for kind in terms(query))
     # `fly` has the stem `fli`, but is no start of `flight`.
     kin = {word: [] if word.endswith("i") and word not in query.lower() else _kin(catalog, word) for word in words}
-    matching = set(words).union(*kin.values())
+    return _rank(catalog, kin, pairs)
+
+
+def rank_by_rare_words(catalog: Catalog, text: str) -> Ranking:
+    """For finding a text's near copies, which share so many of its words that the common ones need not be read."""
+    words = list(dict.fromkeys(terms(text)[0]))[:_MOST_TERMS]
+    counts = keywords.memories_having(catalog, words)
+    rarest = sorted(words, key=counts.__getitem__)[: math.ceil(len(words) * _RARE_SHARE) + 1]
+    return _rank(catalog, {word: [] for word in rarest if counts[word]}, ())
+
+
+def _rank(catalog: Catalog, kin: Mapping[str, Sequence[str]], pairs: Sequence[str]) -> Ranking:
+    matching = set(kin).union(*kin.values())
     size, found = keywords.look_up(catalog, {*matching, *pairs})
-    parts = {word: _word_gains(word, kin[word], found, size) for word in words}
-    parts |= {shown(pair): _gains(found[pair], size, _PAIR_WEIGHT) for pair in pairs if pair in found}
-    _add_cues_to_text(parts)
-    matched = Counter(passage for word in words for passage in parts[word])
-    totals = dict.fromkeys(matched, 0.0)
-    for gains in parts.values():
-        for passage in gains.keys() & totals.keys():
-            totals[passage] += gains[passage] * math.sqrt(matched[passage])
-    best = {passage >> NUMBER_BITS: passage for passage in sorted(totals, key=totals.__getitem__)}
-    top = max(totals.values(), default=1)
-    return Ranking({id: totals[passage] / top for id, passage in best.items()}, matching, best, parts)
+    return Ranking(
+        matching,
+        {word: _word_gains(word, longer, found, size) for word, longer in kin.items()},
+        {shown(pair): _gains(found[pair], size, _PAIR_WEIGHT) for pair in pairs if pair in found},
+    )
 
 
-def _add_cues_to_text(parts: dict[str, dict[int, float]]) -> None:
+def _add_cues_to_text(parts: Iterable[_Gains]) -> None:
     """Cues speak for the whole memory, so what they gain goes to each of its passages that has any of the terms."""
-    matching = set[int]().union(*parts.values())
-    if not (of_cues := {passage for passage in matching if passage & keywords.NUMBER_MASK >= keywords.PATTERNS}):
+    parts = list(parts)
+    matching = list(chain.from_iterable(parts))
+    if not (of_cues := set(compress(matching, map(PATTERNS.__le__, map(and_, matching, repeat(NUMBER_MASK)))))):
         return
-    of_text: dict[int, list[int]] = {}
-    for passage in matching - of_cues:
-        of_text.setdefault(passage >> NUMBER_BITS, []).append(passage)
-    for gains in parts.values():
+    of_text: dict[int, list[int]] = {passage >> NUMBER_BITS: [] for passage in of_cues}
+    ids = map(rshift, matching, repeat(NUMBER_BITS))
+    for passage in set(compress(matching, map(of_text.__contains__, ids))) - of_cues:
+        of_text[passage >> NUMBER_BITS].append(passage)
+    for gains in parts:
         for cues in of_cues & gains.keys():
             gain, id = gains.pop(cues), cues >> NUMBER_BITS
-            for passage in of_text.get(id) or [id << NUMBER_BITS]:
+            for passage in of_text[id] or [id << NUMBER_BITS]:
                 gains[passage] = gains.get(passage, 0) + gain
 
 
@@ -77,23 +138,24 @@ def _rarity(memories: int, size: int) -> float:
     return math.log(1 + (size - memories + 0.5) / (memories + 0.5))
 
 
-def _gains(postings: Postings, size: int, weight: float, memories: int = 0) -> dict[int, float]:
+def _gains(postings: Postings, size: int, weight: float, memories: int = 0) -> _Gains:
     weight *= _rarity(memories or postings.memories, size)
-    return {
-        entry & PASSAGE_MASK: weight * (count := entry >> PASSAGE_BITS & COUNT_MASK) / (count + _SATURATION)
-        for entry in postings.entries()
-    }
+    gains: _Gains = {}
+    for count, passages in postings.by_count():
+        gains.update(zip(passages, repeat(weight * count / (count + _SATURATION))))
+    return gains
 
 
 def _kin(catalog: Catalog, word: str) -> list[str]:
     return keywords.commonest_starting_with(catalog, word, _MOST_KIN) if len(word) >= _SHORTEST_PREFIX else []
 
 
-def _word_gains(word: str, kin: list[str], found: dict[str, Postings], size: int) -> dict[int, float]:
+def _word_gains(word: str, kin: Sequence[str], found: dict[str, Postings], size: int) -> _Gains:
     family = [found[term] for term in (word, *kin) if term in found]
     together = min(size, sum(postings.memories for postings in family))
-    gains: dict[int, float] = {}
+    gains: _Gains = {}
     for term in reversed(kin):
         if term in found:
             gains |= _gains(found[term], size, _KIN_WEIGHT, together)
-    return gains | _gains(found[word], size, 1) if word in found else gains
+    own = _gains(found[word], size, 1) if word in found else {}
+    return gains | own if gains else own

@@ -13,6 +13,8 @@ from memjog.memory.text import is_unspaced, one_line
 
 LENGTH = 200
 _LEAD = 30
+_SPACE = re.compile(r"\s+")
+_WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0eff])*(?:\+\+|#)?")
 
 _Match = tuple[int, int, str]
 """A start, an end, and what was matched."""
@@ -42,7 +44,7 @@ def _spans(pattern: str, text: str) -> list[_Match]:
 def _words(text: str, stems: Collection[str]) -> list[_Match]:
     matches = []
     known: dict[str, list[str]] = {}
-    for found in re.finditer(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0966-\u0eff])*(?:\+\+|#)?", text):
+    for found in chain.from_iterable(_WORD.finditer(text, *span) for span in _stretches(text, stems)):
         if (word := found[0]) not in known:
             known[word] = [stem for stem in dict.fromkeys(chain(*words(word, characters=True))) if stem in stems]
         for stem in known[word]:
@@ -50,6 +52,20 @@ def _words(text: str, stems: Collection[str]) -> list[_Match]:
             span = found.span() if start < 0 else (found.start() + start, found.start() + start + len(stem))
             matches.append((*span, stem))
     return sorted(matches)
+
+
+def _stretches(text: str, stems: Collection[str]) -> set[tuple[int, int]]:
+    """The stretches between spaces that may hold one of the stems, which spares stemming every other word.
+
+    A word in plain letters holds all of its stem but the last letter. Any other letter becomes `?` here.
+    """
+    plain, found = text.encode("ascii", "replace").lower() + b" ", set()
+    for sign in {b"?", *(stem[: len(stem) - 1 or 1].encode() for stem in stems)}:
+        end = 0
+        while (place := plain.find(sign, end)) >= 0:
+            start, end = plain.rfind(b" ", 0, place) + 1, plain.find(b" ", place)
+            found.add((start, end))
+    return found
 
 
 def _best(memory: Memory, find: Callable[[str], list[_Match]]) -> Snippet:
@@ -81,10 +97,10 @@ def _cut(text: str, first: int, matches: list[_Match]) -> Snippet:
     for match in matches:
         begin, stop = max(match[0], place), min(match[1], end)
         if begin < stop:
-            line += re.sub(r"\s+", " ", text[place:begin])
+            line += _SPACE.sub(" ", text[place:begin])
             mark = spans.pop()[0] if spans and spans[-1][1] == len(line) else len(line)
-            line += re.sub(r"\s+", " ", text[begin:stop])
+            line += _SPACE.sub(" ", text[begin:stop])
             spans.append((mark, len(line)))
             place = stop
-    line += re.sub(r"\s+", " ", text[place:end]).rstrip()
+    line += _SPACE.sub(" ", text[place:end]).rstrip()
     return Snippet(line + ("…" if end < len(text) else ""), tuple(spans))
