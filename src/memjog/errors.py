@@ -23,3 +23,7 @@ class ConflictError(MemjogError):
 
 class DeniedError(MemjogError):
     """The caller may not do this."""
+
+
+class UnavailableError(MemjogError):
+    """The database cannot be reached just now. A write that ends so may or may not have been made."""

@@ -26,11 +26,21 @@ class Target(TypedDict, total=False):
     session: str | None
 
 
+def open_storage(home: str, database: str = "") -> Storage:
+    """PostgreSQL at that URL, or with none, the home's own files."""
+    if not database:
+        return HomeStorage(home)
+    from memjog.store.postgres import open_database
+
+    return open_database(database)
+
+
 class Access:
     """Nothing is kept between operations, so each sees the files and settings as they are, from any thread."""
 
-    def __init__(self, home: str, caller: Caller, defaults: Target, storage: Storage | None = None) -> None:
-        self.storage = storage or HomeStorage(home)
+    def __init__(self, home: str, caller: Caller, defaults: Target, database: str = "") -> None:
+        self.database = database
+        self.storage = open_storage(home, database)
         self.home, self.caller, self.defaults = home, caller, defaults
 
     def workspace(self, target: Target) -> Workspace:
@@ -38,6 +48,8 @@ class Access:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         given = {key: str(value) for key, value in [*self.defaults.items(), *target.items()] if value is not None}
         folder = given.get("project") and os.path.abspath(os.path.expanduser(given["project"]))
+        if folder and not self.storage.is_local:
+            raise InvalidError("A project needs a checkout, and memory in a database has none. Name a profile instead.")
         if folder and not os.path.isdir(folder):
             raise InvalidError(f"The project folder {folder} does not exist.")
         workspace = Workspace(
@@ -72,7 +84,8 @@ class Access:
             )
         if also and not only and (extra := workspace.scope(also)).key not in {scope.key for scope in scopes}:
             scopes.append(extra)
-        return with_catalog(workspace, with_links(workspace, scopes), lambda catalog: work(catalog.refresh()))
+        with self.storage.connected():
+            return with_catalog(workspace, with_links(workspace, scopes), lambda catalog: work(catalog.refresh()))
 
 
 def with_every_scope(workspace: Workspace, also: Iterable[Scope], work: Callable[[Catalog], T]) -> T:

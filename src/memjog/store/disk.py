@@ -25,7 +25,7 @@ def land(history: History, action: str, by: Caller, edits: Sequence[FileEdit], u
     listings = Listings(edits)
     step = history.begin(action, by, listings.edits, undoes)
     try:
-        put(edits, listings, unless_edited=True)
+        _put(edits, listings, unless_edited=True)
     except _EditedError as error:
         history.abandon(step)
         raise ConflictError(str(error)) from None
@@ -40,11 +40,11 @@ def land(history: History, action: str, by: Caller, edits: Sequence[FileEdit], u
 def recover(history: History, step: int) -> None:
     """Settle a step whose writer was killed. Unless every file had landed it is rolled back, so that a retry works."""
     edits = history.edits(step)
-    sweep(edits)
+    _sweep(edits)
     if any(_holds(edit, edit.before) for edit in edits):
         _roll_back(history, step, edits)
     else:
-        put([], Listings(replace(edit, entry=None) for edit in edits))
+        _put([], Listings(replace(edit, entry=None) for edit in edits))
         history.finish(step)
 
 
@@ -52,7 +52,7 @@ def _roll_back(history: History, step: int, edits: Sequence[FileEdit]) -> None:
     """A file that someone has changed since is left as it is, and history keeps the version from before the step."""
     landed = [edit for edit in edits if _holds(edit, edit.after)]
     reversals = [FileEdit(edit.scope, edit.name, edit.after, edit.before, edit.entry) for edit in landed]
-    put(reversals, Listings(reversals))
+    _put(reversals, Listings(reversals))
     history.abandon(step, kept=[edit for edit in edits if not _holds(edit, edit.before)])
 
 
@@ -63,7 +63,7 @@ def _holds(edit: FileEdit, data: bytes | None) -> bool:
         return False
 
 
-def put(edits: Sequence[FileEdit], listings: Listings, *, unless_edited: bool = False) -> None:
+def _put(edits: Sequence[FileEdit], listings: Listings, *, unless_edited: bool = False) -> None:
     """Everything is staged before anything is replaced, so that a full disk changes nothing.
 
     New files come before removals, so that a move never loses its text, and the listings last, so
@@ -149,7 +149,15 @@ def _remove(edit: FileEdit, written: dict[str, str]) -> str | None:
     return path
 
 
-def sweep(edits: Iterable[FileEdit]) -> None:
+def erase(removals: Sequence[FileEdit]) -> None:
+    """The files, their lines in MEMORY.md, and whatever a writer that was killed had staged beside them."""
+    _sweep(removals)
+    _put(removals, Listings(removals))
+    while (listings := Listings(removals)).changed():  # a file may be listed twice
+        _put([], listings)
+
+
+def _sweep(edits: Iterable[FileEdit]) -> None:
     """Remove what a writer that was killed had staged for these edits."""
     folders = set()
     for edit in edits:

@@ -21,8 +21,8 @@ from memjog.store.scope import Scope
 
 _MOST_CUE_STEPS = 20
 """How far back a text's author is sought. Past that, it counts as the person's."""
-_STEP_COLUMNS = "at, action, role, host, project, pending, undoes, undone"
-_CHANGE_COLUMNS = "step, scope, project, folder, repository, name, key, before, after, entry_number, entry"
+STEP_COLUMNS = "at, action, role, host, project, pending, undoes, undone"
+CHANGE_COLUMNS = "step, scope, project, folder, repository, name, key, before, after, entry_number, entry"
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,8 @@ class History(ABC):
         project = next((edit.scope.project for edit in edits if edit.scope.project), "")
         with self.transaction() as db:
             row = (now(), action, caller.role, caller.host, project, True, undoes, False)
-            step = self._insert_step(f"INSERT INTO steps ({_STEP_COLUMNS}) VALUES ({_marks(row)})", row)
-            sql = f"INSERT INTO changes ({_CHANGE_COLUMNS}) VALUES ({_marks(_CHANGE_COLUMNS.split())})"
+            step = self._insert_step(f"INSERT INTO steps ({STEP_COLUMNS}) VALUES ({_marks(row)})", row)
+            sql = f"INSERT INTO changes ({CHANGE_COLUMNS}) VALUES ({_marks(CHANGE_COLUMNS.split())})"
             db.executemany(sql, (_row(step, edit) for edit in edits))
         return step
 
@@ -138,7 +138,7 @@ class History(ABC):
     def edits(self, step: int) -> list[FileEdit]:
         """The step's edits, each with its scope where it was at the time."""
         edits = []
-        for row in self._rows(f"SELECT {_CHANGE_COLUMNS} FROM changes WHERE step = ? ORDER BY rowid", step):
+        for row in self._rows(f"SELECT {CHANGE_COLUMNS} FROM changes WHERE step = ? ORDER BY rowid", step):
             _, address, project, folder, repository, name, _, before, after, number, entry = row
             label = "session" if address.startswith("session:") else address
             scope = Scope(label, folder, project=project, repository=repository, address=address)
@@ -203,12 +203,13 @@ class History(ABC):
         sql = "SELECT after IS NULL FROM changes WHERE key = ? AND name = ? AND folder = ? ORDER BY step DESC LIMIT 1"
         return any(is_removal for (is_removal,) in self._rows(sql, fold(name), name, scope.folder))
 
-    def versions(self, rows: Sequence[int] | None = None) -> Iterator[KeptChange]:
-        """Those changes, or all that there are, oldest first."""
-        where = "" if rows is None else f"WHERE rowid IN ({_numbers(rows)})"
-        sql = f"SELECT rowid, step, scope, folder, name, before, after FROM changes {where} ORDER BY rowid"
+    def versions(self, rows: Sequence[int] | None = None, scopes: Sequence[str] | None = None) -> Iterator[KeptChange]:
+        """Those changes, or all that there are in those scopes or in any, oldest first."""
+        tests = ["TRUE" if rows is None else f"rowid IN ({_numbers(rows)})"]
+        tests += [] if scopes is None else [f"scope IN ({_marks(scopes)})"]
+        sql = f"SELECT rowid, step, scope, folder, name, before, after FROM changes WHERE {' AND '.join(tests)}"
         with self.transaction() as db:
-            yield from map(KeptChange._make, db.execute(sql))
+            yield from map(KeptChange._make, db.execute(f"{sql} ORDER BY rowid", scopes or ()))
 
     def erase(self, rows: Iterable[int], amended: Iterable[KeptChange]) -> None:
         """Drop some changes and overwrite others, so that history keeps no trace of what they held."""

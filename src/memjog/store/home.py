@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from memjog.errors import MemjogError
 from memjog.store import files
 from memjog.store.locks import locked
+from memjog.store.runs import RunFiles
 from memjog.store.scope import Scope, folder_time
 from memjog.store.storage import Storage
 
@@ -26,9 +27,10 @@ _UNFINISHED = "unfinished"
 
 class HomeStorage(Storage):
     is_local = True
+    runs: RunFiles
 
     def __init__(self, home: str) -> None:
-        self._home = home
+        self._home, self.runs = home, RunFiles(home)
 
     def path(self, key: str) -> str:
         return os.path.join(self._home, *key.split("/"))
@@ -56,8 +58,13 @@ class HomeStorage(Storage):
 
     def recover(self) -> None:
         if os.path.exists(self.path(_UNFINISHED)):
-            with suppress(MemjogError, OSError), self.write_lock(0), self.writable_history():
-                pass
+            with suppress(MemjogError, OSError), self.write_lock(0):
+                self.settle()
+
+    def settle(self) -> None:
+        """Like `recover`, for a caller that holds the write lock."""
+        with self.writable_history() if os.path.exists(self.path(_UNFINISHED)) else nullcontext():
+            pass
 
     def connected(self) -> AbstractContextManager[object]:
         return nullcontext()
@@ -96,3 +103,8 @@ class HomeStorage(Storage):
         step = disk.land(history, action, by, edits, undoes)
         self.remove(_UNFINISHED)
         return step, notes
+
+    def erase(self, removals: Sequence[FileEdit]) -> None:
+        from memjog.store import disk
+
+        disk.erase(removals)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # A file's times move in ticks, so one that changed this recently could change again unnoticed.
 _TICK_NS = 20_000_000
-_STAMP_RANGE = 1 << 40  # so that millions of stamps add up within an SQLite integer
+STAMP_RANGE = 1 << 40  # so that millions of stamps add up within an SQLite integer
 
 
 def folder_time(folder: str) -> int:
@@ -64,7 +64,7 @@ class Scan:
         changed = stat.st_ctime_ns
         doubt = self._settled < changed < self._future and self._settled
         name = crc32(file.encode("utf-8", "surrogatepass"))
-        self.stamps[file] = hash((name, stat.st_mtime_ns, changed, stat.st_size, doubt)) % _STAMP_RANGE
+        self.stamps[file] = hash((name, stat.st_mtime_ns, changed, stat.st_size, doubt)) % STAMP_RANGE
 
     def add_folder(self, folder: str) -> None:
         changed = folder_time(folder)

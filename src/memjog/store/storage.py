@@ -6,15 +6,47 @@ from abc import ABC, abstractmethod
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
     from contextlib import AbstractContextManager
-    from typing import Any
+    from typing import Any, Protocol
 
     from memjog.store.caller import Caller
     from memjog.store.edits import FileEdit
     from memjog.store.history import History
     from memjog.store.scope import Scope
     from memjog.store.versions import RecordFormat
+
+    ReceiptRow = tuple[float, str, str, str, str, str, str, int, str, str]
+    """At, context, event, outcome, name, scope, rung, tokens, reason and action."""
+
+    class OpenRun(Protocol):
+        """A run that this thread has to itself. Its state is JSON text, under a context and a key."""
+
+        def get(self, context: str, key: str) -> str | None: ...
+        def clear(self, context: str) -> None: ...
+        def commit(self, state: Mapping[tuple[str, str], str], receipts: Sequence[ReceiptRow]) -> bool:
+            """Nothing lasts without it. Returns whether it could be kept."""
+
+    class Runs(Protocol):
+        """What is kept of each run: its state and its receipts."""
+
+        def open(self, session: str) -> AbstractContextManager[OpenRun | None]:
+            """This puts a run's parallel tool calls in order. None if there is no session, or it cannot be had."""
+
+        def recorded(self, key: str) -> Iterator[tuple[str, float, str | None]]:
+            """For each run, newest first: its label, when it last changed, and its first state under the key."""
+
+        def receipts(self, session: str) -> list[ReceiptRow]:
+            """Oldest first."""
+
+        def pulse(self) -> str:
+            """Differs whenever any run has changed."""
+
+        def prune(self, cutoff: float, session: str) -> bool:
+            """Drop the other runs and `session` scopes that are unchanged since then. Returns whether a scope went."""
+
+        def erase(self, names_it: Callable[[object], bool]) -> None:
+            """Drop the receipts and the state that name a memory, and the words that may have jogged it."""
 
 
 class Storage(ABC):
@@ -25,6 +57,7 @@ class Storage(ABC):
 
     is_local: bool
     """Whether it lies on this machine's disk. Only then can there be checkouts, links and scopes in other folders."""
+    runs: Runs
 
     @abstractmethod
     def path(self, key: str) -> str:
@@ -82,6 +115,10 @@ class Storage(ABC):
         self, history: History, action: str, by: Caller, edits: Sequence[FileEdit], undoes: int | None
     ) -> tuple[int, list[str]]:
         """Make all of the edits as one step, or none. Returns the step, and sentences on anything unusual."""
+
+    @abstractmethod
+    def erase(self, removals: Sequence[FileEdit]) -> None:
+        """Remove files and their lines in MEMORY.md, with no step in history. The caller has claimed their scopes."""
 
     def record(self, format: RecordFormat, key: str) -> dict[str, Any]:
         """An empty one if there is none."""

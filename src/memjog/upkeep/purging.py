@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
-import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -16,12 +14,11 @@ from memjog.errors import MemjogError
 from memjog.index.database import index_path
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.text import counted
-from memjog.store import disk, faults, files, git, inbox
-from memjog.store.edits import FileEdit, Listings
+from memjog.store import faults, files, git, inbox
+from memjog.store.edits import FileEdit
 from memjog.store.history import History, KeptChange
 from memjog.store.locks import locked
 from memjog.store.reading import is_listing
-from memjog.store.runs import runs_folder
 from memjog.store.scope import Scope
 from memjog.store.storage import Storage
 from memjog.store.writer import Batch
@@ -29,6 +26,9 @@ from memjog.upkeep.traces import Traces
 
 _WAIT_SECONDS = 10.0
 _NAMED = 5
+_IN_A_DATABASE = (
+    "PostgreSQL's own files and backups may still hold it, as does each server's cache until that is deleted."
+)
 
 
 @dataclass(frozen=True)
@@ -56,16 +56,20 @@ class Purged:
 def purge(batch: Batch, traces: Traces) -> Purged:
     """What leads to the rest, the file and its history, goes last, so that a purge that fails can be run again."""
     assert batch.history
-    home, (scope, name) = batch.workspace.home, traces.places[-1]
-    copies = _copies(batch.history, traces)
+    home, storage, (scope, name) = batch.workspace.home, batch.workspace.storage, traces.places[-1]
+    # A database serves many tenants, and what another has written is theirs, even if it is the same text.
+    within = None if storage.is_local else [place.address for place, _ in traces.places]
+    copies = _copies(batch.history, traces) if storage.is_local else []
     traces = replace(traces, vacant=[*traces.vacant, *_abandoned(copies)])
-    _from_inbox(batch.workspace.storage, traces)
-    _from_receipts(home, traces)
+    _from_inbox(storage, traces)
+    storage.runs.erase(traces.is_named_in)  # a name is made of a memory's first words
     _from_loose_files(home, traces)
     _from_caches(home)
-    _from_folders(traces)
-    versions = _from_history(batch.history, traces, {*traces.rows, *(copy.row for copy in copies)})
+    storage.erase([FileEdit(place, own, b"", None) for place, own in traces.vacant])
+    versions = _from_history(batch.history, traces, {*traces.rows, *(copy.row for copy in copies)}, within)
     _from_caches(home)  # another process may have indexed it again meanwhile
+    if not storage.is_local:
+        return Purged(name, scope.name, versions, (_IN_A_DATABASE,))
     holders = [f"{path} still holds some of the text." for path in _holders(home, traces)]
     more = [f"So do {len(holders) - _NAMED} more files."] if holders[_NAMED:] else []
     return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *_in_git(home, traces.places)))
@@ -99,28 +103,6 @@ def _from_inbox(storage: Storage, traces: Traces) -> None:
             storage.remove(key)
 
 
-def _from_receipts(home: str, traces: Traces) -> None:
-    """A receipt quotes no text, but a name is made of a memory's first words and a jog lists words that it shares."""
-    for path in list(_walk(runs_folder(home))):
-        try:
-            with closing(sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as db:
-                _from_run(db, traces)
-        except sqlite3.DatabaseError:
-            files.remove(path)
-
-
-def _from_run(db: sqlite3.Connection, traces: Traces) -> None:
-    db.create_function("names_it", 1, traces.is_named_in, deterministic=True)
-    db.execute("DELETE FROM receipts WHERE names_it(name) OR names_it(reason)")
-    if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'actions'").fetchone():
-        db.execute("DELETE FROM actions WHERE receipt NOT IN (SELECT rowid FROM receipts) OR names_it(excerpt)")
-    db.execute("DELETE FROM state WHERE key != 'about' AND names_it(value)")
-    if db.total_changes:  # the words of the prompt that jogged it may be its own
-        db.execute("DELETE FROM state WHERE key = 'jogs'")
-    if db.total_changes or db.execute("PRAGMA freelist_count").fetchone()[0]:
-        db.execute("VACUUM")
-
-
 def _from_loose_files(home: str, traces: Traces) -> None:
     if traces.shows_in(unsaved := os.path.join(home, "unsaved-edit.md")):
         files.remove(unsaved)
@@ -139,19 +121,10 @@ def _from_caches(home: str) -> None:
         files.remove(path)
 
 
-def _from_folders(traces: Traces) -> None:
-    """The file, its lines in MEMORY.md, and whatever a writer that was killed had staged beside it."""
-    removals = [FileEdit(scope, name, b"", None) for scope, name in traces.vacant]
-    disk.sweep(removals)
-    disk.put(removals, Listings(removals))
-    while (listings := Listings(removals)).changed():  # a file may be listed twice
-        disk.put([], listings)
-
-
-def _from_history(history: History, traces: Traces, rows: set[int]) -> int:
+def _from_history(history: History, traces: Traces, rows: set[int], within: list[str] | None) -> int:
     """Those changes, and its lines in the versions that history has of a MEMORY.md."""
     amended = []
-    for version in (version for version in history.versions() if is_listing(f"{version.name}.md")):
+    for version in (version for version in history.versions(scopes=within) if is_listing(f"{version.name}.md")):
         before, after = (_unlisted(data, version, traces) for data in (version.before, version.after))
         if (before, after) != (version.before, version.after):
             amended.append(version._replace(before=before, after=after))

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
 from memjog.api.access import Target
-from memjog.errors import MemjogError
+from memjog.errors import MemjogError, UnavailableError
 from memjog.fronts.http import operations
 from memjog.fronts.http.contract import ERRORS
 from memjog.fronts.http.grants import Grant
@@ -61,10 +61,18 @@ def _methods(path: str) -> list[str]:
 async def _raised(request: Request, error: Exception) -> JsonReply:
     if isinstance(error, BusyError):
         return failure("busy", "Another memjog is writing. Try again in a moment.")
+    if isinstance(error, UnavailableError):
+        return unavailable(error)
     for name, (_, kind) in ERRORS.items():
         if kind is not MemjogError and isinstance(error, kind):
             return failure(name, str(error))
     return failure("failed", fault_message(request.app.state.home, getattr(request.state, "grant", None), error))
+
+
+def unavailable(error: UnavailableError) -> JsonReply:
+    """The cause names the database's address, so it goes to the server's log alone."""
+    logging.getLogger("memjog").error("%s", error)
+    return failure("busy", "The server cannot reach its database. Try again in a moment.")
 
 
 def fault_message(home: str, grant: Grant | None, error: Exception) -> str:

@@ -1,0 +1,153 @@
+"""The pool of connections, each thread's transaction, and PostgreSQL's failures as memjog's own."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from psycopg import errors
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import TransactionStatus
+from psycopg_pool import ConnectionPool, PoolTimeout
+
+from memjog.errors import InvalidError, MemjogError, UnavailableError
+from memjog.memory.text import one_line, shorten
+from memjog.store.locks import BusyError
+from memjog.store.postgres import schema
+
+Connection = psycopg.Connection[Any]
+
+MOST_CONNECTIONS = 40
+"""As many as the HTTP server has threads, so that no call waits behind those that wait for another scope's lock."""
+_WAIT_SECONDS = 3
+_DEFAULTS: dict[str, Any] = {
+    "application_name": "memjog",
+    "connect_timeout": _WAIT_SECONDS,
+    "keepalives_idle": 10,
+    "tcp_user_timeout": 15_000,
+}
+_SESSION = """
+    SET search_path = memjog;
+    SET client_encoding = UTF8;
+    SET default_transaction_isolation = 'read committed';
+    SET idle_in_transaction_session_timeout = '5min';  -- frees the locks of a server that has frozen
+"""
+
+
+class Connections:
+    """A thread's statements share one connection, and one transaction, for as long as it has asked for them."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            address = make_conninfo(**(_DEFAULTS | conninfo_to_dict(url)))
+        except (psycopg.ProgrammingError, UnicodeError):  # whose text would quote the address, password and all
+            raise InvalidError("The database's address is not like postgresql://USER:PASSWORD@HOST/NAME.") from None
+        with _explained(), psycopg.connect(address, autocommit=True) as db:
+            _prepare(db)
+            schema.migrate(db)
+        self._thread = threading.local()
+        self._pool = ConnectionPool(
+            address,
+            kwargs={"autocommit": True},
+            configure=_prepare,
+            min_size=1,
+            max_size=MOST_CONNECTIONS,
+            max_idle=60,
+            timeout=_WAIT_SECONDS,
+            reconnect_timeout=1,  # then the next call tries afresh; the pool's own retries get ever further apart
+            open=True,
+        )
+
+    def close(self) -> None:
+        self._pool.close()
+
+    @contextmanager
+    def held(self) -> Iterator[Connection]:
+        with _explained():
+            if db := getattr(self._thread, "db", None):
+                yield db
+                return
+            db = self._thread.db = self._borrow()
+            try:
+                yield db
+                if db.closed:  # someone passed over the failure, so what they made of it cannot be relied on
+                    raise psycopg.OperationalError("the connection was lost")
+            finally:
+                self._thread.db = None
+                self._pool.putconn(db)
+
+    def _borrow(self) -> Connection:
+        db = self._pool.getconn()
+        try:
+            db.execute("")
+        except psycopg.OperationalError:
+            self._pool.putconn(db)
+            self._pool.check()  # after a restart, the others are dead too
+            return self._pool.getconn()
+        return db
+
+    @contextmanager
+    def transaction(self, wait: float) -> Iterator[Connection]:
+        """`wait` is how many seconds any one lock is waited for."""
+        with self.held() as db, db.transaction():
+            db.execute("SELECT set_config('lock_timeout', %s, true)", (f"{max(1, int(wait * 1000))}ms",))
+            yield db
+            if db.info.transaction_status == TransactionStatus.INERROR:  # COMMIT would roll back without a word
+                raise BusyError("that part of the database")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """A transaction that sees the database as it is at its first statement."""
+        with self.held() as db, db.transaction():
+            db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+
+    def lock(self, name: str) -> None:
+        """Until the transaction ends."""
+        self.execute("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", (name,))
+
+    def try_lock(self, name: str) -> bool:
+        return bool(self.execute("SELECT pg_try_advisory_xact_lock(hashtextextended(?, 0))", (name,))[0][0])
+
+    def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> list[Any]:
+        """Parameters are written `?`, as for SQLite."""
+        with self.held() as db:
+            cursor = db.execute(sql.replace("?", "%s"), parameters, binary=True)
+            return cursor.fetchall() if cursor.description else []
+
+    def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> None:
+        with self.held() as db, db.cursor() as cursor:
+            cursor.executemany(sql.replace("?", "%s"), rows)
+
+    def stream(self, sql: str) -> Iterator[Any]:
+        """The rows a few at a time. Only inside a transaction."""
+        with self.held() as db, db.cursor("rows", binary=True) as cursor:
+            yield from cursor.execute(sql)
+
+
+def _prepare(db: Connection) -> None:
+    db.execute(_SESSION)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (errors.LockNotAvailable, errors.DeadlockDetected):
+        raise BusyError("that part of the database") from None
+    except (psycopg.DataError, errors.ProgramLimitExceeded):
+        raise InvalidError("A name or an id is too long for the database, or holds a NUL.") from None
+    except PoolTimeout:
+        raise UnavailableError("The database does not answer. Try again in a moment.") from None
+    except (psycopg.OperationalError, errors.ReadOnlySqlTransaction) as error:
+        raise UnavailableError(f"The database is not available: {_first_line(error)}") from None
+    except psycopg.Error as error:
+        raise MemjogError(f"The database refused: {_first_line(error)}") from None
+
+
+def _first_line(error: psycopg.Error) -> str:
+    """The later ones may quote a row."""
+    return shorten(one_line(str(error).partition("\n")[0]), 300).rstrip(".") + "."
