@@ -27,6 +27,8 @@ class Removal:
     at: float
     commit: str
     moved_to: str = ""
+    likeness: int = 0
+    """In percent, how like its old self a moved file is. git calls it moved from 50 up."""
 
 
 def removed_files(tree: ProjectFiles, commits: int, *, renames: bool = False) -> dict[str, Removal]:
@@ -36,7 +38,8 @@ def removed_files(tree: ProjectFiles, commits: int, *, renames: bool = False) ->
     for at, commit, text in _changes(tree, commits, *options, "--"):
         fields = iter(text.strip("\0\n").split("\0"))
         for status, file in zip(fields, fields, strict=False):
-            found.setdefault(file, Removal(file, at, commit, next(fields) if status.startswith("R") else ""))
+            move = (next(fields), int(status[1:])) if status.startswith("R") else ("", 0)
+            found.setdefault(file, Removal(file, at, commit, *move))
     return found
 
 

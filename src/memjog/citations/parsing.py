@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from memjog.citations.wording import may_be_history, says_gone
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -18,13 +20,16 @@ _MAX_TEXT = 100_000
 
 _PIECE = r"(?s:```.*?(?:```|\Z))|`([^`\n]{1,300})`|\[\[[^\[\]\n]{0,300}\]\]|[^`\[]+|."
 _URL = r"\b[a-z][a-z+]{1,10}://\S+|\bwww\.\S+"
-_WORD = r"""[^\s"'`,;=|()“”‘’—，。、：（）]+"""
+_WORD = r"""[^\s"'`,;=|()“”‘’—→⇒，。、：（）]+"""
 # Chinese, Japanese and Korean run a path together with the words around it.
 _LATIN = r"(?:^|(?<=[\u3040-\ud7a3]))[A-Za-z0-9_.][!-~]*+(?=$|[\u3040-\ud7a3][^/]*$)"
 _GLOB = r"[^*].*(?:/\*\*|[^*]\*)|\*\..*[^*]"
 _SOURCE_FOLDER = r"(?:src|lib|apps?|packages|services|internal|pkg|cmd|scripts|docs|tests?|tools|bin)/.+"
 _PATH = r"(?:[\w.@+\[\]-]+/)*[\w.@+\[\]-]+/?"
-_FILE = r"(?:.*/)?(?:[^/]*[^/.]\.(?:[a-z][a-z0-9]{0,9}|[RS])|\.[a-z][\w.-]+|[A-Z][a-z]+file)"
+_TOOLS_FILE = (
+    r"(?:Make|Docker|Container|Gem|Rake|Proc|Just|Vagrant|Jenkins|Brew|Pod|Pip|Caddy|Task|Fast|Tilt|Earth|Snake)file"
+)
+_FILE = rf"(?:.*/)?(?:[^/]*[^/.]\.(?:[a-z][a-z0-9]{{0,9}}|[RS])|\.[a-z][\w.-]+|{_TOOLS_FILE})"
 _IDENTIFIER = r"(?<![\w$/-])[A-Za-z_]\w{2,80}+(?![/-]\w)(\()?"
 _COMPOUND = r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}"
 _OPTIONS = r"(?: +(?:(?:-C|-F|-w|--filter|--prefix|--cwd|--dir) +\S+|-[\w=-]+)){0,5}"
@@ -36,34 +41,29 @@ _NEED_NO_VERB = ("pnpm", "yarn", "composer")
 _KIND_OF_RUNNER = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "uv": "python", "poetry": "python", "pdm": "python"}
 _A_PROJECT = r"(?i)\b(?!(?:this|the|a|each|every|any)\b)[\w.-]{1,60}`? (?:repo|repository|project)\b"
 
-# A memory that itself says that something has gone is right about it.
-_PAST = r"(?:removed|deleted|dropped|retired|renamed|moved|replaced)"
-_GONE_BEFORE = (
-    r"(?i)(?:\b(?:removed|deleted|dropped|retired|renamed|replaced|replaces|formerly|previously|former)"
-    r"|\b(?:renamed|moved) from|\bused to (?:be|live)(?: in| called)?|\bthere is no"
-    r"|\bno longer (?:uses?|ha(?:ve|s))|\binstead of(?= the old))(?: the)?(?: old)? \(?$"
-)
-_GONE_AFTER = (
-    rf"(?i)\)?(?:,? \w+)? (?:(?:was|were|got|has been|have been)(?: since| later)? {_PAST}"
-    r"|is gone|no longer exists|does not exist|doesn't exist)"
-)
-
 
 def citations(text: str, root: str = "") -> list[str]:
     """Without repeats, paths and scripts first. A path that starts with `root` is made relative to it."""
     text = re.sub(_URL, " ", text[:_MAX_TEXT])
     found: dict[str, None] = {}
     disowned = set()
-    for citation, start, end in _candidates(text, root.replace("\\", "/").rstrip("/") + "/"):
+    for citation, start, end in _candidates(text, root):
         found[citation] = None
-        if re.search(_GONE_BEFORE, text[max(0, start - 30) : start]) or re.match(_GONE_AFTER, text[end : end + 50]):
+        if says_gone(text, start, end):
             disowned.add(citation)
     kept = (citation for citation in found if citation not in disowned)
     return sorted(kept, key=lambda citation: citation.startswith(SYMBOL))[:MAX_CITATIONS]
 
 
+def doubtful(text: str, root: str = "") -> set[str]:
+    """The citations that the text may mean as history or as examples."""
+    text = re.sub(_URL, " ", text[:_MAX_TEXT])
+    return {citation for citation, start, end in _candidates(text, root) if may_be_history(text, start, end)}
+
+
 def _candidates(text: str, root: str) -> Iterator[tuple[str, int, int]]:
     """Each with where it stands in the text; one in a code span stands where the whole span does."""
+    root = root.replace("\\", "/").rstrip("/") + "/"
     for piece in re.finditer(_PIECE, text):
         start, end = piece.span()
         if span := piece[1]:
@@ -107,7 +107,7 @@ def _scripts(text: str, is_code: bool) -> Iterator[tuple[str, int, int]]:
 
 
 def _words(text: str, root: str, *, symbols: bool, quoted: bool = False) -> Iterator[tuple[str, int, int]]:
-    for found in re.finditer(_WORD, text):
+    for found in re.finditer(_WORD, text.replace("->", "  ")):
         word = found[0].rstrip(".:!?")
         if "*" in word and re.fullmatch(_GLOB, word):
             continue

@@ -75,6 +75,10 @@ class Staleness:
         if self._root and (cards := [card for card in cards if card.scope.name != "builtin"]):
             self._with_cache(lambda cache: self._look(cache, cards))
 
+    def release(self) -> None:
+        """Let go of what the memories so far cite. Where the cited things are is kept, for those still to come."""
+        self._cited = {}
+
     def saved(self, memory: Memory) -> str:
         """Take note of a memory that was just saved, and of where, and return its warning."""
         key = _key("", memory.scope, memory.name)
@@ -216,7 +220,9 @@ def _text(preview: str, body: str) -> str:
 def _warning(gone: list[str]) -> str:
     if len(gone) < 2:
         return f"May be stale: {shown(gone[0])} no longer exists." if gone else ""
-    return f"May be stale: {listed([shown(citation) for citation in gone], _NAMED)} no longer exist."
+    *first, last = names = [shown(citation) for citation in gone]
+    named = listed(names, _NAMED) if names[_NAMED:] else f"{', '.join(first)} and {last}"
+    return f"May be stale: {named} no longer exist."
 
 
 def known_gone(path: str) -> Sequence[str]:

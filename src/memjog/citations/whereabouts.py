@@ -3,45 +3,82 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 from memjog.citations import definitions, git_history
 from memjog.citations.cache import source_text
 from memjog.citations.parsing import PATH, shown
-from memjog.citations.project_files import ProjectFiles
+from memjog.citations.project_files import ProjectFiles, ending_in
 
 COMMITS = 2_000
+_SURELY_THE_SAME = 70
 _MOST_BRANCHES = 20
 _MOST_UNTRACKED = 500
 
 
+@dataclass(frozen=True)
+class Fate:
+    """`sentence` tells it. `is_certain` means that `moved_to` is beyond doubt what the citation should now say."""
+
+    sentence: str
+    moved_to: str = ""
+    is_certain: bool = False
+    is_on_another_branch: bool = False
+
+
 class Whereabouts:
-    """What became of things that are gone. git is asked only for what is needed, and once."""
+    """git is asked only for what is needed, and once."""
 
     def __init__(self, tree: ProjectFiles) -> None:
         self._tree = tree
-        self._told: dict[tuple[str, str], tuple[str, str, bool]] = {}
+        self.fate = cache(self._fate)
 
-    def tell(self, citation: str, file: str) -> tuple[str, str, bool]:
-        """A sentence, the path that it has now if it moved, and whether it is only missing from this branch."""
-        if (citation, file) not in self._told:
-            self._told[citation, file] = self._tell(citation, file)
-        return self._told[citation, file]
-
-    def _tell(self, citation: str, file: str) -> tuple[str, str, bool]:
+    def _fate(self, citation: str, file: str) -> Fate:
+        """Of a citation that is gone, and was last seen in or at `file`."""
         name = shown(citation)
         if not citation.startswith(PATH):
             if branch := self._branch_with(citation, file):
-                return f"It cites {name}, which is not on this branch; `{branch}` has it in {file}.", "", True
-            return f"It cites {name}, which no longer exists. It was in {file}.", "", False
+                sentence = f"It cites {name}, which is not on this branch; `{branch}` has it in {file}."
+                return Fate(sentence, is_on_another_branch=True)
+            return Fate(f"It cites {name}, which no longer exists. It was in {file}.")
         removal = self._removed.get(file) or next(iter(self._under(file)), None)
         when = f"in commit {removal.commit}" if removal and removal.commit else "in the working tree"
         if moved := self.moved(file):
-            return f"It cites {name}, which was moved to `{moved}` {when}.", moved, False
+            is_certain = self._is_certain(citation.partition(" ")[2], file, moved)
+            return Fate(f"It cites {name}, which was moved to `{moved}` {when}.", moved, is_certain)
         if not removal and (branch := self._branch_with(citation, file)):
-            return f"It cites {name}, which is not on this branch; `{branch}` has it.", "", True
+            return Fate(f"It cites {name}, which is not on this branch; `{branch}` has it.", is_on_another_branch=True)
         how = f"was deleted {when}" if removal and not removal.moved_to else "no longer exists"
-        return f"It cites {name}, which {how}.", "", False
+        return Fate(f"It cites {name}, which {how}.")
+
+    def is_bare_folder(self, citation: str, file: str) -> bool:
+        """Whether it is one folder's name with no path to it, such as `styles/`, which general advice uses too."""
+        return citation.startswith(PATH) and "/" not in citation and bool(self._under(file))
+
+    def _is_certain(self, cited: str, old: str, new: str) -> bool:
+        """Whether the cited path can mean only `old`, and that became `new` as a whole and much as it was."""
+        if cited != old and len(ending_in([cited], self._removed).get(cited, ())) > 1:
+            return False
+        if old in self._removed:
+            return self._is_faithful(old) and bool(
+                source_text(self._tree.root, new).strip() or _leaf(old) == _leaf(new)
+            )
+        inside = [removal.file for removal in self._under(old)]
+        moved = sum(bool(self._followed(file)) for file in inside)
+        there = sum(file.startswith(f"{new}/") for file in self._tree.files)
+        is_named_in_full = "/" in cited or cited == old
+        return is_named_in_full and 2 * moved > len(inside) and 2 * moved > there and ("/" in cited or moved > 1)
+
+    def _is_faithful(self, file: str) -> bool:
+        """Whether each of its moves left the file much as it was."""
+        passed = set()
+        while file in self._removed and file not in passed and not self._tree.exists(file):
+            passed.add(file)
+            if (removal := self._removed[file]).moved_to and removal.likeness < _SURELY_THE_SAME:
+                return False
+            file = removal.moved_to
+        return True
 
     def moved(self, path: str) -> str:
         """Where a file or a whole folder is now, through any number of renames."""
@@ -107,3 +144,7 @@ class Whereabouts:
                 )
                 found.append((branch, fork, set(touched)))
         return found
+
+
+def _leaf(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -4,27 +4,37 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 
 from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import MISSING, Staleness
 from memjog.citations.whereabouts import COMMITS
 from memjog.errors import InvalidError, MemjogError
+from memjog.index.batches import oldest_first
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.document import Document
+from memjog.memory.parsing import MAX_FILE_BYTES
 from memjog.memory.text import counted, decode, encode, printable
+from memjog.memory.values import TooDeepError
 from memjog.search.eligibility import Eligibility
 from memjog.store.reading import read_file, size_limit
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
-from memjog.upkeep import cited, duplicates, links, lint, patterns, usage
+from memjog.upkeep import links, lint
+from memjog.upkeep.cited import CitationChecks
+from memjog.upkeep.duplicates import Duplicates
 from memjog.upkeep.findings import LEVELS, Fault, Finding, Level, Subject
 from memjog.upkeep.listings import Drift
+from memjog.upkeep.patterns import PatternChecks
+from memjog.upkeep.usage import Usage
+
+Check = Callable[[Sequence[Subject]], Iterable[Fault]]
 
 _SECONDS = 300.0
+_BATCH = 2_000
 
 
 def thorough(catalog: Catalog) -> Staleness:
@@ -32,12 +42,22 @@ def thorough(catalog: Catalog) -> Staleness:
 
 
 class Inspection:
-    """One `scope` of the catalog, or all of them. It takes no lock."""
+    """One `scope` of the catalog, or all of them. It takes no lock, and holds one batch of memories at a time.
 
-    def __init__(self, catalog: Catalog, scope: str | None) -> None:
-        self._catalog = catalog
+    `more` are further checks, each of which is given every batch.
+    """
+
+    def __init__(self, catalog: Catalog, scope: str | None, more: Sequence[Check] = ()) -> None:
+        self._catalog, self._more = catalog, more
         address = catalog.workspace.scope(scope).address if scope else None
         self._scopes = [s for s in catalog.scopes if s.address == address or (not scope and s.name != "builtin")]
+        project = catalog.workspace.project
+        tree = ProjectFiles(project.root, time.monotonic() + _SECONDS) if project else None
+        self._citations = CitationChecks(thorough(catalog), tree) if tree else None
+        self._patterns, self._alike = PatternChecks(self._names, tree), links.alike_among(self._names)
+        self._usage, self._duplicates = Usage(catalog.workspace), Duplicates()
+        self._unread = {path: (place, why) for place, path, why in catalog.problems() if place in self._scopes}
+        """The files with a problem, until a memory is found to have come of them."""
         try:
             faults = list(self._faults())
         except TimeoutError:
@@ -45,65 +65,54 @@ class Inspection:
         self.faults = sorted(faults, key=lambda f: (LEVELS.index(f.finding.level), f.finding.path, f.finding.name))
 
     def _faults(self) -> Iterator[Fault]:
-        catalog, cards = self._catalog, self._catalog.cards()
-        names = [card.name for card in filter(catalog.is_visible, cards)]
-        cards = [card for card in cards if card.scope in self._scopes]
+        catalog = self._catalog
+        hidden: Counter[Scope] = Counter()
+        hidden_errors: Counter[Scope] = Counter()
+        for cards in oldest_first(catalog, _BATCH):
+            subjects = self._subjects(card for card in cards if card.scope in self._scopes)
+            yield from self._of_batch([subject for subject in subjects if catalog.is_visible(subject.card)])
+            # An agent may not see these, but its commit must not pass a check that the person's would fail.
+            unseen = [subject for subject in subjects if not catalog.is_visible(subject.card)]
+            hidden.update(subject.card.scope for subject in unseen)
+            hidden_errors.update(f.scope for f in self._of_texts(unseen) if f.finding.level == "error")
+        yield from self._duplicates.faults(catalog)
+        yield from (_unreadable(scope, path, why) for path, (scope, why) in self._unread.items())
         for scope in self._scopes:
-            if hidden := [card for card in cards if card.scope is scope and not catalog.is_visible(card)]:
-                yield self._withheld(scope, self._subjects(hidden))
+            if scope in hidden:
+                yield _withheld(scope, hidden[scope], hidden_errors[scope])
             elif scope.writable:
                 yield from Drift(Batch(catalog.workspace), scope).faults()
-        subjects = self._subjects(filter(catalog.is_visible, cards))
-        yield from self._unread(subjects, cards)
-        yield from _flaws(subjects)
-        yield from links.broken(subjects, names, catalog)
+
+    def _of_batch(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
         live = [subject for subject in subjects if not subject.is_retired]
         listed = [subject for subject in live if subject.card.listed]
-        yield from duplicates.duplicates(listed)
-        yield from usage.unused(listed, catalog.workspace)
-        yield from patterns.idle(live, names, self._tree)
-        yield from self._citations(live)
+        for subject in listed:
+            self._duplicates.add(subject)
+        yield from self._of_texts(subjects)
+        yield from links.broken(subjects, self._alike, self._catalog)
+        yield from self._usage.unused(listed)
+        for check in self._more:
+            yield from check(listed)
 
-    @cached_property
-    def _tree(self) -> ProjectFiles | None:
-        project = self._catalog.workspace.project
-        return ProjectFiles(project.root, time.monotonic() + _SECONDS) if project else None
+    def _of_texts(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+        live = [subject for subject in subjects if not subject.is_retired]
+        yield from _flaws(subjects)
+        yield from self._patterns.faults(live)
+        if self._citations and live:
+            yield from self._citations.faults(live)
 
     def _subjects(self, cards: Iterable[Card]) -> list[Subject]:
         memories = Eligibility(self._catalog).memories
-        return [Subject(card, memory) for card in cards for memory in memories([card])]
+        subjects = [Subject(card, memory) for card in cards for memory in memories([card])]
+        for subject in subjects if self._unread else ():
+            for path in (subject.memory.path, subject.card.scope.path(f"{subject.card.name}.md")):
+                self._unread.pop(path, None)
+        return subjects
 
-    def _citations(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
-        if self._tree:
-            staleness = thorough(self._catalog)
-            staleness.look(subject.card for subject in subjects)
-            if staleness.ran_out_of_time:
-                raise TimeoutError
-            for check in (cited.stale, cited.untraceable, cited.changed):
-                yield from check(subjects, staleness, self._tree)
-
-    def _withheld(self, scope: Scope, subjects: Sequence[Subject]) -> Fault:
-        """An agent may not see these, but its commit must not pass a check that the person's would fail."""
-        faults = [*_flaws(subjects), *self._citations([subject for subject in subjects if not subject.is_retired])]
-        errors = sum(fault.finding.level == "error" for fault in faults)
-        detail = f"An agent may not see the {counted(len(subjects), 'memory')} that came with the repository."
-        detail += f" The check found {counted(errors, 'error')} there." if errors else ""
-        fix = "Ask the person to run `memjog trust`, or to check for themselves."
-        level: Level = "error" if errors else "warning"
-        return Fault(Finding("", scope.name, scope.folder, "untrusted", level, detail, fix), scope)
-
-    def _unread(self, subjects: Iterable[Subject], cards: Iterable[Card]) -> Iterator[Fault]:
-        """The files that gave no memory."""
-        read = {subject.memory.path for subject in subjects}
-        read |= {card.scope.path(f"{card.name}.md") for card in cards if not self._catalog.is_visible(card)}
-        for scope, path, why in self._catalog.problems():
-            if scope in self._scopes and path not in read:
-                name = printable(os.path.relpath(path, scope.folder).replace(os.sep, "/").removesuffix(".md"))
-                problem = (
-                    "oversized" if "larger than" in why else "frontmatter" if "frontmatter" in why else "unreadable"
-                )
-                detail, fix = f"It cannot be read: {why}.", "Mend or remove it by hand."
-                yield Fault(Finding(name, scope.name, printable(path), problem, "error", detail, fix), scope)
+    def _names(self) -> list[str]:
+        """Of all the memories that could be read here."""
+        batches = oldest_first(self._catalog, _BATCH)
+        return [card.name for cards in batches for card in cards if self._catalog.is_visible(card)]
 
     def repair(self, batch: Batch) -> list[Finding]:
         """Put the safe repairs in the batch, and return the findings that they settle."""
@@ -116,6 +125,31 @@ class Inspection:
             drift.repair()
             settled += [fault.finding for fault in drift.faults()]
         return settled
+
+
+def _withheld(scope: Scope, count: int, errors: int) -> Fault:
+    detail = f"An agent may not see the {counted(count, 'memory')} that came with the repository."
+    detail += f" The check found {counted(errors, 'error')} there." if errors else ""
+    fix = "Ask the person to run `memjog trust`, or to check for themselves."
+    level: Level = "error" if errors else "warning"
+    return Fault(Finding("", scope.name, scope.folder, "untrusted", level, detail, fix), scope)
+
+
+def _unreadable(scope: Scope, path: str, why: str) -> Fault:
+    """For a file that gave no memory."""
+    problem = "unreadable"
+    try:
+        if os.path.getsize(path) > MAX_FILE_BYTES:
+            problem = "oversized"
+        elif Document(read_file(path)).faults:
+            problem = "frontmatter"
+    except TooDeepError:
+        problem = "frontmatter"
+    except (OSError, InvalidError):
+        pass
+    name = printable(os.path.relpath(path, scope.folder).replace(os.sep, "/").removesuffix(".md"))
+    detail, fix = f"It cannot be read: {why}.", "Mend or remove it by hand."
+    return Fault(Finding(name, scope.name, printable(path), problem, "error", detail, fix), scope)
 
 
 def _flaws(subjects: Iterable[Subject]) -> Iterator[Fault]:

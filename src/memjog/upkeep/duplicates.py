@@ -29,7 +29,7 @@ _QUERY_LENGTH = 400
 _NAMED = 3
 
 
-def likeness(one: frozenset[str], other: Collection[str]) -> float:
+def likeness(one: frozenset[object], other: Collection[object]) -> float:
     """The share of their words that two texts have in common (Dice's coefficient); one word is not enough."""
     shared = len(one.intersection(other))
     return 2 * shared / (len(one) + len(other)) if shared > 1 else 0
@@ -49,43 +49,70 @@ def similar(catalog: Catalog, text: str) -> tuple[str, ...]:
     return tuple(name for name in heapq.nlargest(_NAMED, alike, key=alike.__getitem__) if alike[name] >= CLOSE)
 
 
-def duplicates(subjects: Sequence[Subject]) -> Iterator[Fault]:
-    """For each memory, the older one that is most like it.
+class Duplicates:
+    """For each memory, the older one that is most like it. They are added oldest first, and kept as hashes only.
 
     A memory is filed under the rarest of its terms that another has too, and compared only with the
     last few filed under the same ones, so the work for each is bounded.
     """
-    subjects = sorted((s for s in subjects if s.memory.body), key=lambda s: (s.card.updated, s.card.name))
-    words, samples = [], []
-    for subject in subjects:
-        singles, pairs = terms(subject.memory.body[:_MAX_TEXT])
-        whole = int(fingerprint(subject.memory.body.casefold()), 16)
-        words.append(tuple(set(singles)))
-        samples.append(array("Q", [whole, *_sample(pairs), *_sample(words[-1])]))
-    counts = _shared(samples)
-    filed: dict[int, tuple[int, ...]] = {}
-    for number, (subject, sample) in enumerate(zip(subjects, samples, strict=True)):
-        keys = sorted(filter(counts.__contains__, sample), key=counts.__getitem__)[:_KEYS]
-        own, rivals = frozenset(words[number]), {rival for key in keys for rival in filed.get(key, ())}
-        alike = ((1.0 if samples[r][0] == sample[0] else likeness(own, words[r]), -r) for r in rivals)
-        if close := [(share, r) for share, r in alike if share >= DUPLICATE and _meet(subject.card, subjects[-r].card)]:
-            share, rival = max(close)
-            yield _fault(subject, subjects[-rival], share)
-        for key in keys:
-            filed[key] = (number, *filed.get(key, ()))[:_NEIGHBOURS]
+
+    def __init__(self) -> None:
+        self._ids = array("q")
+        self._words, self._samples = _Rows(), _Rows()
+        self._texts = array("Q")
+        """A hash of each whole text."""
+
+    def add(self, subject: Subject) -> None:
+        if body := subject.memory.body:
+            singles, pairs = terms(body[:_MAX_TEXT])
+            words = _hashes(singles)
+            self._ids.append(subject.card.id)
+            self._texts.append(whole := int(fingerprint(body.casefold()), 16))
+            self._words.append(words)
+            self._samples.append([whole >> 32, *_hashes(pairs)[:_SAMPLE], *words[:_SAMPLE]])
+
+    def faults(self, catalog: Catalog) -> Iterator[Fault]:
+        counts = _shared(self._samples.values)
+        filed: dict[int, tuple[int, ...]] = {}
+        for number in range(len(self._ids)):
+            keys = sorted(filter(counts.__contains__, self._samples[number]), key=counts.__getitem__)[:_KEYS]
+            own, rivals = frozenset(self._words[number]), {rival for key in keys for rival in filed.get(key, ())}
+            alike = {r: 1.0 if self._texts[r] == self._texts[number] else likeness(own, self._words[r]) for r in rivals}
+            for rival in sorted((r for r in rivals if alike[r] >= DUPLICATE), key=lambda r: (-alike[r], r)):
+                cards = catalog.cards_by_id([self._ids[number], self._ids[rival]])
+                if len(cards) == 2 and _meet(*cards):
+                    yield from (
+                        _fault(Subject(cards[0], m), cards[1], alike[rival]) for m in catalog.memories(cards[:1])
+                    )
+                    break
+            for key in keys:
+                filed[key] = (number, *filed.get(key, ()))[:_NEIGHBOURS]
 
 
-def _sample(found: Iterable[str]) -> list[int]:
-    """The lowest hashes, so that texts which share most of their terms share most of their samples."""
-    return sorted(set(map(crc32, map(str.encode, found))))[:_SAMPLE]
+class _Rows:
+    """Lists of 32-bit hashes, end to end in one array."""
+
+    def __init__(self) -> None:
+        self.values, self._starts = array("I"), array("q", [0])
+
+    def append(self, row: Iterable[int]) -> None:
+        self.values.extend(row)
+        self._starts.append(len(self.values))
+
+    def __getitem__(self, number: int) -> Sequence[int]:
+        return self.values[self._starts[number] : self._starts[number + 1]]
 
 
-def _shared(samples: Iterable[Iterable[int]]) -> dict[int, int]:
-    """How many samples have each hash that several have. Most hashes occur once, so they are counted pile by pile."""
-    piles = [array("Q") for _ in range(_PILES)]
-    for sample in samples:
-        for term in sample:
-            piles[term % _PILES].append(term)
+def _hashes(found: Iterable[str]) -> list[int]:
+    """Lowest first, so that texts which share most of their terms share most of the first few."""
+    return sorted(set(map(crc32, map(str.encode, found))))
+
+
+def _shared(hashes: Iterable[int]) -> dict[int, int]:
+    """How often each hash occurs that occurs more than once. Most do not, so they are counted pile by pile."""
+    piles = [array("I") for _ in range(_PILES)]
+    for term in hashes:
+        piles[term % _PILES].append(term)
     return {term: count for pile in piles for term, count in Counter(pile).items() if count > 1}
 
 
@@ -97,8 +124,8 @@ def _meet(one: Card, other: Card) -> bool:
     return len({owner.partition(":")[0] for owner in owners}) == len(owners) and one.gate == other.gate
 
 
-def _fault(subject: Subject, older: Subject, share: float) -> Fault:
-    other = older.card.name + (f" in {older.card.scope.name}" if older.card.scope is not subject.card.scope else "")
+def _fault(subject: Subject, older: Card, share: float) -> Fault:
+    other = older.name + (f" in {older.scope.name}" if older.scope is not subject.card.scope else "")
     return subject.fault(
         "duplicate",
         "warning",

@@ -17,6 +17,7 @@ from memjog.store.files import is_inside
 from memjog.upkeep.findings import Fault, Subject
 
 _LONGEST_RING = 8
+_MOST_ALIKE = 20
 _CODE = r"(?s:```.*?(?:```|\Z))|`[^`\n]*`"
 _INLINE_LINK = re.compile(_CODE + r"|\[([^\[\]\n]{1,300})\]\(([^\s()<>:#]{1,300}\.md)(#[^\s()]{0,100})?\)")
 _MARKDOWN_LINK = re.compile(
@@ -56,10 +57,9 @@ def as_wiki_links(text: str, name_for: Callable[[str], str | None]) -> str:
     return _INLINE_LINK.sub(turned, text)
 
 
-def broken(subjects: Sequence[Subject], known: Sequence[str], catalog: Catalog) -> Iterator[Fault]:
-    """`known` are the names of all the memories that could be read here."""
+def broken(subjects: Sequence[Subject], alike: Callable[[str], Sequence[str]], catalog: Catalog) -> Iterator[Fault]:
+    """`alike` gives the names that a broken link may have meant."""
     root = catalog.workspace.project and catalog.workspace.project.root
-    by_stem = cache(partial(_by_stem, known))
     meant: dict[str, list[Card]] = {}
     for subject in subjects:
         successor = subject.memory.superseded_by
@@ -67,12 +67,12 @@ def broken(subjects: Sequence[Subject], known: Sequence[str], catalog: Catalog) 
             if link not in meant:
                 meant[link] = lookup.candidates(catalog, link)
             if link == successor or _could_be_a_name(link):
-                yield from _link_faults(subject, link, meant[link], by_stem().get(_stem(link), ()), catalog)
+                yield from _link_faults(subject, link, meant[link], () if meant[link] else alike(link), catalog)
         for file in dict.fromkeys(markdown_links(subject.memory.body)):
             path = os.path.normpath(os.path.join(_folder(subject), file))
             is_near = is_inside(path, subject.card.scope.repository or subject.card.scope.folder)
             if is_near and not os.path.exists(path) and not (root and os.path.exists(os.path.join(root, file))):
-                yield from _file_faults(subject, file, by_stem().get(_stem(file), ()))
+                yield from _file_faults(subject, file, alike(file))
 
 
 def _could_be_a_name(link: str) -> bool:
@@ -80,11 +80,18 @@ def _could_be_a_name(link: str) -> bool:
     return link[:1].isalnum() and not re.search(r"""[$"=<>,]""", link)
 
 
-def _by_stem(known: Sequence[str]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for name in dict.fromkeys(known):
-        found.setdefault(_stem(name), []).append(name)
-    return found
+def alike_among(known: Callable[[], Sequence[str]]) -> Callable[[str], Sequence[str]]:
+    """The `alike` for `broken`. The names that are `known` are asked for only once a link is broken."""
+
+    @cache
+    def by_stem() -> dict[str, tuple[str, ...]]:
+        found: dict[str, tuple[str, ...]] = {}
+        for name in known():
+            if name not in (alike := found.get(stem := _stem(name), ())):
+                found[stem] = (*alike[:_MOST_ALIKE], name)
+        return found
+
+    return lambda link: by_stem().get(_stem(link), ())
 
 
 def _stem(name: str) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
-import functools
 import shlex
 from collections.abc import Iterator
 
@@ -15,11 +13,22 @@ from memjog.memory.surfaces import flaws_of, read_surfaces
 from memjog.memory.text import decode
 from memjog.redaction import find_secrets, redact
 from memjog.store.saving import MAX_AGENT_BODY_BYTES
+from memjog.upkeep import slips
 from memjog.upkeep.findings import Fault, Subject
 
-_ACTIVE_KEYS = ("description", "surfaces", "ambient", "pinned", "verified", "expires", "superseded_by")
-_FLAGS = ("true", "false", "yes", "no", "on", "off", "1", "0")
-_CHOICES = {"type": TYPES, "kind": KINDS, "ambient": _FLAGS, "pinned": _FLAGS}
+_ACTIVE_KEYS = (
+    "description",
+    "surfaces",
+    "rules",
+    "cues",
+    "gate",
+    "ambient",
+    "pinned",
+    "verified",
+    "expires",
+    "superseded_by",
+)
+_CHOICES = {"type": TYPES, "kind": KINDS, "ambient": slips.FLAGS, "pinned": slips.FLAGS}
 
 
 def standing(subject: Subject) -> Iterator[Fault]:
@@ -54,6 +63,8 @@ def of_file(subject: Subject, data: bytes) -> Iterator[Fault]:
         yield subject.fault("frontmatter", "warning", detail, "Put the value in quotes.", repair)
     for flaw in read_surfaces(document.fields.get("surfaces"))[1] if not document.faults else ():
         yield subject.fault("surface", "error", flaw, "Correct its `surfaces`.")
+    if subject.card.listed:
+        yield from slips.faults(subject, document, text)
     for key, value in document.fields.items():
         if flaw := _flaw(key, value):
             yield subject.fault("frontmatter", "warning", flaw, "Correct that line of the frontmatter.")
@@ -71,15 +82,9 @@ def _flaw(key: str, value: object) -> str:
     if value is None:
         return ""
     if key in _CHOICES and str(value).lower() not in _CHOICES[key]:
-        allowed = ", ".join(_CHOICES[key][:2] if _CHOICES[key] is _FLAGS else _CHOICES[key])
+        allowed = ", ".join(_CHOICES[key][:2] if _CHOICES[key] is slips.FLAGS else _CHOICES[key])
         return f"`{key}` is one of {allowed}, not `{str(value)[:40]}`."
     if key in ("expires", "verified") and timestamp(str(value)) is None:
         return f"`{key}` is a date like 2030-01-31, so `{str(value)[:40]}` is passed over."
-    meant = _meant_key(key)
+    meant = slips.meant_key(key, _ACTIVE_KEYS)
     return f"memjog passes over the key `{key}`. `{meant}` may be what was meant." if meant else ""
-
-
-@functools.lru_cache(maxsize=256)
-def _meant_key(key: str) -> str:
-    close = difflib.get_close_matches(key, _ACTIVE_KEYS, n=1, cutoff=0.85)
-    return close[0] if close and close[0] != key else ""

@@ -20,21 +20,24 @@ def given(workspace: Workspace) -> Iterator[tuple[reports.Run, list[reports.Rece
         yield run, [receipt for receipt in reports.receipts(workspace.home, run) if receipt.outcome in _GIVEN]
 
 
-def unused(subjects: Sequence[Subject], workspace: Workspace) -> Iterator[Fault]:
-    """Those that runs in this project could have been given, and of which they got the name at most."""
-    root = workspace.project.root if workspace.project else ""
-    used: set[tuple[str, str]] = set()
-    times = []
-    for run, receipts in given(workspace):
-        used.update((r.scope, r.name) for r in receipts if r.event != "briefing" or r.rung != "name")
-        if run.project == root:
-            times.append(timestamp(run.at) or 0)
-    times.sort()
-    applying = {scope.name for scope in workspace.scopes}
-    for subject in subjects:
-        card = subject.card
-        runs = len(times) - bisect.bisect(times, card.updated)
-        could_be_given = card.scope.name in applying and not (card.gate or card.scope.source or subject.memory.shadowed)
-        if runs >= _ENOUGH_RUNS and could_be_given and (card.scope.name, card.name) not in used:
-            detail = f"None of the {runs} runs on record since it was written was given it."
-            yield subject.fault("unused", "note", detail, "Forget it, or give it a surface: see `memjog suggest`.")
+class Usage:
+    def __init__(self, workspace: Workspace) -> None:
+        root = workspace.project.root if workspace.project else ""
+        self._applying = {scope.name for scope in workspace.scopes}
+        self._used: set[tuple[str, str]] = set()
+        self._times: list[float] = []
+        for run, receipts in given(workspace):
+            self._used.update((r.scope, r.name) for r in receipts if r.event != "briefing" or r.rung != "name")
+            if run.project == root:
+                bisect.insort(self._times, timestamp(run.at) or 0)
+
+    def unused(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+        """Those that runs in this project could have been given, and of which they got the name at most."""
+        for subject in subjects:
+            card = subject.card
+            runs = len(self._times) - bisect.bisect(self._times, card.updated)
+            is_kept_back = card.gate or card.scope.source or subject.memory.shadowed
+            could_be_given = card.scope.name in self._applying and not is_kept_back
+            if runs >= _ENOUGH_RUNS and could_be_given and (card.scope.name, card.name) not in self._used:
+                detail = f"None of the {runs} runs on record since it was written was given it."
+                yield subject.fault("unused", "note", detail, "Forget it, or give it a surface: see `memjog suggest`.")
