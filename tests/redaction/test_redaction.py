@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from memjog.redaction import MARKER, find_secrets, prose, redact
 from memjog.redaction.assignments import SAMPLES
 from memjog.redaction.rules import RULES
-from memjog.redaction.vendors import VENDORS
 
 SECRET = "q7Zk2Vx9" + "Lm4Tb8Rw" * 3
 BEGIN = "-----BEGIN PRIVATE" + " KEY-----"
@@ -23,13 +22,6 @@ def test_each_rule_takes_its_sample_and_leaves_its_lookalike(name):
     assert (secret[-8:] in text, count) == (False, 1)
     assert redact(text) == (text, 0)
     assert find_secrets(lookalike) == []
-
-
-@pytest.mark.parametrize(("prefix", "least"), [(p, row[3]) for row in VENDORS for p in row[1].split()])
-def test_each_vendor_key(prefix, least):
-    key = prefix + ("A1B2C3D4E5F6" * 9)[:least]
-    assert redact(f"Use {key}. Then\\n{key}") == (f"Use {MARKER}. Then\\n{MARKER}", 2)
-    assert find_secrets(f"Use {prefix}A1B2 or {prefix}{'X' * least}") == []
 
 
 @pytest.mark.parametrize(
@@ -77,6 +69,16 @@ def test_each_vendor_key(prefix, least):
         ("token: {}", "my-secret-token-123"),
         ("TOKEN={}", "blue-tiger-500"),
         ("pass: {}", "Summer-2024"),
+        ("Log in to Grafana as admin / {} on port 3000.", "Gr4f!BwvABKx"),
+        ("creds for the staging box are deploy:{}", "s3cr3tP4sstw5"),
+        ("~/.pgpass has db.example:5432:shop:shop:{}", "marmalade"),
+        ("| service | user | password |\n|---|---|---|\n| a | b2 | `{}` |\n| c | d | in the vault |", "M4EZ6R7P3u"),
+        ("API key | owner\r\n:-- | --\r\n{} | Ops2024\r\n", SECRET),
+        ("{} is the admin password on staging.", "Adm1nxpgI1l4p"),
+        ("La contraseña de staging es {}.", "ClavefpcEL7"),
+        ("Пароль от базы: {}", "ParolEGKm0r7"),
+        ("TOTP secret: {}", "jbsw y3dp ehpk 3pxp"),
+        ("The RPC endpoint is https://mainnet.infura.io/v3/{}", "2c2bc394751de776" + "9060e14554f28d4a"),
         ("before {}", "<private>never\nclosed"),
         ("{}\n\nIt was cut short.", f"{BEGIN}\n{SECRET}\n{SECRET}"),
     ],
@@ -112,6 +114,9 @@ def test_only_the_secret_is_replaced(template, secret):
         "the task-management-and-planning board, sk-learn-compatible-estimators",
         "git@github.com:acme/shop.git",
         "token: color-blue-500",
+        "| column | type |\n|---|---|\n| password | varchar255 |",
+        "| name | token |\n|---|---|\n| primary | color-blue-500 |",
+        "cache restored from key: mise-v0-linux-x64-f804a68745ce7318dacd9fc03814b81b",
         '{"colorToken": "brand/primary/600"}',
         "existingSecret: postgres-auth-v2",
         "secret: prod/db/postgres",

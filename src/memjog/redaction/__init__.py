@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from memjog.redaction import assignments, prose, rules, vendors
+import re
+
+from memjog.redaction import assignments, columns, prose, rules, vendors
 from memjog.redaction.values import MARKER
 
 __all__ = ["MARKER", "find_secrets", "redact"]
@@ -27,11 +29,16 @@ _STEMS = (
     "private",
     "pw",
     "@",
+    "=",
+    "(",
+    " / ",
 )
+_FOREIGN_LETTER = "[^\0-\xbf\u2000-\u2bff\ufe0f\U0001f000-\U0001faff]"  # not a dash, an arrow or an emoji
 _BY_STEM: dict[str, list[tuple[str, rules.Rule]]] = {}
 for _rule in _RULES:
     for _trigger in _rule.triggers:
         _BY_STEM.setdefault(next(filter(_trigger.__contains__, _STEMS), _trigger), []).append((_trigger, _rule))
+_ASCII_STEMS = tuple(filter(str.isascii, _BY_STEM))
 
 
 def redact(text: str) -> tuple[str, int]:
@@ -54,7 +61,12 @@ def redact(text: str) -> tuple[str, int]:
 def find_secrets(text: str) -> list[tuple[int, int, str]]:
     """The start, end and rule name of each secret, in order. Those that overlap are given as one."""
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case would shift the offsets
-    found = [*vendors.find(text), *rules.find(_triggered(lowered), text, lowered), *assignments.find(text, lowered)]
+    found = [
+        *vendors.find(text),
+        *rules.find(_triggered(lowered), text, lowered),
+        *assignments.find(text, lowered),
+        *columns.find(text, lowered),
+    ]
     secrets: list[tuple[int, int, str]] = []
     for start, end, rule in sorted(found, key=lambda secret: secret[0]):
         if secrets and start < secrets[-1][1]:
@@ -66,5 +78,6 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
 
 
 def _triggered(lowered: str) -> tuple[rules.Rule, ...]:
-    found = {rule for stem in _BY_STEM if stem in lowered for trigger, rule in _BY_STEM[stem] if trigger in lowered}
+    stems = _ASCII_STEMS if lowered.isascii() or not re.search(_FOREIGN_LETTER, lowered) else _BY_STEM
+    found = {rule for stem in stems if stem in lowered for trigger, rule in _BY_STEM[stem] if trigger in lowered}
     return tuple(filter(found.__contains__, _RULES)) if found else ()

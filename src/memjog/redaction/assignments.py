@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from memjog.redaction.rules import matches_at
 from memjog.redaction.values import JUDGED_LENGTH, is_code, is_mixed, is_name, is_placeholder, is_random
 
 TYPE_CHECKING = False
@@ -49,10 +50,8 @@ _BLOCK = r"[|>][-+]?\r?\n([ \t]++)([^\r\n]++(?:\r?\n\1[^\r\n]++)*+)"
 
 def find(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and rule of each secret; `lowered` is the text in lower case, at the same offsets."""
-    if not any(map(lowered.__contains__, _TRIGGERS)):
-        return
     covered = 0
-    for match in re.finditer(_ENDING + _SEPARATOR, lowered):
+    for match in matches_at(_TRIGGERS, _ENDING + _SEPARATOR, lowered):
         if match.start() < covered:
             continue
         before = lowered[max(0, match.start() - 60) : match.start()]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from memjog.redaction.rules import Rule
+from memjog.redaction.rules import Rule, key_after
 from memjog.redaction.values import is_code, is_generated, is_mixed, is_name, is_placeholder, is_strong
 
 # What is said *of* a password, besides the words that their endings give away.
@@ -36,7 +36,7 @@ _TOLD = rf"{_OF}(?: is| remains)(?: now| still| set to| just| currently)?:? "
 _CLAUSE_END = r"(?=[.,;!]?(?:[ \t]*+(?:[\r\n]|\Z))|[.,;!] | \(| and | for | on )"
 _ASIDE = r"(?: ?\([^()\n]{1,40}+\)|, [^,\n]{1,40}+,)?"
 _POINTS = r"""(?: is(?: now)?:?|[ \t]{0,9}+(?:[:：=|→—–]|-{1,2}>?))[\s*`"']{0,12}+"""
-_LABELS = r"(?:(?:api|access|secret|private|license|licence|signing|master)[ _-]?key|token|secret|password)"
+_LABELS = rf"(?:{key_after('api access secret private license licence signing master')}|token|secret|password)"
 _NOT_A_CURSOR = "".join(f"(?<!{word}token)(?<!{word}.token)" for word in ("page", "next", "continuation"))
 _GENERATED = r"([a-z0-9][\w+/=.~-]{19,4000}+)"
 _NAMED = r"[\w.-]{0,40}?(?:password|passwd|secret|token|(?:api|access|secret)[_-]?key)"
@@ -46,7 +46,15 @@ _OPEN = """
 """
 _CLOSED_KEY = "key" + "".join(f"(?<!{word}key)(?<!{word}.key)" for word in _OPEN.split())
 _OPENED_BY_CODE = ("door", "alarm", "unlock", "access", "recovery", "backup")
-_FOREIGN = ("passwort", "kennwort", "contraseña", "mot de passe", "senha", "wachtwoord", "hasło", "пароль")
+FOREIGN_PASSWORD = (
+    *("passwort", "kennwort", "contraseña", "mot de passe", "senha", "palavra-passe", "wachtwoord", "hasło"),
+    *("heslo", "lösenord", "passord", "salasana", "jelszó", "parola", "şifre", "kata sandi", "mật khẩu", "пароль"),
+    *("κωδικός", "كلمة المرور", "كلمة السر", "סיסמה", "पासवर्ड", "รหัสผ่าน"),
+)
+_FOREIGN_KEY = ("schlüssel", "clave", "clé", "chave", "chiave", "klucz", "ключ", "токен")
+_FOREIGN_IS = "ist lautet es est é è is to je är er on adalah là είναι هي — – - это"
+_ACCOUNTS = ("admin", "administrator", "root", "user", "guest", "demo")
+_SECOND_FACTORS = ("2fa", "mfa", "otp", "authenticator", "two-factor")
 
 
 def _is_plain_password(value: str) -> bool:
@@ -60,8 +68,21 @@ def _is_plain_password(value: str) -> bool:
     return len(value) >= 4 and words[0] not in describing
 
 
-def _is_password(value: str) -> bool:
+def is_password(value: str) -> bool:
     return is_mixed(value) and not is_placeholder(value) and not is_code(value)
+
+
+def _is_unmistakable(value: str) -> bool:
+    """A password even with no label: it has capitals, small letters and digits or symbols, and is no identifier."""
+    has_both_cases = value not in (value.lower(), value.upper())
+    is_identifier = re.fullmatch(r"[A-Za-z][a-z]*+(?:\d?[A-Z][a-z]*+)*+\d?|.*[_=(){}<>].*|.*\.[a-z]{2,4}", value)
+    return (
+        has_both_cases
+        and not re.search("(?i)base64|oauth|sha256", value)
+        and len(value) >= 8
+        and is_password(value)
+        and (is_generated(value) or not is_identifier)
+    )
 
 
 def _is_opaque(value: str) -> bool:
@@ -83,29 +104,67 @@ RULES = (
     Rule(
         "password-first",
         (" password", " api key", " token"),
-        r"""(?<![^\s"'`])([^\s"'`]{6,200}+)["'`]? is the (?:\w{1,20}+ )??"""
-        r"""(?:password|api key|token)(?=[.,]| for | to |\s*\Z)""",
-        _is_password,
+        r"""(?<![^\s"'`])([^\s"'`]{6,200}+)["'`]? [ia]s (?:the|my|our) (?:[\w'-]{1,20}+ ){0,3}?"""
+        r"""(?:password|api key|token)(?=[.,;]| (?:for|to|on|of|at) |[ \t]*+(?:[\r\n]|\Z))""",
+        is_password,
         sample="{} is the admin password.",
         lookalike="Argon2id is the password hash, and CSRF_TOKEN is the token.",
     ),
     Rule(
         "foreign-password",
-        (*_FOREIGN, "password："),
-        rf"""(?:{"|".join(_FOREIGN)}|password(?=：))(?: ?[:：=]| ist| lautet| es| est| é| is| to| —)? ?["'`«]?"""
-        r"""([^\s"'`»，。]{6,200}+)""",
-        _is_password,
-        sample="Das Passwort ist {}.",
+        (*FOREIGN_PASSWORD, "password"),
+        rf"""(?:{"|".join(FOREIGN_PASSWORD)}|password(?=：| (?:è|del|della|di|per) ))(?:s?i|n|et)?\*{{0,2}}"""
+        rf"""(?:(?: [^\s.,;:]{{1,40}}+){{0,5}}?(?: ?[:：=]| (?:{"|".join(_FOREIGN_IS.split())})(?= ):?))?"""
+        r"""[ *]{0,3}["'`«„]?([^\s"'`»“，。|]{6,200}+)""",
+        lambda value: is_password(value) and not is_name(value),
+        sample="Das Passwort für die Datenbank ist {}.",
         lookalike="Das Passwort ist SHA256-gehasht.",
+        anchored=True,
+    ),
+    Rule(
+        "foreign-key",
+        _FOREIGN_KEY,
+        rf"""(?:{"|".join(_FOREIGN_KEY)})(?: [^\s.,;:]{{1,40}}+){{0,5}}?"""
+        rf"""(?: ?:| (?:{"|".join(_FOREIGN_IS.split())}):?) [*`"']{{0,3}}{_GENERATED}""",
+        _is_opaque,
+        sample="La clave de API es {}",
+        lookalike="La clave primaria es 550e8400-e29b-41d4-a716-446655440000",
+        anchored=True,
+    ),
+    Rule(
+        "account-pair",
+        (" / ", *(f"{account}:" for account in _ACCOUNTS)),
+        rf"""(?:(?:(?<![\w/:.-])(?:{"|".join(_ACCOUNTS)})|@[\w-]{{1,60}}+\.[a-z.]{{2,20}}+)(?:`? / `?|:))"""
+        r"""([^\s"'`/:|]{8,200}+)(?![/:])""",
+        _is_unmistakable,
+        sample="Grafana takes admin / {}",
+        lookalike="admin / SuperAdmin2, user:read_email2, root:Base64Url and user:a1b2c3d4",
+    ),
+    Rule(
+        "second-factor",
+        _SECOND_FACTORS,
+        rf"(?:{'|'.join(_SECOND_FACTORS)})(?:[ _-](?:setup )?(?:seed|secret|key|code))?[*\"']{{0,2}}{_OF}{_POINTS}"
+        r"([a-z2-7]{16,128}+|[a-z2-7]{4}(?: [a-z2-7]{4}){3,15})\b",
+        lambda value: (
+            (value.isupper() or value.islower())
+            and is_mixed(value.replace(" ", ""))
+            and not re.search("[a-z]{8}", value)
+        ),
+        sample="The 2FA seed for the shared account is {}.",
+        lookalike="The TOTP secret is kept with your team, and MFA: internationalisation",
+        secret="N3KXNPOYIC2CWB77",
+        anchored=True,
     ),
     Rule(
         "login-pair",
-        ("cred", "login", "log in", "sign in"),
-        r"(?:credentials|creds|login|log in|sign in)(?::| is| are| with| as)[ \t]{1,9}+`?"
-        r"""[\w.@+-]{2,60}+(?::| ?/ ?)([^\s"'`/]{6,200}+)(?!/)""",
-        lambda value: _is_password(value) and not re.search(r"\.[a-z]{2,4}(?::\d+)?$", value),
+        ("cred", "login", "log in", "sign in", "ssh in", "basic auth"),
+        rf"(?:credentials|creds|login|log in|sign in|ssh in|basic auth){_OF}\*{{0,2}}"
+        r"(?::| is| are| with| as| using|(?= (?:admin|root)\b))[ \t*]{1,9}+`?"
+        r"""[\w.@+-]{2,60}+(?::|`? ?/ ?`?)([^\s"'`/]{6,200}+)(?!/)""",
+        lambda value: is_password(value) and not re.search(r"\.[a-z]{2,4}(?::\d+)?$|^SAML|^OIDC", value),
         sample="Log in with admin / {}",
         lookalike="The credentials are config/prod2.yaml; login: sso.internal:8443",
+        anchored=True,
     ),
     Rule(
         "labelled-key",
@@ -114,11 +173,12 @@ RULES = (
         is_generated,
         sample="| API key (staging) | {} |",
         lookalike="The token for the fix in commit: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b",
+        anchored=True,
     ),
     Rule(
         "vendor-key",
         (" key",),
-        rf"{_CLOSED_KEY}(?<=\w key)(?<!the key){_ASIDE}{_POINTS}{_GENERATED}",
+        rf"{_CLOSED_KEY}(?<=\w key)(?<!the key)(?<!from key){_ASIDE}{_POINTS}{_GENERATED}",
         is_generated,
         sample="The Datadog key is {}.",
         lookalike="The cache key is 9f86d081884c7d659a2feaa0c55ad015.",
@@ -135,7 +195,7 @@ RULES = (
         "labelled-password",
         ("password", "passphrase"),
         rf"""pass(?:word|phrase)["*]{{0,2}}+(?![ \t]{{0,40}}[:=]){_OF}{_ASIDE}{_POINTS}([^\s"'`|*]{{6,200}}+)""",
-        lambda value: _is_password(value) and not is_name(value),
+        lambda value: is_password(value) and not is_name(value),
         sample="Password for the NAS: {}",
         lookalike="| password | VarChar(255) | and the password (hashed): Argon2id",
     ),
@@ -152,10 +212,10 @@ RULES = (
         "pin",
         ("pin ", "pin:", "pin=", 'pin"', "pin'", "pin*"),
         rf"""pin(?<![a-z]pin)(?:(?: code| number)?["'*]{{0,2}}{_OF}{_POINTS}|(?<=--pin) |(?<=with pin) )"""
-        r"(\d{4,8}+)(?![\w%]|[.,:/-]\d)",
+        r"(?!(?<=the pin is )20[1-3]\d\b)(\d{4,8}+)(?![\w%]|[.,:/-]\d)",
         bool,
         sample="The PIN for the token is {}.",
-        lookalike="We pin 1400 packages, the pin is 2024.10, and LED_PIN=13.",
+        lookalike="We pin 1400 packages, the pin is 2024, its pin is 2024.10, and LED_PIN=13.",
         secret="4821",
     ),
     Rule(

@@ -12,6 +12,7 @@ from memjog.redaction.values import (
     JUDGED_LENGTH,
     MARKER,
     is_code,
+    is_generated,
     is_mixed,
     is_name,
     is_placeholder,
@@ -28,7 +29,8 @@ class Rule:
     """A pattern, compiled only for text that has one of its triggers, and a test of what it captures.
 
     `sample` must be redacted where it has `{}`, which stands for a secret; `lookalike` must be left alone.
-    `secret` is one to put there, for a rule that takes only those of some shape.
+    `secret` is one to put there, for a rule that takes only those of some shape. A pattern that is `anchored` starts
+    with one of its triggers and is tried only there, which is much quicker for one that has no single first word.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class Rule:
         sample: str,
         lookalike: str,
         secret: str = "",
+        anchored: bool = False,
     ) -> None:
         self.name = name
         self.triggers = triggers
@@ -48,6 +51,12 @@ class Rule:
         self.sample = sample
         self.lookalike = lookalike
         self.secret = secret
+        self.anchored = anchored
+
+
+def key_after(qualifiers: str) -> str:
+    """A pattern that starts at `key`, and looks back for one of these words."""
+    return f"key(?:{'|'.join(f'(?<={word}key)|(?<={word}[ _-]key)' for word in qualifiers.split())})"
 
 
 def _is_unredacted(value: str) -> bool:
@@ -189,6 +198,33 @@ RULES = (
         _is_unlike_words,
         sample="https://hooks.slack.com/services/{}",
         lookalike="https://hooks.slack.com/services/T000/B000/XXXXXXXX",
+    ),
+    Rule(
+        "key-in-path",
+        ("://",),
+        r"""://(?:[\w.-]{0,100}?\.(?:quiknode\.pro|chainstack\.com|getblock\.io)/|rpc\.ankr\.com/\w{1,30}+/|hc-ping\.com/"""
+        r"""|[\w.:-]{1,100}+/(?:(?:ws/|api/)?v\d/|(?:[\w.-]{1,60}+/){0,5}?(?:api[_-]?)?(?:key|token)/))"""
+        r"([\w-]{20,200}+)(?!\.\w)",
+        lambda value: is_generated(value) and not re.search(r"^\w{8}-\w{4}-|[A-Z][a-z]{3,}.*[A-Z][a-z]{5}", value),
+        sample="https://eth.node.internal/v2/{}",
+        lookalike="https://a.io/v2/commits/9f86d081884c7d659a2feaa0c55ad015 https://a.io/v1/listOAuth2ClientsByOrg",
+    ),
+    Rule(
+        "pgpass",
+        ("pgpass", ":5432:", ":6432:", ":*:"),
+        r"(?<![\w.:*-])[\w.*-]{1,200}+:(?:\d{4,5}|\*):[\w*-]{1,63}+:[\w.@*-]{1,63}+:((?:[^\s:`'\"\\]|\\[:\\]){3,200}+)(?!:)",
+        lambda value: _is_literal(value) and len(value) >= 4,
+        sample="db.internal:5432:shop:app:{}",
+        lookalike="A line of .pgpass is db:5432:shop:app:password, not arn:aws:logs:*:*:log-group:app",
+    ),
+    Rule(
+        "archive-flag",
+        ("zip ", "7z ", "rar "),
+        rf"(?:zip(?: -\w{{1,9}}+){{0,4}}? -[a-z]{{0,4}}p (?=\S++(?: -\w++)*+ \S+\.zip\b)"
+        rf"|(?:7z|rar) [aextu]{_SAME_COMMAND}-p){_ARGUMENT}",
+        lambda value: _is_literal(value) and len(value) >= 4 and not re.search(r"\.\w{1,4}$|/|\*", value),
+        sample="zip -r -P {} backup.zip data",
+        lookalike="unzip -p release-1.2.zip README; zip -P $PASSWORD a.zip b",
     ),
     Rule(
         "telegram",
@@ -338,23 +374,24 @@ RULES = (
         "bare-password",
         ("password ", ", pass "),
         rf"pass(?:word|(?<=, pass)) {_SAID}",
-        _is_unlike_words,
+        lambda value: _is_unlike_words(value.partition("\\n")[0]),
         sample="User ci, password {}",
         lookalike="Use the password manager for password resets.",
     ),
     Rule(
         "told-key",
         ("key", "token", "secret"),
-        r"(?:(?:api|access|secret|private|license|licence|signing|encryption|master|admin)[ _-]?key|token|secret)"
+        rf"(?:{key_after('api access secret private license licence signing encryption master admin')}|token|secret)"
         rf"(?:{_IS}| ){_SAID}",
         lambda value: _is_unlike_words(value) and (is_random(value) or (len(value) >= 8 and value.isalnum())),
         sample="Our API key is {}.",
         lookalike="The token is SHA256-signed and the secret is rotated.",
+        anchored=True,
     ),
     Rule(
         "cjk-password",
-        ("密码", "密碼", "パスワード", "비밀번호"),
-        r"(?:密码|密碼|パスワード|비밀번호)[是为為はが는:： ]{1,3}([!-~]{4,200}+)",
+        ("密码", "密碼", "口令", "パスワード", "비밀번호", "암호", "密钥", "apiキー"),
+        r"(?:密钥|apiキー|密码|密碼|口令|パスワード|비밀번호|암호)[是为為はが는:：=「 ]{1,3}([!-~]{4,200}+)",
         _is_told_password,
         sample="数据库密码是{}。",
         lookalike="密码是bcrypt加密的",
@@ -363,13 +400,32 @@ RULES = (
 _IN_PROSE = (
     *("told-password", "bare-password", "told-key", "bearer", "authorization", "signed-url"),
     *("foreign-password", "login-pair", "labelled-key", "vendor-key", "labelled-password", "bare-key"),
+    *("account-pair", "pgpass"),
 )
+
+
+def matches_at(words: tuple[str, ...], pattern: str, text: str) -> Iterator[re.Match[str]]:
+    """As `re.finditer`, for a pattern that starts with one of the words."""
+    starts = []
+    for word in words:
+        at = text.find(word)
+        while at >= 0:
+            starts.append(at)
+            at = text.find(word, at + 1)
+    if not starts:
+        return
+    end, compiled = 0, re.compile(pattern)
+    for at in sorted(starts):
+        if at >= end and (match := compiled.match(text, at)):
+            end = match.end()
+            yield match
 
 
 def find(table: tuple[Rule, ...], text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and rule of each secret; `lowered` is the text in lower case, at the same offsets."""
     for rule in table:
-        for match in re.finditer(rule.pattern, lowered):
+        anchors = rule.triggers if rule.anchored else ()
+        for match in matches_at(anchors, rule.pattern, lowered) if anchors else re.finditer(rule.pattern, lowered):
             start, end = match.span(match.lastindex or 0)
             value = text[start:end]
             if rule.name in _IN_PROSE:

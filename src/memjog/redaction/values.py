@@ -25,7 +25,8 @@ _NON_VALUES = """
 """
 # Ordinary technical words with a digit in them.
 _TERM = (
-    r"(?i)(?:(?:base|sha|md|aes|rsa|hs|rs|es|ed|p|x|utf|oauth|argon|pbkdf|u?int|uuidv?|v|rfc|iso|ipv|http|tls)"
+    r"(?i)(?:(?:base|sha|md|aes|rsa|hs|rs|es|ed|p|x|utf|oauth|argon|pbkdf|u?int|uuidv?|v|rfc|iso|ipv|http|tls"
+    r"|n?(?:var)?char|(?:var)?binary|string|text|bytes?|bcrypt)"
     r"-?\d[\d.]*(?:id|i|d)?|\d{1,4}[-+]?(?:bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|[smhdk])"
     r"|1password|auth0|2fa|k8s|s3|ec2|\d{4}-\d\d-\d\d)(?:[-_/][a-z0-9]{1,12})*"
 )

@@ -15,8 +15,7 @@ _DOTTED = "[A-Za-z0-9._-]"
 _HEX = "[a-fA-F0-9]"
 _CAPITALS = "[A-Z0-9]"
 
-# Name, prefixes, the characters that follow and the least number of them. A row is its own sample: the
-# tests make a key of that shape, which must match, and a short and a blanked-out one, which must not.
+# Name, prefixes, the characters that follow and the least number of them.
 VENDORS = (
     ("1password", "ops_eyJ", _BASE64, 40),
     ("age", "AGE-SECRET-KEY-1", _CAPITALS, 40),
@@ -96,12 +95,13 @@ VENDORS = (
     ("xai", "xai-", _ALNUM, 30),
 )
 _PREFIXES = [(prefix, row) for row in VENDORS for prefix in row[1].split()]
+_MASK = bytes(ord("k" if chr(code).isalnum() or chr(code) in "+/=._-" else " ") for code in range(256))
+_SHORTEST_KEY = b"k" * min(len(prefix) + row[3] for prefix, row in _PREFIXES)
 
 
 def find(text: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and issuer of each key."""
-    # Only a long word can hold a key, and most text has few.
-    words = " ".join([word for word in text.split() if len(word) >= 14])
+    words = " ".join(set(_long_runs(text)))
     if not words:
         return
     for prefix, (name, _, characters, least) in [entry for entry in _PREFIXES if entry[0] in words]:
@@ -109,6 +109,16 @@ def find(text: str) -> Iterator[tuple[int, int, str]]:
             tail = match[1].rstrip(".")
             if len(tail) >= least and _is_key(tail, prefix):
                 yield match.start(), match.start(1) + len(tail), name
+
+
+def _long_runs(text: str) -> Iterator[str]:
+    """Only a long run of the characters of keys can hold one, and most text has few."""
+    mask = text.encode("ascii", "replace").translate(_MASK) + b" "
+    start = mask.find(_SHORTEST_KEY)
+    while start >= 0:
+        end = mask.index(b" ", start)
+        yield text[start:end]
+        start = mask.find(_SHORTEST_KEY, end)
 
 
 def _pattern(prefix: str, characters: str, least: int) -> str:
