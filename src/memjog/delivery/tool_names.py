@@ -12,6 +12,7 @@ from memjog.errors import MemjogError
 from memjog.store import files
 from memjog.store.caches import cache_folder
 from memjog.store.project import file_label
+from memjog.store.versions import RecordFormat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,12 +20,14 @@ if TYPE_CHECKING:
 
     from memjog.store.workspace import Workspace
 
+_NOTE = RecordFormat({"stand_ins": dict})
+
 
 def note(home: str, host: str, stand_ins: Mapping[str, str]) -> None:
     """`stand_ins` gives, for each of memjog's tools that the host is not offered, what to name instead."""
     with suppress(OSError):
         if stand_ins:
-            files.write_record(_path(cache_folder(home), host), {"stand_ins": dict(stand_ins)}, durable=False)
+            _NOTE.write(_path(cache_folder(home), host), {"stand_ins": dict(stand_ins)}, durable=False)
         else:
             files.remove(_path(cache_folder(home), host))
 
@@ -32,7 +35,7 @@ def note(home: str, host: str, stand_ins: Mapping[str, str]) -> None:
 def stand_ins(workspace: Workspace, host: str) -> Mapping[str, str]:
     if workspace.caller.role != "application":
         with suppress(OSError, MemjogError):
-            noted = files.read_record(_path(cache_folder(workspace.home, workspace.settings), host))
+            noted = _NOTE.read(_path(cache_folder(workspace.home, workspace.settings), host))
             return dict(noted.get("stand_ins", {}))
     return {}
 

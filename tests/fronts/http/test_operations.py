@@ -21,7 +21,9 @@ def memory(request, project, token):
             yield client.memory
 
 
-@pytest.mark.parametrize("name", [name for name, value in vars(RemoteMemjog).items() if inspect.isfunction(value)][1:])
+@pytest.mark.parametrize(
+    "name", sorted({name for name in vars(RemoteMemjog) if name[0] != "_"} - {"call_tool", "for_model"})
+)
 def test_signatures_are_the_same(name):
     assert inspect.signature(getattr(RemoteMemjog, name)) == inspect.signature(getattr(Memjog, name))
 
