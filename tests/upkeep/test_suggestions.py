@@ -3,9 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from memjog import MemjogError
-from memjog.upkeep import suggestions
-from memjog.upkeep.suggestions import Suggestion
+from memjog import MemjogError, Surface
+from memjog.upkeep.suggestions import Suggestion, asking
 from tests.extraction.scripted import Service
 
 
@@ -24,6 +23,14 @@ def proposed(found):
         ("Do not run `rm -rf dist` or `git clean`", {("pre-command", "rm -rf dist*"), ("pre-command", "git clean*")}),
         ("`src/cart.py` is generated; never edit it", {("write", "src/cart.py")}),
         ("`web/**/*.ts` is strict, unlike `far/*.ts`", {("read", "web/**/*.ts")}),
+        ("Never push straight to main.\n\n**Why:** `git rebase x` lost `src/auth.py`.", {("pre-command", "git push*")}),
+        ("Run `make lint` before committing", {("pre-command", "git commit*")}),
+        ("Never run `npm`; we use pnpm", {("pre-command", "npm")}),
+        ("Be brief.\n\nOnce, in `src/auth.py`, a reply ran long. Then `make test` was run.", set()),
+        ("The nightly job never runs `git gc --prune`", set()),
+        ("Keep functions short (see src/auth.py)", set()),
+        ("# Files\n- src/auth.py: login\n- src/cart.py: the cart", set()),
+        ("Never change the API of what `src/auth.py` exports", {("read", "src/auth.py")}),
         ("Tea is good", set()),
     ],
 )
@@ -53,13 +60,27 @@ def test_they_are_applied_only_when_asked_and_as_one_step(shop, memjog, run):
     assert len(memjog.upkeep.suggest()) == 2
 
 
+def test_a_memory_that_is_read_on_request_only_stays_so(shop, memjog):
+    memjog.save("Login is in src/auth.py", ambient=False)
+    assert memjog.upkeep.suggest() == []
+
+
+def test_a_linked_memory_gets_its_surface_and_stays_where_it_is(shop, memjog, project, write):
+    source = write(project / ".serena" / "memories" / "login.md", "Login is in src/auth.py\n")
+    memjog.sources.link("serena")
+    memjog.trust()
+    assert [each.applied for each in memjog.upkeep.suggest(apply=True)] == [True]
+    assert "Login is in" in memjog.deliver("read", "src/auth.py").text
+    assert (memjog.read("login").path, source.read_text()) == (str(source), "Login is in src/auth.py\n")
+
+
 def test_a_model_s_answer_is_checked(memjog):
     memory = memjog.save("Deploys need a ticket", name="a").memory
     surfaces = [{"on": "pre-command", "match": ["fly deploy*", "*"], "block": True}, {"on": "never"}, 3]
-    answer = f"Here:\n```json\n{json.dumps({'a': surfaces, 'stranger': surfaces})}\n```"
-    answers = suggestions.from_model([memory], lambda *_: answer, pytest.fail)
-    assert {name: [s.to_json() for s in found] for name, found in answers.items()} == {
-        "a": [{"on": "pre-command", "match": "fly deploy*", "at": "preview"}]
+    said = {"surfaces": surfaces, "cues": ["ship it", 7, "x" * 400, "ship  it"], "rules": "none"}
+    text = f"Here:\n```json\n{json.dumps({'a': said, 'stranger': said})}\n```"
+    assert asking.answers([memory], lambda *_: text, pytest.fail) == {
+        ("local", "a"): asking.Answer(("ship it",), (Surface("pre-command", ("fly deploy*",)),))
     }
 
 
@@ -69,7 +90,7 @@ def test_a_failing_model_is_told_of(memjog):
 
     memories, complaints = [memjog.save("Text").memory], []
     for ask in (fail, lambda *_: "Rate limit exceeded"):
-        assert suggestions.from_model(memories, ask, complaints.append) == {}
+        assert asking.answers(memories, ask, complaints.append) == {}
     assert ["cap is reached" in complaints[0], "not the JSON" in complaints[1]] == [True, True]
 
 

@@ -7,23 +7,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar, Unpack
 
-from memjog.api import saves
+from memjog.api import saves, suggestions
 from memjog.api.access import Access, Target, with_every_scope
 from memjog.approvals.policy import writing
 from memjog.citations.project_files import ProjectFiles
-from memjog.citations.staleness import KNOWN_GONE, Staleness, known_gone
-from memjog.errors import InvalidError
+from memjog.citations.staleness import KNOWN_GONE, known_gone
 from memjog.index.catalog import Catalog
 from memjog.memory.parsing import now
 from memjog.search import lookup
-from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.undo import restore
 from memjog.store.workspace import Workspace
-from memjog.upkeep import purging, suggestions
+from memjog.upkeep import purging
 from memjog.upkeep.checks import Inspection, thorough
-from memjog.upkeep.findings import Finding, Fixes, Subject
+from memjog.upkeep.findings import Finding, Fixes
 from memjog.upkeep.purging import Purged
 from memjog.upkeep.suggestions import Suggestion
 from memjog.upkeep.traces import traces
@@ -84,21 +82,19 @@ class Upkeep:
         warn: Callable[[str], None] | None = None,
         **target: Unpack[Target],
     ) -> list[Suggestion]:
-        """Surfaces for the memories that have none, or for one. With `apply` they are added, as one step.
+        """Surfaces for the memories that have none, or for one; with a model, cues and rules too.
 
-        The configured model, if there is one, is asked too; `warn` is told if that fails.
+        `apply` adds surfaces and cues as one step, and puts rules in the inbox. The configured model, if
+        there is one, is asked unless `model` is false; `warn` is told if that fails.
         """
 
         def work(catalog: Catalog) -> list[Suggestion]:
-            subjects, workspace = _without_surfaces(catalog, name, scope), catalog.workspace
-            answers = {}
+            ask, workspace = None, catalog.workspace
             if model and workspace.settings.extract_model and workspace.caller.scopes is None:
                 from memjog.api.extraction import Extraction
 
-                memories, ask = [subject.memory for subject in subjects], Extraction(self._access).ask
-                answers = suggestions.from_model(memories, ask, warn or (lambda _: None))
-            found = list(suggestions.suggestions(catalog, subjects, Staleness(catalog, seconds=60), answers))
-            return _applied(workspace, found) if apply and found else found
+                ask = Extraction(self._access).ask
+            return suggestions.suggest(catalog, name, scope, apply=apply, ask=ask, warn=warn or (lambda _: None))
 
         return self._run(work, target, scope)
 
@@ -132,28 +128,3 @@ def _wait_out_the_last_commit(workspace: Workspace) -> None:
         latest = ProjectFiles(workspace.project.root, time.monotonic() + 60).git("log", "-1", "--format=%ct")
         if latest.strip() == b"%d" % time.time():
             time.sleep(1 - time.time() % 1)
-
-
-def _without_surfaces(catalog: Catalog, name: str | None, scope: str | None) -> list[Subject]:
-    """Newest first."""
-    address = catalog.workspace.scope(scope).address if scope else None
-    cards = [lookup.find(catalog, name, scope)] if name else filter(catalog.is_visible, catalog.cards())
-    own = [card for card in cards if card.listed and card.scope.writable and address in (None, card.scope.address)]
-    own.sort(key=lambda card: (-card.updated, card.name))
-    subjects = (Subject(card, memory) for card in own for memory in catalog.memories([card]))
-    return [subject for subject in subjects if not (subject.memory.surfaces or subject.is_retired)]
-
-
-def _applied(workspace: Workspace, found: list[Suggestion]) -> list[Suggestion]:
-    """A memory whose file cannot be edited is passed over."""
-    placed = set()
-    with writing(workspace) as batch:
-        for suggestion in found:
-            draft = Draft(name=suggestion.name, surfaces=suggestion.surfaces, revision=suggestion.revision)
-            try:
-                saving.save(batch, batch.scope(suggestion.scope), draft)
-            except InvalidError:
-                continue
-            placed.add(suggestion)
-        landed = bool(batch.commit("suggest").step)
-    return [replace(suggestion, applied=landed and suggestion in placed) for suggestion in found]

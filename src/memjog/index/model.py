@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from memjog.errors import MemjogError
 from memjog.memory.text import shorten
-from memjog.store import files
+from memjog.store.versions import RecordFormat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ _LIBRARIES = ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 _MOST_TOKENS = 256
+_NOTE = RecordFormat()
+"""From the name of the model that was last fetched to its folder."""
 _UNRELATED = ("The kettle is boiling.", "Rotate the signing keys.", "Who won the match?", "It compiles slowly.")
 
 
@@ -46,7 +48,7 @@ def locate(home: str, name: str) -> str:
         return folder
     # An agent may be started without the variables that the person's shell has, so `fetch` leaves a note.
     with suppress(MemjogError, OSError):
-        if _graph(folder := str(files.read_record(_note_path(home)).get(name, ""))):
+        if _graph(folder := str(_NOTE.read(_note_path(home)).get(name, ""))):
             return folder
     with suppress(OSError, ValueError):
         if _graph(folder := _hub_snapshot(name)):
@@ -64,7 +66,7 @@ def fetch(home: str, name: str) -> str:
             raise
         folder = _download(name)
     with suppress(OSError):
-        files.write_record(_note_path(home), {name: folder}, durable=False)
+        _NOTE.write(_note_path(home), {name: folder}, durable=False)
     return folder
 
 

@@ -34,7 +34,7 @@ COMMANDS = {
         "history": "history",
         "undo": "history",
         "extract": "extract",
-        "suggest": "upkeep",
+        "suggest": "suggest",
     },
     "Move it": {"import": "sources", "link": "sources", "unlink": "sources", "export": "sources", "sync": "sync"},
     "Serve it": {"mcp": "mcp", "serve": "serve", "ui": "serve", "token": "serve"},

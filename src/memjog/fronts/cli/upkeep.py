@@ -1,4 +1,4 @@
-"""check and suggest."""
+"""check."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import click
 
 from memjog.api import Memjog
 from memjog.fronts.cli.options import complete_name, json_option, pass_memjog, scope_option
-from memjog.fronts.cli.output import print_json, print_outcome, say, warn
+from memjog.fronts.cli.output import print_json, print_outcome, say
 from memjog.memory.text import counted, one_line
 from memjog.upkeep.findings import LEVELS, Finding, Fixes
 
@@ -76,33 +76,3 @@ def _print_findings(findings: list[Finding]) -> None:
     if fixable := sum(finding.fixable for finding in findings):
         summary.append(f"`memjog check --fix` repairs {fixable:,}")
     say(". ".join(summary) + ".")
-
-
-@click.command("suggest")
-@click.argument("name", required=False, shell_complete=complete_name)
-@click.option("--apply", is_flag=True, help="Add them, as one step that `undo` takes back.")
-@click.option("--no-model", is_flag=True, help="Do not ask the configured model.")
-@scope_option
-@json_option
-@pass_memjog
-def suggest_command(
-    memjog: Memjog, name: str | None, apply: bool, no_model: bool, scope: str | None, as_json: bool
-) -> None:
-    """Propose surfaces for memories that have none."""
-    found = memjog.upkeep.suggest(name, scope=scope, apply=apply, model=not no_model, warn=warn)
-    if as_json:
-        return print_json(found)
-    for suggestion in found:
-        say(f"{suggestion.name} ({suggestion.scope})", bold=True)
-        for surface, reason in zip(suggestion.surfaces, suggestion.reasons, strict=True):
-            say(f"  on {surface.on} {', '.join(surface.match)}: {reason}")
-    applied = sum(suggestion.applied for suggestion in found)
-    if not found:
-        return say("There is nothing to suggest.")
-    if not apply:
-        return say("Nothing was changed. `memjog suggest --apply` adds these; give a name to add one memory's.")
-    if applied:
-        say(f"Added surfaces to {counted(applied, 'memory')}. `memjog undo` takes that back.")
-    if left := len(found) - applied:
-        say(f"{counted(left, 'memory')} did not change: see `memjog review` for approval, `memjog check` for faults.")
-    return None

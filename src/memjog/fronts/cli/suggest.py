@@ -1,0 +1,57 @@
+"""suggest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import click
+
+from memjog.api import Memjog
+from memjog.fronts.cli.options import complete_name, json_option, pass_memjog, scope_option
+from memjog.fronts.cli.output import print_json, say, warn
+from memjog.memory.text import counted
+from memjog.upkeep.suggestions import Suggestion
+
+
+@click.command("suggest")
+@click.argument("name", required=False, shell_complete=complete_name)
+@click.option("--apply", is_flag=True, help="Add surfaces and cues, as one step; rules go to the inbox.")
+@click.option("--no-model", is_flag=True, help="Do not ask the configured model.")
+@scope_option
+@json_option
+@pass_memjog
+def suggest_command(
+    memjog: Memjog, name: str | None, apply: bool, no_model: bool, scope: str | None, as_json: bool
+) -> None:
+    """Propose surfaces for memories, and with a model cues and rules."""
+    found = memjog.upkeep.suggest(name, scope=scope, apply=apply, model=not no_model, warn=warn)
+    if as_json:
+        return print_json(found)
+    for suggestion in found:
+        _show(suggestion)
+    if not found:
+        say("There is nothing to suggest.")
+    elif apply:
+        _say_what_changed(found)
+    else:
+        say("Nothing was changed. `memjog suggest --apply` adds these; give a name to add one memory's.")
+    if not (no_model or memjog.settings("extract_model")["extract_model"]):
+        say("Cues and rules take a model: type `/memjog suggest` in your agent, or set `extract_model`.")
+    return None
+
+
+def _show(suggestion: Suggestion) -> None:
+    say(f"{suggestion.name} ({suggestion.scope})", bold=True)
+    for surface, reason in zip(suggestion.surfaces, suggestion.reasons, strict=True):
+        say(f"  on {surface.on} {', '.join(surface.match)}: {reason}")
+    for cue in suggestion.cues:
+        say(f"  cue: {cue}")
+
+
+def _say_what_changed(found: Sequence[Suggestion]) -> None:
+    applied = [suggestion for suggestion in found if suggestion.applied]
+    if applied:
+        added = " and ".join(key for key in ("surfaces", "cues") if any(getattr(each, key) for each in applied))
+        say(f"Added {added} to {counted(len(applied), 'memory')}. `memjog undo` takes that back.")
+    if left := sum(not (suggestion.applied or suggestion.proposal) for suggestion in found):
+        say(f"{counted(left, 'memory')} did not change: see `memjog review` for approval, `memjog check` for faults.")
