@@ -42,7 +42,7 @@ class Connections:
 
     def __init__(self, url: str) -> None:
         try:
-            address = make_conninfo(**(_DEFAULTS | conninfo_to_dict(url)))
+            address = make_conninfo("", **(_DEFAULTS | conninfo_to_dict(url)))
         except (psycopg.ProgrammingError, UnicodeError):  # whose text would quote the address, password and all
             raise InvalidError("The database's address is not like postgresql://USER:PASSWORD@HOST/NAME.") from None
         with _explained(), psycopg.connect(address, autocommit=True) as db:
