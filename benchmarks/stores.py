@@ -8,7 +8,9 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 CATEGORIES = ("preferences", "decisions", "architecture", "facts")
@@ -22,7 +24,8 @@ _PEAK = (
 class Store:
     """A scratch home whose `user` scope holds `size` notes of about 300 characters, and a repository.
 
-    Words are drawn from 20,000 by Zipf's law. One note in twenty has a surface.
+    Words are drawn from 20,000 by Zipf's law. One note in twenty has a surface. A folder that already holds such a
+    store is used as it is.
     """
 
     def __init__(self, folder, size):
@@ -34,6 +37,9 @@ class Store:
         self._words = ["".join(self._random.choices(syllables, k=3)) for _ in range(20_000)]
         self._weights = list(itertools.accumulate(1 / rank for rank in range(20, 20_020)))
         subprocess.run(["git", "init", "-q", self.project], check=True)
+        if (self.folder / "MEMORY.md").exists():
+            self._random.seed()  # or each run would save the same texts again
+            return
         lines = [self._write(number) for number in range(size)]
         (self.folder / "MEMORY.md").write_text("".join(lines), encoding="utf-8")
         time.sleep(0.1)  # the index reads a file again while its time is still the current tick
@@ -73,6 +79,13 @@ class Store:
         if log.exists() or "memjog: " in done.stderr:
             raise SystemExit(done.stderr or log.read_text(encoding="utf-8"))
         return done
+
+
+@contextmanager
+def store_of(size, keep=None):
+    """A store that is deleted afterwards, or one in the folder `keep` that later runs use again, index and all."""
+    with nullcontext(Path(keep, str(size)).resolve()) if keep else tempfile.TemporaryDirectory() as folder:
+        yield Store(folder, size)
 
 
 def program(name):
