@@ -31,6 +31,9 @@ def proposed(found):
         ("Keep functions short (see src/auth.py)", set()),
         ("# Files\n- src/auth.py: login\n- src/cart.py: the cart", set()),
         ("Never change the API of what `src/auth.py` exports", {("read", "src/auth.py")}),
+        ("Cart: `src/cart.py`", set()),
+        ("Added src/cart.py for the checkout", set()),
+        ("We check it with `python src/auth.py --all`", set()),
         ("Tea is good", set()),
     ],
 )

@@ -29,7 +29,7 @@ _PER_PHRASE, _USUAL_PHRASES = 0.1, 8
 _USUAL_LENGTH, _LENGTH_POWER = 3_000, 0.05
 _WITH_MEANING = 1.05
 
-_MEANING_WEIGHT = 0.5
+_MEANING_WEIGHT = 0.7
 _MEANING_FADING = 0.7  # with each call, since the calls soon tell more than the prompt did
 # Once the best memory has passed its cut-off, those close behind it come along.
 _SHARE_OF_BEST = 0.6

@@ -24,6 +24,7 @@ Proposed = Iterator[tuple[Surface, str]]
 
 _LONGEST_TEXT, _LONGEST_OPENING = 20_000, 400
 _MOST_FILES_IN_A_SUBJECT = 2
+_WORDS_IN_A_LABEL = 15
 _SECONDS = 60
 
 _CODE_BLOCK = r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)"
@@ -37,6 +38,7 @@ _COMMAND = rf"(?:{_TOOLS.replace(' ', '|')}|\./[\w./-]+)(?: [^`\n]+)?"
 _LOOKING = r"git (?:status|log|diff|show|grep|blame|rev-parse|ls-files)\b"
 # "Never" gives an order only at the start of a clause: "the job never runs `make`" tells a fact.
 _NEVER = r"(?:^|[:;,.—–(|-] ?|\b(?:and|but|so|you|must|should) )\W*(?:never|don't|do not|must not|avoid)\W*?(?: \w+ly)?"
+_SPAN = r"`[^`\n]+`"
 _SPANS = r"((?:`[^`\n]+`(?:,? n?or |, | ?/ ?)?)+)"
 _FORBIDDEN_COMMANDS = rf"(?i){_NEVER}((?: (?:run|running|use|using|call|calling|a|plain|bare))*) {_SPANS}"
 _EDITING = r" (?:hand-)?(?:edit|chang|touch|modif)[\w-]*"
@@ -47,8 +49,10 @@ _GIT_IN_PROSE = {
     rf"{_NEVER} push\b|\bbefore (?:every |each |any |you )?push(?:ing)?\b": "git push*",
     rf"{_NEVER} commit\b|\bbefore (?:every |each |any |you )?commit(?:ting)?\b|\bcommit messages?\b": "git commit*",
 }
-# Read in most runs, or for reasons that have nothing to do with any one memory.
-_EVERYDAY = r"(?i)(?:.*\.mdc?|package\.json|\.env.*|\.gitignore|\.claude(?:/.*)?|\.cursor(?:/.*)?)"
+# Read in most runs, whatever the work: notes, settings, and folders that hold most of the project.
+_EVERYDAY = r"(?i)(?:.*\.mdc?|package\.json|\.env.*|\.gitignore|\.(?:claude|cursor)/.*|(?:[^/]+|.*/src)/\*\*?)"
+# "Backend: `api/`" and "Added app.py" tell nothing to one who has just read that.
+_LABEL_OR_LOG = r"[^.]*: |`[^`]+` [-–—]+ |\W*[A-Z][a-z]+ed\b"
 
 
 def cited_files(memories: Sequence[Memory], root: str) -> Files:
@@ -73,7 +77,7 @@ def surfaces(memory: Memory, root: str, places: Files) -> Proposed:
 
     guarded = [_glob(root, file) for sentence in orders for file in _not_to_be_changed(sentence, places)]
     yield Surface("write", tuple(guarded)), "it has a rule about changing that"
-    subjects = [pattern for pattern in _subjects("\n".join(opening), root, places) if pattern not in guarded]
+    subjects = [pattern for pattern in _subjects(memory, "\n".join(opening), root, places) if pattern not in guarded]
     yield Surface("read", tuple(subjects)), "it is about that"
 
     held = [pattern for sentence in orders for pattern in _not_to_be_run(sentence)]
@@ -100,18 +104,24 @@ def _opening(memory: Memory, sentences: list[str]) -> list[str]:
     return [re.sub(_ASIDE, "", part[:_LONGEST_OPENING]) for part in parts if part]
 
 
-def _subjects(opening: str, root: str, places: Files) -> list[str]:
+def _subjects(memory: Memory, opening: str, root: str, places: Files) -> list[str]:
     """The files that the opening names, or else the one that defines its first word. Many of them make a survey."""
-    files = [
-        file for citation in citations(opening, root) if citation.startswith(PATH) and (file := places.get(citation))
-    ]
+    if len(memory.body.split()) <= _WORDS_IN_A_LABEL and re.match(_LABEL_OR_LOG, memory.body):
+        return []
+    cited = citations(re.sub(_SPAN, lambda span: "" if " " in span[0] else span[0], opening), root)
+    files = [places[citation] for citation in cited if citation.startswith(PATH) and citation in places]
     globs = [top + rest for top, rest in re.findall(_GLOB, opening) if root and os.path.isdir(f"{root}/{top}")]
+    if len({*files, *globs}) > _MOST_FILES_IN_A_SUBJECT:
+        return []
     if not (files or globs):
-        files = [file for symbol in _leading_symbol(opening) if (file := places.get(f"{SYMBOL} {symbol}"))]
-    # A folder at the top, such as src, is most of the project.
-    narrow = (file for file in files if "/" in file or not os.path.isdir(os.path.join(root, file)))
-    found = list(dict.fromkeys([*(_glob(root, f) for f in narrow if not re.fullmatch(_EVERYDAY, f)), *globs]))
-    return found if len(found) <= _MOST_FILES_IN_A_SUBJECT else []
+        return [_glob(root, file) for name in _leading_symbol(opening) if (file := places.get(f"{SYMBOL} {name}"))]
+    dwelt_on = (_glob(root, file) for file in files if _dwells_on(memory, os.path.basename(file)))
+    return [pattern for pattern in (*dwelt_on, *globs) if not re.fullmatch(_EVERYDAY, pattern)]
+
+
+def _dwells_on(memory: Memory, name: str) -> bool:
+    """A longer text that is about a file has it in its preview, or comes back to it."""
+    return len(memory.body) <= _LONGEST_OPENING or name in memory.preview or memory.body.count(name) > 1
 
 
 def _leading_symbol(text: str) -> list[str]:
