@@ -70,7 +70,10 @@ def test_a_tool_s_own_options_are_seen_through(pattern, line):
     assert runs(pattern, line)
 
 
-@pytest.mark.parametrize("line", ['git commit -qm "--force"', 'git grep "--force"', "bash -n <<A\nrm --force\nA"])
+@pytest.mark.parametrize(
+    "line",
+    ['git commit -qm "--force"', 'gh pr create -t "--force"', 'git grep "--force"', "bash -n <<A\nrm --force\nA"],
+)
 def test_one_word_can_be_text_too(line):
     assert not runs("*--force*", line)
 

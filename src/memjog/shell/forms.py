@@ -48,10 +48,11 @@ def _text_words(words: list[Word]) -> set[Word]:
         return set(words[1:])
     if [word.text for word in words[:2]] == ["git", "grep"]:
         return set(words[2:])
+    titles = ("-t", "-b") if wrappers.program(words) in ("gh", "glab") else ()
     return {
         word
         for before, word in zip(words, words[1:], strict=False)  # noqa: RUF007
-        if word.quoted and (_takes_text(before.text) or _takes_text(word.bare))
+        if word.quoted and (before.text in titles or _takes_text(before.text) or _takes_text(word.bare))
     }
 
 

@@ -45,6 +45,8 @@ class Report(Frozen):
 _FAILURES = (
     # Test runners
     ("pytest test", " in ", rf"{_COUNTS}{_SOME} (?:failed|errors?)\b.* in [\d.]+ ?s"),
+    ("pytest test", "error", rf"={_COUNTS}{_SOME} errors?\b"),
+    ("pytest test", "E   ", r"E   +\S", True),
     ("pytest test", ".py", r"(?:FAILED|ERROR) \S+\.py\b|\S+\.py::\S+ (?:FAILED|ERROR)\b"),
     ("pytest test", "no tests ran", r"[ =]*no tests ran in "),
     ("pytest test", " deselected", r"[ =]*\d+ deselected(?:, \d+ warnings?)? in "),
@@ -77,6 +79,8 @@ _FAILURES = (
     ("swift xcodebuild test", "Executed ", rf"\s*Executed \d+ tests?, with.* {_SOME} failures?"),
     ("flutter dart test", "Some tests failed", r".*: Some tests failed\."),
     ("tox test", "evaluation failed", r" *evaluation failed :\("),
+    ("test", "ailed", rf"\W*(?:(?:{_SOME}(?: of \d+)? |Some )[Tt]ests?|Tests?(?: run| suite)?) [Ff]ailed\b(?!:? *0)"),
+    ("go test", "[running]", r"goroutine \d+ \[running\]:$"),
     ("jest vitest test", "FAIL", r" *(?:\[ +)?FAIL(?:ED|URE)?(?:$|:? (?! *0\b)(?!Build))"),
     # Linters and type checkers
     ("ruff lint", "Found ", rf"Found \d+ errors? \(\d+ fixed, {_SOME} remaining\)"),
@@ -106,7 +110,11 @@ _FAILURES = (
     ("cargo rustfmt format", "Diff in ", r"Diff in \S+\.rs\b"),
     # Compilers and build tools
     ("tsc lint build", " TS", r"(?:.*[:-] )?error TS\d+: "),
-    ("cargo test lint build", "error", r"error(?:\[E\d+\]: |: could not (?:compile|find `Cargo)|: aborting due to)"),
+    (
+        "cargo test lint build",
+        "error",
+        r"error(?:\[E\d+\]: |: could not (?:compile|find `Cargo)|: aborting due|: linking)",
+    ),
     ("go test lint build", ".go:", r"(?:vet: )?\S+\.go:\d+:\d+: (?!warning|can inline|inlining)", True),
     ("go test lint build", "go", r"go: (?:.*(?:cannot find main|go\.mod file not found)|updates to go\.mod needed)"),
     ("go test lint build", "import cycle", r".*: import cycle not allowed"),
@@ -114,9 +122,10 @@ _FAILURES = (
     ("dotnet test build", "Build ", r"Build (?:FAILED\.|failed with )"),
     ("gradle gradlew", "FAIL", r"BUILD FAILED\b|FAILURE: Build |> Task \S+ FAILED$|\S.* > .* FAILED$"),
     ("gradle gradlew", " completed, ", rf"\d+ tests? completed, {_SOME} failed"),
-    ("mvn mvnw", "BUILD FAILURE", r"\[\w+\] BUILD FAILURE"),
+    ("mvn mvnw", "BUILD FAILURE", r"(?:\[\w+\] )?BUILD FAILURE"),
     ("mvn mvnw", "Tests run: ", rf"(?:\[\w+\] )?Tests run: \d+, .*(?:Failures|Errors): {_SOME}"),
     ("mvn mvnw", "[ERROR] ", r"\[ERROR\] (?:Failed to execute goal|COMPILATION ERROR|Re-run Maven|.*\[Help \d\])"),
+    ("mvn mvnw", "[ERROR] ", r"\[ERROR\] (?:Failures:$|Errors:$|\S+\.(?:java|kt):\[\d|.*<<< (?:FAILURE|ERROR)!)"),
     ("mvn mvnw", "-rf :", r"\[ERROR\] +mvn .*-rf :"),
     ("xcodebuild", " FAILED **", r"\*\* \w+ FAILED \*\*"),
     ("next vite build", "ail", r"\W*(?:Failed to compile|Build failed)\b"),
@@ -128,6 +137,7 @@ _FAILURES = (
     ("make", "***", r"g?make(?:\[\d+\])?: \*\*\* (?:\[(?:\S+:\d+: )?(\S+)\]|No rule to make target .([^']+)')?"),
     ("npm", "npm ", r"npm (?:ERR!|error)(?: |$)"),
     ("pnpm", "ELIFECYCLE", r"\W*ELIFECYCLE\b"),
+    ("pnpm", ": Failed", r"\S+ (\S+): Failed$"),
     ("pnpm", "ERR_PNPM_", r"\W*ERR_PNPM_"),
     ("yarn", "error Command ", r'error Command (?:failed|"(\S+)" not found)'),
     ("bun", "error: script ", r'error: script "(\S+)" exited with code'),

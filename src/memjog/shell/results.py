@@ -78,7 +78,8 @@ class _Inquiry:
         commands = [command for command in self._line.commands if command.index not in outputs.shells]
         shown = [command for command in commands if command.index not in outputs.hidden]
         unseen = self._read_echoes(shown, lines)
-        found = reports(lines) if any(self._is_open(command) for command in commands) else []
+        echoed = set(map(_echoed, shown))
+        found = reports([line for line in lines if line not in echoed]) if any(map(self._is_open, commands)) else []
         unpassed = [command for command in commands if not self.known.passed >> command.index & 1]
         blamed = {command for group in blame.culprits(unpassed, shown, found) for command in self._convict(group)}
         self._trust([command for command in commands if blame.is_reliable(command) and command not in blamed], lines)
