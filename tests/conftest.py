@@ -21,8 +21,8 @@ settings.register_profile(
 settings.load_profile("quick")
 
 FOREIGN_VARIABLES = (
-    *("AI_AGENT", "ANTHROPIC", "CLAUDE", "CODEX", "COPILOT", "CRTR", "CURSOR", "EDITOR", "GEMINI"),
-    *("GIT_", "MEMJOG", "OPENAI", "OPENCODE", "PI_", "PYTHONDONTWRITEBYTECODE", "VISUAL", "XDG_"),
+    *("AI_AGENT", "ANTHROPIC", "CLAUDE", "CODEX", "COPILOT", "CRTR", "CURSOR", "EDITOR", "FACTORY", "GEMINI", "KILO"),
+    *("GIT_", "MEMJOG", "OPENAI", "OPENCODE", "PI_", "PYTHONDONTWRITEBYTECODE", "QWEN", "VISUAL", "XDG_"),
 )
 
 

@@ -8,4 +8,7 @@ HOSTS = [
     "opencode",
     "cursor",
     "copilot",
+    "qwen",
+    "kilo",
+    "droid",
 ]

@@ -40,7 +40,7 @@ class Program:
         if not found:
             raise FileNotFoundError(f"no node_modules/{self.executable} under {install_dir}")
         self.program = str(found[0].resolve())
-        self.home, self.project, self.trust = home, project, trust
+        self.install_dir, self.home, self.project, self.trust = Path(install_dir), home, project, trust
         self.model = model or self.default_model
 
     def prepare(self):
@@ -230,6 +230,7 @@ class Opencode(Program):
             "enabled_providers": ["scripted"],
             "autoupdate": False,
             "share": "disabled",
+            "snapshot": False,
         }
         return {
             "OPENCODE_CONFIG_CONTENT": json.dumps(config),
@@ -244,4 +245,108 @@ class Opencode(Program):
         return [self.program, *options] if prompt is None else [self.program, "run", *options, prompt]
 
 
-PROGRAMS = {"claude": Claude, "codex": Codex, "gemini": Gemini, "pi": Pi, "opencode": Opencode}
+class Kilo(Opencode):
+    executable = "@kilocode/cli-linux-*/bin/kilo"
+
+    def prepare(self):
+        variables = {name.replace("OPENCODE_", "KILO_"): value for name, value in super().prepare().items()}
+        return variables | {"KILO_TELEMETRY_LEVEL": "off"}
+
+
+class Qwen(Program):
+    executable = "@qwen-code/qwen-code/cli-entry.js"
+    read_tool = ("read_file", "file_path")
+    edit_tool = ("edit", "file_path", "old_string", "new_string")
+    shell_tool = "run_shell_command"
+    mcp_tool = "mcp__{}__{}"
+
+    def prepare(self):
+        merge_json(
+            self.home / ".qwen/settings.json",
+            {
+                "security": {"auth": {"selectedType": "openai"}},
+                "general": {"enableAutoUpdate": False},
+                "privacy": {"usageStatisticsEnabled": False},
+            },
+        )
+        return {"OPENAI_API_KEY": DUMMY_KEY, "OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_MODEL": self.model}
+
+    def argv(self, prompt, args, resume):
+        argv = ["node", self.program, *(args or ["--approval-mode", "yolo"])] + ["--continue"] * resume
+        return argv if prompt is None else [*argv, "-p", prompt]
+
+
+class Droid(Program):
+    executable = "@factory/cli-linux-*/bin/droid"
+    read_tool = ("Read", "file_path")
+    edit_tool = ("Edit", "file_path", "old_str", "new_str")
+    shell_tool = "Execute"
+    mcp_tool = "{}___{}"
+
+    def prepare(self):
+        model = {
+            "model": self.model,
+            "id": "custom:scripted-0",
+            "displayName": "scripted",
+            "baseUrl": f"{URL}/v1",
+            "apiKey": DUMMY_KEY,
+            "provider": "generic-chat-completion-api",
+        }
+        merge_json(self.home / ".factory/settings.json", {"customModels": [model]})
+        return {"FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"}
+
+    def argv(self, prompt, args, resume):
+        if prompt is None:
+            return [self.program, *args]
+        if resume:
+            raise ValueError("Droid resumes a session only for someone who is logged in")
+        return [self.program, "exec", "-m", "custom:scripted-0", "--auto", "high", *args, prompt]
+
+    def translate(self, step):
+        call = super().translate(step)
+        if "shell" in step:
+            call["args"].update(summary="scripted", riskLevel="low", riskLevelReason="scripted")
+        return call
+
+
+class Copilot(Program):
+    executable = "@github/copilot-linux-*/copilot"
+    default_model = "gpt-4.1"
+    read_tool = ("view", "path")
+    edit_tool = ("edit", "path", "old_str", "new_str")
+    shell_tool = "bash"
+    mcp_tool = "{}-{}"
+
+    def prepare(self):
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_MODEL": self.model,
+            "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+            "COPILOT_PROVIDER_API_KEY": DUMMY_KEY,
+            # It unpacks itself on its first run, which takes seconds, so all runs share the folder.
+            "XDG_CACHE_HOME": str(self.install_dir / "cache"),
+        }
+
+    def argv(self, prompt, args, resume):
+        argv = [self.program, *(args or ["--allow-all-tools"])] + ["--continue"] * resume
+        return argv if prompt is None else [*argv, "-p", prompt]
+
+    def translate(self, step):
+        call = super().translate(step)
+        if "shell" in step:
+            call["args"]["description"] = "scripted"
+        return call
+
+
+PROGRAMS = {
+    "claude": Claude,
+    "codex": Codex,
+    "gemini": Gemini,
+    "pi": Pi,
+    "opencode": Opencode,
+    "qwen": Qwen,
+    "kilo": Kilo,
+    "droid": Droid,
+    "copilot": Copilot,
+}

@@ -44,6 +44,9 @@ SETTINGS = {
     "opencode": [".config/opencode/opencode.jsonc"],
     "cursor": [".cursor/hooks.json", ".cursor/mcp.json"],
     "copilot": [".copilot/mcp-config.json"],
+    "qwen": [".qwen/settings.json"],
+    "kilo": [".config/kilo/kilo.jsonc"],
+    "droid": [".factory/settings.json", ".factory/hooks.json", ".factory/mcp.json"],
 }
 
 
@@ -203,7 +206,9 @@ def test_the_servers_options_are_kept_however_it_was_started(install, home, writ
     install(host)
     new = parsed(path)[key]["memjog"]
     words = [new["command"], *new["args"]] if "args" in new else new["command"]
-    assert words == [*launch_of(str(home)).server, "--tools", "fx"]
+    project = ["--project", "${workspaceFolder}"] if host == "cursor" else []
+    assert words == [*launch_of(str(home)).server, *project, "--tools", "fx"]
+    assert not install(host).changed
 
 
 def test_hooks_that_codex_approved_by_position_keep_it(install, uninstall, home):
@@ -218,15 +223,13 @@ def test_hooks_that_codex_approved_by_position_keep_it(install, uninstall, home)
     assert parsed(path) == settings
 
 
-@pytest.mark.parametrize(("theirs", "grace"), [("", 10_000), ("mcp_optional_startup_grace_ms = 0\n", 0)])
-def test_codex_waits_for_the_server_unless_the_person_has_said_how_long(install, uninstall, home, write, theirs, grace):
-    text = f"# Mine\n{theirs}[tui]\ntheme = 'dark'"
-    path = write(home / ".codex/config.toml", text)
-    install("codex")
-    assert text in path.read_text()
-    assert tomllib.loads(path.read_text())["mcp_optional_startup_grace_ms"] == grace
-    uninstall("codex")
-    assert path.read_text() == text
+@pytest.mark.parametrize("step", [setup.install, setup.uninstall])
+def test_the_wait_that_an_earlier_release_gave_codex_goes_and_the_persons_own_stays(install, home, write, step):
+    server = '\n[mcp_servers.memjog]\ncommand = "/old/memjog"\nargs = ["mcp"]\n'
+    for line, grace in (("10000  # added by `memjog install`", None), ("10000", 10_000)):
+        path = write(home / ".codex/config.toml", f"mcp_optional_startup_grace_ms = {line}\n{server}")
+        install("codex", step)
+        assert tomllib.loads(path.read_text() if path.exists() else "").get("mcp_optional_startup_grace_ms") == grace
 
 
 def test_the_persons_own_command_of_that_name_is_left_alone(install, uninstall, home, write):

@@ -14,7 +14,9 @@ from memjog.hosts.folders import settings_folder
 from memjog.hosts.recipes import JsonFile, OwnFile, Recipe
 from memjog.install import host_files, launch, plans, registrations
 from memjog.install.plans import FileUpdate, Found
-from memjog.store import files
+from memjog.store.versions import RecordFormat
+
+_INSTALLS = RecordFormat({"found": dict})
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def install(home: str, host: str, *, dry_run: bool = False) -> Installation:
         changes = plans.adding(recipe.files, found)
         if not dry_run:
             if found != before:
-                files.write_record(_record_path(home), {"found": found})
+                _INSTALLS.write(_record_path(home), {"found": found})
             plans.apply(changes, found)
     except MemjogError as error:
         return Installation(host, error=str(error))
@@ -101,5 +103,5 @@ def _record_path(home: str) -> str:
 
 
 def _found(home: str) -> Found:
-    found: Found = files.read_record(_record_path(home)).get("found", {})
+    found: Found = _INSTALLS.read(_record_path(home)).get("found", {})
     return found

@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 
-const NOTHING = { text: "", hold: false, notice: "" };
+const NOTHING = { text: "", hold: false, notice: "", ask: false };
 
 // The hook's answer to an event. This never fails: in a host, any exception refuses the tool call.
-function ask(event) {
+function runHook(event) {
   return new Promise((resolve) => {
     const [program, ...args] = MEMJOG.hook;
     const env = { ...process.env, ...MEMJOG.env };
@@ -32,6 +32,5 @@ function guarded(handler) {
   };
 }
 
-const isWatched = (tool) => MEMJOG.tools.includes(tool) || tool.startsWith(MEMJOG.ownTools);
 const newBatch = () => crypto.randomUUID();
 const textOf = (parts) => parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");

@@ -20,6 +20,7 @@ from memjog.errors import MemjogError
 from memjog.hosts.payloads import text
 from memjog.memory.actions import CallTool, RunCommand
 from memjog.store import files
+from memjog.store.versions import RecordFormat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
     from memjog.delivery.events import Event
 
+_NOTE = RecordFormat({"host": str, "session": str, "agent": str, "at": float})
 _LIFETIME_SECONDS = 1_800
 """Long enough for a permission prompt to be answered. A call that is refused there leaves its note behind."""
 
@@ -52,7 +54,7 @@ def note(home: str, event: Event) -> None:
             files.remove(path)
         else:
             who = {"host": origin.host, "session": origin.session, "agent": origin.agent, "id": event.call_id}
-            files.write_record(path, {**who, **what, "at": time.time()}, durable=False)
+            _NOTE.write(path, {**who, **what, "at": time.time()}, durable=False)
             for old in _paths(home):
                 if os.path.getmtime(old) < time.time() - _LIFETIME_SECONDS:
                     files.remove(old)
@@ -65,7 +67,8 @@ def identify(
 
     Each is given as far as it is known. `client` is the name that it gave.
     """
-    host = next((host for host in hosts.HOSTS if host in re.findall("[a-z]+", client.lower())), "")
+    words = re.findall("[a-z]+", client.lower())
+    host = next((host for host in hosts.HOSTS if host in words or hosts.load(host).facts.client in words), "")
     call_id, call = text(meta, "claudecode/toolUseId", "callId"), _checksum(_own_call(tool, arguments))
     notes = _open_notes(home)
     by_id = [note for note in notes if call_id and note["id"] == call_id]
@@ -94,7 +97,11 @@ def in_shell() -> tuple[str, str, str] | None:
     notes = [
         note
         for note in _open_notes(files.memjog_home())
-        if "words" in note and sessions.get(note["host"]) in ("", note["session"])
+        if "words" in note
+        and note["host"] in sessions
+        and (
+            sessions[note["host"]] in ("", note["session"]) or (note["agent"] and shells[note["host"]].subagents_differ)
+        )
     ]
     call_id, words = os.environ.get("CODEX_TOOL_CALL_ID"), _word_marks(" ".join(sys.argv[1:]))
     if notes:
@@ -108,7 +115,7 @@ def _open_notes(home: str) -> list[dict[str, Any]]:
     notes = []
     for path in _paths(home):
         with suppress(OSError, MemjogError):
-            notes.append(files.read_record(path))
+            notes.append(_NOTE.read(path))
     live = [note for note in notes if note.get("at", 0) > time.time() - _LIFETIME_SECONDS]
     return sorted(live, key=lambda note: -note["at"])
 

@@ -64,13 +64,13 @@ def _after_call(origin: Origin, action: Action, payload: Mapping[str, Any]) -> A
     )
 
 
-def reply(payload: Mapping[str, Any], delivery: Delivery) -> dict[str, Any]:
+def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> dict[str, Any] | None:
     """Codex discards a reply that has any other key. None ever says `allow`, which would skip a permission prompt."""
     reply: dict[str, Any] = {"systemMessage": delivery.notice} if delivery.notice else {}
-    if delivery.hold and payload["hook_event_name"] == "Stop":
+    if delivery.hold and isinstance(event, Stop):
         return reply | {"decision": "block", "reason": delivery.text}
     if delivery.text:
         decision = {"permissionDecision": "ask" if delivery.ask else "deny", "permissionDecisionReason": delivery.text}
         output = decision if delivery.hold else {"additionalContext": delivery.text}
         reply["hookSpecificOutput"] = {"hookEventName": payload["hook_event_name"], **output}
-    return reply
+    return reply or None

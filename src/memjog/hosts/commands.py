@@ -22,6 +22,9 @@ INSTRUCTIONS = (
 
 
 def typed_words(prompt: str) -> str | None:
-    """What follows the command's name, whether or not the host has added the instructions; None for another prompt."""
-    typed = re.fullmatch(r"[/$]memjog(\s.*)?", prompt.partition(_OPENING)[0], re.DOTALL)
+    """What follows the command's name, whether or not the host has added the instructions; None for another prompt.
+
+    The command of a plugin has the plugin's name in front.
+    """
+    typed = re.fullmatch(r"[/$]memjog(?::memjog)?(\s.*)?", prompt.partition(_OPENING)[0], re.DOTALL)
     return (typed[1] or "").strip() if typed else None

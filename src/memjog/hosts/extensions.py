@@ -34,9 +34,11 @@ def decode(
             return Prompt(origin, text(payload, "prompt"))
         case "before" | "after":
             origin, act = payloads.placed(origin, action(text(payload, "tool"), table(payload.get("input"))))
+            id = text(payload, "id")
             if name == "before":
-                return BeforeCall(origin, act, batch=text(payload, "batch"), can_ask=payload.get("canAsk") is True)
-            return AfterCall(origin, act, failed=payload.get("failed") is True, output=text(payload, "output"))
+                return BeforeCall(origin, act, id, text(payload, "batch"), can_ask=payload.get("canAsk") is True)
+            failed, finished = payload.get("failed") is True, payload.get("finished") is not False
+            return AfterCall(origin, act, id, failed, text(payload, "output"), finished)
         case "compact":
             return Compact(origin)
         case "stop":

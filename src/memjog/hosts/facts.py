@@ -23,18 +23,30 @@ class ShellVariables(Frozen):
     """What a host sets in the shell of its agent: any of `marks` gives it away, and `session` names the run.
 
     Several hosts may have marked one shell, when one runs inside another or is a fork of another. If nothing else
-    tells which is calling, it is the one of highest `precedence`.
+    tells which is calling, it is the one of highest `precedence`. With `subagents_differ`, a subagent's shell
+    names a session that is not the run's.
     """
 
     marks: tuple[str, ...]
     session: tuple[str, ...] = ()
     precedence: int = 0
+    subagents_differ: bool = False
+
+
+class OldHooks(Frozen):
+    """The hooks of release 0.1.0, which miss the `unseen`. Their `file` `holds` one text and `lacks` another."""
+
+    file: str
+    unseen: tuple[str, ...]
+    holds: str
+    lacks: str = ""
 
 
 class Facts(Frozen):
     """`programs` are its commands on the PATH, and `instructions` the person's own files in its `settings`.
 
-    It is `tried` if the tests run the real program.
+    It is `tried` if the tests run the real program. `client` is a word of the name that it gives to an MCP server,
+    if its own name is not. `silence` is what the hook prints when it has nothing to say.
     """
 
     title: str
@@ -43,3 +55,6 @@ class Facts(Frozen):
     shell: ShellVariables
     instructions: tuple[str, ...] = ()
     tried: bool = True
+    client: str = ""
+    silence: str = ""
+    old_hooks: OldHooks | None = None

@@ -15,13 +15,12 @@ def markdown(fields: Mapping[str, object], body: str) -> str:
     return "\n".join(["---", *lines, f"# {MARK}", "---", body, ""])
 
 
-def extension(host: str, launch: Launch, source: str, **more: object) -> str:
+def extension(host: str, launch: Launch, source: str) -> str:
     """One file: the settings, then what all extensions share, then the `extension.js` of the host named `source`."""
     settings = {
         "hook": [*launch.hook, host],
         "env": launch.env,
         "seconds": SECONDS,
-        **more,
         "description": f"{commands.DESCRIPTION}: {commands.HINT}",
         "instructions": commands.INSTRUCTIONS,
     }

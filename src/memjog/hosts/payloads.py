@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     ToolKind = Literal["shell", "read", "write", "edit", "remove", "patch"]
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
-_FOLDER_KEYS = ("workdir", "dir_path", "working_directory", "cwd")
+_FOLDER_KEYS = ("workdir", "dir_path", "working_directory", "directory", "cwd")
 _CONTENT_KEYS = ("content", "contents", "file_text")
 _OLD_KEYS = ("old_string", "oldString", "oldText", "old_str")
 _NEW_KEYS = ("new_string", "newString", "newText", "new_str", "new_source", "insert_text")
 _PATCH_KEYS = ("command", "patchText", "patch", "input")
 _EVERYWHERE_KEYS = ("replace_all", "replaceAll", "allow_multiple", "change_all")
-_BACKGROUND_KEYS = ("run_in_background", "is_background", "background")
+_BACKGROUND_KEYS = ("run_in_background", "is_background", "background", "fireAndForget")
 _MOST_MENTIONS = 50
 _MOST_PARTS = 8
 
@@ -63,9 +63,9 @@ def action_of(kind: ToolKind | None, tool: str, arguments: Mapping[str, Any]) ->
     if kind == "read":
         return ReadFiles((path,) if path else ())
     if kind == "patch":
-        from memjog.shell.patches import patched_files
+        from memjog.shell.patches import file_changes
 
-        return ChangeFiles(tuple(FileChange(path, "edit") for path in patched_files(text(arguments, *_PATCH_KEYS))))
+        return ChangeFiles(tuple(file_changes(text(arguments, *_PATCH_KEYS))))
     if kind:
         return ChangeFiles((_change(kind, path, arguments),) if path else ())
     return CallTool(tool, arguments)

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from memjog.delivery.events import Delivery, Event
 from memjog.hosts.facts import Facts
 from memjog.hosts.recipes import Launch, Recipe
+from memjog.hosts.transcripts.reader import Reader
 from memjog.memory.actions import Action
 
 
@@ -37,5 +38,5 @@ class Host(Protocol):
         """In `recipe.py`: what `install` puts into its `folder` of settings, and how `doctor` tries that."""
 
     @property
-    def reader(self) -> Any:
+    def reader(self) -> Reader | None:
         """The module `transcripts.py`, which reads its conversations; None if it has no such file."""

@@ -42,10 +42,11 @@ class HookEntry:
     group: Mapping[str, Any] | None = None
     keeps_places: bool = False
     """Codex approves hooks by position, so a group that others follow is emptied rather than removed."""
+    inside: tuple[str, ...] = ("hooks",)
 
     @property
     def path(self) -> tuple[str, ...]:
-        return ("hooks", self.event)
+        return (*self.inside, self.event)
 
 
 @dataclass(frozen=True)
@@ -84,11 +85,12 @@ JsonEntry = HookEntry | ServerEntry | ListEntry | VersionEntry
 
 @dataclass(frozen=True)
 class JsonFile:
-    """Entries in a file of settings that is the person's."""
+    """Entries in a file of settings that is the person's. The `retired` ones are taken out if they are there."""
 
     path: str
     purpose: str
     entries: Sequence[JsonEntry]
+    retired: Sequence[JsonEntry] = ()
 
     @property
     def hooks(self) -> list[HookEntry]:
@@ -101,12 +103,12 @@ class JsonFile:
 
 @dataclass(frozen=True)
 class TomlFile:
-    """The MCP server, and a `default` line for a setting that it needs, in a file that is the person's."""
+    """The MCP server in a file that is the person's. `retired` is a line that an earlier release put there."""
 
     path: str
     purpose: str
     server: ServerEntry
-    default: str
+    retired: str = ""
 
 
 @dataclass(frozen=True)

@@ -64,16 +64,28 @@ def places(hook: HookEntry, document: JsonText) -> Iterator[Path]:
                     yield (*hook.path, number, "hooks", position)
 
 
+def group_of(hook: HookEntry, place: Path) -> Path:
+    """Where the item of the event's list is that holds the handler, or is the handler."""
+    return place[: len(hook.path) + 1]
+
+
 def merged(server: ServerEntry, old: object) -> dict[str, Any]:
     """The server's settings, with what the person has added to the `old` ones."""
     old = table(old)
     new = {**server.settings, **old, "command": server.settings["command"]}
     holder = "args" if "args" in server.settings else "command"  # opencode lists the arguments with the program
-    words = _items(old.get(holder))
-    new[holder] = server.settings[holder] + (words[words.index("mcp") + 1 :] if "mcp" in words else [])
+    ours, options = server.settings[holder], _options(_items(old.get(holder)))
+    # An option of the recipe's own yields to the same one of the person's.
+    is_overridden = any(word in options or f"{word}=" in " ".join(options) for word in _options(ours)[:1])
+    new[holder] = (ours[: ours.index("mcp") + 1] if is_overridden else ours) + options
     theirs = table(old.get(server.env_key))
     new[server.env_key] = {name: value for name, value in theirs.items() if name != "MEMJOG_HOME"} | dict(server.env)
     return {key: value for key, value in new.items() if value != {} or old.get(key) == {}}
+
+
+def _options(words: list[Any]) -> list[str]:
+    """What follows `mcp` in the server's command."""
+    return [str(word) for word in words[words.index("mcp") + 1 :]] if "mcp" in words else []
 
 
 def _add_hook(hook: HookEntry, document: JsonText) -> None:
@@ -81,7 +93,7 @@ def _add_hook(hook: HookEntry, document: JsonText) -> None:
     kept = next((place for place in found if _can_stay(hook, document, place)), None)
     if kept:  # a time-out that the person has changed is theirs
         _update(document, kept, {key: hook.handler[key] for key in LINE_KEYS if key in hook.handler})
-        _update(document, kept[:3], hook.group or {})
+        _update(document, group_of(hook, kept), hook.group or {})
     for place in reversed([place for place in found if place != kept]):
         _remove_handler(hook, document, place)
     if kept:
@@ -96,18 +108,18 @@ def _add_hook(hook: HookEntry, document: JsonText) -> None:
 
 def _can_stay(hook: HookEntry, document: JsonText, place: Path) -> bool:
     """A group that others' handlers share is not memjog's to change, so it must have the right keys already."""
-    group = document.get(place[:3])
-    return _is_alone(document, place) or all(group.get(key) == value for key, value in (hook.group or {}).items())
+    group = document.get(group_of(hook, place))
+    return _is_alone(hook, document, place) or all(group.get(key) == value for key, value in (hook.group or {}).items())
 
 
 def _remove_handler(hook: HookEntry, document: JsonText, place: Path) -> None:
-    is_followed = hook.keeps_places and place[2] != len(document.get(hook.path)) - 1
-    document.remove(place[:3] if _is_alone(document, place) and not is_followed else place)
+    is_followed = hook.keeps_places and place[len(hook.path)] != len(document.get(hook.path)) - 1
+    document.remove(group_of(hook, place) if _is_alone(hook, document, place) and not is_followed else place)
 
 
-def _is_alone(document: JsonText, place: Path) -> bool:
+def _is_alone(hook: HookEntry, document: JsonText, place: Path) -> bool:
     """Whether the handler has a group to itself."""
-    return len(place) > 3 and len(document.get(place[:-1])) == 1
+    return place != group_of(hook, place) and len(document.get(place[:-1])) == 1
 
 
 def _items(value: object) -> list[Any]:

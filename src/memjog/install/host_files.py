@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from memjog.hosts.recipes import MARK, NAME, HostFile, JsonFile, OwnFile, TomlFile, VersionEntry
+from memjog.hosts.recipes import MARK, NAME, HostFile, JsonEntry, JsonFile, OwnFile, TomlFile, VersionEntry
 from memjog.install import entries, jsonc, toml_editing
 from memjog.install.jsonc import JsonText
 from memjog.memory.text import BOM, line_end
@@ -28,7 +28,7 @@ def added(file: HostFile, text: str) -> str:
             return _with_entries(file, text)
         case TomlFile():
             table = entries.merged(file.server, toml_editing.get(text, file.server.key, NAME))
-            return toml_editing.put_default(toml_editing.put(text, file.server.key, NAME, table), file.default)
+            return toml_editing.put(toml_editing.without_line(text, file.retired), file.server.key, NAME, table)
         case OwnFile():
             return file.text if is_in(file, text) or not text.strip() else text
 
@@ -39,7 +39,7 @@ def removed(file: HostFile, text: str, kept: Collection[str]) -> str:
         case JsonFile():
             return _without_entries(file, text, kept)
         case TomlFile():
-            return toml_editing.remove(toml_editing.remove_default(text, file.default), file.server.key, NAME)
+            return toml_editing.remove(toml_editing.without_line(text, file.retired), file.server.key, NAME)
         case OwnFile():
             return "" if is_in(file, text) else text
 
@@ -66,19 +66,24 @@ def _with_entries(file: JsonFile, text: str) -> str:
     document = JsonText(text)
     for entry in file.entries:
         entries.add(entry, document)
+    _take_out(file.retired, document, ())
     return document.text
 
 
 def _without_entries(file: JsonFile, text: str, kept: Collection[str]) -> str:
     document = JsonText(text)
-    for entry in reversed(file.entries):
+    _take_out([*file.entries, *file.retired], document, kept)
+    newline, text = line_end(document.text), document.text
+    if "" not in kept and document.is_bare(()) and text.endswith("{}" + newline):
+        return text.removesuffix("{}" + newline).removesuffix(newline)
+    return text
+
+
+def _take_out(unwanted: Sequence[JsonEntry], document: JsonText, kept: Collection[str]) -> None:
+    for entry in reversed(unwanted):
         if entries.is_in(entry, document) and not (isinstance(entry, VersionEntry) and "version" in kept):
             entries.remove(entry, document)
             path = entry.path
             while path and ".".join(path) not in kept and document.is_bare(path):
                 document.remove(path)
                 path = path[:-1]
-    newline, text = line_end(document.text), document.text
-    if "" not in kept and document.is_bare(()) and text.endswith("{}" + newline):
-        return text.removesuffix("{}" + newline).removesuffix(newline)
-    return text

@@ -87,7 +87,7 @@ def _read_settings(recipe: Recipe, file: JsonFile | TomlFile, text: str, found: 
         values, servers = document.value, file.servers
         for hook in file.hooks:
             for place in entries.places(hook, document):
-                handler, group = document.get(place), document.get(place[:3])
+                handler, group = document.get(place), document.get(entries.group_of(hook, place))
                 found.handlers.append(RegisteredHook(file.path, hook.event, place, handler, group))
                 found.hooks.add(RegisteredCommand(payloads.text(handler, *entries.LINE_KEYS)))
     else:

@@ -64,16 +64,8 @@ def remove(text: str, parent: str, name: str) -> str:
     return _with_ending_as_found(new, text)
 
 
-def put_default(text: str, line: str) -> str:
-    """Begin the text with a `key = value` line, unless it sets that key already."""
-    if parse(line).keys() <= parse(text).keys():
-        return text
-    return BOM * text.startswith(BOM) + line + line_end(text) + text.removeprefix(BOM)
-
-
-def remove_default(text: str, line: str) -> str:
-    """Take that line out again, unless it has been changed."""
-    kept = [old for old in split_lines(text.removeprefix(BOM)) if old.rstrip("\r\n") != line]
+def without_line(text: str, line: str) -> str:
+    kept = [old for old in split_lines(text.removeprefix(BOM)) if old.rstrip("\r\n") != line or not line]
     return BOM * text.startswith(BOM) + "".join(kept)
 
 

@@ -29,4 +29,6 @@ def mcp_command(tools: str, **options: Any) -> None:
     from memjog.fronts.mcp.dialects import DIALECTS
     from memjog.fronts.mcp.local import LocalAgent
 
+    if (options["project"] or "").startswith("${"):  # an editor with no folder open leaves its variable unfilled
+        options["project"] = None
     stdio.serve(DIALECTS[tools], LocalAgent(**options))

@@ -6,6 +6,7 @@ import os
 
 from memjog.delivery.events import BeforeCall, Delivery, ModelCalled, Prompt, Stop
 from memjog.hosts import claude_dialect, payloads
+from memjog.memory.actions import CallTool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,11 +30,17 @@ _GENERIC = (
     *("general-purpose", "claude", "fork", "Explore", "Plan", "Bash"),
     *("claude-code-guide", "statusline-setup", "workflow-subagent"),
 )
+_PLUGIN_TOOLS = "mcp__plugin_"
 
 complete = payloads.as_decoded
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    if tool.startswith(_PLUGIN_TOOLS):  # the server is named PLUGIN_SERVER
+        name = payloads.mcp_name(tool, _PLUGIN_TOOLS, "__")
+        server, _, rest = name.partition("/")
+        names = [f"{server[at + 1 :]}/{rest}" for at, sign in enumerate(server[:200]) if sign == "_"]
+        return CallTool((names or [name])[0], arguments, (*names[1:], f"plugin_{name}"))
     return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp__", "__"), arguments)
 
 
@@ -53,11 +60,11 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
     return event
 
 
-def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any]:
+def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
     """At a stop, added context sends the agent back just as `block` does, and the person sees no error banner."""
     if isinstance(event, Stop):
         delivery = Delivery(delivery.text, notice=delivery.notice)
-    return claude_dialect.reply(payload, delivery)
+    return claude_dialect.reply(event, payload, delivery)
 
 
 def _is_from_another_host(payload: Mapping[str, Any]) -> bool:

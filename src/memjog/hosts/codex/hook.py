@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from memjog.delivery.events import AfterCall, BeforeCall
-from memjog.hosts import claude_dialect, payloads
+from memjog.hosts import claude_dialect, payloads, tails
 from memjog.hosts.payloads import table
 from memjog.memory.actions import ChangeFiles, RunCommand
 
@@ -14,13 +12,14 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Delivery, Event
+    from memjog.delivery.events import Event
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
 
 _TOOLS: dict[str, ToolKind] = {"Bash": "shell", "apply_patch": "patch", "view_image": "read"}
 _GENERIC = ("default", "explorer", "worker")
-_TAIL_BYTES = 128_000
+
+reply = claude_dialect.reply
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
@@ -40,13 +39,9 @@ def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     return event
 
 
-def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any]:
-    return claude_dialect.reply(payload, delivery)
-
-
 def _batch(event: BeforeCall) -> str:
     """Where the transcript last counted tokens before this call, which it does once a batch has all its results."""
-    start, tail = _tail(event.origin.transcript, _TAIL_BYTES + 2 * len(repr(event.action)))
+    start, tail = tails.tail(event.origin.transcript, tails.USUAL_BYTES + 2 * len(repr(event.action)))
     call = tail.find(f'"{event.call_id}"'.encode(errors="replace")) if event.call_id else -1
     if call < 0:  # a call from within a script, in code mode
         return ""
@@ -56,25 +51,11 @@ def _batch(event: BeforeCall) -> str:
 
 def _exit_code(event: AfterCall) -> int | None:
     """None if the transcript does not have it, as in an ephemeral run."""
-    _, tail = _tail(event.origin.transcript, _TAIL_BYTES + 4 * len(event.output))
-    call_id = event.call_id.encode(errors="replace")
-    for line in reversed(tail.split(b"\n")):
-        if b'"CommandExecution"' in line and call_id in line:
-            item = table(table(table(line.decode("utf-8", "replace")).get("payload")).get("item"))
-            if item.get("id") == event.call_id and isinstance(item.get("exit_code"), int):
-                return int(item["exit_code"])
+    for record in tails.latest(event.origin.transcript, event.call_id, tails.USUAL_BYTES + 4 * len(event.output)):
+        item = table(table(record.get("payload")).get("item"))
+        if item.get("id") == event.call_id and isinstance(item.get("exit_code"), int):
+            return int(item["exit_code"])
     return None
-
-
-def _tail(path: str, size: int) -> tuple[int, bytes]:
-    """The end of a file and its offset; nothing if it cannot be read."""
-    if not os.path.isfile(path):
-        return 0, b""
-    try:
-        with open(path, "rb") as file:
-            return file.seek(max(0, os.fstat(file.fileno()).st_size - size)), file.read()
-    except OSError:
-        return 0, b""
 
 
 def loads(path: str, folder: str) -> bool:

@@ -21,9 +21,7 @@ from memjog.hosts.recipes import (
 )
 
 _EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop")
-# Codex begins a turn without the tools of any server that takes over a second to start, as the MCP SDK does.
-# `required` would make it wait too, but then it would not start at all once memjog is gone.
-_GRACE = "mcp_optional_startup_grace_ms = 10000  # added by `memjog install`"
+_OLD_LINE = "mcp_optional_startup_grace_ms = 10000  # added by `memjog install`"
 _PASSED_ON = ["MEMJOG_ACCESS", "MEMJOG_AGENT", "MEMJOG_PROFILE"]
 
 
@@ -44,7 +42,7 @@ def recipe(folder: str, launch: Launch) -> Recipe:
     return Recipe(
         files=[
             JsonFile(os.path.join(folder, "hooks.json"), "hooks", hooks),
-            TomlFile(config, "MCP server, and time for it to start", server, _GRACE),
+            TomlFile(config, "MCP server", server, _OLD_LINE),
             OwnFile(os.path.join(skill, "SKILL.md"), purpose, own_files.markdown(fields, commands.INSTRUCTIONS)),
             OwnFile(os.path.join(skill, "agents", "openai.yaml"), purpose, policy),
         ],

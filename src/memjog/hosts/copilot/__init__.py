@@ -1,11 +1,14 @@
 """Copilot CLI."""
 
-from memjog.hosts.facts import Facts, Folder, ShellVariables
+from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
 
 facts = Facts(
     title="Copilot CLI",
     programs=("copilot",),
     settings=Folder("~/.copilot", "COPILOT_HOME"),
-    shell=ShellVariables(("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), ("COPILOT_AGENT_SESSION_ID",), precedence=-2),
-    tried=False,
+    shell=ShellVariables(
+        ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), ("COPILOT_AGENT_SESSION_ID",), precedence=-2, subagents_differ=True
+    ),
+    instructions=("copilot-instructions.md",),
+    old_hooks=OldHooks("hooks/memjog.json", ("stop",), holds="memjog", lacks="agentStop"),
 )

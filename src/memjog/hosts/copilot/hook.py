@@ -1,12 +1,12 @@
-"""GitHub Copilot CLI, by its documentation alone. Its payloads do not name their event, so their fields tell it."""
+"""GitHub Copilot CLI. Its payloads do not name their event, so their fields tell it."""
 
 from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start
-from memjog.hosts import payloads
-from memjog.hosts.payloads import table, text
+from memjog.delivery.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start, Stop
+from memjog.hosts import payloads, tails
+from memjog.hosts.payloads import given_text, table, text
 from memjog.memory.actions import RunCommand
 
 TYPE_CHECKING = False
@@ -24,52 +24,93 @@ _TOOLS: dict[str, ToolKind] = {
     "view": "read",
     "create": "write",
     "edit": "edit",
+    "str_replace": "edit",
+    "insert": "edit",
     "apply_patch": "patch",
 }
-_GENERIC = ("general-purpose", "explore", "task", "code-review", "research")
-
-complete = payloads.as_decoded
+_GENERIC = ("general-purpose", "explore", "task", "code-review", "research", "security-review")
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
-    return payloads.joined_action(_TOOLS.get(tool), tool, "-", arguments)
+    if tool == "str_replace_editor":  # some models get the file tools as the commands of this one
+        command = text(arguments, "command")
+        return payloads.action_of(_TOOLS[command] if command in ("view", "create") else "edit", tool, arguments)
+    act = payloads.joined_action(_TOOLS.get(tool), tool, "-", arguments)
+    return act.but(background=arguments.get("mode") == "async") if isinstance(act, RunCommand) else act
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
-    origin = Origin("copilot", text(payload, "sessionId"), folder=text(payload, "cwd"))
     if "hook_event_name" in payload:
         return None
+    origin = _origin(payload)
     if "toolName" in payload:
         return _call(origin, payload)
+    if "agentName" in payload or "source" in payload:  # a resumed run is not given its earlier briefing again
+        return Start(origin)
+    if "trigger" in payload:
+        return None if origin.subagent else Compact(origin, restarts=False)
+    if origin.subagent:  # its task, which begins with its briefing, is not the person speaking
+        return None
     if "transformedPrompt" in payload:
         return Prompt(origin, text(payload, "prompt"))
-    if "trigger" in payload:
-        return Compact(origin, restarts=False)
-    if "source" in payload:
-        return Start(origin, resumed=payload["source"] == "resume")
-    if name := text(payload, "agentName"):  # only its start names a subagent: its calls pass for its parent's
-        return Start(origin.but(subagent=name, agent=payloads.role(name, _GENERIC)))
-    return None
+    return Stop(origin) if "stopReason" in payload else None
+
+
+def _origin(payload: Mapping[str, Any]) -> Origin:
+    """A subagent's events have a session of their own, and name their parent's."""
+    return Origin(
+        "copilot",
+        session=text(payload, "parentAgentId", "sessionId"),
+        subagent=text(payload, "agentId", "agentName"),
+        agent=payloads.role(text(payload, "agentType", "agentName"), _GENERIC),
+        folder=text(payload, "cwd"),
+        project=os.environ.get("COPILOT_PROJECT_DIR", ""),
+        transcript=text(payload, "transcriptPath"),
+    )
 
 
 def _call(origin: Origin, payload: Mapping[str, Any]) -> Event:
-    patch = text(payload, "toolArgs") if payload["toolName"] == "apply_patch" else ""
-    arguments = table(payload.get("toolArgs")) or ({"patch": patch} if patch else {})
-    origin, act = payloads.placed(origin, action(text(payload, "toolName"), arguments))
+    tool = text(payload, "toolName")
+    origin, act = payloads.placed(origin, action(tool, arguments_of(tool, payload.get("toolArgs"))))
     if "toolResult" not in payload and "error" not in payload:
-        return BeforeCall(origin, act)
+        return BeforeCall(origin, act, can_ask=True)
     output = text(payload, "error") or text(table(payload.get("toolResult")), "textResultForLlm")
-    _, told, code = output[-60:].rpartition("with exit code ")
-    failed = "error" in payload or (isinstance(act, RunCommand) and bool(told) and not code.startswith("0"))
-    return AfterCall(origin, act, failed=failed, output=output)
+    if "error" in payload or not isinstance(act, RunCommand):
+        return AfterCall(origin, act, failed="error" in payload, output=output)
+    printed, code = ending(output)
+    is_running = code is None and (act.background or "still running" in output[-300:])
+    return AfterCall(origin, act, failed=bool(code), output=printed, finished=not is_running)
+
+
+def arguments_of(tool: str, given: object) -> Mapping[str, Any]:
+    """They come as an object or as JSON text, and a patch as bare text."""
+    return table(given) or ({"patch": given} if tool == "apply_patch" and isinstance(given, str) else {})
+
+
+def ending(result: str) -> tuple[str, int | None]:
+    """What a command printed, and the exit code that Copilot gives in a last line of its own, if it does."""
+    printed, _, last = result.rpartition("\n")
+    code = last.partition("with exit code ")[2].removesuffix(">")
+    return (printed, int(code)) if last.startswith("<") and code.isdecimal() and len(code) < 11 else (result, None)
+
+
+def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
+    if not isinstance(event, Stop):
+        return event
+    said = (record for record in tails.latest(event.origin.transcript, '.message"') if "agentId" not in record)
+    last = next((record for record in said if record.get("type") in ("user.message", "assistant.message")), {})
+    is_answer = last.get("type") == "assistant.message"
+    return event.but(answer=given_text(table(last.get("data")), "content") if is_answer else None)
 
 
 def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
     if not delivery.text:
         return None
+    if isinstance(event, Stop):
+        return {"decision": "block", "reason": delivery.text} if delivery.hold else None
     if delivery.hold:
-        return {"permissionDecision": "deny", "permissionDecisionReason": delivery.text}
-    if "transformedPrompt" in payload:
+        return {"permissionDecision": "ask" if delivery.ask else "deny", "permissionDecisionReason": delivery.text}
+    if isinstance(event, Prompt):
         return {"modifiedTransformedPrompt": f"{text(payload, 'transformedPrompt')}\n\n{delivery.text}"}
     return {"additionalContext": delivery.text}
 
@@ -78,4 +119,6 @@ def loads(path: str, folder: str) -> bool:
     from memjog.hosts import folders
 
     name = os.path.basename(path)
-    return name == "copilot-instructions.md" or (name == "AGENTS.md" and folders.is_in_the_repository(path, folder))
+    if name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md"):
+        return folders.is_in_the_repository(path, folder)
+    return name == "copilot-instructions.md"

@@ -21,6 +21,7 @@ _EVENTS = (
     "postToolUse",
     "postToolUseFailure",
     "preCompact",
+    "agentStop",
 )
 
 

@@ -1,6 +1,6 @@
 """Cursor."""
 
-from memjog.hosts.facts import Facts, Folder, ShellVariables
+from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
 
 facts = Facts(
     title="Cursor",
@@ -8,4 +8,6 @@ facts = Facts(
     settings=Folder("~/.cursor"),
     shell=ShellVariables(("CURSOR_AGENT",), precedence=-2),
     tried=False,
+    silence="{}\n",  # it refuses a call whose hook prints anything but JSON
+    old_hooks=OldHooks("hooks.json", ("stop",), holds="memjog", lacks='"stop"'),
 )

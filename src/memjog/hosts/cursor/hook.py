@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, ModelCalled, Origin, Start
+from memjog.delivery.events import AfterCall, BeforeCall, Compact, ModelCalled, Origin, Start, Stop
 from memjog.hosts import payloads
 from memjog.hosts.payloads import table, text
 from memjog.memory.actions import RunCommand
@@ -48,19 +48,30 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
             return ModelCalled(origin, prompted=True)
         case "beforeShellExecution":
             return BeforeCall(*payloads.placed(origin, action("Shell", payload)))
-        case "preToolUse" | "postToolUse":
+        case "preToolUse" | "postToolUse" | "postToolUseFailure":
             origin, act = payloads.placed(origin, action(text(payload, "tool_name"), table(payload.get("tool_input"))))
             if name == "preToolUse":
                 return BeforeCall(origin, act)
+            if name == "postToolUseFailure":
+                if payload.get("failure_type") == "permission_denied":  # it never ran
+                    return None
+                finished = not payload.get("is_interrupt")
+                return AfterCall(origin, act, failed=True, output=text(payload, "error_message"), finished=finished)
             result = table(payload.get("tool_output")) if isinstance(act, RunCommand) else {}
             output = "\n".join(filter(None, (text(result, key) for key in ("output", "stdout", "stderr"))))
             return AfterCall(origin, act, failed=bool(result.get("exitCode")), output=output)
         case "preCompact":
             return Compact(origin, restarts=False)
+        case "stop" if payload.get("status", "completed") == "completed":
+            return Stop(origin)
     return None
 
 
 def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
+    if isinstance(event, Stop):
+        return {"followup_message": delivery.text} if delivery.hold else None
+    if isinstance(event, ModelCalled):
+        return {"continue": True}
     if delivery.hold:
         return {"permission": "deny", "agent_message": delivery.text, "user_message": delivery.text}
     return {"additional_context": delivery.text} if delivery.text else None

@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from memjog.hosts.facts import Facts, Folder, ShellVariables
+from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
 
 facts = Facts(
     title="Gemini CLI",
@@ -8,4 +8,5 @@ facts = Facts(
     settings=Folder("~", "GEMINI_CLI_HOME", inside=".gemini"),
     shell=ShellVariables(("GEMINI_CLI",), ("GEMINI_SESSION_ID",)),
     instructions=("GEMINI.md",),
+    old_hooks=OldHooks("settings.json", ("tool",), holds="|mcp_memjog_.*)$"),
 )

@@ -55,7 +55,8 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
             response = table(payload.get("tool_response"))
             output = text(response, "llmContent")
             failed = bool(response.get("error")) or (isinstance(act, RunCommand) and _exit_code(output) != "0")
-            return AfterCall(origin, act, failed=failed, output=output)
+            is_running = isinstance(act, RunCommand) and act.background
+            return AfterCall(origin, act, failed=failed, output=output, finished=not is_running)
         case "PreCompress":  # it comes before every request to the model, whether or not anything is compressed
             return Compact(origin) if payload.get("trigger") == "manual" else ModelCalled(origin)
         case "AfterAgent":
@@ -76,13 +77,12 @@ def _exit_code(output: str) -> str:
     return codes[-1].removeprefix("Exit Code: ").strip() if codes else "0"
 
 
-def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any]:
+def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
+    """Never `ask`: with nobody there Gemini waits for ever, and its payloads do not tell whether anybody is."""
     if delivery.hold:
-        return claude_dialect.reply(payload, Delivery(notice=delivery.notice)) | {
-            "decision": "deny",
-            "reason": delivery.text,
-        }
-    return claude_dialect.reply(payload, delivery)
+        notice = {"systemMessage": delivery.notice} if delivery.notice else {}
+        return {**notice, "decision": "deny", "reason": delivery.text}
+    return claude_dialect.reply(event, payload, delivery)
 
 
 def loads(path: str, folder: str) -> bool:

@@ -1,6 +1,6 @@
 """opencode."""
 
-from memjog.hosts.facts import Facts, Folder, ShellVariables
+from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
 
 facts = Facts(
     title="opencode",
@@ -8,4 +8,5 @@ facts = Facts(
     settings=Folder("~/.config", "XDG_CONFIG_HOME", inside="opencode"),
     shell=ShellVariables(("OPENCODE",)),
     instructions=("AGENTS.md",),
+    old_hooks=OldHooks("plugins/memjog.js", ("pre-read", "tool", "stop", "passed"), holds="isWatched"),
 )

@@ -16,9 +16,9 @@ export const Memjog = async ({ client, directory }) => {
     const { root, agent, batch } = stateOf(id);
     const session = await root;
     const who = session === id ? { session } : { session, subagent: id, agent };
-    const answer = await ask({ ...who, cwd: directory, batch, ...event });
-    if (answer.notice) guarded(() => client.tui.showToast({ body: { message: answer.notice, variant: "info" } }))();
-    return answer;
+    const reply = await runHook({ ...who, cwd: directory, batch, ...event });
+    if (reply.notice) guarded(() => client.tui.showToast({ body: { message: reply.notice, variant: "info" } }))();
+    return reply;
   }
 
   // The system prompt is built anew for each request and never stored, so the briefing is kept here.
@@ -28,9 +28,22 @@ export const Memjog = async ({ client, directory }) => {
 
   const isSubagent = async (id) => (await stateOf(id).root) !== id;
 
-  const before = guarded(({ tool, sessionID }, { args }) =>
-    tool !== "read" && isWatched(tool) ? tell(sessionID, { event: "before", tool, input: args }) : undefined,
+  const before = guarded(({ tool, sessionID, callID: id }, { args }) =>
+    tell(sessionID, { event: "before", tool, input: args, id }),
   );
+
+  // A turn that the person or an error has cut short is not sent back.
+  async function endTurn(id) {
+    if (await isSubagent(id)) return;
+    const { data } = await client.session.messages({ path: { id }, query: { limit: 1 } }).catch(() => ({}));
+    const { info = {}, parts = [] } = data?.at(-1) ?? {};
+    const answer = info.role === "assistant" ? textOf(parts) : undefined;
+    const { text, hold } = await tell(id, { event: "stop", answer });
+    if (!hold || info.error) return;
+    const model = info.modelID && { providerID: info.providerID, modelID: info.modelID };
+    const body = { agent: stateOf(id).agent || undefined, model, parts: [{ type: "text", text }] };
+    await client.session.prompt({ path: { id }, body });
+  }
 
   return {
     // opencode runs any !`command` in a filled-in template. A placeholder that no word fills keeps
@@ -61,15 +74,15 @@ export const Memjog = async ({ client, directory }) => {
     }),
 
     "tool.execute.before": async (input, output) => {
-      const answer = await before(input, output);
-      if (answer?.hold) throw new Error(answer.text);
+      const reply = await before(input, output);
+      if (reply?.hold) throw new Error(reply.text);
     },
 
-    "tool.execute.after": guarded(async ({ tool, sessionID, args }, result) => {
-      if (!isWatched(tool)) return;
+    "tool.execute.after": guarded(async ({ tool, sessionID, callID: id, args }, result) => {
       const failed = Boolean(result.metadata?.exit || result.isError);
-      const output = failed ? result.output : "";
-      const { text } = await tell(sessionID, { event: "after", tool, input: args, failed, output });
+      const output = result.content ? textOf(result.content) : result.output;
+      const finished = result.metadata?.exit !== null;
+      const { text } = await tell(sessionID, { event: "after", tool, input: args, id, failed, output, finished });
       if (text && result.content) result.content.push({ type: "text", text });
       else if (text) result.output += `\n\n${text}`;
     }),
@@ -82,7 +95,7 @@ export const Memjog = async ({ client, directory }) => {
       const id = properties.sessionID;
       if (type === "session.compacted") stateOf(id).briefing = undefined;
       if (type === "session.deleted") sessions.delete(id);
-      if (type === "session.idle") stateOf(id).stopped = isSubagent(id).then((is) => is || tell(id, { event: "stop" }));
+      if (type === "session.idle") stateOf(id).stopped = guarded(endTurn)(id);
     }),
 
     // Events are not waited for, and `opencode run` exits as soon as it is idle.

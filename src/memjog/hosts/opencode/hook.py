@@ -1,4 +1,4 @@
-"""opencode, through the plugin in `wiring/opencode.js`."""
+"""opencode, through the plugin in `extension.js`. A fork of it gives its own name as `host`."""
 
 from __future__ import annotations
 
@@ -25,26 +25,28 @@ _TOOLS: dict[str, ToolKind] = {
     "apply_patch": "patch",
     "patch": "patch",
 }
-_GENERIC = ("general", "explore", "scout", "build", "plan")
+_GENERIC = ("general", "explore", "scout", "build", "plan", "code")
 
 complete, reply = payloads.as_decoded, extensions.reply
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    if tool == "background_process" and "command" in arguments:  # Kilo's
+        return payloads.action_of("shell", tool, {**arguments, "background": True})
     return payloads.joined_action(_TOOLS.get(tool), tool, "_", arguments)
 
 
-def decode(payload: Mapping[str, Any]) -> Event | None:
+def decode(payload: Mapping[str, Any], host: str = "opencode") -> Event | None:
     data = os.environ.get("XDG_DATA_HOME") or os.path.join(os.path.expanduser("~"), ".local", "share")
-    transcript, agent = os.path.join(data, "opencode", "opencode.db"), payloads.role(text(payload, "agent"), _GENERIC)
-    origin = extensions.origin("opencode", payload).but(transcript=transcript, agent=agent)
+    transcript, agent = os.path.join(data, host, f"{host}.db"), payloads.role(text(payload, "agent"), _GENERIC)
+    origin = extensions.origin(host, payload).but(transcript=transcript, agent=agent)
     return extensions.decode(origin, payload, action)
 
 
-def loads(path: str, folder: str) -> bool:
+def loads(path: str, folder: str, host: str = "opencode") -> bool:
     from memjog.hosts import folders
 
     if folders.is_global(path, "claude"):
-        return not os.path.isfile(os.path.join(folders.settings_folder("opencode"), "AGENTS.md"))
-    in_reach = folders.is_global(path, "opencode") or folders.is_on_the_way(path, folder)
+        return not os.path.isfile(os.path.join(folders.settings_folder(host), "AGENTS.md"))
+    in_reach = folders.is_global(path, host) or folders.is_on_the_way(path, folder)
     return in_reach and folders.is_first_of(path, "AGENTS.md", "CLAUDE.md")

@@ -18,8 +18,7 @@ from memjog.hosts.recipes import (
 
 def recipe(folder: str, launch: Launch, host: str = "opencode") -> Recipe:
     """A fork of opencode gives its own name as `host`."""
-    tools = ["bash", "read", "edit", "multiedit", "write", "apply_patch", "patch"]
-    plugin = own_files.extension(host, launch, "opencode", tools=tools, ownTools="memjog_")
+    plugin = own_files.extension(host, launch, "opencode")
     server = ServerEntry("mcp", {"type": "local", "command": launch.server}, launch.env, "environment")
     settings = [os.path.join(folder, f"{host}.{ending}") for ending in ("json", "jsonc")]
     return Recipe(

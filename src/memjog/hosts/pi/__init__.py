@@ -1,6 +1,6 @@
 """pi."""
 
-from memjog.hosts.facts import Facts, Folder, ShellVariables
+from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
 
 facts = Facts(
     title="pi",
@@ -8,4 +8,5 @@ facts = Facts(
     settings=Folder("~/.pi/agent", "PI_CODING_AGENT_DIR"),
     shell=ShellVariables(("PI_CODING_AGENT", "PI_SESSION_ID"), ("PI_SESSION_ID",)),
     instructions=("AGENTS.md",),
+    old_hooks=OldHooks("extensions/memjog.js", ("pre-read", "tool", "stop", "passed"), holds="isWatched"),
 )

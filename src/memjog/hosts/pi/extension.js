@@ -1,11 +1,12 @@
 export default function (pi) {
   let batch = "";
+  let answer = "";
 
   async function tell(ctx, event) {
     const { sessionManager: manager, cwd } = ctx;
-    const answer = await ask({ session: manager.getSessionId(), transcript: manager.getSessionFile(), cwd, ...event });
-    if (answer.notice && ctx.hasUI) ctx.ui.notify(answer.notice, "info");
-    return answer;
+    const reply = await runHook({ session: manager.getSessionId(), transcript: manager.getSessionFile(), cwd, ...event });
+    if (reply.notice && ctx.hasUI) ctx.ui.notify(reply.notice, "info");
+    return reply;
   }
 
   const message = (content, display = false) => ({ customType: "memjog", content, display });
@@ -20,7 +21,6 @@ export default function (pi) {
   on("session_start", (_, ctx) => brief(ctx, true));
   on("session_compact", (_, ctx) => brief(ctx, false));
   on("session_before_compact", async (_, ctx) => void (await tell(ctx, { event: "compact" })));
-  on("agent_end", async (_, ctx) => void (await tell(ctx, { event: "stop" })));
   on("turn_start", () => void (batch = newBatch()));
 
   on("before_agent_start", async ({ prompt, messageType = "user" }, ctx) => {
@@ -29,16 +29,27 @@ export default function (pi) {
     return text ? { message: message(text) } : undefined;
   });
 
-  on("tool_call", async ({ toolName: tool, input }, ctx) => {
-    if (tool === "read" || !isWatched(tool)) return undefined;
-    const { text, hold } = await tell(ctx, { event: "before", tool, input, batch });
-    return hold ? { block: true, reason: text } : undefined;
+  // A dialog that fails is a no. Outside the terminal UI, a program that drives pi may never answer one.
+  const isApproved = guarded((ctx, question) => ctx.ui.confirm("memjog: let this run?", question));
+
+  on("tool_call", async ({ toolName: tool, toolCallId: id, input }, ctx) => {
+    const { text, hold, ask } = await tell(ctx, { event: "before", tool, input, id, batch, canAsk: ctx.mode === "tui" });
+    return hold && !(ask && (await isApproved(ctx, text))) ? { block: true, reason: text } : undefined;
   });
 
-  on("tool_result", async ({ toolName: tool, input, content, isError: failed }, ctx) => {
-    if (!isWatched(tool)) return undefined;
-    const { text } = await tell(ctx, { event: "after", tool, input, failed, output: failed ? textOf(content) : "" });
+  on("tool_result", async ({ toolName: tool, toolCallId: id, input, content, isError: failed }, ctx) => {
+    const { text } = await tell(ctx, { event: "after", tool, input, id, failed, output: textOf(content) });
     return text ? { content: [...content, { type: "text", text }] } : undefined;
+  });
+
+  on("agent_end", ({ messages }) => {
+    answer = textOf(messages.findLast(({ role }) => role === "assistant")?.content ?? []);
+  });
+
+  on("agent_before_settle", async ({ entries, outcome }, ctx) => {
+    const { text, hold } = await tell(ctx, { event: "stop", answer });
+    if (!hold || outcome !== "completed") return undefined;
+    return { entries: [...entries, { type: "custom_message", ...message(text, true) }], continue: true };
   });
 
   pi.registerCommand("memjog", {

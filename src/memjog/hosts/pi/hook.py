@@ -1,4 +1,4 @@
-"""pi, through the extension in `wiring/pi.js`."""
+"""pi, through the extension in `extension.js`."""
 
 from __future__ import annotations
 

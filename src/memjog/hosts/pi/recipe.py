@@ -16,8 +16,7 @@ from memjog.hosts.recipes import (
 
 
 def recipe(folder: str, launch: Launch) -> Recipe:
-    tools = ["bash", "powershell", "read", "edit", "write"]
-    extension = own_files.extension("pi", launch, "pi", tools=tools, ownTools="mcp__memjog__")
+    extension = own_files.extension("pi", launch, "pi")
     return Recipe(
         files=[
             OwnFile(os.path.join(folder, "extensions", "memjog.js"), f"extension and {commands.PURPOSE}", extension),
