@@ -104,7 +104,12 @@ class _FolderChanges:
                 kept.append((folder, word, memories, entries))
             else:
                 emptied.append((folder, word))
-        db.executemany("REPLACE INTO postings VALUES (?, ?, ?, ?)", kept)
+        # REPLACE would move each row, and so write the pages of the index on its word too.
+        db.executemany(
+            "INSERT INTO postings VALUES (?, ?, ?, ?) ON CONFLICT (folder, word)"
+            " DO UPDATE SET memories = excluded.memories, entries = excluded.entries",
+            kept,
+        )
         db.executemany("DELETE FROM postings WHERE folder = ? AND word = ?", emptied)
 
 

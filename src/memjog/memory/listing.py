@@ -29,6 +29,7 @@ _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINE_AFTER_USUAL_ENTRIES = re.compile(
     rb"(?:- \[[^\]\r\n]*+\]\(\w[\w/-]*+\.md\) %b [^\]\r\n]*+[\r\n]++)*+([^\r\n]*+)" % "—".encode()
 )
+_ESCAPE = re.compile(rb"%[0-9A-Fa-f]{2}")
 _MOST_SEARCHES = 16
 """Past this many files, parsing every line once is cheaper than searching for each."""
 _PIECE_BYTES = 1 << 16
@@ -189,10 +190,13 @@ class Listing:
     def _lines_that_may_link(self, file: str) -> Iterator[int]:
         """Where they start. A link holds the file's own name, unless it is a wiki's or has escapes."""
         data, leaf = self._data, file.rpartition("/")[2].encode("utf-8", "surrogateescape")
-        for sign in (re.escape(leaf), re.escape(leaf[:-3] + b"]]"), rb"%[0-9A-Fa-f]{2}"):
-            for found in re.finditer(sign, data):
-                start = data.rfind(b"\n", 0, found.start()) + 1
-                yield max(start, data.rfind(b"\r", start, found.start()) + 1, self._start)
+        for sign in (leaf, leaf[:-3] + b"]]", b"%"):
+            found = data.find(sign)
+            while found >= 0:
+                start = data.rfind(b"\n", 0, found) + 1
+                if sign != b"%" or _ESCAPE.match(data, found):
+                    yield max(start, data.rfind(b"\r", start, found) + 1, self._start)
+                found = data.find(sign, found + 1)
 
 
 class _Place(NamedTuple):

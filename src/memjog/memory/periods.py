@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 import re
 import time
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
 from memjog.errors import InvalidError
 from memjog.memory.text import shorten
 
 _DAY = 86_400
+_LAST_SECOND = 1 << 34
+"""Some 500 years on. Not every system can tell the local time outside of that."""
 _UNITS = {
     **dict.fromkeys(("m", "min", "minute"), 60),
     **dict.fromkeys(("h", "hr", "hour"), 3_600),
@@ -50,7 +52,14 @@ def period(since: str | None = None, until: str | None = None, *, now: float | N
 
 def local_date(at: float) -> str:
     """The day as it is shown, and as `period` reads it."""
-    return time.strftime("%Y-%m-%d", time.localtime(at))
+    return time.strftime("%Y-%m-%d", time.localtime(min(max(at, 0), _LAST_SECOND)))
+
+
+def as_written(at: float) -> float:
+    """A file's bare date is read as midnight in UTC. Whoever wrote it meant that day, wherever they are."""
+    if not 0 < at < _LAST_SECOND or at % _DAY >= 1:
+        return at
+    return datetime.fromtimestamp(at, UTC).replace(tzinfo=None).timestamp()
 
 
 def _named(option: str, text: str, now: float) -> Period:

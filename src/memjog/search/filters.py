@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from memjog.errors import InvalidError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
+from memjog.memory.periods import Period, as_written
 from memjog.memory.record import KINDS, TYPES
 from memjog.search.lookup import in_category
 
@@ -16,6 +17,8 @@ class Filters:
     type: str | None = None
     kind: str | None = None
     category: str | None = None
+    changed: Period | None = None
+    """When it was last changed: as its file says, or else by the file's own time."""
 
     def __post_init__(self) -> None:
         for key, value, allowed in (("type", self.type, TYPES), ("kind", self.kind, KINDS)):
@@ -28,5 +31,6 @@ class Filters:
             (not self.type or card.type == self.type)
             and (not self.kind or card.kind == self.kind)
             and (not self.category or in_category(card, self.category))
+            and (not self.changed or self.changed.holds(as_written(card.updated)))
             and catalog.is_visible(card)
         )

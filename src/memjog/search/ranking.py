@@ -20,7 +20,6 @@ _KIN_WEIGHT = 0.5
 _SHORTEST_PREFIX = 3
 _MOST_KIN = 12
 _MOST_TERMS = 256
-_RARE_SHARE = 2 / 3
 
 _Gains = dict[int, float]
 """What one term adds to each passage that has it."""
@@ -95,18 +94,6 @@ def rank(catalog: Catalog, query: str) -> Ranking:
     words, pairs = (list(dict.fromkeys(kind))[:_MOST_TERMS] for kind in terms(query))
     # `fly` has the stem `fli`, but is no start of `flight`.
     kin = {word: [] if word.endswith("i") and word not in query.lower() else _kin(catalog, word) for word in words}
-    return _rank(catalog, kin, pairs)
-
-
-def rank_by_rare_words(catalog: Catalog, text: str) -> Ranking:
-    """For finding a text's near copies, which share so many of its words that the common ones need not be read."""
-    words = list(dict.fromkeys(terms(text)[0]))[:_MOST_TERMS]
-    counts = keywords.memories_having(catalog, words)
-    rarest = sorted(words, key=counts.__getitem__)[: math.ceil(len(words) * _RARE_SHARE) + 1]
-    return _rank(catalog, {word: [] for word in rarest if counts[word]}, ())
-
-
-def _rank(catalog: Catalog, kin: Mapping[str, Sequence[str]], pairs: Sequence[str]) -> Ranking:
     matching = set(kin).union(*kin.values())
     size, found = keywords.look_up(catalog, {*matching, *pairs})
     return Ranking(

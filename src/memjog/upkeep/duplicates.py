@@ -6,14 +6,13 @@ import heapq
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
 from zlib import crc32
 
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.index.terms import terms
 from memjog.memory.parsing import fingerprint
-from memjog.search.ranking import rank_by_rare_words
+from memjog.search.copies import sharing_rare_words
 from memjog.store.audience import Audience
 from memjog.upkeep.findings import Fault, Subject
 
@@ -41,8 +40,7 @@ def _words(text: str) -> frozenset[str]:
 
 def similar(catalog: Catalog, text: str) -> tuple[str, ...]:
     """The names of the live memories that are closest to a text that is being saved."""
-    ranked, words = rank_by_rare_words(catalog, text[:_QUERY_LENGTH]).best_first(), _words(text)
-    cards = catalog.cards_by_id(id for id, _ in islice(ranked, _CANDIDATES))
+    cards, words = catalog.cards_by_id(sharing_rare_words(catalog, text[:_QUERY_LENGTH], _CANDIDATES)), _words(text)
     audience = Audience(catalog.workspace)
     rivals = (card for card in cards if card.listed and not audience.unfit(card))
     alike = {card.name: likeness(words, _words(catalog.body(card))) for card in rivals}

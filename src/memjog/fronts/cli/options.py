@@ -22,6 +22,8 @@ scope_option = click.option("--scope", metavar="SCOPE", help="Only this scope.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 type_option = click.option("--type", type=click.Choice(TYPES))
 kind_option = click.option("--kind", type=click.Choice(KINDS))
+since_option = click.option("--since", metavar="WHEN", help="Changed then or later: 2026-03-14, 7d, yesterday...")
+until_option = click.option("--until", metavar="WHEN", help="Changed then or earlier.")
 
 
 def open_memjog(
