@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     """A memory, the weight of its match, and the match in words. These quote the cue and never the event."""
 
 _PROMPT_WEIGHT = 0.35
-_ACTION_WEIGHT = 1.2
 _FULL_REQUEST = 5
 
 
@@ -30,7 +29,7 @@ def matches(catalog: Catalog, event: Prompt | AfterCall, call: Call, asked: floa
         text, weight = gist(event), _PROMPT_WEIGHT
         yield from _keywords(catalog, text)
     else:
-        text, weight = call.command_text[:COMMAND_LENGTH], _ACTION_WEIGHT / (2 + min(asked, _FULL_REQUEST))
+        text, weight = call.command_text[:COMMAND_LENGTH], 1 / (2 + min(asked, _FULL_REQUEST))
     if call.line:
         found = cues.candidates(catalog, cues.COMMAND, text)
         is_run = OCCASIONS["command"].matched

@@ -25,7 +25,7 @@ MOST_PER_TURN = 3
 _CUT_OFF = 0.245
 """In the units of `Evidence.scores`. Receipts give scores as multiples of a memory's own cut-off."""
 # Each cue, each passage and the prompt's meaning are further ways to match by chance, so they raise the cut-off.
-_PER_PHRASE, _USUAL_PHRASES = 0.1, 8
+_PER_PHRASE, _USUAL_PHRASES = 0.11, 8
 _USUAL_LENGTH, _LENGTH_POWER = 3_000, 0.05
 _WITH_MEANING = 1.05
 
