@@ -6,6 +6,7 @@ import os
 import re
 
 from memjog.delivery.frame import line
+from memjog.memory.text import listed
 from memjog.store.files import is_inside
 
 TYPE_CHECKING = False
@@ -131,5 +132,5 @@ def _pointers(workspace: Workspace, found: list[InstructionFile], loads: Callabl
 
 def _some(paths: list[str]) -> str:
     """The narrowest, since those win where they disagree."""
-    more = len(paths) - _MOST_NAMED
-    return ", ".join(paths[-_MOST_NAMED:]) + (f" and {more} more (`memjog instructions`)" if more > 0 else "")
+    wider = paths[:-_MOST_NAMED]
+    return listed(paths[-_MOST_NAMED:] + wider, _MOST_NAMED) + (" (`memjog instructions`)" if wider else "")

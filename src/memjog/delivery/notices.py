@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from memjog.delivery.frame import line
 from memjog.index import ambient
-from memjog.memory.text import counted, shorten
+from memjog.memory.text import counted, listed, shorten
 from memjog.store import inbox
 
 TYPE_CHECKING = False
@@ -46,9 +46,8 @@ def arrivals(catalog: Catalog, *, announce: bool) -> list[str]:
     if announce:
         with suppress(OSError):  # then they are announced again
             trust.learn(card.revision for card in cards)
-    names = ", ".join(line(shorten(card.name, 80)) for card in cards[:_NAMED])
-    more = f" and {len(cards) - _NAMED} more" if len(cards) > _NAMED else ""
-    return [f"New or changed in this repository's memory: {names}{more}."]
+    names = listed([line(shorten(card.name, 80)) for card in cards], _NAMED)
+    return [f"New or changed in this repository's memory: {names}."]
 
 
 def _unknown(catalog: Catalog) -> list[int]:

@@ -9,6 +9,7 @@ from memjog.delivery.picks import Pick
 from memjog.delivery.shortlist import usual_rung
 from memjog.delivery.state import State
 from memjog.index import ambient
+from memjog.memory.text import listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,5 +66,4 @@ def withdrawals(catalog: Catalog, context: Context) -> list[str]:
     kept = {card.edition for card in moved}
     if not (names := sorted(frame.line(name) for name, edition in gone if edition not in kept)):
         return []
-    rest = f", and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return [f"Forgotten since this context began, so no longer in force: {', '.join(names[:_MOST_NAMED])}{rest}."]
+    return [f"Forgotten since this context began, so no longer in force: {listed(names, _MOST_NAMED)}."]

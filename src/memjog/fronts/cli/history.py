@@ -7,6 +7,7 @@ import click
 from memjog.api import Memjog
 from memjog.fronts.cli.options import complete_name, json_option, pass_memjog, scope_option
 from memjog.fronts.cli.output import print_diff, print_json, print_outcome, print_table, say
+from memjog.memory.text import listed
 from memjog.store.history import Step
 
 _NAMED = 3
@@ -78,5 +79,4 @@ def _names(step: Step) -> str:
     if _only_moves(step):
         old, new = sorted(step.changes, key=lambda change: change.after)
         return f"{old.name} in {old.scope} to {new.name} in {new.scope}"
-    named = ", ".join(f"{change.name} in {change.scope}" for change in step.changes[:_NAMED])
-    return named + (f" and {len(step.changes) - _NAMED} more" if len(step.changes) > _NAMED else "")
+    return listed([f"{change.name} in {change.scope}" for change in step.changes], _NAMED)

@@ -12,7 +12,7 @@ from memjog.api import Memjog
 from memjog.formats import EXPORTS, FORMATS
 from memjog.fronts.cli.options import json_option, pass_memjog
 from memjog.fronts.cli.output import print_json, print_table, say, warn
-from memjog.memory.text import counted
+from memjog.memory.text import counted, listed
 
 if TYPE_CHECKING:
     from memjog.api.sources import LinkSummary
@@ -170,5 +170,5 @@ def _print_export(export: Export) -> None:
     for loss in sorted(export.losses, key=lambda loss: not loss.left_out):
         names.setdefault(f"Left out: {loss.reason}" if loss.left_out else loss.reason, []).append(loss.name)
     for reason, those in names.items():
-        more = f" and {len(those) - _NAMES_SHOWN:,} more (--json lists all)" if len(those) > _NAMES_SHOWN else ""
-        say(f"  {reason}: {', '.join(those[:_NAMES_SHOWN])}{more}")
+        hint = " (--json lists all)" if len(those) > _NAMES_SHOWN else ""
+        say(f"  {reason}: {listed(those, _NAMES_SHOWN)}{hint}")
