@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 
 DESCRIPTION = "Show, add to, clear or reload your memory"
-HINT = "show [SCOPE] | add [CATEGORY] TEXT | clear [CATEGORY] | reload"
+HINT = "show [SCOPE] | add [CATEGORY] TEXT | clear [CATEGORY] | suggest | reload"
 RESULT = "Result of the memjog command:"
 PURPOSE = "the /memjog command"
 
 _OPENING = "(The person typed the memjog command above."
 BY_THE_MODEL = (
     "Use the memjog tools: list_memories for `show` or no words, save_memory for `add` (the first word may be the"
-    " category; keep the rest as typed), delete_memory for `clear` once the person has confirmed the list, and"
-    " list_memories again for `reload`. Never put these words into a shell command."
+    " category; keep the rest as typed), delete_memory for `clear` once the person has confirmed the list,"
+    " list_memories again for `reload`, and for `suggest` read_memory with the name memjog-suggest, whose steps you"
+    " then follow. Never put these words into a shell command."
 )
 INSTRUCTIONS = (
     f"{_OPENING} memjog's hook has already carried it out, and its result is in a memjog block with this message."
-    f" Pass that result on, and do nothing else. Only if there is none: {BY_THE_MODEL})"
+    " If that result gives you steps to take, take them. Otherwise pass it on, and do nothing else."
+    f" Only if there is none: {BY_THE_MODEL})"
 )
 
 
