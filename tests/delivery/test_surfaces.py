@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from memjog.delivery.dispatch import deliver
 from memjog.delivery.events import BeforeCall, Origin
+from memjog.delivery.responding import respond
 from memjog.memory.actions import RunCommand
 
 
@@ -129,7 +129,7 @@ def test_a_block_refuses_every_time_until_it_is_edited_away(rule, hook):
 def test_a_batch_is_held_together_and_later_calls_pass(memjog, rule, project):
     def held(command, batch):
         event = BeforeCall(Origin(session="run", folder=str(project)), RunCommand(command), batch=batch)
-        return memjog._access.run(lambda catalog: deliver(catalog, event), {}).hold
+        return respond(memjog._access.workspace({}), lambda here: here.scopes, event).hold
 
     rule("pre-command", "git push*")
     calls = [("git push a", "1"), ("git push b", "1"), ("git push c", "2"), ("git push a", "2")]

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from memjog.api.extraction import Extraction
     from memjog.api.inbox import Inbox
     from memjog.api.overview import Overview
+    from memjog.api.rules import Rules
     from memjog.api.scopes import ScopeSummary
     from memjog.api.sources import Sources
     from memjog.api.sync import Sync
@@ -52,6 +53,7 @@ class Fields(Target, total=False):
     when: str | None
     surfaces: Sequence[Surface | Mapping[str, Any]] | None
     cues: Sequence[str] | None
+    rules: Sequence[Mapping[str, Any]] | None
     gate: Mapping[str, Any] | None
     ambient: bool | None
     pinned: bool | None
@@ -266,23 +268,29 @@ class Memjog:
         return self._access.run(work, target)
 
     def deliver(
-        self, event: str, text: str = "", *, output: str = "", subagent: str = "", **target: Unpack[Target]
+        self,
+        event: str,
+        text: str = "",
+        *,
+        output: str = "",
+        subagent: str = "",
+        content: str | None = None,
+        arguments: Mapping[str, Any] | None = None,
+        failed: bool = False,
+        **target: Unpack[Target],
     ) -> Delivery:
-        """What to give the model for an event, named as in a surface's `on`.
+        """What to give the model for an event, named as in a surface's or a rule's `on`, or `wrote` or `called`.
 
-        `text` is the prompt, path, command or memory's name, and `output` a command's. With a
-        `session`, each memory comes once per context and a `hold` lets its retry through.
+        `text` is the prompt, path, command, tool, final answer or memory's name. `output` is a command's, `content`
+        a written file's and `arguments` a tool's. With a `session`, each memory comes once per context, a surface's
+        `hold` lets its retry through, and rules know the steps so far.
         """
-        from memjog.api.delivery import event_for
-        from memjog.delivery.dispatch import deliver
+        from memjog.api.delivery import applying_scopes, event_for
         from memjog.delivery.occasions import Given
+        from memjog.delivery.responding import respond
 
-        return self._access.run(
-            lambda catalog: deliver(
-                catalog, event_for(catalog.workspace, event, Given(text, output), subagent=subagent)
-            ),
-            target,
-        )
+        workspace, given = self._access.workspace(target), Given(text, output, content, arguments, failed)
+        return respond(workspace, applying_scopes, event_for(workspace, event, given, subagent=subagent))
 
     def instructions(self, path: str | None = None, **target: Unpack[Target]) -> builtins.list[InstructionFile]:
         """The instruction files that apply to a file or folder, from the global to the narrowest."""
@@ -349,6 +357,12 @@ class Memjog:
         from memjog.api.delivery import Why
 
         return Why(self._access)
+
+    @property
+    def rules(self) -> Rules:
+        from memjog.api.rules import Rules
+
+        return Rules(self._access)
 
     @property
     def inbox(self) -> Inbox:

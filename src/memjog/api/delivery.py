@@ -11,12 +11,14 @@ from memjog.delivery.events import Event, Origin
 from memjog.delivery.occasions import OCCASIONS, Given
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import Receipt, Run
-from memjog.errors import InvalidError
+from memjog.errors import DeniedError, InvalidError
+from memjog.formats.links import with_links
 from memjog.index.catalog import Catalog
 from memjog.memory.text import BOM, decode
 from memjog.redaction import redact
 from memjog.search import lookup
 from memjog.store.reading import read_file
+from memjog.store.scope import Scope
 from memjog.store.workspace import Workspace
 
 
@@ -28,6 +30,15 @@ def event_for(workspace: Workspace, on: str, given: Given, *, subagent: str = ""
         host or workspace.caller.host, workspace.session, subagent, workspace.agent, workspace.folder or os.sep
     )
     return OCCASIONS[on].event(origin, given)
+
+
+def applying_scopes(workspace: Workspace) -> list[Scope]:
+    if not workspace.scopes:
+        raise DeniedError(
+            f"This caller is confined to: {', '.join(sorted(workspace.caller.scopes or ()))}. None of those applies"
+            " here: name the project, profile, agent or session."
+        )
+    return with_links(workspace, workspace.scopes)
 
 
 def instructions_in_full(workspace: Workspace) -> str:
@@ -81,6 +92,7 @@ class Why:
         """What these would bring in a fresh context of `host`. Nothing is run or remembered."""
         tried = {
             "prompt": prompt,
+            "pre-read": file,
             "read": file,
             "write": file,
             "pre-command": command,

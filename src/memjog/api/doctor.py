@@ -16,7 +16,9 @@ from memjog.api.access import Access
 from memjog.api.extraction import Extraction
 from memjog.api.install import present_hosts
 from memjog.api.sources import Sources
+from memjog.delivery.responding import in_force
 from memjog.errors import MemjogError
+from memjog.formats.links import with_links
 from memjog.hosts.recipes import Recipe
 from memjog.index.catalog import Catalog
 from memjog.index.database import damage_in, index_path
@@ -25,6 +27,7 @@ from memjog.install.launch import recipe_of
 from memjog.install.registrations import RegisteredCommand, Registration
 from memjog.memory.text import counted, shorten
 from memjog.store import faults, mounts
+from memjog.store.audience import Audience
 from memjog.store.caches import cache_folder
 from memjog.store.settings import DEFAULTS, TABLES, load_settings, settings_path
 from memjog.store.workspace import Caller
@@ -53,6 +56,7 @@ def examine(home: str, folder: str | None) -> Iterator[Check]:
     settings = _settings(home)
     yield settings
     yield _cache(home)
+    yield from _attempt("rules", lambda: _rules(access))
     if settings.status != "fault":
         yield from _attempt("index", lambda: _index(access))
         yield from _attempt("links", lambda: _links(access))
@@ -139,6 +143,16 @@ def _semantic(catalog: Catalog) -> Check:
         detail = f"{counted(status.waiting, 'memory')} not embedded yet by {status.model}."
         return Check("semantic", "warning", detail, "Run `memjog reload`.")
     return Check("semantic", "ok", status.model)
+
+
+def _rules(access: Access) -> list[Check]:
+    workspace = access.workspace({})
+    rules, faults = in_force(Audience(workspace), with_links(workspace, workspace.scopes), {})
+    checks = [
+        Check("rules", "fault", fault, "`memjog check` says how to mend a memory." * ("trust" not in fault))
+        for fault in faults
+    ]
+    return checks or [Check("rules", "ok", f"{len(rules):,} in force here")]
 
 
 def _links(access: Access) -> list[Check]:

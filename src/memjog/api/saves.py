@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -30,6 +31,7 @@ def save(
     catalog: Catalog, draft: Draft, scope: str | None, *, action: str = "save", quote: str = "", dry_run: bool = False
 ) -> Outcome:
     clean, _ = draft.cleaned()
+    _verify(clean.rules)
     existing = _existing(catalog, clean, scope)
     if existing and draft.revision:
         draft = replace(draft, name=existing.name, category=None)
@@ -57,6 +59,7 @@ def edit(catalog: Catalog, name: str, draft: Draft) -> Outcome:
             raise InvalidError(
                 f"{name} is a line of {line.path}. It takes cues, surfaces and rules; edit its text there."
             )
+        _verify(draft.cleaned()[0].rules)
         return _lay_over(catalog, line, draft, "save")
     card = lookup.find(catalog, name)
     return save(catalog, replace(draft, name=card.name), card.scope.name)
@@ -87,6 +90,7 @@ def rewrite(catalog: Catalog, name: str, text: str, revision: str | None) -> Out
         flaws = (f"{error}.",)
     if flaws or not text.strip():
         raise InvalidError(f"The edit of {card.name} was not saved. {' '.join(flaws) or 'It is empty.'}")
+    _verify(parse(data, card.name).rules)
     with writing(catalog.workspace) as batch:
         place = batch.scope(card.scope.name)
         old = batch.read(place, card.name)
@@ -98,6 +102,13 @@ def rewrite(catalog: Catalog, name: str, text: str, revision: str | None) -> Out
         )
         outcome = batch.commit("edit").told(outcome)
     return _with_citations_noted(catalog, outcome)
+
+
+def _verify(rules: Sequence[object] | None) -> None:
+    if rules:
+        from memjog.rules import examples
+
+        examples.verify(rules)
 
 
 def _with_citations_noted(catalog: Catalog, outcome: Outcome) -> Outcome:

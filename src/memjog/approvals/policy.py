@@ -14,7 +14,7 @@ from memjog.store.history import History
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch, Commit, Submission, locked_batch
 
-_HIDES = "it would replace or hide a memory that holds or blocks an action"
+_HIDES = "it would replace or hide a memory that has a rule, or holds or blocks an action"
 
 
 def writing(workspace: Workspace) -> AbstractContextManager[Batch]:
@@ -43,7 +43,7 @@ def reason_to_ask(
         return ""  # cues are never delivered, so they tell no agent anything
     if workspace.caller.role == "extraction":
         return "it was drawn from a conversation"
-    if any(surface.holds for memory in linked for surface in memory.surfaces):
+    if any(map(_guards, linked)):
         return _HIDES
     return next(filter(None, (_reason(workspace, history, edit) for edit in edits)), "")
 
@@ -54,7 +54,9 @@ def _reason(workspace: Workspace, history: History, edit: FileEdit) -> str:
         return "it removes or moves a memory"
     if scope.name not in ("session", "local") and not (workspace.owns(scope) and not scope.repository):
         return f"the `{scope.name}` scope reaches beyond this agent's own notes"
-    if _holds(edit.after, edit.name):
+    if (memory := parse(edit.after, edit.name)).rules:
+        return "it has a rule"
+    if _guards(memory):
         return "it holds or blocks an action"
     if edit.before is not None and not history.written_by_model(edit):
         return "it changes a memory that the person wrote or edited"
@@ -66,10 +68,10 @@ def _hides_a_hold(workspace: Workspace, edit: FileEdit) -> bool:
     for scope in [*workspace.scopes, edit.scope]:
         for file in scope.spellings().existing(edit.file):
             with suppress(MemjogError, OSError):
-                if (data := scope.read(file)) and _holds(data, edit.name):
+                if (data := scope.read(file)) and _guards(parse(data, edit.name)):
                     return True
     return False
 
 
-def _holds(data: bytes, name: str) -> bool:
-    return any(surface.holds for surface in parse(data, name).surfaces)
+def _guards(memory: Memory) -> bool:
+    return bool(memory.rules) or any(surface.holds for surface in memory.surfaces)

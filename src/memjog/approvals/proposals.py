@@ -23,6 +23,7 @@ from memjog.store.workspace import Caller, Workspace
 
 PROPOSAL = RecordFormat(advice="Mend it, or delete it to drop that proposal.")
 _PROVENANCE = ("created", "updated", "origin")
+_LISTS = ("others", "rules", "rules_in_words")
 _DECLINED = "declined:"
 _OPENERS, _CLOSERS = "`*\"'“‘(", "`*\"'”’).,;:!。"
 _FILLERS = ("", "-", "–", "—", "a", "an", "the")
@@ -55,15 +56,19 @@ class Proposal:
     removes: bool = False
     others: tuple[str, ...] = ()
     """The other memories that it touches, as a move or a clear does."""
+    rules: tuple[Any, ...] = ()
+    rules_in_words: tuple[str, ...] = ()
+    """A plain sentence for each of the rules that the memory would have."""
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"surfaces": [surface.to_json() for surface in self.surfaces], "others": list(self.others)}
+        lists = {key: list(getattr(self, key)) for key in _LISTS}
+        return vars(self) | {"surfaces": [surface.to_json() for surface in self.surfaces], **lists}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Proposal:
         known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
         known["surfaces"] = tuple(map(Surface.from_json, data.get("surfaces", ())))
-        known["others"] = tuple(data.get("others", ()))
+        known |= {key: tuple(data.get(key, ())) for key in _LISTS}
         return cls(**known)
 
 

@@ -11,6 +11,7 @@ from memjog.approvals.proposals import KeptProposal, Proposal, ProposedFile
 from memjog.errors import ConflictError, InvalidError, MemjogError
 from memjog.memory.names import checked_name, slug
 from memjog.memory.parsing import first_line, parse, revision_of
+from memjog.memory.rules import described
 from memjog.memory.text import counted, fold
 from memjog.store import saving
 from memjog.store.draft import Draft
@@ -44,8 +45,8 @@ def shown(batch: Batch, kept: KeptProposal) -> Proposal:
     before = edit.before if edit else None
     with suppress(InvalidError):
         memory = without_secrets(parse(file.data or before or b"", file.name))
-        known = {key: getattr(memory, key) for key in ("title", "description", "type", "when", "surfaces")}
-        bare = replace(bare, text=memory.body, **known)
+        known = {key: getattr(memory, key) for key in ("title", "description", "type", "when", "surfaces", "rules")}
+        bare = replace(bare, text=memory.body, rules_in_words=tuple(described(memory.rules)), **known)
     return replace(
         bare,
         name=edit.name if edit else file.name,

@@ -5,9 +5,8 @@ from __future__ import annotations
 from memjog.delivery import frame, surfaces
 from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start
 from memjog.delivery.holds import Holds, HoldState
-from memjog.delivery.occasions import call_of
 from memjog.delivery.recipient import Recipient
-from memjog.delivery.state import About, Progress, note_compaction, open_context
+from memjog.delivery.state import Progress, note_compaction, open_context
 from memjog.memory.text import tokens
 
 TYPE_CHECKING = False
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from memjog.delivery.state import Context
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
+    from memjog.rules.calls import Call
 
     Loads = Callable[[str], bool] | None
     """Whether the host itself loads the instruction file at this absolute path."""
@@ -27,15 +27,15 @@ _SHARE_BESIDE_A_REPLY = 0.85
 """How much of the host's room a briefing may take when the same reply has more to say."""
 
 
-def deliver(catalog: Catalog, event: Event, loads: Loads = None) -> Delivery:
+def deliver(catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> Delivery:
     """Answer the event, and remember in its context what was given."""
-    origin, project = event.origin, catalog.workspace.project
-    dispatch = Dispatch(catalog, event, loads)
+    origin = event.origin
+    dispatch = Dispatch(catalog, event, call, loads)
     with open_context(catalog.workspace.home, origin.session, origin.subagent) as context:
         delivery = dispatch.for_context(context)
-        if (context.receipts or isinstance(event, Prompt)) and not (about := context.state(About)).session:
-            about.session, about.host, about.project = origin.session, origin.host, project.root if project else ""
-    if delivery.hold and not context.lasting and not dispatch.blocks:
+        if context.receipts or isinstance(event, Prompt):
+            context.introduce(catalog.workspace, origin)
+    if delivery.hold and not context.lasting:
         delivery.hold = False  # a hold that cannot be remembered would refuse the retry too
     return delivery
 
@@ -52,10 +52,9 @@ def take_note(home: str, event: ModelCalled | Compact) -> None:
 class Dispatch:
     """One event against the memory as it is. The slow work is done before the context is locked."""
 
-    def __init__(self, catalog: Catalog, event: Event, loads: Loads = None) -> None:
+    def __init__(self, catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> None:
         self._catalog, self._event, self._origin, self._loads = catalog, event, event.origin, loads
-        self._workspace, project = catalog.workspace, catalog.workspace.project
-        self._call = call_of(event, [project.root] if project else [])
+        self._workspace, self._call = catalog.workspace, call
         self._recipient = Recipient(catalog, event.origin.host, int(bool(event.origin.subagent)))
         self._is_fresh = isinstance(event, Start | Prompt)
         if self._is_fresh:
@@ -63,7 +62,6 @@ class Dispatch:
         else:
             catalog.glance()
         self._matches = surfaces.matching(self._recipient, event, self._call)
-        self.blocks = False
 
     def for_context(self, context: Context) -> Delivery:
         event = self._event
@@ -120,25 +118,28 @@ class Dispatch:
         if not self._matches:
             return Delivery()
         self._refresh()  # never stop a call on the word of a surface that has just been edited away
-        picks, holds = self._allowed(context, self._matches), Holds(context, event)
-        self.blocks = any(pick.block for pick in picks)
-        if self.blocks:
-            due = [pick for pick in picks if pick.block or self._is_new(context, pick)]
-        elif holds.is_retry():
-            due = []
-        else:
-            due = [pick for pick in picks if holds.is_unread(pick) or self._is_new(context, pick)]
-        if not due:
+        picks, holds = self._allowed(context, [pick for pick in self._matches if not pick.block]), Holds(context, event)
+        for pick in self._matches:  # a block that is in force is the rules' business, and has had its say
+            if pick.block and (reason := self._recipient.unfit(pick.card)):
+                _note_once(context, pick, "withheld", reason)
+        if holds.is_retry():
+            for pick in picks:
+                context.note(pick.on, "retried", pick.card, "the held call was sent again, and went through")
             return Delivery()
-        holds.hold(due, retry_passes=not self.blocks)
-        outcome = "blocked" if self.blocks else "held" if context.lasting else "delivered"
-        return Delivery(self._compose(context, due, [], self._origin.room, outcome), hold=True)
+        if not (due := [pick for pick in picks if holds.is_unread(pick) or self._is_new(context, pick)]):
+            return Delivery()
+        from memjog.rules.explaining import excerpt
+
+        holds.hold(due)
+        action = excerpt(self._call.line or " ".join(self._call.files.names(p)[0] for p in self._call.named_writes))
+        outcome = "held" if context.lasting else "delivered"
+        return Delivery(self._compose(context, due, [], self._origin.room, outcome, action), hold=True)
 
     def _inform(self, context: Context, room: int) -> Delivery:
         from memjog.delivery import instructions
 
         event, catalog, progress = self._event, self._catalog, context.state(Progress)
-        if any(context.given.get(pick.card.version, -1) < pick.rung for pick in self._matches):
+        if any(_rung_given(context, pick.card) < pick.rung for pick in self._matches):
             self._refresh()
         if isinstance(event, Prompt):
             self._follow_trust(context)
@@ -217,16 +218,18 @@ class Dispatch:
         return allowed
 
     def _is_new(self, context: Context, pick: Pick) -> bool:
-        if is_given := context.given.get(pick.card.version, -1) >= pick.rung:
+        if is_given := _rung_given(context, pick.card) >= pick.rung:
             _note_once(context, pick, "skipped", "this context has already been given it")
         return not is_given
 
-    def _compose(self, context: Context, picks: list[Pick], notes: list[str], room: int, outcome: str) -> str:
+    def _compose(
+        self, context: Context, picks: list[Pick], notes: list[str], room: int, outcome: str, action: str = ""
+    ) -> str:
         if not picks and not notes:
             return ""
         from memjog.delivery import reply, updates
 
-        text, given = reply.compose(self._recipient, context, picks, notes, room, outcome)
+        text, given = reply.compose(self._recipient, context, picks, notes, room, outcome, action)
         updates.note_followed(context, (pick.card for pick in given))
         for pick in given:
             if pick.on in ("jog", "update"):  # neither uses up a surface: a hold must still come at its moment
@@ -234,6 +237,11 @@ class Dispatch:
             else:
                 _mark_given(context.given, pick)
         return text
+
+
+def _rung_given(context: Context, card: Card) -> int:
+    """-1 if it has not been. A run that release 0.1.0 began goes by revisions, not editions."""
+    return context.given.get(card.version, context.given.get(f"{card.scope.name} {card.name} {card.revision}", -1))
 
 
 def _mark_given(given: dict[str, int], pick: Pick) -> None:

@@ -61,10 +61,9 @@ class Holds:
             return self._event.batch == self._state.batch
         return self._is_soon()
 
-    def hold(self, picks: list[Pick], *, retry_passes: bool) -> None:
+    def hold(self, picks: list[Pick]) -> None:
         state = self._state
-        if retry_passes:
-            state.calls = [*state.calls[-50:], self._call]
+        state.calls = [*state.calls[-50:], self._call]
         earlier = state.unread if self._is_soon() or any(map(self.is_unread, picks)) else []
         state.unread = sorted({*earlier, *(pick.card.version for pick in picks)})
         state.batch, state.at = self._event.batch, time.time()

@@ -62,35 +62,46 @@ def _readable(text: str) -> str:
     return as_typed(re.sub(r"\x1b\[[\d;]{0,40}m", "", text) if "\x1b" in text else text)
 
 
-def _path(patterns: Sequence[str], paths: Sequence[str]) -> str:
+def _read(patterns: Sequence[str], call: Call, text: str) -> str:
     from memjog.memory import globs
 
-    return next((shorten(path, 200) for path in paths if any(globs.match_path(p, path) for p in patterns)), "")
+    spellings = map(call.files.names, call.read_paths)
+    return next(
+        (shorten(names[0], 200) for names in spellings if globs.first_match(patterns, names, globs.match_path)), ""
+    )
+
+
+def _written(patterns: Sequence[str], call: Call, text: str) -> str:
+    from memjog.rules.kinds.writes import touches
+
+    spellings = ((change, call.files.names(change.path)) for change in call.changes)
+    return next(
+        (shorten(names[0], 200) for change, names in spellings if touches(change, call.files, patterns, names)), ""
+    )
 
 
 def _command(patterns: Sequence[str], call: Call, text: str) -> str:
     from memjog.memory import globs
 
-    forms = [form for command in call.commands for form in command.forms]
-    return "the command" * any(globs.match_command(pattern, form) for pattern in patterns for form in forms)
+    return "the command" * any(globs.first_match(patterns, c.forms, globs.match_command) for c in call.commands)
 
 
 def _prompt(patterns: Sequence[str], call: Call, text: str) -> str:
     from memjog.memory import globs
 
-    return "the prompt" * any(globs.match_words(as_typed(pattern), text) for pattern in patterns)
+    return "the prompt" * bool(globs.first_match([*map(as_typed, patterns)], [text], globs.match_words))
 
 
 def _output(patterns: Sequence[str], call: Call, text: str) -> str:
     from memjog.memory import globs
 
-    return "the output" * any(globs.match_text(as_typed(pattern), text) for pattern in patterns)
+    return "the output" * bool(globs.first_match([*map(as_typed, patterns)], [text], globs.match_text))
 
 
 def _name(patterns: Sequence[str], call: Call, name: str) -> str:
     from memjog.memory import globs
 
-    return name * any(globs.match_name(pattern, name) for pattern in patterns)
+    return name * bool(globs.first_match(patterns, [name], globs.match_name))
 
 
 def _change(given: Given) -> ChangeFiles:
@@ -115,12 +126,12 @@ OCCASIONS = {
     "read": Occasion(
         lambda origin, given: AfterCall(origin, ReadFiles((given.text,))),
         lambda event, call: [call.path_text] if _is_done(event) and (call.named_reads or call.line) else [],
-        lambda patterns, call, text: _path(patterns, call.reads),
+        _read,
     ),
     "write": Occasion(
         lambda origin, given: BeforeCall(origin, _change(given), can_ask=True, can_tell=True),
         lambda event, call: [call.path_text] if not _is_done(event) and (call.named_writes or call.line) else [],
-        lambda patterns, call, text: _path(patterns, call.writes),
+        _written,
     ),
     "pre-command": Occasion(
         lambda origin, given: BeforeCall(origin, RunCommand(given.text), can_ask=True, can_tell=True),

@@ -10,15 +10,20 @@ from typing import Any
 
 from memjog.delivery import briefing, frame, instructions, notices
 from memjog.delivery.dispatch import Dispatch
+from memjog.delivery.enforcement import Enforcement
 from memjog.delivery.events import Event
+from memjog.delivery.occasions import call_of
 from memjog.delivery.recipient import Recipient
+from memjog.delivery.responding import in_force
 from memjog.delivery.state import About, Context, Progress
 from memjog.errors import NotFoundError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
+from memjog.memory.rules import described
 from memjog.memory.surfaces import flaws_of
 from memjog.memory.text import tokens
 from memjog.store import runs as run_files
+from memjog.store.audience import Audience
 from memjog.store.workspace import Workspace
 
 FULL_TEXT_WARNING_TOKENS = 500
@@ -58,7 +63,11 @@ class Briefing:
 
 @dataclass(frozen=True)
 class Receipt:
-    """`outcome` is briefed, delivered, held, blocked, skipped, withheld or left out. `context` is a subagent's id."""
+    """`context` is a subagent's id.
+
+    `outcome` is briefed, delivered, read, held, retried, skipped, withheld or left out. For a rule it is blocked,
+    asked, warned, sent back, left broken, allowed, kept or timed out.
+    """
 
     at: str
     context: str
@@ -144,7 +153,10 @@ def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:
         project = catalog.workspace.project
         progress = context.state(Progress)
         progress.digest, progress.roots = catalog.refresh().digest, [project.root if project else None]
-        Dispatch(catalog, event).for_context(context)
+        call = call_of(event, [project.root] if project else [])
+        rules, _ = in_force(Audience(catalog.workspace, event.origin.host), catalog.scopes, catalog.digests())
+        if not Enforcement(catalog.workspace, rules, [], watches=False, dry=True).answer(event, call, context).hold:
+            Dispatch(catalog, event, call).for_context(context)
         found += [Receipt(_time(row[0]), *row[1:]) for row in context.receipts]
     return found
 
@@ -152,9 +164,10 @@ def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:
 def account(recipient: Recipient, card: Card) -> list[str]:
     """In sentences, the ways in which a memory can reach an agent here."""
     catalog = recipient.catalog
-    if reason := recipient.withheld(card):
-        return [f"It is not delivered here, because {reason}."]
     (memory,) = catalog.memories([card])
+    rules = [f"Its rule: {sentence}" for sentence in described(memory.rules)]
+    if reason := recipient.withheld(card):
+        return [f"It is not delivered here, because {reason}.", *([] if recipient.unfit(card) else rules)]
     place = next((entry for entry in brief(recipient, None).entries if entry.name == card.name), None)
     lines = [f"It is in the briefing, at the rung `{place.rung}`."] if place else []
     if not memory.ambient:
@@ -169,7 +182,7 @@ def account(recipient: Recipient, card: Card) -> list[str]:
         effect = "blocks" if surface.block else "holds once" if surface.holds else f"gives its {surface.at}"
         lines.append(f"On {surface.on}{patterns} it {effect}{', but that gate does not hold here' * closed}.")
         lines += flaws_of(surface)
-    return [*lines, *([] if memory.surfaces else ["It has no surfaces."]), *memory.warnings]
+    return [*lines, *([] if memory.surfaces else ["It has no surfaces."]), *rules, *memory.warnings]
 
 
 def _time(seconds: float) -> str:

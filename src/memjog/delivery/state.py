@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any, ClassVar, Protocol, TypeVar
 
+    from memjog.delivery.events import Origin
     from memjog.store.runs import OpenRun, ReceiptRow
     from memjog.store.scope import Scope
+    from memjog.store.workspace import Workspace
 
     S = TypeVar("S", bound="State")
 
@@ -106,6 +108,12 @@ class Context:
     def instruction_folders(self) -> dict[str, None]:
         """The folders whose instruction files have been dealt with."""
         return self._load("instructions", self._id)
+
+    def introduce(self, workspace: Workspace, origin: Origin) -> None:
+        """Put the run on the list of runs, if it is not there yet."""
+        if not (about := self.state(About)).session:
+            about.session, about.host = origin.session, origin.host
+            about.project = workspace.project.root if workspace.project else ""
 
     def begin_anew(self) -> None:
         self._loaded = {at: value for at, value in self._loaded.items() if at[0] != self._id}

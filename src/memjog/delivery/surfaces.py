@@ -28,12 +28,11 @@ def opening(recipient: Recipient, on: str) -> list[Pick]:
 
 
 def highest(picks: list[Pick]) -> list[Pick]:
-    """One pick a memory: it blocks if any of them does, and the highest rung wins."""
+    """One pick a memory, at the highest rung that any asks for."""
     best: dict[int, Pick] = {}
-    for pick in sorted(picks, key=lambda pick: (not pick.block, -pick.rung)):
-        first = best.setdefault(pick.card.id, pick)
-        first.rung = max(first.rung, pick.rung)
-    return sorted(best.values(), key=lambda o: (not o.block, o.card.tier, o.card.rank, -o.card.updated, o.card.name))
+    for pick in sorted(picks, key=lambda pick: -pick.rung):
+        best.setdefault(pick.card.id, pick)
+    return sorted(best.values(), key=lambda o: (o.card.tier, o.card.rank, -o.card.updated, o.card.name))
 
 
 def memory_asked_for(event: Event) -> str:
@@ -73,18 +72,20 @@ def _read_by_cli(words: tuple[str, ...]) -> str:
 
 def _picks(recipient: Recipient, call: Call | None, on: str, text: str) -> list[Pick]:
     catalog = recipient.catalog
-    evidence: dict[str, str] = {}
+    evidence: dict[tuple[str, ...], str] = {}
     found = []
-    for memory, pattern, rung, block, gate in catalog.surfaces(on, text):
-        if pattern not in evidence:
-            evidence[pattern] = _evidence(call, on, pattern, text) if call else f"its `{on}` surface"
-        if evidence[pattern] and recipient.passes(gate):
-            found.append((memory, rung, evidence[pattern], bool(block)))
+    unspelt = on == "write" and call and call.may_change_folders
+    for memory, pattern, exclusions, rung, block, gate in catalog.surfaces(on, None if unspelt else text):
+        patterns = (pattern, *exclusions.splitlines())
+        if patterns not in evidence:
+            evidence[patterns] = _evidence(call, on, patterns, text) if call else f"its `{on}` surface"
+        if evidence[patterns] and recipient.passes(gate):
+            found.append((memory, rung, evidence[patterns], bool(block)))
     cards = {card.id: card for card in catalog.cards_by_id({memory for memory, *_ in found})}
     return [Pick(cards[id], rung, on, why, block=block) for id, rung, why, block in found if id in cards]
 
 
-def _evidence(call: Call, on: str, pattern: str, text: str) -> str:
+def _evidence(call: Call, on: str, patterns: tuple[str, ...], text: str) -> str:
     """What the pattern matched; empty if it did not. Commands and prompts are not quoted: they may hold secrets."""
-    subject = OCCASIONS[on].matched([pattern], call, text)
-    return subject and f"{subject} matches `{pattern}`"
+    subject = OCCASIONS[on].matched(patterns, call, text)
+    return subject and f"{subject} matches `{patterns[0]}`"

@@ -22,6 +22,7 @@ _FIELDS: dict[str, type] = {
     **dict.fromkeys(("title", "description", "type", "kind", "when", "expires", "verified", "superseded_by"), str),
     "surfaces": list,
     "cues": list,
+    "rules": list,
     "gate": dict,
     "ambient": bool,
     "pinned": bool,

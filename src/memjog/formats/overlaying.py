@@ -42,6 +42,8 @@ def lay_over(batch: Batch, memory: Memory, draft: Draft) -> Outcome:
         given["surfaces"] = [surface for surface in wanted if surface not in source.surfaces]
         if any(surface not in wanted for surface in source.surfaces):
             notes = (f"The surfaces that it has from {memory.source} stay.",)
+    if draft.rules is not None:
+        given["rules"] = [rule for rule in draft.rules if rule not in source.rules]
     change = Draft(name=name, **given)
     if old is None:
         origin = {"tool": memory.origin.get("tool"), "file": os.path.basename(memory.path)}

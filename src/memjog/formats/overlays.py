@@ -18,7 +18,7 @@ from memjog.memory.text import fold
 from memjog.store.reading import Loaded
 from memjog.store.scope import Scope
 
-KEYS = ("cues", "surfaces")
+KEYS = ("cues", "surfaces", "rules")
 """What an overlay can give a memory."""
 
 

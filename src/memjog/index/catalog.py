@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from memjog.memory.record import Memory
-    from memjog.store.scope import Scan, Scope
+    from memjog.store.scope import Scope
     from memjog.store.workspace import Workspace
 
     T = TypeVar("T")
@@ -128,9 +128,10 @@ class Catalog:
             follower.glance()
         return self._placed()
 
-    def scan_of(self, scope: Scope) -> Scan | None:
-        """What the latest refresh or glance found in the scope, if it looked at every file."""
-        return next((each.scan for each in self._followers if each.scope.key == scope.key), None)
+    def digests(self) -> dict[str, int]:
+        """By its key, the digest of each scope's files at the latest refresh, where that is sure."""
+        sure = (each for each in self._followers if each.scan or not self.hurried)
+        return {each.scope.key: (each.scan or each.coverage).digest for each in sure}
 
     def _placed(self) -> Catalog:
         self.places, self.digest = {}, 0
@@ -171,14 +172,17 @@ class Catalog:
             self.db.execute(f"SELECT count(*) FROM memories WHERE folder IN ({self.within}) AND listed").fetchone()[0]
         )
 
-    def surfaces(self, on: str, text: str) -> list[tuple[int, str, int, int, str | None]]:
-        """The memory's id, pattern, rung, block and gate of each surface on this event that the text might match."""
+    def surfaces(self, on: str, text: str | None) -> list[tuple[int, str, str, int, int, str | None]]:
+        """Each surface on this event that the text might match, or with None every one.
+
+        Each is its memory's id, a pattern, its `!pattern`s with line ends between them, its rung, block and gate.
+        """
         sql = (
-            "SELECT memory, pattern, rung, block, gate FROM surfaces"
-            f" WHERE event = ? AND folder IN ({self.within}) AND instr(?, needle)"
+            "SELECT memory, pattern, exclusions, rung, block, gate FROM surfaces"
+            f" WHERE event = ?1 AND folder IN ({self.within}) AND (?2 IS NULL OR instr(?2, needle))"
         )
-        folded = text.casefold().encode("utf-8", "replace").decode().replace("\0", " ")
-        return self.db.execute(sql, (on, folded or " ")).fetchall()
+        folded = text and text.casefold().encode("utf-8", "replace").decode().replace("\0", " ")
+        return self.db.execute(sql, (on, " " if folded == "" else folded)).fetchall()
 
     def drop_missing(self) -> None:
         """Forget every scope whose folder is gone, also those of other workspaces."""

@@ -29,7 +29,7 @@ CREATE INDEX positioned_memories ON memories (folder) WHERE position IS NOT NULL
 CREATE TABLE records (id INTEGER PRIMARY KEY, record, body);
 
 CREATE TABLE surfaces (
-    event, folder, memory, number, needle, pattern, rung, block, gate,
+    event, folder, memory, number, needle, pattern, exclusions, rung, block, gate,
     PRIMARY KEY (event, folder, memory, number)) WITHOUT ROWID;
 CREATE INDEX surfaces_by_memory ON surfaces (memory);
 

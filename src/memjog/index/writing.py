@@ -101,7 +101,7 @@ class FolderRows:
         assert id
         db.execute("INSERT INTO records VALUES (?, ?, ?)", (id, record, memory.body))
         db.executemany(
-            "INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((event, folder, id, number, *rest) for number, (event, *rest) in enumerate(surface_rows(memory))),
         )
         if memory.cues:

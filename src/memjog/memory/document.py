@@ -19,7 +19,7 @@ from memjog.memory import values
 from memjog.memory.text import BOM, decode, encode, line_end, split_lines, with_lf
 
 PROSE_KEYS = frozenset({"name", "title", "description", "when", "when-and-why-to-read", "short-form"})
-STRUCTURED_KEYS = frozenset({"surfaces", "gate", "metadata"})
+STRUCTURED_KEYS = frozenset({"surfaces", "rules", "gate", "metadata"})
 
 _OPENING = re.compile(r"\s*---[ \t]*(?:\r\n|\r|\n)")
 _CLOSING = re.compile(r"(?:---|\.\.\.)(?<![^\r\n]...)[ \t]*(?:\r\n|\r|\n|\Z)")
@@ -185,11 +185,15 @@ class Document:
             return items
         if head.startswith(_YAML_SYNTAX) or (more and not (prose and head)):
             try:
-                value = values.load("\n".join([f"key: {head}", *more, ""]), typed=not prose)["key"]
+                value = values.load(
+                    "\n".join([f"key: {head}", *more, ""]), typed=not prose, unique=entry.key == "rules"
+                )["key"]
                 if isinstance(value, str) or not prose:
                     return value
             except ValueError as error:
-                if entry.key in ("surfaces", "metadata", "cues") and (mended := _mended([f"key: {head}", *more])):
+                if entry.key in ("surfaces", "rules", "metadata", "cues") and (
+                    mended := _mended(entry.key, [f"key: {head}", *more])
+                ):
                     entry.is_yaml = False
                     return mended
                 if prose and not more and re.fullmatch(r'"[^"]*"', head):  # a Windows path or a regular expression
@@ -270,10 +274,10 @@ def _prose(text: str) -> str:
     return re.split(r"\s\s#\s", text, maxsplit=1)[0].strip()
 
 
-def _mended(lines: list[str]) -> object:
+def _mended(key: str, lines: list[str]) -> object:
     """An entry's value despite the usual slips of a hand edit: tabs to indent, and no quotes on `*.py` or `a: b`."""
     with suppress(ValueError):
-        return values.load("\n".join(map(_mended_line, lines)))["key"]
+        return values.load("\n".join(map(_mended_line, lines)), unique=key == "rules")["key"]
     return None
 
 

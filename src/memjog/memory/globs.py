@@ -109,6 +109,11 @@ def match_command(pattern: str, text: str) -> bool:
     return _match_operands(globs, words) or (" -" in text and _match_options(globs, words))
 
 
+def match_whole(pattern: str, text: str) -> bool:
+    """Whether the glob matches the whole text. `*` spans slashes too."""
+    return _match(pattern, text)
+
+
 def match_name(pattern: str, name: str) -> bool:
     """Whether the glob matches a memory's name or its last segment, in any case."""
     pattern, name = pattern.casefold(), name.casefold()

@@ -6,6 +6,7 @@ import hashlib
 import re
 import unicodedata
 from datetime import UTC, datetime
+from typing import Any
 
 from memjog.memory.cues import read_cues
 from memjog.memory.document import Document
@@ -44,6 +45,7 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
         description = shorten(line, DESCRIPTION_LENGTH)
     surfaces, flaws = read_surfaces(fields.get("surfaces"))
     cues, cue_flaws = read_cues(fields["cues"]) if "cues" in fields else ((), [])
+    rules, rule_flaws = _rules(fields.get("rules"), document)
     origin = fields.get("origin")
     return Memory(
         name=name,
@@ -68,8 +70,9 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
         expires=text("expires"),
         superseded_by=_successor(fields.get("superseded_by")),
         index_line=text(INDEX_LINE),
-        warnings=(*(fault.sentence for fault in document.faults), *flaws, *cue_flaws),
+        warnings=(*(fault.sentence for fault in document.faults), *flaws, *cue_flaws, *rule_flaws),
         cues=cues,
+        rules=rules,
     )
 
 
@@ -115,6 +118,15 @@ def expiry(text: str) -> float | None:
 
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _rules(value: object, document: Document) -> tuple[tuple[Any, ...], list[str]]:
+    """The rules as written, and what is wrong with them. Frontmatter that is not YAML is reported already."""
+    if not value or (isinstance(value, str) and document.faults):
+        return (), []
+    from memjog.memory.rules import as_written, read_rules
+
+    return as_written(value), read_rules(as_written(value))[1]
 
 
 def _heading(body: str) -> str:

@@ -18,7 +18,7 @@ EVENTS = (*OPENING_EVENTS, "prompt", "read", *HOLDING_EVENTS, "command", "error"
 
 @dataclass(frozen=True)
 class Surface:
-    """A memory's own rule for when it is delivered."""
+    """When a memory is delivered, and how much of it."""
 
     on: str
     match: tuple[str, ...] = ()
@@ -83,6 +83,8 @@ class Memory:
     """What a reader should know: a flaw in the file, a cited file that is gone, a redacted secret."""
     cues: tuple[str, ...] = field(default=(), kw_only=True)
     """Phrases, paths and commands that should bring it to mind. They serve jogs and search, and are never delivered."""
+    rules: tuple[Any, ...] = field(default=(), kw_only=True)
+    """As the file has them: maps with `on`, `match` and so on. `warnings` names any that is off."""
 
     @property
     def category(self) -> str:
@@ -91,7 +93,12 @@ class Memory:
     def to_json(self, *, body: bool = True) -> dict[str, Any]:
         data = {key: value for key, value in vars(self).items() if body or key != "body"}
         surfaces = [surface.to_json() for surface in self.surfaces]
-        lists = {"surfaces": surfaces, "warnings": list(self.warnings), "cues": list(self.cues)}
+        lists = {
+            "surfaces": surfaces,
+            "warnings": list(self.warnings),
+            "cues": list(self.cues),
+            "rules": list(self.rules),
+        }
         return data | {"category": self.category, **lists}
 
     @classmethod
@@ -99,7 +106,7 @@ class Memory:
         """Keys that this version does not know are passed over."""
         known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
         known["surfaces"] = tuple(map(Surface.from_json, data.get("surfaces", ())))
-        known |= {key: tuple(data.get(key, ())) for key in ("warnings", "cues")}
+        known |= {key: tuple(data.get(key, ())) for key in ("warnings", "cues", "rules")}
         return cls(**known)
 
 

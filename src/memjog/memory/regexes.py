@@ -58,7 +58,7 @@ def compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
         raise InvalidError(f"is longer than {MAX_LENGTH} characters; shorten it")
     if re.search(_UNSUPPORTED, pattern):
         raise InvalidError("uses recursion or verbose mode; write it without")
-    if _unrolled_length(pattern) > MAX_UNROLLED_LENGTH:
+    if unrolled_length(pattern) > MAX_UNROLLED_LENGTH:
         raise InvalidError("repeats too much; use smaller counts or fewer repeated groups")
     try:
         return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0, cache_pattern=False)
@@ -68,7 +68,7 @@ def compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
         raise InvalidError(f"is not valid ({error}); correct it") from None
 
 
-def _unrolled_length(pattern: str) -> int:
+def unrolled_length(pattern: str) -> int:
     """An upper bound on the compiled size: `regex` copies what is repeated, once per required repeat."""
     groups, atoms = 1, 1
     for closer, count in re.findall(r"(\)?)(?:\+|\{(\d+))", pattern):

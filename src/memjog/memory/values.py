@@ -23,18 +23,18 @@ class TooDeepError(InvalidError):
         super().__init__(f"its frontmatter is nested deeper than the limit of {MAX_DEPTH} levels")
 
 
-def load(text: str, *, typed: bool = True) -> Any:
+def load(text: str, *, typed: bool = True, unique: bool = False) -> Any:
     """Parse strict YAML to JSON-like data, or raise ValueError.
 
     Keys and dates stay text, so `on` is not True. Aliases are refused: they let a small file
-    unfold into a huge one, and in a memory `*.go` is a glob.
+    unfold into a huge one, and in a memory `*.go` is a glob. With `unique`, so is a map that repeats a key.
     """
     import yaml
 
     events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     nodes = (event for event in events if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent))
     try:
-        values = [_build(event, nodes, 0, typed) for event in nodes]
+        values = [_build(event, nodes, 0, typed, unique) for event in nodes]
     except yaml.YAMLError as error:
         problem = getattr(error, "problem", None) or "not YAML"
         raise (TooDeepError() if "nesting depth" in problem else ValueError(problem)) from None
@@ -51,11 +51,13 @@ def is_read_as(text: str, meant: object) -> bool:
         return False
 
 
-def _build(event: Any, rest: Iterator[Any], depth: int, typed: bool) -> Any:
+def _build(event: Any, rest: Iterator[Any], depth: int, typed: bool, unique: bool) -> Any:
     import yaml
 
     if isinstance(event, yaml.AliasEvent):
         raise ValueError("aliases are not supported; quote a value that starts with *")
+    if isinstance(event, yaml.ScalarEvent) and (event.tag or "").startswith("!") and not event.style:
+        return f"{event.tag} {event.value}".strip()  # no tag, but an exclusion such as !vendor/** without its quotes
     if isinstance(event, yaml.ScalarEvent):
         return scalar(event.value) if typed and not event.style else event.value
     if depth > MAX_DEPTH:
@@ -66,9 +68,11 @@ def _build(event: Any, rest: Iterator[Any], depth: int, typed: bool) -> Any:
         if is_map and len(items) % 2 == 0:
             if not isinstance(child, yaml.ScalarEvent):
                 raise ValueError("a key is not text")
+            if unique and child.value in items[::2]:
+                raise ValueError(f"`{child.value}` is given twice")
             items.append(child.value)
         else:
-            items.append(_build(child, rest, depth + 1, typed))
+            items.append(_build(child, rest, depth + 1, typed, unique))
     return dict(zip(items[::2], items[1::2], strict=True)) if is_map else items
 
 
@@ -96,12 +100,22 @@ def map_texts(value: Any, change: Callable[[str], tuple[str, int]]) -> tuple[Any
 
 
 def dump(key: str, value: object) -> str:
-    """One frontmatter entry, ending in LF. A list of maps, or of cues, takes a line for each."""
+    """One frontmatter entry, ending in LF. Each map or cue of a list takes a line, as does each key of a rule."""
     label = _flow(key)
     if isinstance(value, str):
         return f"{label}: {_text(value)}\n"
     if key == "cues" and isinstance(value, list) and value and all(isinstance(item, str) for item in value):
         return f"{label}:\n" + "".join(f"  - {_text(item)}\n" for item in value)
+    if (
+        key == "rules"
+        and isinstance(value, list)
+        and value
+        and all(isinstance(item, Mapping) and item for item in value)
+    ):
+        rules = (
+            "\n    ".join(f"{_flow(str(name))}: {_flow(part, 3)}" for name, part in rule.items()) for rule in value
+        )
+        return f"{label}:\n" + "".join(f"  - {rule}\n" for rule in rules)
     if isinstance(value, list) and value and all(isinstance(item, Mapping) for item in value):
         return f"{label}:\n" + "".join(f"  - {_flow(item, 2)}\n" for item in value)
     return f"{label}: {_flow(value)}\n"
@@ -112,6 +126,8 @@ def _text(value: str) -> str:
 
 
 def _flow(value: object, depth: int = 1) -> str:
+    if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
+        return f"'{value}'"  # a regular expression reads better without its backslashes doubled
     if isinstance(value, str):
         return value if _is_plain(value, _PLAIN_IN_FLOW) else _quoted(value)
     if value is None or isinstance(value, bool | int | float):

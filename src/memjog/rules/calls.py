@@ -12,12 +12,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from memjog.memory.actions import Action
+    from memjog.memory.actions import Action, FileChange
     from memjog.rules.files import Files
     from memjog.shell import Command
 
 _QUOTED = r"""(?s)<<.*|'[^']*'|"[^"]*\""""
 _MOST_WILDCARDS = 200
+_CHANGE_FOLDERS = ("rm", "mv", "cp", "find", "rsync", "trash", "rimraf", "xargs")
+_BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()`"), " ")
 
 
 class Call:
@@ -30,7 +32,10 @@ class Call:
         self.action, self.files = action, files
         self.line = action.line if isinstance(action, RunCommand) else ""
         self.named_reads = action.paths if isinstance(action, ReadFiles) else ()
-        self.named_writes = tuple(c.path for c in action.changes) if isinstance(action, ChangeFiles) else ()
+        self._named_changes = action.changes if isinstance(action, ChangeFiles) else ()
+        self.named_writes = tuple(change.path for change in self._named_changes)
+        self._changes: dict[int, list[FileChange]] = {}
+        self._wildcards_left = _MOST_WILDCARDS
 
     @cached_property
     def commands(self) -> list[Command]:
@@ -41,19 +46,57 @@ class Call:
         return commands(self.line)
 
     @cached_property
-    def reads(self) -> list[str]:
-        """As `Files.names` gives them, like `writes`."""
-        return self._names([*self.named_reads, *self.expanded(p for command in self.commands for p in command.reads)])
+    def read_paths(self) -> list[str]:
+        return [*self.named_reads, *self.expanded(path for command in self.commands for path in command.reads)]
 
     @cached_property
-    def writes(self) -> list[str]:
-        return self._names([*self.named_writes, *self.expanded(p for command in self.commands for p in command.writes)])
+    def changes(self) -> list[FileChange]:
+        if isinstance(self.action, ChangeFiles):
+            return list(self.action.changes)
+        return [change for command in self.commands for change in self.changes_of(command)]
+
+    def changes_of(self, command: Command) -> list[FileChange]:
+        """With one for each file that a wildcard stands for."""
+        if command.index not in self._changes:
+            self._changes[command.index] = [
+                change if path == change.path else change.but(path=path)
+                for change in command.changes
+                for path in self.expanded([change.path])
+            ]
+        return self._changes[command.index]
 
     def expanded(self, paths: Iterable[str]) -> list[str]:
         """The paths of a command, and those that the shell puts in place of their wildcards."""
         paths = list(paths)
-        patterns = [path for path in paths if "*" in path][:_MOST_WILDCARDS] if self._wildcards else []
+        patterns = [path for path in paths if "*" in path or "?" in path][: self._wildcards_left]
+        self._wildcards_left -= len(patterns)
         return paths + [path for pattern in patterns for path in self.files.expanded(pattern)]
+
+    def carry_out(self) -> None:
+        """Tell `files` of the call's changes, for a run that is only played through."""
+        from memjog.rules.kinds.writes import FileWrite
+
+        for change in self.changes:
+            self.files.remember(change.path, FileWrite(change, self.files).after, exists=change.how != "remove")
+
+    @property
+    def may_name_paths(self) -> bool:
+        return bool(self.named_reads or self.named_writes or "/" in self.line)
+
+    @cached_property
+    def may_change_folders(self) -> bool:
+        """Whether it could change files whose names it does not spell out, as `rm -rf db` does."""
+        words = {word.rpartition("/")[2] for word in self.command_text.translate(_BETWEEN_WORDS).split()}
+        by_git = "git" in words and not words.isdisjoint(("clean", "checkout", "restore"))
+        return by_git or not words.isdisjoint(_CHANGE_FOLDERS) or any(change.folder for change in self._named_changes)
+
+    @cached_property
+    def folded_paths(self) -> str:
+        return self.path_text.casefold()
+
+    @cached_property
+    def folded_command(self) -> str:
+        return self.command_text.casefold()
 
     @cached_property
     def path_text(self) -> str:
@@ -76,6 +119,3 @@ class Call:
         """The words in whose place the shell will put names that the line does not spell out."""
         bare = re.sub(_QUOTED, "", self.line) if "*" in self.line else ""
         return [word for word in re.split(r"[\s;&|<>()]+", bare) if "*" in word] if "*" in bare else []
-
-    def _names(self, paths: Iterable[str]) -> list[str]:
-        return list(dict.fromkeys(name for path in paths for name in self.files.names(path)))

@@ -48,6 +48,10 @@ class Files:
         """None if that is not known."""
         return self._told.get(self.absolute(path), (None,))[0]
 
+    def is_file(self, path: str) -> bool:
+        """Whether it is known to be one."""
+        return bool(self.exists(path))
+
     def text(self, path: str) -> str | None:
         """With LF line ends. None for a file that is missing, unknown, too long or not text."""
         return self._told.get(self.absolute(path), (None, None))[1]
@@ -78,6 +82,9 @@ class Disk(Files):
         told = super().exists(path)
         return os.path.lexists(self.absolute(path)) if told is None else told
 
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(self.absolute(path))
+
     def text(self, path: str) -> str | None:
         path = self.absolute(path)
         if path in self._told:
@@ -95,7 +102,7 @@ class Disk(Files):
         from itertools import islice
 
         pattern = os.path.expanduser(pattern.replace("\0", ""))
-        return list(islice(iglob(pattern, root_dir=self.folder or None), _MOST_LISTED))
+        return list(islice(iglob(pattern, root_dir=self.folder or None, recursive=True), _MOST_LISTED))
 
     def inside(self, folder: str) -> list[str]:
         from itertools import islice

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from zlib import crc32
 
+from memjog.store import files
 from memjog.store.settings import Settings, usable_settings
 
 
@@ -19,3 +21,19 @@ def cache_folder(home: str, settings: Settings | None = None) -> str:
         return os.path.join(home, "cache")
     own = f"memjog-{crc32(os.fsencode(os.path.realpath(home))):08x}"
     return os.path.normpath(os.path.join(home, os.path.expanduser(place), own))
+
+
+def read_checked(path: str) -> bytes:
+    """What `write_checked` put there; nothing if that is missing or damaged."""
+    try:
+        with open(path, "rb") as file:
+            checksum, data = file.read(8), file.read()
+    except OSError:
+        return b""
+    return data if checksum == b"%08x" % crc32(data) else b""
+
+
+def write_checked(path: str, data: bytes) -> None:
+    """On a disk that is full or read-only, the file stays as it was."""
+    with suppress(OSError):
+        files.write(path, b"%08x" % crc32(data) + data, durable=False)

@@ -12,12 +12,14 @@ from memjog.memory.cues import checked_cues
 from memjog.memory.document import Document, trim
 from memjog.memory.names import checked_name
 from memjog.memory.record import CATEGORIES, KINDS, TYPES, Memory, Surface, default_type
+from memjog.memory.rules import checked_rules
 from memjog.memory.surfaces import checked_surfaces
 from memjog.memory.text import one_line, shorten
 from memjog.redaction import redact
+from memjog.store.reading import rules_without_secrets
 
 _LINES = ("title", "description", "when", "expires", "verified", "superseded_by")
-_SIMPLE_KEYS = ("description", "type", "kind", "when", "gate", "ambient", "pinned", "cues", *_LINES[3:])
+_SIMPLE_KEYS = ("description", "type", "kind", "when", "gate", "ambient", "pinned", "cues", "rules", *_LINES[3:])
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Draft:
     superseded_by: str | None = None
     revision: str | None = None
     cues: Sequence[str] | None = field(default=None, kw_only=True)
+    rules: Sequence[Mapping[str, Any]] | None = field(default=None, kw_only=True)
     extra: Mapping[str, Any] = field(default_factory=dict)
     """Further frontmatter, which overrides what memjog would write: `origin`, `created`, a source's keys."""
 
@@ -52,6 +55,7 @@ class Draft:
             name=memory.name,
             surfaces=memory.surfaces,
             cues=memory.cues,
+            rules=memory.rules,
             gate=memory.gate if isinstance(memory.gate, dict) else None,
             ambient=None if memory.ambient else False,
             **{key: getattr(memory, key) for key in (*_LINES, "type", "kind", "pinned")},
@@ -82,6 +86,10 @@ class Draft:
         for key, value in plain.items():
             plain[key], count = values.map_texts(value, _redact_valid)
             total += count
+        if self.rules is not None:
+            rules, count = rules_without_secrets(checked_rules(self.rules))
+            values.map_texts(rules, _redact_valid)  # refuses what no file can hold
+            plain["rules"], total = checked_rules(rules), total + count
         plain |= {key: one_line(plain[key]) for key in _LINES if plain[key] is not None}
         if plain["content"] is not None:
             plain["content"] = trim(plain["content"])
@@ -97,7 +105,7 @@ class Draft:
                 raise InvalidError(f"`{key}` is one of {', '.join(allowed)}, not `{shorten(value, 40)}`.")
         if self.expires and parsing.timestamp(self.expires) is None:
             raise InvalidError(f"`expires` is a date like 2030-01-31, not `{shorten(self.expires, 40)}`.")
-        for key, value in {"gate": self.gate, **self.extra}.items():
+        for key, value in {"gate": self.gate, "rules": self.rules, **self.extra}.items():
             values.dump(key, value)  # refuses what frontmatter cannot hold
         if self.gate and (faults := gates.faults(self.gate)):
             raise InvalidError(faults[0])

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,6 +20,7 @@ from memjog.memory.values import map_texts
 from memjog.redaction import redact
 
 MAX_LISTING_BYTES = 64 << 20
+_REGEX_SYNTAX = r"\\.|\[[^\]]*\]|\{[\d,]*\}|[()|*+?^$.]"
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,9 @@ def without_secrets(memory: Memory) -> Memory:
     texts = {key: redact(getattr(memory, key)) for key in ("title", "description", "when", "index_line", "body")}
     surfaces = [surface.to_json() for surface in memory.surfaces]
     (surfaces, origin, gate, cues), in_fields = map_texts([surfaces, memory.origin, memory.gate, memory.cues], redact)
+    rules, in_rules = rules_without_secrets(memory.rules)
     # The title and the description often repeat the body, and with it the same secret.
-    if not (count := max(found for _, found in texts.values()) + in_fields):
+    if not (count := max(found for _, found in texts.values()) + in_fields + in_rules):
         return memory
     clean: dict[str, Any] = {key: text for key, (text, _) in texts.items()}
     return replace(
@@ -111,5 +114,18 @@ def without_secrets(memory: Memory) -> Memory:
         origin=origin,
         gate=gate,
         cues=tuple(cues),
+        rules=tuple(rules),
         warnings=(*memory.warnings, f"{counted(count, 'secret')} in the file shown as [redacted]."),
     )
+
+
+def rules_without_secrets(rules: Iterable[Any]) -> tuple[list[Any], int]:
+    """A regular expression that only describes a secret, as `password\\s*=\\S+` does, stays as it is."""
+    cleaned, total = [], 0
+    for rule in rules:
+        keys = rule.keys() & {"content", "lacks"} if isinstance(rule, Mapping) else ()
+        shapes = {key: rule[key] for key in keys if not redact(re.sub(_REGEX_SYNTAX, "\n\n", str(rule[key])))[1]}
+        clean, count = map_texts({**rule, **dict.fromkeys(shapes)} if shapes else rule, redact)
+        cleaned.append(clean | shapes if shapes else clean)
+        total += count
+    return cleaned, total

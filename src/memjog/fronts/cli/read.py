@@ -11,6 +11,7 @@ from memjog.errors import NotFoundError
 from memjog.fronts.cli.options import json_option, kind_option, name_argument, pass_memjog, scope_option, type_option
 from memjog.fronts.cli.output import print_json, print_table, say, summary, warn
 from memjog.memory.record import CATEGORIES, Memory
+from memjog.memory.rules import described
 from memjog.memory.text import counted
 
 _EMPTY = "No memories yet. Try: memjog add preferences Use two spaces"
@@ -75,6 +76,8 @@ def read_command(memjog: Memjog, name: str, scope: str | None, as_json: bool) ->
         say(memory.index_line, dim=True)
     for surface in memory.surfaces:
         say(f"on {' '.join([surface.on, *surface.match])}: {'block' if surface.block else surface.at}", dim=True)
+    for sentence in described(memory.rules):
+        say(f"rule: {sentence}", dim=True)
     say(f"\n{memory.body}")
     for warning in memory.warnings:
         warn(warning)

@@ -102,6 +102,8 @@ def _show(proposal: Proposal, place: str = "") -> None:
     say(one_line(f"From {proposal.by}, {proposal.at}. It waits because {proposal.reason}."), dim=True)
     if proposal.quote:
         say(f"You said: “{one_line(proposal.quote)}”")
+    for sentence in proposal.rules_in_words:
+        say(f"Rule: {one_line(sentence)}")
     if proposal.conflict:
         say("Conflict: the memory has changed since. Accepting would do this to it:", fg="yellow")
     print_diff(proposal.diff, "  ")

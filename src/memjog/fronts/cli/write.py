@@ -15,8 +15,10 @@ from memjog.api.categories import category_named
 from memjog.errors import InvalidError, MemjogError
 from memjog.fronts.cli.options import json_option, kind_option, name_argument, pass_memjog, scope_option, type_option
 from memjog.fronts.cli.output import print_outcome, say
+from memjog.memory import values
 from memjog.memory.parsing import MAX_FILE_BYTES
 from memjog.memory.record import HOLDING_EVENTS, RUNGS
+from memjog.memory.rules import as_written
 from memjog.memory.text import BOM, decode
 from memjog.store import files
 from memjog.store.reading import read_file
@@ -32,6 +34,7 @@ _FIELD_OPTIONS = (
     click.option("--on", "events", metavar="EVENT[:MATCH]", multiple=True, help="Add a surface; repeatable."),
     click.option("--at", type=click.Choice(RUNGS), help="How much the surfaces deliver."),
     click.option("--block", is_flag=True, help="Refuse a matching write or command every time."),
+    click.option("--rule", "rules", metavar="YAML", multiple=True, help="Add a rule; repeatable."),
     click.option("--cue", "cues", metavar="TEXT", multiple=True, help="Add a phrase, path or command; repeatable."),
     click.option("--pinned/--no-pinned", default=None, help="Put it first in the briefing."),
     click.option("--ambient/--no-ambient", default=None, help="Whether it is briefed and jogged."),
@@ -92,6 +95,7 @@ def add_command(memjog: Memjog, words: tuple[str, ...], category: str | None, as
 @click.argument("words", metavar="[TEXT]", nargs=-1)
 @_field_options
 @click.option("--no-surfaces", is_flag=True, help="Remove the surfaces that it has.")
+@click.option("--no-rules", is_flag=True, help="Remove the rules that it has.")
 @click.option("--no-cues", is_flag=True, help="Remove the cues that it has.")
 @scope_option
 @json_option
@@ -101,6 +105,7 @@ def edit_command(
     name: str,
     words: tuple[str, ...],
     no_surfaces: bool,
+    no_rules: bool,
     no_cues: bool,
     scope: str | None,
     as_json: bool,
@@ -108,7 +113,7 @@ def edit_command(
 ) -> None:
     """Change a memory's text or fields, or open it in $EDITOR."""
     fields = _with_surfaces(fields)
-    for key, anew in (("surfaces", no_surfaces), ("cues", no_cues)):
+    for key, anew in (("surfaces", no_surfaces), ("rules", no_rules), ("cues", no_cues)):
         if anew:
             fields[key] = fields[key] or []
         elif fields[key]:
@@ -167,4 +172,19 @@ def _with_surfaces(options: dict[str, Any]) -> dict[str, Any]:
     if block and not any(on in HOLDING_EVENTS for on, _ in pairs):
         raise click.UsageError("--block goes with --on write:GLOB or --on pre-command:GLOB.")
     surfaces = [{"on": on, "match": match, "at": at, "block": block and on in HOLDING_EVENTS} for on, match in pairs]
-    return options | {"surfaces": surfaces or None, "cues": options["cues"] or None}
+    rules = [rule for text in options["rules"] for rule in _rules_in(text)]
+    return options | {"surfaces": surfaces or None, "rules": rules or None, "cues": options["cues"] or None}
+
+
+def _rules_in(text: str) -> tuple[Any, ...]:
+    """One rule or a list of them. On one line, the braces can be left out."""
+    failures = []
+    for form in (text, f"{{{text}}}"):
+        try:
+            return as_written(values.load(form, unique=True)) or (None,)
+        except ValueError as error:
+            failures.append(error)
+    raise InvalidError(
+        f"--rule is not valid YAML ({failures[0]}). Write it like {{on: write, match: '*.ts', content: '\\bany\\b'}},"
+        " with regular expressions in single quotes."
+    )

@@ -11,12 +11,13 @@ import os
 import sys
 
 from memjog import hosts
-from memjog.delivery.dispatch import deliver, take_note
+from memjog.delivery import responding
+from memjog.delivery.dispatch import take_note
 from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
 from memjog.delivery.occasions import call_of
 from memjog.formats.links import with_links
+from memjog.fronts import restart_if_ascii
 from memjog.hosts import callers
-from memjog.index.catalog import with_catalog
 from memjog.store import files
 from memjog.store.project import find_root
 from memjog.store.settings import usable_settings
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 def main() -> None:
     gc.disable()  # the process is over in milliseconds, and collecting would take a tenth of them
     try:
+        restart_if_ascii()
         data = sys.stdin.buffer.read()
         if not os.environ.get("MEMJOG_HOOKS_OFF"):
             sys.stdout.write(respond(sys.argv[1] if len(sys.argv) > 1 else "", data))
@@ -60,10 +62,13 @@ def respond(name: str, data: bytes) -> str:
     if isinstance(event, Prompt) and event.text.startswith(("/memjog", "$memjog")):
         from memjog.fronts.hook import slash
 
-        delivery = slash.answer(event, respond_to) or respond_to(event)
+        if result := slash.answer(event, respond_to):
+            delivery = result + respond_to(ModelCalled(event.origin, prompted=True))
+        else:
+            delivery = respond_to(event)
     else:
         delivery = respond_to(event)
-    if not delivery.hold:
+    if delivery.ask or not delivery.hold:
         callers.note(home, event)
     reply = host.reply(event, payload, delivery)
     return json.dumps(reply) + "\n" if reply else ""
@@ -72,7 +77,7 @@ def respond(name: str, data: bytes) -> str:
 def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
     if isinstance(event, ModelCalled | Compact):
         take_note(home, event)
-    if isinstance(event, ModelCalled):
+    if isinstance(event, ModelCalled) and not event.prompted:
         return Delivery()
     settings = usable_settings(home)
     origin = event.origin
@@ -96,11 +101,7 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         workspace.storage.recover()
     if workspace.project and opens:
         workspace.project.settle()
-    scopes = with_links(workspace, workspace.scopes)
-    delivery = with_catalog(workspace, scopes, lambda catalog: deliver(catalog, event, loads), hurried=True)
-    if opens:
-        delivery.notice = " ".join([*workspace.faults(), delivery.notice]).strip()
-    return delivery
+    return responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loads, hurried=True)
 
 
 def _place_of_work(event: Event, home: str) -> str:

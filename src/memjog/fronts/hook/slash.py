@@ -18,7 +18,7 @@ from memjog.memory.text import counted, shorten
 from memjog.store.caller import Caller
 from memjog.store.workspace import is_read_only_process
 
-_USAGE = "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes] or reload."
+_USAGE = "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes], allow NAME or reload."
 _ROOM_FOR_THE_FRAME = 400
 _WAIT_SECONDS = 4
 """For another writer. A host gives up on the hook after 20, and the person would be told nothing."""
@@ -68,6 +68,12 @@ def _clear(memjog: Memjog, words: str) -> list[str]:
     return [f"Nothing has changed yet. To forget {what}, type: /memjog clear {category} --yes", *names]
 
 
+def _allow(memjog: Memjog, name: str) -> list[str]:
+    if not name.strip():
+        raise InvalidError("Name the memory whose rule is to be lifted once: /memjog allow NAME.")
+    return [f"The next breach of {memjog.rules.allow(name.strip())} will be let through, once."]
+
+
 def _reload(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery:
     """A briefing follows every edit to the files. The CLI's `reload` may fetch a model, which no hook can wait for."""
     done = _delivery("Memory was read again from its files, and the briefing follows.", [], event.origin.room)
@@ -75,7 +81,7 @@ def _reload(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery:
     return Delivery(f"{done.text}\n{briefing.text}", notice=briefing.notice or done.notice)
 
 
-_VERBS = {"": _show, "show": _show, "add": _add, "clear": _clear}
+_VERBS = {"": _show, "show": _show, "add": _add, "clear": _clear, "allow": _allow}
 
 
 def _first_word(words: str) -> tuple[str, str]:

@@ -131,9 +131,21 @@ class AsyncRemoteMemjog:
         return Briefing.from_json(reply)
 
     async def deliver(
-        self, event: str, text: str = "", *, output: str = "", subagent: str = "", **target: Unpack[Target]
+        self,
+        event: str,
+        text: str = "",
+        *,
+        output: str = "",
+        subagent: str = "",
+        content: str | None = None,
+        arguments: Mapping[str, Any] | None = None,
+        failed: bool = False,
+        **target: Unpack[Target],
     ) -> Delivery:
-        body = {"event": event, "text": text, "output": output, "subagent": subagent}
+        body: dict[str, object] = {"event": event, "text": text, "output": output, "subagent": subagent}
+        # Left out unless they are given, since a server of release 0.1.0 refuses keys that it does not know.
+        more = {"content": content, "arguments": arguments, "failed": failed or None}
+        body |= {key: value for key, value in more.items() if value is not None}
         reply = await self._connection.call("POST", "/events", target, body)
         return Delivery(reply["text"], hold=reply["hold"], notice=reply["notice"], ask=reply.get("ask", False))
 

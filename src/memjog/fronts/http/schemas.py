@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from memjog.approvals import proposals
 from memjog.delivery import reports
+from memjog.delivery.occasions import OCCASIONS
 from memjog.fronts.http.contract import ERRORS
 from memjog.memory import record
 from memjog.search import finder
@@ -48,6 +49,7 @@ class EditSchema(Body):
     kind: Annotated[str | None, _one_of(record.KINDS)] = None
     when: str | None = None
     surfaces: Annotated[list[dict[str, Any]] | None, Field(examples=[[{"on": "read", "match": "orders/*"}]])] = None
+    rules: Annotated[list[dict[str, Any]] | None, Field(examples=[[{"on": "tool", "match": "orders/delete*"}]])] = None
     cues: Annotated[list[str] | None, Field(examples=[["when do I get my money back", "orders/refunds.py"]])] = None
     gate: dict[str, Any] | None = None
     ambient: bool | None = None
@@ -96,10 +98,13 @@ class UndoSchema(Body):
 
 
 class EventSchema(Body):
-    event: Annotated[str, _one_of(record.EVENTS)]
-    text: Annotated[str, Field(description="The prompt, path, command or memory's name.")] = ""
+    event: Annotated[str, _one_of(tuple(OCCASIONS))]
+    text: Annotated[str, Field(description="The prompt, path, command, tool, answer or memory's name.")] = ""
     output: Annotated[str, Field(description="What the command printed.")] = ""
     subagent: str = ""
+    content: Annotated[str | None, Field(description="The whole of a written file.")] = None
+    arguments: Annotated[dict[str, Any] | None, Field(description="A tool's.")] = None
+    failed: bool = False
 
 
 class AcceptanceSchema(Body):

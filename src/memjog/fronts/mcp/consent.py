@@ -48,6 +48,7 @@ def question(proposal: Proposal) -> str:
     more = f" and {counted(len(proposal.others), 'other memory')}" if proposal.others else ""
     about = {
         "Type": proposal.type,
+        "Rules": " ".join(proposal.rules_in_words),
         "Surfaces": "; ".join(map(_surface, proposal.surfaces)),
         "Description": proposal.description,
         "When": proposal.when,

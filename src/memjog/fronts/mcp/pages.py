@@ -61,6 +61,7 @@ def whole(memory: Memory, offset: int = 0) -> tuple[str, int]:
         "type": memory.type,
         "when": memory.when,
         "surfaces": memory.surfaces and json.dumps([s.to_json() for s in memory.surfaces], ensure_ascii=False),
+        "rules": memory.rules and json.dumps(memory.rules, ensure_ascii=False),
         "updated": memory.updated or memory.created,
         "warning": " ".join(memory.warnings),
     }

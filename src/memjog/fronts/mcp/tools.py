@@ -97,6 +97,12 @@ _SURFACE = {
     },
     "required": ["on"],
 }
+_RULE = {
+    "type": "object",
+    "properties": {"on": text(enum=["write", "pre-read", "pre-command", "tool", "stop"])},
+    "required": ["on"],
+    "additionalProperties": True,
+}
 
 TOOLS = (
     Tool(
@@ -118,6 +124,12 @@ TOOLS = (
             "scope": text("Usually omit. local, user (everywhere), project (team), session"),
             "when": text("When to read it"),
             "surfaces": {"type": "array", "description": "When to deliver it", "items": _SURFACE},
+            "rules": {
+                "type": "array",
+                "description": "Checks that refuse a breach, for corrections a program could catch."
+                " First read_memory memjog-rules",
+                "items": _RULE,
+            },
             "revision": text("From read_memory"),
         },
     ),

@@ -1,0 +1,139 @@
+"""The whole answer to an event: first the rules, which need no index, and then the memories that it calls for."""
+
+from __future__ import annotations
+
+from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
+from memjog.delivery.frame import OPEN
+from memjog.delivery.occasions import call_of
+from memjog.delivery.state import open_context
+from memjog.memory.text import listed
+from memjog.rules.cache import Rulebook
+from memjog.store.audience import UNTRUSTED, Audience
+from memjog.store.caches import cache_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+
+    from memjog.delivery.dispatch import Loads
+    from memjog.delivery.events import Event
+    from memjog.index.catalog import Catalog
+    from memjog.rules.calls import Call
+    from memjog.rules.rule import Rule
+    from memjog.store.scope import Scope
+    from memjog.store.workspace import Workspace
+
+    ScopesOf = Callable[[Workspace], Sequence[Scope]]
+    """The scopes that apply in a workspace, with what is linked into them."""
+
+
+def respond(
+    workspace: Workspace, scopes_of: ScopesOf, event: Event, loads: Loads = None, *, hurried: bool = False
+) -> Delivery:
+    """A `hurried` caller waits only briefly for the index."""
+    if isinstance(event, Compact) or (isinstance(event, Prompt) and _is_our_own(event.text)):
+        return Delivery()
+    project, call = workspace.project, call_of(event, [workspace.project.root] if workspace.project else [])
+    visits: list[tuple[Workspace, Event, Call]] = []
+    if isinstance(event, BeforeCall | AfterCall) and workspace.caller.scopes is None and call.may_name_paths:
+        from memjog.delivery import elsewhere
+
+        worktrees, others = elsewhere.projects_touched(workspace, call)
+        if project and worktrees:
+            call = call_of(event, [*worktrees, project.root])
+        visits = [visit for other in others for visit in elsewhere.visits(other, event, call)]
+    if isinstance(event, Start | Prompt):  # the index looks at every file, which spares the rules doing so
+        scopes, digests = scopes_of(workspace), dict[str, int]()
+        try:
+            delivery = _remind(workspace, scopes, event, call, loads, hurried, digests)
+        finally:
+            enforced = _enforce(workspace, scopes, event, call, digests)
+        return delivery + enforced
+    places = [(place, scopes_of(place), e, c) for place, e, c in [(workspace, event, call), *visits]]
+    delivery = Delivery()
+    for place, scopes, its_event, its_call in places:
+        thorough = isinstance(event, ModelCalled)
+        delivery += _enforce(place, scopes, its_event, its_call, {} if thorough else None, watches=place is workspace)
+        if delivery.hold:
+            return delivery
+    for place, scopes, its_event, its_call in places if isinstance(event, BeforeCall | AfterCall) else ():
+        origin = its_event.origin.but(room=its_event.origin.room - len(delivery.text.encode()))
+        delivery += _remind(place, scopes, its_event.but(origin=origin), its_call, loads, hurried, {})
+    return delivery
+
+
+def _remind(
+    workspace: Workspace,
+    scopes: Sequence[Scope],
+    event: Event,
+    call: Call,
+    loads: Loads,
+    hurried: bool,
+    digests: dict[str, int],
+) -> Delivery:
+    """The memories that the event calls for. `digests` is told what the index found."""
+    from memjog.delivery.dispatch import deliver
+    from memjog.index.catalog import with_catalog
+
+    def work(catalog: Catalog) -> Delivery:
+        delivery = deliver(catalog, event, call, loads)
+        digests.update(catalog.digests())
+        return delivery
+
+    return with_catalog(workspace, scopes, work, hurried=hurried)
+
+
+def in_force(
+    audience: Audience, scopes: Sequence[Scope], digests: Mapping[str, int] | None
+) -> tuple[list[Rule], list[str]]:
+    """The rules and blocks that hold for the audience, and a sentence for each that should and does not.
+
+    A narrower memory of the same name hides none of them. `digests` is as for `Rulebook`.
+    """
+    workspace = audience.workspace
+    book = Rulebook(cache_folder(workspace.home, workspace.settings), scopes, digests)
+    rules, untrusted = [], dict[str, None]()
+    for rule in book.rules:
+        if (reason := audience.unfit(rule.guard)) == UNTRUSTED:
+            untrusted[rule.guard.name] = None
+        elif not reason and audience.passes(rule.gate):
+            rules.append(rule)
+    faults = [f"Not in force: {fault}" for fault in book.faults]
+    if untrusted:
+        names = listed(list(untrusted), 10)
+        faults.append(f"Not in force until you run `memjog trust`: this repository's rules in {names}.")
+    return rules, faults
+
+
+def _enforce(
+    workspace: Workspace,
+    scopes: Sequence[Scope],
+    event: Event,
+    call: Call,
+    digests: Mapping[str, int] | None,
+    *,
+    watches: bool = True,
+) -> Delivery:
+    origin = event.origin
+    audience = Audience(workspace, origin.host, int(bool(origin.subagent)))
+    rules, faults = in_force(audience, scopes, digests)
+    faults += workspace.faults() if workspace.caller.scopes is None else []
+    if not (rules or faults):
+        return Delivery()
+    from memjog.delivery.enforcement import Enforcement
+
+    enforcement = Enforcement(workspace, rules, faults, watches=watches and bool(origin.session))
+    if not enforcement.is_needed(event, call):
+        return Delivery()
+    with open_context(workspace.home, origin.session, origin.subagent) as context:
+        delivery = enforcement.answer(event, call, context)
+        if context.receipts:
+            context.introduce(workspace, origin)
+    if isinstance(event, Stop) and origin.session and not context.lasting:
+        return Delivery(notice=delivery.notice)  # it could not be counted, so it might never end
+    return delivery
+
+
+def _is_our_own(prompt: str) -> bool:
+    """Some hosts pass what sent the agent back off as a prompt. That begins no new turn."""
+    return OPEN[1:-1] in prompt[:80] and "Your turn breaks a rule" in prompt[:200]

@@ -1,0 +1,81 @@
+"""A scope's rules and blocks, kept parsed in a small file, and checked against the memories on every call.
+
+The index is no part of this. Whatever happens to the file, the answer is the same, only slower.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from zlib import crc32
+
+from memjog import __version__
+from memjog.rules.rule import Guard, Rule
+from memjog.store.caches import read_checked
+from memjog.store.scope import Scan, folder_time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
+
+    from memjog.store.scope import Scope
+
+_FORMAT = f"{__version__} 1"
+"""Raise the number when what `compiling` gives changes."""
+
+
+class Rulebook:
+    """`faults` has a sentence for each rule or block that is written down and is not in force."""
+
+    def __init__(self, cache: str, scopes: Iterable[Scope], digests: Mapping[str, int] | None) -> None:
+        """With `digests` every file is looked at, unless they show, by its key, that a scope is unchanged.
+
+        With None, a plain note that gains a rule by an edit in place is missed.
+        """
+        self.rules: list[Rule] = []
+        self.faults: list[str] = []
+        for scope in scopes:
+            for file in _current(cache, scope, digests).get("files", {}).values():
+                self.faults += file["faults"]
+                for memory in file["memories"]:
+                    guard = Guard(scope, **memory["guard"])
+                    self.rules += [Rule(rule, guard) for rule in memory["rules"]]
+
+
+def rules_folder(cache: str) -> str:
+    return os.path.join(cache, "rules")
+
+
+def _current(cache: str, scope: Scope, digests: Mapping[str, int] | None) -> dict[str, Any]:
+    """The scope's `digest`, the times of its `folders`, and its `files` that guard, each with its `stamp`."""
+    digest = scope.digest()
+    if digest is None and not scope.source and not folder_time(scope.folder):
+        return {}
+    path = os.path.join(rules_folder(cache), f"{crc32(os.fsencode(scope.key)):08x}")
+    kept = json.loads(read_checked(f"{path}.json") or "{}")
+    if kept.get("format") != [_FORMAT, scope.key]:
+        kept = {}
+    if digest is None and digests is not None:
+        digest = digests.get(scope.key)
+    if kept and (digest == kept["digest"] or (digest is None and digests is None and _looks_fresh(scope, kept))):
+        return kept  # type: ignore[no-any-return]
+    scan = scope.scan()
+    if kept and (kept["digest"], kept["folders"]) == (scan.digest, scan.folders):
+        return kept  # type: ignore[no-any-return]
+    from memjog.rules import collecting
+
+    return collecting.updated({**kept, "format": [_FORMAT, scope.key]}, scope, scan, path)
+
+
+def _looks_fresh(scope: Scope, kept: dict[str, Any]) -> bool:
+    """Whether no file has come or gone, and none that guards has changed."""
+    if (scope.source and kept["files"]) or any(folder_time(at) != time for at, time in kept["folders"].items()):
+        return False  # a linked memory's stamp is made of several files, so only a scan gives it
+    scan = Scan()
+    try:
+        for file in kept["files"]:
+            scan.add(file, os.stat(scope.path(file)))
+    except OSError:
+        return False
+    return all(scan.stamps[name] == file["stamp"] for name, file in kept["files"].items())

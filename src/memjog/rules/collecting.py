@@ -1,0 +1,85 @@
+"""Finding the files of a scope that have rules or blocks. Only those that have changed are opened, and few parsed."""
+
+from __future__ import annotations
+
+import json
+import re
+from array import array
+
+from memjog.errors import MemjogError
+from memjog.store.caches import read_checked, write_checked
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from memjog.store.reading import Loaded
+    from memjog.store.scope import Scan, Scope
+
+_MOST_BYTES = 1 << 20
+_FRONTMATTER = rb"(?ms)\A.{0,500}?^\W{0,4}?---(.*?)(?:^---|\Z)"
+_RULES = rb"""(?m)^(?:[ \t]{0,4}|.*[{,] *)["']?rules["']?[ \t]*:"""
+_BLOCK = rb"""\bblock\w{0,3}["']?[ \t]*:[ \t]*["']?(?:true|yes|on|1)\b"""
+
+
+def updated(kept: dict[str, Any], scope: Scope, scan: Scan, path: str) -> dict[str, Any]:
+    """The cache entry for this scan, which is also written to `path` if that can be done."""
+    # The stamps of all files are apart from the entry, which every tool call reads. The digest ties the two together.
+    stamps = array("q", read_checked(f"{path}.stamps"))
+    known = set(stamps) if "digest" in kept and sum(stamps) == kept["digest"] else set()
+    earlier = kept.get("files", {})
+    files = {name: file for name, file in earlier.items() if known and scan.stamps.get(name) == file["stamp"]}
+    changed = [name for name, stamp in scan.stamps.items() if stamp not in known]
+    del known
+    files |= _read(scope, scan, changed, earlier)
+    entry = {**kept, "digest": scan.digest, "folders": scan.folders, "files": dict(sorted(files.items()))}
+    write_checked(f"{path}.stamps", array("q", scan.stamps.values()).tobytes())
+    write_checked(f"{path}.json", json.dumps(entry).encode())
+    return entry
+
+
+def _read(scope: Scope, scan: Scan, changed: list[str], earlier: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Those of the changed files that guard, or that mean to."""
+    heads: dict[str, bytes] = {}
+    for name in changed:
+        problem = scan.problems.get(name, "")
+        try:
+            if not problem and (head := b"linked" if scope.source else _guarding_frontmatter(scope, name)):
+                heads[name] = head
+        except (OSError, MemjogError) as error:
+            problem = str(getattr(error, "strerror", None) or error)
+        if problem and any(file == name or (name[-1:] in ("", "/") and file.startswith(name)) for file in earlier):
+            fault = f"{scope.path(name)} had rules or blocks, and cannot be read: {problem}."
+            yield name, {"stamp": scan.stamps[name], "memories": [], "faults": [fault]}
+    for loaded in scope.load(list(heads), {}) if heads else ():
+        if any(file := _entry(scope, loaded, heads[loaded.file])):
+            yield loaded.file, {"stamp": scan.stamps[loaded.file], "memories": file[0], "faults": file[1]}
+
+
+def _guarding_frontmatter(scope: Scope, name: str) -> bytes:
+    """Roughly the file's frontmatter, if that speaks of rules or blocks, in whatever encoding and however misspelt."""
+    with scope.open(name) as file:
+        data = file.read(_MOST_BYTES).lower().replace(b"\0", b"")
+    if b"rules" not in data and b"block" not in data:
+        return b""
+    found = re.match(_FRONTMATTER, data.replace(b"\r", b"\n"))
+    return found[1] if found and (re.search(_RULES, found[1]) or re.search(_BLOCK, found[1])) else b""
+
+
+def _entry(scope: Scope, loaded: Loaded, head: bytes) -> tuple[list[dict[str, Any]], list[str]]:
+    from memjog.memory.rules import read_rules
+    from memjog.rules.compiling import compiled_memory
+
+    memories, faults = [], []
+    for memory in loaded.memories:
+        faults += [f"{memory.name} ({scope.name}): {fault}" for fault in read_rules(memory.rules)[1]]
+        if (compiled := compiled_memory(memory))["rules"]:
+            memories.append(compiled)
+    blocks = sum("rung" in rule for memory in memories for rule in memory["rules"])
+    uncommented = re.sub(rb"(?m)(?:^|\s)#.*|^(?:description|name|title|when):.*", b"", head)
+    lacks_rules = re.search(_RULES + rb"\s*(?:-\s|\[?\{)", uncommented) and not any(m.rules for m in loaded.memories)
+    if lacks_rules or blocks < len(re.findall(_BLOCK, uncommented)):
+        cause = loaded.problem or "`memjog check` says what is wrong with it."
+        faults.append(f"A rule or block in {scope.path(loaded.file)} cannot be read. {cause}")
+    return memories, faults

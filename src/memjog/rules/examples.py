@@ -1,0 +1,107 @@
+"""A rule's `breaks` and `keeps`: short made-up runs, of which the last action is judged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from memjog.errors import InvalidError
+from memjog.memory.actions import Action, CallTool, ChangeFiles, FileChange, ReadFiles, RunCommand
+from memjog.memory.rules import plain
+from memjog.memory.text import shorten, with_lf
+from memjog.rules import explaining
+from memjog.rules.calls import Call
+from memjog.rules.compiling import compiled
+from memjog.rules.files import Files
+from memjog.rules.judge import Judge, Verdict
+from memjog.rules.rule import Guard, Rule
+from memjog.rules.steps import StepLog
+from memjog.store.scope import Scope
+
+Example = Sequence[Mapping[str, Any]]
+
+_ROOT = "/project"
+_JUDGED = {
+    "write": "`write` or `run`",
+    "pre-read": "`read` or `run`",
+    "pre-command": "`run`",
+    "tool": "`call`",
+    "stop": "`stop`",
+}
+
+
+def failures(rules: Iterable[object]) -> list[str]:
+    """A sentence for each example that does not come out as it says. A rule that is off is passed over."""
+    found: list[str] = []
+    for number, entry in enumerate(rules, 1):
+        with suppress(InvalidError):
+            found += (f"Rule {number}: {failure}" for failure in _failures(plain(entry)))
+    return found
+
+
+def verify(rules: Iterable[object]) -> None:
+    """Raises InvalidError, with a message from which the rules' author can mend them."""
+    if found := failures(rules):
+        raise InvalidError(f"Nothing was saved, because an example fails. {' '.join(found[:3])}")
+
+
+def _failures(written: Mapping[str, Any]) -> Iterator[str]:
+    rule = Rule(compiled(written), Guard(Scope("", ""), ""))
+    for key in ("breaks", "keeps"):
+        for number, example in enumerate(written.get(key, ()), 1):
+            verdict, log = _played(rule, example)
+            label = f"`{key}` example {number}"
+            if verdict.stopped:
+                yield f"its pattern runs too long on {label}. A repeat within a repeat is the usual cause."
+            elif key == "keeps" and verdict.breaches:
+                breach = verdict.breaches[0]
+                yield f"{label} breaks it, by {explaining.cause(breach)}. {explaining.remedy(breach)}"
+            elif key == "breaks" and not verdict.breaches:
+                yield f"{label} does not break it, because {_why_kept(rule, example, verdict, log)}."
+
+
+def _played(rule: Rule, example: Example) -> tuple[Verdict, StepLog]:
+    log, files = StepLog(), Files(_ROOT, [_ROOT])
+    judge = Judge([rule], log)
+    for number, step in enumerate(example, 1):
+        is_last = number == len(example)
+        if "stop" in step:
+            if is_last:
+                return judge.stop(step["stop"]), log
+            log.begin_turn()
+            continue
+        if "write" in step and ("was" in step or files.exists(step["write"]) is None):
+            files.remember(step["write"], with_lf(step.get("was", "")), exists="was" in step)
+        call = Call(_action(step), files)
+        if is_last:
+            return judge.before(call), log
+        judge.after(call, failed=step.get("fails", False), output=step.get("output", ""))
+        if not step.get("fails"):
+            call.carry_out()
+    raise AssertionError("an example has at least one action")
+
+
+def _action(step: Mapping[str, Any]) -> Action:
+    if "run" in step:
+        return RunCommand(step["run"])
+    if "write" in step:
+        return ChangeFiles((FileChange(step["write"], "put", step.get("text")),))
+    return ReadFiles((step["read"],)) if "read" in step else CallTool(step["call"], step.get("with", {}))
+
+
+def _why_kept(rule: Rule, example: Example, verdict: Verdict, log: StepLog) -> str:
+    last = example[-1]
+    if not any(f"`{key}`" in _JUDGED[rule.on] for key in last):
+        return f"only its last action is judged, and for `on: {rule.on}` that must be a {_JUDGED[rule.on]}"
+    if not verdict.kept:
+        return f"`match` does not match its last action, `{shorten(str(next(iter(last.values()))), 80)}`"
+    if not log.sets_off(rule):
+        return "an `unless` step has happened" if log.is_triggered(rule) else "no `after` step has happened before it"
+    if "write" in last and "text" not in last and (rule.content or rule.lacks):
+        return "its `write` has no `text`"
+    held = {"change": rule.change, "content": rule.content, "lacks": rule.lacks}
+    reason = " or ".join(f"`{key}`" for key, value in held.items() if value) + " does not hold for its last action"
+    if "[redacted]" in str(example):
+        return f"{reason}. It holds what looks like a secret, which is not kept: use a plainly fake value"
+    return reason + (" (`content` sees only the lines that `text` adds to `was`)" if "was" in last else "")

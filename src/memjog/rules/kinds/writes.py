@@ -1,0 +1,162 @@
+"""`on: write`: a file that is created, changed or removed."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from memjog.memory import globs
+from memjog.memory.text import one_line, with_lf
+from memjog.rules.files import MAX_TEXT
+from memjog.rules.kinds import Offence, Subject, line_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from memjog.memory.actions import FileChange, Replacement
+    from memjog.rules.files import Files
+    from memjog.rules.rule import Patterns, Rule
+    from memjog.rules.searching import TimedSearch
+
+_LIKENESS = 0.7
+"""How alike two lines must be for the one to count as the other, edited."""
+_MOST_COMPARED = 20
+
+
+class FileWrite(Subject):
+    """One that is not `final` is followed by another change to the same file, so what that will lack is open."""
+
+    def __init__(self, change: FileChange, files: Files, *, final: bool = True) -> None:
+        self.change, self._files, self._final = change, files, final
+        self._names = files.names(change.path)
+        self.what = self._names[0]
+
+    def matches(self, patterns: Patterns) -> bool:
+        return touches(self.change, self._files, patterns.globs, self._names)
+
+    @cached_property
+    def kind(self) -> str:
+        """`create`, `edit` or `remove`; empty if it is not known whether the file is there."""
+        if self.change.how in ("edit", "remove") and not self._starts_the_file:
+            return self.change.how
+        return {True: "edit", False: "create", None: ""}[self._files.exists(self.change.path)]
+
+    @cached_property
+    def before(self) -> str | None:
+        """The text that the new one comes from. A file that is moved or copied brings nothing new."""
+        return "" if self.kind == "create" and not self.change.source else self._files.text(self._origin)
+
+    @cached_property
+    def after(self) -> str | None:
+        change = self.change
+        if change.text is not None:
+            start = "" if change.how == "put" else self.before
+            return None if start is None else start + with_lf(change.text)
+        if self.before is None or (change.replacements is None and not change.source):
+            return None
+        return _replaced(self.before, change.replacements or ())
+
+    def offence(self, rule: Rule, search: TimedSearch) -> Offence | None:
+        if rule.change and self.kind not in rule.change:
+            return None
+        lines = added_matches(rule.content, *self._compared, search) if rule.content else []
+        if (rule.content and not lines) or (rule.lacks and not self._comes_to_lack(rule, search)):
+            return None
+        return Offence(self.what, tuple(lines))
+
+    def _comes_to_lack(self, rule: Rule, search: TimedSearch) -> bool:
+        if not self._final or self.after is None or len(self.after) > MAX_TEXT or search.finds(rule.lacks, self.after):
+            return False
+        is_new = self.kind == "create" and not self.change.source
+        return bool(rule.content or is_new or (self.before is not None and search.finds(rule.lacks, self.before)))
+
+    @cached_property
+    def _compared(self) -> tuple[str, str]:
+        """The old and the new text; of a file that cannot be read, as much of each as the change itself tells."""
+        if self.after is not None and (self.before is not None or not self.kind):
+            return self.before or "", self.after
+        if self.change.how == "append":
+            return "", with_lf(self.change.text or "")
+        parts = self.change.replacements or ()
+        return with_lf("\n".join(part.old for part in parts)), with_lf("\n".join(part.new for part in parts))
+
+    @property
+    def _origin(self) -> str:
+        return self.change.source or self.change.path
+
+    @property
+    def _starts_the_file(self) -> bool:
+        """Several hosts make a file by an edit that replaces nothing."""
+        return bool(self.change.replacements) and not any(part.old for part in self.change.replacements or ())
+
+
+def touches(change: FileChange, files: Files, patterns: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether the patterns cover the changed path, whose `names` those are, or a file inside it if it is a folder."""
+    if globs.first_match(patterns, names, globs.match_path):
+        return True
+    if not change.folder or files.is_file(change.path):
+        return False
+    wanted = [pattern for pattern in patterns if any(globs.reaches_into(pattern, name) for name in names)]
+    if files.exists(change.path) and wanted:
+        inside = (files.names(path) for path in files.inside(change.path))
+        if any(globs.first_match(patterns, each, globs.match_path) for each in inside):
+            return True
+    # With nothing to look at, a pattern that spells the folder out is taken at its word.
+    spelt = (pattern.lstrip("/").startswith(f"{name}/") for pattern in wanted for name in names)
+    return any(spelt) and not any(pattern.startswith("!") for pattern in patterns)
+
+
+def added_matches(pattern: str, old: str, new: str, search: TimedSearch) -> list[str]:
+    """The lines with a match that the new text has and the old did not, even in a line since moved or reworded."""
+    old, new = _differing(old, new)
+    found = _matches(pattern, new[:MAX_TEXT], search) if new else []
+    earlier: dict[str, list[str]] = {}
+    for match, line in _matches(pattern, old[:MAX_TEXT], search) if found and old else ():
+        earlier.setdefault(match, []).append(line)
+    changed = [(match, line) for match, line in found if not _take(earlier.get(match, []), line, exactly=True)]
+    return [line for match, line in changed if not _take(earlier.get(match, []), line, exactly=False)]
+
+
+def _matches(pattern: str, text: str, search: TimedSearch) -> list[tuple[str, str]]:
+    return [("".join(text[start:end].split()), line_at(text, start, end)) for start, end in search.spans(pattern, text)]
+
+
+def _take(lines: list[str], line: str, *, exactly: bool) -> bool:
+    """Strike this line, or one like it, from the list. Returns whether there was one."""
+    if lines and not exactly:
+        from difflib import get_close_matches
+
+        starts = {one_line(each)[:300]: each for each in lines[:_MOST_COMPARED]}
+        line = next((starts[like] for like in get_close_matches(one_line(line)[:300], starts, 1, _LIKENESS)), line)
+    if is_there := line in lines:
+        lines.remove(line)
+    return is_there
+
+
+def _differing(old: str, new: str) -> tuple[str, str]:
+    """Both texts, less the lines that they share at their start and at their end."""
+    before, after = old.split("\n"), new.split("\n")
+    most, start, end = min(len(before), len(after)), 0, 0
+    while start < most and before[start] == after[start]:
+        start += 1
+    while end < most - start and before[-1 - end] == after[-1 - end]:
+        end += 1
+    return "\n".join(before[start : len(before) - end]), "\n".join(after[start : len(after) - end])
+
+
+def _replaced(text: str, replacements: Sequence[Replacement]) -> str | None:
+    """None if some text to replace is not there, since the host may then refuse the edit or guess at it."""
+    for part in replacements:
+        old, new = with_lf(part.old), with_lf(part.new)
+        if old not in text or len(text) + text.count(old or "\0") * len(new) * part.everywhere > 2 * MAX_TEXT:
+            return None
+        text = text.replace(old, new, -1 if part.everywhere else 1) if old else text + new
+    return text
+
+
+def is_written(change: FileChange, files: Files, patterns: Patterns) -> bool:
+    """For a `wrote` step. A scratch file outside the project counts only for a pattern that spells its place out."""
+    names = files.names(change.path)
+    if files.roots and files.absolute(change.path) in names and not any(g.startswith("/") for g in patterns.globs):
+        return False
+    return touches(change, files, patterns.globs, names)
