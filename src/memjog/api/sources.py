@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections import Counter
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Unpack
 
 from memjog import formats
 from memjog.api.access import Access, Target
 from memjog.approvals.policy import writing
 from memjog.errors import DeniedError, InvalidError, NotFoundError
-from memjog.formats import FORMATS, detection, exporting, inclusions, links, locating
+from memjog.formats import FORMATS, copies, detection, exporting, inclusions, links, locating
 from memjog.formats.exporting import Export
 from memjog.formats.importing import Importer
 from memjog.formats.links import Link
@@ -23,6 +23,7 @@ from memjog.memory.record import Memory
 from memjog.search.eligibility import Eligibility
 from memjog.store.files import is_inside
 from memjog.store.history import History
+from memjog.store.project import known_projects
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
 
@@ -51,6 +52,8 @@ class LinkSummary:
     path: str
     everywhere: bool
     sources: tuple[LinkedSource, ...]
+    replaced: int = 0
+    """How many imported copies the link has just taken the place of."""
 
     @property
     def count(self) -> int:
@@ -109,7 +112,10 @@ class Sources:
     def link(
         self, format: str | None = None, path: Path | None = None, *, scope: str | None = None, **target: Unpack[Target]
     ) -> LinkSummary:
-        """Read a source live. With no `path`, that is the format's memory in every project, present and future."""
+        """Read a source live. With no `path`, that is the format's memory in every project, present and future.
+
+        It takes the place of the copies that were imported from it and have not been edited.
+        """
         workspace = self._access.workspace(target)
         workspace.require_person("link a source")
         if not workspace.storage.is_local:
@@ -129,7 +135,8 @@ class Sources:
             _bind(workspace, link, sources)
             others = [other for other in links.read_links(workspace) if not _is_same(other, link)]
             links.write_links(workspace, [*others, link])
-        return _summary(workspace, link)
+        replaced = sum(_replace_copies(each, link, committed=each is workspace) for each in _reach(workspace, link))
+        return replace(_summary(workspace, link), replaced=replaced)
 
     def _check(self, workspace: Workspace, link: Link) -> None:
         """Refuse a path of which nothing can be read. A bad file among good ones is only reported."""
@@ -219,6 +226,22 @@ def _bind(workspace: Workspace, link: Link, sources: list[Source]) -> None:
     if is_within:
         folder, name = os.path.split(link.path)
         link.within = os.path.relpath(os.path.join(os.path.realpath(folder), name), project.root)
+
+
+def _reach(workspace: Workspace, link: Link) -> list[Workspace]:
+    """The workspace and, for a link that holds everywhere, one in each other project that memjog knows."""
+    roots = {project.root for project in known_projects(workspace.home)} if not link.project else set()
+    roots -= {workspace.project.root} if workspace.project else set()
+    return [workspace, *(Workspace(workspace.home, root, settings=workspace.settings) for root in sorted(roots))]
+
+
+def _replace_copies(workspace: Workspace, link: Link, *, committed: bool) -> int:
+    """As one step. Only with `committed` does it reach into the repository's working tree."""
+    sources = [source for source in link.sources(workspace) if committed or not source.scope.endswith("project")]
+    with writing(workspace) as batch:
+        count = copies.replace_with_links(batch, sources)
+        batch.commit("link")
+    return count
 
 
 def _is_same(one: Link, other: Link) -> bool:

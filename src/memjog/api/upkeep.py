@@ -12,6 +12,7 @@ from memjog.api.access import Access, Target, with_every_scope
 from memjog.approvals.policy import writing
 from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import KNOWN_GONE, known_gone
+from memjog.formats.checks import SourceChecks
 from memjog.index.catalog import Catalog
 from memjog.memory.parsing import now
 from memjog.search import lookup
@@ -22,9 +23,9 @@ from memjog.store.workspace import Workspace
 from memjog.upkeep import purging
 from memjog.upkeep.checks import Inspection, thorough
 from memjog.upkeep.findings import Finding, Fixes
+from memjog.upkeep.purge_target import find_target
 from memjog.upkeep.purging import Purged
 from memjog.upkeep.suggestions import Suggestion
-from memjog.upkeep.traces import traces
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ class Upkeep:
         """What is wrong with the memory here, errors first. It changes no memory and calls no model."""
 
         def work(catalog: Catalog) -> list[Finding]:
-            return [fault.finding for fault in Inspection(catalog, scope).faults]
+            return [fault.finding for fault in Inspection(catalog, scope, [SourceChecks(catalog)]).faults]
 
         return self._run(work, target, scope)
 
@@ -47,7 +48,7 @@ class Upkeep:
         """Make the safe repairs, as one step that `undo` takes back."""
 
         def work(catalog: Catalog) -> Fixes:
-            inspection = Inspection(catalog, scope)
+            inspection = Inspection(catalog, scope, [SourceChecks(catalog)])
             if not any(fault.finding.fixable for fault in inspection.faults):
                 return Fixes()
             with writing(catalog.workspace) as batch:
@@ -113,7 +114,7 @@ class Upkeep:
         self._access.workspace(target).require_person("purge a memory")
         meant = self._run(lambda catalog: lookup.candidates(catalog, name, scope), target, scope)
         with writing(self._access.workspace(target)) as batch:  # with the index closed, since it is deleted
-            found = traces(batch, meant, name, scope)
+            found = find_target(batch, meant, name, scope)
             place, own_name = found.places[-1]
             return Purged(own_name, place.name, len(found.rows)) if dry_run else purging.purge(batch, found)
 

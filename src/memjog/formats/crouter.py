@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from memjog.formats.source import ROUTED
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -10,18 +12,17 @@ if TYPE_CHECKING:
     from memjog.formats.source import Places, Source
     from memjog.memory.record import Memory
 
-_GRAMMAR = "grammars.routed"
 _NOT_DOCUMENTS = ("SKILL.md",)
 _EVENTS = ("boot", "workspace-open", "read", "memory-read", "command", "pre-command")
 
 
 def find(places: Places) -> Iterator[Source]:
-    yield from places.of_project(".crouter/memory", _GRAMMAR, passed_over=_NOT_DOCUMENTS)
-    yield from places.of_person(".crouter/memory", _GRAMMAR, passed_over=_NOT_DOCUMENTS)
+    yield from places.of_project(".crouter/memory", ROUTED, passed_over=_NOT_DOCUMENTS)
+    yield from places.of_person(".crouter/memory", ROUTED, passed_over=_NOT_DOCUMENTS)
 
 
 def given(places: Places, path: str) -> Iterator[Source]:
-    return places.at(path, _GRAMMAR, passed_over=_NOT_DOCUMENTS)
+    return places.at(path, ROUTED, passed_over=_NOT_DOCUMENTS)
 
 
 def write(memories: list[Memory], output: ExportFiles) -> None:

@@ -48,8 +48,7 @@ def sources_at(workspace: Workspace, path: str) -> list[Source]:
 
 def _format_of(path: str) -> str:
     source = Source("", path, "", suffixes=(".md", ".mdc", ".json"))
-    names = (name for name, status in source.walk() if not name.endswith("/") and not isinstance(status, str))
-    files = [SourceFile(source, name) for name in islice(names, _FILES_SAMPLED)]
+    files = [SourceFile(source, name) for name in islice(source.files(), _FILES_SAMPLED)]
     texts = [_start(file) for file in files]
     for tool, shape in _BY_NAME.items():
         if any(re.fullmatch(shape, file.leaf, re.IGNORECASE) for file in files):

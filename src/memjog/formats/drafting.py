@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -18,14 +17,13 @@ from memjog.formats.relinking import relinked
 from memjog.formats.source import TOPICS, Source, reason_of
 from memjog.memory.document import Document
 from memjog.memory.names import checked_name, slug
-from memjog.memory.parsing import fingerprint, first_line, parse, revision_of
+from memjog.memory.origins import digest_of
+from memjog.memory.parsing import fingerprint, first_line, parse
 from memjog.memory.record import Memory
 from memjog.memory.text import counted, fold, printable
 from memjog.redaction import redact
 from memjog.store.draft import Draft
 from memjog.store.reading import Loaded
-
-_BOOKKEEPING = ("origin", "created", "updated", "verified")
 
 
 @dataclass
@@ -52,11 +50,9 @@ class Incoming:
     def digest(self) -> str:
         return digest_of(self.document)
 
-
-def digest_of(document: Document) -> str:
-    """Stands for all that a memory says, however its file is laid out."""
-    fields = {key: value for key, value in document.fields.items() if key not in _BOOKKEEPING}
-    return revision_of(json.dumps([fields, document.body], sort_keys=True).encode())
+    def release(self) -> None:
+        """Let go of the parsed file, which a source of many entries cannot afford to keep for each."""
+        vars(self).pop("document", None)
 
 
 def read(file: SourceFile) -> list[Incoming]:
@@ -132,7 +128,7 @@ def as_linked(source: Source, files: Iterable[str]) -> Iterator[Loaded]:
     for file in map(reader.other, files):
         try:
             modified = os.stat(file.path).st_mtime
-            memories = {incoming.name: _linked(file, incoming) for incoming in reversed(read(file))}
+            memories = {incoming.name: linked_memory(file, incoming) for incoming in reversed(read(file))}
         except InvalidError as error:
             yield Loaded(file.name, problem=str(error))
         except OSError as error:
@@ -141,14 +137,15 @@ def as_linked(source: Source, files: Iterable[str]) -> Iterator[Loaded]:
             yield Loaded(file.name, list(reversed(memories.values())), modified)
 
 
-def _linked(file: SourceFile, incoming: Incoming) -> Memory:
-    memory, extra = parse(incoming.rendered(), incoming.name, path=file.path), incoming.draft.extra
+def linked_memory(file: SourceFile, incoming: Incoming, scope: str = "") -> Memory:
+    memory, extra = parse(incoming.rendered(), incoming.name, scope=scope, path=file.path), incoming.draft.extra
     secrets = [f"{counted(incoming.redactions, 'secret')} in the file shown as [redacted]."] * bool(incoming.redactions)
     if file.source.host and incoming.entry.is_instruction:  # that host applies its own rules
         elsewhere = {"host": {"ne": file.source.host}}
         memory = replace(memory, surfaces=tuple(replace(surface, gate=elsewhere) for surface in memory.surfaces))
     return replace(
         memory,
+        source=file.source.tool,
         origin=origin_of(file, incoming, file.path) | {"by": "link"},
         created=str(extra.get("created") or ""),
         updated=str(extra.get("updated") or ""),

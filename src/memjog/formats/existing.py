@@ -3,64 +3,103 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
-from typing import Any
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from memjog.errors import MemjogError
-from memjog.formats.drafting import Incoming, digest_of
+from memjog.formats.drafting import Incoming
 from memjog.formats.likeness import ALIKE, COMPARED, likeness
+from memjog.memory import origins
 from memjog.memory.document import Document
 from memjog.memory.parsing import fingerprint
-from memjog.memory.text import fold
-from memjog.store.reading import is_listing, read_file
+from memjog.memory.text import fold, printable
+from memjog.redaction import redact
+from memjog.store.files import is_inside
+from memjog.store.reading import is_listing
 from memjog.store.scope import Scope
 
 _ALIKE_IN_PLACE = 0.5
 _MOST_COMPARISONS = 20_000
 
 
-@dataclass(slots=True, eq=False)
-class Existing:
-    """A memory in the scope. `digest` is of what it says now, and its origin's of what was imported."""
+def shown_path(path: str, root: str) -> str:
+    """The path as it stays the same in a clone or after a move: from the project's root, or from `~`."""
+    for folder, mark in ((root, ""), (os.path.expanduser("~"), "~/")):
+        if folder and path != folder and is_inside(path, folder):
+            path = mark + path[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
+            break
+    return redact(printable(path))[0]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Copy:
+    """A memory that an earlier import made of an entry in a tool's `file`.
+
+    `entry` is what the tool knows that entry by, if anything but its text. `imported` is the digest of what was
+    imported, and `digest` of what the copy says now. `added` are the keys that it has gained; None if it was edited.
+    """
 
     name: str
-    digest: str = ""
-    start: str = ""
-    created: object = None
-    origin: dict[str, Any] = field(default_factory=dict)
+    tool: str
+    file: str
+    entry: str
+    position: str
+    imported: str
+    digest: str
+    added: tuple[str, ...] | None
+    is_instruction: bool
+    start: str
+    """The start of its text, if it has no `entry` and so must be recognised by that."""
 
-    @property
-    def is_edited(self) -> bool:
-        return self.digest != self.origin.get("digest")
+    @classmethod
+    def of(cls, name: str, document: Document) -> Copy | None:
+        if not (isinstance(origin := document.fields.get("origin"), dict) and origin.get("digest")):
+            return None
+        tool, file, entry, position, imported = (
+            sys.intern(str(origin.get(key, ""))) for key in ("tool", "file", "entry", "position", "digest")
+        )
+        digest = sys.intern(origins.digest_of(document))
+        added = () if digest == imported else origins.additions(document)
+        is_instruction, start = origin.get("was") == "instruction", "" if entry else document.body[:COMPARED]
+        return cls(name, tool, file, entry, position, imported, digest, added, is_instruction, start)
 
-    def origin_text(self, key: str) -> str:
-        return str(self.origin.get(key, ""))
+    def is_current(self, incoming: Incoming) -> bool:
+        """Whether the source has nothing new for it."""
+        return incoming.digest in (self.digest, self.imported)
 
 
 class ScopeContents:
+    """`names` has each memory's name by its folded form, and `copies` those that were imported."""
+
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.by_name: dict[str, Existing] = {}
-        self.by_file: dict[str, list[Existing]] = {}
-        """What earlier imports brought, by the source's file."""
-        self._texts: dict[str, str] = {}
+        self.names: dict[str, str] = {}
+        self.copies: dict[str, Copy] = {}
+        self.brought: set[str] = set()
+        """The names that this very import has made."""
+        self._by_file: dict[str, list[Copy]] = {}
+        self._texts: dict[int, str] = {}
         scan = scope.scan()
         for file in sorted(file for file in scan.stamps if file.endswith(".md") and not is_listing(file)):
+            name = file.removesuffix(".md")
+            self.note_name(name)
             try:
-                document = None if file in scan.problems else Document(read_file(scope.path(file)))
+                document = Document(scope.read(file) or b"") if file not in scan.problems else None
             except (OSError, MemjogError):
-                document = None
-            self._add(file[:-3], document)
+                continue
+            if document:
+                self._add(name, document)
 
-    def _add(self, name: str, document: Document | None) -> None:
-        existing = self.by_name[fold(name)] = Existing(name)
-        if not document:
-            return
+    def _add(self, name: str, document: Document) -> None:
         self.note_text(name, document)
-        if isinstance(origin := document.fields.get("origin"), dict) and origin.get("digest"):
-            existing.digest, existing.start = digest_of(document), document.body[:COMPARED]
-            existing.origin, existing.created = origin, document.fields.get("created")
-            self.by_file.setdefault(existing.origin_text("file"), []).append(existing)
+        if copy := Copy.of(name, document):
+            self.copies[name] = copy
+            self._by_file.setdefault(origins.shareable_path(copy.file), []).append(copy)
+
+    def note_name(self, name: str) -> None:
+        self.names[name if (folded := fold(name)) == name else folded] = name  # one string serves as both, mostly
 
     def note_text(self, name: str, document: Document) -> None:
         for key in _text_keys(document):
@@ -77,47 +116,49 @@ class ScopeContents:
         is_labelled = incoming.draft.title or incoming.draft.when or (incoming.key and incoming.draft.description)
         return self._texts.get(labelled if is_labelled else bare)
 
-    def pair(self, entries: list[Incoming], file: str, tool: str) -> dict[int, Existing]:
+    def copy_named(self, name: str) -> Copy | None:
+        return self.copies.get(self.names.get(fold(name), ""))
+
+    def pair(self, entries: Iterable[Incoming], file: str, tool: str) -> dict[int, Copy]:
         """For each entry of a file, by its position, the memory that an earlier import made of it."""
         earlier = [
-            existing
-            for existing in self.by_file.get(file, ())
-            if existing.origin_text("entry") or existing.origin_text("tool") == tool
+            copy for copy in self._by_file.get(origins.shareable_path(file), ()) if copy.entry or copy.tool == tool
         ]
-        known = {existing.origin_text("entry") or existing.origin_text("digest"): existing for existing in earlier}
-        pairs = {r.position: existing for r in entries if (existing := known.pop(r.key or r.digest, None))}
+        known, pairs, new = {copy.entry or copy.imported: copy for copy in earlier}, {}, []
+        for incoming in entries if known else ():
+            if copy := known.pop(incoming.key or incoming.digest, None):
+                pairs[incoming.position] = copy
+            elif not incoming.key:
+                new.append(incoming)
         # An entry with no key of its own is known by its text alone, so a new wording has to be recognised.
-        if left := [existing for existing in known.values() if not existing.origin_text("entry")]:
-            new = [r for r in entries if not r.key and r.position not in pairs]
-            pairs |= _reworded(new, left, self)
+        return pairs | self._reworded(new, [copy for copy in known.values() if not copy.entry])
+
+    def _reworded(self, entries: list[Incoming], earlier: list[Copy]) -> dict[int, Copy]:
+        free, by_position = set(earlier), {copy.position: copy for copy in earlier}
+        compare_all = len(entries) * len(earlier) <= _MOST_COMPARISONS
+        scored = []
+        for incoming in entries if earlier else ():
+            named, placed = self.copy_named(incoming.name), by_position.get(str(incoming.position))
+            twin = self.copy_named(self.twin_of(incoming) or "")
+            for copy in [twin] if self.twin_of(incoming) else earlier if compare_all else {named, placed}:
+                if copy and copy in free and (copy is twin or _folder(copy.name) == _folder(incoming.name)):
+                    least = 0 if copy in (named, twin) else _ALIKE_IN_PLACE if copy is placed else ALIKE
+                    if (score := likeness(copy.start, incoming.document.body, least)) >= least:
+                        scored.append((-score, incoming.position, copy.name, copy))
+        pairs: dict[int, Copy] = {}
+        for _, position, _, copy in sorted(scored, key=lambda match: match[:3]):
+            if position not in pairs and copy in free:
+                pairs[position] = copy
+                free.remove(copy)
         return pairs
 
 
-def _text_keys(document: Document) -> tuple[str, str]:
+def _text_keys(document: Document) -> tuple[int, int]:
+    """Hashes of its text alone, and of that with its labels."""
     fields = document.fields
-    bare = fingerprint(json.dumps([fields.get("surfaces"), fields.get("gate")]) + document.body)
-    return bare, fingerprint(json.dumps([bare, *(fields.get(key) for key in ("name", "description", "when"))]))
-
-
-def _reworded(entries: list[Incoming], earlier: list[Existing], contents: ScopeContents) -> dict[int, Existing]:
-    free = dict.fromkeys(earlier)
-    by_position = {existing.origin_text("position"): existing for existing in earlier}
-    compare_all = len(entries) * len(earlier) <= _MOST_COMPARISONS
-    scored = []
-    for incoming in entries:
-        named, placed = contents.by_name.get(fold(incoming.name)), by_position.get(str(incoming.position))
-        twin = contents.by_name.get(fold(contents.twin_of(incoming) or ""))
-        for existing in [twin] if twin else earlier if compare_all else {named, placed}:
-            if existing and existing in free and (existing is twin or _folder(existing.name) == _folder(incoming.name)):
-                least = 0 if existing in (named, twin) else _ALIKE_IN_PLACE if existing is placed else ALIKE
-                if (score := likeness(existing.start, incoming.document.body, least)) >= least:
-                    scored.append((-score, incoming.position, existing.name, existing))
-    pairs: dict[int, Existing] = {}
-    for _, position, _, existing in sorted(scored, key=lambda match: match[:3]):
-        if position not in pairs and existing in free:
-            pairs[position] = existing
-            del free[existing]
-    return pairs
+    bare = fingerprint(json.dumps([fields.get(key) for key in ("surfaces", "rules", "gate")]) + document.body)
+    labelled = fingerprint(json.dumps([bare, *(fields.get(key) for key in ("name", "description", "when"))]))
+    return int(bare, 16), int(labelled, 16)
 
 
 def _folder(name: str) -> str:

@@ -2,57 +2,57 @@
 
 from __future__ import annotations
 
+import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 
 from memjog.approvals.proposals import wording
 from memjog.errors import InvalidError, MemjogError
 from memjog.formats import drafting, locating
 from memjog.formats.drafting import Incoming
 from memjog.formats.entry import SourceFile
-from memjog.formats.existing import Existing, ScopeContents
+from memjog.formats.existing import Copy, ScopeContents, shown_path
 from memjog.formats.grammars.topics import INDEX_LABEL
 from memjog.formats.plan import Action, PlanItem
 from memjog.formats.source import INSTRUCTIONS, TOPICS, Source, follows_person
-from memjog.memory import parsing
+from memjog.memory import origins, parsing
 from memjog.memory.document import Document
 from memjog.memory.listing import entry_line
 from memjog.memory.parsing import INDEX_LINE
-from memjog.memory.record import default_kind
+from memjog.memory.record import Memory, default_kind
 from memjog.memory.surfaces import read_surfaces
-from memjog.memory.text import fold, printable
+from memjog.memory.text import fold
 from memjog.redaction import redact
 from memjog.store import saving
-from memjog.store.files import is_inside
 from memjog.store.history import History
 from memjog.store.writer import Batch
+from memjog.upkeep.purge_target import purge_mark
 
 _PERSONAL = "It is yours in every project: add --user to import it, or --scope to say where."
 _EDITED = "It has changed both here and in its source. Yours is kept; forget it to take the source's."
 _TAKEN = "Another memory has this name, and is kept. Move that one to import this."
+_CHANGED = "It changed in its source."
+_GONE = "Its source no longer has it. It is kept; forget it if it no longer holds."
+_PURGED = "It was purged here, and stays out until its source says something else. `memjog add` saves it again."
 _END_OF_LISTING = 1 << 40
 
 
 class Importer:
     """`personal` lets in what follows the person everywhere. `aimed` means that one scope was named for all."""
 
-    def __init__(self, batch: Batch, history: History | None, *, personal: bool, aimed: bool) -> None:
+    def __init__(self, batch: Batch, history: History, *, personal: bool, aimed: bool) -> None:
         self._batch, self._history, self._personal, self._aimed = batch, history, personal, aimed
         self._root = batch.workspace.project.root if batch.workspace.project else ""
         self._contents: dict[str, ScopeContents] = {}
         self._read: dict[tuple[str, str, str], str] = {}
-        self._met: set[Existing] = set()
-        self._listed = 0
+        self._met: set[Copy] = set()
+        self._line_numbers = itertools.count(_END_OF_LISTING)
 
     def _shown(self, path: str) -> str:
-        """The path as it stays the same in a clone or after a move."""
-        for folder, mark in ((self._root, ""), (os.path.expanduser("~"), "~/")):
-            if folder and path != folder and is_inside(path, folder):
-                path = mark + path[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
-                break
-        return printable(path)
+        return shown_path(path, self._root)
 
     def items(self, source: Source) -> list[PlanItem]:
         items, reader = [], SourceFile(source, "")
@@ -61,7 +61,9 @@ class Importer:
                 items.append(self._failure(reader.other(name), status))
             elif not name.endswith("/"):
                 items += self._file(reader.other(name), status.st_mtime)
-        return items if any(item.action == "failed" for item in items) else [*items, *self._gone(source)]
+        if not any(item.action == "failed" for item in items) and (self._personal or not source.is_personal):
+            items += self._gone(source)
+        return items
 
     def skipped(self, source: Source, reason: str) -> PlanItem:
         format = INSTRUCTIONS if source.grammar == INSTRUCTIONS else source.tool  # several tools read each of those
@@ -115,113 +117,140 @@ class Importer:
         except MemjogError as error:
             yield replace(blank, action="failed", reason=str(error))
             return
-        recorded = redact(blank.source)[0]
-        pairs = contents.pair(group, recorded, file.source.tool)
+        pairs = contents.pair(group, blank.source, file.source.tool)
         self._met.update(pairs.values())
+        moved = self._moved([each for each in group if each.position not in pairs], blank, contents)
         items = []
-        for incoming in sorted(group, key=lambda r: r.position not in pairs):  # an update may free a text
-            action, existing, reason = self._decide(contents, incoming, pairs.get(incoming.position), recorded)
-            if action == "create" and (step := self._forgetting(contents, incoming, existing.name)):
-                action, reason = "skipped", f"It was forgotten here. `memjog undo {step}` brings it back."
+        for incoming in sorted(group, key=lambda each: each.position not in pairs):  # an update may free a text
+            place, copy = moved.get(incoming.position) or (contents, pairs.get(incoming.position))
+            action, name, reason = self._decide(place, incoming, copy, blank.source)
+            if action == "create" and (why := self._why_unwanted(contents, incoming, name)):
+                action, reason = "skipped", why
             try:
                 if action in ("create", "update"):
-                    origin = drafting.origin_of(file, incoming, recorded)
-                    self._save(contents, incoming, existing, origin, created)
+                    name = self._save(place, incoming, name, drafting.origin_of(file, incoming, blank.source), created)
             except MemjogError as error:
                 action, reason = "failed", str(error)
-            items.append(_described(blank, incoming, existing.name, action, reason))
+            if place is not contents:
+                reason = f"It was moved to {place.scope.name}. {reason}".strip()
+            items.append(_described(replace(blank, scope=place.scope.name), incoming, name, action, reason))
+            incoming.release()
         yield from sorted(items, key=lambda item: item.position or 0)
 
     def _contents_of(self, name: str) -> ScopeContents:
-        if name not in self._contents:
-            self._contents[name] = ScopeContents(self._batch.scope(name))
-        return self._contents[name]
+        scope = self._batch.scope(name)
+        return self._contents.get(scope.key) or self._contents.setdefault(scope.key, ScopeContents(scope))
+
+    def _moved(
+        self, entries: list[Incoming], blank: PlanItem, contents: ScopeContents
+    ) -> dict[int, tuple[ScopeContents, Copy]]:
+        """By position, the entries whose copies were moved to other scopes, and where those are."""
+        found = {}
+        for other in self._others if entries else ():
+            # A path from the project's root names another file in each project, so only the same text proves a copy.
+            is_same_file = other.scope.project or blank.source.startswith("~") or os.path.isabs(blank.source)
+            pairs = other.pair(entries, blank.source, blank.format) if other is not contents else {}
+            for incoming in (each for each in entries if each.position in pairs):
+                is_meant = is_same_file or pairs[incoming.position].is_current(incoming)
+                if is_meant and (not self._aimed or self._last_step(contents, incoming.name, "move")):
+                    found[incoming.position] = other, pairs[incoming.position]
+        return found
+
+    @cached_property
+    def _others(self) -> list[ScopeContents]:
+        """What each scope here holds."""
+        scopes = self._batch.workspace.every_scope()
+        return [self._contents.get(s.key) or self._contents.setdefault(s.key, ScopeContents(s)) for s in scopes]
 
     def _decide(
-        self, contents: ScopeContents, incoming: Incoming, existing: Existing | None, file: str
-    ) -> tuple[Action, Existing, str]:
-        """What to do, with which memory, and why."""
-        rival = contents.by_name.get(fold(incoming.name))
-        if not existing and rival and self._has_moved(rival, incoming):
-            self._met.add(existing := rival)
-        if existing:
-            if incoming.digest in (existing.digest, existing.origin_text("digest")):
-                return "unchanged", existing, ""
-            return (
-                ("conflict", existing, _EDITED)
-                if existing.is_edited
-                else ("update", existing, "It changed in its source.")
-            )
+        self, contents: ScopeContents, incoming: Incoming, copy: Copy | None, file: str
+    ) -> tuple[Action, str, str]:
+        """What to do, with the memory of which name, and why."""
+        rival = contents.names.get(fold(incoming.name))
+        if not copy and (namesake := contents.copy_named(incoming.name)) and self._file_has_moved(namesake, incoming):
+            self._met.add(copy := namesake)
+        if copy and copy.is_current(incoming):
+            return "unchanged", copy.name, ""
+        if copy:
+            return ("conflict", copy.name, _EDITED) if copy.added is None else ("update", copy.name, _CHANGED)
         if twin := contents.twin_of(incoming):
-            return "duplicate", Existing(twin), f"{twin} already says this."
+            return "duplicate", twin, f"{twin} already says this."
         if not rival:
-            return "create", Existing(incoming.name), ""
-        if incoming.key and not rival.origin:
+            return "create", incoming.name, ""
+        if incoming.key and rival not in contents.copies and rival not in contents.brought:
             return "conflict", rival, _TAKEN
         name = f"{incoming.name[:180]}-{parsing.fingerprint(f'{file} {incoming.key or incoming.digest}')[:8]}"
-        if other := contents.by_name.get(fold(name)):
+        if other := contents.names.get(fold(name)):
             return "conflict", other, _TAKEN
-        return "create", Existing(name), f"Another memory is named {rival.name}." if incoming.key else ""
+        return "create", name, f"Another memory is named {rival}." if incoming.key else ""
 
-    def _forgetting(self, contents: ScopeContents, incoming: Incoming, name: str) -> int | None:
-        """The step in which this very text was forgotten under this name, if nothing has been done there since."""
-        if not self._history or not self._history.is_refused(wording(incoming.document.body)):
-            return None
-        steps = self._history.steps(contents.scope.project, name=name, scopes=[contents.scope.address], limit=1)
-        return next((step.id for step in steps if step.action == "forget" and step.changes[0].name == name), None)
+    def _why_unwanted(self, contents: ScopeContents, incoming: Incoming, name: str) -> str:
+        """Why this very text is not brought back: it was forgotten under this name, or purged."""
+        if not self._history.is_refused(wording(incoming.document.body)):
+            return ""
+        if step := self._last_step(contents, name, "forget"):
+            return f"It was forgotten here. `memjog undo {step}` brings it back."
+        if self._last_step(contents, name, "move"):
+            return "It was moved, and then forgotten. `memjog history` shows where."
+        return _PURGED if self._history.is_refused(purge_mark(wording(incoming.document.body))) else ""
 
-    def _has_moved(self, existing: Existing, incoming: Incoming) -> bool:
-        """Whether the memory was imported from this entry when its file was somewhere else."""
-        if (
-            not incoming.key
-            or existing.origin_text("entry") != incoming.key
-            or existing in self._met
-            or not existing.origin_text("file")
-        ):
+    def _last_step(self, contents: ScopeContents, name: str, action: str) -> int | None:
+        """The last step that touched this name in the scope, if it was of this kind."""
+        scope = contents.scope
+        steps = self._history.steps(scope.project, name=name, scopes=[scope.address], limit=1)
+        return next((step.id for step in steps if step.action == action), None)
+
+    def _file_has_moved(self, copy: Copy, incoming: Incoming) -> bool:
+        """Whether the copy was imported from this entry when its file was somewhere else."""
+        if not (incoming.key and copy.entry == incoming.key and copy.file) or copy in self._met:
             return False
-        return not os.path.exists(os.path.join(self._root, os.path.expanduser(existing.origin_text("file"))))
+        return not os.path.exists(os.path.join(self._root, os.path.expanduser(copy.file)))
 
     def _save(
-        self, contents: ScopeContents, incoming: Incoming, existing: Existing, origin: dict[str, object], created: str
-    ) -> None:
-        batch, scope, extra = self._batch, contents.scope, dict(incoming.draft.extra)
+        self, contents: ScopeContents, incoming: Incoming, name: str, origin: dict[str, object], created: str
+    ) -> str:
+        """Returns the name as it was saved."""
+        batch, scope, extra = self._batch, self._batch.scope(contents.scope.address), dict(incoming.draft.extra)
         origin |= {"entry": incoming.key} if incoming.key else {}
         origin["digest"] = incoming.digest
         if (earlier := extra.get("origin")) and earlier.get("by") != "import":
             origin["earlier"] = earlier
-        extra |= {"origin": origin, "created": existing.created or extra.get("created") or created}
-        before = batch.read(scope, existing.name) if existing.origin else None
-        if before:  # start afresh, so that a key that its source dropped goes too
+        origin = origins.shareable(origin, scope.repository) if scope.repository else origin
+        extra |= {"origin": origin, "created": extra.get("created") or created}
+        copy = contents.copies.get(name)
+        if before := batch.read(scope, name) if copy else None:
+            old = Document(before)
+            extra |= {key: old.fields[key] for key in ("created", *((copy and copy.added) or ())) if key in old.fields}
             extra["updated"] = parsing.now()
-            batch.put(scope, existing.name, None)
+            batch.put(scope, name, None)  # start afresh, so that a key that its source dropped goes too
         try:
-            memory = saving.save(batch, scope, replace(incoming.draft, name=existing.name, extra=extra)).memory
+            memory = saving.save(batch, scope, replace(incoming.draft, name=name, extra=extra)).memory
         except MemjogError:
             if before:
-                batch.put(scope, existing.name, before)
+                batch.put(scope, name, before)
             raise
-        if "/" not in memory.name and (INDEX_LINE in extra or INDEX_LABEL in extra):
-            label, hint = extra.get(INDEX_LABEL, memory.title), extra.get(INDEX_LINE, memory.description)
-            self._listed += 1
-            entry = _END_OF_LISTING + self._listed, entry_line(f"{memory.name}.md", str(label), str(hint))
-            batch.put(scope, memory.name, batch.read(scope, memory.name), entry)
-        existing.name, existing.origin = memory.name, {"by": "import"}
-        contents.by_name[fold(existing.name)] = existing
+        # Put again without its record, which takes thrice the room of its file.
+        batch.put(scope, memory.name, batch.read(scope, memory.name), self._listing_entry(memory, extra))
         if before:
-            contents.drop_text(existing.name, Document(before))
-        contents.note_text(existing.name, incoming.document)
+            contents.drop_text(name, old)
+        contents.note_name(memory.name)
+        contents.note_text(memory.name, incoming.document)
+        contents.brought.add(memory.name)
+        return memory.name
+
+    def _listing_entry(self, memory: Memory, extra: Mapping[str, object]) -> tuple[int, str] | None:
+        """Its line for MEMORY.md, if that is to say what its source's index said."""
+        if "/" in memory.name or not (INDEX_LINE in extra or INDEX_LABEL in extra):
+            return None
+        label, hint = extra.get(INDEX_LABEL, memory.title), extra.get(INDEX_LINE, memory.description)
+        return next(self._line_numbers), entry_line(f"{memory.name}.md", str(label), str(hint))
 
     def _gone(self, source: Source) -> Iterator[PlanItem]:
-        contents, place = self._contents.get(source.scope), self._shown(source.path)
-        for file, earlier in contents.by_file.items() if contents else ():
-            if file == place or file.startswith(f"{place}/"):
-                for existing in (
-                    existing
-                    for existing in earlier
-                    if existing not in self._met and existing.origin_text("tool") == source.tool
-                ):
-                    reason = "Its source no longer has it. It is kept; forget it if it no longer holds."
-                    yield PlanItem("gone", source.tool, file, source.scope, existing.name, reason=reason)
+        place = self._shown(source.path)
+        for contents in (each for each in self._contents.values() if each.scope.name == source.scope):
+            for copy in contents.copies.values():
+                if copy.tool == source.tool and copy not in self._met and f"{copy.file}/".startswith(f"{place}/"):
+                    yield PlanItem("gone", source.tool, copy.file, source.scope, copy.name, reason=_GONE)
 
 
 def _described(blank: PlanItem, incoming: Incoming, name: str, action: Action, reason: str) -> PlanItem:

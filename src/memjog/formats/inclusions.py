@@ -44,8 +44,7 @@ def with_included(sources: list[Source]) -> list[Source]:
 
 
 def _files(source: Source) -> list[SourceFile]:
-    names = (name for name, status in source.walk() if not isinstance(status, str) and not name.endswith("/"))
-    return [SourceFile(source, name) for name in names]
+    return [SourceFile(source, name) for name in source.files()]
 
 
 def _included(file: SourceFile, taken: set[str]) -> list[Source]:

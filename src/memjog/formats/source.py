@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from memjog.store.workspace import Workspace
 
 TOPICS, RULES, NOTES, SECTIONS = "grammars.topics", "grammars.rules", "grammars.notes", "grammars.sections"
-INSTRUCTIONS = "instructions"
+ROUTED, INSTRUCTIONS = "grammars.routed", "instructions"
 _OTHERS_CODE = {"node_modules", "site-packages", "vendor", "target", "dist", "build"}
 
 
@@ -79,6 +79,10 @@ class Source:
                 if (real := os.path.realpath(self.path_of(prefix))) not in seen:
                     seen.add(real)
                     yield from self._walk_folder(prefix, pending)
+
+    def files(self) -> Iterator[str]:
+        """Those that can be opened."""
+        return (name for name, status in self.walk() if not isinstance(status, str) and not name.endswith("/"))
 
     def _walk_folder(self, prefix: str, pending: list[str]) -> Iterator[tuple[str, os.stat_result | str]]:
         try:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from memjog.errors import AmbiguousError, ConflictError, NotFoundError
+from memjog.memory import origins
+from memjog.memory.document import Document
 from memjog.memory.parsing import revision_of
 from memjog.memory.text import decode, encode, shorten
 from memjog.redaction import redact
@@ -93,7 +95,13 @@ def _version(versions: list[KeptChange], wanted: str) -> bytes | None:
 
 
 def fit_for(scope: Scope, data: bytes) -> tuple[bytes, int]:
-    """A secret that was typed in by hand must not move into the repository."""
+    """A secret that was typed in by hand must not move into the repository, nor a path of this machine in `origin`."""
+    if not scope.repository:
+        return data, 0
+    document = Document(data)
+    origin = document.fields.get("origin")
+    if not document.faults and (shared := origins.shareable(origin, scope.repository)) != origin:
+        data = document.edited({"origin": shared})
     text, encoding = decode(data)
-    clean, count = redact(text) if scope.repository else (text, 0)
+    clean, count = redact(text)
     return (encode(clean, encoding or "utf-8") if count else data), count

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import Protocol
 
 from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import MISSING, Staleness
@@ -31,10 +32,18 @@ from memjog.upkeep.listings import Drift
 from memjog.upkeep.patterns import PatternChecks
 from memjog.upkeep.usage import Usage
 
-Check = Callable[[Sequence[Subject]], Iterable[Fault]]
-
 _SECONDS = 300.0
 _BATCH = 2_000
+
+
+class Check(Protocol):
+    """A check that a higher layer adds."""
+
+    def of_batch(self, subjects: Sequence[Subject]) -> Iterable[Fault]:
+        """Of some of the memories that the caller may see."""
+
+    def rest(self, scopes: Sequence[Scope]) -> Iterable[Fault]:
+        """Once it has been given them all."""
 
 
 def thorough(catalog: Catalog) -> Staleness:
@@ -42,10 +51,7 @@ def thorough(catalog: Catalog) -> Staleness:
 
 
 class Inspection:
-    """One `scope` of the catalog, or all of them. It takes no lock, and holds one batch of memories at a time.
-
-    `more` are further checks, each of which is given every batch.
-    """
+    """One `scope` of the catalog, or all of them. It takes no lock, and holds one batch of memories at a time."""
 
     def __init__(self, catalog: Catalog, scope: str | None, more: Sequence[Check] = ()) -> None:
         self._catalog, self._more = catalog, more
@@ -76,6 +82,8 @@ class Inspection:
             hidden.update(subject.card.scope for subject in unseen)
             hidden_errors.update(f.scope for f in self._of_texts(unseen) if f.finding.level == "error")
         yield from self._duplicates.faults(catalog)
+        for check in self._more:
+            yield from check.rest([scope for scope in self._scopes if scope not in hidden])
         yield from (_unreadable(scope, path, why) for path, (scope, why) in self._unread.items())
         for scope in self._scopes:
             if scope in hidden:
@@ -92,7 +100,7 @@ class Inspection:
         yield from links.broken(subjects, self._alike, self._catalog)
         yield from self._usage.unused(listed)
         for check in self._more:
-            yield from check(listed)
+            yield from check.of_batch(subjects)
 
     def _of_texts(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
         live = [subject for subject in subjects if not subject.is_retired]

@@ -22,7 +22,7 @@ from memjog.store.reading import is_listing
 from memjog.store.scope import Scope
 from memjog.store.storage import Storage
 from memjog.store.writer import Batch
-from memjog.upkeep.traces import Traces
+from memjog.upkeep.purge_target import PurgeTarget
 
 _WAIT_SECONDS = 10.0
 _NAMED = 5
@@ -53,32 +53,32 @@ class Purged:
         return cls(data["name"], data["scope"], data["versions"], tuple(data["remains"]))
 
 
-def purge(batch: Batch, traces: Traces) -> Purged:
+def purge(batch: Batch, target: PurgeTarget) -> Purged:
     """What leads to the rest, the file and its history, goes last, so that a purge that fails can be run again."""
     assert batch.history
-    home, storage, (scope, name) = batch.workspace.home, batch.workspace.storage, traces.places[-1]
+    home, storage, (scope, name) = batch.workspace.home, batch.workspace.storage, target.places[-1]
     # A database serves many tenants, and what another has written is theirs, even if it is the same text.
-    within = None if storage.is_local else [place.address for place, _ in traces.places]
-    copies = _copies(batch.history, traces) if storage.is_local else []
-    traces = replace(traces, vacant=[*traces.vacant, *_abandoned(copies)])
-    _from_inbox(storage, traces)
-    storage.runs.erase(traces.is_named_in)  # a name is made of a memory's first words
-    _from_loose_files(home, traces)
+    within = None if storage.is_local else [place.address for place, _ in target.places]
+    copies = _copies(batch.history, target) if storage.is_local else []
+    target = replace(target, vacant=[*target.vacant, *_abandoned(copies)])
+    _from_inbox(storage, target)
+    storage.runs.erase(target.is_named_in)  # a name is made of a memory's first words
+    _from_loose_files(home, target)
     _from_caches(home)
-    storage.erase([FileEdit(place, own, b"", None) for place, own in traces.vacant])
-    versions = _from_history(batch.history, traces, {*traces.rows, *(copy.row for copy in copies)}, within)
+    storage.erase([FileEdit(place, own, b"", None) for place, own in target.vacant])
+    versions = _from_history(batch.history, target, {*target.rows, *(copy.row for copy in copies)}, within)
     _from_caches(home)  # another process may have indexed it again meanwhile
     if not storage.is_local:
         return Purged(name, scope.name, versions, (_IN_A_DATABASE,))
-    holders = [f"{path} still holds some of the text." for path in _holders(home, traces)]
+    holders = [f"{path} still holds some of the text." for path in _holders(home, target)]
     more = [f"So do {len(holders) - _NAMED} more files."] if holders[_NAMED:] else []
-    return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *_in_git(home, traces.places)))
+    return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *_in_git(home, target.places)))
 
 
-def _copies(history: History, traces: Traces) -> list[KeptChange]:
+def _copies(history: History, target: PurgeTarget) -> list[KeptChange]:
     """The changes that hold the text under any name, unless the file of that name holds it still."""
-    holding = (v for v in history.versions() if traces.is_whole_in(v.before) or traces.is_whole_in(v.after))
-    return [v for v in holding if not is_listing(f"{v.name}.md") and not traces.quoted_in(_path(v))]
+    holding = (v for v in history.versions() if target.is_whole_in(v.before) or target.is_whole_in(v.after))
+    return [v for v in holding if not is_listing(f"{v.name}.md") and not target.quoted_in(_path(v))]
 
 
 def _abandoned(copies: list[KeptChange]) -> list[tuple[Scope, str]]:
@@ -91,23 +91,23 @@ def _path(version: KeptChange) -> str:
     return Scope(version.scope, version.folder).path(f"{version.name}.md")
 
 
-def _from_inbox(storage: Storage, traces: Traces) -> None:
+def _from_inbox(storage: Storage, target: PurgeTarget) -> None:
     for key in inbox.waiting_anywhere(storage):
         try:
             kept = proposals.load(storage, key)
         except MemjogError:
             kept = None
         proposed = kept.files if kept else ()
-        is_about = any(traces.is_at(file.scope, file.name) or traces.is_whole_in(file.data) for file in proposed)
-        if is_about or (traces.is_whole_in(kept.quote.encode()) if kept else traces.shows(storage.read(key) or b"")):
+        is_about = any(target.is_at(file.scope, file.name) or target.is_whole_in(file.data) for file in proposed)
+        if is_about or (target.is_whole_in(kept.quote.encode()) if kept else target.shows(storage.read(key) or b"")):
             storage.remove(key)
 
 
-def _from_loose_files(home: str, traces: Traces) -> None:
-    if traces.shows_in(unsaved := os.path.join(home, "unsaved-edit.md")):
+def _from_loose_files(home: str, target: PurgeTarget) -> None:
+    if target.shows_in(unsaved := os.path.join(home, "unsaved-edit.md")):
         files.remove(unsaved)
     lines = faults.read(home)
-    if (kept := [line for line in lines if not (traces.is_named_in(line) or traces.shows(line.encode()))]) != lines:
+    if (kept := [line for line in lines if not (target.is_named_in(line) or target.shows(line.encode()))]) != lines:
         files.write(faults.log_path(home), "".join(f"{line}\n" for line in kept).encode())
 
 
@@ -121,32 +121,32 @@ def _from_caches(home: str) -> None:
         files.remove(path)
 
 
-def _from_history(history: History, traces: Traces, rows: set[int], within: list[str] | None) -> int:
+def _from_history(history: History, target: PurgeTarget, rows: set[int], within: list[str] | None) -> int:
     """Those changes, and its lines in the versions that history has of a MEMORY.md."""
     amended = []
     for version in (version for version in history.versions(scopes=within) if is_listing(f"{version.name}.md")):
-        before, after = (_unlisted(data, version, traces) for data in (version.before, version.after))
+        before, after = (_unlisted(data, version, target) for data in (version.before, version.after))
         if (before, after) != (version.before, version.after):
             amended.append(version._replace(before=before, after=after))
     history.erase(rows, amended)
-    history.refuse(traces.fingerprints)
+    history.refuse(target.fingerprints)
     return len(rows)
 
 
-def _unlisted(data: bytes | None, version: KeptChange, traces: Traces) -> bytes | None:
+def _unlisted(data: bytes | None, version: KeptChange, target: PurgeTarget) -> bytes | None:
     prefix = f"{version.name}.md".removesuffix(LISTING)
-    for name in (name for scope, name in traces.vacant if scope.address == version.scope):
+    for name in (name for scope, name in target.vacant if scope.address == version.scope):
         while data and (listing := Listing(data)).find(file := f"{name}.md".removeprefix(prefix)):
             listing.put(file, None)
             data = listing.to_bytes()
     return data
 
 
-def _holders(home: str, traces: Traces) -> list[str]:
+def _holders(home: str, target: PurgeTarget) -> list[str]:
     """The Markdown files, such as other memories, that have the text or the last trace of it."""
-    folders = {home, *(scope.folder for scope, _ in traces.places)}
+    folders = {home, *(scope.folder for scope, _ in target.places)}
     paths = {path for folder in folders for path in _walk(folder) if path.endswith((".md", ".json", ".log"))}
-    return sorted(filter(traces.quoted_in, paths))
+    return sorted(filter(target.quoted_in, paths))
 
 
 def _walk(folder: str) -> Iterator[str]:

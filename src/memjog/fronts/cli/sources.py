@@ -130,6 +130,9 @@ def _print_link(link: LinkSummary) -> None:
     where = "every project" if link.everywhere else "this project"
     say(f"Linked {link.format} in {where}: {counted(link.count, 'memory')} here.")
     print_table([(source.scope, f"{source.count:,}", source.path) for source in link.sources], indent="  ")
+    if link.replaced:
+        say(f"It takes the place of {counted(link.replaced, 'imported copy')}, which `memjog undo` brings back.")
+        say("Linked text does not sync, so a machine that has it only by `memjog sync` loses it.", dim=True)
     if untrusted := sum(source.count for source in link.sources if not source.trusted):
         say(f"Run `memjog trust` to load the {counted(untrusted, 'memory')} in the repository.")
 

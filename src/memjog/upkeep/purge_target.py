@@ -23,7 +23,7 @@ _TELLING_LENGTH = 12
 
 
 @dataclass(frozen=True)
-class Traces:
+class PurgeTarget:
     """`places` are the scopes and names that it has had, the latest last; no other memory is at the `vacant` ones.
 
     `rows` are its changes in history, and `versions` the files that it has been.
@@ -36,7 +36,9 @@ class Traces:
 
     @cached_property
     def fingerprints(self) -> set[str]:
-        return {proposals.text_fingerprint(data, "memory") for data in self.versions}
+        """For history to refuse, so that neither extraction nor an import brings the text back."""
+        texts = {proposals.text_fingerprint(data, "memory") for data in self.versions}
+        return texts | set(map(purge_mark, texts))
 
     @cached_property
     def _bodies(self) -> set[str]:
@@ -76,7 +78,12 @@ class Traces:
         return self.is_whole_in(_content(path))
 
 
-def traces(batch: Batch, live: list[Card], name: str, scope: str | None) -> Traces:
+def purge_mark(fingerprint: str) -> str:
+    """Tells a text that was purged from one that was only forgotten or rejected."""
+    return f"purged:{fingerprint}"
+
+
+def find_target(batch: Batch, live: list[Card], name: str, scope: str | None) -> PurgeTarget:
     """Of the `live` memory that the name means, else of the forgotten one that had it, else of a proposed one."""
     workspace, history = batch.workspace, batch.history
     assert history
@@ -118,7 +125,7 @@ def _forgotten(batch: Batch, name: str, places: list[tuple[str, str]]) -> tuple[
 
 def _gathered(
     batch: Batch, history: History, place: tuple[str, str], own: list[Lineage], proposed: list[proposals.ProposedFile]
-) -> Traces:
+) -> PurgeTarget:
     earlier = dict.fromkeys(former for lineage in own for former in lineage.places if former != place)
     places = [(batch.workspace.scope(address), name) for address, name in [*earlier, place]]
     batch.workspace.check_writable(places[-1][0])
@@ -126,7 +133,7 @@ def _gathered(
     rows = [row for lineage in own for row in lineage.rows]
     versions = {data for version in history.versions(rows) for data in (version.before, version.after)}
     versions |= {batch.read(*places[-1]), *(file.data for file in proposed if (file.scope, file.name) == place)}
-    return Traces(places, vacant, rows, {data for data in versions if data})
+    return PurgeTarget(places, vacant, rows, {data for data in versions if data})
 
 
 def _body(data: bytes) -> str:

@@ -1,0 +1,78 @@
+"""What `check` finds among imported copies and overlays."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from memjog.formats import LINE_OVERLAYS, copies, overlays
+from memjog.index.catalog import Catalog
+from memjog.memory.text import fold, printable
+from memjog.store.scope import Scope
+from memjog.upkeep import lint
+from memjog.upkeep.findings import Fault, Finding, Level, Subject
+
+
+class SourceChecks:
+    """It is shown each batch of memories, and asked for the `rest` when there are no more."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._with_copies: dict[Scope, None] = {}
+        self._in_use: set[tuple[str, str]] = set()
+        self._overlays: dict[str, dict[str, str]] = {}
+
+    def of_batch(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+        for subject in subjects:
+            scope = subject.card.scope
+            if not scope.source and subject.memory.origin.get("digest"):
+                self._with_copies[scope] = None
+            elif scope.source and (file := self._files(scope.address).get(fold(overlays.overlay_name(subject.memory)))):
+                self._in_use.add((scope.address, file))
+                folder = self._catalog.workspace.scope(scope.address).overlays()
+                overlay = replace(subject, memory=replace(subject.memory, path=folder.path(file)))
+                yield from lint.of_file(overlay, folder.read(file) or b"")
+
+    def rest(self, scopes: Sequence[Scope]) -> Iterator[Fault]:
+        for scope in self._with_copies:
+            yield from self._outdated(scope)
+        for scope in (scope for scope in scopes if scope.writable):
+            yield from self._orphans(scope)
+
+    def _files(self, address: str) -> dict[str, str]:
+        """The files of a scope's overlays, by their folded names."""
+        if address not in self._overlays:
+            scan = self._catalog.workspace.scope(address).overlays().scan()
+            self._overlays[address] = {fold(f.removesuffix(".md")): f for f in scan.stamps if f not in scan.problems}
+        return self._overlays[address]
+
+    def _outdated(self, scope: Scope) -> Iterator[Fault]:
+        for copy, is_in_source in copies.outdated(self._catalog.workspace, scope):
+            cards = [c for c in self._catalog.named(copy.name) if c.scope is scope and self._catalog.is_visible(c)]
+            for subject in (Subject(card, memory) for card in cards for memory in self._catalog.memories([card])):
+                if subject.is_retired:
+                    continue
+                verify = f"If the copy still holds, run `memjog check --verified {shlex.quote(copy.name)}`."
+                if not is_in_source:
+                    detail, fix = f"It was imported from {copy.file}, which no longer has it.", f"Forget it. {verify}"
+                else:
+                    detail = f"Its source, {copy.file}, has changed since it was imported."
+                    fix = f"Import again, or run `memjog link {copy.tool}` to follow the source from now on."
+                    fix = fix if copy.added is not None else f"It was edited here too, so compare the two. {verify}"
+                yield subject.fault("outdated", "warning", detail, fix)
+
+    def _orphans(self, scope: Scope) -> Iterator[Fault]:
+        """Overlays with nothing under them. Those of instruction lines are reported as their files are read."""
+        folder = scope.overlays()
+        files = self._files(scope.address).values()
+        unused = [f for f in files if (scope.address, f) not in self._in_use and not f.startswith(LINE_OVERLAYS)]
+        for loaded in folder.load(unused, {}):
+            if any(getattr(memory, key) for memory in loaded.memories for key in overlays.KEYS if key != "cues"):
+                level: Level = "warning"
+                detail = "Its surfaces and rules are not in force: the linked memory that they lie over is not here."
+            else:
+                level, detail = "note", "The linked memory that its cues lie over is not here."
+            name, path = printable(loaded.file.removesuffix(".md")), printable(folder.path(loaded.file))
+            fix = "Link its source on this machine, or delete this file if the memory has gone for good."
+            yield Fault(Finding(name, scope.name, path, "overlay", level, detail, fix), scope)

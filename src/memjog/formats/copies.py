@@ -1,0 +1,112 @@
+"""Imported copies beside their originals: those that a source has left behind, and those that a link makes needless."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from memjog.errors import InvalidError, MemjogError
+from memjog.formats import FORMATS, drafting, locating, overlaying
+from memjog.formats.drafting import Incoming
+from memjog.formats.entry import SourceFile
+from memjog.formats.existing import Copy, ScopeContents, shown_path
+from memjog.formats.source import INSTRUCTIONS, ROUTED, RULES, TOPICS, Source
+from memjog.memory.document import Document
+from memjog.memory.parsing import timestamp
+from memjog.store.draft import Draft
+from memjog.store.scope import Scope
+from memjog.store.workspace import Workspace
+from memjog.store.writer import Batch
+
+
+def outdated(workspace: Workspace, scope: Scope) -> Iterator[tuple[Copy, bool]]:
+    """The scope's copies whose source now says something else, each with whether the source has it at all.
+
+    A source whose folder is not on this machine is no news, nor is a change from before a copy was verified.
+    """
+    root, contents = workspace.project.root if workspace.project else "", ScopeContents(scope)
+    by_file: dict[tuple[str, str, bool], list[Copy]] = {}
+    for copy in contents.copies.values():
+        if copy.tool in FORMATS and copy.tool != "json" and (scope.project or _is_outside(copy.file)):
+            by_file.setdefault((copy.tool, copy.file, copy.is_instruction), []).append(copy)
+    readers: dict[tuple[str, str], SourceFile] = {}
+    for (tool, file, _), copies in by_file.items():
+        path = os.path.normpath(os.path.join(root, os.path.expanduser(file)))
+        if scope.repository and (_is_outside(file) or ".." in file.split("/")):
+            continue  # what came with a repository must not have the person's other files read
+        if not os.path.lexists(path):
+            folder = os.path.dirname(path)
+            yield from ((c, False) for c in copies if os.path.isdir(folder) and not _is_verified(c, scope, folder))
+            continue
+        with suppress(MemjogError):  # an import would report the file
+            entries = drafting.read_to_copy(_file_at(workspace, copies[0], path, readers))
+            pairs = contents.pair(entries, file, tool)
+            originals = {pairs[each.position]: each for each in entries if each.position in pairs}
+            for copy in copies if entries else ():
+                has_changed = copy not in originals or _says_otherwise(originals[copy], copy, scope)
+                if has_changed and not _is_verified(copy, scope, path):
+                    yield copy, copy in originals
+
+
+def _is_outside(file: str) -> bool:
+    return file.startswith("~") or os.path.isabs(file)
+
+
+def _file_at(workspace: Workspace, copy: Copy, path: str, readers: dict[tuple[str, str], SourceFile]) -> SourceFile:
+    """The copy's file as its import read it. `readers` lets the files of a folder share what is known of it."""
+    if not (reader := readers.get(folder := (copy.tool, os.path.dirname(path)))):
+        sources = locating.at_path(workspace, copy.tool, path)
+        if not (fitting := [s for s in sources if s.grammar != INSTRUCTIONS or copy.is_instruction]):
+            raise InvalidError("it is in no known format")
+        reader = SourceFile(fitting[-1] if copy.is_instruction else fitting[0], "")
+        if reader.source.grammar in (TOPICS, RULES, ROUTED):
+            readers[folder] = reader
+    return reader.other(os.path.relpath(path, reader.source.folder).replace(os.sep, "/"))
+
+
+def _is_verified(copy: Copy, scope: Scope, source: str) -> bool:
+    """Whether the person has found it to hold since the source last changed."""
+    verified = Document(scope.read(f"{copy.name}.md") or b"").fields.get("verified")
+    return (timestamp(str(verified)) or 0) >= int(os.path.getmtime(source))
+
+
+def _says_otherwise(original: Incoming, copy: Copy, scope: Scope) -> bool:
+    """Another release may have read the same source a little differently, so only its words count."""
+    if copy.is_current(original):
+        return False
+    kept, now = Document(scope.read(f"{copy.name}.md") or b""), original.document
+    return (kept.body, kept.fields.get("description")) != (now.body, now.fields.get("description"))
+
+
+def replace_with_links(batch: Batch, sources: Iterable[Source]) -> int:
+    """Remove the unedited copies of what these linked sources hold, and return how many there were.
+
+    Cues, surfaces and rules that a copy has gained are laid over the linked memory.
+    """
+    root, count = batch.workspace.project.root if batch.workspace.project else "", 0
+    known: dict[str, ScopeContents] = {}
+    for source in sources:
+        if source.scope not in known:
+            known[source.scope] = ScopeContents(batch.workspace.scope(source.scope))
+        contents, reader = known[source.scope], SourceFile(source, "")
+        for file in map(reader.other, source.files() if contents.copies else ()):
+            with suppress(InvalidError):  # the link reports the file
+                count += _replace_copies(batch, file, contents, shown_path(file.path, root))
+    return count
+
+
+def _replace_copies(batch: Batch, file: SourceFile, contents: ScopeContents, shown: str) -> int:
+    entries = drafting.read_to_copy(file)
+    pairs = contents.pair(entries, shown, file.source.tool)
+    unedited = [(each, pairs[each.position]) for each in entries if each.position in pairs]
+    unedited = [(each, copy) for each, copy in unedited if copy.added is not None]
+    for incoming, copy in unedited:
+        scope = batch.scope(contents.scope.address)
+        if copy.added:
+            fields = Document(batch.read(scope, copy.name) or b"").fields
+            added: dict[str, Any] = {key: fields[key] for key in copy.added}
+            overlaying.lay_over(batch, drafting.linked_memory(file, incoming, scope.name), Draft(**added))
+        batch.put(scope, copy.name, None)
+    return len(unedited)
