@@ -34,7 +34,7 @@ _STEMS = (
     " / ",
 )
 _FOREIGN_LETTER = "[^\0-\xbf\u2000-\u2bff\ufe0f\U0001f000-\U0001faff]"  # not a dash, an arrow or an emoji
-_BY_STEM: dict[str, list[tuple[str, rules.Rule]]] = {}
+_BY_STEM: dict[str, list[tuple[str, rules.SecretRule]]] = {}
 for _rule in _RULES:
     for _trigger in _rule.triggers:
         _BY_STEM.setdefault(next(filter(_trigger.__contains__, _STEMS), _trigger), []).append((_trigger, _rule))
@@ -77,7 +77,7 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
     return secrets
 
 
-def _triggered(lowered: str) -> tuple[rules.Rule, ...]:
+def _triggered(lowered: str) -> tuple[rules.SecretRule, ...]:
     stems = _ASCII_STEMS if lowered.isascii() or not re.search(_FOREIGN_LETTER, lowered) else _BY_STEM
     found = {rule for stem in stems if stem in lowered for trigger, rule in _BY_STEM[stem] if trigger in lowered}
     return tuple(filter(found.__contains__, _RULES)) if found else ()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from memjog.redaction.rules import Rule, key_after
+from memjog.redaction.rules import SecretRule, key_after
 from memjog.redaction.values import is_code, is_generated, is_mixed, is_name, is_placeholder, is_strong
 
 # What is said *of* a password, besides the words that their endings give away.
@@ -92,7 +92,7 @@ def _is_opaque(value: str) -> bool:
 
 
 RULES = (
-    Rule(
+    SecretRule(
         "plain-password",
         ("password", "passphrase", "passcode"),
         rf"pass(?:word|phrase|code)(?:{_TOLD}({_WORD}(?:[ -]{_WORD}){{0,7}}?){_CLAUSE_END}"
@@ -101,7 +101,7 @@ RULES = (
         sample="The wifi password is {}, so ask no one.",
         lookalike="The password is required, and the old password is wrong.",
     ),
-    Rule(
+    SecretRule(
         "password-first",
         (" password", " api key", " token"),
         r"""(?<![^\s"'`])([^\s"'`]{6,200}+)["'`]? [ia]s (?:the|my|our) (?:[\w'-]{1,20}+ ){0,3}?"""
@@ -110,7 +110,7 @@ RULES = (
         sample="{} is the admin password.",
         lookalike="Argon2id is the password hash, and CSRF_TOKEN is the token.",
     ),
-    Rule(
+    SecretRule(
         "foreign-password",
         (*FOREIGN_PASSWORD, "password"),
         rf"""(?:{"|".join(FOREIGN_PASSWORD)}|password(?=：| (?:è|del|della|di|per) ))(?:s?i|n|et)?\*{{0,2}}"""
@@ -121,7 +121,7 @@ RULES = (
         lookalike="Das Passwort ist SHA256-gehasht.",
         anchored=True,
     ),
-    Rule(
+    SecretRule(
         "foreign-key",
         _FOREIGN_KEY,
         rf"""(?:{"|".join(_FOREIGN_KEY)})(?: [^\s.,;:]{{1,40}}+){{0,5}}?"""
@@ -131,7 +131,7 @@ RULES = (
         lookalike="La clave primaria es 550e8400-e29b-41d4-a716-446655440000",
         anchored=True,
     ),
-    Rule(
+    SecretRule(
         "account-pair",
         (" / ", *(f"{account}:" for account in _ACCOUNTS)),
         rf"""(?:(?:(?<![\w/:.-])(?:{"|".join(_ACCOUNTS)})|@[\w-]{{1,60}}+\.[a-z.]{{2,20}}+)(?:`? / `?|:))"""
@@ -140,7 +140,7 @@ RULES = (
         sample="Grafana takes admin / {}",
         lookalike="admin / SuperAdmin2, user:read_email2, root:Base64Url and user:a1b2c3d4",
     ),
-    Rule(
+    SecretRule(
         "second-factor",
         _SECOND_FACTORS,
         rf"(?:{'|'.join(_SECOND_FACTORS)})(?:[ _-](?:setup )?(?:seed|secret|key|code))?[*\"']{{0,2}}{_OF}{_POINTS}"
@@ -155,7 +155,7 @@ RULES = (
         secret="N3KXNPOYIC2CWB77",
         anchored=True,
     ),
-    Rule(
+    SecretRule(
         "login-pair",
         ("cred", "login", "log in", "sign in", "ssh in", "basic auth"),
         rf"(?:credentials|creds|login|log in|sign in|ssh in|basic auth){_OF}\*{{0,2}}"
@@ -166,7 +166,7 @@ RULES = (
         lookalike="The credentials are config/prod2.yaml; login: sso.internal:8443",
         anchored=True,
     ),
-    Rule(
+    SecretRule(
         "labelled-key",
         ("key", "token", "secret", "password"),
         rf"{_LABELS}{_NOT_A_CURSOR}\*{{0,2}}(?![^\n]{{0,40}}\b(?:commit|hash|sha\d*|id)\b){_OF}{_ASIDE}{_POINTS}{_GENERATED}",
@@ -175,7 +175,7 @@ RULES = (
         lookalike="The token for the fix in commit: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b",
         anchored=True,
     ),
-    Rule(
+    SecretRule(
         "vendor-key",
         (" key",),
         rf"{_CLOSED_KEY}(?<=\w key)(?<!the key)(?<!from key){_ASIDE}{_POINTS}{_GENERATED}",
@@ -183,7 +183,7 @@ RULES = (
         sample="The Datadog key is {}.",
         lookalike="The cache key is 9f86d081884c7d659a2feaa0c55ad015.",
     ),
-    Rule(
+    SecretRule(
         "bare-key",
         ("key",),
         rf"""{_CLOSED_KEY}["'*]{{0,2}}(?:{_POINTS}| ){_GENERATED}""",
@@ -191,7 +191,7 @@ RULES = (
         sample="key = {}",
         lookalike="key: 550e8400-e29b-41d4-a716-446655440000, cacheKey = q7Zk2Vx9Lm4Tb8RwLm4Tb8Rw",
     ),
-    Rule(
+    SecretRule(
         "labelled-password",
         ("password", "passphrase"),
         rf"""pass(?:word|phrase)["*]{{0,2}}+(?![ \t]{{0,40}}[:=]){_OF}{_ASIDE}{_POINTS}([^\s"'`|*]{{6,200}}+)""",
@@ -199,7 +199,7 @@ RULES = (
         sample="Password for the NAS: {}",
         lookalike="| password | VarChar(255) | and the password (hashed): Argon2id",
     ),
-    Rule(
+    SecretRule(
         "name-and-value",
         ("value:", 'value":', "define(", "setenv("),
         rf"""(?:name"?: ?["']?{_NAMED}["']?,?\s{{1,40}}+"?value"?: ?|name":"{_NAMED}","value":"""
@@ -208,7 +208,7 @@ RULES = (
         sample="- name: DB_PASSWORD\n  value: {}",
         lookalike="- name: DB_PASSWORD\n  valueFrom: vault",
     ),
-    Rule(
+    SecretRule(
         "pin",
         ("pin ", "pin:", "pin=", 'pin"', "pin'", "pin*"),
         rf"""pin(?<![a-z]pin)(?:(?: code| number)?["'*]{{0,2}}{_OF}{_POINTS}|(?<=--pin) |(?<=with pin) )"""
@@ -218,7 +218,7 @@ RULES = (
         lookalike="We pin 1400 packages, the pin is 2024, its pin is 2024.10, and LED_PIN=13.",
         secret="4821",
     ),
-    Rule(
+    SecretRule(
         "access-code",
         (" code",),
         rf" code(?:{'|'.join(f'(?<={word} code)' for word in _OPENED_BY_CODE)})s?{_POINTS}"
@@ -228,7 +228,7 @@ RULES = (
         lookalike="The exit code is 1603, and the recovery code is in recover2.py.",
         secret="7f3k-9x2m-q8w1",
     ),
-    Rule(
+    SecretRule(
         "seed-phrase",
         ("mnemonic", " phrase"),
         rf"""(?:mnemonic|(?:seed|recovery) phrase)["*]{{0,2}}{_POINTS}((?:[a-z]{{3,8}}+ ){{11,23}}[a-z]{{3,8}}+)\b""",
@@ -237,7 +237,7 @@ RULES = (
         lookalike="The seed phrase is kept with the other papers and the spare keys that nobody ever uses",
         secret="ripple lantern oak velvet hammer gloom orbit tunnel fabric mimic salad winter",
     ),
-    Rule(
+    SecretRule(
         "app-password",
         ("app password", "app_password"),
         rf"app[ _]password{_OF}{_POINTS}([a-z]{{4}}(?: [a-z]{{4}}){{3}})\b",

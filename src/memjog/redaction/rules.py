@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
 
-class Rule:
+class SecretRule:
     """A pattern, compiled only for text that has one of its triggers, and a test of what it captures.
 
     `sample` must be redacted where it has `{}`, which stands for a secret; `lookalike` must be left alone.
@@ -107,7 +107,7 @@ _KEY_LABEL = r"[a-z0-9 ]{0,30}private key(?: block)?-----"
 _BREAK = r"(?:[\s>\"',+]|\\[nr]){1,40}+"
 
 RULES = (
-    Rule(
+    SecretRule(
         "private-span",
         ("<private>",),
         rf"(?s)(?<!`)(<private>(?:<private>{_UNTAGGED}*+</private>|<private>|{_UNTAGGED})*+(?:</private>|\Z))",
@@ -115,7 +115,7 @@ RULES = (
         sample="<private>{}</private>",
         lookalike="Wrap it in `<private>` tags.",
     ),
-    Rule(
+    SecretRule(
         "private-key",
         ("private key",),
         # Up to the END line; if there is none, for as long as the lines look like a key's.
@@ -126,7 +126,7 @@ RULES = (
         sample="-----BEGIN RSA PRIVATE" + " KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
         lookalike="The file starts with `-----BEGIN PRIVATE" + " KEY-----` and has no name.",
     ),
-    Rule(
+    SecretRule(
         "putty-key",
         ("private-lines:",),
         r"private-lines: \d{1,3}\s{1,4}([a-z0-9+/=]{16,}+(?:\s{1,4}[a-z0-9+/=]++(?![-:]))*+)",
@@ -134,7 +134,7 @@ RULES = (
         sample="Private-Lines: 1\n{}\nPrivate-MAC: 0",
         lookalike="Private-Lines: 14 in all",
     ),
-    Rule(
+    SecretRule(
         "jwt",
         ("eyj",),
         r"(?:(?<![\w-])|(?<=\\n)|(?<=%3d)|(?<=%20))"
@@ -143,7 +143,7 @@ RULES = (
         sample="eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{}",
         lookalike="A JWT starts with eyJhbGciOiJIUzI1NiJ9.",
     ),
-    Rule(
+    SecretRule(
         "url-password",
         ("@",),
         r"""://[^\s:/"'<>]{0,200}+:(?!\d{1,5}[/?#,])([^\s"'`<>/]{1,300}|[^\s"'`<>@]{1,100}+)@(?=[\w\[$<{/])""",
@@ -151,7 +151,7 @@ RULES = (
         sample="postgres://app:{}@db.internal/shop",
         lookalike="postgres://app:$DB_PASSWORD@db and http://localhost:5173/@vite/client",
     ),
-    Rule(
+    SecretRule(
         "url-token",
         ("@",),
         r"://([\w.~%-]{16,300}+)(?::(?:x-oauth-basic)?)?@",
@@ -159,7 +159,7 @@ RULES = (
         sample="https://{}@git.internal/shop.git",
         lookalike="ssh://continuous-delivery@git.internal/shop.git",
     ),
-    Rule(
+    SecretRule(
         "dsn-password",
         ("@tcp(",),
         r"\w:([^\s:]{1,100})@tcp\(",
@@ -167,7 +167,7 @@ RULES = (
         sample="app:{}@tcp(db:3306)/shop",
         lookalike="user:password@tcp(db:3306)/shop",
     ),
-    Rule(
+    SecretRule(
         "oracle-password",
         ("oracle:", "sqlplus "),
         r"(?:oracle:(?:thin|oci):|sqlplus )\w{1,60}+/([^\s@]{1,100}+)@",
@@ -175,7 +175,7 @@ RULES = (
         sample="jdbc:oracle:thin:app/{}@db:1521:shop",
         lookalike="jdbc:oracle:thin:@db:1521/shop",
     ),
-    Rule(
+    SecretRule(
         "piped-password",
         ("sudo -s", "--password-stdin"),
         rf"echo (?:-n )?{_ARGUMENT} ?\| ?(?:sudo -s\b|[^\n|;]{{0,200}}?--password-stdin)",
@@ -183,7 +183,7 @@ RULES = (
         sample="echo {} | sudo -S make install",
         lookalike="echo $TOKEN | docker login -u ci --password-stdin",
     ),
-    Rule(
+    SecretRule(
         "signed-url",
         ("sig=", "signature=", "credential=", "code=", "key=", "hmac=", "jwt=", "ticket="),
         r"""[?&#;](?:x-amz-|x-goog-|oauth_)?(?:sig|signature|credential|code|key|hmac|jwt|ticket)=([^\s&#"'`<>)\]\\]{8,}+)""",
@@ -191,7 +191,7 @@ RULES = (
         sample="https://files.internal/a.pdf?se=2030&sig={}&sp=r",
         lookalike="https://shop.internal/?zipcode=10115&key=SHOP-1234&code=404",
     ),
-    Rule(
+    SecretRule(
         "webhook",
         ("hooks.slack.com/", "/api/webhooks/", "/webhookb2/", "hooks.zapier.com/"),
         r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks|/webhookb2|zapier\.com/hooks/catch)/([\w/@-]{12,}+)",
@@ -199,7 +199,7 @@ RULES = (
         sample="https://hooks.slack.com/services/{}",
         lookalike="https://hooks.slack.com/services/T000/B000/XXXXXXXX",
     ),
-    Rule(
+    SecretRule(
         "key-in-path",
         ("://",),
         r"""://(?:[\w.-]{0,100}?\.(?:quiknode\.pro|chainstack\.com|getblock\.io)/|rpc\.ankr\.com/\w{1,30}+/|hc-ping\.com/"""
@@ -209,7 +209,7 @@ RULES = (
         sample="https://eth.node.internal/v2/{}",
         lookalike="https://a.io/v2/commits/9f86d081884c7d659a2feaa0c55ad015 https://a.io/v1/listOAuth2ClientsByOrg",
     ),
-    Rule(
+    SecretRule(
         "pgpass",
         ("pgpass", ":5432:", ":6432:", ":*:"),
         r"(?<![\w.:*-])[\w.*-]{1,200}+:(?:\d{4,5}|\*):[\w*-]{1,63}+:[\w.@*-]{1,63}+:((?:[^\s:`'\"\\]|\\[:\\]){3,200}+)(?!:)",
@@ -217,7 +217,7 @@ RULES = (
         sample="db.internal:5432:shop:app:{}",
         lookalike="A line of .pgpass is db:5432:shop:app:password, not arn:aws:logs:*:*:log-group:app",
     ),
-    Rule(
+    SecretRule(
         "archive-flag",
         ("zip ", "7z ", "rar "),
         rf"(?:zip(?: -\w{{1,9}}+){{0,4}}? -[a-z]{{0,4}}p (?=\S++(?: -\w++)*+ \S+\.zip\b)"
@@ -226,7 +226,7 @@ RULES = (
         sample="zip -r -P {} backup.zip data",
         lookalike="unzip -p release-1.2.zip README; zip -P $PASSWORD a.zip b",
     ),
-    Rule(
+    SecretRule(
         "telegram",
         (":aa",),
         r"(?<!\d)(\d{8,10}:aa[\w-]{30,}+)",
@@ -234,7 +234,7 @@ RULES = (
         sample="123456789:AA{}",
         lookalike="00:1B:44:11:AA:B7",
     ),
-    Rule(
+    SecretRule(
         "authorization",
         ("authorization",),
         r"""authorization[\\"'`\]]{0,3}[ \t]{0,9}[:=,][ \t]{0,9}[\\"'`]{0,2}"""
@@ -243,7 +243,7 @@ RULES = (
         sample='curl -H "Authorization: Token {}"',
         lookalike="Authorization: Bearer $TOKEN, and authorization: handled upstream",
     ),
-    Rule(
+    SecretRule(
         "basic-authorization",
         ("authorization",),
         r"""authorization[\\"'`\]:=, \t]{1,12}basic ([a-z0-9+/]{8,}+={0,2})""",
@@ -251,7 +251,7 @@ RULES = (
         sample="Authorization: Basic {}",
         lookalike="Authorization: Basic credentials",
     ),
-    Rule(
+    SecretRule(
         "bearer",
         ("bearer",),
         r"bearer[ \t]{1,9}([\w.~+/-]{8,}+=*+)",
@@ -259,7 +259,7 @@ RULES = (
         sample="Send Bearer {} with it.",
         lookalike="It uses bearer authentication.",
     ),
-    Rule(
+    SecretRule(
         "cookie",
         ("cookie",),
         r"""cookie\\?["']?:[ \t]{0,9}\\?["']?[\w.-]{1,60}+=((?:[^\s"'`;\\]++)"""
@@ -268,7 +268,7 @@ RULES = (
         sample="Cookie: sid={}",
         lookalike="Set-Cookie: theme=dark; Path=/",
     ),
-    Rule(
+    SecretRule(
         "user-flag",
         ("curl",),
         rf"""(?:curl{_SAME_COMMAND}(?:-u ?|--user[= ]|--proxy-user[= ]))["']?[^\s:"']{{0,100}}+:([^\s"'`]{{1,400}}+)""",
@@ -276,7 +276,7 @@ RULES = (
         sample="curl -s -u admin:{} https://shop.internal",
         lookalike="curl -u admin:$PASSWORD; docker run --user 1000:1000",
     ),
-    Rule(
+    SecretRule(
         "mysql-flag",
         ("mysql", "mariadb"),
         rf"(?:mysql|mariadb)(?:dump|admin)?{_SAME_COMMAND}-p{_ARGUMENT}",
@@ -284,7 +284,7 @@ RULES = (
         sample="mysql -u root -p{} shop",
         lookalike="mysql -u root -p shop -P3306",
     ),
-    Rule(
+    SecretRule(
         "short-flag",
         (
             "sshpass",
@@ -299,7 +299,7 @@ RULES = (
         sample="docker login -u ci -p {} registry.internal",
         lookalike="docker login -u ci -p $TOKEN; redis-cli -p 6379",
     ),
-    Rule(
+    SecretRule(
         "command-argument",
         ("pass:", "requirepass ", "htpasswd ", "secret set "),
         rf"(?:-pass(?:in|out)? pass:|requirepass (?=\S++[ \t]*+(?:[\r\n`]|\Z))"
@@ -308,7 +308,7 @@ RULES = (
         sample="gh secret set DEPLOY --body {}",
         lookalike="gh secret set DEPLOY --body $KEY; requirepass is off",
     ),
-    Rule(
+    SecretRule(
         "call-argument",
         (
             *(name + end for name in ("password", "secret", "token", "key") for end in ('"', "'", " ||", " ??")),
@@ -320,7 +320,7 @@ RULES = (
         sample='os.getenv("API_KEY", "{}")',
         lookalike='["token", "user_id2"], data.get("key", "base64")',
     ),
-    Rule(
+    SecretRule(
         "qualified-name",
         ("password", "secret", "token", "api_key", "apikey"),
         r"(?:password|secret|token|api_?key)(?:s|(?:_(?!(?:id|ids|hash|sha\d*+|arn|name|version)\b)[a-z0-9]{1,20}+){1,3})"
@@ -329,7 +329,7 @@ RULES = (
         sample="TOKEN_STAGING={}",
         lookalike="TOKEN_ID=9f86d081884c7d659a2feaa0c55ad015 PASSWORD_HASHER=Argon2id",
     ),
-    Rule(
+    SecretRule(
         "netrc",
         ("password ",),
         r"machine \S{1,200}+\s{1,20}+login \S{1,200}+\s{1,20}+password (\S{1,4000}+)",
@@ -337,7 +337,7 @@ RULES = (
         sample="machine git.internal\n  login ci\n  password {}",
         lookalike="machine git.internal login ci password $TOKEN",
     ),
-    Rule(
+    SecretRule(
         "xml-element",
         ("password>", "secret>", "token>", "key>", "passphrase>"),
         r"<[\w:-]{0,30}?(?:password|passphrase|secret|token|(?:api|access|secret)[_-]?key)>([^<\s]{1,4000}+)</",
@@ -345,7 +345,7 @@ RULES = (
         sample="<password>{}</password>",
         lookalike="<password>${env.PASSWORD}</password>",
     ),
-    Rule(
+    SecretRule(
         "quoted-password",
         ("password", "passphrase", "passcode"),
         rf"""pass(?:word|phrase|code)(?:{_IS}|(?<=with password) |(?<=encrypted password) |(?<=login password) )"""
@@ -354,7 +354,7 @@ RULES = (
         sample='The password for staging is "{}".',
         lookalike="The password is `DB_PASSWORD` in the vault.",
     ),
-    Rule(
+    SecretRule(
         "sql-password",
         ("identified ",),
         rf"identified (?:with \w{{1,40}} )?by (?:{_QUOTED})",
@@ -362,7 +362,7 @@ RULES = (
         sample="CREATE USER app IDENTIFIED BY '{}';",
         lookalike="Each row is identified by its key.",
     ),
-    Rule(
+    SecretRule(
         "told-password",
         ("password", "passphrase", "passcode", "passwd", "pwd ", "pw "),
         rf"(?:pass(?:word|phrase|code|wd)|\bpwd?){_IS}{_SAID}",
@@ -370,7 +370,7 @@ RULES = (
         sample="The password is {}, as before.",
         lookalike="The password is base64-encoded, and the old password was wrong.",
     ),
-    Rule(
+    SecretRule(
         "bare-password",
         ("password ", ", pass "),
         rf"pass(?:word|(?<=, pass)) {_SAID}",
@@ -378,7 +378,7 @@ RULES = (
         sample="User ci, password {}",
         lookalike="Use the password manager for password resets.",
     ),
-    Rule(
+    SecretRule(
         "told-key",
         ("key", "token", "secret"),
         rf"(?:{key_after('api access secret private license licence signing encryption master admin')}|token|secret)"
@@ -388,7 +388,7 @@ RULES = (
         lookalike="The token is SHA256-signed and the secret is rotated.",
         anchored=True,
     ),
-    Rule(
+    SecretRule(
         "cjk-password",
         ("密码", "密碼", "口令", "パスワード", "비밀번호", "암호", "密钥", "apiキー"),
         r"(?:密钥|apiキー|密码|密碼|口令|パスワード|비밀번호|암호)[是为為はが는:：=「 ]{1,3}([!-~]{4,200}+)",
@@ -421,7 +421,7 @@ def matches_at(words: tuple[str, ...], pattern: str, text: str) -> Iterator[re.M
             yield match
 
 
-def find(table: tuple[Rule, ...], text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
+def find(table: tuple[SecretRule, ...], text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and rule of each secret; `lowered` is the text in lower case, at the same offsets."""
     for rule in table:
         anchors = rule.triggers if rule.anchored else ()

@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
     from memjog.shell.syntax import Pipeline, Script, Stage
 
-    Ends = tuple["Facts | None", "Facts | None"]
+    Ends = tuple["Known | None", "Known | None"]
     """What is known if something has succeeded, and what if it has failed."""
 
 STATUS_VARIABLE = r"\$\{?(\?|(?:PIPESTATUS|pipestatus)\[\d\]|\w+)\}?"
 _COMPARISONS = {"-eq": True, "=": True, "==": True, "-ne": False, "!=": False, "-gt": False}
 
 
-class Facts:
+class Known:
     """Sets of commands, with one bit for each. Those that `may_have_run` include those that `ran`."""
 
     __slots__ = ("failed", "may_have_run", "passed", "ran")
@@ -31,16 +31,16 @@ class Facts:
         self.ran, self.passed, self.failed, self.may_have_run = ran, passed, failed, may_have_run | ran
 
 
-def either(a: Facts | None, b: Facts | None) -> Facts | None:
+def either(a: Known | None, b: Known | None) -> Known | None:
     if a is None or b is None:
         return a or b
-    return Facts(a.ran & b.ran, a.passed & b.passed, a.failed & b.failed, a.may_have_run | b.may_have_run)
+    return Known(a.ran & b.ran, a.passed & b.passed, a.failed & b.failed, a.may_have_run | b.may_have_run)
 
 
-def both(a: Facts | None, b: Facts | None) -> Facts | None:
+def both(a: Known | None, b: Known | None) -> Known | None:
     if a is None or b is None or a.passed & b.failed or a.failed & b.passed:
         return None
-    return Facts(a.ran | b.ran, a.passed | b.passed, a.failed | b.failed, a.may_have_run | b.may_have_run)
+    return Known(a.ran | b.ran, a.passed | b.passed, a.failed | b.failed, a.may_have_run | b.may_have_run)
 
 
 class _Shell:
@@ -81,11 +81,11 @@ class Flow:
         printed_zero: Mapping[int, bool] | None = None,
     ) -> None:
         self._passed, self._skipped, self._printed_zero = passed or {}, skipped, printed_zero or {}
-        self.starts: dict[int, Facts | None] = {}
+        self.starts: dict[int, Known | None] = {}
         self.status_printers: set[int] = set()
-        self.ends = self._process(script, Facts(), _Shell(), tested=False)
+        self.ends = self._process(script, Known(), _Shell(), tested=False)
 
-    def _process(self, script: Script, known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+    def _process(self, script: Script, known: Known | None, shell: _Shell, tested: bool) -> Ends:
         return _merged(self._script(script, (known, None), shell, tested), shell.exits)
 
     def _script(self, script: Script, ends: Ends, shell: _Shell, tested: bool) -> Ends:
@@ -94,7 +94,7 @@ class Flow:
             if chain[0].background:
                 known = either(*ends)
                 later = either(*self._chain(chain, ends, _Shell(shell), tested=True))
-                ends = both(known, Facts(later.ran, 0, 0, later.may_have_run) if later else Facts()), None
+                ends = both(known, Known(later.ran, 0, 0, later.may_have_run) if later else Known()), None
             else:
                 ends = self._chain(chain, ends, shell, tested)
         return ends
@@ -113,7 +113,7 @@ class Flow:
             ends = _merged((bad, ok) if pipeline.negated else (ok, bad), passing)
         return ends
 
-    def _pipeline(self, stages: list[Stage], known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+    def _pipeline(self, stages: list[Stage], known: Known | None, shell: _Shell, tested: bool) -> Ends:
         if len(stages) == 1:
             each = [self._stage(stages[0], known, shell, tested)]
         else:
@@ -129,7 +129,7 @@ class Flow:
             return reduce(both, (ok for ok, _ in each)), reduce(either, (bad for _, bad in each))
         return each[-1]
 
-    def _stage(self, stage: Stage, known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+    def _stage(self, stage: Stage, known: Known | None, shell: _Shell, tested: bool) -> Ends:
         before = dict(shell.statuses) if stage.substitutions else shell.statuses
         substituted: Ends = (known, None)
         for script in stage.substitutions:
@@ -139,7 +139,7 @@ class Flow:
         shell.statuses, known = before, either(*substituted)
         if stage.index is not None:
             self.starts[stage.index] = known = None if stage.index in self._skipped else known
-            known = both(known, Facts(ran=1 << stage.index))
+            known = both(known, Known(ran=1 << stage.index))
         if stage.kind:
             ok, bad = self._block(stage, known, shell, tested)
         elif stage.inner is not None:
@@ -155,8 +155,8 @@ class Flow:
             return ok, bad
         passed = self._passed.get(stage.index)
         return (
-            None if passed is False else both(ok, Facts(passed=1 << stage.index)),
-            None if passed else both(bad, Facts(failed=1 << stage.index)),
+            None if passed is False else both(ok, Known(passed=1 << stage.index)),
+            None if passed else both(bad, Known(failed=1 << stage.index)),
         )
 
     def _assign(self, stage: Stage, shell: _Shell) -> None:
@@ -167,7 +167,7 @@ class Flow:
             else:
                 shell.statuses.pop(name, None)
 
-    def _simple(self, stage: Stage, known: Facts | None, shell: _Shell) -> Ends:
+    def _simple(self, stage: Stage, known: Known | None, shell: _Shell) -> Ends:
         name, *arguments = (word.text for word in stage.words)
         status = shell.status(" ".join(word.text for word in stage.words if word.expands))
         by_status = (both(known, status[0]), both(known, status[1])) if status else (known, known)
@@ -191,14 +191,14 @@ class Flow:
             return known, None
         return (None, known) if name == "false" else (known, known)
 
-    def _block(self, block: Stage, known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+    def _block(self, block: Stage, known: Known | None, shell: _Shell, tested: bool) -> Ends:
         if block.kind == "(":
             return self._process(block.parts[0], known, _Shell(shell), tested)
         if block.kind == "{":
             return self._script(block.parts[0], (known, None), shell, tested)
         if block.kind == "if":
             return self._branches(block.parts, known, shell, tested)
-        after: Facts | None = None if block.kind == "for" and block.words[2:] and block.parts else known
+        after: Known | None = None if block.kind == "for" and block.words[2:] and block.parts else known
         bodies = block.parts
         if block.kind in ("while", "until"):
             ok, bad = self._script(block.parts[0], (known, None), shell, tested=True)
@@ -209,7 +209,7 @@ class Flow:
             after = either(after, either(*self._script(body, (known, None), own, tested)))
         return after, after  # a loop's status is that of its last round alone
 
-    def _branches(self, parts: list[Script], known: Facts | None, shell: _Shell, tested: bool) -> Ends:
+    def _branches(self, parts: list[Script], known: Known | None, shell: _Shell, tested: bool) -> Ends:
         ends: Ends = (None, None)
         for condition, body in zip(parts[::2], parts[1::2], strict=False):
             ok, known = self._script(condition, (known, None), shell, tested=True)

@@ -11,7 +11,7 @@ from memjog.shell.words import Allowance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.shell.flow import Facts, Flow
+    from memjog.shell.flow import Flow, Known
     from memjog.shell.syntax import Pipeline, Script, Stage
     from memjog.shell.words import Word
 
@@ -80,7 +80,7 @@ class Line:
         self.script = parse(text, self._allowance)
         self._script(self.script, None, 0)
 
-    def known_before(self, command: Command) -> Facts | None:
+    def known_before(self, command: Command) -> Known | None:
         if self._flow is None:
             from memjog.shell.flow import Flow
 

@@ -10,7 +10,7 @@ import re
 
 from memjog.memory.frozen import Frozen
 from memjog.shell import blame, printing
-from memjog.shell.flow import STATUS_VARIABLE, Facts, Flow, both, either
+from memjog.shell.flow import STATUS_VARIABLE, Flow, Known, both, either
 from memjog.shell.outputs import IN_BACKGROUND, Outputs
 from memjog.shell.reports import plain_lines, reports, shows_syntax_error
 
@@ -46,7 +46,7 @@ def results(commands: Sequence[Command], failed: bool | None, output: str, *, ba
     return [_result(inquiry.known, command.index, reasons, background) for command in commands]
 
 
-def _result(known: Facts, index: int, reasons: dict[int, str], background: bool) -> Result:
+def _result(known: Known, index: int, reasons: dict[int, str], background: bool) -> Result:
     bit = 1 << index
     if not known.may_have_run & bit:
         return Result(ran=False)
@@ -65,10 +65,9 @@ class _Inquiry:
         self._reached: set[int] = set()
         self._skipped: set[int] = set()
         self._flow = Flow(line.script)
-        self.known = Facts(may_have_run=(1 << len(line.commands)) - 1)
-        # No command can have given a status that does not fit, so a time-out or a signal did.
+        self.known = Known(may_have_run=(1 << len(line.commands)) - 1)
         self._was_cut_short = False
-        if not self._fits():
+        if not self._fits():  # no command can have given that status, so a time-out or a signal did
             self._failed, self._was_cut_short = None, bool(failed)
             self._fits()
 
@@ -125,9 +124,7 @@ class _Inquiry:
 
     def _suspects(self, commands: list[Command]) -> list[Command]:
         """If the line cannot have gone as it did with all commands passing, those whose failure would explain it."""
-        passing = {
-            command.index: True for command in self._line.commands if self._is_open(command) and command in commands
-        }
+        passing = {command.index: True for command in commands if self._is_open(command)}
         if self._known_with(passing | self._passed):
             return []
         return [c for c in commands if self._is_open(c) and self._known_with(passing | self._passed | {c.index: False})]
@@ -155,30 +152,33 @@ class _Inquiry:
         return bool((self.known.may_have_run & ~self.known.passed & ~self.known.failed) >> command.index & 1)
 
     def _suppose(self, suppositions: dict[int, bool], command: Command, value: bool) -> None:
+        """Add a supposition, unless it does not fit."""
         if command.index not in suppositions:
             suppositions[command.index] = value
             if not self._fits():
                 del suppositions[command.index]
 
     def _place(self, among: set[int], command: Command) -> bool:
+        """Count the command among those that were reached, or those that were skipped, if that fits."""
         among.add(command.index)
         if not self._fits():
             among.remove(command.index)
         return command.index in among
 
     def _fits(self) -> bool:
+        """Whether the line can have gone as supposed. If so, `known` is brought up to date."""
         known = self._known_with(self._passed)
         self.known = known or self.known
         return known is not None
 
-    def _known_with(self, passed: dict[int, bool]) -> Facts | None:
+    def _known_with(self, passed: dict[int, bool]) -> Known | None:
         flow = Flow(self._line.script, passed, frozenset(self._skipped), self._printed_zero)
         known = either(*flow.ends) if self._failed is None else flow.ends[self._failed]
         for index in self._reached:
             start = flow.starts.get(index)
             fits = known and start and known.may_have_run >> index & 1
-            ended = Facts(1 << index, (passed.get(index) is True) << index, (passed.get(index) is False) << index)
-            known = both(both(known, ended), Facts(start.ran, start.passed, start.failed)) if start and fits else None
+            ended = Known(1 << index, (passed.get(index) is True) << index, (passed.get(index) is False) << index)
+            known = both(both(known, ended), Known(start.ran, start.passed, start.failed)) if start and fits else None
         return known
 
 
