@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import TypedDict, TypeVar
 
+from memjog import hosts
 from memjog.errors import DeniedError, InvalidError
 from memjog.formats.links import with_links
 from memjog.index.catalog import Catalog, with_catalog
@@ -60,6 +61,7 @@ class Access:
             session=given.get("session", ""),
             caller=self.caller,
             storage=self.storage,
+            global_instructions=hosts.global_instructions,
         )
         workspace.storage.recover()
         if workspace.project:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from memjog.hosts.protocol import Host
 
-__all__ = ["HOSTS", "load", "readers"]
+__all__ = ["HOSTS", "global_instructions", "load", "readers"]
 
 _MODULE_OF = {"facts": "", "recipe": ".recipe"} | dict.fromkeys(
     ("decode", "complete", "action", "reply", "loads"), ".hook"
@@ -46,6 +46,15 @@ def load(name: str) -> Host:
     if name not in HOSTS:
         raise InvalidError(f"There is no host `{name[:40]}`. The hosts are {', '.join(HOSTS)}.")
     return _Folder(name)
+
+
+def global_instructions() -> dict[str, str]:
+    """The person's own instruction files of every host: where each is, by its usual path from their home folder."""
+    found = {}
+    for facts in (load(host).facts for host in HOSTS):
+        usual = os.path.normpath(os.path.join(facts.settings.usual, facts.settings.inside))[len("~/") :]
+        found |= {os.path.join(usual, name): os.path.join(facts.settings.path(), name) for name in facts.instructions}
+    return found
 
 
 def readers() -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -44,6 +45,11 @@ class Registration:
     """Each a file, and the setting in it."""
     unapproved: list[str] = field(default_factory=list)
     """The events whose hook the host would skip."""
+
+    def other_homes(self, home: str) -> list[str]:
+        """The homes but this one whose memory the hook or the server uses."""
+        usual = os.path.abspath(os.path.expanduser("~/.memjog"))
+        return sorted({command.home or usual for command in self.hooks | self.servers} - {home})
 
 
 def read(recipe: Recipe) -> Registration:

@@ -15,6 +15,7 @@ from memjog.store.trust import Trust
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from contextlib import AbstractContextManager
 
     from memjog.store.storage import Storage
@@ -26,6 +27,7 @@ class Workspace:
     """The scopes of one caller in one place. With no `folder` there is no project.
 
     The `storage` is by default the home's own files. With another, the home keeps only settings and caches.
+    `global_instructions` is `hosts.global_instructions`, which the layers under `hosts` cannot import.
     """
 
     def __init__(
@@ -39,8 +41,10 @@ class Workspace:
         caller: Caller | None = None,
         settings: Settings | None = None,
         storage: Storage | None = None,
+        global_instructions: Callable[[], dict[str, str]] = dict,
     ) -> None:
         self.home, self.folder, self.session = home, folder, session
+        self.global_instructions = global_instructions
         self.caller, self.storage = caller or Caller(), storage or HomeStorage(home)
         self.settings = settings or load_settings(home)
         root = find_root(folder, home) if folder else None

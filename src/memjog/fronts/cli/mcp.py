@@ -23,7 +23,8 @@ import click
     default=None,
     help="Send the briefing as the server's instructions. By default, only to an agent that memjog has no hook for.",
 )
-def mcp_command(tools: str, **options: Any) -> None:
+@click.option("--idle", is_flag=True, hidden=True, help="Offer no tools: a plugin's, beside that of `install`.")
+def mcp_command(tools: str, idle: bool, **options: Any) -> None:
     """Serve memory as MCP tools, over stdin and stdout."""
     from memjog.fronts.mcp import stdio
     from memjog.fronts.mcp.dialects import DIALECTS
@@ -31,4 +32,4 @@ def mcp_command(tools: str, **options: Any) -> None:
 
     if (options["project"] or "").startswith("${"):  # an editor with no folder open leaves its variable unfilled
         options["project"] = None
-    stdio.serve(DIALECTS[tools], LocalAgent(**options))
+    stdio.serve(() if idle else DIALECTS[tools], LocalAgent(**options))
