@@ -90,6 +90,8 @@ def test_matching(matcher, pattern, hit, miss):
             ["terraform plan -auto-approve"],
         ),
         ("kubectl * -n prod", ["kubectl -n prod get a", "kubectl get a --namespace=prod"], ["kubectl get prod -n dev"]),
+        ("kubectl *--context prod*", ["kubectl get a --context=prod"], ["kubectl get prod --context=dev"]),
+        ("git push *--force*", ["git push a -f"], ["git push a"]),
         ("kubectl delete pod*", ["kubectl delete -n a pod b"], ["kubectl -n delete get pod"]),
         ("curl -X POST*", ["curl a -sXPOST", "curl -s a -X POST"], ["curl -X GET POST"]),
         (

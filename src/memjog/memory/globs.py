@@ -164,7 +164,7 @@ def needle(pattern: str) -> str:
     if 0 <= opening < closing:
         pattern = f"{pattern[:opening]}*{pattern[closing + 1 :]}"
     first, *others = pattern.casefold().split() or [""]
-    words = " ".join([first, *(word for word in others if not word.startswith("-"))])
+    words = " ".join([first, *(word for word in others if not word.startswith(("-", "*--")))])
     runs = words.translate(dict.fromkeys(map(ord, "/\\'\"`*?"), " ")).split()
     return max((run for run in runs if run.strip(".")), key=len, default="")
 
@@ -179,7 +179,7 @@ def _match_options(globs: list[str], words: list[str]) -> bool:
 
     dialect = Dialect(words)
     given, operands = dialect.read(words)
-    wanted, operand_globs = dialect.read(" ".join(f"{g} *" if g[0] + g[-1] == "-*" else g for g in globs).split())
+    wanted, operand_globs = dialect.read([globs[0], *(part for glob in globs[1:] for part in _apart(glob))])
     rest = ["*"] if globs[-1].endswith("*") else []
     pairs = {}  # an operand's place in the glob and in the command, where it may be the value of an option
     for option in wanted:
@@ -198,6 +198,13 @@ def _match_options(globs: list[str], words: list[str]) -> bool:
         return _match_operands([glob for at, glob in enumerate(operand_globs) if at not in places] + rest, left)
 
     return match_without({}) or (bool(pairs) and match_without(pairs))
+
+
+def _apart(glob: str) -> list[str]:
+    """A `*` at the edge of an option also spans the words beside it."""
+    if glob.startswith("*--"):
+        return ["*", *_apart(glob[1:])]
+    return [glob, "*"] if glob.startswith("-") and glob.endswith("*") else [glob]
 
 
 def _match_option(wanted: Option, given: Option, spellings: list[str]) -> bool:
