@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from memjog.memory.actions import FileChange, Replacement
 from memjog.memory.globs import match_command
 from memjog.shell import commands
-from memjog.shell.patches import file_changes, patched_files
+from memjog.shell.patches import file_changes
 
 
 def runs(pattern, line):
@@ -137,8 +137,8 @@ def test_files(line, reads, writes):
         ('--- "a/\\303\\251"\n+++ "b/\\303\\251"', ["é"]),
     ],
 )
-def test_patched_files(patch, paths):
-    assert patched_files(patch) == paths
+def test_the_files_of_a_patch(patch, paths):
+    assert sorted(change.path for change in file_changes(patch)) == paths
 
 
 @pytest.mark.parametrize(

@@ -42,12 +42,6 @@ def file_changes(patch: str) -> list[FileChange]:
     return [change for section in sections for change in section.changes() if change.path not in ("", _NO_FILE)]
 
 
-def patched_files(patch: str) -> list[str]:
-    """Each file that the patch creates, changes, moves or removes, in order."""
-    paths = (path for change in file_changes(patch) for path in (change.source, change.path) if path)
-    return list(dict.fromkeys(paths))
-
-
 def _replacement(hunk: list[str]) -> Replacement:
     while not hunk[-1]:
         hunk = hunk[:-1]
