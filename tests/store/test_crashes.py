@@ -68,11 +68,11 @@ def test_killed_at_each_point_of_a_move(tmp_path):
         done = subprocess.run(
             [sys.executable, "-c", DYING_WRITER, str(point)], env=os.environ | {"MEMJOG_HOME": str(home)}
         )
-        assert {memory.body for memory in memjog.list()} == {"Precious"}
-        if len(memjog.list()) == 2 or memjog.list()[0].name == "new":
-            memjog.undo()
-        else:
-            memjog.save("Precious", name="old")
+        (memory,) = memjog.list()
+        assert memory.body == "Precious"
+        if memory.name == "old":
+            memjog.move("old", "new")
+        memjog.undo()
         assert [memory.name for memory in memjog.list()] == ["old"]
         assert list(Listing((home / "memory" / "MEMORY.md").read_bytes()).hints()) == ["old.md"]
         if done.returncode == 0:

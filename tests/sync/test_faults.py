@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -188,3 +189,32 @@ def test_a_repository_of_other_things_is_refused_but_a_readme_is_not(desk, remot
             assert desk.sync.remote == ""
     assert len(desk.synced().sent) == 1
     assert "README.md" in git("ls-tree", "main", cwd=remote)
+
+
+@pytest.mark.parametrize(
+    "damaged", ["repository.git/objects/*/*", "repository.git/HEAD", "repository.git/refs/*/*/*", "*.json"]
+)
+def test_whatever_of_syncs_own_is_damaged_is_made_anew(desk, laptop, settle, damaged):
+    desk.save("One", name="a")
+    settle()
+    paths = list((desk.folder / "sync").glob(damaged))
+    assert paths
+    for path in paths:
+        path.chmod(0o600)
+        path.write_bytes(b"")
+    desk.save("Two", name="b")
+    assert not any(report.conflicts for report in settle())
+    assert desk.texts() == laptop.texts() == {"a": "One", "b": "Two"}
+
+
+def test_a_remote_that_uses_sha_256(desk, laptop, settle, git, remote):
+    shutil.rmtree(remote)
+    git("init", "-q", "--bare", "--object-format=sha256", remote)
+    desk.save("One", name="a")
+    desk.save("Two", name="b")
+    settle()
+    laptop.delete("a")
+    laptop.synced()
+    assert [memory.name for memory in desk.synced().received] == ["a"]
+    assert desk.texts() == {"b": "Two"}
+    assert not desk.synced().sent

@@ -15,6 +15,7 @@ from memjog.memory.parsing import expiry, fingerprint, first_line, parse, revisi
 from memjog.memory.record import Memory
 from memjog.memory.text import shorten
 from memjog.redaction import redact
+from memjog.store import unshown
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome, Status
 from memjog.store.reading import is_listing, without_secrets
@@ -27,7 +28,7 @@ MAX_AGENT_LINE = 1_000
 
 def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) -> Outcome:
     """`twins` are names in the scope that may already hold the same text."""
-    draft, redactions = draft.cleaned()
+    typed, (draft, redactions) = draft.content, draft.cleaned()
     if draft.name:
         name = _given_name(batch, scope, draft)
     else:
@@ -40,13 +41,15 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
         raise NotFoundError(f"There is no memory {name} in {scope.name} to change.")
     caller = batch.workspace.caller
     origin = {"by": caller.role, "host": caller.host, "agent": batch.workspace.agent}
+    before, merged = None, unshown.MergedText("")
     try:
+        if old and (before := parse(old, name)):
+            draft, merged = unshown.kept_in(draft, typed, old, before, by_person=caller.role == "person")
         hint = _hint(scope, name, old) if old and draft.content is None else ""
         new = draft.applied_to(old, name, {key: value for key, value in origin.items() if value}, hint)
     except InvalidError as error:
         path = scope.path(f"{name}.md")
         raise InvalidError(f"{path} is left as it is, because {error}. Mend it by hand first.") from None
-    before = parse(old, name) if old else None
     if caller.is_model or caller.relays:
         _check_size(draft, before.body if before else "")
     memory = parse(new, name, scope=scope.name, path=scope.path(f"{name}.md"))
@@ -54,7 +57,9 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
         memory = without_secrets(memory)
     batch.put(scope, name, new, memory=memory)
     status: Status = "created" if old is None else "unchanged" if new == old else "updated"
-    return Outcome(status, memory, redactions, notes=tuple(_surprises(draft, memory, before)))
+    return Outcome(
+        status, memory, redactions - merged.spared, notes=(*merged.notes, *_surprises(draft, memory, before))
+    )
 
 
 def _hint(scope: Scope, name: str, data: bytes) -> str:

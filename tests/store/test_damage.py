@@ -1,0 +1,112 @@
+"""A damaged record, a bad setting or a missing folder switches off as little as it can, and is reported."""
+
+import base64
+import shutil
+import zlib
+
+import pytest
+
+from memjog import InvalidError, Memjog, MemjogError
+from memjog.store.settings import usable_settings
+from memjog.store.workspace import Workspace
+
+
+def block(memjog, command, scope):
+    memjog.save(f"Never {command}", scope=scope, surfaces=[{"on": "pre-command", "match": command, "block": True}])
+
+
+def denies(hook, command):
+    return hook("PreToolUse", tool_name="Bash", tool_input={"command": command}).held
+
+
+def faults(memjog, folder):
+    return Workspace(memjog.home, str(folder), settings=usable_settings(memjog.home)).faults()
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"version": 1, "links": 5, "revisions": 5, "root": 5', b'{"version": 99}'])
+@pytest.mark.parametrize("record", ["../../shop/.git/memjog.json", "checkouts/*", "trust/*[!n].json", "links.json"])
+def test_a_damaged_record_leaves_the_private_blocks_in_force(memjog, project, home, write, record, damage):
+    block(memjog, "dropdb", "user")
+    block(memjog, "deploy", "local")
+    memjog.trust()
+    assert faults(memjog, project) == []
+    path = write(next((home / ".memjog").glob(record), home / ".memjog" / record).resolve(), damage)
+    assert [str(path) in fault for fault in faults(memjog, project)] == [True]
+    assert all(memjog.deliver("pre-command", command).hold for command in ("dropdb", "deploy"))
+
+
+def test_the_hook_and_doctor_tell_of_it_and_trust_mends_it(memjog, project, hook, run, write):
+    block(memjog, "deploy", "local")
+    write(project / ".memjog/memory/a.md", "From the team")
+    memjog.trust()
+    mark = write(project / ".git/memjog.json", "")
+    assert denies(hook, "deploy")
+    assert f"{mark} is damaged" in hook("SessionStart", source="startup", session="other").notice
+    memjog.trust()
+    assert faults(memjog, project) == []
+    assert [(memory.name, memory.trusted) for memory in memjog.list()] == [("facts/never-deploy", True), ("a", True)]
+
+
+def test_a_project_whose_identity_is_lost_is_not_given_a_new_one(memjog, project, home, write):
+    memjog.save("Mine")
+    shutil.rmtree(home / ".memjog/checkouts")
+    write(project / ".git/memjog.json", "")
+    with pytest.raises(MemjogError, match="with the name of its folder"):
+        memjog.save("More")
+    (name,) = (folder.name for folder in (home / ".memjog/projects").iterdir())
+    write(project / ".git/memjog.json", f'{{"version": 1, "project": "{name}"}}')
+    assert memjog.save("More").status == "created"
+    assert len(memjog.list()) == 2
+
+
+@pytest.mark.parametrize(
+    "slip", ['keep_days = "45"', "keep_days = 45 days", 'approval = "maybe', "agents = 5", "jogs = false", "[agents"]
+)
+def test_one_bad_setting_keeps_the_others(memjog, home, write, slip):
+    write(home / ".memjog/config.toml", f'jogs = false\n{slip}\n[scopes]\nuser = "~/drive"\nlocal = "x"\n')
+    for settings in (usable_settings(memjog.home), usable_settings(memjog.home)):  # parsed, then cached
+        assert (settings.jogs, settings.scopes, settings.keep_days) == (False, {"user": "~/drive"}, 30)
+        assert len(settings.faults) == 2
+    with pytest.raises(InvalidError, match=r"config\.toml"):
+        memjog.save("Text")
+
+
+@pytest.mark.parametrize("moved", [True, False])
+def test_a_missing_folder_is_reported_and_one_never_used_is_not(memjog, project, home, user, moved):
+    if moved:
+        memjog.configure("scopes.user", str(user := home / "drive"))
+    else:
+        memjog.save("Text", scope="user")
+    assert faults(memjog, project) == []
+    user.rename(home / "away")
+    assert [f"{user}, is missing" in fault for fault in faults(memjog, project)] == [True]
+
+
+def test_a_save_says_that_it_made_a_lost_folder_anew(memjog, user):
+    memjog.save("One", scope="user")
+    shutil.rmtree(user)
+    assert "was missing" in memjog.save("Two", scope="user").message
+    assert "was missing" not in memjog.save("Three", scope="user").message
+
+
+# As git 2.56 wrote them: a table with two refs ahead of HEAD, which points at feature/é, and a later one without HEAD.
+TABLES = [
+    "eJwLcnULYWQQYIACRijNXsTAsJLB0DHew9XRhTnhSUjK+wl/mZbJbKlSZ8g9M2dL3iIGZZAUq2hRalqxfkZqYkqxflpqYklpUar+4ZUMDZpY"
+    "xVmwmcStmJuYmceI1RIGGQYGSwaGMAbmdAbGnRW3kk98KSgtSfzBz2gvPK9lyZ75H6ZnzjwzTau07Y5x8bYnuofUjkkcin40IWrijOgJk1dN"
+    "nzP/dlXy8zR9NrazT3quPHnz55KQduudP5vO7Clp3bLoT0zrnSNnbFon1bRuuXJk0qVFIX8Pa++ssPhvlMB45NbTkwcUmFKepU3TyEh5ljot"
+    "Re1ZRpRmSIGhiYjY0mWir9OXqC0Tea38prnyg7jqNCZbAJnhjMs=",
+    "eJwLcnULYWQQYIACDhhdxMDgydDAWJSaVqyfkZqYUqyfX5KRWsSQ8CQk5f2Ev0zLZLZUqTPknpmzJW8RA4MMA2M6A0Nrxa3kjA86Xr7a1857"
+    "+PpoXjuvf9JDN+kHP+N9yQ0NLeqKmu/V/6RGqW1e6jVX8fuZObqV3RLOFd4yQdpCxdxFQV8nfS6Ozn9z583RAwsmhEyZMX1O4tIHMVNmRUya"
+    "tWhC2JT5qyewpUwXW/pKPu7k0QMHDh3gYGAX0z0ahMMDDPiBJ4yhH8dTBgBWek5d",
+]
+
+
+def test_the_branch_of_a_reftable_repository(project, write):
+    write(project / ".git/HEAD", "ref: refs/heads/.invalid\n")
+    write(project / ".git/reftable/tables.list", "0.ref\n1.ref\n")
+    for number, table in enumerate(TABLES):
+        path = write(project / f".git/reftable/{number}.ref", zlib.decompress(base64.b64decode(table)))
+    Memjog().save("On a feature", gate={"branch": "feature/é"})
+    assert "On a feature" in Memjog().context().text
+    write(path, b"REFT")
+    assert "On a feature" not in Memjog().context().text
