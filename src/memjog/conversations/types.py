@@ -73,7 +73,13 @@ class Conversation:
         return heapq.merge(self.read(after), delegated, key=lambda item: item.at)
 
 
-Kind = Literal["person", "agent", "plan", "summary", "tasks", "ran", "failed", "refused", "error", "changed", "read"]
+Kind = Literal[
+    "person", "agent", "plan", "summary", "tasks", "ran", "failed", "refused", "error", "changed", "read", "commit"
+]
+SPOKEN = ("person", "agent", "plan", "summary")
+
+OnProgress = Callable[[str, int, int], object]
+"""Given a task's name, how much of it is done, and how much there is."""
 
 
 class Passage(NamedTuple):
@@ -88,7 +94,7 @@ class Passage(NamedTuple):
     at: float
 
 
-class About(NamedTuple):
+class Synopsis(NamedTuple):
     """What is known of a conversation besides its passages. `key` names it in a ref.
 
     `root` and `project` are its project's folder and id when it was read. Its copies have the same `opening`, which is

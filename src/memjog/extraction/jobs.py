@@ -47,6 +47,6 @@ def waiting(home: str) -> list[Job]:
     for name in files.children(queue.place(home, "queue")):
         path = queue.place(home, "queue", name)
         with suppress(OSError, MemjogError, KeyError):
-            touched, record = os.path.getmtime(path), files.read_record(path)
+            touched, record = os.path.getmtime(path), queue.JOB.read(path)
             jobs.append(Job(path, touched, *(str(record[key]) for key in _FIELDS)))
     return sorted(jobs, key=lambda job: job.touched)

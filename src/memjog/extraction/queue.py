@@ -11,6 +11,7 @@ from memjog.delivery.events import Compact, Prompt, Stop
 from memjog.store import files
 from memjog.store.locks import BusyError, locked
 from memjog.store.project import file_label
+from memjog.store.versions import RecordFormat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 COMPACTED, IDLE = "compacted-", "idle-"
 """How a job's file name starts. An idle one is due `idle_minutes` after its file was last touched."""
+
+JOB = RecordFormat()
 
 _START_SECONDS = 10
 
@@ -51,7 +54,7 @@ def notice(workspace: Workspace, event: Event) -> None:
             "profile": workspace.profile,
             "agent": workspace.agent,
         }
-        files.write_record(path, job, durable=False)
+        JOB.write(path, job, durable=False)
         _start_worker(home)
 
 

@@ -13,7 +13,9 @@ from memjog.approvals.proposals import wording
 from memjog.extraction.queue import place
 from memjog.index.terms import words
 from memjog.memory.parsing import fingerprint
-from memjog.store import files
+from memjog.store.versions import RecordFormat
+
+_FORMAT = RecordFormat()
 
 _DIRECTIVES = frozenset(words("always never use prefer keep make run remember")[0])
 """`Yes, always use that` holds no lesson of its own, and may lead to a new one each time that it is said."""
@@ -34,7 +36,7 @@ class Marks:
 def note(home: str, quote: str, text: str) -> None:
     path, marks = _path(home, quote), Marks.of(text)
     entry = {"wording": marks.wording, "positions": sorted(_positions(quote, text))}
-    files.write_record(path, files.read_record(path) | {marks.exact: entry})
+    _FORMAT.write(path, _FORMAT.read(path) | {marks.exact: entry})
 
 
 def earlier(home: str, quote: str, text: str) -> list[Marks]:
@@ -42,7 +44,7 @@ def earlier(home: str, quote: str, text: str) -> list[Marks]:
     taken = _positions(quote, text)
     return [
         Marks(exact, entry["wording"])
-        for exact, entry in files.read_record(_path(home, quote)).items()
+        for exact, entry in _FORMAT.read(_path(home, quote)).items()
         if _overlap(taken, set(entry["positions"]))
     ]
 

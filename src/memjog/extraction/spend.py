@@ -9,8 +9,10 @@ from dataclasses import asdict, dataclass
 
 from memjog.errors import DeniedError, MemjogError
 from memjog.extraction.queue import place
-from memjog.store import files
 from memjog.store.locks import locked
+from memjog.store.versions import RecordFormat
+
+_FORMAT = RecordFormat({"days": dict})
 
 KEPT_DAYS = 30
 _LEAST_ANSWER_TOKENS = 256
@@ -28,7 +30,7 @@ class Spend:
 
 
 @dataclass
-class Call:
+class Charge:
     """`room` is the most that its answer may take. Set `tokens` to what it cost; until then that is an estimate."""
 
     room: int
@@ -43,14 +45,14 @@ def day(ago: int = 0) -> str:
 def by_day(home: str) -> dict[str, Spend]:
     path, oldest = place(home, "spend.json"), day(KEPT_DAYS - 1)
     try:
-        days = files.read_record(path).get("days", {})
+        days = _FORMAT.read(path).get("days", {})
         return {date: Spend(int(d["tokens"]), int(d["calls"])) for date, d in days.items() if date >= oldest}
     except (AttributeError, KeyError, TypeError, ValueError):
         raise MemjogError(f"{path} is damaged. Mend it, or delete it to start that record afresh.") from None
 
 
 @contextmanager
-def counting(home: str, question_tokens: int, cap: float) -> Iterator[Call]:
+def counting(home: str, question_tokens: int, cap: float) -> Iterator[Charge]:
     """Charge for a call before it is made, so that neither a crash nor a second caller can slip past the cap."""
     date = day()
     with _changing(home, date) as spend:
@@ -63,7 +65,7 @@ def counting(home: str, question_tokens: int, cap: float) -> Iterator[Call]:
             )
         spend.tokens += question_tokens + room
         spend.calls += 1
-    call = Call(room, question_tokens)
+    call = Charge(room, question_tokens)
     try:
         yield call
     finally:
@@ -76,4 +78,4 @@ def _changing(home: str, date: str) -> Iterator[Spend]:
     with locked(place(home, "spend.lock"), 60):
         days = by_day(home)
         yield days.setdefault(date, Spend())
-        files.write_record(place(home, "spend.json"), {"days": {key: asdict(d) for key, d in days.items()}})
+        _FORMAT.write(place(home, "spend.json"), {"days": {key: asdict(d) for key, d in days.items()}})

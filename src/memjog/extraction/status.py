@@ -11,6 +11,9 @@ from memjog.memory.parsing import now
 from memjog.memory.text import counted
 from memjog.store import files
 from memjog.store.settings import Settings
+from memjog.store.versions import RecordFormat
+
+_PROBLEM = RecordFormat({"problem": str})
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def status(home: str, settings: Settings) -> Status:
         days = spend.by_day(home)
         if queue.is_on(settings):
             models.check(settings)
-            problem = str(files.read_record(queue.place(home, "problem.json")).get("problem", ""))
+            problem = str(_PROBLEM.read(queue.place(home, "problem.json")).get("problem", ""))
     except MemjogError as error:
         problem = str(error)
     today = days.get(spend.day(), spend.Spend())
@@ -69,6 +72,6 @@ def note(home: str, error: Exception | None) -> None:
     """Keep the worker's last failure for `doctor`, until a run succeeds."""
     path = queue.place(home, "problem.json")
     if error:
-        files.write_record(path, {"problem": f"The last run in the background failed at {now()}. {error}"})
+        _PROBLEM.write(path, {"problem": f"The last run in the background failed at {now()}. {error}"})
     else:
         files.remove(path)

@@ -12,6 +12,9 @@ from memjog.extraction.queue import place
 from memjog.extraction.spend import day
 from memjog.memory.parsing import revision_of
 from memjog.store import files
+from memjog.store.versions import RecordFormat
+
+_FORMAT = RecordFormat()
 
 TRIES_A_DAY = 3
 """After this many failures on one stretch, the worker leaves it until another day."""
@@ -34,13 +37,13 @@ class Watermark:
 
 
 def read(home: str, conversation: Conversation) -> Watermark:
-    record = files.read_record(_path(home, conversation))
+    record = _FORMAT.read(_path(home, conversation))
     failures = count if isinstance(count := record.get("failures"), int) else 0
     return Watermark(str(record.get("mark", "")), failures, str(record.get("failed_on", "")))
 
 
 def write(home: str, conversation: Conversation, watermark: Watermark) -> None:
-    files.write_record(_path(home, conversation), {"transcript": conversation.path, **asdict(watermark)})
+    _FORMAT.write(_path(home, conversation), {"transcript": conversation.path, **asdict(watermark)})
 
 
 def prune(home: str) -> None:
@@ -48,7 +51,7 @@ def prune(home: str) -> None:
     for name in files.children(place(home, "watermarks")):
         path = place(home, "watermarks", name)
         with suppress(MemjogError, OSError):
-            if not os.path.exists(str(files.read_record(path).get("transcript"))):
+            if not os.path.exists(str(_FORMAT.read(path).get("transcript"))):
                 files.remove(path)
 
 

@@ -33,6 +33,12 @@ def for_words(memory: Memory, stems: Collection[str], query: str) -> Snippet:
     return _best(memory, lambda text: _words(text, stems))
 
 
+def in_text(text: str, stems: Collection[str]) -> Snippet:
+    """Likewise for any text. With no stems in it, its start."""
+    matches = _words(text, stems)
+    return _cut(text, _window(matches)[1], matches)
+
+
 def for_spans(memory: Memory, find: Callable[[str], list[tuple[int, int]]]) -> Snippet:
     return _best(memory, lambda text: [(start, end, "") for start, end in find(text) if end > start])
 

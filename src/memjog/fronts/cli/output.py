@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -40,6 +41,29 @@ def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
         shown = shorten(last, room) if sys.stdout.isatty() else last
         styled = [click.style(cell, bold=number == 0, dim=number > 0) for number, cell in enumerate(padded)]
         click.echo((indent + "  ".join([*styled, shown])).rstrip())
+
+
+def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    line, end = "", 0
+    for start, stop in spans:
+        line += printable(text[end:start]) + click.style(printable(text[start:stop]), "yellow", bold=True)
+        end = stop
+    return line + printable(text[end:])
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None] | None]:
+    """On a terminal, a function that is given a task, how much is done and the total. One step needs no bar."""
+    with ExitStack() as stack:
+        bars: dict[str, Any] = {}
+
+        def progress(task: str, done: int, total: int) -> None:
+            if task not in bars:
+                bar = click.progressbar(length=total, label=task, file=sys.stderr, hidden=total < 2)
+                bars[task] = stack.enter_context(bar)
+            bars[task].update(done - bars[task].pos)
+
+        yield progress if sys.stderr.isatty() else None
 
 
 def print_diff(diff: str, indent: str = "") -> None:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from memjog.api import Memjog
 from memjog.fronts.cli.options import json_option, kind_option, pass_memjog, scope_option, type_option
-from memjog.fronts.cli.output import print_json, say, summary, warn
+from memjog.fronts.cli.output import highlighted, print_json, progress_bars, say, summary, warn
 from memjog.memory.text import counted, printable
 
 if TYPE_CHECKING:
@@ -47,11 +45,7 @@ def _print_hit(hit: Hit) -> None:
     standing = summary(hit).removesuffix(hit.preview).rstrip()
     place = click.style(printable(f"{hit.scope} {standing}".rstrip()), dim=True)
     click.echo(f"{click.style(printable(hit.name), bold=True)}  {place}")
-    line, end = "", 0
-    for start, stop in hit.highlights:
-        line += printable(hit.snippet[end:start]) + click.style(printable(hit.snippet[start:stop]), "yellow", bold=True)
-        end = stop
-    click.echo(f"  {line}{printable(hit.snippet[end:])}")
+    click.echo(f"  {highlighted(hit.snippet, hit.highlights)}")
     if hit.explanation:
         parts = ", ".join(f"{label} {part:.2f}" for label, part in hit.explanation.items())
         say(f"  score {hit.score:.2f}: {parts}", dim=True)
@@ -62,15 +56,8 @@ def _print_hit(hit: Hit) -> None:
 @pass_memjog
 def reload_command(memjog: Memjog, as_json: bool) -> None:
     """Read every file afresh; with `semantic`, also download the model and embed."""
-    with ExitStack() as stack:
-        bars: dict[str, Any] = {}
-
-        def progress(task: str, done: int, total: int) -> None:
-            if task not in bars:
-                bars[task] = stack.enter_context(click.progressbar(length=total, label=task, file=sys.stderr))
-            bars[task].update(done - bars[task].pos)
-
-        reloaded = memjog.reload(progress=progress if sys.stderr.isatty() else None)
+    with progress_bars() as progress:
+        reloaded = memjog.reload(progress=progress)
     if as_json:
         print_json(reloaded)
     else:

@@ -21,6 +21,8 @@ _REFUSED = (
     rf"{_REJECTED}|PreToolUse:\S* hook |Hook PreToolUse|Permission (?:to use|for this) |Claude requested permissions"
     r"|<tool_use_error>(?:Sibling tool call errored|Cancelled)|\[Request interrupted by user for tool use"
 )
+_NOISE = rb'"type":"progress","data":\{"type":"(?:bash|hook|mcp)_progress"|^\{"type":"(?:file-history-|api-request)'
+"""A third of a transcript's lines."""
 _PLAN = "Implement the following plan:"
 _AFTER_A_RECAP = "If you need specific details from before"
 
@@ -69,7 +71,7 @@ def _delegated(path: str, folder: str) -> Iterator[ToolCall]:
 def _read(path: str, folder: str, after: str) -> Iterator[Item]:
     pending, queue, previous = calls.PendingCalls(), _TypedAhead(), after
     has_own_files, seen = bool(_subagent_paths(path)), {""}
-    for record, mark in lines.records(path, after):
+    for record, mark in lines.records(path, after, _NOISE):
         if record is None:
             yield Turn("unreadable")
             continue

@@ -12,15 +12,22 @@ from datetime import datetime
 from itertools import islice
 from typing import IO, Any
 
+from memjog.memory.text import BOM
+
 Record = dict[str, Any]
 
 MAX_LINE_BYTES = 8_000_000
 _OPENING_LINES = 200
+_OPENING_BYTES = 600
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def records(path: str, after: str = "") -> Iterator[tuple[Record | None, str]]:
-    """Each line after a mark, with its own mark. A line that is damaged or too long is None."""
+def records(path: str, after: str = "", noise: bytes = b"") -> Iterator[tuple[Record | None, str]]:
+    """Each line after a mark, with its own mark. A line that is damaged or too long is None.
+
+    One whose opening matches the pattern `noise` is passed over without being parsed.
+    """
+    is_noise = re.compile(noise or b"(?!)").search
     with open(path, "rb") as file:
         _seek(file, after)
         while True:
@@ -31,7 +38,7 @@ def records(path: str, after: str = "") -> Iterator[tuple[Record | None, str]]:
                 while line and not line.endswith(b"\n"):
                     line = file.readline(65_536)
                 yield None, ""
-            elif line.strip():
+            elif not line.isspace() and not (noise and is_noise(line, 0, _OPENING_BYTES)):
                 record = parsed(line)
                 if record is not None or line.endswith(b"\n"):  # else the host is still writing it
                     yield record, _mark(start, line)
@@ -48,7 +55,9 @@ def header(path: str) -> Record:
 
 def parsed(data: object) -> Record | None:
     try:
-        record = _DECODER.decode(data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else str(data))
+        record = _DECODER.decode(
+            (data.decode(errors="replace") if isinstance(data, bytes) else str(data)).removeprefix(BOM)
+        )
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None
@@ -82,6 +91,8 @@ def time_of(value: object) -> float:
 
 def text_of(content: object) -> str:
     """The text of a message's content, which every host gives as a string or a list of blocks."""
+    if isinstance(content, str):
+        return content
     blocks = content if isinstance(content, list) else [content]
     texts = [
         block if isinstance(block, str) else dig(block, "text")

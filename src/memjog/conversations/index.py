@@ -1,0 +1,253 @@
+"""The cache in which conversations are searched: an SQLite file of its own, and all of its SQL.
+
+Each conversation is in full-text tables twice, as a whole and as pieces of a few passages. A row of `passages` or
+`pieces` has its conversation's id in the high bits of its own, so those of one conversation are a range.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from memjog.conversations.types import Kind, Passage, Synopsis
+from memjog.index.terms import words
+from memjog.store import files
+from memjog.store.caches import cache_folder
+from memjog.store.settings import Settings
+
+_VERSION = 1
+"""In the file's name. Raise it when the schema, the terms or what a passage holds changes."""
+_BITS = 24
+_PIECE_WORDS = 150
+_STILL_AT_WORK_SECONDS = 3_600
+"""A conversation that was this near to its file's latest may have gone on with no change to its time."""
+_COLUMNS: dict[Kind, int] = {"person": 0, "agent": 1, "plan": 1, "summary": 1}
+_UNSEARCHED = ("tasks",)
+_WEIGHTS = {"wholes": "1, 0.25, 0.05", "pieces": "2, 1, 0.5"}
+"""What a word counts for when the person said it, when the agent did, and in a command, path or error."""
+_TOKENS = """tokenize = "ascii tokenchars '+#'" """
+_SCHEMA = f"""
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, host TEXT, stamp TEXT) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS conversations (id INTEGER PRIMARY KEY, behind, {", ".join(Synopsis._fields)},
+        UNIQUE (path, key));
+    CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, kind TEXT, text TEXT, at REAL);
+    CREATE INDEX IF NOT EXISTS paths ON passages (text, kind) WHERE kind IN ('changed', 'read');
+    CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, model INTEGER, vector BLOB);
+    CREATE VIRTUAL TABLE IF NOT EXISTS wholes USING fts5 (person, agent, tools, {_TOKENS});
+    CREATE VIRTUAL TABLE IF NOT EXISTS pieces USING fts5 (person, agent, tools, first UNINDEXED, last UNINDEXED,
+        at UNINDEXED, {_TOKENS});
+    PRAGMA user_version = 1;
+    COMMIT;
+"""
+
+
+def index_path(home: str, settings: Settings | None = None) -> str:
+    return os.path.join(cache_folder(home, settings), f"conversations-{_VERSION}.db")
+
+
+def delete(path: str) -> None:
+    for ending in ("-journal", ""):
+        files.remove(path + ending)
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """As against a full disk or a lock, which making the file anew would not mend."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+class Piece(NamedTuple):
+    """The numbers of its first and last passage, the first's time, and its terms."""
+
+    first: int
+    last: int
+    at: float
+    terms: frozenset[str]
+
+
+class ConversationIndex:
+    """It has no write-ahead log, so that what is deleted is in no file afterwards."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        files.create_private(path)
+        self._db = sqlite3.connect(path, timeout=10, isolation_level=None)
+        try:
+            self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+            if not self._db.execute("PRAGMA user_version").fetchone()[0]:
+                self._db.executescript(_SCHEMA)
+        except BaseException:
+            self._db.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """One transaction, which every method that writes must be called in."""
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    def files(self) -> dict[str, tuple[str, str]]:
+        """The host of each file that has been looked at, and its stamp at the time."""
+        return {path: (host, stamp) for path, host, stamp in self._db.execute("SELECT * FROM files")}
+
+    def conversations(self) -> dict[int, Synopsis]:
+        rows = self._db.execute(f"SELECT id, {', '.join(Synopsis._fields)} FROM conversations")
+        return {row[0]: Synopsis._make(row[1:]) for row in rows}
+
+    def behind(self) -> dict[int, float]:
+        """Those whose transcripts have changed since they were read, and when; the latest first."""
+        return dict(self._db.execute("SELECT id, behind FROM conversations WHERE behind ORDER BY 2 DESC"))
+
+    def note_file(self, path: str, host: str, stamp: str, found: Sequence[tuple[Synopsis, float]]) -> list[int]:
+        """Record the conversations that a file holds, with their times, and return those that it no longer does."""
+        (latest,) = self._db.execute("SELECT max(modified) FROM conversations WHERE path = ?", (path,)).fetchone()
+        self._db.executemany(
+            f"INSERT INTO conversations VALUES (NULL, ?{', ?' * len(Synopsis._fields)})"
+            " ON CONFLICT (path, key) DO UPDATE SET behind = excluded.behind, folder = excluded.folder"
+            " WHERE excluded.behind != modified OR modified > ?",
+            [(changed or 1, *about, (latest or 0) - _STILL_AT_WORK_SECONDS) for about, changed in found],
+        )
+        keys = {about.key for about, _ in found}
+        rows = self._db.execute("SELECT id, key FROM conversations WHERE path = ?", (path,))
+        left = [id for id, key in rows if key not in keys]
+        if left:  # no stamp is like this, so the file is noted again until they have been dropped
+            self._db.execute("REPLACE INTO files VALUES (?, ?, 'changed')", (path, host))
+        elif stamp:
+            self._db.execute("REPLACE INTO files VALUES (?, ?, ?)", (path, host, stamp))
+        else:
+            self._db.execute("DELETE FROM files WHERE path = ?", (path,))
+        return left
+
+    def put(self, id: int, about: Synopsis, passages: Sequence[Passage], unchanged: int = 0) -> None:
+        """Replace a conversation's text. Its first `unchanged` passages are there already."""
+        self._erase(id, unchanged)
+        fields = ", ".join(f"{field} = ?" for field in Synopsis._fields)
+        self._db.execute(f"UPDATE conversations SET {fields} WHERE id = ?", (*about, id))
+        self._db.execute("UPDATE conversations SET behind = 0 WHERE id = ? AND modified", (id,))
+        base = id << _BITS
+        numbered = list(enumerate(passages[: 1 << _BITS], base))[unchanged:]
+        self._db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", [(n, *passage) for n, passage in numbered])
+        pieces = list(_pieces(passages))
+        self._db.executemany(
+            "INSERT INTO pieces (rowid, person, agent, tools, first, last, at) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(n, *texts, first, last, passages[first].at) for n, (first, last, texts) in enumerate(pieces, base)],
+        )
+        if pieces:
+            person, agent, tools = (" ".join(texts[column] for _, _, texts in pieces) for column in range(3))
+            whole = (id, " ".join([*_terms(about.title), person]), agent, tools)
+            self._db.execute("INSERT INTO wholes (rowid, person, agent, tools) VALUES (?, ?, ?, ?)", whole)
+
+    def drop(self, ids: Collection[int]) -> None:
+        """Leave no word of them, which the full-text tables would keep until they next merge."""
+        for id in ids:
+            self._erase(id, 0)
+            self._db.execute("DELETE FROM files WHERE path = (SELECT path FROM conversations WHERE id = ?)", (id,))
+            self._db.execute("DELETE FROM conversations WHERE id = ?", (id,))
+        for table in _WEIGHTS if ids else ():
+            self._db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+
+    def _erase(self, id: int, unchanged: int) -> None:
+        first, last = _span(id)
+        self._db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", (first + unchanged, last))
+        self._db.execute("DELETE FROM vectors WHERE id BETWEEN ? AND ?", (first + max(0, unchanged - 1), last))
+        self._db.execute("DELETE FROM pieces WHERE rowid BETWEEN ? AND ?", (first, last))
+        self._db.execute("DELETE FROM wholes WHERE rowid = ?", (id,))
+
+    def passages(self, id: int, first: int = 0, last: int = (1 << _BITS) - 1) -> list[Passage]:
+        sql = "SELECT kind, text, at FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
+        return list(map(Passage._make, self._db.execute(sql, ((id << _BITS) + first, (id << _BITS) + last))))
+
+    def touching(self, path: str) -> list[tuple[int, int, Passage]]:
+        """The conversation, number and passage of each time that this file, or one in this folder, was touched."""
+        return self._touching("(text = ?1 OR text BETWEEN ?1 || '/' AND ?1 || '0')", path)
+
+    def touching_any_named(self, ending: str) -> list[tuple[int, int, Passage]]:
+        return self._touching("substr(text, -length(?1) - 1) = '/' || ?1", ending)
+
+    def _touching(self, condition: str, path: str) -> list[tuple[int, int, Passage]]:
+        sql = f"SELECT * FROM passages INDEXED BY paths WHERE kind IN ('changed', 'read') AND {condition}"
+        rows = self._db.execute(sql, (path,))
+        return [(id >> _BITS, id % (1 << _BITS), Passage._make(rest)) for id, *rest in rows]
+
+    def whole_scores(self, term: str) -> tuple[float, list[tuple[int, float]]]:
+        """The term's rarity among conversations, and how much each that has it is about it, from 0 to about 2."""
+        sql = f"SELECT rowid, -bm25(wholes, {_WEIGHTS['wholes']}) FROM wholes WHERE wholes MATCH ?"
+        rows = self._db.execute(sql, (f'"{term}"',)).fetchall()
+        rarity, theirs = _rarities(len(rows), self._count("wholes"))
+        return rarity, [(id, score / theirs) for id, score in rows]
+
+    def piece_scores(self, term: str, ids: Iterable[int]) -> tuple[float, list[tuple[int, int, float]]]:
+        """Likewise among pieces, giving the conversation, piece and score of those in these conversations."""
+        phrase = f'"{term}"'
+        (having,) = self._db.execute("SELECT count(*) FROM pieces WHERE pieces MATCH ?", (phrase,)).fetchone()
+        rarity, theirs = _rarities(having, self._count("pieces"))
+        sql = f"""SELECT rowid, -bm25(pieces, {_WEIGHTS["pieces"]}) FROM pieces
+            WHERE pieces MATCH ? AND rowid >> {_BITS} IN (SELECT value FROM json_each(?))"""
+        rows = self._db.execute(sql, (phrase, json.dumps(list(ids))))
+        return rarity, [(piece >> _BITS, piece, score / theirs) for piece, score in rows]
+
+    def _count(self, table: str) -> int:
+        return int(self._db.execute(f"SELECT count(*) FROM {table}_docsize").fetchone()[0])
+
+    def piece(self, piece: int) -> Piece:
+        sql = "SELECT first, last, at, person || ' ' || agent || ' ' || tools FROM pieces WHERE rowid = ?"
+        first, last, at, terms = self._db.execute(sql, (piece,)).fetchone()
+        return Piece(first, last, at, frozenset(terms.split()))
+
+    def unembedded(self, id: int, model: int) -> list[int]:
+        """The numbers of the requests in a conversation that this model has made no vector for."""
+        sql = """SELECT id FROM passages WHERE id BETWEEN ? AND ? AND kind IN ('person', 'plan')
+            AND NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.id = passages.id AND model = ?)"""
+        return [passage - (id << _BITS) for (passage,) in self._db.execute(sql, (*_span(id), model))]
+
+    def put_vector(self, id: int, number: int, model: int, vector: bytes) -> None:
+        self._db.execute("REPLACE INTO vectors VALUES (?, ?, ?)", ((id << _BITS) + number, model, vector))
+
+    def vectors(self, id: int, model: int) -> list[tuple[int, bytes]]:
+        sql = "SELECT id, vector FROM vectors WHERE id BETWEEN ? AND ? AND model = ?"
+        return [(passage - (id << _BITS), vector) for passage, vector in self._db.execute(sql, (*_span(id), model))]
+
+
+def _span(id: int) -> tuple[int, int]:
+    return id << _BITS, ((id + 1) << _BITS) - 1
+
+
+def _rarities(having: int, total: int) -> tuple[float, float]:
+    """Ours, and the one in SQLite's `bm25`, to divide by.
+
+    SQLite gives no weight to a word that half of the rows have, as every telling word is among a few conversations.
+    """
+    odds = (max(0, total - having) + 0.5) / (having + 0.5)
+    return math.log(1 + odds), math.log(odds) if odds > 1 else 1e-6
+
+
+def _terms(text: str) -> list[str]:
+    sequence, aliases = words(text, characters=True)
+    return sequence + aliases
+
+
+def _pieces(passages: Sequence[Passage]) -> Iterator[tuple[int, int, list[str]]]:
+    """The first and last passage of each, and its terms by column. The person's words begin a new one."""
+    first = last = size = 0
+    columns: list[list[str]] = [[], [], []]
+    for number, (kind, text, _) in enumerate(passages):
+        terms = [] if kind in _UNSEARCHED else _terms(text)
+        for start in range(0, len(terms), _PIECE_WORDS):
+            some = terms[start : start + _PIECE_WORDS]
+            if size and (size + len(some) > _PIECE_WORDS or (kind == "person" and not start)):
+                yield first, last, [" ".join(column) for column in columns]
+                columns, size = [[], [], []], 0
+            first, last, size = first if size else number, number, size + len(some)
+            columns[_COLUMNS.get(kind, 2)] += some
+    if size:
+        yield first, last, [" ".join(column) for column in columns]

@@ -1,0 +1,158 @@
+"""Finding conversations in the index, and the turns around a passage."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+
+from memjog.conversations import ranking
+from memjog.conversations.index import ConversationIndex, Piece
+from memjog.conversations.ranking import Query, Ranked
+from memjog.conversations.results import Excerpt, ExcerptLine, Recalled, timestamp
+from memjog.conversations.types import SPOKEN, Passage, Synopsis
+from memjog.errors import AmbiguousError, NotFoundError
+from memjog.index.terms import words
+from memjog.memory.periods import Period
+from memjog.memory.text import listed, shorten
+from memjog.search import snippets
+from memjog.store.files import is_inside
+
+_EXCERPT_CHARACTERS = 9_000
+_NEIGHBOUR_CHARACTERS = 1_200
+_LEAST_PREFIX = 4
+
+
+class PastConversations:
+    """The conversations that one caller may see, by their ids in the index."""
+
+    def __init__(self, index: ConversationIndex, known: Mapping[int, Synopsis]) -> None:
+        self.index, self.known = index, known
+        self._by_session = {about.session: about for about in known.values()}
+
+    def family(self, id: int) -> str:
+        """The same for a conversation and its resumed or forked copies."""
+        about, seen = self._by_session[self.known[id].session], {""}
+        while about.origin not in seen and about.origin in self._by_session:
+            seen.add(about.origin)
+            about = self._by_session[about.origin]
+        return about.opening
+
+    def newest(self, ids: Iterable[int]) -> list[int]:
+        """Newest first, with only the latest of any copies."""
+        latest: dict[str, int] = {}
+        for id in sorted(ids, key=lambda id: (self.known[id].ended, self.known[id].modified), reverse=True):
+            latest.setdefault(self.family(id), id)
+        return list(latest.values())
+
+    def named(self, name: str) -> int:
+        """By its session, the start of that, or a ref."""
+        key = name.rpartition(":")[0] or name
+        ids = [id for id, about in self.known.items() if name == about.session or key in (about.key, about.session)]
+        if not ids and len(key) >= _LEAST_PREFIX:
+            ids = [id for id, about in self.known.items() if about.session.startswith(key)]
+        if not ids:
+            raise NotFoundError(f"There is no conversation `{shorten(name, 80)}` here. `memjog recall` lists them.")
+        if (sessions := sorted({self.known[id].session for id in ids}))[1:]:
+            raise AmbiguousError(f"`{shorten(name, 80)}` could mean {listed(sessions, 5)}. Give more of it.")
+        return self.newest(ids)[0]
+
+    def latest(self, among: Iterable[int], period: Period, limit: int) -> list[Recalled]:
+        """Each at its last request."""
+        found = []
+        for id in self.newest(among):
+            passages = [each for each in enumerate(self.index.passages(id)) if period.holds(each[1].at)]
+            if passages:
+                number, request = next((each for each in reversed(passages) if each[1].kind == "person"), passages[0])
+                found.append(Recalled.of(self.known[id], number, passages[-1][1].at, shorten(request.text, 200)))
+            if len(found) >= limit:
+                break
+        return sorted(found, key=lambda each: each.at, reverse=True)
+
+    def matching(
+        self, query: Query, among: set[int], period: Period, limit: int, meanings: Mapping[int, tuple[float, Piece]]
+    ) -> list[tuple[float, Recalled]]:
+        """Best first, each after the share of the query that it has."""
+        best: dict[str, Ranked] = {}
+        for each in ranking.ranked(self.index, query, among, period, limit, meanings):
+            first = best.setdefault(self.family(each.id), each)
+            if each.coverage >= first.coverage and self.known[each.id].ended > self.known[first.id].ended:
+                best[self.family(each.id)] = each._replace(score=first.score)  # the copy that went on longest
+        results = ranking.later_first(list(best.values()), self._asked_around)
+        return [(each.coverage, self._at_best_passage(each, query)) for each in results[:limit]]
+
+    def _asked_around(self, result: Ranked) -> str:
+        """What was said in the piece and just after it, less what the agent said in passing as it worked."""
+        passages = self.index.passages(result.id, max(0, result.piece.first - 2), result.piece.last + 2)
+        is_at_work = any(each.kind not in SPOKEN for each in passages)
+        return "\n".join(each.text[:2_000] for each in passages if each.kind == "person" or not is_at_work)
+
+    def _at_best_passage(self, result: Ranked, query: Query) -> Recalled:
+        def worth(passage: Passage) -> tuple[float, bool]:
+            sequence, aliases = words(passage.text, characters=True)
+            return query.coverage({*sequence, *aliases}), passage.kind in SPOKEN
+
+        passages = self.index.passages(result.id, result.piece.first, result.piece.last)
+        number, passage = max(enumerate(passages, result.piece.first), key=lambda each: worth(each[1]))
+        snippet = snippets.in_text(passage.text, query.words)
+        return Recalled.of(self.known[result.id], number, passage.at, snippet.text, highlights=snippet.spans)
+
+    def touches(self, paths: Sequence[str], among: set[int], period: Period) -> dict[int, tuple[int, Passage]]:
+        """Each conversation's last change to the first of these paths that any touched, or else its last read."""
+        attempts = [(self.index.touching, path) for path in paths] + [(self.index.touching_any_named, paths[-1])]
+        for find, path in attempts:
+            rows = [row for row in find(path) if row[0] in among and period.holds(row[2].at)]
+            if rows:
+                rows.sort(key=lambda row: (row[2].kind == "changed", row[1]))
+                return {id: (number, passage) for id, number, passage in rows}
+        return {}
+
+    def reasons(self, touches: Mapping[int, tuple[int, Passage]], limit: int) -> list[Recalled]:
+        """Each at the request that led to it. Those that changed the file come before those that only read it."""
+        found = []
+        for id in sorted(self.newest(touches), key=lambda id: touches[id][1].kind != "changed")[:limit]:
+            last, touch = touches[id]
+            requests = [
+                each for each in enumerate(self.index.passages(id, 0, last)) if each[1].kind in ("person", "plan")
+            ]
+            telling = [
+                each for each in requests if len(each[1].text.split(None, 4)) > 4
+            ] or requests  # not "yes, do it"
+            number, request = telling[-1] if telling else (last, touch)
+            snippet = shorten(f"{touch.kind.capitalize()} {touch.text} after: {request.text}", 260)
+            found.append(Recalled.of(self.known[id], number, touch.at, snippet))
+        return found
+
+    def excerpt(self, ref: str) -> Excerpt:
+        """The passage whole, and as many of its neighbours as fit, two after it for each one before."""
+        id, given = self.named(ref), ref.rpartition(":")[2]
+        about, passages = self.known[id], self.index.passages(id)
+        number = int(given) if ":" in ref and given.isdecimal() and len(given) < 9 else 0
+        if number >= len(passages):
+            raise NotFoundError(f"That conversation has only {len(passages)} passages. Search for it again.")
+
+        def line(at: int) -> ExcerptLine:
+            kind, text, time = passages[at]
+            room = _NEIGHBOUR_CHARACTERS if kind in SPOKEN else _NEIGHBOUR_CHARACTERS // 4
+            if at != number and len(text) > room:
+                text = f"{text[:room]}… (the rest: {about.key}:{at})"
+            return ExcerptLine(kind, text, timestamp(time), f"{about.key}:{at}")
+
+        lines = {number: line(number)}
+        room = max(_EXCERPT_CHARACTERS - len(lines[number].text), _NEIGHBOUR_CHARACTERS)
+        others = (at for at, passage in enumerate(passages) if at != number and passage.kind not in ("read", "tasks"))
+        waiting = sorted(others, key=lambda at: at - number if at > number else 2 * (number - at) - 1, reverse=True)
+        while waiting and (room := room - len((near := line(waiting[-1])).text) - 20) > 0:
+            lines[waiting.pop()] = near
+        earlier = max((at for at in waiting if at < number), default=None)
+        later = min((at for at in waiting if at > number), default=None)
+        conversation = Recalled.of(about, number, passages[number].at, shorten(passages[number].text, 200))
+        refs = ["" if at is None else f"{about.key}:{at}" for at in (earlier, later)]
+        return Excerpt(conversation, [lines[at] for at in sorted(lines)], *refs)
+
+
+def paths_for(file: str, folder: str, root: str) -> list[str]:
+    """The ways in which the index may know a file: by its path from the working folder, or as it was given."""
+    whole = os.path.realpath(os.path.join(folder, os.path.expanduser(file)))
+    from_root = os.path.relpath(whole, root) if root and is_inside(whole, root) else whole
+    given = from_root if os.path.isabs(file) else os.path.normpath(file)
+    return [path.replace(os.sep, "/") for path in (from_root, given)]
