@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -162,3 +164,20 @@ def test_longer_words_start_with_what_was_typed_and_not_with_its_stem(memjog):
     memjog.save("The app flies to Frankfurt", name="hosting")
     assert [hit.name for hit in memjog.search("fly")] == ["hosting"]
     assert {hit.name for hit in memjog.search("fli")} == {"hosting", "jobs"}
+
+
+@pytest.mark.parametrize("zone", ["UTC0", "WEST8", "EAST-13"])
+def test_a_period_narrows_lists_and_searches_to_what_changed_in_it(memjog, user, write, run, zone):
+    write(user / "dated.md", "---\ncreated: 2020-01-01\nupdated: 2024-03-14\n---\nA heron")
+    os.utime(write(user / "undated.md", "A heron"), (1_650_000_000, 1_650_000_000))
+    memjog.save("A heron, again", name="new", scope="user")
+
+    def listed(*options):
+        return [line.split()[:3:2] for line in run("list", *options, env={"TZ": zone}).stdout.splitlines()]
+
+    assert listed("--since", "2024-03-14", "--until", "2024-03-14") == [["dated", "2024-03-14"]]
+    assert [(name, date[:7]) for name, date in listed("--until", "2023")] == [("undated", "2022-04")]
+    assert [hit.name for hit in memjog.search("heron", since="yesterday")] == ["new"]
+    assert [hit.name for hit in memjog.search("heron", until="2023", limit=1)] == ["undated"]
+    with pytest.raises(InvalidError, match="`since` cannot be `soon`"):
+        memjog.list(since="soon")

@@ -88,12 +88,17 @@ class Memjog:
         category: str | None = None,
         type: str | None = None,
         kind: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
         limit: int | None = None,
         offset: int = 0,
         **target: Unpack[Target],
     ) -> builtins.list[Memory]:
-        """By scope, narrowest first, and then by name; fx's entries lead their category, in their own order."""
-        filters = Filters(type, kind, category)
+        """By scope, narrowest first, and then by name; fx's entries lead their category, in their own order.
+
+        `since` and `until` bound a memory's last change. Each is a date, a time, or a span back from now such as `7d`.
+        """
+        filters = Filters(type, kind, category, since, until)
         _check_counts(limit=limit, offset=offset)
 
         def work(catalog: Catalog) -> builtins.list[Memory]:
@@ -122,14 +127,16 @@ class Memjog:
         category: str | None = None,
         type: str | None = None,
         kind: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
         grep: bool = False,
         explain: bool = False,
         **target: Unpack[Target],
     ) -> builtins.list[Hit]:
-        """Best first. With `grep`, the query is a regular expression."""
+        """Best first. With `grep`, the query is a regular expression. `since` and `until` are as for `list`."""
         from memjog.search import finder
 
-        filters = Filters(type, kind, category)
+        filters = Filters(type, kind, category, since, until)
         _check_counts(limit=limit)
         return self._access.run(
             lambda catalog: finder.search(catalog, query, filters, limit=limit, grep=grep, explain=explain),

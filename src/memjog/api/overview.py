@@ -15,8 +15,8 @@ from memjog.delivery.occasions import Given, call_of
 from memjog.delivery.recipient import Recipient
 from memjog.formats.links import every_scope, with_links
 from memjog.index.cards import PINNED, Card
-from memjog.index.catalog import Catalog, with_catalog
-from memjog.index.database import Index
+from memjog.index.catalog import Catalog, in_memory, with_catalog
+from memjog.index.names import containing
 from memjog.memory.record import OPENING_EVENTS, Memory, Surface
 from memjog.memory.surfaces import checked_surfaces
 from memjog.memory.text import fold
@@ -73,7 +73,7 @@ class Overview:
             active = {scope.name for scope in catalog.workspace.scopes}
             writable = {scope.name for scope in catalog.scopes if scope.writable}
             cards: dict[str, list[Card]] = {scope.name: [] for scope in catalog.scopes}
-            for card in catalog.cards("listed"):
+            for card in catalog.listed():
                 cards[card.scope.name].append(card)
             return [
                 Shelf(
@@ -97,8 +97,8 @@ class Overview:
             return [_standing(catalog, memory) for memory in found[offset:][:limit]]
 
         def newest(catalog: Catalog) -> list[Memory]:
-            cards = [c for c in catalog.cards("listed") if scope in (None, c.scope.name) and filters.admits(catalog, c)]
-            cards.sort(key=lambda card: (card.tier != PINNED, -card.moment, card.key))
+            cards = [c for c in catalog.listed() if scope in (None, c.scope.name) and filters.admits(catalog, c)]
+            cards.sort(key=lambda card: (card.tier != PINNED, -card.updated, card.key))
             return [_standing(catalog, memory) for memory in Eligibility(catalog).memories(cards[offset:][:limit])]
 
         return self._run(scope, search) if query.strip() else self._run(None, newest)
@@ -122,10 +122,9 @@ class Overview:
     def try_surfaces(self, drafts: Sequence[Mapping[str, Any]], text: str) -> list[str]:
         """For each of some unsaved surfaces, how a path, command or prompt sets it off; empty if it does not."""
         workspace, tried = self._workspace(), checked_surfaces(drafts)
-        index = Index(None, 0)
-        try:
-            index.prepare()
-            catalog = Catalog(workspace, [_Unsaved(tried)], index, None).refresh()
+
+        def work(catalog: Catalog) -> list[str]:
+            catalog.refresh()
             roots = [workspace.project.root] if workspace.project else []
             evidence: dict[str, str] = {}
             for on in {surface.on for surface in tried} - set(OPENING_EVENTS):
@@ -138,9 +137,9 @@ class Overview:
                     for pick in surfaces.matching(Recipient(catalog), event, call_of(event, roots))
                 )
                 evidence |= {pick.card.name: pick.evidence for pick in picks}
-        finally:
-            index.close()
-        return [evidence.get(str(number), "") for number in range(len(tried))]
+            return [evidence.get(str(number), "") for number in range(len(tried))]
+
+        return in_memory(workspace, [_Unsaved(tried)], work)
 
     def _workspace(self) -> Workspace:
         workspace = self._access.workspace({})
@@ -155,11 +154,9 @@ class Overview:
 
 def _named_like(catalog: Catalog, query: str, filters: Filters, hits: Sequence[Memory], limit: int) -> list[Memory]:
     """Those with a half-typed word in their name, title or preview, which a search for whole words misses."""
-    words = fold(query).split()[:8]
-    where = " AND ".join(["listed", *["instr(key || ' ' || title || ' ' || lower(preview), ?)"] * len(words)])
     found = {(hit.scope, hit.name) for hit in hits}
-    cards = [card for card in catalog.cards(where, *words) if (card.scope.name, card.name) not in found]
-    cards = sorted((card for card in cards if filters.admits(catalog, card)), key=lambda c: (-c.moment, c.key))
+    cards = [card for card in containing(catalog, fold(query).split()[:8]) if (card.scope.name, card.name) not in found]
+    cards = sorted((card for card in cards if filters.admits(catalog, card)), key=lambda c: (-c.updated, c.key))
     return Eligibility(catalog).memories(cards[: limit - len(hits)])
 
 

@@ -154,7 +154,7 @@ def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:
         progress = context.state(Progress)
         progress.digest, progress.roots = catalog.refresh().digest, [project.root if project else None]
         call = call_of(event, [project.root] if project else [])
-        rules, _ = in_force(Audience(catalog.workspace, event.origin.host), catalog.scopes, catalog.digests())
+        rules, _ = in_force(Audience(catalog.workspace, event.origin.host), catalog.scopes, catalog.scans())
         if not Enforcement(catalog.workspace, rules, [], watches=False, dry=True).answer(event, call, context).hold:
             Dispatch(catalog, event, call).for_context(context)
         found += [Receipt(_time(row[0]), *row[1:]) for row in context.receipts]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
     from memjog.rules.rule import Rule
-    from memjog.store.scope import Scope
+    from memjog.store.scope import Scan, Scope
     from memjog.store.workspace import Workspace
 
     ScopesOf = Callable[[Workspace], Sequence[Scope]]
@@ -43,11 +43,12 @@ def respond(
             call = call_of(event, [*worktrees, project.root])
         visits = [visit for other in others for visit in elsewhere.visits(other, event, call)]
     if isinstance(event, Start | Prompt):  # the index looks at every file, which spares the rules doing so
-        scopes, digests = scopes_of(workspace), dict[str, int]()
+        scopes = scopes_of(workspace)
+        scans: dict[str, Scan] = {}
         try:
-            delivery = _remind(workspace, scopes, event, call, loads, hurried, digests)
+            delivery = _remind(workspace, scopes, event, call, loads, hurried, scans)
         finally:
-            enforced = _enforce(workspace, scopes, event, call, digests)
+            enforced = _enforce(workspace, scopes, event, call, scans)
         return delivery + enforced
     places = [(place, scopes_of(place), e, c) for place, e, c in [(workspace, event, call), *visits]]
     delivery = Delivery()
@@ -69,29 +70,29 @@ def _remind(
     call: Call,
     loads: Loads,
     hurried: bool,
-    digests: dict[str, int],
+    scans: dict[str, Scan],
 ) -> Delivery:
-    """The memories that the event calls for. `digests` is told what the index found."""
+    """The memories that the event calls for. `scans` is told what the index found."""
     from memjog.delivery.dispatch import deliver
     from memjog.index.catalog import with_catalog
 
     def work(catalog: Catalog) -> Delivery:
         delivery = deliver(catalog, event, call, loads)
-        digests.update(catalog.digests())
+        scans.update(catalog.scans())
         return delivery
 
     return with_catalog(workspace, scopes, work, hurried=hurried)
 
 
 def in_force(
-    audience: Audience, scopes: Sequence[Scope], digests: Mapping[str, int] | None
+    audience: Audience, scopes: Sequence[Scope], scans: Mapping[str, Scan] | None
 ) -> tuple[list[Rule], list[str]]:
     """The rules and blocks that hold for the audience, and a sentence for each that should and does not.
 
-    A narrower memory of the same name hides none of them. `digests` is as for `Rulebook`.
+    A narrower memory of the same name hides none of them. `scans` is as for `Rulebook`.
     """
     workspace = audience.workspace
-    book = Rulebook(cache_folder(workspace.home, workspace.settings), scopes, digests)
+    book = Rulebook(cache_folder(workspace.home, workspace.settings), scopes, scans)
     rules, untrusted = [], dict[str, None]()
     for rule in book.rules:
         if (reason := audience.unfit(rule.guard)) == UNTRUSTED:
@@ -110,13 +111,13 @@ def _enforce(
     scopes: Sequence[Scope],
     event: Event,
     call: Call,
-    digests: Mapping[str, int] | None,
+    scans: Mapping[str, Scan] | None,
     *,
     watches: bool = True,
 ) -> Delivery:
     origin = event.origin
     audience = Audience(workspace, origin.host, int(bool(origin.subagent)))
-    rules, faults = in_force(audience, scopes, digests)
+    rules, faults = in_force(audience, scopes, scans)
     faults += workspace.faults() if workspace.caller.scopes is None else []
     if not (rules or faults):
         return Delivery()

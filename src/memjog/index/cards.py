@@ -59,7 +59,3 @@ class Card:
     def version(self) -> str:
         """Stands for this memory with this text, whatever happens to the index."""
         return f"{self.scope.name} {self.name} {self.edition}"
-
-    @property
-    def moment(self) -> float:
-        return self.updated

@@ -21,13 +21,12 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from memjog.memory.record import Memory
-    from memjog.store.scope import Scope
+    from memjog.store.scope import Scan, Scope
     from memjog.store.workspace import Workspace
 
     T = TypeVar("T")
 
 _FAILURES = (sqlite.DatabaseError, UnicodeDecodeError, json.JSONDecodeError)
-_WAIT_SECONDS = 60.0
 _HURRIED_WAIT_SECONDS = 0.5
 _HURRIED_INDEXING_SECONDS = 3.0
 
@@ -40,7 +39,7 @@ def with_catalog(
     An index that cannot be opened for writing is read as it is, and if there is none, one is made in memory.
     A `hurried` caller waits only briefly for other processes, and indexes only for a few seconds.
     """
-    wait = _HURRIED_WAIT_SECONDS if hurried else _WAIT_SECONDS
+    wait = _HURRIED_WAIT_SECONDS if hurried else workspace.caller.patience
     deadline = time.monotonic() + _HURRIED_INDEXING_SECONDS if hurried else None
     path, is_hindered = index_path(workspace.home, workspace.settings), False
     for frozen in (False, False, True):
@@ -128,10 +127,9 @@ class Catalog:
             follower.glance()
         return self._placed()
 
-    def digests(self) -> dict[str, int]:
-        """By its key, the digest of each scope's files at the latest refresh, where that is sure."""
-        sure = (each for each in self._followers if each.scan or not self.hurried)
-        return {each.scope.key: (each.scan or each.coverage).digest for each in sure}
+    def scans(self) -> dict[str, Scan]:
+        """What the latest refresh found in each scope that it looked through, by the scope's key."""
+        return {each.scope.key: each.scan for each in self._followers if each.scan}
 
     def _placed(self) -> Catalog:
         self.places, self.digest = {}, 0
@@ -143,9 +141,13 @@ class Catalog:
         self.within = ", ".join(map(str, self.places))
         return self
 
-    def cards(self, where: str = "1", *parameters: object) -> list[Card]:
+    def cards(self) -> list[Card]:
         """Every memory, in no set order."""
-        return self.select(f"folder IN ({self.within}) AND {where}", *parameters)
+        return self.select(f"folder IN ({self.within})")
+
+    def listed(self) -> list[Card]:
+        """Every memory but the notes in a MEMORY.md."""
+        return self.select(f"folder IN ({self.within}) AND listed")
 
     def cards_in(self, keep: Callable[[Scope], object]) -> list[Card]:
         """Every memory of the scopes that are kept."""

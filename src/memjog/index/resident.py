@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from _thread import allocate_lock
 from contextlib import contextmanager, suppress
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from memjog.index.watching import Watcher
 
 _MOST_IDLE = 8
+_LONGEST_TURN_SECONDS = 0.05
 
 
 class _Kept:
@@ -20,6 +22,7 @@ class _Kept:
         self.lock, self.users = allocate_lock(), 0
         self.idle: list[Index] = []
         self.watcher: Watcher | None = None
+        self.turn, self.turn_began = allocate_lock(), 0.0
 
 
 _kept = _Kept()
@@ -42,6 +45,24 @@ def kept_warm() -> Iterator[None]:
             if not _kept.users and _kept.watcher:
                 _kept.watcher.close()
                 _kept.watcher = None
+
+
+@contextmanager
+def in_turn() -> Iterator[None]:
+    """For work that is all computing. Threads side by side would hand over the interpreter's lock at every row.
+
+    Nobody waits for a thread that is taking long.
+    """
+    has_turn = _kept.turn.acquire(blocking=False)
+    while not has_turn and time.monotonic() - _kept.turn_began < _LONGEST_TURN_SECONDS:
+        has_turn = _kept.turn.acquire(timeout=_LONGEST_TURN_SECONDS)
+    if has_turn:
+        _kept.turn_began = time.monotonic()
+    try:
+        yield
+    finally:
+        if has_turn:
+            _kept.turn.release()
 
 
 def watcher() -> Watcher | None:

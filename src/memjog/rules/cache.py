@@ -28,15 +28,15 @@ _FORMAT = f"{__version__} 1"
 class Rulebook:
     """`faults` has a sentence for each rule or block that is written down and is not in force."""
 
-    def __init__(self, cache: str, scopes: Iterable[Scope], digests: Mapping[str, int] | None) -> None:
-        """With `digests` every file is looked at, unless they show, by its key, that a scope is unchanged.
+    def __init__(self, cache: str, scopes: Iterable[Scope], scans: Mapping[str, Scan] | None) -> None:
+        """With `scans` every file is looked at. They are those that are already at hand, by their scope's key.
 
         With None, a plain note that gains a rule by an edit in place is missed.
         """
         self.rules: list[Rule] = []
         self.faults: list[str] = []
         for scope in scopes:
-            for file in _current(cache, scope, digests).get("files", {}).values():
+            for file in _current(cache, scope, scans).get("files", {}).values():
                 self.faults += file["faults"]
                 for memory in file["memories"]:
                     guard = Guard(scope, **memory["guard"])
@@ -47,7 +47,7 @@ def rules_folder(cache: str) -> str:
     return os.path.join(cache, "rules")
 
 
-def _current(cache: str, scope: Scope, digests: Mapping[str, int] | None) -> dict[str, Any]:
+def _current(cache: str, scope: Scope, scans: Mapping[str, Scan] | None) -> dict[str, Any]:
     """The scope's `digest`, the times of its `folders`, and its `files` that guard, each with its `stamp`."""
     digest = scope.digest()
     if digest is None and not scope.source and not folder_time(scope.folder):
@@ -56,11 +56,11 @@ def _current(cache: str, scope: Scope, digests: Mapping[str, int] | None) -> dic
     kept = json.loads(read_checked(f"{path}.json") or "{}")
     if kept.get("format") != [_FORMAT, scope.key]:
         kept = {}
-    if digest is None and digests is not None:
-        digest = digests.get(scope.key)
-    if kept and (digest == kept["digest"] or (digest is None and digests is None and _looks_fresh(scope, kept))):
+    if scan := scans.get(scope.key) if scans else None:
+        digest = scan.digest
+    if kept and (digest == kept["digest"] or (digest is None and scans is None and _looks_fresh(scope, kept))):
         return kept  # type: ignore[no-any-return]
-    scan = scope.scan()
+    scan = scan or scope.scan()
     if kept and (kept["digest"], kept["folders"]) == (scan.digest, scan.folders):
         return kept  # type: ignore[no-any-return]
     from memjog.rules import collecting

@@ -10,7 +10,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, cast
 
-from memjog.index import texts
+from memjog.index import resident, texts
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory
@@ -56,7 +56,8 @@ def search(catalog: Catalog, query: str, filters: Filters, *, limit: int, grep: 
     """Best first. No plain query is an error; with `grep`, a pattern that is invalid or too slow is."""
     query = printable(query[:_LONGEST_QUERY])
     eligibility = Eligibility(catalog)
-    found = (_grep if grep else _rank)(eligibility, query, filters, limit)
+    with resident.in_turn():
+        found = list((_grep if grep else _rank)(eligibility, query, filters, limit))
     return [
         Hit(
             **vars(memory),

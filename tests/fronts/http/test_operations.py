@@ -74,6 +74,15 @@ def test_list_filters_and_pages(memory, memjog, user, write, monkeypatch):
         assert memory.list(**options) == memjog.list(**options)
 
 
+def test_a_period_narrows_a_list_and_a_search(memory, user, write):
+    write(user / "old.md", "---\nupdated: 2024-03-14T12:00:00Z\n---\nA heron")
+    write(user / "new.md", "A heron")
+    assert [found.name for found in memory.list(since="7d")] == ["new"]
+    assert [hit.name for hit in memory.search("heron", since="2024", until="2024")] == ["old"]
+    with pytest.raises(InvalidError, match="`until` cannot be"):
+        memory.list(until="soon")
+
+
 def test_search_gives_hits(memory, memjog):
     memory.save("Refunds take five days", name="refunds")
     memory.save("We deploy on Fridays", name="deploys")

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
 from itertools import groupby
 
 import click
 
 from memjog.api import Memjog
 from memjog.errors import NotFoundError
-from memjog.fronts.cli.options import json_option, kind_option, name_argument, pass_memjog, scope_option, type_option
+from memjog.fronts.cli.options import (
+    json_option,
+    kind_option,
+    name_argument,
+    pass_memjog,
+    scope_option,
+    since_option,
+    type_option,
+    until_option,
+)
 from memjog.fronts.cli.output import print_json, print_table, say, summary, warn
+from memjog.memory.parsing import timestamp
+from memjog.memory.periods import as_written, local_date
 from memjog.memory.record import CATEGORIES, Memory
 from memjog.memory.rules import described
 from memjog.memory.text import counted
@@ -41,6 +54,8 @@ def show_command(memjog: Memjog, which: str | None, scope: str | None, as_json: 
 @click.option("--category")
 @type_option
 @kind_option
+@since_option
+@until_option
 @json_option
 @pass_memjog
 def list_command(memjog: Memjog, scope: str | None, as_json: bool, **filters: str | None) -> None:
@@ -118,7 +133,7 @@ def _print_list(memories: list[Memory], as_json: bool) -> None:
     if as_json:
         _print_json(memories)
     else:
-        print_table((memory.name, memory.scope, summary(memory)) for memory in memories)
+        print_table((memory.name, memory.scope, date_of(memory), summary(memory)) for memory in memories)
 
 
 def _print_json(memories: list[Memory]) -> None:
@@ -127,3 +142,11 @@ def _print_json(memories: list[Memory]) -> None:
 
 def _category_order(memory: Memory) -> tuple[int, str]:
     return CATEGORIES.index(memory.category) if memory.category in CATEGORIES else len(CATEGORIES), memory.category
+
+
+def date_of(memory: Memory) -> str:
+    """The day of its last change: as its file says, or else by the file's own time."""
+    at = timestamp(memory.updated) or timestamp(memory.created)
+    with suppress(OSError):
+        at = at or os.path.getmtime(memory.path)
+    return local_date(as_written(at)) if at else ""

@@ -19,6 +19,7 @@ from memjog.store.tokens import READ
 router = APIRouter(prefix=PREFIX)
 
 Name = Annotated[str, Path(description="Its name, title or last segment.", examples=["facts/refund-window"])]
+When = Annotated[str | None, Query(description=schemas.WHEN, examples=["7d"])]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Offset = Annotated[int, Query(ge=0, le=1 << 30)]
 
@@ -30,11 +31,15 @@ def list_memories(
     category: str | None = None,
     type: str | None = None,
     kind: str | None = None,
+    since: When = None,
+    until: When = None,
     limit: Limit = 100,
     offset: Offset = 0,
 ) -> JsonReply:
     """By scope, narrowest first, and then by name."""
-    found = memjog.list(scope=scope, category=category, type=type, kind=kind, limit=limit + 1, offset=offset)
+    found = memjog.list(
+        scope=scope, category=category, type=type, kind=kind, since=since, until=until, limit=limit + 1, offset=offset
+    )
     return page(found, offset, limit)
 
 

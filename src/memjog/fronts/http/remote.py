@@ -38,13 +38,14 @@ class AsyncRemoteMemjog:
         category: str | None = None,
         type: str | None = None,
         kind: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
         limit: int | None = None,
         offset: int = 0,
         **target: Unpack[Target],
     ) -> builtins.list[Memory]:
-        found = await self._connection.pages(
-            "/memories", target, limit, offset, scope=scope, category=category, type=type, kind=kind
-        )
+        filters = {"scope": scope, "category": category, "type": type, "kind": kind, "since": since, "until": until}
+        found = await self._connection.pages("/memories", target, limit, offset, **filters)
         return [Memory.from_json(item) for item in found]
 
     async def read(self, name: str, *, scope: str | None = None, **target: Unpack[Target]) -> Memory:
@@ -59,12 +60,15 @@ class AsyncRemoteMemjog:
         category: str | None = None,
         type: str | None = None,
         kind: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
         grep: bool = False,
         explain: bool = False,
         **target: Unpack[Target],
     ) -> builtins.list[Hit]:
-        filters = {"scope": scope, "category": category, "type": type, "kind": kind}
-        body = {"query": query, "limit": limit, "grep": grep, "explain": explain, **filters}
+        filters = {"scope": scope, "category": category, "type": type, "kind": kind, "since": since, "until": until}
+        body = {"query": query, "limit": limit, "grep": grep, "explain": explain}
+        body |= {key: value for key, value in filters.items() if value is not None}  # an older server lacks some
         return [Hit.from_json(item) for item in await self._connection.call("POST", "/search", target, body)]
 
     async def save(

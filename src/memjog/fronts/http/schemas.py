@@ -18,6 +18,8 @@ from memjog.store import history, outcome
 
 _CONTENT = Field(description="The body, in Markdown.", examples=["Refunds take 5 days."])
 
+WHEN = "Bounds the last change: a date in the server's time zone, an ISO time, or a span back from now such as `7d`."
+
 
 def _one_of(values: Sequence[str]) -> Any:
     return Field(description=f"One of: {', '.join(values)}.", examples=[values[0]])
@@ -88,6 +90,8 @@ class SearchSchema(Body):
     category: str | None = None
     type: Annotated[str | None, _one_of(record.TYPES)] = None
     kind: Annotated[str | None, _one_of(record.KINDS)] = None
+    since: Annotated[str | None, Field(description=WHEN, examples=["7d"])] = None
+    until: Annotated[str | None, Field(description=WHEN, examples=["today"])] = None
     grep: Annotated[bool, Field(description="The query is a regular expression.")] = False
     explain: bool = False
 
