@@ -54,6 +54,13 @@ def test_a_model_cannot_uncover_a_value_by_removing_the_lines_around_it(memjog, 
     assert "Zq8v" not in agent.read("a").body
 
 
+@pytest.mark.parametrize("seen", [str, lambda text: redact(text)[0]])
+def test_rewriting_the_whole_file_keeps_them_too(memjog, path, seen):
+    old = path.read_text()
+    assert memjog.rewrite("a", seen(old).replace("Port 80", "Port 81")).redactions == 0
+    assert path.read_text() == old.replace("Port 80", "Port 81")
+
+
 PLAIN = ["", "Some text", "More text", "# Heading"]
 
 

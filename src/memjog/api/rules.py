@@ -27,7 +27,7 @@ class Rules:
             if not guarding:
                 raise InvalidError(f"{found.name} has no rule or block that is in order, so there is nothing to allow.")
             for card in guarding:
-                allowances.grant(self._access.home, card.scope, card.name)
+                allowances.grant(self._access.storage, card.scope, card.name)
             return found.name
 
         return self._access.run(work, target, also=scope)

@@ -14,13 +14,14 @@ from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.parsing import fingerprint, parse
 from memjog.memory.record import Memory, default_type
-from memjog.memory.text import fold
+from memjog.memory.text import decode, fold
 from memjog.redaction import redact
 from memjog.search import lookup
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
+from memjog.store.unshown import with_real_values
 from memjog.store.writer import Batch
 from memjog.upkeep import duplicates
 
@@ -82,23 +83,26 @@ def _lay_over(catalog: Catalog, memory: Memory, draft: Draft, action: str, *, dr
 def rewrite(catalog: Catalog, name: str, text: str, revision: str | None) -> Outcome:
     """Replace a memory's whole file, frontmatter included."""
     card = lookup.find(catalog, name)
-    text, redactions = redact(text)
+    clean, redactions = redact(text)
     try:
-        data = text.encode()
-        flaws = parse(data, card.name).warnings
+        flaws = parse(clean.encode(), card.name).warnings
     except (InvalidError, UnicodeEncodeError) as error:
         flaws = (f"{error}.",)
     if flaws or not text.strip():
         raise InvalidError(f"The edit of {card.name} was not saved. {' '.join(flaws) or 'It is empty.'}")
-    _verify(parse(data, card.name).rules)
+    _verify(parse(clean.encode(), card.name).rules)
     with writing(catalog.workspace) as batch:
         place = batch.scope(card.scope.name)
         old = batch.read(place, card.name)
         if not card.scope.source:
             saving.check_revision(card.name, old, revision)
-        batch.put(place, card.name, data)
+        merged = with_real_values(text, decode(old or b"")[0], by_person=catalog.workspace.caller.role == "person")
+        batch.put(place, card.name, data := merged.text.encode())
         outcome = Outcome(
-            "unchanged" if old == data else "updated", saving.described(place, card.name, data), redactions
+            "unchanged" if old == data else "updated",
+            saving.described(place, card.name, data),
+            redactions - merged.spared,
+            notes=merged.notes,
         )
         outcome = batch.commit("edit").told(outcome)
     return _with_citations_noted(catalog, outcome)

@@ -148,11 +148,11 @@ class Enforcement:
         from memjog.delivery import refusals
         from memjog.store import allowances
 
-        home, groups = self._workspace.home, refusals.by_memory([b for b in breaches if b.rule.do != "warn"])
+        storage, groups = self._workspace.storage, refusals.by_memory([b for b in breaches if b.rule.do != "warn"])
         guards = [group[0].rule.guard for group in groups]
-        granted = [allowances.is_granted(home, guard.scope, guard.name) for guard in guards]
+        granted = [allowances.is_granted(storage, guard.scope, guard.name) for guard in guards]
         if all(granted) and not self._dry:
-            granted = [allowances.use(home, guard.scope, guard.name) for guard in guards]
+            granted = [allowances.use(storage, guard.scope, guard.name) for guard in guards]
         for group in groups if all(granted) else ():
             refusals.note(context, group[0], "allowed")
         return [breach for group, is_granted in zip(groups, granted, strict=True) if not is_granted for breach in group]

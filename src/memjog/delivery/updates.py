@@ -58,7 +58,7 @@ def withdrawals(catalog: Catalog, context: Context) -> list[str]:
     """A line on the preferences that this context was given and that have been forgotten since, if any have."""
     followed = context.followed
     # The files tell, since the index may be in the middle of being made anew.
-    gone = [followed.pop(path) for path in list(followed) if not os.path.exists(path)]
+    gone = [followed.pop(path) for path in list(followed) if not _exists(catalog, path)]
     if not gone:
         return []
     moved = ambient.with_editions(catalog, [edition for _, edition in gone])
@@ -67,3 +67,11 @@ def withdrawals(catalog: Catalog, context: Context) -> list[str]:
     if not (names := sorted(frame.line(name) for name, edition in gone if edition not in kept)):
         return []
     return [f"Forgotten since this context began, so no longer in force: {listed(names, _MOST_NAMED)}."]
+
+
+def _exists(catalog: Catalog, path: str) -> bool:
+    """A context follows the scopes of any project that it has been in, so a path need not lie in one of these."""
+    if catalog.workspace.storage.is_local:
+        return os.path.exists(path)
+    holders = [scope for scope in catalog.scopes if path.startswith(scope.path(""))]
+    return not holders or holders[0].exists(path.removeprefix(holders[0].path("")))

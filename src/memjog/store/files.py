@@ -131,9 +131,12 @@ def read(path: str) -> bytes | None:
         return None
 
 
-def remove(path: str) -> None:
+def remove(path: str) -> bool:
+    """Returns whether it was there."""
     with suppress(FileNotFoundError):
         os.unlink(path)
+        return True
+    return False
 
 
 def children(folder: str) -> list[str]:

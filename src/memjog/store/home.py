@@ -44,8 +44,8 @@ class HomeStorage(Storage):
     def write(self, key: str, data: bytes) -> None:
         files.write(self.path(key), data)
 
-    def remove(self, key: str) -> None:
-        files.remove(self.path(key))
+    def remove(self, key: str) -> bool:
+        return files.remove(self.path(key))
 
     def children(self, key: str) -> list[str]:
         return files.children(self.path(key))

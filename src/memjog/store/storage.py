@@ -73,7 +73,8 @@ class Storage(ABC):
     def write(self, key: str, data: bytes) -> None: ...
 
     @abstractmethod
-    def remove(self, key: str) -> None: ...
+    def remove(self, key: str) -> bool:
+        """Returns whether it was this call that removed it."""
 
     @abstractmethod
     def children(self, key: str) -> list[str]:

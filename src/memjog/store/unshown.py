@@ -17,6 +17,7 @@ from memjog.memory.text import counted
 from memjog.memory.values import map_texts
 from memjog.redaction import MARKER, find_secrets, redact
 from memjog.store.draft import Draft
+from memjog.store.reading import rules_without_secrets
 
 _SURFACE_KEYS = ("on", "match", "at", "block", "gate")
 
@@ -46,6 +47,9 @@ def kept_in(
     if draft.cues:
         real_cues = {_shown(cue): cue for cue in before.cues}
         same["cues"] = [real_cues.get(cue, cue) for cue in draft.cues]
+    if draft.rules:
+        real_rules = list(zip(rules_without_secrets(before.rules)[0], before.rules, strict=True))
+        same["rules"] = [next((real for shown, real in real_rules if shown == rule), rule) for rule in draft.rules]
     if draft.surfaces is not None:
         same["surfaces"], unread = _surfaces(list(draft.surfaces), Document(old).fields.get("surfaces"))
         note = f"The file still has {counted(unread, 'surface')} that cannot be read. `memjog check` says why."

@@ -10,7 +10,6 @@ from typing import Any
 import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
-from psycopg.pq import TransactionStatus
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 from memjog.errors import InvalidError, MemjogError, UnavailableError
@@ -66,15 +65,17 @@ class Connections:
 
     @contextmanager
     def held(self) -> Iterator[Connection]:
+        """Only the outermost use turns a failure into memjog's own error.
+
+        Code within passes over those where one file cannot be read, and would then cache or answer something wrong.
+        """
+        if db := getattr(self._thread, "db", None):
+            yield db
+            return
         with _explained():
-            if db := getattr(self._thread, "db", None):
-                yield db
-                return
             db = self._thread.db = self._borrow()
             try:
                 yield db
-                if db.closed:  # someone passed over the failure, so what they made of it cannot be relied on
-                    raise psycopg.OperationalError("the connection was lost")
             finally:
                 self._thread.db = None
                 self._pool.putconn(db)
@@ -95,8 +96,6 @@ class Connections:
         with self.held() as db, db.transaction():
             db.execute("SELECT set_config('lock_timeout', %s, true)", (f"{max(1, int(wait * 1000))}ms",))
             yield db
-            if db.info.transaction_status == TransactionStatus.INERROR:  # COMMIT would roll back without a word
-                raise BusyError("that part of the database")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -7,11 +7,9 @@ import io
 import secrets
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import islice
 from typing import BinaryIO
 
-from memjog.errors import InvalidError
 from memjog.store import reading
 from memjog.store.postgres.connections import Connections
 from memjog.store.reading import Loaded
@@ -64,9 +62,7 @@ class DatabaseScope(Scope):
         return io.BytesIO(data)
 
     def exists(self, file: str) -> bool:
-        with suppress(InvalidError):
-            return bool(self._db.execute("SELECT 1 FROM files WHERE folder = ? AND file = ?", (self.place, file)))
-        return False
+        return bool(self._db.execute("SELECT 1 FROM files WHERE folder = ? AND file = ?", (self.place, file)))
 
     def spellings(self) -> Spellings:
         def children(prefix: str) -> list[str]:

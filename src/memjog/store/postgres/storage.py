@@ -54,8 +54,8 @@ class DatabaseStorage(Storage):
             (key, data, time.time_ns() if written is None else written),
         )
 
-    def remove(self, key: str) -> None:
-        self.db.execute("DELETE FROM records WHERE key = ?", (key,))
+    def remove(self, key: str) -> bool:
+        return bool(self.db.execute("DELETE FROM records WHERE key = ? RETURNING 1", (key,)))
 
     def children(self, key: str) -> list[str]:
         sql = (
