@@ -15,7 +15,7 @@ from memjog import __version__
 from memjog.fronts.http import assets, failures, monitoring, operations, panel, schemas
 from memjog.fronts.http.contract import ERRORS
 from memjog.fronts.http.grants import Keys
-from memjog.fronts.http.guard import Guard
+from memjog.fronts.http.guard import RequestGuard
 
 _DESCRIPTION = """\
 One plain-Markdown memory for all your agents. `memjog token create` makes a token, which is confined to the \
@@ -45,7 +45,7 @@ def build(keys: Keys, hosts: Collection[str] = (), *, with_mcp: bool = True) -> 
     app.include_router(assets.router)
     if mcp:
         app.router.routes += [Route("/mcp", mcp), Route("/mcp/", mcp)]
-    return monitoring.Monitor(Guard(app, keys, hosts, _is_open), app.state.registry)
+    return monitoring.Monitor(RequestGuard(app, keys, hosts, _is_open), app.state.registry)
 
 
 def _mcp() -> Any:

@@ -29,7 +29,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class RequestGuard:
     """Leaves the caller's `Grant` in the request's state. `hosts` are the names that the server goes by."""
 
     def __init__(self, app: ASGIApp, keys: Keys, hosts: Collection[str], is_open: Callable[[str], bool]) -> None:
