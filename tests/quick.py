@@ -1,7 +1,7 @@
 """The pytest plugin behind `make quick`, which runs the library's tests of single cases, in process.
 
-It leaves out what takes most of the suite's time: starting programs, loading the servers' frameworks, and generating
-cases. Such tests are known by their folder or by what they use, so a new one needs no marking.
+It leaves out what takes most of the suite's time: starting programs, loading the servers' frameworks, generating cases
+and building large inputs. Such tests are known by their folder or by what they use, so a new one needs no mark.
 """
 
 from hypothesis import is_hypothesis_test
@@ -10,6 +10,8 @@ SLOW_FOLDERS = {"agents", "fronts", "released", "sync"}
 SLOW_FILES = {"test_docs.py", "test_semantic.py"}
 SLOW_FIXTURES = {"run", "hook", "model", "program"}
 SLOW_NAMES = {"subprocess", "multiprocessing"}
+LARGE = 300
+"""A test that names a number this large nearly always makes that many of something."""
 
 
 def pytest_ignore_collect(collection_path):
@@ -17,10 +19,12 @@ def pytest_ignore_collect(collection_path):
 
 
 def is_slow(item):
+    code = item.function.__code__
     return (
         is_hypothesis_test(item.function)
         or not SLOW_FIXTURES.isdisjoint(item.fixturenames)
-        or not SLOW_NAMES.isdisjoint(item.function.__code__.co_names)
+        or not SLOW_NAMES.isdisjoint(code.co_names)
+        or any(isinstance(constant, int) and constant >= LARGE for constant in code.co_consts)
     )
 
 
