@@ -107,3 +107,28 @@ def test_the_configured_model_is_asked_unless_told_not_to(memjog):
         assert (memjog.upkeep.suggest(model=False), service.requests) == ([], [])
         assert proposed(memjog.upkeep.suggest(warn=pytest.fail)) == {("prompt", "deploy")}
         assert "Deploys need a ticket" in service.prompts[0]
+
+
+@pytest.mark.parametrize("approval", [None, "never"])
+def test_the_model_s_cues_are_added_and_its_sound_rules_only_proposed(memjog, project, write, approval):
+    pytest.importorskip("openai")
+    memjog.save("We use pnpm, not npm", name="a")
+    write(project / "CLAUDE.md", "- Leave yarn alone.\n")
+    wrong = {"on": "pre-command", "match": "pnpm *", "keeps": [[{"run": "pnpm add x"}]]}
+    said = {
+        name: {"cues": ["add a package"], "rules": [{"on": "pre-command", "match": f"{tool} *"}, wrong, {"on": "x"}]}
+        for name, tool in (("a", "npm"), ("CLAUDE/leave-yarn-alone", "yarn"))
+    }
+    with closing(Service()) as service:
+        service.replies = [json.dumps(said)]
+        memjog.configure("extract_model", "openai/scripted")
+        memjog.configure("extract_base_url", service.url)
+        memjog.configure("approval", approval)
+        found = memjog.upkeep.suggest(apply=True, warn=pytest.fail)
+        assert (memjog.upkeep.suggest(), len(service.requests)) == ([], 1)
+    assert [(each.applied, len(each.rules)) for each in found] == [(True, 1), (True, 1)]
+    assert (memjog.read("a").cues, memjog.read("a").rules) == (("add a package",), ())
+    for suggestion, command in zip(found, ("npm install", "yarn add x"), strict=True):
+        assert not memjog.deliver("pre-command", command).hold
+        memjog.inbox.accept(suggestion.proposal)
+        assert memjog.deliver("pre-command", command).hold

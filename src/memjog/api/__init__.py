@@ -111,12 +111,9 @@ class Memjog:
 
     def read(self, name: str, *, scope: str | None = None, **target: Unpack[Target]) -> Memory:
         """The memory with this name, title or last segment."""
-        from memjog.api.reading import whole
+        from memjog.api.reading import named
 
-        def work(catalog: Catalog) -> Memory:
-            return whole(catalog, lookup.find(catalog, name))
-
-        return self._access.run(work, target, only=scope, also="builtin")
+        return self._access.run(lambda catalog: named(catalog, name), target, only=scope, also="builtin")
 
     def search(
         self,

@@ -8,9 +8,19 @@ from memjog.citations.staleness import warnings
 from memjog.errors import NotFoundError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
+from memjog.memory.cues import SUGGEST_PAGE
 from memjog.memory.record import Memory
 from memjog.search import lookup
 from memjog.search.eligibility import Eligibility
+
+
+def named(catalog: Catalog, name: str) -> Memory:
+    """The memory of that name, or the page of `/memjog suggest`, which is made afresh for each reader."""
+    if name == SUGGEST_PAGE:
+        from memjog.api import suggestions
+
+        return suggestions.next_batch(catalog)
+    return whole(catalog, lookup.find(catalog, name))
 
 
 def whole(catalog: Catalog, card: Card) -> Memory:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from memjog.approvals import proposals
 from memjog.approvals.policy import writing
@@ -75,26 +76,46 @@ def _without_cues(workspace: Workspace, memories: Sequence[Memory]) -> list[Memo
 
 def _wants_surfaces(memory: Memory) -> bool:
     """One that is not ambient and has none was set to be read on request only. A host loads its instructions itself."""
-    return memory.ambient and not memory.surfaces and memory.source != INSTRUCTIONS
+    return memory.ambient and not (memory.surfaces or memory.rules) and memory.source != INSTRUCTIONS
 
 
 def _applied(
     workspace: Workspace, found: list[Suggestion], memories: dict[tuple[str, str], Memory]
 ) -> list[Suggestion]:
     """A memory that cannot be edited, or that has changed meanwhile, is passed over."""
-    placed = set()
+    changed = {}
     with writing(workspace) as batch:
         for suggestion in (each for each in found if each.surfaces or each.cues):
-            memory = memories[suggestion.scope, suggestion.name]
+            memory = memories[key := (suggestion.scope, suggestion.name)]
             cues = (*memory.cues, *suggestion.cues) if suggestion.cues else None
-            draft = Draft(surfaces=suggestion.surfaces or None, cues=cues, revision=suggestion.revision)
-            if _changed(batch, memory, draft):
-                placed.add(suggestion)
-        landed = bool(batch.commit("suggest").step)
-    return [replace(suggestion, applied=landed and suggestion in placed) for suggestion in found]
+            if outcome := _changed(batch, memory, Draft(surfaces=suggestion.surfaces or None, cues=cues)):
+                changed[key] = outcome.memory
+        if not batch.commit("suggest").step:
+            changed = {}
+    now = memories | changed
+    return [
+        replace(
+            each,
+            applied=(each.scope, each.name) in changed,
+            proposal=_proposed(workspace, now[each.scope, each.name], each.rules) if each.rules else "",
+        )
+        for each in found
+    ]
+
+
+def _proposed(workspace: Workspace, memory: Memory, rules: Sequence[dict[str, Any]]) -> str:
+    """Put the rules in the inbox, whoever asks and whatever `approval` is, unless the person has rejected them."""
+    with writing(workspace) as batch:
+        assert batch.history
+        if not _changed(batch, memory, Draft(rules=[*memory.rules, *rules])) or not batch.edits:
+            return ""
+        if proposals.is_unwanted(workspace.caller, batch.history, batch.edits):
+            return ""
+        return proposals.propose(workspace, "suggest", batch.edits, "a model wrote these rules")
 
 
 def _changed(batch: Batch, memory: Memory, draft: Draft) -> Outcome | None:
+    draft = replace(draft, revision=memory.revision)
     try:
         if memory.source:
             return overlaying.lay_over(batch, memory, draft)

@@ -67,6 +67,15 @@ def candidates(catalog: Catalog, kind: str, text: str) -> list[tuple[int, str]]:
     return catalog.db.execute(sql, (kind, *keys, text.casefold() or " ")).fetchall()
 
 
+def count_lacking(catalog: Catalog) -> int:
+    """How many memories have no cues, leaving out those that are superseded."""
+    sql = (
+        "SELECT count(*) FROM memories CROSS JOIN texts ON texts.rowid = id"
+        f" WHERE memories.folder IN ({catalog.within}) AND listed AND superseded = '' AND cues = ''"
+    )
+    return int(catalog.db.execute(sql).fetchone()[0])
+
+
 def _key(pattern: str) -> str:
     """Its longest word that no wildcard touches. Options are passed over, since they can be bundled."""
     text = " ".join(word for word in pattern.casefold().split() if not word.startswith("-"))

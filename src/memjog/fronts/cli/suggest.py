@@ -9,6 +9,7 @@ import click
 from memjog.api import Memjog
 from memjog.fronts.cli.options import complete_name, json_option, pass_memjog, scope_option
 from memjog.fronts.cli.output import print_json, say, warn
+from memjog.memory.rules import described
 from memjog.memory.text import counted
 from memjog.upkeep.suggestions import Suggestion
 
@@ -46,6 +47,8 @@ def _show(suggestion: Suggestion) -> None:
         say(f"  on {surface.on} {', '.join(surface.match)}: {reason}")
     for cue in suggestion.cues:
         say(f"  cue: {cue}")
+    for sentence in described(suggestion.rules):
+        say(f"  rule: {sentence}")
 
 
 def _say_what_changed(found: Sequence[Suggestion]) -> None:
@@ -53,5 +56,7 @@ def _say_what_changed(found: Sequence[Suggestion]) -> None:
     if applied:
         added = " and ".join(key for key in ("surfaces", "cues") if any(getattr(each, key) for each in applied))
         say(f"Added {added} to {counted(len(applied), 'memory')}. `memjog undo` takes that back.")
+    if waiting := sum(bool(suggestion.proposal) for suggestion in found):
+        say(f"The rules for {counted(waiting, 'memory')} are not in force until you accept them in `memjog review`.")
     if left := sum(not (suggestion.applied or suggestion.proposal) for suggestion in found):
         say(f"{counted(left, 'memory')} did not change: see `memjog review` for approval, `memjog check` for faults.")

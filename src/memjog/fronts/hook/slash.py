@@ -14,11 +14,12 @@ from memjog.delivery import frame
 from memjog.delivery.events import Delivery, Event, Prompt, Start
 from memjog.errors import InvalidError, MemjogError
 from memjog.hosts.commands import RESULT, typed_words
+from memjog.memory.cues import SUGGEST_PAGE
 from memjog.memory.text import counted, shorten
 from memjog.store.caller import Caller
 from memjog.store.workspace import is_read_only_process
 
-_USAGE = "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes], allow NAME or reload."
+_USAGE = "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes], allow NAME, suggest or reload."
 _ROOM_FOR_THE_FRAME = 400
 _WAIT_SECONDS = 4
 """For another writer. A host gives up on the hook after 20, and the person would be told nothing."""
@@ -36,6 +37,8 @@ def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | No
         memjog = Memjog(
             caller=caller, project=event.origin.folder or event.origin.project or None, session=event.origin.session
         )
+        if verb == "suggest":
+            return _suggest(memjog, event.origin.room)
         if verb not in _VERBS:
             raise InvalidError(f"There is no `{shorten(verb, 40)}`. {_USAGE}")
         summary, *lines = _VERBS[verb](memjog, rest)
@@ -72,6 +75,21 @@ def _allow(memjog: Memjog, name: str) -> list[str]:
     if not name.strip():
         raise InvalidError("Name the memory whose rule is to be lifted once: /memjog allow NAME.")
     return [f"The next breach of {memjog.rules.allow(name.strip())} will be let through, once."]
+
+
+def _suggest(memjog: Memjog, room: int) -> Delivery:
+    """The one command that leaves work to the model. What does not fit here is on the page that it reads next."""
+    summary, *lines = memjog.read(SUGGEST_PAGE).body.splitlines()
+    if not lines:
+        return _delivery(summary, [], room)
+    shown = [f"{RESULT} {summary} The person asks you to take these steps now, and not just to pass them on."]
+    room -= frame.size(shown[0]) + _ROOM_FOR_THE_FRAME
+    for line in map(frame.line, lines):
+        if (room := room - frame.size(line)) < 0:
+            shown.append(f"The rest does not fit here. Call read_memory with the name `{SUGGEST_PAGE}` for it.")
+            break
+        shown.append(line)
+    return Delivery(frame.framed(shown), notice=f"memjog: {summary}")
 
 
 def _reload(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery:

@@ -12,8 +12,10 @@ from typing import Any
 from memjog.errors import InvalidError, MemjogError
 from memjog.memory.cues import MAX_CUE_LENGTH, checked_cues
 from memjog.memory.record import Memory, Surface
+from memjog.memory.rules import checked_rules
 from memjog.memory.surfaces import checked_surfaces
 from memjog.redaction import redact
+from memjog.rules import examples
 from memjog.upkeep.suggestions import guidance
 
 Ask = Callable[[str, str], str]
@@ -56,7 +58,7 @@ def answers(memories: Sequence[Memory], ask: Ask, warn: Callable[[str], None]) -
         except MemjogError as error:
             warn(f"These suggestions lack the model's for {len(memories) - len(found):,} of the memories. {error}")
             break
-        found |= {(memory.scope, memory.name): _answer(said.get(memory.name)) for memory in some}
+        found |= {(memory.scope, memory.name): _answer(said.get(memory.name), memory) for memory in some}
     return found
 
 
@@ -78,8 +80,8 @@ def _json_object(text: str) -> dict[str, object]:
     raise InvalidError("Its answer was not the JSON that was asked for. Try again.")
 
 
-def _answer(said: object) -> Answer:
-    """A bare list is taken for the surfaces."""
+def _answer(said: object, memory: Memory) -> Answer:
+    """A bare list is taken for the surfaces. A memory that has rules is given no more."""
     parts = said if isinstance(said, dict) else {"surfaces": said}
 
     def items(key: str, kind: type, most: int) -> list[Any]:
@@ -88,7 +90,16 @@ def _answer(said: object) -> Answer:
 
     cues = [cue for cue in items("cues", str, _MOST_CUES) if len(cue) <= MAX_CUE_LENGTH and cue.isprintable()]
     surfaces = (surface for entry in items("surfaces", dict, _MOST_OTHERS) if (surface := _surface(entry)))
-    return Answer(tuple(checked_cues(cues)), tuple(surfaces), tuple(items("rules", dict, _MOST_OTHERS)))
+    rules = () if memory.rules else filter(_is_sound, items("rules", dict, _MOST_OTHERS))
+    return Answer(tuple(checked_cues(cues)), tuple(surfaces), tuple(rules))
+
+
+def _is_sound(rule: dict[str, object]) -> bool:
+    try:
+        examples.verify(checked_rules([rule]))
+    except InvalidError:
+        return False
+    return True
 
 
 def _surface(entry: dict[str, object]) -> Surface | None:
