@@ -12,7 +12,7 @@ from memjog import hosts
 from memjog.errors import MemjogError
 from memjog.hosts.folders import settings_folder
 from memjog.hosts.recipes import JsonFile, OwnFile, Recipe
-from memjog.install import host_files, launch, plans, registrations
+from memjog.install import host_files, launch, own_memory, plans, registrations
 from memjog.install.plans import FileUpdate, Found
 from memjog.store.versions import RecordFormat
 
@@ -27,6 +27,8 @@ class Installation:
     changes: Sequence[FileUpdate] = ()
     todo: Sequence[str] = field(default_factory=list)
     error: str = ""
+    memory: str = ""
+    """What was done with the notes that the host keeps by itself, in words."""
 
     @property
     def title(self) -> str:
@@ -38,7 +40,8 @@ class Installation:
 
     def to_json(self) -> dict[str, Any]:
         changes = [change.to_json() for change in self.changes]
-        return {"host": self.host, "changed": self.changed, "changes": changes, "todo": self.todo, "error": self.error}
+        said = {"todo": self.todo, "error": self.error, "memory": self.memory}
+        return {"host": self.host, "changed": self.changed, "changes": changes, **said}
 
 
 def present_hosts() -> list[str]:
@@ -66,15 +69,16 @@ def install(home: str, host: str, *, dry_run: bool = False) -> Installation:
 
 
 def uninstall(home: str, host: str, *, dry_run: bool = False) -> Installation:
-    """Take out what `install` put in. Memories stay."""
-    found = _found(home)
+    """Take out what `install` put in, and turn on again what it turned off. Memories stay."""
+    recipe, found = launch.recipe_of(host, home), _found(home)
     try:
-        changes = plans.removing(launch.recipe_of(host, home).files, found)
+        switched = own_memory.switch_on(home, recipe.own_memory, dry_run=dry_run) if recipe.own_memory else []
+        changes = plans.removing(recipe.files, found)
         if not dry_run:
             plans.apply(changes, found)
     except MemjogError as error:
         return Installation(host, error=str(error))
-    return Installation(host, changes)
+    return Installation(host, [*switched, *changes])
 
 
 def _todo(host: str, recipe: Recipe, changes: Sequence[FileUpdate]) -> list[str]:

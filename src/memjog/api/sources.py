@@ -12,12 +12,12 @@ from memjog import formats
 from memjog.api.access import Access, Target
 from memjog.approvals.policy import writing
 from memjog.errors import DeniedError, InvalidError, NotFoundError
-from memjog.formats import FORMATS, copies, detection, exporting, inclusions, links, locating
+from memjog.formats import FORMATS, claude_projects, copies, detection, exporting, inclusions, links, locating
 from memjog.formats.exporting import Export
 from memjog.formats.importing import Importer
 from memjog.formats.links import Link
-from memjog.formats.plan import Plan
-from memjog.formats.source import INSTRUCTIONS, Source, follows_person
+from memjog.formats.plan import Plan, PlanItem
+from memjog.formats.source import INSTRUCTIONS, TOPICS, Places, Source, follows_person
 from memjog.index.catalog import Catalog, with_catalog
 from memjog.memory.record import Memory
 from memjog.search.eligibility import Eligibility
@@ -108,6 +108,33 @@ class Sources:
         if commit.declined:
             return Plan("declined", tuple(items))
         return Plan("proposed" if commit.proposal else "applied", tuple(items), commit.proposal)
+
+    def import_everywhere(self, format: str, *, apply: bool = False) -> tuple[Plan, list[str]]:
+        """Copy what Claude Code has noted by itself in every project, so that its own memory can be turned off.
+
+        That is a step for each project. The copies take the place of a link, and keep what was laid over it.
+        Also returns the folders of notes that are about no project here, and so were left.
+        """
+        here = self._access.workspace({})
+        here.require_person("import from every project")
+        if format != "claude":
+            raise InvalidError("Only `claude` has notes that can be found for every project.")
+        stores = claude_projects.stores(Places(format, "", os.path.expanduser("~"), here))
+        roots = {*filter(None, stores.values()), *(project.root for project in known_projects(here.home))}
+        places = [Workspace(here.home, root, settings=here.settings) for root in sorted(roots)]
+        items: list[PlanItem] = []
+        taken: set[str] = set()
+        for workspace in [here, *(place for place in places if place.project)]:
+            found = locating.aimed(workspace, locating.in_usual_places(workspace, [format], deep=False), None)
+            sources = [s for s in found if _is_private_store(s, workspace) and s.path not in taken]
+            taken.update(source.path for source in sources)
+            items += _take_over(workspace, sources, apply=apply) if sources else []
+        plan = Plan("applied" if apply else "planned", tuple(items))
+        if apply and not plan.failures:
+            with here.write_lock():
+                kept = [link for link in links.read_links(here) if (link.format, link.path) != (format, "")]
+                links.write_links(here, kept)
+        return plan, sorted(stores.keys() - taken)
 
     def link(
         self, format: str | None = None, path: Path | None = None, *, scope: str | None = None, **target: Unpack[Target]
@@ -226,6 +253,22 @@ def _bind(workspace: Workspace, link: Link, sources: list[Source]) -> None:
     if is_within:
         folder, name = os.path.split(link.path)
         link.within = os.path.relpath(os.path.join(os.path.realpath(folder), name), project.root)
+
+
+def _is_private_store(source: Source, workspace: Workspace) -> bool:
+    """Notes on a folder that is no project would hold everywhere, and those in a repository are the team's."""
+    is_placed = workspace.project or source.scope != "user"
+    return source.grammar == TOPICS and bool(is_placed) and not source.scope.endswith("project")
+
+
+def _take_over(workspace: Workspace, sources: list[Source], *, apply: bool) -> list[PlanItem]:
+    with writing(workspace) if apply else nullcontext(Batch(workspace)) as batch, _history_for(batch) as history:
+        importer = Importer(batch, history, personal=True, aimed=False)
+        items = [item for source in sources for item in importer.items(source)]
+        if apply:
+            copies.absorb_overlays(batch, [item for item in items if item.action == "create"])
+            batch.commit("import")
+    return items
 
 
 def _reach(workspace: Workspace, link: Link) -> list[Workspace]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from memjog.formats.source import INSTRUCTIONS, NOTES, SECTIONS, TOPICS, file_in
 
@@ -32,4 +33,14 @@ def given(places: Places, path: str) -> Iterator[Source]:
 def _distilled(places: Places, folder: str, scope: str) -> Iterator[Source]:
     """The rest of that folder is raw material: notes on single sessions, which these two sum up."""
     for name, grammar in _GRAMMARS.items() if os.path.isdir(folder) else ():
-        yield from places.at(file_in(folder, name), grammar, scope)
+        is_loaded = grammar == NOTES and _is_switched_on(os.path.dirname(folder))
+        yield from places.at(file_in(folder, name), grammar, scope, host="codex" if is_loaded else "")
+
+
+def _is_switched_on(home: str) -> bool:
+    """Codex gives its model the summary only with that feature on. The hook has no time to parse TOML."""
+    try:
+        with open(os.path.join(home, "config.toml"), "rb") as file:
+            return bool(re.search(rb"(?m)^[ \t]*(?:features\.)?memories[ \t]*=[ \t]*true\b", file.read()))
+    except OSError:
+        return False

@@ -8,13 +8,15 @@ from contextlib import suppress
 from typing import Any
 
 from memjog.errors import InvalidError, MemjogError
-from memjog.formats import FORMATS, drafting, locating, overlaying
+from memjog.formats import FORMATS, drafting, locating, overlaying, overlays
 from memjog.formats.drafting import Incoming
 from memjog.formats.entry import SourceFile
 from memjog.formats.existing import Copy, ScopeContents, shown_path
+from memjog.formats.plan import PlanItem
 from memjog.formats.source import INSTRUCTIONS, ROUTED, RULES, TOPICS, Source
 from memjog.memory.document import Document
 from memjog.memory.parsing import timestamp
+from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.scope import Scope
 from memjog.store.workspace import Workspace
@@ -110,3 +112,15 @@ def _replace_copies(batch: Batch, file: SourceFile, contents: ScopeContents, sho
             overlaying.lay_over(batch, drafting.linked_memory(file, incoming, scope.name), Draft(**added))
         batch.put(scope, copy.name, None)
     return len(unedited)
+
+
+def absorb_overlays(batch: Batch, created: Iterable[PlanItem]) -> None:
+    """Move into each new copy the cues, surfaces and rules that lay over its linked original."""
+    for item in created:
+        scope = batch.scope(item.scope)
+        if data := batch.read(scope.overlays(), item.name):
+            copy = saving.described(scope, item.name, batch.read(scope, item.name) or b"")
+            whole = overlays.merged(copy, saving.described(scope, item.name, data))
+            added: dict[str, Any] = {key: getattr(whole, key) or None for key in overlays.KEYS}
+            saving.save(batch, scope, Draft(name=item.name, **added))
+            batch.put(scope.overlays(), item.name, None)

@@ -155,6 +155,18 @@ class HookApproval:
 
 
 @dataclass(frozen=True)
+class OwnMemory:
+    """The notes that a host keeps by itself, which memjog reads as `format`.
+
+    If they can be turned off, that is done by setting `switch` to false in the JSON `file`.
+    """
+
+    format: str
+    file: str = ""
+    switch: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Recipe:
     """`probe` is a payload that the hook answers with a briefing, by which `doctor` tries it."""
 
@@ -162,3 +174,4 @@ class Recipe:
     probe: Mapping[str, Any]
     switches: Sequence[OffSwitch] = ()
     approval: HookApproval | None = None
+    own_memory: OwnMemory | None = None

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import click
 
-from memjog.api import Memjog, install
+from memjog.api import Memjog, install, one_store
 from memjog.api.install import Installation
 from memjog.errors import MemjogError, NotFoundError
 from memjog.fronts.cli.options import json_option, open_memjog
@@ -23,21 +23,30 @@ _VERBS = {"created": "create", "updated": "update", "removed": "remove"}
 
 @click.command("install", epilog=f"The hosts are {', '.join(HOSTS)}.")
 @_hosts_argument
+@click.option("--link/--no-link", default=None, help="Let every agent, and its model, read what each notes by itself.")
+@click.option("--take-over", is_flag=True, help="Import what Claude Code has noted, and turn its own memory off.")
 @_dry_run_option
 @json_option
-def install_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+def install_command(names: tuple[str, ...], link: bool | None, take_over: bool, dry_run: bool, as_json: bool) -> None:
     """Plug memjog into your coding agents.
 
     With no HOST, into all that are on this machine. Each gets hooks, the MCP server and the
     /memjog command; the rest of its settings stays as it is.
     """
+    if link and take_over:
+        raise click.UsageError("Give --link or --take-over, not both.")
     memjog = open_memjog()
     if not (chosen := names or install.present_hosts()):
         raise NotFoundError(f"No coding agent was found here. Name one: memjog install {'|'.join(HOSTS)}")
     results = [install.install(memjog.home, host, dry_run=dry_run) for host in dict.fromkeys(chosen)]
+    if link or take_over:
+        join = one_store.take_over if take_over else one_store.link
+        results = [join(memjog, result, dry_run=dry_run) for result in results]
     _report(results, "already set up", dry_run, as_json)
-    if not (dry_run or as_json) and (changed := [result.host for result in results if result.changed]):
-        _offer_extras(memjog, changed)
+    if link is None and not (take_over or dry_run or as_json):
+        _offer_link(memjog, [r for r in results if not r.error and one_store.is_apart(memjog, r.host)])
+    if not (dry_run or as_json) and any(result.changed for result in results):
+        _offer_extras(memjog)
     _exit(results)
 
 
@@ -77,17 +86,27 @@ def _print(result: Installation, if_unchanged: str, dry_run: bool) -> None:
         say(f"  {'would ' + _VERBS[change.action] if dry_run else change.action} {change.path} ({change.purpose})")
         if dry_run:
             print_diff(change.diff, indent="    ")
+    if result.memory:
+        say(f"  {result.memory}")
     for step in () if dry_run else result.todo:
         say(f"  To do: {step}", fg="yellow")
 
 
-def _offer_extras(memjog: Memjog, changed: Sequence[str]) -> None:
-    if "claude" in changed:
-        _offer(
-            "Let your other agents read what Claude Code notes in its own memory",
-            "memjog link claude",
-            lambda: memjog.sources.link("claude"),
-        )
+def _offer_link(memjog: Memjog, apart: Sequence[Installation]) -> None:
+    def link() -> None:
+        linked = [one_store.link(memjog, Installation(result.host)) for result in apart]
+        for result in linked:
+            if result.error:
+                raise MemjogError(result.error)
+            say(" ".join([f"{result.title}: {result.memory}.", *result.todo]))
+
+    if apart:
+        titles = " and ".join(result.title for result in apart)
+        what = f"Share the notes of {titles} with your other agents, whose models will then see them"
+        _offer(what, "memjog install --link", link, default=True)
+
+
+def _offer_extras(memjog: Memjog) -> None:
     settings = memjog.settings()
     if settings.get("extract") is not False and not settings.get("extract_model"):
         _offer(
@@ -97,12 +116,12 @@ def _offer_extras(memjog: Memjog, changed: Sequence[str]) -> None:
         )
 
 
-def _offer(what: str, command: str, accept: Callable[[], object]) -> None:
+def _offer(what: str, command: str, accept: Callable[[], object], *, default: bool = False) -> None:
     """Ask a person at a terminal; tell anyone else the command."""
     if in_shell() or not (sys.stdin.isatty() and sys.stdout.isatty()):
         return say(f"Optional: {what[0].lower()}{what[1:]}: `{command}`")
     with suppress(click.Abort):
-        if click.confirm(f"{what} (`{command}`)?"):
+        if click.confirm(f"{what} (`{command}`)?", default=default):
             try:
                 accept()
             except MemjogError as error:

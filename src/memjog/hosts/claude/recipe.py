@@ -14,6 +14,7 @@ from memjog.hosts.recipes import (
     ListEntry,
     OffSwitch,
     OwnFile,
+    OwnMemory,
     Recipe,
 )
 
@@ -34,6 +35,7 @@ def recipe(folder: str, launch: Launch) -> Recipe:
             JsonFile(state, "MCP server", [launch.server_entry(type="stdio", alwaysLoad=True)]),
             OwnFile(os.path.join(folder, "commands", "memjog.md"), commands.PURPOSE, command),
         ],
+        own_memory=OwnMemory("claude", os.path.join(folder, "settings.json"), ("autoMemoryEnabled",)),
         probe={"hook_event_name": "SessionStart"},
         switches=[OffSwitch(("disableAllHooks",), True)],
     )

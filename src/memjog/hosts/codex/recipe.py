@@ -16,6 +16,7 @@ from memjog.hosts.recipes import (
     Launch,
     OffSwitch,
     OwnFile,
+    OwnMemory,
     Recipe,
     TomlFile,
 )
@@ -46,6 +47,7 @@ def recipe(folder: str, launch: Launch) -> Recipe:
             OwnFile(os.path.join(skill, "SKILL.md"), purpose, own_files.markdown(fields, commands.INSTRUCTIONS)),
             OwnFile(os.path.join(skill, "agents", "openai.yaml"), purpose, policy),
         ],
+        own_memory=OwnMemory("codex"),
         probe={"hook_event_name": "SessionStart"},
         switches=[OffSwitch(("features", "hooks"), False), OffSwitch(("mcp_servers", NAME, "enabled"), False)],
         approval=HookApproval(approvals.STEP, config, approvals.is_given),

@@ -16,6 +16,7 @@ from memjog.hosts.recipes import (
     Launch,
     OffSwitch,
     OwnFile,
+    OwnMemory,
     Recipe,
 )
 
@@ -33,6 +34,7 @@ def recipe(folder: str, launch: Launch) -> Recipe:
             JsonFile(os.path.join(folder, "settings.json"), "hooks and MCP server", [*hooks, server]),
             OwnFile(os.path.join(folder, "commands", "memjog.toml"), commands.PURPOSE, command),
         ],
+        own_memory=OwnMemory("gemini"),
         probe={"hook_event_name": "BeforeAgent"},
         switches=[
             OffSwitch(("hooksConfig", "enabled"), False),
