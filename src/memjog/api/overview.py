@@ -23,10 +23,9 @@ from memjog.memory.text import fold
 from memjog.search import finder, lookup
 from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
-from memjog.store import files, inbox
+from memjog.store import inbox
 from memjog.store.reading import Loaded
-from memjog.store.runs import runs_folder
-from memjog.store.scope import Scan, Scope, folder_time
+from memjog.store.scope import Scan, Scope
 from memjog.store.workspace import Workspace
 
 T = TypeVar("T")
@@ -60,12 +59,11 @@ class Overview:
     def pulse(self) -> dict[str, str]:
         """`memory` differs whenever a memory, the inbox or the trust does, and `runs` whenever a receipt does."""
         workspace = self._workspace()
-        folder = runs_folder(workspace.home)
         digest = self._run(None, lambda catalog: catalog.refresh().digest)
         proposed = sum(map(workspace.storage.written_at, inbox.waiting(workspace)))
         return {
             "memory": f"{digest} {proposed} {workspace.trust.granted}",
-            "runs": str(sum(folder_time(f"{folder}/{name}") for name in files.children(folder))),
+            "runs": workspace.storage.runs.pulse(),
         }
 
     def shelves(self) -> list[Shelf]:

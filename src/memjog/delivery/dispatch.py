@@ -8,6 +8,7 @@ from memjog.delivery.holds import Holds, HoldState
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.state import Progress, note_compaction, open_context
 from memjog.memory.text import tokens
+from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def deliver(catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> 
     """Answer the event, and remember in its context what was given."""
     origin = event.origin
     dispatch = Dispatch(catalog, event, call, loads)
-    with open_context(catalog.workspace.home, origin.session, origin.subagent) as context:
+    with open_context(catalog.workspace.storage.runs, origin.session, origin.subagent) as context:
         delivery = dispatch.for_context(context)
         if context.receipts or isinstance(event, Prompt):
             context.introduce(catalog.workspace, origin)
@@ -43,10 +44,10 @@ def deliver(catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> 
 def take_note(home: str, event: ModelCalled | Compact) -> None:
     """For the events that nothing can be said to, so that no memory need be looked at."""
     if isinstance(event, ModelCalled):
-        with open_context(home, event.origin.session, event.origin.subagent) as context:
+        with open_context(RunFiles(home), event.origin.session, event.origin.subagent) as context:
             context.state(HoldState).were_read()
     elif not event.restarts:
-        note_compaction(home, event.origin.session)
+        note_compaction(RunFiles(home), event.origin.session)
 
 
 class Dispatch:

@@ -31,6 +31,11 @@ def respond(
     workspace: Workspace, scopes_of: ScopesOf, event: Event, loads: Loads = None, *, hurried: bool = False
 ) -> Delivery:
     """A `hurried` caller waits only briefly for the index."""
+    with workspace.storage.connected():
+        return _respond(workspace, scopes_of, event, loads, hurried)
+
+
+def _respond(workspace: Workspace, scopes_of: ScopesOf, event: Event, loads: Loads, hurried: bool) -> Delivery:
     if isinstance(event, Compact) or (isinstance(event, Prompt) and _is_our_own(event.text)):
         return Delivery()
     project, call = workspace.project, call_of(event, [workspace.project.root] if workspace.project else [])
@@ -126,7 +131,7 @@ def _enforce(
     enforcement = Enforcement(workspace, rules, faults, watches=watches and bool(origin.session))
     if not enforcement.is_needed(event, call):
         return Delivery()
-    with open_context(workspace.home, origin.session, origin.subagent) as context:
+    with open_context(workspace.storage.runs, origin.session, origin.subagent) as context:
         delivery = enforcement.answer(event, call, context)
         if context.receipts:
             context.introduce(workspace, origin)

@@ -7,7 +7,6 @@ import time
 from contextlib import contextmanager
 
 from memjog.memory.text import printable
-from memjog.store.runs import open_run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,8 +14,8 @@ if TYPE_CHECKING:
     from typing import Any, ClassVar, Protocol, TypeVar
 
     from memjog.delivery.events import Origin
-    from memjog.store.runs import OpenRun, ReceiptRow
     from memjog.store.scope import Scope
+    from memjog.store.storage import OpenRun, ReceiptRow, Runs
     from memjog.store.workspace import Workspace
 
     S = TypeVar("S", bound="State")
@@ -149,16 +148,16 @@ class Context:
 
 
 @contextmanager
-def open_context(home: str, session: str, subagent: str) -> Iterator[Context]:
+def open_context(runs: Runs, session: str, subagent: str) -> Iterator[Context]:
     """The context, with its run to itself; one that forgets if the run is unknown or cannot be had."""
-    with open_run(home, session) as run:
+    with runs.open(session) as run:
         context = Context(run, subagent)
         yield context
         context.keep()
 
 
-def note_compaction(home: str, session: str) -> None:
+def note_compaction(runs: Runs, session: str) -> None:
     """For a host with no event after compaction: holds apply again at once, and the briefing comes when it can."""
-    with open_context(home, session, "") as context:
+    with open_context(runs, session, "") as context:
         context.begin_anew()
         context.state(Progress).briefing = "owed"

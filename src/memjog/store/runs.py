@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
     from typing import Any
 
-    from memjog.store.storage import ReceiptRow as ReceiptRow
+    from memjog.store.storage import ReceiptRow
 
 _WAIT_SECONDS = 2.0
 _PATIENT_WAIT_SECONDS = 10.0
@@ -120,19 +120,12 @@ class RunFiles:
         return times
 
 
-def open_run(home: str, session: str) -> AbstractContextManager[RunFile | None]:
-    return RunFiles(home).open(session)
-
-
 def recorded(home: str, key: str) -> Iterator[tuple[str, float, str | None]]:
     return RunFiles(home).recorded(key)
 
 
 def receipts(home: str, session: str) -> list[ReceiptRow]:
     return RunFiles(home).receipts(session)
-
-
-OpenRun = RunFile
 
 
 @contextmanager

@@ -14,7 +14,9 @@ from memjog.errors import MemjogError
 from memjog.index.database import index_path
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.text import counted
+from memjog.rules.cache import rules_folder
 from memjog.store import faults, files, git, inbox
+from memjog.store.caches import cache_folder
 from memjog.store.edits import FileEdit
 from memjog.store.history import History, KeptChange
 from memjog.store.locks import locked
@@ -117,7 +119,7 @@ def _from_caches(home: str) -> None:
     with locked(f"{index}.lock", _WAIT_SECONDS):
         for ending in ("-wal", "-shm", "-journal", ""):
             files.remove(index + ending)
-    for path in _walk(citations_folder(home)):
+    for path in [*_walk(citations_folder(home)), *_walk(rules_folder(cache_folder(home)))]:
         files.remove(path)
 
 

@@ -9,6 +9,7 @@ from memjog.delivery.events import AfterCall, BeforeCall, Prompt, Start, Stop
 from memjog.delivery.state import State, note_compaction, open_context
 from memjog.hosts.payloads import role, table, text
 from memjog.memory.actions import CallTool
+from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,13 +51,13 @@ class Answered(State):
 
 def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     origin = event.origin
-    with open_context(home, origin.session, "(gemini)") as notes:
+    with open_context(RunFiles(home), origin.session, "(gemini)") as notes:
         event = _as_subagents(event, notes.state(Delegations))
         compacted = not event.origin.subagent and _was_compacted(origin.transcript, notes.state(TranscriptPlace))
         if isinstance(event, Stop) and event.answer is not None:
             event = event.but(answer=_latest_answer(event.answer, notes.state(Answered)))
     if compacted:
-        note_compaction(home, origin.session)
+        note_compaction(RunFiles(home), origin.session)
     return event
 
 

@@ -9,6 +9,7 @@ from memjog.delivery.state import State, open_context
 from memjog.hosts import claude_dialect, payloads
 from memjog.hosts.payloads import table, text
 from memjog.memory.actions import RunCommand
+from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     origin = event.origin
     if not origin.subagent:
         return event
-    with open_context(home, origin.session, "(qwen)") as notes:
+    with open_context(RunFiles(home), origin.session, "(qwen)") as notes:
         roles = notes.state(SubagentRoles)
         if origin.agent:
             roles.by_id = [*roles.by_id, [origin.subagent, origin.agent]]
