@@ -23,6 +23,7 @@ from memjog.store.files import memjog_home
 from memjog.store.workspace import Caller, is_read_only_process
 
 if TYPE_CHECKING:
+    from memjog.api.database import Database
     from memjog.api.delivery import Why
     from memjog.api.extraction import Extraction
     from memjog.api.inbox import Inbox
@@ -67,19 +68,25 @@ class Memjog:
 
     The target given here is the default for every operation, and each can name its own. Left
     out, the project is the working folder's, and the profile and agent are the environment's.
+    With a `database`, which is a PostgreSQL URL, memory is kept there, and there are no projects.
     `caller` is for memjog's own fronts.
     """
 
     def __init__(
-        self, home: str | os.PathLike[str] | None = None, *, caller: Caller | None = None, **target: Unpack[Target]
+        self,
+        home: str | os.PathLike[str] | None = None,
+        *,
+        database: str | None = None,
+        caller: Caller | None = None,
+        **target: Unpack[Target],
     ) -> None:
         defaults: Target = {"profile": os.environ.get("MEMJOG_PROFILE"), "agent": os.environ.get("MEMJOG_AGENT")}
         with suppress(OSError):  # the working folder may have been deleted
-            defaults["project"] = os.getcwd()
+            defaults["project"] = "" if database else os.getcwd()
         given: Any = {key: value for key, value in target.items() if value is not None}
         caller = caller or Caller(read_only=is_read_only_process())
         self.home = os.path.abspath(os.path.expanduser(home)) if home else memjog_home()
-        self._access = Access(self.home, caller, defaults | given)
+        self._access = Access(self.home, caller, defaults | given, database or "")
 
     def list(
         self,
@@ -354,7 +361,7 @@ class Memjog:
             caller = Caller("agent", read_only=caller.read_only)
         else:
             caller = Caller(caller.role, caller.host, read_only=caller.read_only, scopes=caller.scopes, relays=True)
-        return Memjog(self.home, caller=caller, **self._access.defaults)
+        return Memjog(self.home, database=self._access.database, caller=caller, **self._access.defaults)
 
     @property
     def why(self) -> Why:
@@ -397,6 +404,12 @@ class Memjog:
         from memjog.api.sync import Sync
 
         return Sync(self._access)
+
+    @property
+    def database(self) -> Database:
+        from memjog.api.database import Database
+
+        return Database(self._access)
 
     @property
     def tokens(self) -> Tokens:
