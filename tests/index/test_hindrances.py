@@ -16,9 +16,9 @@ from tests.store.test_disks import run_on
 COUNTING = """
 import os, pathlib, subprocess, time
 from memjog import Memjog
-from memjog.store import reading
-memjog, loaded, real = Memjog(), [], reading.load
-reading.load = lambda scope, file, hint: loaded.append(file) or real(scope, file, hint)
+from memjog.store.scope import Scope
+memjog, loaded, real = Memjog(), [], Scope.load
+Scope.load = lambda scope, files, hints: loaded.extend(files) or real(scope, files, hints)
 """
 
 FULL = """

@@ -177,6 +177,9 @@ def test_a_period_narrows_lists_and_searches_to_what_changed_in_it(memjog, user,
 
     assert listed("--since", "2024-03-14", "--until", "2024-03-14") == [["dated", "2024-03-14"]]
     assert [(name, date[:7]) for name, date in listed("--until", "2023")] == [("undated", "2022-04")]
+    assert run("search", "heron", "--since", "2024", "--until", "2024", env={"TZ": zone}).stdout.split()[:3] == [
+        *("dated", "user", "2024-03-14")
+    ]
     assert [hit.name for hit in memjog.search("heron", since="yesterday")] == ["new"]
     assert [hit.name for hit in memjog.search("heron", until="2023", limit=1)] == ["undated"]
     with pytest.raises(InvalidError, match="`since` cannot be `soon`"):

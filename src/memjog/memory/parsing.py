@@ -10,6 +10,7 @@ from typing import Any
 
 from memjog.memory.cues import read_cues
 from memjog.memory.document import Document
+from memjog.memory.periods import timestamp as timestamp
 from memjog.memory.record import KINDS, TYPES, Memory, default_kind, default_type
 from memjog.memory.surfaces import flag, read_surfaces
 from memjog.memory.text import one_line, shorten
@@ -99,15 +100,6 @@ def first_line(body: str) -> str:
         if text.strip("-=*_") and not text.startswith(("```", "~~~", "<!--")):
             return text
     return ""
-
-
-def timestamp(text: str) -> float | None:
-    """Seconds since the epoch for an ISO date or time, which is UTC unless it says otherwise."""
-    try:
-        moment = datetime.fromisoformat(text)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    except (ValueError, OverflowError):
-        return None
 
 
 def expiry(text: str) -> float | None:

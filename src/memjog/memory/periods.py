@@ -50,6 +50,15 @@ def period(since: str | None = None, until: str | None = None, *, now: float | N
     return Period(start, end)
 
 
+def timestamp(text: str) -> float | None:
+    """Seconds since the epoch for an ISO date or time, which is UTC unless it says otherwise."""
+    try:
+        at = datetime.fromisoformat(text)
+        return at.replace(tzinfo=at.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
 def local_date(at: float) -> str:
     """The day as it is shown, and as `period` reads it."""
     return time.strftime("%Y-%m-%d", time.localtime(min(max(at, 0), _LAST_SECOND)))

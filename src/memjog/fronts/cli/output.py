@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from memjog.memory.periods import as_written, local_date, timestamp
 from memjog.memory.record import Memory
 from memjog.memory.text import one_line, printable, shorten
 
@@ -29,6 +31,14 @@ def warn(text: str) -> None:
 def print_json(data: object) -> None:
     """Anything in it that has a `to_json` is printed as that."""
     click.echo(json.dumps(data, indent=2, ensure_ascii=False, default=lambda item: item.to_json()))
+
+
+def date_of(memory: Memory) -> str:
+    """The day of its last change: as its file says, or else by the file's own time."""
+    at = timestamp(memory.updated) or timestamp(memory.created)
+    with suppress(OSError):
+        at = at or os.path.getmtime(memory.path)
+    return local_date(as_written(at)) if at else ""
 
 
 def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:

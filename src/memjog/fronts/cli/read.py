@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-from contextlib import suppress
 from itertools import groupby
+from typing import Any
 
 import click
 
@@ -20,9 +19,7 @@ from memjog.fronts.cli.options import (
     type_option,
     until_option,
 )
-from memjog.fronts.cli.output import print_json, print_table, say, summary, warn
-from memjog.memory.parsing import timestamp
-from memjog.memory.periods import as_written, local_date
+from memjog.fronts.cli.output import date_of, print_json, print_table, say, summary, warn
 from memjog.memory.record import CATEGORIES, Memory
 from memjog.memory.rules import described
 from memjog.memory.text import counted
@@ -121,12 +118,10 @@ def scopes_command(memjog: Memjog, as_json: bool) -> None:
     return None
 
 
-def _listed(memjog: Memjog, scope: str | None, **filters: str | None) -> list[Memory]:
+def _listed(memjog: Memjog, scope: str | None, **filters: Any) -> list[Memory]:
     for problem in memjog.problems(scope=scope):
         warn(problem)
-    return memjog.list(
-        scope=scope, category=filters.get("category"), type=filters.get("type"), kind=filters.get("kind")
-    )
+    return memjog.list(scope=scope, **filters)
 
 
 def _print_list(memories: list[Memory], as_json: bool) -> None:
@@ -142,11 +137,3 @@ def _print_json(memories: list[Memory]) -> None:
 
 def _category_order(memory: Memory) -> tuple[int, str]:
     return CATEGORIES.index(memory.category) if memory.category in CATEGORIES else len(CATEGORIES), memory.category
-
-
-def date_of(memory: Memory) -> str:
-    """The day of its last change: as its file says, or else by the file's own time."""
-    at = timestamp(memory.updated) or timestamp(memory.created)
-    with suppress(OSError):
-        at = at or os.path.getmtime(memory.path)
-    return local_date(as_written(at)) if at else ""

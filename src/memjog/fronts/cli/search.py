@@ -7,8 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memjog.api import Memjog
-from memjog.fronts.cli.options import json_option, kind_option, pass_memjog, scope_option, type_option
-from memjog.fronts.cli.output import highlighted, print_json, progress_bars, say, summary, warn
+from memjog.fronts.cli.options import (
+    json_option,
+    kind_option,
+    pass_memjog,
+    scope_option,
+    since_option,
+    type_option,
+    until_option,
+)
+from memjog.fronts.cli.output import date_of, highlighted, print_json, progress_bars, say, summary, warn
 from memjog.memory.text import counted, printable
 
 if TYPE_CHECKING:
@@ -21,6 +29,8 @@ if TYPE_CHECKING:
 @click.option("--category", metavar="NAME", help="Only this category.")
 @type_option
 @kind_option
+@since_option
+@until_option
 @click.option("--grep", is_flag=True, help="Take the query as a regular expression.")
 @click.option("--explain", is_flag=True, help="Show what makes up each score.")
 @scope_option
@@ -43,7 +53,7 @@ def search_command(memjog: Memjog, words: tuple[str, ...], as_json: bool, **opti
 
 def _print_hit(hit: Hit) -> None:
     standing = summary(hit).removesuffix(hit.preview).rstrip()
-    place = click.style(printable(f"{hit.scope} {standing}".rstrip()), dim=True)
+    place = click.style(printable(f"{hit.scope}  {date_of(hit)} {standing}".rstrip()), dim=True)
     click.echo(f"{click.style(printable(hit.name), bold=True)}  {place}")
     click.echo(f"  {highlighted(hit.snippet, hit.highlights)}")
     if hit.explanation:
