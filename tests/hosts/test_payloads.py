@@ -238,7 +238,7 @@ def test_a_payload_of_any_shape_decodes_to_text_or_to_nothing(name, tool, fields
 @pytest.mark.parametrize("host", hosts.HOSTS)
 def test_garbage_gets_silence_and_status_0(host):
     done = subprocess.run([program("memjog-hook"), host], input=b"\xff{[", capture_output=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"{}\n" if host == "cursor" else b"", b"")
 
 
 @pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONUTF8": "0"}])

@@ -19,6 +19,7 @@ from memjog.api.sources import Sources
 from memjog.delivery.responding import in_force
 from memjog.errors import MemjogError
 from memjog.formats.links import with_links
+from memjog.hosts import upgrades
 from memjog.hosts.recipes import Recipe
 from memjog.index.catalog import Catalog
 from memjog.index.database import damage_in, index_path
@@ -50,7 +51,7 @@ class Check:
 
 
 def examine(home: str, folder: str | None) -> Iterator[Check]:
-    """The memory in `home` as it is seen from `folder`, then each host, then the log that trying them add to."""
+    """The memory in `home` as it is seen from `folder`, then each host, then the log that trying them adds to."""
     access = Access(home, Caller(), {"project": folder})
     yield _home(home)
     settings = _settings(home)
@@ -61,7 +62,7 @@ def examine(home: str, folder: str | None) -> Iterator[Check]:
         yield from _attempt("index", lambda: _index(access))
         yield from _attempt("links", lambda: _links(access))
         yield from _attempt("extraction", lambda: [_extraction(access)])
-    yield from _hosts(home)
+    yield from _hosts(access)
     yield from _attempt("log", lambda: [_log(home)])
 
 
@@ -179,18 +180,19 @@ def _log(home: str) -> Check:
     return Check("log", "warning", detail, f"Read {path}. Once the cause is mended or reported, delete it.")
 
 
-def _hosts(home: str) -> Iterator[Check]:
+def _hosts(access: Access) -> Iterator[Check]:
     if os.environ.get("MEMJOG_HOOKS_OFF"):
         yield Check("hooks", "fault", "MEMJOG_HOOKS_OFF is set, so the hook answers nothing.", "Unset it.")
     try_server = functools.cache(lambda command: probes.try_server(command.run, dict(command.env)))
     present = present_hosts()
     for host in (host for host in hosts.HOSTS if host in present):
-        yield from _attempt(host, functools.partial(_host, home, host, try_server))
+        yield from _attempt(host, functools.partial(_host, access, host, try_server))
     if not present:
         yield Check("hosts", "warning", "No coding agent was found.", "Run `memjog install HOST`.")
 
 
-def _host(home: str, host: str, try_server: Callable[[RegisteredCommand], str]) -> list[Check]:
+def _host(access: Access, host: str, try_server: Callable[[RegisteredCommand], str]) -> list[Check]:
+    home = access.home
     recipe, reinstall = recipe_of(host, home), f"Run `memjog install {host}`."
     found, title = registrations.read(recipe), hosts.load(host).facts.title
     if not (found.hooks or found.servers):
@@ -203,11 +205,23 @@ def _host(home: str, host: str, try_server: Callable[[RegisteredCommand], str]) 
     if recipe.approval and found.unapproved:
         detail = f"These hooks are not approved: {', '.join(found.unapproved)}."
         checks.append(Check(host, "fault", detail, recipe.approval.step))
-    checks += [Check(host, "warning", f"{file.path} is from another release.", reinstall) for file in found.outdated]
-    usual = os.path.abspath(os.path.expanduser("~/.memjog"))
-    for other in sorted({command.home or usual for command in found.hooks | found.servers} - {home}):
+    if upgrades.unseen(host):
+        checks.append(_old_hooks(access, host, reinstall))
+    else:
+        checks += [
+            Check(host, "warning", f"{file.path} is from another release.", reinstall) for file in found.outdated
+        ]
+    for other in found.other_homes(home):
         checks.append(Check(host, "warning", f"It uses the memory in {other}, and this shell {home}.", reinstall))
     return checks or [Check(host, "ok", "the hook gives a briefing, and the MCP server lists its tools")]
+
+
+def _old_hooks(access: Access, host: str, fix: str) -> Check:
+    workspace = access.workspace({})
+    rules, _ = in_force(Audience(workspace, host), with_links(workspace, workspace.scopes), {})
+    if warning := upgrades.warning(host, rules):
+        return Check(host, "fault", warning, fix)
+    return Check(host, "warning", "Its hooks are from an earlier release, and could not enforce every rule.", fix)
 
 
 def _broken(recipe: Recipe, found: Registration, try_server: Callable[[RegisteredCommand], str]) -> Iterator[str]:

@@ -16,18 +16,10 @@ if TYPE_CHECKING:
     from memjog.rules.calls import Call
     from memjog.store.workspace import Workspace
 
-NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
+NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "QWEN.md")
 _AT_THE_ROOT = (".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules", ".windsurfrules")
-GLOBAL = (
-    (".claude", "CLAUDE_CONFIG_DIR", "CLAUDE.md"),
-    (".codex", "CODEX_HOME", "AGENTS.override.md"),
-    (".codex", "CODEX_HOME", "AGENTS.md"),
-    (".gemini", "", "GEMINI.md"),
-    (".pi/agent", "PI_CODING_AGENT_DIR", "AGENTS.md"),
-    (".config", "XDG_CONFIG_HOME", "opencode/AGENTS.md"),
-    (".fx", "", "AGENTS.md"),
-)
-"""The person's own files: a folder in their home, the variable that moves it, and the file in it."""
+_OF_FX = ".fx/AGENTS.md"
+"""fx is no host, but its users keep their own instructions there."""
 _VENDORED = {"node_modules", ".git", ".venv", "site-packages"}
 _MOST_NAMED = 6
 
@@ -42,13 +34,15 @@ class InstructionFile:
         return {"path": self.path, "level": self.level, "trusted": self.trusted}
 
 
+def global_files(workspace: Workspace) -> dict[str, str]:
+    """The person's own files, which apply everywhere: where each is, by its usual path from their home folder."""
+    return workspace.global_instructions() | {_OF_FX: os.path.normpath(os.path.expanduser(f"~/{_OF_FX}"))}
+
+
 def applying(workspace: Workspace, folder: str | None) -> list[InstructionFile]:
     """Those that apply in a folder, from the global to the narrowest."""
-    found = []
-    for usual, variable, name in GLOBAL:
-        path = os.path.normpath(os.path.join(os.path.expanduser(os.environ.get(variable) or f"~/{usual}"), name))
-        if _has_text(path):
-            found.append(InstructionFile(path, "global", trusted=True))
+    paths = filter(_has_text, global_files(workspace).values())
+    found = [InstructionFile(path, "global", trusted=True) for path in paths]
     for step in _descent(os.path.realpath(folder)) if folder else ():
         found += _in_folder(workspace, step)
     return found

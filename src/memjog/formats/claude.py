@@ -27,7 +27,7 @@ def find(places: Places) -> Iterator[Source]:
     if root := places.root:
         for folder, place in (("agent-memory-local", "@local"), ("agent-memory", "@project")):
             yield from places.agents_in(os.path.join(root, ".claude", folder), place, host="claude", bound=root)
-    yield from places.of_packages(".claude/rules", RULES, host="claude")
+    yield from places.of_packages(".claude/rules", RULES, host="claude", other_hosts=("copilot",))
     yield from places.of_project("CLAUDE.md", INSTRUCTIONS)
     yield from places.agents_in(os.path.join(config, "agent-memory"), host="claude")
     yield from places.of_person(os.path.join(config, "rules"), RULES, host="claude")

@@ -141,7 +141,8 @@ def linked_memory(file: SourceFile, incoming: Incoming, scope: str = "") -> Memo
     memory, extra = parse(incoming.rendered(), incoming.name, scope=scope, path=file.path), incoming.draft.extra
     secrets = [f"{counted(incoming.redactions, 'secret')} in the file shown as [redacted]."] * bool(incoming.redactions)
     if file.source.host and incoming.entry.is_instruction:  # that host applies its own rules
-        elsewhere = {"host": {"ne": file.source.host}}
+        host, others = file.source.host, file.source.other_hosts
+        elsewhere = {"host": {"nin": [host, *others]} if others else {"ne": host}}
         memory = replace(memory, surfaces=tuple(replace(surface, gate=elsewhere) for surface in memory.surfaces))
     return replace(
         memory,

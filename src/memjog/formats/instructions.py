@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from memjog.delivery.instructions import GLOBAL, NAMES
+from memjog.delivery.instructions import NAMES
 from memjog.formats.entry import SourceEntry
 from memjog.formats.grammars.blocks import facts, standalone
 from memjog.formats.grammars.notes import entry_for
@@ -33,8 +33,8 @@ def find(places: Places) -> Iterator[Source]:
             scope = "local" if ".local." in name or ".override." in name else "project"
             yield from places.at(os.path.join(folder, name), INSTRUCTIONS, scope, bound=places.root)
     yield from places.of_project(".claude/CLAUDE.md", INSTRUCTIONS)
-    for folder, variable, name in GLOBAL:
-        yield from places.of_person(os.path.join(places.in_home(folder, variable), name), INSTRUCTIONS)
+    for usual, actual in places.global_instructions().items():
+        yield from places.of_person(actual if places.real else usual, INSTRUCTIONS)
 
 
 def given(places: Places, path: str) -> Iterator[Source]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
 from memjog import formats
+from memjog.delivery.instructions import global_files
 from memjog.formats.source import INSTRUCTIONS, Places, Source
 from memjog.store.files import is_inside
 
@@ -21,7 +23,7 @@ _LEVELS = 6
 def in_usual_places(workspace: Workspace, tools: Sequence[str], *, deep: bool = True) -> list[Source]:
     """The tools' sources for this project and this person, the project's first. With `deep`, its packages' too."""
     root = workspace.project.root if workspace.project else ""
-    places = Places("", root, os.path.expanduser("~"), workspace, deep)
+    places = Places("", root, os.path.expanduser("~"), workspace, deep, partial(global_files, workspace))
     return sorted(_distinct(_found(places, tools)), key=lambda source: source.is_personal)
 
 
@@ -77,7 +79,9 @@ def _layouts(workspace: Workspace, tools: Sequence[str], path: str) -> Iterator[
     while len(folders) < _LEVELS and (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
     for folder in reversed(folders):  # `.fx/AGENTS.md` is a person's before it is that of a project named .fx
-        sources = list(_found(Places("", folder, folder, deep=folder == path), tools))
+        sources = list(
+            _found(Places("", folder, folder, None, folder == path, partial(global_files, workspace)), tools)
+        )
         for source in sources:
             source.bound = _repository_of(source.path) or os.path.realpath(folder)
         yield sources

@@ -12,7 +12,7 @@ from memjog.store.workspace import as_label
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
+    from collections.abc import Callable, Container, Iterator
     from typing import Any
 
     from memjog.store.workspace import Workspace
@@ -25,7 +25,7 @@ _OTHERS_CODE = {"node_modules", "site-packages", "vendor", "target", "dist", "bu
 class Source:
     """`grammar` is the module whose `read` gives a file's entries, and `scope` where they belong.
 
-    `host` is the agent that loads it unaided. No link may lead out of `bound`, if there is one.
+    `host` is the agent that loads it unaided, as do the `other_hosts`. No link may lead out of a `bound`.
     With `is_file`, a folder in its place is a fault and is not searched.
     """
 
@@ -39,11 +39,12 @@ class Source:
         suffixes: tuple[str, ...] = (".md",),
         passed_over: tuple[str, ...] = (),
         host: str = "",
+        other_hosts: tuple[str, ...] = (),
         bound: str = "",
         is_file: bool = False,
     ) -> None:
         self.tool, self.grammar, self.scope, self.host, self.bound = tool, grammar, scope, host, bound
-        self.suffixes, self.passed_over, self.is_file = suffixes, passed_over, is_file
+        self.suffixes, self.passed_over, self.is_file, self.other_hosts = suffixes, passed_over, is_file, other_hosts
         self.folder, self.only = (path, "") if os.path.isdir(path) and not is_file else os.path.split(path)
         """`only` is the one file or subfolder of the folder that is wanted, if not all are."""
         self.is_personal = follows_person(scope)
@@ -138,9 +139,17 @@ class Places:
     Only a `deep` root is searched all through, which the hook has no time for.
     """
 
-    def __init__(self, tool: str, root: str, home: str, workspace: Workspace | None = None, deep: bool = True) -> None:
+    def __init__(
+        self,
+        tool: str,
+        root: str,
+        home: str,
+        workspace: Workspace | None = None,
+        deep: bool = True,
+        global_instructions: Callable[[], dict[str, str]] = dict,
+    ) -> None:
         self.tool, self.root, self.home, self.workspace, self.deep = tool, root, home, workspace, deep
-        self.real = workspace is not None
+        self.real, self.global_instructions = workspace is not None, global_instructions
 
     @cached_property
     def project_folders(self) -> list[str]:

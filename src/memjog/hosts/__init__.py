@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 __all__ = ["HOSTS", "global_instructions", "load", "readers"]
 
 _MODULE_OF = {"facts": "", "recipe": ".recipe"} | dict.fromkeys(
-    ("decode", "complete", "action", "reply", "loads"), ".hook"
+    ("decode", "complete", "missed", "action", "reply", "loads"), ".hook"
 )
+_IF_LEFT_OUT = {"complete": lambda event, payload, home: event, "missed": lambda event, home: ()}
 
 
 class _Folder:
@@ -30,7 +31,8 @@ class _Folder:
     def __getattr__(self, member: str) -> Any:
         if member not in _MODULE_OF:
             raise AttributeError(member)
-        return getattr(self._import(_MODULE_OF[member]), member)
+        module = self._import(_MODULE_OF[member])
+        return getattr(module, member, _IF_LEFT_OUT[member]) if member in _IF_LEFT_OUT else getattr(module, member)
 
     @property
     def reader(self) -> Any:
@@ -50,7 +52,7 @@ def load(name: str) -> Host:
 
 def global_instructions() -> dict[str, str]:
     """The person's own instruction files of every host: where each is, by its usual path from their home folder."""
-    found = {}
+    found: dict[str, str] = {}
     for facts in (load(host).facts for host in HOSTS):
         usual = os.path.normpath(os.path.join(facts.settings.usual, facts.settings.inside))[len("~/") :]
         found |= {os.path.join(usual, name): os.path.join(facts.settings.path(), name) for name in facts.instructions}

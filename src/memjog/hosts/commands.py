@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 DESCRIPTION = "Show, add to, clear or reload your memory"
-HINT = "show [SCOPE] | add [CATEGORY] TEXT | clear [CATEGORY] | suggest | reload"
+HINT = "show [SCOPE] | add [CATEGORY] TEXT | clear [CATEGORY] | allow NAME | suggest | reload"
 RESULT = "Result of the memjog command:"
 PURPOSE = "the /memjog command"
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
     from typing import Any, Literal
 
-    from memjog.delivery.events import Event, Origin
+    from memjog.delivery.events import Origin
     from memjog.memory.actions import Action
 
     ToolKind = Literal["shell", "read", "write", "edit", "remove", "patch"]
@@ -115,8 +115,3 @@ def mentions(prompt: str) -> tuple[str, ...]:
         for mention in f" {prompt}".replace("\n", " ").split(" @")[1 : _MOST_MENTIONS + 1]
     ]
     return tuple(path for word in words if (path := word.partition("#")[0].rstrip(".,;:!?)")))
-
-
-def as_decoded(event: Event, payload: Mapping[str, Any], home: str) -> Event:
-    """The `complete` of a host whose payloads say all."""
-    return event

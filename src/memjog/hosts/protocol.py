@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from memjog.delivery.events import Delivery, Event
+from memjog.delivery.events import AfterCall, Delivery, Event
 from memjog.hosts.facts import Facts
 from memjog.hosts.recipes import Launch, Recipe
 from memjog.hosts.transcripts.reader import Reader
@@ -23,7 +23,10 @@ class Host(Protocol):
         """In `hook.py`: the event that a hook payload stands for; None if it is none of memjog's business."""
 
     def complete(self, event: Event, payload: Mapping[str, Any], home: str) -> Event:
-        """In `hook.py`: the event with what only a transcript or earlier events tell. `decode` opens no file."""
+        """In `hook.py`, if needed: the event with what only files or earlier events tell. `decode` opens no file."""
+
+    def missed(self, event: Event, home: str) -> Sequence[AfterCall]:
+        """In `hook.py`, if needed: the calls that have ended before this event with no event of their own."""
 
     def action(self, tool: str, arguments: Mapping[str, Any]) -> Action:
         """In `hook.py`: what a call of one of its tools does."""

@@ -8,7 +8,9 @@ from memjog import hosts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Sequence
+
+    from memjog.rules.rule import Rule
 
 _WORDS = {
     "pre-read": "files before they are read",
@@ -16,6 +18,7 @@ _WORDS = {
     "stop": "the end of a turn",
     "passed": "the output of commands",
 }
+_NEEDED_BY_STEP = {"called": "tool", "passed": "passed", "failed": "passed"}
 
 
 def unseen(host: str) -> tuple[str, ...]:
@@ -32,14 +35,13 @@ def unseen(host: str) -> tuple[str, ...]:
     return old.unseen if is_old else ()
 
 
-def warning(host: str, needed: Collection[str]) -> str:
-    """A line for the person if the rules need something that the hooks miss; else nothing.
-
-    `needed` holds each rule's `on`, and `tool` for a `called` step, and `passed` for a `passed` or `failed` one.
-    """
-    if _WORDS.keys().isdisjoint(needed) or not (missed := [_WORDS[what] for what in unseen(host) if what in needed]):
+def warning(host: str, rules: Sequence[Rule]) -> str:
+    """A sentence for the person if these rules need something that the hooks miss; else nothing."""
+    steps = (step.kind for rule in rules for step in (*rule.after, *rule.unless))
+    needed = {rule.on for rule in rules} | {_NEEDED_BY_STEP.get(kind) for kind in steps}
+    if not (missed := [_WORDS[what] for what in unseen(host) if what in needed]):
         return ""
     return (
-        f"Some rules are not in force: the hooks are from an earlier release, and do not see {' or '.join(missed)}."
-        f" Run `memjog install {host}` and restart."
+        f"Some rules are not in force: {hosts.load(host).facts.title}'s hooks are from an earlier release,"
+        f" and do not see {' or '.join(missed)}. Run `memjog install {host}` and restart."
     )

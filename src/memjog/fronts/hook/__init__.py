@@ -19,6 +19,7 @@ from memjog.formats.links import with_links
 from memjog.fronts import restart_if_ascii
 from memjog.hosts import callers
 from memjog.store import files
+from memjog.store.audience import Audience
 from memjog.store.project import find_root
 from memjog.store.settings import usable_settings
 from memjog.store.workspace import Caller, Workspace, as_label, is_read_only_process
@@ -32,18 +33,21 @@ if TYPE_CHECKING:
 
 def main() -> None:
     gc.disable()  # the process is over in milliseconds, and collecting would take a tenth of them
+    name, reply = "".join(sys.argv[1:2]), ""
     try:
         restart_if_ascii()
         data = sys.stdin.buffer.read()
         if not os.environ.get("MEMJOG_HOOKS_OFF"):
-            sys.stdout.write(respond(sys.argv[1] if len(sys.argv) > 1 else "", data))
-            sys.stdout.flush()
+            reply = respond(name, data)
     except BaseException as error:  # noqa: BLE001 - a fault in memjog must never stop the agent
         from memjog.store import faults
 
         faults.log(files.memjog_home(), " ".join(["hook", *sys.argv[1:2]]), error)
     finally:
-        os._exit(0)  # an orderly shutdown would take a tenth of the hook's time, and nothing is left open
+        try:
+            print(reply or hosts.load(name).facts.silence, end="", flush=True)
+        finally:
+            os._exit(0)  # an orderly shutdown would take a tenth of the hook's time, and nothing is left open
 
 
 def respond(name: str, data: bytes) -> str:
@@ -67,7 +71,7 @@ def respond(name: str, data: bytes) -> str:
         else:
             delivery = respond_to(event)
     else:
-        delivery = respond_to(event)
+        delivery = sum(map(respond_to, [*host.missed(event, home), event]), Delivery())
     if delivery.ask or not delivery.hold:
         callers.note(home, event)
     reply = host.reply(event, payload, delivery)
@@ -91,6 +95,7 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         session=origin.session,
         caller=Caller("agent", origin.host, read_only=is_read_only_process()),
         settings=settings,
+        global_instructions=hosts.global_instructions,
     )
     if settings.extract_model and isinstance(event, Prompt | Stop | Compact):
         from memjog.extraction import queue
@@ -101,7 +106,19 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         workspace.storage.recover()
     if workspace.project and opens:
         workspace.project.settle()
-    return responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loads, hurried=True)
+    delivery = responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loads, hurried=True)
+    is_briefing = opens and not origin.subagent and delivery.text
+    return delivery + Delivery(notice=_outgrown_hooks(workspace, origin.host)) if is_briefing else delivery
+
+
+def _outgrown_hooks(workspace: Workspace, host: str) -> str:
+    """A line for the person if a rule needs `install` to be run again."""
+    from memjog.hosts import upgrades
+
+    if not upgrades.unseen(host):
+        return ""
+    rules, _ = responding.in_force(Audience(workspace, host), with_links(workspace, workspace.scopes), None)
+    return (warning := upgrades.warning(host, rules)) and f"memjog: {warning}"
 
 
 def _place_of_work(event: Event, home: str) -> str:

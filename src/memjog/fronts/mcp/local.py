@@ -58,7 +58,8 @@ class LocalAgent:
     def greet(self, tools: Sequence[Tool], client: str) -> str | None:
         """Note which tools the client has. Return the briefing, if it has no hook to bring that."""
         host, session, agent, _ = callers.identify(self._home, client=client, meta={}, tool="", arguments={})
-        tool_names.note(self._home, host, stand_ins(tools))
+        if tools:
+            tool_names.note(self._home, host, stand_ins(tools))
         if not (host not in HOSTS if self._briefing is None else self._briefing):
             return None
         memory, texts = self._memory(host, self._project or self._started_in, session, agent), [_NOT_READY]

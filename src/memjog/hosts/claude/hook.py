@@ -32,8 +32,6 @@ _GENERIC = (
 )
 _PLUGIN_TOOLS = "mcp__plugin_"
 
-complete = payloads.as_decoded
-
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
     if tool.startswith(_PLUGIN_TOOLS):  # the server is named PLUGIN_SERVER

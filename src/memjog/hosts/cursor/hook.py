@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 _TOOLS: dict[str, ToolKind] = {"Shell": "shell", "Read": "read", "Write": "write", "Edit": "edit", "Delete": "remove"}
 _OWN_TOOLS = ("save_memory", "read_memory", "search_memory", "list_memories", "delete_memory")
 
-complete = payloads.as_decoded
-
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
     """Cursor does not say which server an MCP tool is of."""

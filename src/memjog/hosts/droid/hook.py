@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from memjog.delivery.events import AfterCall, BeforeCall, Start, Stop
+from memjog.delivery.state import State, open_context
 from memjog.hosts import claude_dialect, payloads, tails
 from memjog.hosts.droid import SESSION_VARIABLE
 from memjog.hosts.payloads import table, text
@@ -12,7 +13,7 @@ from memjog.memory.actions import RunCommand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
     from memjog.delivery.events import Event
@@ -28,8 +29,17 @@ _TOOLS: dict[str, ToolKind] = {
     "ApplyPatch": "patch",
 }
 _EXITED = "[Process exited with code "
+_FAILED = "Error: Command failed"
+_MOST_FAILURES = 20
 
 reply = claude_dialect.reply
+
+
+class ReportedFailures(State):
+    """The ids of the latest failed commands that have been passed on."""
+
+    key = "failures"
+    ids: Sequence[str] = ()
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
@@ -39,9 +49,7 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
 def decode(payload: Mapping[str, Any]) -> Event | None:
     origin = claude_dialect.origin("droid", payload, ()).but(project=os.environ.get("FACTORY_PROJECT_DIR", ""))
     match event := claude_dialect.decode(origin, payload, action):
-        case BeforeCall():
-            return event.but(can_tell=False)
-        case AfterCall() if isinstance(event.action, RunCommand):  # one that fails has no such event
+        case AfterCall() if isinstance(event.action, RunCommand):
             return event.but(output=printed(event.output), finished=not event.action.background)
     return event
 
@@ -49,7 +57,7 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
 def printed(result: str) -> str:
     """What a command printed, without the lines in which Droid says how it ended."""
     output, found, _ = result.rpartition(_EXITED)
-    if output.startswith("Error: Command failed"):
+    if output.startswith(_FAILED):
         output = output.partition("\n")[2]
     return output.rstrip() if found else result
 
@@ -60,6 +68,34 @@ def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     elif isinstance(event, Stop) and (id := text(payload, "message_id")):
         return event.but(answer=_answer(event.origin.transcript, id))
     return event
+
+
+def missed(event: Event, home: str) -> list[AfterCall]:
+    """Droid fires no event for a command that fails, so those are found in its transcript."""
+    origin = event.origin
+    if not isinstance(event, BeforeCall | Stop):
+        return []
+    results = [block for block in _blocks(origin.transcript, _FAILED) if text(block, "content").startswith(_FAILED)]
+    if not (outputs := {text(block, "tool_use_id"): text(block, "content") for block in results[:_MOST_FAILURES]}):
+        return []
+    with open_context(home, origin.session, "(droid)") as notes:
+        reported = notes.state(ReportedFailures)
+        new, reported.ids = [id for id in reversed(outputs) if id not in reported.ids], list(outputs)
+    return [
+        AfterCall(
+            origin, action(text(call, "name"), table(call.get("input"))), failed=True, output=printed(outputs[id])
+        )
+        for id in new
+        for call in _blocks(origin.transcript, id)
+        if call.get("id") == id
+    ]
+
+
+def _blocks(transcript: str, holding: str) -> Iterator[Mapping[str, Any]]:
+    """The parts of the latest messages that hold a text, newest first."""
+    for record in tails.latest(transcript, holding):
+        if isinstance(blocks := table(record.get("message")).get("content"), list):
+            yield from map(table, reversed(blocks))
 
 
 def _mark_shell(startup_file: str, session: str) -> None:

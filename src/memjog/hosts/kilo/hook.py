@@ -4,5 +4,5 @@ from functools import partial
 
 from memjog.hosts.opencode import hook as opencode
 
-action, complete, reply = opencode.action, opencode.complete, opencode.reply
+action, reply = opencode.action, opencode.reply
 decode, loads = partial(opencode.decode, host="kilo"), partial(opencode.loads, host="kilo")

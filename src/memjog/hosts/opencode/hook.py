@@ -27,7 +27,7 @@ _TOOLS: dict[str, ToolKind] = {
 }
 _GENERIC = ("general", "explore", "scout", "build", "plan", "code")
 
-complete, reply = payloads.as_decoded, extensions.reply
+reply = extensions.reply
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _TOOLS: dict[str, ToolKind] = {"bash": "shell", "powershell": "shell", "read": "read", "edit": "edit", "write": "write"}
 
-complete, reply = payloads.as_decoded, extensions.reply
+reply = extensions.reply
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
