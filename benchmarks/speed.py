@@ -1,6 +1,6 @@
 """Whole-process time of the hook and of search, as a ratio to `python -c pass` in the same run.
 
-    python benchmarks/speed.py [--sizes 1000 10000] [--rounds 30] [--semantic]
+    python benchmarks/speed.py [--sizes 1000 10000] [--rounds 30] [--semantic] [--rules 100]
 
 Run it with the Python that memjog is installed in, from a wheel and on a quiet machine.
 """
@@ -36,9 +36,50 @@ def cases(store, session):
     }
 
 
-def measure(size, rounds, semantic):
+def write_rules(store, count):
+    """Of every kind, as a team's would be. Many of them look at the commands and the edit that are timed."""
+    kinds = [
+        "{on: pre-command, match: 'deploy# --prod*'}",
+        "{on: pre-command, match: 'git commit*', after: {wrote: '*.py'}, unless: {passed: ['pytest*', 'lint#*']}}",
+        "{on: pre-command, match: 'pytest*', content: '--skip-#\\b'}",
+        "{on: write, match: '*.py', content: '\\bbanned_#\\('}",
+        "{on: write, match: 'area#/**', content: 'TODO|FIXME'}",
+        "{on: write, match: 'generated#/**'}",
+        "{on: write, match: 'db#/*.sql', lacks: '^-- down'}",
+        "{on: pre-read, match: 'secrets#/**'}",
+        "{on: tool, match: 'server#/delete*'}",
+        "{on: stop, after: {wrote: 'area#/**'}, unless: {passed: 'make test#*'}}",
+    ]
+    (store.folder / "rules").mkdir()
+    for number in range(count):
+        rule = kinds[number % len(kinds)].replace("#", str(number))
+        text = f"---\ndescription: {store.words(9)}\nrules:\n  - {rule}\n---\n{store.words(42)}\n"
+        (store.folder / "rules" / f"rule-{number}.md").write_text(text, encoding="utf-8")
+    (store.project / "src").mkdir()
+    (store.project / "src" / "cart.py").write_text("".join(f"{store.words(6)}\n" for _ in range(400)) + "total = 1\n")
+
+
+def rule_cases(store, session):
+    hook = [program("memjog-hook"), "claude"]
+    edit = {"file_path": str(store.project / "src" / "cart.py"), "old_string": "total = 1", "new_string": "total = 2"}
+    calls = {
+        "before an edit that breaks no rule": {"tool_name": "Edit", "tool_input": edit},
+        "a refused edit": {"tool_name": "Edit", "tool_input": edit | {"new_string": "total = banned_3(1)"}},
+        "a refused command": {"tool_name": "Bash", "tool_input": {"command": "cd src && deploy0 web --prod"}},
+    }
+    timed = {name: (hook, store.payload("PreToolUse", session, **call)) for name, call in calls.items()}
+    return timed | {"the end of a turn": (hook, store.payload("Stop", session, last_assistant_message="Done."))}
+
+
+def measure(size, rounds, semantic, rules):
     with tempfile.TemporaryDirectory() as folder:
         store = Store(folder, size)
+        if rules:
+            write_rules(store, rules)
+
+        def all_cases(session):
+            return cases(store, session) | (rule_cases(store, session) if rules else {})
+
         times = defaultdict(list)
         for _ in range(8 if size <= 1_000 else 3):
             shutil.rmtree(store.home / ".memjog" / "cache", ignore_errors=True)
@@ -52,9 +93,9 @@ def measure(size, rounds, semantic):
             store.run([program("memjog"), "config", "semantic", "true"])
             store.run([program("memjog"), "reload"])
         for number in range(rounds + 1):
-            for name, case in cases(store, f"run-{number}").items():
+            for name, case in all_cases(f"run-{number}").items():
                 times[name].append(store.run(*case))
-        peak = max(store.measure(*case)[1] for name, case in cases(store, "peak").items() if "search" not in name)
+        peak = max(store.measure(*case)[1] for name, case in all_cases("peak").items() if "search" not in name)
     medians = {name: statistics.median(seconds[1:]) for name, seconds in times.items()}  # the first compiles bytecode
     bare = medians["python -c pass"]
     column = {name: f"{median / bare:.1f}x ({median * 1000:,.0f} ms)" for name, median in medians.items()}
@@ -66,8 +107,9 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[1_000, 10_000])
     parser.add_argument("--rounds", type=int, default=30)
     parser.add_argument("--semantic", action="store_true")
+    parser.add_argument("--rules", type=int, default=0, help="add this many memories with a rule each")
     options = parser.parse_args()
-    columns = [measure(size, options.rounds, options.semantic) for size in options.sizes]
+    columns = [measure(size, options.rounds, options.semantic, options.rules) for size in options.sizes]
     headings = ["", *(f"{size:,} memories" for size in options.sizes)]
     print_table(headings, ([name, *(column[name] for column in columns)] for name in columns[0]))
 

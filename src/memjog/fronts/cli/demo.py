@@ -29,7 +29,8 @@ _SAVES = (
     "add --name facts/seed-data 'Run `scripts/seed.py` to fill a fresh database'",
     "add --name rules/money --on 'read:billing/**' --at content 'Money is integer cents, never a float'",
     "add --name rules/migrations --on 'write:db/migrations/**' 'Never write a migration by hand; run make migration'",
-    "add --name rules/force-push --on 'pre-command:git push*--force*' --block 'Never force-push: others pull this'",
+    "add --name rules/lint 'Lint must pass before a commit' --rule"
+    """ '{on: pre-command, match: "git commit*", after: {wrote: "*.py"}, unless: {passed: "make lint*"}}'""",
 )
 # Whatever would make the commands below act as an agent, or reach outside the scratch home.
 _KEPT_VARIABLES = ("PATH", "PYTHONPATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "LD_LIBRARY_PATH")
@@ -59,7 +60,14 @@ def _play(stage: _Stage) -> None:
     migration = {"file_path": "db/migrations/0002_events.sql", "content": "CREATE TABLE events (id text);"}
     stage.call("It is about to write db/migrations/0002_events.sql.", "PreToolUse", "Write", **migration)
     stage.call("It sends the same call again.", "PreToolUse", "Write", **migration)
-    stage.call("It is about to force-push.", "PreToolUse", "Bash", command="cd db && git push origin main --force")
+
+    _heading("A rule catches a breach, and is silent once it is kept")
+    stage.call("The agent edits billing/invoice.py.", "PostToolUse", "Edit", file_path="billing/invoice.py")
+    commit = "git commit -am 'Round the total'"
+    stage.call(f"It is about to run: {commit}", "PreToolUse", "Bash", command=commit)
+    stage.call("It tries the same again.", "PreToolUse", "Bash", command=commit)
+    stage.call("It runs make lint, which passes.", "PostToolUse", "Bash", command="make lint")
+    stage.call("It commits.", "PreToolUse", "Bash", command=commit)
 
     _heading("Afterwards, the person can see why")
     stage.type("why")
