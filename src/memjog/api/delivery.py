@@ -11,12 +11,17 @@ from memjog.delivery.events import Event, Origin
 from memjog.delivery.occasions import OCCASIONS, Given
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import Receipt, Run
+from memjog.delivery.statistics import Stats, added_up
 from memjog.errors import DeniedError, InvalidError
 from memjog.formats.links import with_links
 from memjog.index.catalog import Catalog
+from memjog.memory.periods import period
+from memjog.memory.record import EVENTS, OPENING_EVENTS
 from memjog.memory.text import BOM, decode
 from memjog.redaction import redact
+from memjog.rules.cache import Rulebook
 from memjog.search import lookup
+from memjog.store.caches import cache_folder
 from memjog.store.reading import read_file
 from memjog.store.scope import Scope
 from memjog.store.workspace import Workspace
@@ -78,6 +83,24 @@ class Why:
         self._check_unconfined()
         found = reports.find_run(self._access.workspace(target), run)
         return found, reports.receipts(self._access.home, found) if found else []
+
+    def stats(self, *, since: str | None = None, **target: Unpack[Target]) -> Stats:
+        """What each memory here did and cost, in this project's runs or, outside a project, in all."""
+        self._check_unconfined()
+        span = period(since, None)
+
+        def work(catalog: Catalog) -> Stats:
+            workspace = catalog.workspace
+            book = Rulebook(cache_folder(workspace.home, workspace.settings), catalog.scopes, catalog.scans())
+            ruled = {(rule.guard.name, rule.guard.scope.name) for rule in book.rules}
+            surfaced = {row[0] for on in EVENTS if on not in OPENING_EVENTS for row in catalog.surfaces(on, None)}
+            cards = {(c.name, c.scope.name): c for c in catalog.cards() if c.listed and catalog.is_visible(c)}
+            memories = {place: place in ruled or card.id in surfaced for place, card in cards.items()}
+            root = workspace.project.root if workspace.project else ""
+            runs = (run for run in self.runs() if root in ("", run.project))
+            return added_up((reports.receipts(workspace.storage.runs, run) for run in runs), memories, span)
+
+        return self._access.run(work, target)
 
     def rehearse(
         self,

@@ -8,7 +8,7 @@ import re
 from memjog.delivery.events import AfterCall, BeforeCall, Prompt, Start, Stop
 from memjog.memory.actions import CallTool, ChangeFiles, FileChange, ReadFiles, RunCommand
 from memjog.memory.frozen import Frozen
-from memjog.memory.text import as_typed, shorten
+from memjog.memory.text import as_typed
 from memjog.rules.calls import Call
 from memjog.rules.files import Disk
 
@@ -66,18 +66,20 @@ def _read(patterns: Sequence[str], call: Call, text: str) -> str:
     from memjog.memory import globs
 
     spellings = map(call.files.names, call.read_paths)
-    return next(
-        (shorten(names[0], 200) for names in spellings if globs.first_match(patterns, names, globs.match_path)), ""
-    )
+    return next((_shown(names[0]) for names in spellings if globs.first_match(patterns, names, globs.match_path)), "")
 
 
 def _written(patterns: Sequence[str], call: Call, text: str) -> str:
     from memjog.rules.kinds.writes import touches
 
     spellings = ((change, call.files.names(change.path)) for change in call.changes)
-    return next(
-        (shorten(names[0], 200) for change, names in spellings if touches(change, call.files, patterns, names)), ""
-    )
+    return next((_shown(names[0]) for change, names in spellings if touches(change, call.files, patterns, names)), "")
+
+
+def _shown(path: str) -> str:
+    from memjog.rules.explaining import excerpt
+
+    return excerpt(path)
 
 
 def _command(patterns: Sequence[str], call: Call, text: str) -> str:

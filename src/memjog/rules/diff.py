@@ -6,6 +6,7 @@ import os
 
 from memjog.memory import globs
 from memjog.memory.actions import ChangeFiles, FileChange
+from memjog.memory.text import printable
 from memjog.rules.calls import Call
 from memjog.rules.files import MAX_TEXT, Disk, Files, as_text
 from memjog.rules.judge import Judge, Verdict
@@ -33,7 +34,11 @@ class ChangedFiles:
 
     def commit(self, name: str) -> str:
         """Empty if there is no such commit, as before the first."""
-        return self.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}").decode().strip()
+        return (
+            self.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{printable(name)}^{{commit}}")
+            .decode()
+            .strip()
+        )
 
     def tracked(self) -> list[str]:
         return self._concerned(self.git("ls-files", "-z"))

@@ -57,6 +57,10 @@ class Audience:
         """Why the memory itself rules out delivery here; empty if it does not."""
         if memory.scope.repository and not self._trusts and memory.revision not in self.workspace.trust.known:
             return UNTRUSTED
+        return self.lapsed(memory)
+
+    def lapsed(self, memory: Conditional) -> str:
+        """Like `unfit`, whether or not its repository is trusted."""
         if memory.superseded:
             return f"it is superseded by {memory.superseded}"
         if memory.expires is not None and memory.expires <= time.time():

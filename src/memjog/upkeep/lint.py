@@ -9,9 +9,11 @@ from memjog.memory import gates
 from memjog.memory.document import PROSE_KEYS, Document
 from memjog.memory.parsing import timestamp
 from memjog.memory.record import KINDS, TYPES
+from memjog.memory.rules import read_rules
 from memjog.memory.surfaces import flaws_of, read_surfaces
 from memjog.memory.text import decode
 from memjog.redaction import find_secrets, redact
+from memjog.rules import examples
 from memjog.store.saving import MAX_AGENT_BODY_BYTES
 from memjog.upkeep import slips
 from memjog.upkeep.findings import Fault, Subject
@@ -44,6 +46,11 @@ def standing(subject: Subject) -> Iterator[Fault]:
         yield subject.fault("gate", "error", flaw, "Correct its `gate`.")
     for flaw in dict.fromkeys(flaw for surface in memory.surfaces for flaw in flaws_of(surface)):
         yield subject.fault("surface", "error", flaw, "Correct its `surfaces`.")
+    if memory.rules:
+        for flaw in read_rules(memory.rules)[1]:
+            yield subject.fault("rule", "error", flaw, "Correct its `rules`.")
+        for flaw in examples.failures(memory.rules):
+            yield subject.fault("example", "error", flaw, "Correct the rule, or else the example.")
 
 
 def of_file(subject: Subject, data: bytes) -> Iterator[Fault]:

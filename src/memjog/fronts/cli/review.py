@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -13,6 +14,7 @@ from memjog.approvals.proposals import Proposal
 from memjog.errors import MemjogError
 from memjog.fronts.cli.options import json_option, pass_memjog
 from memjog.fronts.cli.output import print_diff, print_json, say, warn
+from memjog.fronts.cli.rules import print_replay
 from memjog.memory.text import counted, one_line, printable
 
 _ALL = "all"
@@ -50,10 +52,10 @@ def review_command(
     elif not waiting:
         say("Nothing is waiting here.")
     elif sys.stdin.isatty() and sys.stdout.isatty():
-        _step_through(inbox, waiting)
+        _step_through(memjog, waiting)
     else:
         for proposal in waiting:
-            _show(proposal)
+            _show(memjog, proposal)
         say(f"{counted(len(waiting), 'proposal')} waiting. Settle with `memjog review --accept ID` or `--reject ID`.")
 
 
@@ -94,7 +96,7 @@ def _reject(inbox: Inbox, id: str) -> dict[str, Any]:
     return proposal.to_json() | {"status": "rejected", "message": message}
 
 
-def _show(proposal: Proposal, place: str = "") -> None:
+def _show(memjog: Memjog, proposal: Proposal, place: str = "") -> None:
     verb = "forget" if proposal.removes else "move to" if proposal.action == "move" else "save"
     more = f" and {len(proposal.others)} more" if proposal.others and proposal.action != "move" else ""
     verb = "replace" if proposal.replaces and verb == "save" else verb
@@ -104,19 +106,23 @@ def _show(proposal: Proposal, place: str = "") -> None:
         say(f"You said: “{one_line(proposal.quote)}”")
     for sentence in proposal.rules_in_words:
         say(f"Rule: {one_line(sentence)}")
+    if proposal.rules and not proposal.removes and memjog.conversations.is_indexed():
+        with suppress(MemjogError):  # a rule that is off has been shown as such
+            print_replay(memjog.rules.replay_proposal(proposal.id), 3)
     if proposal.conflict:
         say("Conflict: the memory has changed since. Accepting would do this to it:", fg="yellow")
     print_diff(proposal.diff, "  ")
     say()
 
 
-def _step_through(inbox: Inbox, waiting: list[Proposal]) -> None:
+def _step_through(memjog: Memjog, waiting: list[Proposal]) -> None:
+    inbox = memjog.inbox
     for number, listed in enumerate(waiting, 1):
         try:
             proposal = inbox.read(listed.id)  # an earlier answer may have changed its target
         except MemjogError:
             continue
-        _show(proposal, f"[{number}/{len(waiting)}] ")
+        _show(memjog, proposal, f"[{number}/{len(waiting)}] ")
         if not _ask(inbox, proposal):
             break
         say()

@@ -21,21 +21,22 @@ _MOST_NOTES = 20
 @click.command("check")
 @click.option("--fix", is_flag=True, help="Make the safe repairs, as one step that `undo` takes back.")
 @click.option("--verified", metavar="NAME", shell_complete=complete_name, help="Record that this memory still holds.")
+@click.option("--diff", "ref", metavar="REF", help="Only try the rules on what changed since this commit.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 @scope_option
 @json_option
 @pass_memjog
 def check_command(
-    memjog: Memjog, fix: bool, verified: str | None, strict: bool, scope: str | None, as_json: bool
+    memjog: Memjog, fix: bool, verified: str | None, ref: str | None, strict: bool, scope: str | None, as_json: bool
 ) -> None:
     """Find stale, duplicate and broken memories. Exits 1 on errors."""
+    if fix + (verified is not None) + (ref is not None) > 1:
+        raise click.UsageError("Give only one of --verified, --fix and --diff.")
     if verified is not None:
-        if fix:
-            raise click.UsageError("Give --verified or --fix, not both.")
         return _verify(memjog, verified, scope, as_json)
     if fix:
         _print_fixes(memjog.upkeep.fix(scope=scope), err=as_json)
-    findings = memjog.upkeep.check(scope=scope)
+    findings = memjog.upkeep.check(scope=scope) if ref is None else memjog.rules.check_diff(ref, scope=scope)
     if as_json:
         print_json(findings)
     else:
