@@ -71,11 +71,11 @@ forget notes/one --purge --yes
 clear notes --yes
 import fulcrum --from fulcrum
 import fulcrum --from fulcrum --apply
+export json --to exported.json
+export fx --to exported-fx.json
 link fulcrum --from fulcrum
 link
 unlink fulcrum
-export json --to exported.json
-export fx --to exported-fx.json
 sync ../remote.git
 token create app --scope local
 token list
