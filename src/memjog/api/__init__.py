@@ -23,6 +23,7 @@ from memjog.store.files import memjog_home
 from memjog.store.workspace import Caller, is_read_only_process
 
 if TYPE_CHECKING:
+    from memjog.api.conversations import Conversations
     from memjog.api.database import Database
     from memjog.api.delivery import Why
     from memjog.api.extraction import Extraction
@@ -351,6 +352,8 @@ class Memjog:
         from memjog.store import configuration
 
         configuration.change(self._access.workspace(target), key, value)
+        if key in ("recall", "recall_exclude"):
+            self.conversations.tidy(**target)
 
     def for_model(self) -> Memjog:
         """The same memory for a model's own calls: an agent's, to which `approval` and trust apply."""
@@ -380,6 +383,12 @@ class Memjog:
         from memjog.api.inbox import Inbox
 
         return Inbox(self._access)
+
+    @property
+    def conversations(self) -> Conversations:
+        from memjog.api.conversations import Conversations
+
+        return Conversations(self._access)
 
     @property
     def extraction(self) -> Extraction:
