@@ -30,6 +30,7 @@ FORMATS = (
     "windsurf",
     "cline",
     "serena",
+    "hookify",
     "instructions",
     "json",
 )

@@ -16,6 +16,7 @@ from memjog.store.workspace import Workspace
 _FILES_SAMPLED = 40
 _FRONTMATTER = r"\A\s*---[ \t]*\n(?:(?!---).*\n){0,60}?"
 _BY_NAME = {
+    "hookify": r"hookify\..*\.md",
     "fx": r"memories\.json",
     "cursor": r".*\.mdc|\.cursorrules",
     "copilot": r".*[.-]instructions\.md",

@@ -18,7 +18,7 @@ from memjog.formats.existing import Copy, ScopeContents, shown_path
 from memjog.formats.grammars.topics import INDEX_LABEL
 from memjog.formats.plan import Action, PlanItem
 from memjog.formats.source import INSTRUCTIONS, TOPICS, Source, follows_person
-from memjog.memory import origins, parsing
+from memjog.memory import origins, parsing, rules
 from memjog.memory.document import Document
 from memjog.memory.listing import entry_line
 from memjog.memory.parsing import INDEX_LINE
@@ -269,5 +269,6 @@ def _described(blank: PlanItem, incoming: Incoming, name: str, action: Action, r
         surfaces=tuple(read_surfaces(fields.get("surfaces"))[0]),
         redactions=incoming.redactions,
         reason=reason,
+        rules=tuple(rules.described(rules.as_written(fields.get("rules")))),
         warnings=tuple(redact(warning)[0] for warning in incoming.entry.warnings),
     )

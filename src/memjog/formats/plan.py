@@ -32,10 +32,13 @@ class PlanItem:
     redactions: int = 0
     reason: str = ""
     warnings: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    """In plain words."""
 
     def to_json(self) -> dict[str, Any]:
         data = {field.name: getattr(self, field.name) for field in fields(self)}
-        return data | {"surfaces": [surface.to_json() for surface in self.surfaces], "warnings": list(self.warnings)}
+        surfaces = [surface.to_json() for surface in self.surfaces]
+        return data | {"surfaces": surfaces, "warnings": list(self.warnings), "rules": list(self.rules)}
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def _print_plan(plan: Plan) -> None:
             say(f"  {common}")
         for item in items:
             say(f"  {item.action:9}  {_line(item)}", dim=item.action in ("unchanged", "duplicate", "skipped"))
-            for remark in filter(None, ["" if common else item.reason, *item.warnings]):
+            for remark in filter(None, ["" if common else item.reason, *item.rules, *item.warnings]):
                 say(f"{'':13}{remark}", fg="yellow" if item.action in ("conflict", "failed") else None)
     say(_verdict(plan))
 
