@@ -13,11 +13,5 @@ run; command glob), command (it has run), error (text in a failed command's outp
 pre-command interrupt the agent. Most memories need none. Use only paths and commands that the memory is about."""
 
 RULES = """\
-A rule refuses an action that breaks the memory. Propose one only where the text plainly orders or forbids something \
-that can be seen in a command, a file or a turn's end, and never with a guessed command. Add examples that break and \
-keep it, which are checked. The usual shapes:
-{"on": "pre-command", "match": "npm install*", "breaks": [[{"run": "npm install"}]], "keeps": [[{"run": "pnpm i"}]]}
-{"on": "pre-command", "match": "git commit*", "after": {"wrote": "*.py"}, "unless": {"passed": "pytest*"}}
-{"on": "stop", "after": {"wrote": "src/**"}, "unless": {"passed": "make test*"}}
-{"on": "write", "match": "src/**/*.ts", "content": "console\\\\.log"} (a regular expression, tried on added lines)
-{"on": "write", "match": "generated/**"}"""
+Propose a rule only where the text plainly orders or forbids something that shows in a command, a file or the end of a \
+turn, and never with a guessed command. Most memories call for none."""
