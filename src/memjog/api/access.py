@@ -69,11 +69,18 @@ class Access:
         return workspace
 
     def run(
-        self, work: Callable[[Catalog], T], target: Target, *, only: str | None = None, also: str | None = None
+        self,
+        work: Callable[[Catalog], T],
+        target: Target,
+        *,
+        only: str | None = None,
+        also: str | None = None,
+        every_edit: bool = True,
     ) -> T:
         """Do the work on a fresh catalog of the scopes that apply and `also` one more, or of `only` one.
 
         The work may run twice, if the index proves broken under it, so it must read before it writes.
+        `every_edit` is as for `Catalog.refresh`.
         """
         workspace = self.workspace(target)
         if any(name and workspace.scope(name).is_overlays for name in (only, also)):
@@ -87,7 +94,8 @@ class Access:
         if also and not only and (extra := workspace.scope(also)).key not in {scope.key for scope in scopes}:
             scopes.append(extra)
         with self.storage.connected():
-            return with_catalog(workspace, with_links(workspace, scopes), lambda catalog: work(catalog.refresh()))
+            scopes = with_links(workspace, scopes)
+            return with_catalog(workspace, scopes, lambda catalog: work(catalog.refresh(every_edit=every_edit)))
 
 
 def with_every_scope(workspace: Workspace, also: Iterable[Scope], work: Callable[[Catalog], T]) -> T:

@@ -115,10 +115,13 @@ class Catalog:
     def db(self) -> sqlite.Connection:
         return self._index.db
 
-    def refresh(self) -> Catalog:
-        """Follow every file."""
+    def refresh(self, *, every_edit: bool = True) -> Catalog:
+        """Follow every file. Without `every_edit`, one that was edited in place in a huge scope may be missed."""
         for follower in self._followers:
-            follower.refresh()
+            if every_edit:
+                follower.refresh()
+            else:
+                follower.refresh_unless_huge()
         return self._placed()
 
     def glance(self) -> Catalog:
@@ -227,9 +230,8 @@ class Catalog:
         found = []
         for card in cards:
             if row := self.db.execute("SELECT record, body FROM records WHERE id = ?", (card.id,)).fetchone():
-                standing = {"trusted": self.is_trusted(card)}
-                place = {"scope": card.scope.name, "source": card.scope.source, "body": row[1]}
-                found.append(Memory.from_json(json.loads(row[0]) | standing | place))
+                place = {"scope": card.scope.name, "source": card.scope.source, "trusted": self.is_trusted(card)}
+                found.append(Memory.from_json({**json.loads(row[0]), **place, "body": row[1]}))
         return found
 
     def problems(self) -> list[tuple[Scope, str, str]]:

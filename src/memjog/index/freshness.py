@@ -9,6 +9,7 @@ from _thread import allocate_lock
 
 from memjog.index import resident
 from memjog.index.database import is_hindrance
+from memjog.index.keywords import EVERY_MEMORY
 from memjog.store import sqlite
 from memjog.store.locks import is_busy
 from memjog.store.scope import Scan, folder_time
@@ -27,6 +28,7 @@ _LONGEST_REST_SECONDS = 60
 _LARGEST_HURRIED_COPY = 64 << 20
 _LATEST_FILES = 16
 _MOST_TURNS = 1_000
+_HUGE = 20_000
 
 
 class Coverage:
@@ -50,6 +52,9 @@ class _Turn:
     def __init__(self) -> None:
         self.lock, self.began = allocate_lock(), 0
         self.file: tuple[int, int] | None = None
+        self.waiting = 0
+        self.scan: Scan | None = None
+        """That refresh's, kept only while a thread waits."""
 
 
 _turns: dict[str, _Turn] = {}
@@ -96,13 +101,25 @@ class Follower:
         if len(_turns) > _MOST_TURNS:
             _turns.clear()
         asked, turn = time.monotonic_ns(), _turns.setdefault(self.scope.key, _Turn())
+        turn.waiting += 1
         with turn.lock:
+            turn.waiting -= 1
             if turn.file == self._index.file and turn.began > asked:
-                self.coverage, self.scan = self._stored(), None
+                self.coverage, self.scan = self._stored(), turn.scan
             else:
                 began = time.monotonic_ns()
                 self._follow()
                 turn.file, turn.began = self._index.file, began
+            turn.scan = self.scan if turn.waiting else None
+
+    def refresh_unless_huge(self) -> None:
+        """A huge scope that is not watched gets only a glance."""
+        sql = "SELECT 1 FROM postings WHERE folder = ? AND word = ? AND memories > ?"
+        is_huge = self._index.db.execute(sql, (self._stored().folder, EVERY_MEMORY, _HUGE)).fetchone()
+        if is_huge and not (self.scope.source or resident.watcher()):
+            self.glance()
+        else:
+            self.refresh()
 
     def _follow(self) -> None:
         self.coverage, self.scan, self.backlog = self._stored(), None, 0

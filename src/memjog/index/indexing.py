@@ -50,18 +50,29 @@ def differences(
     db: sqlite3.Connection, folder: int, scan: Scan, among: Collection[str] | None
 ) -> tuple[list[str], list[str]]:
     """The files that are new or changed, and those that are gone."""
-    sql = "SELECT file, stamp FROM files WHERE folder = ?"
-    if among is None:
-        unseen = scan.stamps.copy()
-        rows: Iterable[tuple[bytes, int]] = db.execute(sql, (folder,))
-    else:
-        unseen = {file: scan.stamps[file] for file in among if file in scan.stamps}
-        rows = (row for file in among for row in db.execute(f"{sql} AND file = ?", (folder, os.fsencode(file))))
+    if among is None and scan.newest and _are_all_that_differ(db, folder, scan, scan.newest):
+        among = scan.newest
+    unseen = scan.stamps.copy() if among is None else {file: scan.stamps[file] for file in among if file in scan.stamps}
+    rows = _stored_stamps(db, folder, among)
     changed, gone = list[str](), list[str]()
     for stored, stamp in rows:
         if (now := unseen.pop(file := os.fsdecode(stored), None)) != stamp:
             (gone if now is None else changed).append(file)
     return [*changed, *unseen], gone
+
+
+def _are_all_that_differ(db: sqlite3.Connection, folder: int, scan: Scan, files: list[str]) -> bool:
+    """Told by the digest. After a save they are, which spares a walk through every row."""
+    before = sum(stamp for _, stamp in _stored_stamps(db, folder, files))
+    rest = scan.digest - sum(scan.stamps[file] for file in files)
+    return bool(db.execute("SELECT 1 FROM folders WHERE id = ? AND digest = ?", (folder, rest + before)).fetchone())
+
+
+def _stored_stamps(db: sqlite3.Connection, folder: int, among: Collection[str] | None) -> Iterable[tuple[bytes, int]]:
+    sql = "SELECT file, stamp FROM files WHERE folder = ?"
+    if among is None:
+        return db.execute(sql, (folder,))
+    return [row for file in among for row in db.execute(f"{sql} AND file = ?", (folder, os.fsencode(file)))]
 
 
 def drop_missing(db: sqlite3.Connection) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from bisect import insort
 from contextlib import ExitStack, contextmanager
 from zlib import crc32
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # A file's times move in ticks, so one that changed this recently could change again unnoticed.
 _TICK_NS = 20_000_000
 STAMP_RANGE = 1 << 40  # so that millions of stamps add up within an SQLite integer
+_NEWEST = 16
 
 
 def folder_time(folder: str) -> int:
@@ -55,6 +57,7 @@ class Scan:
         self.folders: dict[str, int] = {}
         self.problems: dict[str, str] = {}
         self.has_links = False
+        self._newest = [(0, "")] * _NEWEST
         self._settled = time.time_ns() - _TICK_NS
         self._future = self._settled + 60_000_000_000  # a wrong clock must not keep a file in doubt for ever
 
@@ -62,6 +65,9 @@ class Scan:
         if stat.st_nlink > 1:
             self.has_links = True
         changed = stat.st_ctime_ns
+        if changed > self._newest[0][0]:
+            insort(self._newest, (changed, file))
+            del self._newest[0]
         doubt = self._settled < changed < self._future and self._settled
         name = crc32(file.encode("utf-8", "surrogatepass"))
         self.stamps[file] = hash((name, stat.st_mtime_ns, changed, stat.st_size, doubt)) % STAMP_RANGE
@@ -73,6 +79,11 @@ class Scan:
     def refuse(self, file: str, problem: str) -> None:
         self.problems[file] = problem
         self.stamps[file] = crc32(f"{file}{problem}".encode("utf-8", "surrogatepass"))
+
+    @property
+    def newest(self) -> list[str]:
+        """The few files that were changed last, which is where to look first for what is new."""
+        return [file for changed, file in self._newest if changed and file in self.stamps]
 
     @property
     def digest(self) -> int:
