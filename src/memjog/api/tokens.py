@@ -90,7 +90,7 @@ class Tokens:
         for scope in scopes:
             if WILDCARD in scope:
                 _check_wildcard(scope)
-            elif not roots and scope.rpartition("@")[2] in ("local", "project"):
+            elif workspace.storage.is_local and not roots and scope.rpartition("@")[2] in ("local", "project"):
                 raise InvalidError(f"`{shorten(scope, 80)}` lies in a project. Run this in one, or give --project.")
             elif workspace.scope(scope).name != scope:
                 raise InvalidError(f"A token cannot have `{shorten(scope, 80)}` alone. `session` gives every session.")

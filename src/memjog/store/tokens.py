@@ -6,6 +6,7 @@ import hashlib
 import secrets
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Any
 
 from memjog.store.storage import Storage
@@ -41,11 +42,21 @@ def hashed(secret: str) -> str:
 
 def load(storage: Storage) -> dict[str, Token]:
     """By the hash of their secrets."""
-    entries = storage.record(_FORMAT, TOKENS).get("tokens", {})
+    return dict(_parsed(storage.read(TOKENS), storage.path(TOKENS)))
+
+
+def find(storage: Storage, digest: str) -> Token | None:
+    """The record is read for every request, so that a revoked token is refused at once, but parsed only once."""
+    return _parsed(storage.read(TOKENS), storage.path(TOKENS)).get(digest)
+
+
+@lru_cache(maxsize=1)
+def _parsed(data: bytes | None, where: str) -> Mapping[str, Token]:
+    entries = _FORMAT.parse(data, where).get("tokens", {})
     try:
         return {digest: _token(entry) for digest, entry in entries.items()}
     except (AttributeError, KeyError, TypeError):
-        raise _FORMAT.damaged(storage.path(TOKENS)) from None
+        raise _FORMAT.damaged(where) from None
 
 
 def keep(storage: Storage, tokens: Mapping[str, Token]) -> None:

@@ -20,14 +20,26 @@ from memjog.store.workspace import Caller, as_label, is_read_only_process
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 scope_option = click.option("--scope", metavar="SCOPE", help="Only this scope.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+database_option = click.option(
+    "--database", metavar="URL", help="The PostgreSQL that keeps the memory. By default, MEMJOG_DATABASE_URL."
+)
 type_option = click.option("--type", type=click.Choice(TYPES))
 kind_option = click.option("--kind", type=click.Choice(KINDS))
 since_option = click.option("--since", metavar="WHEN", help="Changed then or later: 2026-03-14, 7d, yesterday...")
 until_option = click.option("--until", metavar="WHEN", help="Changed then or earlier.")
 
 
+def database_url(given: str | None = None) -> str:
+    """Empty if memory is in the home's files."""
+    return (os.environ.get("MEMJOG_DATABASE_URL", "") if given is None else given).strip()
+
+
 def open_memjog(
-    project: str | None = None, profile: str | None = None, agent: str | None = None, session: str | None = None
+    project: str | None = None,
+    profile: str | None = None,
+    agent: str | None = None,
+    session: str | None = None,
+    database: str | None = None,
 ) -> Memjog:
     """In an agent's shell, the CLI is that agent."""
     host, its_session, its_agent = shell = in_shell() or ("", "", "")
@@ -37,7 +49,12 @@ def open_memjog(
     if is_agent and agent and agent != its_agent:
         raise click.UsageError("An agent cannot act as another. Leave --agent out.")
     return Memjog(
-        caller=caller, project=project, profile=profile, agent=agent or its_agent, session=session or its_session
+        database=database_url(database),
+        caller=caller,
+        project=project,
+        profile=profile,
+        agent=agent or its_agent,
+        session=session or its_session,
     )
 
 

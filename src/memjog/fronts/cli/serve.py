@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 import click
 
-from memjog.fronts.cli.options import json_option, open_memjog
+from memjog.fronts.cli.options import database_option, database_url, json_option, open_memjog
 from memjog.fronts.cli.output import print_json, print_table, say, warn
 from memjog.store.tokens import PERMISSIONS, READ
 
@@ -22,14 +22,16 @@ _PORTS = click.IntRange(0, 65535)
 @click.option("--port", type=_PORTS, default=6365, show_default=True, help="0 is any free one.")
 @click.option("--allow-host", "names", metavar="NAME", multiple=True, help="Another name that clients call it by.")
 @click.option("--access-log/--no-access-log", default=True, help="Whether stderr gets a line for each request.")
-def serve_command(host: str, port: int, names: tuple[str, ...], access_log: bool) -> None:
+@database_option
+def serve_command(host: str, port: int, names: tuple[str, ...], access_log: bool, database: str | None) -> None:
     """Serve the HTTP API, and MCP at /mcp, to applications with a token."""
     from memjog.fronts.http.app import build
     from memjog.fronts.http.grants import Keys
     from memjog.fronts.http.listener import Listener
 
+    keys = Keys(open_memjog(database=database).home, database=database_url(database))
     listener = Listener(host, port)
-    app = build(Keys(open_memjog().home), [host, *names])
+    app = build(keys, [host, *names])
     if not listener.is_loopback:
         warn("Other machines can reach this server, and it does not encrypt. Put a proxy with TLS in front of it.")
     with _serving(access_log=access_log):
@@ -48,7 +50,7 @@ def ui_command(port: int, project: str | None, no_open: bool) -> None:
     from memjog.fronts.http.listener import Listener
 
     memjog = open_memjog(project)
-    keys = Keys(memjog.home, memjog.overview.project())
+    keys = Keys(memjog.home, memjog.overview.project(), database_url())
     listener = Listener("127.0.0.1", port)
     app = build(keys, with_mcp=False)
     say(f"The Memory panel is at {listener.url}/#token={keys.for_person()}")

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memjog.api import Memjog
-from memjog.api.access import Target
+from memjog.api.access import Target, open_storage
 from memjog.api.tokens import WILDCARD
 from memjog.errors import DeniedError, InvalidError, MemjogError
 from memjog.store import files, tokens
-from memjog.store.home import HomeStorage
 from memjog.store.project import find_root, known_projects
 from memjog.store.settings import load_settings
 from memjog.store.tokens import PERMISSIONS, WRITE, Token
@@ -26,6 +25,7 @@ class Grant:
     caller: Caller
     allow: Collection[str]
     projects: Callable[[], Collection[str]]
+    database: str = field(default="", repr=False)
 
     def require(self, permission: str) -> None:
         if permission not in self.allow:
@@ -66,7 +66,7 @@ class Grant:
             wanted = _scopes_of(target["profile"], target["agent"])
             opened = self._covered(wanted if for_model and wanted else [*wanted, *named])
             caller = Caller(caller.role, caller.host, read_only=caller.read_only, scopes=(*caller.scopes, *opened))
-        memjog = Memjog(self.home, caller=caller, **target)
+        memjog = Memjog(self.home, database=self.database, caller=caller, **target)
         return memjog.for_model() if for_model else memjog
 
     def _covered(self, scopes: Iterable[object]) -> list[str]:
@@ -82,6 +82,8 @@ class Grant:
 
     def _registered(self, folder: str) -> str:
         """The refusal is the same whether or not the folder exists."""
+        if self.database:
+            return folder  # which the library refuses, with the reason
         if os.path.isabs(folder) and folder.isprintable():
             real, roots = os.path.realpath(folder), self.projects()
             if any(files.is_inside(real, root) for root in roots) and find_root(real, self.home) in roots:
@@ -97,11 +99,12 @@ def _scopes_of(profile: str | None, agent: str | None) -> list[str]:
 
 
 class Keys:
-    """The secrets that open one server: the applications', which are on disk, and the person's, which are not."""
+    """The secrets that open one server: the applications', which are stored, and the person's, which are not."""
 
-    def __init__(self, home: str, project: str = "") -> None:
+    def __init__(self, home: str, project: str = "", database: str = "") -> None:
         """`project` is one that the person may name although memjog has kept nothing for it yet."""
-        self.home, self.project = home, project
+        self.home, self.project, self._database = home, project, database
+        self.storage = open_storage(home, database)
         self._lasting: set[str] = set()
         self._once: set[str] = set()
 
@@ -115,14 +118,14 @@ class Keys:
         digest = tokens.hashed(secret)
         if digest in self._lasting or digest in self._once:
             self._once.discard(digest)
-            return Grant(self.home, Caller("person", "panel"), PERMISSIONS, self._persons_projects)
-        token = tokens.load(HomeStorage(self.home)).get(digest)
+            return Grant(self.home, Caller("person", "panel"), PERMISSIONS, self._persons_projects, self._database)
+        token = tokens.find(self.storage, digest)
         return self._of_application(token) if token else None
 
     def _of_application(self, token: Token) -> Grant:
         caller = Caller("application", token.name, read_only=WRITE not in token.allow, scopes=token.scopes)
-        return Grant(self.home, caller, token.allow, lambda: token.projects)
+        return Grant(self.home, caller, token.allow, lambda: token.projects, self._database)
 
     def _persons_projects(self) -> list[str]:
-        roots = [self.project, *(project.root for project in known_projects(self.home))]
+        roots = [self.project, *(project.root for project in known_projects(self.home) if self.storage.is_local)]
         return list(dict.fromkeys(filter(None, roots)))

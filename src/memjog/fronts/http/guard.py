@@ -6,12 +6,14 @@ import logging
 from collections.abc import Callable, Collection
 from urllib.parse import urlsplit
 
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memjog.errors import MemjogError
+from memjog.errors import MemjogError, UnavailableError
 from memjog.fronts.http.contract import MAX_BODY_BYTES
-from memjog.fronts.http.grants import Keys
+from memjog.fronts.http.failures import unavailable
+from memjog.fronts.http.grants import Grant, Keys
 from memjog.fronts.http.replies import JsonReply, failure
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -46,7 +48,7 @@ class RequestGuard:
             await send(message)
 
         headers = Headers(scope=scope)
-        if refusal := self._check_place(scope, headers) or self._check_token(scope, headers):
+        if refusal := self._check_place(scope, headers) or await self._check_token(scope, headers):
             return await refusal(scope, receive, send_guarded)
         messages = await _read_body(receive)
         if messages is None:
@@ -67,12 +69,14 @@ class RequestGuard:
             return failure("denied", "This server does not answer the pages of another Origin.")
         return None
 
-    def _check_token(self, scope: Scope, headers: Headers) -> JsonReply | None:
+    async def _check_token(self, scope: Scope, headers: Headers) -> JsonReply | None:
         if self._is_open(scope["path"]):
             return None
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         try:
-            grant = self._keys.grant(secret.strip()) if scheme.lower() == "bearer" else None
+            grant = await self._grant(secret.strip()) if scheme.lower() == "bearer" else None
+        except UnavailableError as error:
+            return unavailable(error)
         except (MemjogError, OSError) as error:
             logging.getLogger("memjog").error("%s", error)
             return failure("failed", "The server cannot read its tokens. `memjog token list` says why.")
@@ -84,6 +88,11 @@ class RequestGuard:
             )
         scope["state"] = {**scope.get("state", {}), "grant": grant}
         return None
+
+    async def _grant(self, secret: str) -> Grant | None:
+        """A file is read sooner than a thread is woken, but a database may keep the whole server waiting."""
+        keys = self._keys
+        return keys.grant(secret) if keys.storage.is_local else await run_in_threadpool(keys.grant, secret)
 
 
 def _host_name(host: str) -> str:

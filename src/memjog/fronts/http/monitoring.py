@@ -55,7 +55,7 @@ def ready(request: Request) -> JsonReply:
     """It needs no token, so the cause of a 503 goes to the server's log alone."""
     try:
         load_settings(request.app.state.home)
-        tokens.load(request.app.state.home)
+        tokens.find(request.app.state.keys.storage, "")
     except (MemjogError, OSError) as error:
         logging.getLogger("memjog").error("Not ready: %s", error)
         return failure("busy", "The server cannot use its storage. Its log says why.")
