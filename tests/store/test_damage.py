@@ -42,6 +42,7 @@ def test_the_hook_and_doctor_tell_of_it_and_trust_mends_it(memjog, project, hook
     mark = write(project / ".git/memjog.json", "")
     assert denies(hook, "deploy")
     assert f"{mark} is damaged" in hook("SessionStart", source="startup", session="other").notice
+    assert f"{mark} is damaged" in run("doctor", status=1).stdout
     memjog.trust()
     assert faults(memjog, project) == []
     assert [(memory.name, memory.trusted) for memory in memjog.list()] == [("facts/never-deploy", True), ("a", True)]

@@ -76,13 +76,13 @@ class Why:
     def runs(self) -> list[Run]:
         """Newest first."""
         self._check_unconfined()
-        return list(reports.runs(self._access.home))
+        return list(reports.runs(self._access.storage))
 
     def receipts(self, run: str | None = None, **target: Unpack[Target]) -> tuple[Run | None, list[Receipt]]:
         """The run whose id starts so, by default the latest, and its receipts in order."""
         self._check_unconfined()
         found = reports.find_run(self._access.workspace(target), run)
-        return found, reports.receipts(self._access.home, found) if found else []
+        return found, reports.receipts(self._access.storage, found) if found else []
 
     def stats(self, *, since: str | None = None, **target: Unpack[Target]) -> Stats:
         """What each memory here did and cost, in this project's runs or, outside a project, in all."""
@@ -98,7 +98,7 @@ class Why:
             memories = {place: place in ruled or card.id in surfaced for place, card in cards.items()}
             root = workspace.project.root if workspace.project else ""
             runs = (run for run in self.runs() if root in ("", run.project))
-            return added_up((reports.receipts(workspace.storage.runs, run) for run in runs), memories, span)
+            return added_up((reports.receipts(workspace.storage, run) for run in runs), memories, span)
 
         return self._access.run(work, target)
 

@@ -59,6 +59,7 @@ def examine(home: str, folder: str | None) -> Iterator[Check]:
     yield _cache(home)
     yield from _attempt("rules", lambda: _rules(access))
     if settings.status != "fault":
+        yield from _attempt("records", lambda: _records(access))
         yield from _attempt("index", lambda: _index(access))
         yield from _attempt("links", lambda: _links(access))
         yield from _attempt("extraction", lambda: [_extraction(access)])
@@ -112,6 +113,12 @@ def _settings(home: str) -> Check:
         detail = f"{path} has settings that memjog does not know: {shorten(', '.join(unknown), 200)}."
         return Check("settings", "warning", detail, "Check their spelling against `memjog config`.")
     return Check("settings", "ok", path if os.path.exists(path) else "the defaults")
+
+
+def _records(access: Access) -> list[Check]:
+    workspace = access.workspace({})
+    _ = workspace.trust.known  # which the hook reads only now and then
+    return [Check("records", "fault", fault) for fault in workspace.faults()]
 
 
 def _index(access: Access) -> list[Check]:

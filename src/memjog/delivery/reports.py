@@ -22,8 +22,8 @@ from memjog.index.catalog import Catalog
 from memjog.memory.rules import described
 from memjog.memory.surfaces import flaws_of
 from memjog.memory.text import tokens
-from memjog.store import runs as run_files
 from memjog.store.audience import Audience
+from memjog.store.storage import Storage
 from memjog.store.workspace import Workspace
 
 FULL_TEXT_WARNING_TOKENS = 500
@@ -120,9 +120,9 @@ def brief(recipient: Recipient, loads: Callable[[str], bool] | None, *, point: b
     return Briefing(layout.text, tokens(layout.text), layout.left_out, budget, entries, tuple(warnings))
 
 
-def runs(home: str) -> Iterator[Run]:
+def runs(storage: Storage) -> Iterator[Run]:
     """Newest first."""
-    for label, changed, state in run_files.recorded(home, About.key):
+    for label, changed, state in storage.runs.recorded(About.key):
         about = About()
         vars(about).update(json.loads(state or "{}"))
         yield Run(about.session or label, about.host, about.project, _time(changed))
@@ -130,7 +130,7 @@ def runs(home: str) -> Iterator[Run]:
 
 def find_run(workspace: Workspace, session: str | None) -> Run | None:
     """The run whose id starts so, else the latest in this project, else the latest."""
-    known = list(runs(workspace.home))
+    known = list(runs(workspace.storage))
     if session:
         fitting = sorted((run for run in known if run.session.startswith(session)), key=lambda r: r.session != session)
         if not fitting:
@@ -140,8 +140,8 @@ def find_run(workspace: Workspace, session: str | None) -> Run | None:
     return next((run for run in known if project and run.project == project.root), known[0] if known else None)
 
 
-def receipts(home: str, run: Run) -> list[Receipt]:
-    return [Receipt(_time(row[0]), *row[1:]) for row in run_files.receipts(home, run.session)]
+def receipts(storage: Storage, run: Run) -> list[Receipt]:
+    return [Receipt(_time(row[0]), *row[1:]) for row in storage.runs.receipts(run.session)]
 
 
 def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:

@@ -120,14 +120,6 @@ class RunFiles:
         return times
 
 
-def recorded(home: str, key: str) -> Iterator[tuple[str, float, str | None]]:
-    return RunFiles(home).recorded(key)
-
-
-def receipts(home: str, session: str) -> list[ReceiptRow]:
-    return RunFiles(home).receipts(session)
-
-
 @contextmanager
 def opened(path: str) -> Iterator[RunFile | None]:
     """None if the file cannot be had. A damaged one is begun afresh."""

@@ -16,8 +16,8 @@ _GIVEN = ("delivered", "held", "blocked")
 
 def given(workspace: Workspace) -> Iterator[tuple[reports.Run, list[reports.Receipt]]]:
     """Each run on record, with the receipts of what it was given."""
-    for run in reports.runs(workspace.home):
-        yield run, [receipt for receipt in reports.receipts(workspace.home, run) if receipt.outcome in _GIVEN]
+    for run in reports.runs(workspace.storage):
+        yield run, [receipt for receipt in reports.receipts(workspace.storage, run) if receipt.outcome in _GIVEN]
 
 
 class Usage:

@@ -38,7 +38,7 @@ COMMANDS = {
         "suggest": "suggest",
     },
     "Move it": {"import": "sources", "link": "sources", "unlink": "sources", "export": "sources", "sync": "sync"},
-    "Serve it": {"mcp": "mcp", "serve": "serve", "ui": "serve", "token": "serve"},
+    "Serve it": {"mcp": "mcp", "serve": "serve", "ui": "serve", "token": "serve", "database": "database"},
 }
 """For each heading of the help, its commands and the modules in which they are `<command>_command`."""
 _MODULES = {name: module for commands in COMMANDS.values() for name, module in commands.items()}

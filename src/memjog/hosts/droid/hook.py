@@ -10,6 +10,7 @@ from memjog.hosts import claude_dialect, payloads, tails
 from memjog.hosts.droid import SESSION_VARIABLE
 from memjog.hosts.payloads import table, text
 from memjog.memory.actions import RunCommand
+from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def missed(event: Event, home: str) -> list[AfterCall]:
     results = [block for block in _blocks(origin.transcript, _FAILED) if text(block, "content").startswith(_FAILED)]
     if not (outputs := {text(block, "tool_use_id"): text(block, "content") for block in results[:_MOST_FAILURES]}):
         return []
-    with open_context(home, origin.session, "(droid)") as notes:
+    with open_context(RunFiles(home), origin.session, "(droid)") as notes:
         reported = notes.state(ReportedFailures)
         new, reported.ids = [id for id in reversed(outputs) if id not in reported.ids], list(outputs)
     return [
