@@ -24,8 +24,43 @@ def test_a_proposal_is_not_delivered_until_it_is_accepted(memjog, agent):
     assert memjog.inbox.accept(id[:5]).status == "created"
     assert "Norwegian" in memjog.context().text
     assert memjog.history()[0].by == "agent (codex)"
-    memjog.undo()
-    assert memjog.list() == memjog.inbox.list() == []
+
+
+def test_a_purge_reaches_an_accepted_proposal(memjog, agent, home):
+    memjog.inbox.accept(agent.save("The vault is behind the painting", name="vault", scope="user").proposal)
+    memjog.upkeep.purge("vault")
+    assert not [path for path in (home / ".memjog").rglob("*") if path.is_file() and b"painting" in path.read_bytes()]
+
+
+def test_a_rejection_can_be_taken_back(memjog, agent):
+    id = agent.save("Be brief", scope="user").proposal
+    take_back = memjog.inbox.reject_revocably(id)
+    assert agent.save("Be brief", scope="user").status == "declined"
+    take_back()
+    assert [proposal.id for proposal in memjog.inbox.list()] == [id] == [agent.save("Be brief", scope="user").proposal]
+
+
+def test_forcing_a_conflict_does_not_go_over_another_memory(memjog, agent):
+    memjog.save("The first", name="note", scope="user")
+    memjog.save("Unrelated", name="other", scope="user")
+    id = agent.save("The agent's", name="note", scope="user").proposal
+    memjog.edit("note", "Changed meanwhile")
+    with pytest.raises(ConflictError, match="another memory"):
+        memjog.inbox.accept(id, name="other", force=True)
+    assert memjog.read("other").body == "Unrelated"
+
+
+def test_a_corrected_text_does_not_keep_the_lines_that_summed_up_the_old_one(memjog, agent):
+    lines = {"title": "MySQL", "description": "The store is MariaDB's parent", "when": "Before a MySQL query"}
+    id = agent.save("Orders are in MySQL", name="orders", scope="user", **lines).proposal
+    memory = memjog.inbox.accept(id, text="Orders are in Postgres").memory
+    assert (memory.title, memory.preview) == ("orders", "Orders are in Postgres")
+
+
+def test_a_corrected_text_keeps_the_persons_own_description(memjog, agent):
+    memjog.save("Orders are in SQLite", name="orders", description="Where orders are kept")
+    id = agent.edit("orders", "Orders are in MySQL").proposal
+    assert memjog.inbox.accept(id, text="Orders are in Postgres").memory.description == "Where orders are kept"
 
 
 def test_a_proposal_survives_json(memjog, agent):

@@ -103,3 +103,24 @@ def test_an_edit_of_surfaces_keeps_misspelt_ones_and_unknown_keys(memjog, user, 
         ("read", "x", None, None),
     ]
     assert "1 surface that cannot be read" in outcome.message
+
+
+def test_an_edit_of_rules_keeps_the_real_values_in_their_examples(memjog, user, write):
+    example = "psql postgres://shop:s3cr3tPw9@db/shop"
+    path = write(
+        user / "a.md", f"---\nrules:\n- {{on: pre-command, match: psql*, breaks: [{{run: '{example}'}}]}}\n---\nNo"
+    )
+    (rule,) = memjog.read("a").rules
+    assert "[redacted]" in str(rule)
+    memjog.edit("a", rules=[rule | {"do": "warn", "breaks": [*rule["breaks"], {"run": "psql"}]}])
+    assert example in path.read_text()
+    assert memjog.read("a").rules[0]["do"] == "warn"
+
+
+def test_saving_a_text_again_can_renew_its_memory_but_not_cut_it_short(memjog):
+    memjog.save("For good")
+    outcome = memjog.save("For good", expires="2090-01-01")
+    assert (outcome.status, outcome.memory.expires) == ("unchanged", "")
+    assert "not given the expiry" in outcome.message
+    memjog.save("For a while", expires="2090-01-01")
+    assert memjog.save("For a while", expires="2091-01-01").memory.expires == "2091-01-01"

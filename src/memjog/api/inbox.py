@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Unpack
 
@@ -11,6 +11,7 @@ from memjog.api.access import Access, Target
 from memjog.approvals import proposals, review
 from memjog.approvals.policy import writing
 from memjog.approvals.proposals import KeptProposal, Proposal
+from memjog.approvals.review import Rejection
 from memjog.errors import AmbiguousError, MemjogError, NotFoundError
 from memjog.memory.text import shorten
 from memjog.store import inbox
@@ -67,17 +68,26 @@ class Inbox:
 
     def reject(self, id: str, **target: Unpack[Target]) -> Proposal:
         """Drop it, and return it. The same change is not proposed again."""
-        return self._drop(id, target, for_good=True)
+        return self._drop(id, target, for_good=True)[0]
+
+    def reject_revocably(self, id: str, **target: Unpack[Target]) -> Callable[[], None]:
+        """As `reject`, but it returns a function that puts the proposal back as if it had never been rejected."""
+        rejection = self._drop(id, target, for_good=True)[1]
+
+        def take_back() -> None:
+            with writing(self._access.workspace(target)) as batch:
+                batch.workspace.storage.claim(inbox.INBOX)
+                review.take_back(batch, rejection)
+
+        return take_back
 
     def decline(self, id: str, **target: Unpack[Target]) -> Proposal:
         """Drop it, and return it. An agent may propose it again, but extraction will not."""
-        return self._drop(id, target, for_good=False)
+        return self._drop(id, target, for_good=False)[0]
 
-    def _drop(self, id: str, target: Target, *, for_good: bool) -> Proposal:
+    def _drop(self, id: str, target: Target, *, for_good: bool) -> tuple[Proposal, Rejection]:
         with self._settling(id, "reject a proposal", target) as (batch, kept):
-            proposal = review.shown(batch, kept)
-            review.reject(batch, kept, for_good=for_good)
-            return proposal
+            return review.shown(batch, kept), review.reject(batch, kept, for_good=for_good)
 
     @contextmanager
     def _settling(self, id: str, action: str, target: Target) -> Iterator[tuple[Batch, KeptProposal]]:

@@ -127,8 +127,11 @@ def fingerprint_of(edit: FileEdit) -> str:
     return essence(edit.after) if only_frontmatter else text
 
 
-def refuse(history: History, edits: Sequence[FileEdit], *, for_good: bool) -> None:
-    history.refuse(("" if for_good else _DECLINED) + fingerprint_of(edit) for edit in edits)
+def refuse(history: History, edits: Sequence[FileEdit], *, for_good: bool) -> list[str]:
+    """Returns the marks that this has added to history."""
+    marks = [("" if for_good else _DECLINED) + fingerprint_of(edit) for edit in edits]
+    history.refuse(added := [mark for mark in marks if not history.is_refused(mark)])
+    return added
 
 
 def is_refused(history: History, mark: str, *, declined: bool) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from memjog.approvals import proposals
+from memjog.approvals import accepted, proposals
 from memjog.approvals.proposals import KeptProposal, Proposal, ProposedFile
 from memjog.errors import ConflictError, InvalidError, MemjogError
+from memjog.memory.document import Document
 from memjog.memory.names import checked_name, slug
 from memjog.memory.parsing import first_line, parse, revision_of
 from memjog.memory.rules import described
@@ -20,6 +21,15 @@ from memjog.store.history import diff
 from memjog.store.outcome import Outcome, Status
 from memjog.store.reading import without_secrets
 from memjog.store.writer import Batch
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """All that it takes to put a rejected proposal back. Nothing of its text is kept on disk."""
+
+    key: str
+    record: bytes
+    marks: tuple[str, ...]
 
 
 def shown(batch: Batch, kept: KeptProposal) -> Proposal:
@@ -68,6 +78,11 @@ def accept(batch: Batch, kept: KeptProposal, draft: Draft, scope: str | None, *,
     if (place.address, name) != (file.scope, file.name):
         moved = ProposedFile(place.address, batch.spelling(place, name), None, file.data)
     edits, stale = _planned(batch, tuple(moved if other is file else other for other in kept.files))
+    if moved is not file and moved in stale and (not force or _planned(batch, kept.files)[1]):
+        # Given for a proposal that has a conflict, `force` is about that, and says nothing of another memory.
+        raise ConflictError(
+            f"Conflict: {moved.name} in {place.name} is another memory, so nothing was changed. Choose another name."
+        )
     if stale and not force:
         raise ConflictError(
             f"Conflict: {stale[0].name} in {stale[0].scope} is not as it was when {kept.id} was proposed, so nothing"
@@ -76,20 +91,54 @@ def accept(batch: Batch, kept: KeptProposal, draft: Draft, scope: str | None, *,
     edit = edits[kept.files.index(file)]
     for each in sorted(edits, key=lambda each: each is edit):
         batch.put(batch.scope(each.scope.address), each.name, each.after)
+    if draft.content and edit.after and (corrected := _without_outdated_lines(edit, draft)):
+        batch.put(place, edit.name, corrected)
     redactions = saving.save(batch, place, replace(draft, name=edit.name)).redactions if is_amended else 0
     outcome = _outcome(kept, replace(edit, after=batch.read(place, edit.name)), redactions)
-    batch.commit(kept.action, by=None if is_amended else kept.author)
+    if step := batch.commit(kept.action, by=None if is_amended else kept.author).step:
+        accepted.keep(batch, kept, step)
     batch.workspace.storage.remove(kept.key)
     return outcome
 
 
-def reject(batch: Batch, kept: KeptProposal, *, for_good: bool) -> None:
+def _without_outdated_lines(edit: FileEdit, draft: Draft) -> bytes | None:
+    """The proposed file without what its author wrote to sum up a text that the person has now corrected.
+
+    Agents are briefed with those lines, and not with the text. The description is then made from the new text. The
+    title and `when` go if they have a word that the correction took out.
+    """
+    proposed, text = parse(edit.after or b"", edit.name), draft.content or ""
+    if proposals.wording(text) == proposals.wording(proposed.body):
+        return None
+    document, dropped = Document(edit.after or b""), _words(proposed.body) - _words(text)
+    outdated = [key for key in ("name", "when") if _words(str(document.fields.get(key, ""))) & dropped]
+    was = Document(edit.before or b"").fields.get("description")
+    if draft.description == "" or was != proposed.description or _words(proposed.description) & dropped:
+        outdated.append("description")
+    return document.edited(dict.fromkeys(outdated))
+
+
+def _words(text: str) -> set[str]:
+    """Without the short and common ones, which many a correction drops that changes no fact."""
+    return set(re.findall(r"\w{3,}", fold(text))) - {"the", "and", "for", "with"}
+
+
+def reject(batch: Batch, kept: KeptProposal, *, for_good: bool) -> Rejection:
     """Keeping this machine's version of a synced memory says nothing against the other's text."""
     assert batch.history
+    storage, marks = batch.workspace.storage, []
     with suppress(InvalidError):  # a target that cannot be read must not keep its proposal in the inbox
         if kept.action != "sync":
-            proposals.refuse(batch.history, _planned(batch, kept.files)[0], for_good=for_good)
-    batch.workspace.storage.remove(kept.key)
+            marks = proposals.refuse(batch.history, _planned(batch, kept.files)[0], for_good=for_good)
+    rejection = Rejection(kept.key, storage.read(kept.key) or b"", tuple(marks))
+    storage.remove(kept.key)
+    return rejection
+
+
+def take_back(batch: Batch, rejection: Rejection) -> None:
+    assert batch.history
+    batch.workspace.storage.write(rejection.key, rejection.record)
+    batch.history.forgive(rejection.marks)
 
 
 def _principal(kept: KeptProposal) -> ProposedFile:

@@ -46,6 +46,10 @@ class Step:
     by: str
     undone: bool
     changes: tuple[Change, ...]
+    undoes: int = 0
+    """The step that an undo took back."""
+    files: int = 0
+    """How many files it changed. `changes` has fewer in the history of one memory or scope."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"changes": [asdict(change) for change in self.changes]}
@@ -53,7 +57,8 @@ class Step:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Step:
         changes = tuple(Change(c["name"], c["scope"], c["before"], c["after"], c["diff"]) for c in data["changes"])
-        return cls(data["id"], data["at"], data["action"], data["by"], data["undone"], changes)
+        added = {key: data.get(key, 0) for key in ("undoes", "files")}
+        return cls(data["id"], data["at"], data["action"], data["by"], data["undone"], changes, **added)
 
 
 class KeptChange(NamedTuple):
@@ -119,7 +124,14 @@ class History(ABC):
     def finish(self, step: int) -> None:
         with self.transaction() as db:
             db.execute("UPDATE steps SET pending = FALSE WHERE id = ?", (step,))
-            db.execute("UPDATE steps SET undone = TRUE WHERE id = (SELECT undoes FROM steps WHERE id = ?)", (step,))
+            # Undoing an undo brings back what that had undone, and so on down the chain.
+            states = [(distance % 2 == 0, earlier) for distance, earlier in enumerate(_undo_chain(db, step)[1:])]
+            db.executemany("UPDATE steps SET undone = ? WHERE id = ?", states)
+
+    def undo_chain(self, step: int) -> list[int]:
+        """The step, the one that it undid, and so on, back to one that is no undo."""
+        with self.transaction() as db:
+            return _undo_chain(db, step)
 
     def abandon(self, step: int, kept: Iterable[FileEdit] = ()) -> None:
         """Drop a step that did not happen. The `kept` edits stay, as a step that has undone nothing."""
@@ -181,12 +193,13 @@ class History(ABC):
             tests["id = ?"] = [step]
         source = f"FROM steps JOIN changes c ON step = id WHERE {' AND '.join(tests)}"
         given = [value for values in tests.values() for value in values]
-        sql = f"SELECT DISTINCT id, at, action, role, host, undone {source} ORDER BY id DESC LIMIT ?"
+        sql = f"SELECT DISTINCT id, at, action, role, host, undone, undoes {source} ORDER BY id DESC LIMIT ?"
         steps = []
-        for id, at, action, role, host, undone in self._rows(sql, *given, limit):
+        for id, at, action, role, host, undone, undoes in self._rows(sql, *given, limit):
             rows = self._rows(f"SELECT name, scope, before, after {source} AND id = ? ORDER BY c.rowid", *given, id)
             changes = tuple(Change(n, s, _revision(b), _revision(a), diff(n, b, a)) for n, s, b, a in rows)
-            steps.append(Step(id, at, action, str(Caller(role, host)), bool(undone), changes))
+            ((files,),) = self._rows("SELECT count(*) FROM changes WHERE step = ?", id)
+            steps.append(Step(id, at, action, str(Caller(role, host)), bool(undone), changes, undoes or 0, files))
         return steps
 
     def lineages(self, project: str, name: str, scopes: Sequence[str] | None = None) -> list[Lineage]:
@@ -243,8 +256,19 @@ class History(ABC):
         with self.transaction() as db:
             db.executemany("INSERT INTO refused VALUES (?) ON CONFLICT DO NOTHING", ((f,) for f in fingerprints))
 
+    def forgive(self, fingerprints: Iterable[str]) -> None:
+        with self.transaction() as db:
+            db.executemany("DELETE FROM refused WHERE fingerprint = ?", ((f,) for f in fingerprints))
+
     def is_refused(self, fingerprint: str) -> bool:
         return bool(self._rows("SELECT 1 FROM refused WHERE fingerprint = ?", fingerprint))
+
+
+def _undo_chain(db: Statements, step: int) -> list[int]:
+    chain = [step]
+    while rows := list(db.execute("SELECT undoes FROM steps WHERE id = ? AND undoes < id", (chain[-1],))):
+        chain.append(rows[0][0])
+    return chain
 
 
 def _marks(values: Sequence[object]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -25,16 +26,21 @@ from memjog.store.writer import Batch
 MAX_AGENT_BODY_BYTES = 16_384
 MAX_AGENT_LINE = 1_000
 
+_KEEPS_ITS_EXPIRY = "That memory was not given the expiry. To make it end sooner, edit it by its name."
+
 
 def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) -> Outcome:
     """`twins` are names in the scope that may already hold the same text."""
     typed, (draft, redactions) = draft.content, draft.cleaned()
+    spared: tuple[str, ...] = ()
     if draft.name:
         name = _given_name(batch, scope, draft)
     else:
         name = _made_name(batch, scope, draft, twins)
-        if batch.read(scope, name) is not None:  # a duplicate keeps its own spacing and provenance
+        if (twin := batch.read(scope, name)) is not None:  # a duplicate keeps its own spacing and provenance
             draft = replace(draft, content=None, extra={})
+            if _ends_sooner(draft, parse(twin, name)):
+                draft, spared = replace(draft, expires=None), (_KEEPS_ITS_EXPIRY,)
     old = batch.read(scope, name)
     check_revision(name, old, draft.revision)
     if old is None and draft.content is None:
@@ -57,9 +63,13 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
         memory = without_secrets(memory)
     batch.put(scope, name, new, memory=memory)
     status: Status = "created" if old is None else "unchanged" if new == old else "updated"
-    return Outcome(
-        status, memory, redactions - merged.spared, notes=(*merged.notes, *_surprises(draft, memory, before))
-    )
+    notes = (*spared, *merged.notes, *_surprises(draft, memory, before))
+    return Outcome(status, memory, redactions - merged.spared, notes=notes)
+
+
+def _ends_sooner(draft: Draft, twin: Memory) -> bool:
+    """Saying a thing again can renew its memory. To cut that short, the memory must be named."""
+    return (expiry(draft.expires or "") or math.inf) < (expiry(twin.expires) or math.inf)
 
 
 def _hint(scope: Scope, name: str, data: bytes) -> str:

@@ -50,6 +50,8 @@ def kept_in(
     if draft.rules:
         real_rules = list(zip(rules_without_secrets(before.rules)[0], before.rules, strict=True))
         same["rules"] = [next((real for shown, real in real_rules if shown == rule), rule) for rule in draft.rules]
+    if draft.rules:
+        same["rules"] = _rules(draft.rules, before.rules)
     if draft.surfaces is not None:
         same["surfaces"], unread = _surfaces(list(draft.surfaces), Document(old).fields.get("surfaces"))
         note = f"The file still has {counted(unread, 'surface')} that cannot be read. `memjog check` says why."
@@ -121,6 +123,26 @@ def _surfaces(given: list[Any], written: object) -> tuple[list[Any] | None, int]
     for number in sorted(set(range(len(entries))) - read.keys()):
         result.insert(number, entries[number])
     return None if result == entries else result, len(entries) - len(read)
+
+
+def _rules(given: Sequence[Mapping[str, Any]], written: Sequence[Any]) -> list[dict[str, Any]]:
+    """The given rules, in which each example or gate that is as it was shown has its real values again."""
+    hidden = [
+        (shown, real)
+        for rule in written
+        if isinstance(rule, Mapping)
+        for value in rule.values()
+        for real in (value if isinstance(value, list) else [value])
+        if (shown := _shown(real)) != real
+    ]
+
+    def restored(value: Any) -> Any:
+        if pair := next((pair for pair in hidden if pair[0] == value), None):
+            hidden.remove(pair)
+            return pair[1]
+        return [restored(item) for item in value] if isinstance(value, list) else value
+
+    return [{key: restored(value) for key, value in rule.items()} for rule in given]
 
 
 def _paired(given: Sequence[Mapping[str, Any]], shown: Mapping[int, Mapping[str, Any]]) -> dict[int, int]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from memjog.approvals import proposals
+from memjog.approvals import accepted, proposals
 from memjog.citations.cache import citations_folder
 from memjog.errors import MemjogError
 from memjog.index.database import index_path
@@ -94,7 +94,7 @@ def _path(version: KeptChange) -> str:
 
 
 def _from_inbox(storage: Storage, target: PurgeTarget) -> None:
-    for key in inbox.waiting_anywhere(storage):
+    for key in [*inbox.waiting_anywhere(storage), *accepted.keys(storage)]:
         try:
             kept = proposals.load(storage, key)
         except MemjogError:

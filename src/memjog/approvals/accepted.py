@@ -1,0 +1,49 @@
+"""The proposals that were accepted lately, so that undoing an acceptance puts its proposal back in the inbox."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from memjog.approvals.proposals import PROPOSAL, KeptProposal
+from memjog.errors import MemjogError
+from memjog.memory.parsing import revision_of
+from memjog.store import inbox
+from memjog.store.history import Step
+from memjog.store.storage import Storage
+from memjog.store.writer import Batch
+
+_FOLDER = "accepted"
+_MOST_KEPT = 200
+
+
+def keys(storage: Storage) -> list[str]:
+    """Oldest first."""
+    return [f"{_FOLDER}/{name}" for name in storage.children(_FOLDER)]
+
+
+def keep(batch: Batch, proposal: KeptProposal, step: int) -> None:
+    storage = batch.workspace.storage
+    storage.keep(PROPOSAL, _key(batch, step), storage.record(PROPOSAL, proposal.key) | {"key": proposal.key})
+    for key in keys(storage)[:-_MOST_KEPT]:
+        storage.remove(key)
+
+
+def follow_undo(batch: Batch, undone: Step) -> None:
+    """Return the proposal of an acceptance that was just undone, or withdraw it again if it was just redone."""
+    assert batch.history
+    storage, chain = batch.workspace.storage, batch.history.undo_chain(undone.id)
+    with suppress(MemjogError):  # the undo has happened, and a damaged record must not say otherwise
+        if undone.undone and (record := storage.record(PROPOSAL, _key(batch, chain[-1]))):
+            storage.claim(inbox.INBOX)
+            key = record.pop("key", "")
+            if key and len(chain) % 2:
+                storage.keep(PROPOSAL, key, record)
+            elif key:
+                storage.remove(key)
+
+
+def _key(batch: Batch, step: int) -> str:
+    """A history that is begun anew uses its numbers again, so the key stands for what the step did as well."""
+    assert batch.history
+    done = repr([(edit.name, revision_of(edit.after or b"")) for edit in batch.history.edits(step)])
+    return f"{_FOLDER}/{step:010}-{revision_of(done.encode())}.json"
