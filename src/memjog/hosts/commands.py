@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 DESCRIPTION = "Show, add to, clear or reload your memory"
-HINT = "show [SCOPE] | add [CATEGORY] TEXT | clear [CATEGORY] | allow NAME | suggest | reload"
+HINT = "show [SCOPE] | add [CATEGORY] TEXT | clear [CATEGORY] | continue | allow NAME | suggest | reload"
 RESULT = "Result of the memjog command:"
 PURPOSE = "the /memjog command"
 
@@ -13,7 +13,8 @@ _OPENING = "(The person typed the memjog command above."
 BY_THE_MODEL = (
     "Use the memjog tools: list_memories for `show` or no words, save_memory for `add` (the first word may be the"
     " category; keep the rest as typed), delete_memory for `clear` once the person has confirmed the list,"
-    " list_memories again for `reload`, and for `suggest` read_memory with the name memjog-suggest, whose steps you"
+    " list_memories again for `reload`, `memjog handoff` in a shell for `continue`,"
+    " and for `suggest` read_memory with the name memjog-suggest, whose steps you"
     " then follow. Never put these words into a shell command."
 )
 INSTRUCTIONS = (

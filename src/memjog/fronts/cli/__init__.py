@@ -27,6 +27,7 @@ COMMANDS = {
     },
     "Write": {"add": "write", "edit": "write", "move": "remove", "forget": "remove", "clear": "remove"},
     "Read": {"show": "read", "list": "read", "read": "read", "search": "search", "scopes": "read", "reload": "search"},
+    "Look back": {"recall": "recall", "handoff": "recall"},
     "See delivery": {"context": "delivery", "why": "delivery", "instructions": "delivery"},
     "Work with rules": {"allow": "rules", "replay": "rules", "stats": "rules"},
     "Keep it right": {

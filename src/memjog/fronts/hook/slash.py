@@ -19,7 +19,11 @@ from memjog.memory.text import counted, shorten
 from memjog.store.caller import Caller
 from memjog.store.workspace import is_read_only_process
 
-_USAGE = "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes], allow NAME, suggest or reload."
+_USAGE = (
+    "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes], continue [SESSION], allow NAME, suggest"
+    " or reload."
+)
+_READING_SECONDS = 8
 _ROOM_FOR_THE_FRAME = 400
 _WAIT_SECONDS = 4
 """For another writer. A host gives up on the hook after 20, and the person would be told nothing."""
@@ -39,12 +43,24 @@ def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | No
         )
         if verb == "suggest":
             return _suggest(memjog, event.origin.room)
+        if verb == "continue":
+            return _continue(memjog, rest)
         if verb not in _VERBS:
             raise InvalidError(f"There is no `{shorten(verb, 40)}`. {_USAGE}")
         summary, *lines = _VERBS[verb](memjog, rest)
     except (MemjogError, OSError) as error:
         summary, lines = f"It failed. {error}", []
     return _delivery(summary, lines, event.origin.room)
+
+
+def _continue(memjog: Memjog, words: str) -> Delivery:
+    """Words that do not start with a session's id are the person's request, which the model reads in the prompt."""
+    word, rest = _first_word(words)
+    is_named = not rest or any(character.isdigit() for character in word)
+    handoff = memjog.conversations.handoff(word if is_named else None, seconds=_READING_SECONDS)
+    steps = "The state of the conversation to continue follows. Say in a few lines where it stands, and carry on."
+    text = f"{frame.framed([f'{RESULT} {steps}'])}\n{handoff.text}"
+    return Delivery(text, notice=f"memjog: carrying on from {handoff.host}'s conversation {handoff.session}.")
 
 
 def _show(memjog: Memjog, scope: str) -> list[str]:

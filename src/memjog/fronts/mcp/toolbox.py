@@ -81,11 +81,12 @@ class AsyncTools(_Definitions):
 class _Targeted:
     """The memory's operations, each with the target filled in."""
 
-    def __init__(self, memory: Operations, target: Target) -> None:
+    def __init__(self, memory: object, target: Target) -> None:
         self._memory, self._target = memory, target
 
     def __getattr__(self, operation: str) -> Any:
-        return partial(getattr(self._memory, operation), **self._target)
+        found = getattr(self._memory, operation)
+        return partial(found, **self._target) if callable(found) else _Targeted(found, self._target)
 
 
 def _definition(tool: Tool, api: Api) -> dict[str, Any]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from memjog.delivery.frame import line
-from memjog.errors import AmbiguousError, InvalidError, NotFoundError
+from memjog.errors import AmbiguousError, DeniedError, InvalidError, NotFoundError
 from memjog.fronts.mcp import pages
 from memjog.fronts.mcp.calls import Operations, Tool
 from memjog.memory.record import CATEGORIES, EVENTS, RUNGS, TYPES, Memory
@@ -15,6 +16,8 @@ from memjog.store.outcome import Outcome
 _PAGE = 100
 _HITS = 8
 _MAX_HITS = 50
+_MAX_CONVERSATIONS = 20
+_REF = r"[0-9a-f]{10}:[0-9]+"
 _IF_UNTRUSTED = " Any that came with the repository are withheld until the person runs `memjog trust`."
 
 
@@ -37,8 +40,14 @@ def delete_memory(memory: Operations, name: str, scope: str | None = None) -> Ou
     return memory.delete(name, scope=scope)
 
 
-def read_memory(memory: Operations, name: str, scope: str | None = None, offset: int = 0) -> str:
+def read_memory(memory: Operations, name: str = "", scope: str | None = None, offset: int = 0, ref: str = "") -> str:
     """A memory's full name goes before a category's, and a category's before a title or last segment."""
+    if ref or re.fullmatch(_REF, name.strip()):
+        from memjog.delivery.past_conversations import excerpt
+
+        return excerpt(_conversations(memory).read(ref or name))
+    if not name:
+        raise InvalidError("read_memory needs `name`, or a conversation's `ref`. Call it again with that.")
     category = name.strip().strip("/")
     try:
         found = memory.read(name, scope=scope)
@@ -72,15 +81,29 @@ def list_memories(memory: Operations, category: str | None = None, scope: str | 
     return pages.page(map(pages.entry, found[:_PAGE]), offset, len(found))
 
 
-def search_memory(memory: Operations, query: str, scope: str | None = None, limit: int = _HITS) -> str:
+def search_memory(
+    memory: Operations, query: str, scope: str | None = None, limit: int = _HITS, past: bool = False
+) -> str:
     limit = min(limit or _HITS, _MAX_HITS)
+    if past:
+        from memjog.delivery.past_conversations import listing
+
+        return listing(_conversations(memory).search(query, limit=min(limit, _MAX_CONVERSATIONS)))
     hits = memory.search(query, scope=scope, limit=limit + 1)
     if not hits:
-        return "No memory matches. Try other words, or list_memories."
+        past_ones = ", past=true for past conversations" * hasattr(memory, "conversations")
+        return f"No memory matches. Try other words{past_ones}, or list_memories."
     shown = pages.fitting(pages.entry(hit, hit.snippet) for hit in hits[:limit])
     way = "Raise `limit` or narrow the query" if len(shown) == limit < _MAX_HITS else "Narrow the query"
     rest = f" More match. {way} to see them." if len(shown) < len(hits) else ""
     return pages.listing(shown, f"Best first; read_memory gives one in full.{rest}")
+
+
+def _conversations(memory: Operations) -> Any:
+    """Only memory in process has them, since no application may read them over HTTP."""
+    if conversations := getattr(memory, "conversations", None):
+        return conversations
+    raise DeniedError("Past conversations cannot be read from here. Search the memories instead.")
 
 
 _NUMBER = {"type": "integer"}
@@ -137,15 +160,19 @@ TOOLS = (
         "read_memory",
         "Read a memory in full, or list a category.",
         read_memory,
-        {"name": text(), "scope": text(), "offset": _NUMBER},
-        required=("name",),
+        {"name": text(), "scope": text(), "offset": _NUMBER, "ref": text("Of a past conversation")},
         read_only=True,
     ),
     Tool(
         "search_memory",
         "Search memories by question or keywords.",
         search_memory,
-        {"query": text(), "scope": text(), "limit": _NUMBER},
+        {
+            "query": text(),
+            "scope": text(),
+            "limit": _NUMBER,
+            "past": {"type": "boolean", "description": "Search past conversations, in any agent"},
+        },
         required=("query",),
         read_only=True,
     ),

@@ -24,7 +24,7 @@ _NOT_THE_PERSON = (
     r"|Base directory for this skill:|Caveat: The messages below|\[Request interrupted by user|\[SYSTEM NOTIFICATION"
     r"|[\w:]{1,60} hook (?:feedback|additional context|(?:blocking )?error|success|stopped continuation)"
     r"\b[^\n:]{0,200}:"
-    r"|System: |/(?:btw|side|compact)(?:\s|$)|[/$]memjog(?:\s|$)"
+    r"|System: |/(?:btw|side|compact)(?:\s|$)|[/$]memjog(?:[:\s]|$)"
 )
 _RECAP = r"This session is being continued from|Another language model started to solve"
 _WRAPPER = r"</?(?:untrusted_context|tool_use_error|persisted-output)>"
