@@ -8,7 +8,7 @@ from hypothesis import is_hypothesis_test
 
 SLOW_FOLDERS = {"agents", "fronts", "released", "sync"}
 SLOW_FILES = {"test_docs.py", "test_semantic.py"}
-SLOW_FIXTURES = {"run", "hook", "model", "program"}
+SLOW_FIXTURES = {"run", "hook", "model", "program", "postgres"}
 SLOW_NAMES = {"subprocess", "multiprocessing"}
 LARGE = 300
 """A test that names a number this large nearly always makes that many of something."""

@@ -6,7 +6,7 @@ import pytest
 
 from memjog import MemjogError
 from memjog.extraction import spend
-from memjog.store import files
+from memjog.store.versions import RecordFormat
 from tests.extraction.scripted import CORRECTION, PNPM, append, found, said, until
 
 CUT = found(PNPM)[:-10]
@@ -154,14 +154,14 @@ def test_the_cap_holds_for_callers_at_once_and_limits_the_answer(memjog, model):
 
 def test_the_cap_starts_afresh_each_day(memjog, model):
     days = {spend.day(ago): {"tokens": 200_000, "calls": 9} for ago in (2, 40)}
-    files.write_record(f"{memjog.home}/extraction/spend.json", {"days": days})
+    RecordFormat().write(f"{memjog.home}/extraction/spend.json", {"days": days})
     memjog.extraction.ask("Answer.", "Hello?")
     status = memjog.extraction.status()
     assert (status.tokens_today, status.tokens_30_days) == (450, 200_450)
 
 
 def test_a_damaged_record_of_spend_allows_no_call(memjog, model):
-    files.write_record(f"{memjog.home}/extraction/spend.json", {"days": [1]})
+    RecordFormat().write(f"{memjog.home}/extraction/spend.json", {"days": [1]})
     with pytest.raises(MemjogError, match=r"spend\.json is damaged"):
         memjog.extraction.ask("Answer.", "Hello?")
     assert "damaged" in memjog.extraction.status().problem

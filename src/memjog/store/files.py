@@ -1,21 +1,15 @@
-"""Writing files whole or not at all, and the versioned JSON that memjog keeps beside memories."""
+"""Writing files whole or not at all, and private to the person."""
 
 from __future__ import annotations
 
 import errno
-import json
 import os
 from contextlib import suppress
 
-from memjog.errors import MemjogError
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
+    from collections.abc import Sequence
 
-VERSION = 1
-"""The format of every JSON record and database that is not a cache."""
 STAGED = ".memjog-staged-"
 _FLUSHERS = 8
 
@@ -145,27 +139,3 @@ def children(folder: str) -> list[str]:
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))
     except (FileNotFoundError, NotADirectoryError):
         return []
-
-
-def read_record(path: str) -> dict[str, Any]:
-    """A JSON record, or an empty one if there is no such file."""
-    try:
-        with open(path, "rb") as file:
-            record = json.loads(file.read())
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
-    except ValueError:
-        record = None
-    if not isinstance(record, dict) or not isinstance(record.get("version"), int):
-        raise MemjogError(f"{path} is damaged. Mend it, or delete it to start that record afresh.")
-    check_version(path, record.pop("version"))
-    return record
-
-
-def write_record(path: str, record: Mapping[str, Any], *, durable: bool = True) -> None:
-    write(path, json.dumps({"version": VERSION, **record}, indent=1).encode() + b"\n", durable=durable)
-
-
-def check_version(path: str, version: int) -> None:
-    if version > VERSION:
-        raise MemjogError(f"{path} was written by a newer memjog (format {version}). Upgrade memjog.")
