@@ -111,3 +111,10 @@ def test_new_cues_are_not_announced_as_a_change(memjog, hook):
     assert hook("UserPromptSubmit", prompt="indent it again").text == ""
     memjog.edit("tabs", "Use spaces.")
     assert "Use spaces." in hook("UserPromptSubmit", prompt="go on").text
+
+
+def test_doctor_counts_the_memories_that_have_no_cues(memjog, run):
+    memjog.save("One.", cues=["a/*"])
+    memjog.save("Two.")
+    (check,) = [check for check in run("doctor", "--json", status=None).json if check["name"] == "cues"]
+    assert check["detail"].startswith("1 memory with no cues")

@@ -21,6 +21,7 @@ from memjog.errors import MemjogError
 from memjog.formats.links import with_links
 from memjog.hosts import upgrades
 from memjog.hosts.recipes import Recipe
+from memjog.index import cues
 from memjog.index.catalog import Catalog
 from memjog.index.database import damage_in, index_path
 from memjog.install import probes, registrations
@@ -131,6 +132,9 @@ def _index(access: Access) -> list[Check]:
             _, file, why = problems[0]
             detail = f"{counted(len(problems), 'memory file')} cannot be read in full, such as {file}: {why}"
             checks.append(Check("memories", "warning", detail, "`memjog check` lists them all."))
+        if lacking := cues.count_lacking(catalog):
+            detail = f"{counted(lacking, 'memory')} with no cues; `/memjog suggest` in your agent writes them"
+            checks.append(Check("cues", "ok", detail))
         return checks + ([_semantic(catalog)] if catalog.workspace.settings.semantic else [])
 
     checks = access.run(work, {})
