@@ -137,3 +137,14 @@ def test_streams_give_each_conversation_once_with_its_calls(memjog, talk):
     talk("copy", "Go.", "> Looking.", ran("make", "oops", True), "> It fails.")
     [(session, items)] = [(each.session, list(items)) for each, items in memjog.conversations.streams()]
     assert (session, items[2].failed, items[1].final, items[3].final) == ("copy", True, False, True)
+
+
+def test_purging_a_memory_takes_its_words_out_of_the_index_and_the_archive_for_good(memjog, found, talk, stored):
+    memjog.configure("recall_archive", True)
+    archived = talk("archived", "Remember: the vault is behind the ZEBRA painting!", "> Noted.")
+    talk("live", "Go.", "> So the vault is behind the zebra painting, and the lamp is left of it.", day=1)
+    assert len(found("zebra")) == 2
+    archived.unlink()
+    memjog.upkeep.purge(memjog.save("The vault is behind the zebra painting. Tell nobody.", name="vault").name)
+    assert b"zebra" not in stored()
+    assert (found("zebra"), found("lamp"), len(found()), b"zebra" in stored()) == ([], ["live"], 2, False)

@@ -18,6 +18,7 @@ from memjog.store.reading import MAX_LISTING_BYTES, read_file
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
 
+_TELLING_WORDS = 4
 _TELLING_LENGTH = 12
 """A shorter text may turn up anywhere by chance."""
 
@@ -48,6 +49,12 @@ class PurgeTarget:
     def _lines(self) -> set[str]:
         lines = {one_line(line) for data in self.versions for line in _body(data).split("\n")}
         return {line for line in lines if len(line) >= _TELLING_LENGTH}
+
+    @property
+    def telling_texts(self) -> set[str]:
+        """Its lines and sentences that are too long to turn up elsewhere by chance."""
+        sentences = {sentence for line in self._lines for sentence in re.split(r"(?<=[.!?])\s", line)}
+        return self._lines | {sentence for sentence in sentences if len(sentence.split()) >= _TELLING_WORDS}
 
     @cached_property
     def _names(self) -> re.Pattern[str]:

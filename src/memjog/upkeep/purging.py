@@ -10,6 +10,7 @@ from typing import Any
 
 from memjog.approvals import accepted, proposals
 from memjog.citations.cache import citations_folder
+from memjog.conversations import erasing
 from memjog.errors import MemjogError
 from memjog.index.database import index_path
 from memjog.memory.listing import LISTING, Listing
@@ -66,6 +67,7 @@ def purge(batch: Batch, target: PurgeTarget) -> Purged:
     _from_inbox(storage, target)
     storage.runs.erase(target.is_named_in)  # a name is made of a memory's first words
     _from_loose_files(home, target)
+    unerased = erasing.purge(home, target.telling_texts) if storage.is_local else []
     _from_caches(home)
     storage.erase([FileEdit(place, own, b"", None) for place, own in target.vacant])
     versions = _from_history(batch.history, target, {*target.rows, *(copy.row for copy in copies)}, within)
@@ -74,7 +76,7 @@ def purge(batch: Batch, target: PurgeTarget) -> Purged:
         return Purged(name, scope.name, versions, (_IN_A_DATABASE,))
     holders = [f"{path} still holds some of the text." for path in _holders(home, target)]
     more = [f"So do {len(holders) - _NAMED} more files."] if holders[_NAMED:] else []
-    return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *_in_git(home, target.places)))
+    return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *unerased, *_in_git(home, target.places)))
 
 
 def _copies(history: History, target: PurgeTarget) -> list[KeptChange]:

@@ -108,6 +108,12 @@ def _offer_link(memjog: Memjog, apart: Sequence[Installation]) -> None:
 
 def _offer_extras(memjog: Memjog) -> None:
     settings = memjog.settings()
+    if settings.get("recall") and not settings.get("recall_archive"):
+        _offer(
+            "Keep the redacted text of your conversations, so that they can be searched after an agent deletes them",
+            "memjog config recall_archive true",
+            lambda: memjog.configure("recall_archive", True),
+        )
     if settings.get("extract") is not False and not settings.get("extract_model"):
         _offer(
             "Have your agent's own model read finished conversations and propose memories, which spends its tokens",
