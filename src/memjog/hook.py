@@ -1,8 +1,17 @@
 """The name by which installed hooks start memjog. It must stay; the hook itself is `fronts.hook`."""
 
-from memjog.fronts.hook import main
+import gc
 
-__all__ = ["main"]
+from memjog.fronts import quick_imports
+
+
+def main() -> None:
+    gc.disable()  # the process is over in milliseconds, and collecting would take a tenth of them
+    quick_imports.install()
+    from memjog.fronts import hook
+
+    hook.main()
+
 
 if __name__ == "__main__":
     main()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
 from memjog.delivery.frame import OPEN
-from memjog.delivery.occasions import call_of
+from memjog.delivery.occasions import OCCASIONS, call_of
 from memjog.delivery.state import open_context
 from memjog.memory.text import listed
 from memjog.rules.cache import Rulebook
@@ -78,15 +78,24 @@ def _remind(
     scans: dict[str, Scan],
 ) -> Delivery:
     """The memories that the event calls for. `scans` is told what the index found."""
-    from memjog.delivery.dispatch import deliver
     from memjog.index.catalog import with_catalog
 
     def work(catalog: Catalog) -> Delivery:
+        if isinstance(event, BeforeCall) and not _may_be_held(catalog.glance(), event, call):
+            return Delivery()
+        from memjog.delivery.dispatch import deliver
+
         delivery = deliver(catalog, event, call, loads)
         scans.update(catalog.scans())
         return delivery
 
     return with_catalog(workspace, scopes, work, hurried=hurried)
+
+
+def _may_be_held(catalog: Catalog, event: BeforeCall, call: Call) -> bool:
+    """Most calls hold the needle of no surface, and so need none of what delivering imports."""
+    texts = ((on, text) for on, occasion in OCCASIONS.items() for text in occasion.texts(event, call))
+    return any(catalog.surfaces(on, None if call.may_change_folders else text) for on, text in texts)
 
 
 def in_force(

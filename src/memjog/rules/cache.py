@@ -75,7 +75,7 @@ def _looks_fresh(scope: Scope, kept: dict[str, Any]) -> bool:
     scan = Scan()
     try:
         for file in kept["files"]:
-            scan.add(file, os.stat(scope.path(file)))
+            scan.add(file, os.stat(f"{scope.folder}/{file}"))
     except OSError:
         return False
     return all(scan.stamps[name] == file["stamp"] for name, file in kept["files"].items())

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from memjog.memory.frozen import Frozen
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -33,20 +31,27 @@ class RuleStep:
         self.kind, self.key, self.patterns = kind, key, Patterns(*patterns)
 
 
-class Guard(Frozen):
+class Guard:
     """A memory that has rules or blocks, with all that a refusal needs of it. `gate` is JSON text.
 
     `body` is kept only if a block is to give it.
     """
 
-    scope: Scope
-    name: str
-    revision: str = ""
-    preview: str = ""
-    body: str = ""
-    superseded: str = ""
-    expires: float | None = None
-    gate: str | None = None
+    __slots__ = ("body", "expires", "gate", "name", "preview", "revision", "scope", "superseded")
+
+    def __init__(
+        self,
+        scope: Scope,
+        name: str,
+        revision: str = "",
+        preview: str = "",
+        body: str = "",
+        superseded: str = "",
+        expires: float | None = None,
+        gate: str | None = None,
+    ) -> None:
+        self.scope, self.name, self.revision, self.preview, self.body = scope, name, revision, preview, body
+        self.superseded, self.expires, self.gate = superseded, expires, gate
 
 
 class Rule:
@@ -63,8 +68,8 @@ class Rule:
         self.content: str = data.get("content", "")
         self.lacks: str = data.get("lacks", "")
         self.change: Sequence[str] = data.get("change", ())
-        self.after = [RuleStep(*step) for step in data.get("after", ())]
-        self.unless = [RuleStep(*step) for step in data.get("unless", ())]
+        self.after = [RuleStep(*step) for step in data["after"]] if "after" in data else []
+        self.unless = [RuleStep(*step) for step in data["unless"]] if "unless" in data else []
         self.gate: str | None = data.get("gate")
         self.rung: str = data.get("rung", "")
 
