@@ -265,15 +265,13 @@ class Memjog:
         from memjog.api.delivery import instructions_in_full
         from memjog.delivery import reports
         from memjog.delivery.recipient import Recipient
+        from memjog.formats.host_files import LoadedFiles
         from memjog.memory.text import tokens
 
         def work(catalog: Catalog) -> Briefing:
             folder, module = catalog.workspace.folder or "", hosts.load(host) if host else None
-            briefing = reports.brief(
-                Recipient(catalog, host, int(subagent)),
-                lambda p: bool(module and module.loads(p, folder)),
-                point=not instructions,
-            )
+            loads = LoadedFiles(catalog.workspace, host or "", lambda p: bool(module and module.loads(p, folder)))
+            briefing = reports.brief(Recipient(catalog, host, int(subagent), loads), loads, point=not instructions)
             text = f"{briefing.text}\n{instructions_in_full(catalog.workspace) if instructions else ''}".strip()
             return replace(briefing, text=text, tokens=tokens(text))
 

@@ -12,6 +12,7 @@ from memjog.errors import InvalidError
 from memjog.formats import overlaying
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
+from memjog.memory import origins
 from memjog.memory.parsing import fingerprint, parse
 from memjog.memory.record import Memory, default_type
 from memjog.memory.text import decode, fold
@@ -150,6 +151,7 @@ def _adopt(batch: Batch, scope: Scope, memory: Memory, draft: Draft) -> Draft:
     """Copy a linked memory into the scope, where it shadows its source, for the draft to change."""
     overlaying.check_revision(memory, draft)
     origin = {"by": "import", "tool": memory.source, "file": memory.path}
+    origin = origins.shareable(origin, scope.repository) if scope.repository else origin
     saving.save(batch, scope, replace(Draft.of(memory), extra={"origin": origin}))
     return replace(draft, revision=None)
 

@@ -11,8 +11,20 @@ from typing import Any, Unpack
 from memjog import formats
 from memjog.api.access import Access, Target
 from memjog.approvals.policy import writing
+from memjog.delivery.preloaded import EXPORT_FILES
 from memjog.errors import DeniedError, InvalidError, NotFoundError
-from memjog.formats import FORMATS, claude_projects, copies, detection, exporting, inclusions, links, locating
+from memjog.formats import (
+    FORMATS,
+    agents_block,
+    claude_projects,
+    copies,
+    detection,
+    exporting,
+    inclusions,
+    links,
+    locating,
+)
+from memjog.formats.checks import exportable
 from memjog.formats.exporting import Export
 from memjog.formats.importing import Importer
 from memjog.formats.links import Link
@@ -197,10 +209,23 @@ class Sources:
         return [_summary(workspace, link) for link in links.read_links(workspace) if link.applies_in(workspace)]
 
     def export(
-        self, format: str, to: Path, *, scope: str | None = None, force: bool = False, **target: Unpack[Target]
+        self,
+        format: str,
+        to: Path | None = None,
+        *,
+        scope: str | None = None,
+        force: bool = False,
+        **target: Unpack[Target],
     ) -> Export:
-        """Write one scope's own memories, or those of all that apply. Only `force` replaces a file."""
+        """Write one scope's own memories, or those of all that apply. Only `force` replaces a file.
+
+        The format `agents` is the `project` scope as a block in an instruction file, by default AGENTS.md.
+        """
         workspace = self._access.workspace(target)
+        if format == agents_block.FORMAT:
+            return agents_block.write(*_block_arguments(workspace, to, scope))
+        if to is None:
+            raise InvalidError(f"Say where the {format} export goes, with --to.")
         if force:
             workspace.require_person("overwrite files with an export")
         scopes = [workspace.scope(scope)] if scope else workspace.every_scope()
@@ -217,6 +242,25 @@ class Sources:
         elsewhere = [m for m in every if (not m.shadowed if m.source else m.scope not in wanted)]
         memories = [memory for memory in every if memory.scope in wanted and not memory.source]
         return exporting.export(format, memories, os.fspath(to), force=force, elsewhere=elsewhere)
+
+    def is_exported(self, to: Path | None = None, **target: Unpack[Target]) -> bool:
+        """Whether the block that `export("agents")` writes is there and up to date."""
+        return agents_block.is_current(*_block_arguments(self._access.workspace(target), to, None))
+
+
+def _block_arguments(workspace: Workspace, to: Path | None, scope: str | None) -> tuple[list[Memory], str, str]:
+    """The project's memories, the file and the project's root."""
+    if scope not in (None, "project"):
+        raise InvalidError("Only the `project` scope goes into an instruction file, since the whole team reads that.")
+    team = workspace.scope("project")
+    path = os.path.abspath(os.path.expanduser(to)) if to else team.repository
+    path = os.path.join(path, agents_block.FILE) if os.path.isdir(path) else path
+    if workspace.caller.role != "person" and path not in (os.path.join(team.repository, name) for name in EXPORT_FILES):
+        raise DeniedError("Only the person can export to a file that is not one of the project's instruction files.")
+    memories = with_catalog(workspace, [team], lambda catalog: exportable(catalog.refresh(), team))
+    if memories is None:
+        raise DeniedError("Some of the project's memories are not trusted yet. Ask the person to run `memjog trust`.")
+    return memories, path, team.repository
 
 
 def _history_for(batch: Batch) -> AbstractContextManager[History]:

@@ -34,6 +34,10 @@ _ADVICE = (
     " decisions with their reasons, hard-won facts. Do not save secrets, task state, or what the code,"
     " git history or instruction files already tell. Guide: `read_memory` memjog-guide."
 )
+_ADVICE_BESIDE_NOTES = (
+    "The person's other agents read your own memory folder, so go on saving there, and there alone. Once a note is"
+    " written, `save_memory` with its name and no content gives it cues or rules. Guide: `read_memory` memjog-guide."
+)
 _LEFT_OUT = "Left out for room: {} more ({}). Find them with `search_memory`, or list a category with `read_memory`."
 
 
@@ -59,7 +63,9 @@ class Layout:
 
 def compose(recipient: Recipient, notes: Sequence[str] = (), *, budget: int = BUDGET) -> Layout:
     """`notes` are lines on the state of the memory, which come out of the same budget."""
-    head = list(map(recipient.worded, [_PREAMBLE] if recipient.workspace.is_read_only else [_PREAMBLE, _ADVICE]))
+    keeps_notes = recipient.loads and not recipient.depth and recipient.loads.shares_notes
+    advice = [] if recipient.workspace.is_read_only else [_ADVICE_BESIDE_NOTES if keeps_notes else _ADVICE]
+    head = list(map(recipient.worded, [_PREAMBLE, *advice]))
     shortlist, notes = Shortlist(recipient), _leading(notes, budget // 4)
     wanted, counts = shortlist.sections, shortlist.counts
     room = budget - sum(map(cost, [frame.OPEN, frame.CLOSE, *head, *notes, *_HEADINGS])) - _room_to_count(counts)

@@ -12,17 +12,15 @@ from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from memjog.delivery.events import Event
     from memjog.delivery.picks import Pick
+    from memjog.delivery.preloaded import HostFiles
     from memjog.delivery.state import Context
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
 
-    Loads = Callable[[str], bool] | None
-    """Whether the host itself loads the instruction file at this absolute path."""
+    Loads = HostFiles | None
 
 _SHARE_BESIDE_A_REPLY = 0.85
 """How much of the host's room a briefing may take when the same reply has more to say."""
@@ -56,7 +54,7 @@ class Dispatch:
     def __init__(self, catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> None:
         self._catalog, self._event, self._origin, self._loads = catalog, event, event.origin, loads
         self._workspace, self._call = catalog.workspace, call
-        self._recipient = Recipient(catalog, event.origin.host, int(bool(event.origin.subagent)))
+        self._recipient = Recipient(catalog, event.origin.host, int(bool(event.origin.subagent)), loads)
         self._is_fresh = isinstance(event, Start | Prompt)
         if self._is_fresh:
             catalog.refresh()
@@ -158,7 +156,7 @@ class Dispatch:
             picked = {pick.card.id for pick in picks}
             notes += updates.withdrawals(catalog, context)
             news = [pick for pick in updates.since_last_look(catalog, context) if pick.card.id not in picked]
-            picks += [pick for pick in news if not self._recipient.withheld(pick.card)]
+            picks += [pick for pick in news if self._is_wanted(pick.card)]
         for name in surfaces.memories_read(catalog, event, self._call):
             cards = sorted(catalog.named(name), key=lambda card: card.rank)
             context.mentioned.update({card.version: None for card in cards})
@@ -205,14 +203,20 @@ class Dispatch:
 
         def is_due(card: Card) -> bool:
             is_known = card.id in picked or card.version in mentioned or given.get(card.version, 0) > frame.NAME
-            return bool(card.ambient) and not is_known and not self._recipient.withheld(card)
+            return bool(card.ambient) and not is_known and self._is_wanted(card)
 
         return jogs.picks(self._recipient, event, self._call, context, is_due)
+
+    def _is_wanted(self, card: Card) -> bool:
+        """For a memory that no surface has asked for."""
+        return not (self._recipient.withheld(card) or self._recipient.has_already(card))
 
     def _allowed(self, context: Context, picks: list[Pick]) -> list[Pick]:
         allowed = []
         for pick in surfaces.highest(picks):
-            if reason := self._recipient.withheld(pick.card):
+            holds = isinstance(self._event, BeforeCall)  # to stop a call is more than to repeat a text
+            reason = self._recipient.withheld(pick.card)
+            if reason := reason or ("" if holds else self._recipient.has_already(pick.card, in_full=True)):
                 _note_once(context, pick, "withheld", reason)
             else:
                 allowed.append(pick)

@@ -12,9 +12,29 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from memjog.citations.staleness import Staleness
+    from memjog.delivery.preloaded import HostFiles, Preloaded
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
 
 
 class Recipient(Eligibility):
+    def __init__(
+        self, catalog: Catalog, host: str | None = None, depth: int = 0, loads: HostFiles | None = None
+    ) -> None:
+        super().__init__(catalog, host, depth)
+        self.loads = loads
+
+    @cached_property
+    def preloaded(self) -> Preloaded:
+        from memjog.delivery.preloaded import Preloaded
+
+        return Preloaded(self.catalog, self.loads, self.depth)
+
+    def has_already(self, card: Card, *, in_full: bool = False) -> str:
+        """Why the context need not be given the memory, as `Preloaded.reason` has it."""
+        is_possible = self.loads and (card.original or card.scope.repository)
+        return self.preloaded.reason(card, in_full=in_full) if is_possible else ""
+
     @cached_property
     def staleness(self) -> Staleness:
         from memjog.citations.staleness import Staleness

@@ -41,7 +41,11 @@ class Shortlist:
         catalog = recipient.catalog
         events = ("boot", "workspace-open") if catalog.workspace.project else ("boot",)
         picks = surfaces.highest([pick for on in events for pick in surfaces.opening(recipient, on)])
-        asked = {pick.card.id: pick for pick in picks if not recipient.withheld(pick.card)}
+        asked = {
+            pick.card.id: pick
+            for pick in picks
+            if not (recipient.withheld(pick.card) or recipient.has_already(pick.card, in_full=True))
+        }
         excluded = {card.id: card for card in _excluded(recipient)}
         self.counts = ambient.counts(catalog)
         for card in excluded.values():
@@ -77,4 +81,6 @@ def _excluded(recipient: Recipient) -> list[Card]:
     doubtful += ambient.conditional(catalog)
     rivals = ambient.namesakes(catalog)
     excluded = [card for card in doubtful if card.name in loaded[card.rank] or recipient.unfit(card)]
-    return [card for card in [*excluded, *filter(recipient.shadow_of, rivals)] if card.ambient]
+    return [
+        card for card in [*excluded, *filter(recipient.shadow_of, rivals), *recipient.preloaded.cards()] if card.ambient
+    ]

@@ -1,17 +1,27 @@
-"""What `check` finds among imported copies and overlays."""
+"""What `check` finds among imported copies, overlays and exports."""
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memjog.formats import LINE_OVERLAYS, copies, overlays
+from memjog.delivery.preloaded import EXPORT_FILES
+from memjog.errors import InvalidError
+from memjog.formats import LINE_OVERLAYS, agents_block, copies, overlays
 from memjog.index.catalog import Catalog
+from memjog.memory.record import Memory
 from memjog.memory.text import fold, printable
 from memjog.store.scope import Scope
 from memjog.upkeep import lint
 from memjog.upkeep.findings import Fault, Finding, Level, Subject
+
+
+def exportable(catalog: Catalog, scope: Scope) -> list[Memory] | None:
+    """The scope's own memories; None if the caller may not see them all."""
+    cards = [card for card in catalog.cards_in(lambda each: each.key == scope.key) if card.listed]
+    return catalog.memories(cards) if all(map(catalog.is_visible, cards)) else None
 
 
 class SourceChecks:
@@ -39,6 +49,7 @@ class SourceChecks:
             yield from self._outdated(scope)
         for scope in (scope for scope in scopes if scope.writable):
             yield from self._orphans(scope)
+            yield from self._exports(scope) if scope.name == "project" else ()
 
     def _files(self, address: str) -> dict[str, str]:
         """The files of a scope's overlays, by their folded names."""
@@ -61,6 +72,22 @@ class SourceChecks:
                     fix = f"Import again, or run `memjog link {copy.tool}` to follow the source from now on."
                     fix = fix if copy.added is not None else f"It was edited here too, so compare the two. {verify}"
                 yield subject.fault("outdated", "warning", detail, fix)
+
+    def _exports(self, scope: Scope) -> Iterator[Fault]:
+        paths = {
+            os.path.realpath(path := os.path.join(scope.repository, name)): path for name in reversed(EXPORT_FILES)
+        }
+        exports = [path for path in paths.values() if agents_block.has_block(path)]
+        for path in exports if exports and (memories := exportable(self._catalog, scope)) is not None else ():
+            name = os.path.relpath(path, scope.repository)
+            fix = f"Run `memjog export agents{f' --to {name}' * (name != agents_block.FILE)}`, and commit the file."
+            try:
+                is_current = agents_block.is_current(memories or (), path, scope.repository)
+                detail = "" if is_current else "Its block of the project's memories is out of date."
+            except InvalidError as error:
+                detail = str(error)
+            if detail:
+                yield Fault(Finding("", scope.name, path, "export", "error", detail, fix), scope)
 
     def _orphans(self, scope: Scope) -> Iterator[Fault]:
         """Overlays with nothing under them. Those of instruction lines are reported as their files are read."""

@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 
 from memjog.formats import fulcrum
-from memjog.formats.source import INSTRUCTIONS, RULES, TOPICS, settings_in
+from memjog.formats.source import INSTRUCTIONS, RULES, TOPICS, Places, settings_in
 from memjog.store.files import children, is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
-    from memjog.formats.source import Places, Source
+    from memjog.formats.source import Source
+    from memjog.store.workspace import Workspace
 
 INDEX_LIMITS = (200, 25_000)
 """How many lines and bytes of a MEMORY.md it loads."""
@@ -43,23 +45,37 @@ def given(places: Places, path: str) -> Iterator[Source]:
     return fulcrum.given(places, path)
 
 
+def keeps_notes(workspace: Workspace) -> bool:
+    """Whether its auto memory is on here, be there any notes yet or not."""
+    places = Places("claude", workspace.project.root if workspace.project else "", os.path.expanduser("~"), workspace)
+    return _is_on(_settings(places, places.in_home(".claude", "CLAUDE_CONFIG_DIR")))
+
+
+def _settings(places: Places, config: str) -> dict[str, dict[str, Any]]:
+    """By their files, the person's own first. The last has the last word."""
+    root = places.root or _repository(places)
+    paths = [f"{config}/settings.json", f"{root}/.claude/settings.json", f"{root}/.claude/settings.local.json"]
+    return {path: settings_in(path) for path in paths if os.path.isfile(path)}
+
+
+def _is_on(settings: dict[str, dict[str, Any]]) -> bool:
+    is_on = [True, *(each["autoMemoryEnabled"] for each in settings.values() if "autoMemoryEnabled" in each)][-1]
+    return bool(is_on) and os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "0").lower() in ("", "0", "false")
+
+
 def _auto_memory(places: Places, config: str) -> Iterator[Source]:
     if not (start := _repository(places)):
         return
-    root = places.root or start
-    paths = [f"{config}/settings.json", f"{root}/.claude/settings.json", f"{root}/.claude/settings.local.json"]
-    layers = {path: settings_in(path) for path in paths if os.path.isfile(path)}  # the last has the last word
+    settings = _settings(places, config)
     moves = (
-        os.path.expanduser(str(settings["autoMemoryDirectory"]))
-        for path, settings in reversed(layers.items())
-        if settings.get("autoMemoryDirectory") and (path == paths[0] or _may_move(places, path))
+        os.path.expanduser(str(each["autoMemoryDirectory"]))
+        for path, each in reversed(settings.items())
+        if each.get("autoMemoryDirectory") and (path == f"{config}/settings.json" or _may_move(places, path))
     )
     moved = os.path.normpath(next(filter(os.path.isabs, moves), "."))
     folder = moved if os.path.isabs(moved) else os.path.join(config, "projects", _key(start, config), "memory")
-    is_on = [True, *(each["autoMemoryEnabled"] for each in layers.values() if "autoMemoryEnabled" in each)][-1]
-    is_off = not is_on or os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "0").lower() not in ("", "0", "false")
-    scope, bound = "local" if places.root else "user", places.root if places.root and is_inside(folder, root) else ""
-    yield from places.at(folder, TOPICS, scope, host="" if is_off else "claude", bound=bound)
+    bound = places.root if places.root and is_inside(folder, places.root) else ""
+    yield from places.at(folder, TOPICS, "local" if places.root else "user", "claude" * _is_on(settings), bound=bound)
 
 
 def _may_move(places: Places, path: str) -> bool:
@@ -87,12 +103,15 @@ def _repository(places: Places) -> str:
     return places.root or workspace.folder or ""
 
 
+def as_key(folder: str) -> str:
+    """What it files a folder's memory under. It replaces UTF-16 units, of which some characters take two."""
+    return "".join(c if c.isascii() and c.isalnum() else "--" if c > "\uffff" else "-" for c in folder)
+
+
 def _key(folder: str, config: str) -> str:
     if os.environ.get("CLAUDE_CONFIG_DIR") and (name := os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")):
         return name
-    # It replaces UTF-16 units, of which some characters take two.
-    key = "".join(c if c.isascii() and c.isalnum() else "--" if c > "\uffff" else "-" for c in folder)
-    if len(key) <= _MAX_KEY:
+    if len(key := as_key(folder)) <= _MAX_KEY:
         return key
     cut = [name for name in children(os.path.join(config, "projects")) if name.startswith(f"{key[:_MAX_KEY]}-")]
     return cut[0] if len(cut) == 1 else key[:_MAX_KEY]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
+from memjog.formats.claude import as_key
 from memjog.formats.source import Places
 from memjog.store.files import children
 
@@ -29,7 +30,3 @@ def _folder_for(key: str, start: str) -> str:
             if is_on_the_way and (found := _folder_for(key, path)):
                 return found
     return ""
-
-
-def as_key(folder: str) -> str:
-    return "".join(c if c.isascii() and c.isalnum() else "--" if c > "\uffff" else "-" for c in folder)

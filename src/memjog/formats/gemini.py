@@ -6,15 +6,13 @@ import os
 import re
 
 from memjog.formats import fulcrum
-from memjog.formats.entry import SourceEntry
-from memjog.formats.grammars.blocks import facts
 from memjog.formats.source import INSTRUCTIONS, TOPICS, file_in, settings_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.entry import SourceFile
+    from memjog.formats.entry import SourceEntry, SourceFile
     from memjog.formats.source import Places, Source
 
 INDEX_LIMITS = None
@@ -38,6 +36,9 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 
 def read(file: SourceFile) -> Iterator[SourceEntry]:
+    from memjog.formats.entry import SourceEntry
+    from memjog.formats.grammars.blocks import facts
+
     for block in facts(file.markdown(), []):  # the rest is read as instructions
         if block.headings and " ".join(re.findall(r"[^\W_]+", block.headings[-1][1].lower())) == SECTION:
             yield SourceEntry(block.text)

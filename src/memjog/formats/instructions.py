@@ -42,9 +42,10 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 
 def read(file: SourceFile) -> Iterator[SourceEntry]:
+    from memjog.formats.agents_block import without_block
     from memjog.memory.document import Document
 
-    reach, body = _reach(file), Document(file.markdown().encode()).body
+    reach, body = _reach(file), without_block(Document(file.markdown().encode()).body)
     included = references(file, body)
     for word, path in included.items():
         if os.path.realpath(path) not in file.source.companions:

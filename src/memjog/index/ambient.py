@@ -8,7 +8,7 @@ from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable, Collection, Iterator
 
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
@@ -40,6 +40,12 @@ def conditional(catalog: Catalog) -> list[Card]:
     return catalog.select(
         f"folder IN ({catalog.within}) AND (gate IS NOT NULL OR expires IS NOT NULL OR superseded != '')"
     )
+
+
+def originals(catalog: Catalog) -> Iterator[tuple[int, str]]:
+    """The id of each ambient memory that is an imported copy, with the file that it came from."""
+    where = f"folder IN ({catalog.within}) AND original IS NOT NULL AND ambient = 1"
+    return catalog.db.execute(f"SELECT id, original FROM memories WHERE {where}")
 
 
 def namesakes(catalog: Catalog) -> list[Card]:

@@ -34,6 +34,7 @@ def memory_row(memory: Memory, modified: float) -> dict[str, object]:
         "updated": _updated(memory, modified, position),
         "phrases": sum(map(cues.is_phrase, memory.cues)),
         "position": position,
+        "original": str(memory.origin.get("file")) if memory.origin.get("digest") else None,
         "length": len(memory.body),
         "gate": _gate(memory.gate),
         "expires": expiry(memory.expires) if memory.expires else None,

@@ -38,7 +38,7 @@ def _literal(piece: str) -> str:
 
 def path_globs(spelling: str) -> list[str]:
     """For a text that may stand anywhere in a path. `START` is the project's root."""
-    if "//" in spelling or spelling.replace(ANY, "").endswith("/" + END):  # as no file's path does
+    if "//" in spelling or spelling.endswith(("/" + END, START + END)):  # as no file's path does
         return []
     text = re.sub(r"[\[*?{]", r"[\g<0>]", spelling)
     is_whole_name = text.startswith((START, "/"))

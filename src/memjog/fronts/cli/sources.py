@@ -152,14 +152,29 @@ def unlink_command(memjog: Memjog, format: str | None, path: str | None, as_json
 
 
 @click.command("export")
-@click.argument("format", type=click.Choice(EXPORTS, case_sensitive=False))
-@click.option("--to", required=True, type=click.Path(readable=False), help="The file or folder to write.")
+@click.argument("format", type=click.Choice((*EXPORTS, "agents"), case_sensitive=False))
+@click.option("--to", type=click.Path(readable=False), help="The file or folder to write; for `agents`, AGENTS.md.")
 @click.option("--scope", metavar="SCOPE", help="Only this scope, rather than all that apply here.")
 @click.option("--force", is_flag=True, help="Replace files that are there.")
+@click.option("--check", is_flag=True, help="For `agents`: write nothing, and exit 1 if the block is out of date.")
 @json_option
 @pass_memjog
-def export_command(memjog: Memjog, format: str, to: str, scope: str | None, force: bool, as_json: bool) -> None:
-    """Write your memory in another tool's format."""
+def export_command(
+    memjog: Memjog, format: str, to: str | None, scope: str | None, force: bool, check: bool, as_json: bool
+) -> None:
+    """Write your memory in another tool's format.
+
+    `agents` puts the project's memories in a marked block of AGENTS.md, for those who have no memjog.
+    """
+    if format != "agents" and (check or not to):
+        raise click.UsageError("--check is for the format `agents`." if check else "Missing option '--to'.")
+    if check:
+        is_current = memjog.sources.is_exported(to)
+        if as_json:
+            print_json({"current": is_current})
+        else:
+            say("The block is up to date." if is_current else "The block is missing or out of date: export again.")
+        sys.exit(int(not is_current))
     export = memjog.sources.export(format, to, scope=scope, force=force)
     if as_json:
         print_json(export)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections import Counter
 from itertools import groupby
@@ -12,6 +13,8 @@ from memjog.api import Memjog
 from memjog.fronts.cli.options import complete_name, json_option, pass_memjog, scope_option
 from memjog.fronts.cli.output import print_json, print_outcome, say
 from memjog.memory.text import counted, one_line
+from memjog.store.project import find_root
+from memjog.upkeep.annotations import annotation
 from memjog.upkeep.findings import LEVELS, Finding, Fixes
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -23,11 +26,21 @@ _MOST_NOTES = 20
 @click.option("--verified", metavar="NAME", shell_complete=complete_name, help="Record that this memory still holds.")
 @click.option("--diff", "ref", metavar="REF", help="Only try the rules on what changed since this commit.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@click.option(
+    "--github/--no-github", default=None, help="Also print annotations for GitHub; the default in its Actions."
+)
 @scope_option
 @json_option
 @pass_memjog
 def check_command(
-    memjog: Memjog, fix: bool, verified: str | None, ref: str | None, strict: bool, scope: str | None, as_json: bool
+    memjog: Memjog,
+    fix: bool,
+    verified: str | None,
+    ref: str | None,
+    strict: bool,
+    github: bool | None,
+    scope: str | None,
+    as_json: bool,
 ) -> None:
     """Find stale, duplicate and broken memories. Exits 1 on errors."""
     if fix + (verified is not None) + (ref is not None) > 1:
@@ -41,6 +54,9 @@ def check_command(
         print_json(findings)
     else:
         _print_findings(findings)
+        if os.environ.get("GITHUB_ACTIONS") == "true" if github is None else github:
+            root = find_root(os.getcwd(), memjog.home) or os.getcwd()
+            click.echo("".join(f"{annotation(finding, root)}\n" for finding in findings), nl=False)
     sys.exit(int(any(finding.level == "error" or (strict and finding.level == "warning") for finding in findings)))
 
 

@@ -15,6 +15,7 @@ from memjog.delivery import responding
 from memjog.delivery.dispatch import take_note
 from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
 from memjog.delivery.occasions import call_of
+from memjog.formats.host_files import LoadedFiles
 from memjog.formats.links import with_links
 from memjog.fronts import restart_if_ascii
 from memjog.hosts import callers
@@ -106,7 +107,8 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         workspace.storage.recover()
     if workspace.project and opens:
         workspace.project.settle()
-    delivery = responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loads, hurried=True)
+    loaded = LoadedFiles(workspace, origin.host, loads)
+    delivery = responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loaded, hurried=True)
     is_briefing = opens and not origin.subagent and delivery.text
     return delivery + Delivery(notice=_outgrown_hooks(workspace, origin.host)) if is_briefing else delivery
 
