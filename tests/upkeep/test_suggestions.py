@@ -83,7 +83,7 @@ def test_a_model_s_answer_is_checked(memjog):
     said = {"surfaces": surfaces, "cues": ["ship it", 7, "x" * 400, "ship  it"], "rules": "none"}
     text = f"Here:\n```json\n{json.dumps({'a': said, 'stranger': said})}\n```"
     assert asking.answers([memory], lambda *_: text, pytest.fail) == {
-        ("local", "a"): asking.Answer(("ship it",), (Surface("pre-command", ("fly deploy*",)),))
+        ("local", "a"): asking.Advice(("ship it",), (Surface("pre-command", ("fly deploy*",)),))
     }
 
 

@@ -36,7 +36,7 @@ def suggest(
     workspace = catalog.workspace
     memories = [_named(catalog, name, scope)] if name else _in_use(catalog, scope, lines=bool(ask))
     answers = asking.answers(memories if name else _without_cues(workspace, memories), ask, warn) if ask else {}
-    asked = [(m, answers.get((m.scope, m.name), asking.Answer()), _wants_surfaces(m)) for m in memories]
+    asked = [(m, answers.get((m.scope, m.name), asking.Advice()), _wants_surfaces(m)) for m in memories]
     found = list(suggestions(workspace, asked))
     return _applied(workspace, found, {(m.scope, m.name): m for m in memories}) if apply and found else found
 

@@ -35,7 +35,7 @@ _SIZE_POWER = 0.07
 _CANDIDATES = 60
 
 
-class Turn(State):
+class JogState(State):
     """What jogs remember from one prompt to the next. It holds no text that is not also in some memory."""
 
     key = "jogs"
@@ -56,7 +56,7 @@ class Turn(State):
 class Evidence:
     """The turn's terms after one more event. The turn is brought up to date with them."""
 
-    def __init__(self, catalog: Catalog, turn: Turn, new: Mapping[str, float]) -> None:
+    def __init__(self, catalog: Catalog, turn: JogState, new: Mapping[str, float]) -> None:
         weights = {term: weight * FADING for term, weight in turn.terms if weight > _FAINTEST}
         weights |= {term: weight for term, weight in new.items() if weight > weights.get(term, 0)}
         self._size, self._found = keywords.look_up(catalog, weights)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memjog.delivery import cue_matches, event_terms
 from memjog.delivery.events import Prompt
-from memjog.delivery.evidence import FADING, Evidence, Turn
+from memjog.delivery.evidence import FADING, Evidence, JogState
 from memjog.delivery.frame import PREVIEW
 from memjog.delivery.picks import Pick
 from memjog.index.terms import spellings
@@ -47,7 +47,7 @@ def picks(
 
     `is_due` says whether a memory is ambient, may be delivered here, and has not been yet.
     """
-    catalog, turn, is_prompt = recipient.catalog, context.state(Turn), isinstance(event, Prompt)
+    catalog, turn, is_prompt = recipient.catalog, context.state(JogState), isinstance(event, Prompt)
     if is_prompt:
         turn.clear()
     if not (room := MOST_PER_TURN - turn.given):
@@ -75,7 +75,7 @@ def picks(
     ]
 
 
-def _follow_meaning(catalog: Catalog, turn: Turn, event: Prompt | AfterCall) -> None:
+def _follow_meaning(catalog: Catalog, turn: JogState, event: Prompt | AfterCall) -> None:
     if isinstance(event, Prompt) and catalog.workspace.settings.semantic:
         from memjog.search import semantic
 
@@ -84,7 +84,7 @@ def _follow_meaning(catalog: Catalog, turn: Turn, event: Prompt | AfterCall) -> 
         turn.meaning = [(id, round(lead * _MEANING_FADING, 3)) for id, lead in turn.meaning]
 
 
-def _follow_cues(catalog: Catalog, turn: Turn, event: Prompt | AfterCall, call: Call) -> bool:
+def _follow_cues(catalog: Catalog, turn: JogState, event: Prompt | AfterCall, call: Call) -> bool:
     """Keep each memory's strongest match. Returns whether the event matched any cue."""
     new = list(cue_matches.matches(catalog, event, call, turn.asked))
     faded = [(id, round(weight * FADING, 3), words) for id, weight, words in turn.matches]
@@ -118,7 +118,7 @@ def _chances(card: Card) -> float:
     return by_length * (1 + _PER_PHRASE * min(card.phrases, _USUAL_PHRASES))
 
 
-def _reason(catalog: Catalog, turn: Turn, evidence: Evidence, card: Card, strength: float, source: str) -> str:
+def _reason(catalog: Catalog, turn: JogState, evidence: Evidence, card: Card, strength: float, source: str) -> str:
     """Words are spelt as the memory has them, so that nothing is stored which was only typed or run."""
     from memjog.index import texts
 

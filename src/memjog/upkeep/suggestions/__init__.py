@@ -9,7 +9,7 @@ from typing import Any
 from memjog.memory.record import Memory, Surface
 from memjog.store.workspace import Workspace
 from memjog.upkeep.suggestions import past_jogs, wording
-from memjog.upkeep.suggestions.asking import Answer
+from memjog.upkeep.suggestions.asking import Advice
 
 _MOST_PATTERNS = 3
 
@@ -43,7 +43,7 @@ class Suggestion:
         return cls(*known, tuple(data.get("cues", ())), tuple(data.get("rules", ())), data.get("proposal", ""))
 
 
-def suggestions(workspace: Workspace, asked: Sequence[tuple[Memory, Answer, bool]]) -> Iterator[Suggestion]:
+def suggestions(workspace: Workspace, asked: Sequence[tuple[Memory, Advice, bool]]) -> Iterator[Suggestion]:
     """For each memory with the model's answer on it, and whether it may be given surfaces."""
     root = workspace.project.root if workspace.project else ""
     files = wording.cited_files([memory for memory, _, wants_surfaces in asked if wants_surfaces], root)

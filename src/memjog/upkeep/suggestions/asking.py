@@ -42,7 +42,7 @@ Answer with nothing but one JSON object, from each memory's name to
 
 
 @dataclass(frozen=True)
-class Answer:
+class Advice:
     """What the model proposes for one memory. No surface of it blocks."""
 
     cues: tuple[str, ...] = ()
@@ -50,9 +50,9 @@ class Answer:
     rules: tuple[dict[str, Any], ...] = ()
 
 
-def answers(memories: Sequence[Memory], ask: Ask, warn: Callable[[str], None]) -> dict[tuple[str, str], Answer]:
+def answers(memories: Sequence[Memory], ask: Ask, warn: Callable[[str], None]) -> dict[tuple[str, str], Advice]:
     """By scope and name. The first failure ends the asking, and what was answered before it is kept."""
-    found: dict[tuple[str, str], Answer] = {}
+    found: dict[tuple[str, str], Advice] = {}
     for number, some in enumerate(_questions(memories)):
         if number == _MOST_QUESTIONS:
             warn(f"The model was asked about {len(found)} of {len(memories):,} memories. Apply these, then run again.")
@@ -85,7 +85,7 @@ def _json_object(text: str) -> dict[str, object]:
     raise InvalidError("Its answer was not the JSON that was asked for. Try again.")
 
 
-def _answer(said: object, memory: Memory) -> Answer:
+def _answer(said: object, memory: Memory) -> Advice:
     """A bare list is taken for the surfaces. A memory that has rules is given no more."""
     parts = said if isinstance(said, dict) else {"surfaces": said}
 
@@ -96,7 +96,7 @@ def _answer(said: object, memory: Memory) -> Answer:
     cues = [cue for cue in items("cues", str, _MOST_CUES) if len(cue) <= MAX_CUE_LENGTH and cue.isprintable()]
     surfaces = (surface for entry in items("surfaces", dict, _MOST_OTHERS) if (surface := _surface(entry)))
     rules = () if memory.rules else filter(_is_sound, items("rules", dict, _MOST_OTHERS))
-    return Answer(tuple(checked_cues(cues)), tuple(surfaces), tuple(rules))
+    return Advice(tuple(checked_cues(cues)), tuple(surfaces), tuple(rules))
 
 
 def _is_sound(rule: dict[str, object]) -> bool:

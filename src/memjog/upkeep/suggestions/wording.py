@@ -17,7 +17,7 @@ from memjog.citations.parsing import PATH, SYMBOL, citations
 from memjog.citations.project_files import ProjectFiles, ending_in
 from memjog.memory.record import Memory, Surface
 
-Files = Mapping[str, str]
+CitedFiles = Mapping[str, str]
 """From a citation to the project's file or folder that it means."""
 Proposed = Iterator[tuple[Surface, str]]
 """Each with its reason."""
@@ -37,7 +37,8 @@ _TOOLS = "git gh docker kubectl helm terraform npm pnpm yarn bun npx uv pip poet
 _COMMAND = rf"(?:{_TOOLS.replace(' ', '|')}|\./[\w./-]+)(?: [^`\n]+)?"
 _LOOKING = r"git (?:status|log|diff|show|grep|blame|rev-parse|ls-files)\b"
 # "Never" gives an order only at the start of a clause: "the job never runs `make`" tells a fact.
-_NEVER = r"(?:^|[:;,.—–(|-] ?|\b(?:and|but|so|you|must|should) )\W*(?:never|don't|do not|must not|avoid)\W*?(?: \w+ly)?"
+_CLAUSE_START = r"(?:^|[:;,.—–(|-] ?|\b(?:and|but|so|you|must|should) )\W{0,6}"
+_NEVER = _CLAUSE_START + r"(?:never|don't|do not|must not|avoid)\W{0,6}?(?: \w+ly)?"
 _SPAN = r"`[^`\n]+`"
 _SPANS = r"((?:`[^`\n]+`(?:,? n?or |, | ?/ ?)?)+)"
 _FORBIDDEN_COMMANDS = rf"(?i){_NEVER}((?: (?:run|running|use|using|call|calling|a|plain|bare))*) {_SPANS}"
@@ -55,7 +56,7 @@ _EVERYDAY = r"(?i)(?:.*\.mdc?|package\.json|\.env.*|\.gitignore|\.(?:claude|curs
 _LABEL_OR_LOG = r"[^.]*: |`[^`]+` [-–—]+ |\W*[A-Z][a-z]+ed\b"
 
 
-def cited_files(memories: Sequence[Memory], root: str) -> Files:
+def cited_files(memories: Sequence[Memory], root: str) -> CitedFiles:
     """Where the project has the paths that these cite, and the symbols that they open with. No cache is asked."""
     texts = [f"{memory.preview}\n{memory.body[:_LONGEST_TEXT]}" for memory in memories] if root else []
     paths = {cited.partition(" ")[2] for text in texts for cited in citations(text, root) if cited.startswith(PATH)}
@@ -70,7 +71,7 @@ def cited_files(memories: Sequence[Memory], root: str) -> Files:
     return found
 
 
-def surfaces(memory: Memory, root: str, places: Files) -> Proposed:
+def surfaces(memory: Memory, root: str, places: CitedFiles) -> Proposed:
     sentences = _sentences(memory.body[:_LONGEST_TEXT])
     opening = _opening(memory, sentences)
     orders = [*opening, *sentences]
@@ -104,7 +105,7 @@ def _opening(memory: Memory, sentences: list[str]) -> list[str]:
     return [re.sub(_ASIDE, "", part[:_LONGEST_OPENING]) for part in parts if part]
 
 
-def _subjects(memory: Memory, opening: str, root: str, places: Files) -> list[str]:
+def _subjects(memory: Memory, opening: str, root: str, places: CitedFiles) -> list[str]:
     """The files that the opening names, or else the one that defines its first word. Many of them make a survey."""
     if len(memory.body.split()) <= _WORDS_IN_A_LABEL and re.match(_LABEL_OR_LOG, memory.body):
         return []
@@ -130,7 +131,7 @@ def _leading_symbol(text: str) -> list[str]:
     return [citation.partition(" ")[2] for citation in cited if citation.startswith(SYMBOL)][-1:]
 
 
-def _not_to_be_changed(sentence: str, places: Files) -> Iterator[str]:
+def _not_to_be_changed(sentence: str, places: CitedFiles) -> Iterator[str]:
     for citation in citations(sentence) if re.search(f"(?i){_NEVER}{_EDITING}", sentence) else ():
         cited = re.escape(citation.partition(" ")[2])
         before = rf"{_NEVER}{_EDITING}(?: (?:the|any|anything|files?|generated|in|under)){{0,4}} `?(?:\./)?{cited}"
