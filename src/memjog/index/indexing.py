@@ -29,6 +29,7 @@ def update(
     """
     if not deadline:
         db.execute("PRAGMA cache_size = -8000")  # kilobytes: a transaction's pages, so that each is written once
+        db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages: a server's saves then share their waits for the disk
     folder = _number_of(db, scope)
     changed, gone = differences(db, folder, scan, among)
     if not (changed or gone):

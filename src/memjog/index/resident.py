@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from _thread import allocate_lock
 from contextlib import contextmanager, suppress
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from memjog.index.database import Index
     from memjog.index.watching import Watcher
 
-_MOST_IDLE = 8
+_MOST_IDLE = 8 if os.name == "posix" else 0  # Windows would let nobody delete the index, as a purge does
 _LONGEST_TURN_SECONDS = 0.05
 
 

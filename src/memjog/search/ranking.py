@@ -16,9 +16,9 @@ from memjog.index.terms import shown, terms
 
 _SATURATION = 2.5 * COUNT_UNIT
 _PAIR_WEIGHT = 0.4
-_KIN_WEIGHT = 0.5
+_LONGER_WORD_WEIGHT = 0.5
 _SHORTEST_PREFIX = 3
-_MOST_KIN = 12
+_MOST_LONGER_WORDS = 12
 _MOST_TERMS = 256
 
 _Gains = dict[int, float]
@@ -93,12 +93,14 @@ def rank(catalog: Catalog, query: str) -> Ranking:
     """Every memory that has one of the query's words, or a longer word that starts with one."""
     words, pairs = (list(dict.fromkeys(kind))[:_MOST_TERMS] for kind in terms(query))
     # `fly` has the stem `fli`, but is no start of `flight`.
-    kin = {word: [] if word.endswith("i") and word not in query.lower() else _kin(catalog, word) for word in words}
-    matching = set(kin).union(*kin.values())
+    longer = {
+        word: [] if word.endswith("i") and word not in query.lower() else _longer_words(catalog, word) for word in words
+    }
+    matching = set(longer).union(*longer.values())
     size, found = keywords.look_up(catalog, {*matching, *pairs})
     return Ranking(
         matching,
-        {word: _word_gains(word, longer, found, size) for word, longer in kin.items()},
+        {word: _word_gains(word, longer[word], found, size) for word in words},
         {shown(pair): _gains(found[pair], size, _PAIR_WEIGHT) for pair in pairs if pair in found},
     )
 
@@ -133,16 +135,16 @@ def _gains(postings: Postings, size: int, weight: float, memories: int = 0) -> _
     return gains
 
 
-def _kin(catalog: Catalog, word: str) -> list[str]:
-    return keywords.commonest_starting_with(catalog, word, _MOST_KIN) if len(word) >= _SHORTEST_PREFIX else []
+def _longer_words(catalog: Catalog, word: str) -> list[str]:
+    return keywords.commonest_starting_with(catalog, word, _MOST_LONGER_WORDS) if len(word) >= _SHORTEST_PREFIX else []
 
 
-def _word_gains(word: str, kin: Sequence[str], found: dict[str, Postings], size: int) -> _Gains:
-    family = [found[term] for term in (word, *kin) if term in found]
+def _word_gains(word: str, longer: Sequence[str], found: dict[str, Postings], size: int) -> _Gains:
+    family = [found[term] for term in (word, *longer) if term in found]
     together = min(size, sum(postings.memories for postings in family))
     gains: _Gains = {}
-    for term in reversed(kin):
+    for term in reversed(longer):
         if term in found:
-            gains |= _gains(found[term], size, _KIN_WEIGHT, together)
+            gains |= _gains(found[term], size, _LONGER_WORD_WEIGHT, together)
     own = _gains(found[word], size, 1) if word in found else {}
     return gains | own if gains else own
