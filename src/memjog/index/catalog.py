@@ -9,9 +9,10 @@ from contextlib import contextmanager, suppress
 
 from memjog.errors import MemjogError
 from memjog.index import resident
-from memjog.index.cards import COLUMNS, Card
+from memjog.index.cards import Card
 from memjog.index.database import Index, index_path, is_hindrance
 from memjog.index.freshness import Follower
+from memjog.index.view import IndexView
 from memjog.memory.text import fold
 from memjog.store import sqlite
 
@@ -92,28 +93,18 @@ def in_memory(
         index.close()
 
 
-class Catalog:
-    """Call `refresh` or `glance` before reading.
-
-    `db`, `places`, `within`, `folders` and `select` are for the queries in this package alone.
-    """
+class Catalog(IndexView):
+    """Call `refresh` or `glance` before reading."""
 
     def __init__(self, workspace: Workspace, scopes: Sequence[Scope], index: Index, deadline: float | None) -> None:
+        super().__init__(index)
         self.workspace, self.scopes, self.hurried = workspace, scopes, deadline is not None
-        self._index = index
         self._followers = [Follower(index, scope, deadline) for scope in scopes]
         self._trusted: bool | None = None
-        self.places: dict[int, tuple[Scope, int]] = {}
-        """The scope and its rank, by its number in the index."""
-        self.within = ""
         self.digest = 0
         """Differs whenever any file does."""
         self.backlog = 0
         """How many files a hurried refresh left unread."""
-
-    @property
-    def db(self) -> sqlite.Connection:
-        return self._index.db
 
     def refresh(self, *, every_edit: bool = True) -> Catalog:
         """Follow every file. Without `every_edit`, one that was edited in place in a huge scope may be missed."""
@@ -141,7 +132,6 @@ class Catalog:
                 self.places[folder] = follower.scope, rank
                 self.digest += follower.coverage.digest
         self.backlog = sum(follower.backlog for follower in self._followers)
-        self.within = ", ".join(map(str, self.places))
         return self
 
     def cards(self) -> list[Card]:
@@ -198,15 +188,6 @@ class Catalog:
         except sqlite.OperationalError as error:
             if not is_hindrance(error):
                 raise
-
-    def select(self, where: str, *parameters: object) -> list[Card]:
-        places = self.places
-        rows = self.db.execute(f"SELECT {COLUMNS} FROM memories WHERE {where}", parameters)
-        return [Card(row, *places[row[1]]) for row in rows]
-
-    def folders(self, keep: Callable[[Scope], object]) -> str:
-        """Like `within`, for some of the scopes."""
-        return ", ".join(str(folder) for folder, (scope, _) in self.places.items() if keep(scope))
 
     def by_name(self, cards: Iterable[Card]) -> list[Card]:
         """By scope and name, except that those with a position lead their category, in that order."""

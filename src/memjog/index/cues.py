@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from memjog.index.catalog import Catalog
+    from memjog.index.view import IndexView
 
 KEYWORD, PATH, COMMAND = "keyword", "path", "command"
 """The kinds that are matched whole. A keyword is a phrase so short that a prompt may well have all of it."""
@@ -56,7 +56,7 @@ def rows(cues: Iterable[str]) -> Iterator[tuple[str, str, str, str]]:
             yield from ((kind, _key(pattern), globs.needle(pattern), pattern) for kind in kinds)
 
 
-def candidates(catalog: Catalog, kind: str, text: str) -> list[tuple[int, str]]:
+def candidates(catalog: IndexView, kind: str, text: str) -> list[tuple[int, str]]:
     """The memory and the pattern of each cue of that kind which may match the text."""
     text = text.encode("utf-8", "replace").decode().replace("\0", " ")
     keys = list({"", *(terms(text)[0] if kind == KEYWORD else text.casefold().translate(_SPACED).split())})
@@ -67,7 +67,7 @@ def candidates(catalog: Catalog, kind: str, text: str) -> list[tuple[int, str]]:
     return catalog.db.execute(sql, (kind, *keys, text.casefold() or " ")).fetchall()
 
 
-def count_lacking(catalog: Catalog) -> int:
+def count_lacking(catalog: IndexView) -> int:
     """How many memories have no cues, leaving out those that are superseded."""
     sql = (
         "SELECT count(*) FROM memories CROSS JOIN texts ON texts.rowid = id"

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Sequence
 
-    from memjog.index.catalog import Catalog
+    from memjog.index.view import IndexView
 
 # An entry is a 64-bit number. From the top: the code of the word that follows, or 0 for the word alone;
 # the term's count, in eighths; and the passage, which is the memory's id and then a number within it.
@@ -68,7 +68,7 @@ class Postings:
                 end = start
 
 
-def look_up(catalog: Catalog, terms: Collection[str]) -> tuple[int, dict[str, Postings]]:
+def look_up(catalog: IndexView, terms: Collection[str]) -> tuple[int, dict[str, Postings]]:
     """How many memories the catalog has, and the postings of those terms that any of them has."""
     wanted = {EVERY_MEMORY, *(word for term in terms for word in term.split())}
     sql = (
@@ -90,7 +90,7 @@ def look_up(catalog: Catalog, terms: Collection[str]) -> tuple[int, dict[str, Po
     return sum(memories for memories, _ in rows.get(EVERY_MEMORY, ())), found
 
 
-def memories_having(catalog: Catalog, words: Sequence[str]) -> dict[str, int]:
+def memories_having(catalog: IndexView, words: Sequence[str]) -> dict[str, int]:
     """How many memories have each word. This reads none of the entries."""
     sql = (
         f"SELECT word, sum(memories) FROM postings WHERE folder IN ({catalog.within})"
@@ -99,7 +99,7 @@ def memories_having(catalog: Catalog, words: Sequence[str]) -> dict[str, int]:
     return dict.fromkeys(words, 0) | dict(catalog.db.execute(sql, words))
 
 
-def commonest_starting_with(catalog: Catalog, start: str, most: int) -> list[str]:
+def commonest_starting_with(catalog: IndexView, start: str, most: int) -> list[str]:
     """Longer words that start with this one, as `postgresql` does with `postgr`."""
     sql = (
         f"SELECT word FROM postings WHERE folder IN ({catalog.within}) AND word > ? AND word < ?"

@@ -33,28 +33,28 @@ _SIZE_POWER = 0.1
 _MOST_LEADS = 20
 
 
-class Status:
+class SemanticStatus:
     """`problem` says why keywords serve alone, and what to do; `waiting` counts memories yet to be embedded."""
 
     def __init__(self, model: str, problem: str = "", waiting: int = 0) -> None:
         self.model, self.problem, self.waiting = model, problem, waiting
 
 
-def status(catalog: Catalog) -> Status:
+def status(catalog: Catalog) -> SemanticStatus:
     """Whether semantic ranking works, found by running the model. It never uses the network."""
     try:
-        return Status(_name(catalog), waiting=len(vectors.backlog(catalog, _load(catalog).mark)))
+        return SemanticStatus(_name(catalog), waiting=len(vectors.backlog(catalog, _load(catalog).mark)))
     except NoModelError as error:
-        return Status(_name(catalog), str(error))
+        return SemanticStatus(_name(catalog), str(error))
 
 
-def prepare(catalog: Catalog, progress: Callable[[int, int], None] | None = None) -> Status:
+def prepare(catalog: Catalog, progress: Callable[[int, int], None] | None = None) -> SemanticStatus:
     """Download the model if need be, and embed all that is new or changed."""
     try:
         model.fetch(catalog.workspace.home, _name(catalog))
         vectors.update(catalog, _load(catalog), math.inf, progress)
     except NoModelError as error:
-        return Status(_name(catalog), str(error))
+        return SemanticStatus(_name(catalog), str(error))
     return status(catalog)
 
 
