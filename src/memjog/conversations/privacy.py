@@ -32,6 +32,11 @@ class Unwanted:
         self.sessions: set[str] = set(record.get("sessions", ()))
         self._texts: dict[str, list[int]] = record.get("texts", {})
 
+    def is_current(self) -> bool:
+        """Whether nothing has been forgotten or purged since this was read."""
+        record = _FORMAT.read(self._path)
+        return (set(record.get("sessions", ())), record.get("texts", {})) == (self.sessions, self._texts)
+
     def forget(self, sessions: Iterable[str]) -> None:
         self.sessions.update(sessions)
         self._write()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memjog.delivery import frame
+from memjog.delivery import frame, recent_work
 from memjog.delivery.frame import CONTENT, NAME, PREVIEW
 from memjog.delivery.picks import Pick
 from memjog.delivery.shortlist import SHORT, Shortlist, order
@@ -65,7 +65,7 @@ def compose(recipient: Recipient, notes: Sequence[str] = (), *, budget: int = BU
     """`notes` are lines on the state of the memory, which come out of the same budget."""
     keeps_notes = recipient.loads and not recipient.depth and recipient.loads.shares_notes
     advice = [] if recipient.workspace.is_read_only else [_ADVICE_BESIDE_NOTES if keeps_notes else _ADVICE]
-    head = list(map(recipient.worded, [_PREAMBLE, *advice]))
+    head = list(map(recipient.worded, [_PREAMBLE, *advice])) + recent_work.searchable(recipient)
     shortlist, notes = Shortlist(recipient), _leading(notes, budget // 4)
     wanted, counts = shortlist.sections, shortlist.counts
     room = budget - sum(map(cost, [frame.OPEN, frame.CLOSE, *head, *notes, *_HEADINGS])) - _room_to_count(counts)

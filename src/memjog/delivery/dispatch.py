@@ -6,7 +6,7 @@ from memjog.delivery import frame, surfaces
 from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start
 from memjog.delivery.holds import Holds, HoldState
 from memjog.delivery.recipient import Recipient
-from memjog.delivery.state import Progress, note_compaction, open_context
+from memjog.delivery.state import About, Progress, note_compaction, open_context
 from memjog.memory.text import tokens
 from memjog.store.runs import RunFiles
 
@@ -31,9 +31,10 @@ def deliver(catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> 
     origin = event.origin
     dispatch = Dispatch(catalog, event, call, loads)
     with open_context(catalog.workspace.storage.runs, origin.session, origin.subagent) as context:
+        is_new = not isinstance(event, Start) or not context.state(About).session  # a compaction also sends a start
         delivery = dispatch.for_context(context)
         if context.receipts or isinstance(event, Prompt):
-            context.introduce(catalog.workspace, origin)
+            context.introduce(catalog.workspace, origin, idle=is_new and isinstance(event, Start))
     if delivery.hold and not context.lasting:
         delivery.hold = False  # a hold that cannot be remembered would refuse the retry too
     return delivery
@@ -86,7 +87,7 @@ class Dispatch:
                 self._matches = surfaces.matching(self._recipient, self._event, self._call)
 
     def _brief(self, context: Context) -> Delivery:
-        from memjog.delivery import briefing, instructions, notices, pruning, updates
+        from memjog.delivery import briefing, instructions, notices, pruning, recent_work, updates
 
         self._refresh()
         catalog, origin, project = self._catalog, self._origin, self._workspace.project
@@ -99,6 +100,7 @@ class Dispatch:
         self._note_trust(context)
         updates.since_last_look(catalog, context)
         alerts = notices.standing(catalog) + notices.arrivals(catalog, announce=not origin.subagent)
+        alerts += [] if origin.subagent else recent_work.by_another_host(self._workspace, origin.host)
         pointers = instructions.at_start(self._workspace, self._loads, context.instruction_folders)
         room = origin.room if isinstance(self._event, Start) else int(origin.room * _SHARE_BESIDE_A_REPLY)
         budget = min(briefing.BUDGET // (2 if origin.subagent else 1), room * 8)

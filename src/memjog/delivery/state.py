@@ -45,12 +45,13 @@ class State:
 
 
 class About(State):
-    """What a list of runs shows."""
+    """What a list of runs shows. One is `idle` from its start until it is given a prompt."""
 
     key = "about"
     session: str = ""
     host: str = ""
     project: str = ""
+    idle: bool = False
 
 
 class Progress(State):
@@ -108,11 +109,14 @@ class Context:
         """The folders whose instruction files have been dealt with."""
         return self._load("instructions", self._id)
 
-    def introduce(self, workspace: Workspace, origin: Origin) -> None:
+    def introduce(self, workspace: Workspace, origin: Origin, *, idle: bool = False) -> None:
         """Put the run on the list of runs, if it is not there yet."""
         if not (about := self.state(About)).session:
             about.session, about.host = origin.session, origin.host
             about.project = workspace.project.root if workspace.project else ""
+            about.idle = idle
+        elif about.idle and not idle:
+            about.idle = False
 
     def begin_anew(self) -> None:
         self._loaded = {at: value for at, value in self._loaded.items() if at[0] != self._id}

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 COMPACTED, IDLE = "compacted-", "idle-"
 """How a job's file name starts. An idle one is due `idle_minutes` after its file was last touched."""
+TO_ARCHIVE = "to-archive"
+"""A file that asks the worker to archive whatever is new. It holds the working folder."""
 
 JOB = RecordFormat()
 
@@ -38,7 +40,12 @@ def place(home: str, *names: str) -> str:
 def notice(workspace: Workspace, event: Event) -> None:
     """Queue the conversation if it has paused or is being compacted, and see that a worker is running."""
     settings, home, origin = workspace.settings, workspace.home, event.origin
-    if not isinstance(event, Prompt | Stop | Compact) or origin.subagent or not is_on(settings):
+    if not isinstance(event, Prompt | Stop | Compact) or origin.subagent:
+        return
+    if settings.recall and settings.recall_archive and isinstance(event, Stop):
+        files.write(place(home, TO_ARCHIVE), os.fsencode(workspace.folder or ""), durable=False)
+        _start_worker(home)
+    if not is_on(settings):
         return
     name = file_label(f"{origin.host}-{origin.session or origin.transcript}") + ".json"
     path = place(home, "queue", (COMPACTED if isinstance(event, Compact) else IDLE) + name)

@@ -1,4 +1,4 @@
-"""`python -m memjog.worker HOME`: reads the queued conversations as they fall due, and ends when none is to come.
+"""`python -m memjog.worker HOME`: archives and mines conversations as they fall due, and ends when none is to come.
 
 The hook starts it. What failed stays in the queue for the next worker, so that none stays to wait for a retry.
 """
@@ -10,12 +10,14 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 from memjog.extraction import jobs, queue
 from memjog.extraction.jobs import Job
 from memjog.store import faults, files
 from memjog.store.locks import BusyError, locked
 from memjog.store.settings import load_settings
+from memjog.store.workspace import Workspace
 
 _POLL_SECONDS = 1.0
 
@@ -28,13 +30,15 @@ def work(home: str) -> None:
                 files.remove(queue.place(home, "starting"))
                 _drain(home, tried)
             # A hook that found the lock held a moment ago has started no other worker.
-            if tried.issuperset(jobs.waiting(home)):
+            if tried.issuperset(jobs.waiting(home)) and not os.path.exists(queue.place(home, queue.TO_ARCHIVE)):
                 return
     files.remove(queue.place(home, "starting"))
 
 
 def _drain(home: str, tried: set[Job]) -> None:
+    _archive(home)
     while pending := [job for job in jobs.waiting(home) if job not in tried]:
+        _archive(home)
         settings = load_settings(home)
         for job in pending:
             if not queue.is_on(settings) or (job.waits_for_idleness and not settings.idle_minutes):
@@ -46,6 +50,17 @@ def _drain(home: str, tried: set[Job]) -> None:
                 break
         else:
             time.sleep(_POLL_SECONDS)
+
+
+def _archive(home: str) -> None:
+    if (folder := files.read(request := queue.place(home, queue.TO_ARCHIVE))) is None:
+        return
+    from memjog.conversations.archiving import archive_all
+    from memjog.hosts import transcripts
+
+    time.sleep(_POLL_SECONDS)  # a host may write its last lines only after the hook has returned
+    files.remove(request)
+    archive_all(Workspace(home), transcripts, os.fsdecode(folder), partial(faults.log, home, "archive"))
 
 
 def _attempt(home: str, job: Job) -> None:

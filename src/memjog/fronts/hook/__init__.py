@@ -98,7 +98,7 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         settings=settings,
         global_instructions=hosts.global_instructions,
     )
-    if settings.extract_model and isinstance(event, Prompt | Stop | Compact):
+    if (settings.extract_model or settings.recall_archive) and isinstance(event, Prompt | Stop | Compact):
         from memjog.extraction import queue
 
         queue.notice(workspace, event)

@@ -1,0 +1,45 @@
+"""What the hook says and does about past conversations."""
+
+import json
+import os
+import time
+
+from memjog.extraction.queue import is_worker_running
+from memjog.fronts.hook import respond
+from tests.extraction.scripted import until
+
+
+def send(host, event, session, **fields):
+    payload = {"hook_event_name": event, "session_id": session, "cwd": os.getcwd()} | fields
+    return respond(host, json.dumps(payload).encode())
+
+
+def test_the_briefing_says_that_they_can_be_searched_and_gives_none_of_them(memjog, talk, project):
+    talk("s0", "The zebra plan.")
+    assert "past=true" in send("claude", "SessionStart", "s1")
+    assert "zebra" not in send("claude", "UserPromptSubmit", "s1", prompt="What was the zebra plan?")
+    assert not memjog.conversations.is_indexed()
+    memjog.configure("recall_exclude", str(project))
+    assert "past=true" not in send("claude", "SessionStart", "s2")
+
+
+def test_a_start_says_so_if_another_host_has_just_worked_here(memjog, home):
+    send("claude", "SessionStart", "first")
+    assert "worked here" not in send("codex", "SessionStart", "a")
+    send("claude", "UserPromptSubmit", "first", prompt="Move sessions to Redis.")
+    assert "claude worked here 1 minute ago. `/memjog continue` " in send("codex", "SessionStart", "b")
+    assert "worked here" not in send("claude", "SessionStart", "second")
+    send("codex", "UserPromptSubmit", "b", prompt="Something else.")
+    assert "`/memjog continue first`" in send("codex", "SessionStart", "c")
+    os.utime(home / ".memjog/receipts/first.db", (time.time() - 5 * 3_600,) * 2)
+    assert "worked here" not in send("codex", "SessionStart", "d")
+
+
+def test_the_worker_archives_a_conversation_when_it_ends_without_any_search(memjog, talk, hook, home, found):
+    memjog.configure("recall_archive", True)
+    path = talk("s1", "The zebra plan.", "> Stripes.")
+    hook("Stop", transcript_path=str(path))
+    until(lambda: list(home.glob(".memjog/conversations/archive/*.json")) and not is_worker_running(memjog.home))
+    assert not memjog.conversations.is_indexed()
+    path.unlink()
+    assert found("zebra") == ["s1"]
