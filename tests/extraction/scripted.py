@@ -47,7 +47,7 @@ class Service(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
-        self.replies, self.requests, self.closing = [found()], [], threading.Event()
+        self.replies, self.requests, self.headers, self.closing = [found()], [], [], threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     @property
@@ -66,6 +66,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.server.headers.append(str(self.headers))
         replies = self.server.replies
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         reply = reply() if callable(reply) else reply

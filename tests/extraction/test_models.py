@@ -24,9 +24,12 @@ def service(request, memjog, model):
     [
         ({"status": 429}, "429.*Try again later", 3),
         ({"status": 500}, "500.*Try again later", 3),
-        ({"status": 401}, "401.*_API_KEY", 1),
+        ({"status": 401}, "401.*extract_key_variable", 1),
+        ({"status": 429, "raw": '{"error": {"code": "insufficient_quota"}}'}, "credit is used up", 1),
+        ({"status": 400, "raw": '{"error": {"message": "Your credit balance is too low"}}'}, "credit is used up", 1),
+        ({"status": 402}, "credit is used up", 1),
         ({"stall": True}, "no answer in 2 seconds", 1),
-        ({"text": CUT, "stop": "cut"}, "cut off", 1),
+        ({"text": CUT, "stop": "cut"}, "cut off.*extract_answer_tokens", 1),
         ({"text": CUT}, "no list of memories", 1),
         ({"stop": "refusal"}, "refused", 1),
         ({"text": "I can't help with that."}, "no list of memories", 1),
@@ -172,3 +175,36 @@ def test_a_server_named_by_the_environment_is_given_a_limit_that_it_knows(memjog
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
     memjog.extraction.run(transcript)
     assert model.requests[0]["max_tokens"] > 0
+
+
+def test_a_makers_key_goes_to_another_server_only_if_that_asks_for_one(memjog, service, transcript, monkeypatch):
+    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
+        monkeypatch.setenv(name, "makers-key")
+    monkeypatch.setenv("LOCAL_KEY", "local-key")
+
+    def sent(*replies):
+        service.replies, service.headers = list(replies), []
+        memjog.extraction.run(transcript, again=True)
+        return [[key for key in ("makers-key", "local-key") if key in headers] for headers in service.headers]
+
+    assert sent(found()) == [[]]
+    assert sent({"status": 401}, found()) == [[], ["makers-key"]]
+    assert "extract_key_variable" in memjog.extraction.status().warning
+    for variable, keys in [("LOCAL_KEY", ["local-key"]), ("none", [])]:
+        memjog.configure("extract_key_variable", variable)
+        assert (sent({"status": 401}), memjog.extraction.status().warning) == ([keys], "")
+    memjog.configure("extract_key_variable", "UNSET_KEY")
+    assert "is not set" in memjog.extraction.status().problem
+
+
+def test_the_room_for_an_answer_can_be_raised_for_a_model_that_reasons(memjog, service, transcript):
+    memjog.configure("extract_answer_tokens", 32_000)
+    assert not memjog.extraction.run(transcript)[0].error
+    assert service.requests[0]["max_tokens"] == 32_000
+
+
+def test_an_answer_in_chunks_is_read(memjog, model, transcript):
+    answer = found(PNPM)
+    chunks = [{"type": "thinking", "thinking": []}, *({"type": "text", "text": t} for t in (answer[:9], answer[9:]))]
+    model.replies = [{"text": chunks}]
+    assert len(memjog.extraction.run(transcript)[0].lessons) == 1

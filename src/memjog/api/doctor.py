@@ -178,7 +178,9 @@ def _links(access: Access) -> list[Check]:
 
 def _extraction(access: Access) -> Check:
     status = Extraction(access).status()
-    return Check("extraction", "fault" if status.problem else "ok", status.summary, status.problem)
+    if status.problem:
+        return Check("extraction", "fault", status.summary, status.problem)
+    return Check("extraction", "warning" if status.warning else "ok", status.summary, status.warning)
 
 
 def _log(home: str) -> Check:

@@ -10,22 +10,27 @@ from itertools import islice
 from typing import TypeVar, Unpack
 
 from memjog.api.access import Access, Target
+from memjog.conversations.projects import Projects
 from memjog.conversations.types import Conversation, Turn
 from memjog.errors import DeniedError, InvalidError, MemjogError
 from memjog.extraction import jobs, mining, models, status, watermarks
 from memjog.extraction.jobs import Job
 from memjog.extraction.mining import Mined
-from memjog.extraction.questions import Answer, Question
+from memjog.extraction.questions import Answer, Question, QuotaError
+from memjog.extraction.recoveries import Pitfalls
 from memjog.extraction.spend import CapError
 from memjog.extraction.status import Status
+from memjog.extraction.stretches import Tally
 from memjog.hosts import transcripts
 from memjog.index.catalog import Catalog
 from memjog.store import faults
-from memjog.store.project import Project, find_root
+from memjog.store.project import find_root
 from memjog.store.workspace import Caller, Workspace
 
 T = TypeVar("T")
 Transcript = str | os.PathLike[str] | None
+
+_COMPARED_CONVERSATIONS = 30
 
 
 class Extraction:
@@ -54,9 +59,9 @@ class Extraction:
         if not dry_run:
             workspace.check_writable(workspace.default_scope())
         results, failures = [], 0
-        for conversation, with_catalog in self._chosen(transcript, past, target):
+        for conversation, with_catalog, pitfalls in self._chosen(transcript, past, target):
             ask = partial(_ask, workspace.home, conversation.host)
-            mined = mining.mine(workspace.home, conversation, with_catalog, ask, dry_run=dry_run, again=again)
+            mined = mining.mine(workspace.home, conversation, with_catalog, pitfalls, ask, dry_run=dry_run, again=again)
             results.append(mined)
             if progress:
                 progress(mined)
@@ -65,16 +70,22 @@ class Extraction:
             elif mined.calls:
                 failures = 0
                 status.note(workspace.home, None)
-            if failures == 2 or isinstance(mined.error, CapError):
+            if failures == 2 or isinstance(mined.error, CapError | QuotaError):
                 break
         return results
 
     def questions(
-        self, transcript: Transcript = None, *, past: bool = False, again: bool = False, **target: Unpack[Target]
+        self,
+        transcript: Transcript = None,
+        *,
+        past: bool = False,
+        again: bool = False,
+        tally: Tally | None = None,
+        **target: Unpack[Target],
     ) -> Iterator[Question]:
-        """What `run` would send. No model is called, and none need be set."""
-        for conversation, with_catalog in self._chosen(transcript, past, target):
-            yield from mining.questions(self._access.home, conversation, with_catalog, again=again)
+        """What `run` would send. No model is called, and none need be set. `tally` counts what is left out."""
+        for chosen in self._chosen(transcript, past, target):
+            yield from mining.questions(self._access.home, *chosen, tally or Tally(), again=again)
 
     def ask(self, instructions: str, text: str) -> str:
         """The model's answer to one question, which is redacted first."""
@@ -91,14 +102,17 @@ class Extraction:
 
     def _chosen(
         self, transcript: Transcript, past: bool, target: Target
-    ) -> Iterator[tuple[Conversation, mining.WithCatalog]]:
+    ) -> Iterator[tuple[Conversation, mining.WithCatalog, Pitfalls]]:
         """Unless a project is named, what is learnt goes to the one in which the conversation took place."""
         here = self._workspace(target)
-        for conversation in _conversations(here, transcript, past):
+        conversations = _conversations(here, transcript, past)
+        pitfalls: dict[str, Pitfalls] = {}
+        for conversation in conversations:
             own = not target.get("project") and os.path.isdir(conversation.folder)
             folder = find_root(conversation.folder, here.home) if own and transcript else None
             defaults = Target(project=folder or here.folder, profile=here.profile, agent=here.agent)
-            yield conversation, _catalogs(here.home, conversation.host, defaults)
+            known = pitfalls.setdefault(folder or "", _pitfalls(self._access.workspace(defaults), conversations))
+            yield conversation, _catalogs(here.home, conversation.host, defaults), known
 
 
 def run_job(home: str, job: Job) -> bool:
@@ -110,7 +124,8 @@ def run_job(home: str, job: Job) -> bool:
         if watermarks.read(home, conversation).is_given_up:
             continue
         host, target = conversation.host, Target(project=job.folder, profile=job.profile, agent=job.agent)
-        mined = mining.mine(home, conversation, _catalogs(home, host, target), partial(_ask, home, host), dry_run=False)
+        pitfalls, ask = _pitfalls(Workspace(home, job.folder), [conversation]), partial(_ask, home, host)
+        mined = mining.mine(home, conversation, _catalogs(home, host, target), pitfalls, ask, dry_run=False)
         if mined.calls or mined.error:
             status.note(home, mined.error)
         if mined.error:
@@ -135,11 +150,11 @@ def _catalogs(home: str, host: str, target: Target) -> mining.WithCatalog:
 def _conversations(here: Workspace, transcript: Transcript, past: bool) -> list[Conversation]:
     if transcript is not None and past:
         raise InvalidError("Give a transcript or `past`, not both.")
-    is_here = partial(_is_here, here)
+    is_here = partial(Projects(here.home).is_here, here)
     if transcript is not None:
         found = transcripts.load(os.path.expanduser(transcript))
         return [c for c in found if not c.shares_file or c.session == here.session or is_here(c.folder)]
-    found = transcripts.find(here.folder or "", is_here, partial(faults.log, here.home, "extraction"))
+    found = _of_project(here)
     queued: list[Conversation] = []
     for job in jobs.waiting(here.home):
         with suppress(MemjogError, OSError):
@@ -153,12 +168,11 @@ def _has_the_person(conversation: Conversation) -> bool:
     return any(isinstance(item, Turn) and item.speaker == "person" for item in conversation.read(""))
 
 
-def _is_here(here: Workspace, folder: str) -> bool:
-    """Whether the folder shares this project's memory, as its subfolders, worktrees and clones do."""
-    try:
-        root = find_root(folder, here.home)
-        if not here.project:
-            return not root and os.path.realpath(folder) == os.path.realpath(here.folder or os.sep)
-        return root is not None and Project(root, here.home).id == here.project.id
-    except (MemjogError, OSError, ValueError):
-        return False
+def _pitfalls(here: Workspace, conversations: list[Conversation]) -> Pitfalls:
+    """A failure recurs if it is also in one of these conversations or of the project's latest."""
+    return Pitfalls(lambda: dict.fromkeys([*conversations, *_of_project(here)[-_COMPARED_CONVERSATIONS:]]))
+
+
+def _of_project(here: Workspace) -> list[Conversation]:
+    is_here = partial(Projects(here.home).is_here, here)
+    return transcripts.find(here.folder or "", is_here, partial(faults.log, here.home, "extraction"))

@@ -7,17 +7,20 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from memjog.errors import InvalidError
-from memjog.extraction.prompt import CATEGORIES, EVENTS, MOST_CANDIDATES
+from memjog.extraction.prompt import CATEGORIES, EVENTS, MOST_CANDIDATES, MOST_CUES, MOST_RULES
 from memjog.extraction.questions import Answer, ModelError, excerpt
+from memjog.memory.cues import checked_cues
 from memjog.memory.parsing import TITLE_LENGTH
 from memjog.memory.record import TYPES, Surface
 from memjog.memory.surfaces import checked_surfaces
 from memjog.memory.text import one_line, printable, shorten
 from memjog.redaction import redact
+from memjog.rules import examples
+from memjog.store.draft import Draft
 
 _MOST_CHARACTERS = 1_500
 _LEAST_QUOTE_BYTES = 7
@@ -36,7 +39,7 @@ _MOST_STARTS = 10
 
 @dataclass(frozen=True)
 class Candidate:
-    """`quote` is taken from the transcript, not from the model."""
+    """`quote` is taken from the transcript, not from the model. It is the person's, or for a pitfall an error's."""
 
     text: str
     quote: str
@@ -45,6 +48,9 @@ class Candidate:
     type: str = ""
     revises: str = ""
     surfaces: tuple[Surface, ...] = ()
+    cues: tuple[str, ...] = ()
+    rules: tuple[dict[str, Any], ...] = ()
+    is_pitfall: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,15 +64,21 @@ class Dropped:
         return {"text": self.text, "reason": self.reason}
 
 
-def read(answer: Answer, said: Sequence[str]) -> tuple[list[Candidate], list[Dropped]]:
-    """`said` is the person's turns. An answer that is not a whole list is an error, never an empty list."""
+def read(answer: Answer, said: Sequence[str], errors: Sequence[str] = ()) -> tuple[list[Candidate], list[Dropped]]:
+    """`said` is the person's turns, and `errors` those of the pitfalls that the model was shown.
+
+    An answer that is not a whole list is an error, never an empty list.
+    """
     candidates: list[Candidate] = []
     dropped: list[Dropped] = []
     for entry in _entries(answer):
         try:
             if len(candidates) == MOST_CANDIDATES:
                 raise InvalidError(f"a stretch gives at most {MOST_CANDIDATES} memories")
-            candidates.append(_candidate(entry if isinstance(entry, dict) else {}, said))
+            candidate = _candidate(entry if isinstance(entry, dict) else {}, said, errors)
+            rules, unfit = ([], []) if candidate.is_pitfall else _rules(entry.get("rules"))
+            candidates.append(replace(candidate, rules=tuple(rules)))
+            dropped += unfit
         except InvalidError as error:
             text = isinstance(entry, dict) and _text(entry, "text", "content")
             dropped.append(Dropped(excerpt(text or entry), str(error)))
@@ -105,7 +117,7 @@ def _lists(text: str) -> Iterator[list[Any] | None]:
             yield value
 
 
-def _candidate(entry: dict[str, Any], said: Sequence[str]) -> Candidate:
+def _candidate(entry: dict[str, Any], said: Sequence[str], errors: Sequence[str]) -> Candidate:
     if _text(entry, "action", "op", "operation").lower() in ("delete", "remove", "forget", "clear"):
         raise InvalidError("extraction cannot delete")
     text = _text(entry, "text", "content")
@@ -113,18 +125,54 @@ def _candidate(entry: dict[str, Any], said: Sequence[str]) -> Candidate:
         raise InvalidError("it has no text")
     if len(text) > _MOST_CHARACTERS:
         raise InvalidError(f"it is longer than {_MOST_CHARACTERS:,} characters")
-    if not (quote := quoted(_text(entry, "quote"), said)):
-        raise InvalidError("it does not quote the person")
+    title, cues, words = shorten(_text(entry, "title"), TITLE_LENGTH), _cues(entry.get("cues")), _text(entry, "quote")
+    if not (quote := quoted(words, said)):
+        if not (error := quoted(words, errors)):
+            raise InvalidError("it does not quote the person")
+        # A program's output may say anything, so what is drawn from it changes no memory and holds no action.
+        surfaces = tuple(surface for surface in _surfaces(entry.get("surfaces")) if surface.on == "error")
+        surfaces = surfaces or _surfaces([{"on": "error", "match": " ".join(words.split()[:8])}])
+        return Candidate(text, error, title, surfaces=surfaces, cues=cues, is_pitfall=True)
     category, type = _text(entry, "category").lower(), _text(entry, "type").lower()
     return Candidate(
         text,
         quote,
-        title=shorten(_text(entry, "title"), TITLE_LENGTH),
+        title=title,
         category=category if category in CATEGORIES else "facts",
         type=type if type in TYPES else "",
         revises=_text(entry, "revises", "name"),
         surfaces=_surfaces(entry.get("surfaces")),
+        cues=cues,
     )
+
+
+def _cues(entries: object) -> tuple[str, ...]:
+    cues: list[str] = []
+    for entry in entries[:MOST_CUES] if isinstance(entries, list) else ():
+        with suppress(InvalidError):
+            cues += checked_cues(printable(entry)) if isinstance(entry, str) else []
+    return tuple(dict.fromkeys(cues))
+
+
+def _rules(entries: object) -> tuple[list[dict[str, Any]], list[Dropped]]:
+    """Those that a save would take, and the others with its reasons."""
+    rules, dropped = [], []
+    for number, entry in enumerate(entries if isinstance(entries, list) else [entries] if entries else []):
+        try:
+            if number >= MOST_RULES:
+                raise InvalidError(f"A suggestion has at most {MOST_RULES} rules.")
+            given: Any = json.loads(entry) if isinstance(entry, str) else entry
+            [rule] = Draft(rules=[given]).cleaned()[0].rules or ()
+            if failures := examples.failures([rule]):
+                raise InvalidError(failures[0])
+            rules.append(dict(rule))
+        except (InvalidError, ValueError, RecursionError) as error:
+            reason = str(error) if isinstance(error, InvalidError) else "It is not JSON."
+            written = entry if isinstance(entry, str) else json.dumps(entry, ensure_ascii=False)
+            dropped.append(
+                Dropped(excerpt(written), f"this rule is not valid, though its memory stays ({excerpt(reason)})")
+            )
+    return rules, dropped
 
 
 def _text(entry: dict[str, Any], *keys: str) -> str:

@@ -12,8 +12,9 @@ from memjog.errors import MemjogError
 from memjog.extraction import candidates, prompt, proposing, quotes, related, watermarks
 from memjog.extraction.candidates import Dropped
 from memjog.extraction.proposing import Lesson
-from memjog.extraction.questions import Answer, ModelError, Question
+from memjog.extraction.questions import Answer, ModelError, Question, QuotaError
 from memjog.extraction.queue import place
+from memjog.extraction.recoveries import Pitfalls
 from memjog.extraction.spend import CapError
 from memjog.extraction.stretches import Stretch, Tally, stretches
 from memjog.extraction.watermarks import Watermark
@@ -52,14 +53,21 @@ class Mined(Tally):
 
 
 def mine(
-    home: str, conversation: Conversation, with_catalog: WithCatalog, ask: Ask, *, dry_run: bool, again: bool = False
+    home: str,
+    conversation: Conversation,
+    with_catalog: WithCatalog,
+    pitfalls: Pitfalls,
+    ask: Ask,
+    *,
+    dry_run: bool,
+    again: bool = False,
 ) -> Mined:
     """A dry run calls the model but keeps nothing. `again` starts from the beginning."""
     mined = Mined(transcript=conversation.path, host=conversation.host, session=conversation.session)
     with locked(place(home, "mining.lock"), _LOCK_WAIT_SECONDS):
         watermark = Watermark() if again else watermarks.read(home, conversation)
         try:
-            for stretch in stretches(conversation.read(watermark.mark), mined):
+            for stretch in stretches(conversation.read(watermark.mark), mined, pitfalls.is_due):
                 _mine_stretch(home, stretch, with_catalog, ask, mined, dry_run)
                 if not dry_run:
                     watermarks.write(home, conversation, watermark := Watermark(stretch.mark))
@@ -68,19 +76,21 @@ def mine(
             if isinstance(error, ModelError):
                 mined.calls, mined.tokens = mined.calls + 1, mined.tokens + (error.tokens or 0)
             if not (dry_run or again or isinstance(error, CapError)):
-                watermarks.write(home, conversation, watermark.failed())
+                watermarks.write(home, conversation, watermark.failed(for_today=isinstance(error, QuotaError)))
     return mined
 
 
-def questions(home: str, conversation: Conversation, with_catalog: WithCatalog, *, again: bool) -> Iterator[Question]:
+def questions(
+    home: str, conversation: Conversation, with_catalog: WithCatalog, pitfalls: Pitfalls, tally: Tally, *, again: bool
+) -> Iterator[Question]:
     """What `mine` would ask."""
     mark = "" if again else watermarks.read(home, conversation).mark
-    for stretch in stretches(conversation.read(mark), Tally()):
+    for stretch in stretches(conversation.read(mark), tally, pitfalls.is_due):
         yield with_catalog(partial(_question, stretch))[0]
 
 
 def _question(stretch: Stretch, catalog: Catalog) -> tuple[Question, list[Memory]]:
-    known = related.memories(catalog, stretch.said)
+    known = related.memories(catalog, [*stretch.said, *(each.error for each in stretch.recoveries)])
     return prompt.question(stretch, known, related.waiting(catalog.workspace)[:_MOST_WAITING_SHOWN]), known
 
 
@@ -89,7 +99,7 @@ def _mine_stretch(
 ) -> None:
     question, shown = with_catalog(partial(_question, stretch))
     answer = ask(question)
-    found, dropped = candidates.read(answer, stretch.said)
+    found, dropped = candidates.read(answer, stretch.said, [each.error for each in stretch.recoveries])
     mined.calls, mined.tokens = mined.calls + 1, mined.tokens + (answer.tokens or 0)
     mined.dropped += dropped
     first = len(mined.lessons)

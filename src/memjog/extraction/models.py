@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from memjog.errors import DeniedError, InvalidError
-from memjog.extraction import programs, services, spend
+from memjog.extraction import keys, programs, services, spend
 from memjog.extraction.one_shot import Program
 from memjog.extraction.questions import Answer, ModelError, Question, excerpt
 from memjog.extraction.queue import place
@@ -16,7 +16,6 @@ from memjog.memory.text import printable, tokens
 from memjog.redaction import redact
 from memjog.store.settings import Settings, load_settings
 
-_SERVICES = {"anthropic": services.ask_anthropic, "openai": services.ask_openai}
 _FORMS = "host, anthropic/MODEL or openai/MODEL"
 _LONGEST_WAIT_SECONDS = 86_400
 
@@ -32,10 +31,11 @@ def check(settings: Settings) -> None:
     if settings.extract_model == "host":
         return
     service, _, model = settings.extract_model.partition("/")
-    if service not in _SERVICES or not model.strip():
+    if service not in services.SERVICES or not model.strip():
         raise InvalidError(f"`extract_model` is {_FORMS}, not `{excerpt(settings.extract_model)}`.")
     if settings.extract_base_url and not _is_url(settings.extract_base_url):
         raise InvalidError("`extract_base_url` must be a whole URL, such as http://localhost:11434/v1.")
+    keys.check(settings)
     if not find_spec(service):
         raise InvalidError(f"`{settings.extract_model}` needs the {service} package. Install memjog[models].")
 
@@ -49,13 +49,13 @@ def ask(home: str, question: Question, program: Callable[[], Program]) -> Answer
     question = replace(question, instructions=_fit_to_send(question.instructions), text=_fit_to_send(question.text))
     host = program() if settings.extract_model == "host" else None
     timeout = min(settings.extract_timeout_seconds, _LONGEST_WAIT_SECONDS)
-    with spend.counting(home, question.tokens + (host.overhead if host else 0), settings.extract_daily_tokens) as call:
+    asked = question.tokens + (host.overhead if host else 0)
+    with spend.counting(home, asked, settings.extract_answer_tokens, settings.extract_daily_tokens) as call:
         try:
             if host:
                 answer = programs.ask(host, question, place(home, "memjog-one-shot"), timeout)
             else:
-                service, _, model = settings.extract_model.partition("/")
-                answer = _SERVICES[service](model, settings.extract_base_url, question, call.room, timeout)
+                answer = services.ask(settings, question, call.room, timeout)
         except ModelError as error:
             call.tokens = error.tokens = call.tokens if error.tokens is None else error.tokens
             raise

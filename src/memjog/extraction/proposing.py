@@ -31,13 +31,14 @@ _UNWANTED = "it was rejected or forgotten before"
 
 @dataclass(frozen=True)
 class Lesson:
-    """A memory drawn from the person's words. In a dry run, `outcome` is what saving it would do."""
+    """A memory drawn from the person's words, or from an error's. In a dry run, `outcome` is what would be."""
 
     outcome: Outcome
     quote: str
+    is_pitfall: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        return self.outcome.to_json() | {"quote": self.quote}
+        return self.outcome.to_json() | {"quote": self.quote, "pitfall": self.is_pitfall}
 
 
 def keep(catalog: Catalog, candidate: Candidate, shown: Sequence[Memory], *, dry_run: bool) -> Lesson | Dropped:
@@ -81,13 +82,16 @@ def _dropped(candidate: Candidate, reason: str) -> Dropped:
 
 
 def _can_revise(workspace: Workspace, memory: Memory) -> bool:
-    if memory.source or len(memory.body) > WHOLE_CHARACTERS or any(surface.block for surface in memory.surfaces):
+    is_guard = memory.rules or any(surface.block for surface in memory.surfaces)
+    if memory.source or len(memory.body) > WHOLE_CHARACTERS or is_guard:
         return False
     return not workspace.agent or workspace.owns(workspace.scope(memory.scope))
 
 
 def _save(workspace: Workspace, candidate: Candidate, target: Memory | None, dry_run: bool) -> Lesson | Dropped:
-    draft = Draft(candidate.text, title=candidate.title or None)
+    draft = Draft(
+        candidate.text, title=candidate.title or None, cues=candidate.cues or None, rules=candidate.rules or None
+    )
     if target:
         description = shorten(candidate.text, DESCRIPTION_LENGTH)
         scope, draft = target.scope, replace(draft, name=target.name, revision=target.revision, description=description)
@@ -101,5 +105,5 @@ def _save(workspace: Workspace, candidate: Candidate, target: Memory | None, dry
             if batch.edits and proposals.is_unwanted(workspace.caller, history, batch.edits):
                 return _dropped(candidate, _UNWANTED)
         if not dry_run:
-            outcome = batch.commit("extract", quote=candidate.quote).told(outcome)
-    return Lesson(outcome, candidate.quote)
+            outcome = batch.commit("extract", quote="" if candidate.is_pitfall else candidate.quote).told(outcome)
+    return Lesson(outcome, candidate.quote, candidate.is_pitfall)

@@ -40,6 +40,10 @@ class ModelError(MemjogError):
         self.tokens = tokens
 
 
+class QuotaError(ModelError):
+    """The account's quota or credit is used up, so another try would not help."""
+
+
 def excerpt(said: object) -> str:
     """Something that a model or its server said, fit for a message or a log."""
     return shorten(printable(redact(str(said))[0]), 200) or "nothing"

@@ -1,22 +1,39 @@
-"""Asking over HTTP, through the makers' SDKs, which retry a 429 or a 5xx twice."""
+"""Asking over HTTP, through the makers' SDKs, which retry a rate limit or a 5xx twice."""
 
 from __future__ import annotations
 
-import os
+import re
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any
 
-from memjog.extraction.questions import Answer, ModelError, Question, excerpt, timed_out
+from memjog.extraction import keys
+from memjog.extraction.questions import Answer, ModelError, Question, QuotaError, excerpt, timed_out
+from memjog.store.settings import Settings
 
 _RETRIES = 2
-_NO_KEY = "none"
-"""A server of one's own needs no key, but the SDKs insist on one."""
+_USED_UP = (
+    r"(?i)insufficient[_ ](?:quota|credit|balance|funds)|credit balance|billing_(?:error|hard_limit)|usage limits?\b"
+)
 
 
-def ask_anthropic(model: str, base_url: str, question: Question, room: int, timeout: float) -> Answer:
+class _KeyRefusedError(ModelError):
+    pass
+
+
+def ask(settings: Settings, question: Question, room: int, timeout: float) -> Answer:
+    service, _, model = settings.extract_model.partition("/")
+    for key in keys.in_turn(settings):
+        try:
+            return SERVICES[service](model, settings.extract_base_url, key, question, room, timeout)
+        except _KeyRefusedError as error:
+            refusal = error
+    raise ModelError(f"{refusal} Check {keys.variable(settings)}.", 0)
+
+
+def _ask_anthropic(model: str, base_url: str, key: str | None, question: Question, room: int, timeout: float) -> Answer:
     import anthropic
 
     def request() -> Answer:
@@ -30,13 +47,14 @@ def ask_anthropic(model: str, base_url: str, question: Question, room: int, time
         cost = _cost(message.usage, "input_tokens", "output_tokens")
         return _answer(model, text, cost, message.stop_reason == "refusal", message.stop_reason == "max_tokens")
 
-    key = os.environ.get("ANTHROPIC_API_KEY") or (None if os.environ.get("ANTHROPIC_AUTH_TOKEN") else _NO_KEY)
-    client = anthropic.Anthropic(api_key=key, base_url=base_url or None, timeout=timeout, max_retries=_RETRIES)
+    client = anthropic.Anthropic(**_connection(anthropic, base_url, key, timeout))
+    if key:
+        client.auth_token = None  # which the SDK may have taken from the environment, and would send as well
     with client, _explained(anthropic, model):
         return _within(timeout, model, request)
 
 
-def ask_openai(model: str, base_url: str, question: Question, room: int, timeout: float) -> Answer:
+def _ask_openai(model: str, base_url: str, key: str | None, question: Question, room: int, timeout: float) -> Answer:
     import openai
 
     def request() -> Answer:
@@ -51,16 +69,48 @@ def ask_openai(model: str, base_url: str, question: Question, room: int, timeout
             best["response_format"] = {"type": "json_schema", "json_schema": schema}
         try:
             completion = client.chat.completions.create(**plain, **best)
-        except (openai.BadRequestError, openai.UnprocessableEntityError):
+        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            if _is_used_up(error.response):
+                raise
             completion = client.chat.completions.create(**plain, max_completion_tokens=room)
         choice, cost = completion.choices[0], _cost(completion.usage, "prompt_tokens", "completion_tokens")
         refused = bool(choice.message.refusal) or choice.finish_reason == "content_filter"
-        return _answer(model, choice.message.content or "", cost, refused, choice.finish_reason == "length")
+        return _answer(model, _joined(choice.message.content), cost, refused, choice.finish_reason == "length")
 
-    key = os.environ.get("OPENAI_API_KEY") or _NO_KEY
-    client = openai.OpenAI(api_key=key, base_url=base_url or None, timeout=timeout, max_retries=_RETRIES)
+    client = openai.OpenAI(**_connection(openai, base_url, key, timeout))
     with client, _explained(openai, model):
         return _within(timeout, model, request)
+
+
+SERVICES = {"anthropic": _ask_anthropic, "openai": _ask_openai}
+
+
+def _connection(sdk: Any, base_url: str, key: str | None, timeout: float) -> dict[str, Any]:
+    def spare_the_retries(response: Any) -> None:
+        """OpenAI reports a used-up quota with the status of a rate limit. Both SDKs obey this header."""
+        if response.status_code == 429 and _is_used_up(response):
+            response.headers["x-should-retry"] = "false"
+
+    http = sdk.DefaultHttpxClient(event_hooks={"response": [spare_the_retries]})
+    return {
+        "api_key": key,
+        "base_url": base_url or None,
+        "timeout": timeout,
+        "max_retries": _RETRIES,
+        "http_client": http,
+    }
+
+
+def _is_used_up(response: Any) -> bool:
+    return response.status_code == 402 or bool(re.search(_USED_UP, response.read().decode(errors="replace")))
+
+
+def _joined(content: object) -> object:
+    """Some compatible servers give a list of chunks, with the model's thinking in chunks of another type."""
+    if not isinstance(content, list):
+        return content or ""
+    chunks = [{"text": chunk} if isinstance(chunk, str) else chunk for chunk in content]
+    return "".join(chunk["text"] for chunk in chunks if chunk.get("type", "text") in ("text", "output_text"))
 
 
 def _cost(usage: object, *keys: str) -> int | None:
@@ -71,7 +121,8 @@ def _answer(model: str, text: object, cost: int | None, refused: bool, cut_off: 
     if refused:
         raise ModelError(f"{model} refused to answer. Try again, or set another `extract_model`.", cost)
     if cut_off:
-        raise ModelError(f"The answer of {model} was cut off. Try again, or give it a larger context.", cost)
+        advice = "Raise `extract_answer_tokens`, which its reasoning counts against too, or give it a larger context."
+        raise ModelError(f"The answer of {model} was cut off. {advice}", cost)
     if not isinstance(text, str):
         raise TypeError("the answer is not text")
     return Answer(text, cost)
@@ -100,12 +151,17 @@ def _explained(sdk: Any, model: str) -> Iterator[None]:
     try:
         yield
     except sdk.APIStatusError as error:
-        status, advice = error.status_code, "Try again later."
+        status = error.status_code
+        said = f"The server of {model} answered {status}: {excerpt(error.body)}."
+        if _is_used_up(error.response):
+            advice = "The account's quota or credit is used up. Add to it, or set another `extract_model`."
+            raise QuotaError(f"{said} {advice}", 0) from None
         if status in (401, 403):
-            advice = f"Check {sdk.__name__.upper()}_API_KEY."
-        elif status < 500 and status != 429:
-            advice = "Check `extract_model` and `extract_base_url`."
-        raise ModelError(f"The server of {model} answered {status}: {excerpt(error.body)}. {advice}", 0) from None
+            raise _KeyRefusedError(said) from None
+        advice = (
+            "Try again later." if status == 429 or status >= 500 else "Check `extract_model` and `extract_base_url`."
+        )
+        raise ModelError(f"{said} {advice}", 0) from None
     except sdk.APITimeoutError:
         raise ModelError(f"{model} timed out. Try again, or raise `extract_timeout_seconds`.") from None
     except sdk.APIConnectionError as error:

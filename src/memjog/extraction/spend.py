@@ -16,7 +16,7 @@ _FORMAT = RecordFormat({"days": dict})
 
 KEPT_DAYS = 30
 _LEAST_ANSWER_TOKENS = 256
-_MOST_ANSWER_TOKENS = 4_096
+_MOST_ANSWER_TOKENS = 10_000_000
 
 
 class CapError(DeniedError):
@@ -52,11 +52,13 @@ def by_day(home: str) -> dict[str, Spend]:
 
 
 @contextmanager
-def counting(home: str, question_tokens: int, cap: float) -> Iterator[Charge]:
+def counting(home: str, question_tokens: int, answer_tokens: float, cap: float) -> Iterator[Charge]:
     """Charge for a call before it is made, so that neither a crash nor a second caller can slip past the cap."""
     date = day()
     with _changing(home, date) as spend:
-        room = int(min(_MOST_ANSWER_TOKENS, cap - spend.tokens - question_tokens))
+        room = int(
+            min(max(answer_tokens, _LEAST_ANSWER_TOKENS), _MOST_ANSWER_TOKENS, cap - spend.tokens - question_tokens)
+        )
         if room < _LEAST_ANSWER_TOKENS:
             raise CapError(
                 f"The model was not called: that takes about {question_tokens + _LEAST_ANSWER_TOKENS:,} tokens, and"

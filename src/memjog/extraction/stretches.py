@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from memjog.conversations.types import Item, Turn
+from memjog.extraction.recoveries import Recovery, Watcher
 from memjog.memory.text import printable, tokens
 from memjog.redaction import redact
 
@@ -14,6 +15,7 @@ STRETCH_TOKENS = 5_000
 PERSON_CHARACTERS = 12_000
 _AGENT_CHARACTERS = 1_000
 _AGENT_TURNS_IN_A_ROW = 2
+_MOST_RECOVERIES = 3
 
 
 @dataclass
@@ -27,9 +29,10 @@ class Tally:
 
 @dataclass(frozen=True)
 class Stretch:
-    """Redacted turns for one call, at least one of them the person's."""
+    """Redacted turns for one call, at least one of them the person's, and the pitfalls that the agent met in them."""
 
     turns: tuple[Turn, ...]
+    recoveries: tuple[Recovery, ...] = ()
 
     @property
     def said(self) -> list[str]:
@@ -41,13 +44,19 @@ class Stretch:
         return next(turn.mark for turn in reversed(self.turns) if turn.speaker == "person")
 
 
-def stretches(items: Iterable[Item], tally: Tally) -> Iterator[Stretch]:
+def stretches(
+    items: Iterable[Item], tally: Tally, is_pitfall: Callable[[Recovery], bool] | None = None
+) -> Iterator[Stretch]:
     """The agent's turns only explain the person's, so of each run of them just the last few are kept, shortened."""
     kept: list[Turn] = []
     replies: list[Turn] = []
-    size = 0
-    for turn in (item for item in items if isinstance(item, Turn)):
-        if turn.speaker == "unreadable":
+    recoveries: list[Recovery] = []
+    watcher, size = Watcher(), 0
+    for turn in items:
+        if not isinstance(turn, Turn):
+            if is_pitfall and (found := watcher.see(turn)) and len(recoveries) < _MOST_RECOVERIES and is_pitfall(found):
+                recoveries.append(found)
+        elif turn.speaker == "unreadable":
             tally.unreadable += 1
         elif turn.speaker == "agent":
             if not replies or turn.text != replies[-1].text:
@@ -56,12 +65,12 @@ def stretches(items: Iterable[Item], tally: Tally) -> Iterator[Stretch]:
             exchange = [_prepared(each, tally) for each in (*replies, turn)]
             cost = sum(tokens(each.text) + 3 for each in exchange)
             if kept and size + cost > STRETCH_TOKENS:
-                yield Stretch(tuple(kept))
-                kept, size = [], 0
+                yield Stretch(tuple(kept), tuple(recoveries))
+                kept, recoveries, size = [], [], 0
             kept += exchange
             replies, size = [], size + cost
     if kept:
-        yield Stretch((*kept, *(_prepared(reply, tally) for reply in replies)))
+        yield Stretch((*kept, *(_prepared(reply, tally) for reply in replies)), tuple(recoveries))
 
 
 def _prepared(turn: Turn, tally: Tally) -> Turn:

@@ -32,8 +32,9 @@ class Watermark:
     def is_given_up(self) -> bool:
         return self.failures >= TRIES_A_DAY and self.failed_on == day()
 
-    def failed(self) -> Watermark:
-        return Watermark(self.mark, 1 + (self.failures if self.failed_on == day() else 0), day())
+    def failed(self, *, for_today: bool = False) -> Watermark:
+        failures = 1 + (self.failures if self.failed_on == day() else 0)
+        return Watermark(self.mark, TRIES_A_DAY if for_today else failures, day())
 
 
 def read(home: str, conversation: Conversation) -> Watermark:

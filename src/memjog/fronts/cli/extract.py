@@ -11,8 +11,10 @@ import click
 
 from memjog.api import Memjog
 from memjog.errors import MemjogError
+from memjog.extraction.stretches import Tally
 from memjog.fronts.cli.options import json_option, pass_memjog
 from memjog.fronts.cli.output import print_json, say, warn
+from memjog.memory.rules import described
 from memjog.memory.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -40,10 +42,15 @@ def extract_command(
         raise click.UsageError("Give TRANSCRIPT or --past, not both.")
     project = click.get_current_context().params["project"]
     if print_prompt:
-        _print_questions(
-            list(memjog.extraction.questions(transcript, past=past, again=again, project=project)), as_json
-        )
+        tally = Tally()
+        questions = memjog.extraction.questions(transcript, past=past, again=again, tally=tally, project=project)
+        _print_questions(list(questions), as_json)
+        if tally.redactions:
+            warn(f"{counted(tally.redactions, 'secret')} would be redacted before the call.")
+        _warn_of_gaps(tally, "")
         return
+    if warning := memjog.extraction.status().warning:
+        warn(warning)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that a host's program is ended too
     progress = None if as_json else partial(_print_mined, dry_run=dry_run)
     results = memjog.extraction.run(
@@ -77,15 +84,21 @@ def _print_mined(mined: Mined, dry_run: bool) -> None:
         outcome = lesson.outcome
         verb = "Found" if dry_run else "Proposed" if outcome.proposal else outcome.status.capitalize()
         say(f"  {verb} {outcome.name} in {outcome.scope}: {one_line(outcome.memory.body)}")
-        say(f"    You said: {lesson.quote}", dim=True)
+        for rule in described(outcome.memory.rules):
+            say(f"    Rule: {rule}")
+        say(f"    {'The error' if lesson.is_pitfall else 'You said'}: {lesson.quote}", dim=True)
     for dropped in mined.dropped:
         say(f"  Dropped, since {dropped.reason}: {dropped.text}", dim=True)
     if mined.redactions and mined.calls:
         say(f"  {counted(mined.redactions, 'secret')} redacted before the call.")
-    if mined.shortened:
-        warn(f"{mined.transcript}: the middle of {counted(mined.shortened, 'long message')} was left out.")
-    if mined.unreadable:
-        warn(f"{mined.transcript}: passed over {counted(mined.unreadable, 'damaged or very long line')}.")
+    _warn_of_gaps(mined, f"{mined.transcript}: ")
+
+
+def _warn_of_gaps(tally: Tally, where: str) -> None:
+    if tally.shortened:
+        warn(f"{where}the middle of {counted(tally.shortened, 'long message')} was left out.")
+    if tally.unreadable:
+        warn(f"{where}passed over {counted(tally.unreadable, 'damaged or very long line')}.")
 
 
 def _summary(results: list[Mined], dry_run: bool) -> str:
