@@ -7,7 +7,7 @@ import re
 
 from memjog.conversations.passages import cleaned
 from memjog.conversations.privacy import Unwanted
-from memjog.conversations.ranking import Query
+from memjog.conversations.ranking import Query, start_of
 from memjog.conversations.results import Excerpt, ExcerptLine, Recalled, timestamp
 from memjog.errors import NotFoundError
 from memjog.index.terms import words
@@ -25,8 +25,7 @@ def search(
     root: str, query: Query, path: str, period: Period, limit: int, unwanted: Unwanted
 ) -> list[tuple[float, Recalled]]:
     """Best first, each after the share of the query that it has."""
-    # A stem is the start of its word, but for a last `i` in place of `y`.
-    options = ["-i", "-F", *(f"--grep={word.removesuffix('i') or word}" for word in query.words)]
+    options = ["-i", "-F", *(f"--grep={start_of(word)}" for word in query.words)]
     options += [f"--since=@{max(0, int(period.since))} +0000"] if math.isfinite(period.since) else []
     options += [f"--until=@{max(0, int(period.until))} +0000"] if math.isfinite(period.until) else []
     options += [f"-{_MOST_COMMITS if query.words else limit}", "--", f":(literal){path or '.'}"]

@@ -57,6 +57,16 @@ class Query:
             sum(self.rarities.values()) or 1
         )
 
+    def rough_coverage(self, text: str) -> float:
+        """Going by which words' stems are spelt in the text, which is far quicker than reading its words."""
+        lowered = text.casefold()
+        return self.coverage([word for word in self.words if start_of(word) in lowered])
+
+
+def start_of(stem: str) -> str:
+    """What every word with this stem starts with. A stem's last `i` may stand for a `y`."""
+    return stem.removesuffix("i") or stem
+
 
 def ranked(
     index: ConversationIndex,

@@ -11,7 +11,7 @@ from memjog.conversations.ranking import Query, Ranked
 from memjog.conversations.results import Excerpt, ExcerptLine, Recalled, timestamp
 from memjog.conversations.types import SPOKEN, Passage, Synopsis
 from memjog.errors import AmbiguousError, NotFoundError
-from memjog.index.terms import words
+from memjog.index import terms
 from memjog.memory.periods import Period
 from memjog.memory.text import listed, shorten
 from memjog.search import snippets
@@ -19,6 +19,7 @@ from memjog.store.files import is_inside
 
 _EXCERPT_CHARACTERS = 9_000
 _NEIGHBOUR_CHARACTERS = 1_200
+_SNIPPET_SOURCE_CHARACTERS = 500
 _LEAST_PREFIX = 4
 
 
@@ -87,13 +88,17 @@ class PastConversations:
         return "\n".join(each.text[:2_000] for each in passages if each.kind == "person" or not is_at_work)
 
     def _at_best_passage(self, result: Ranked, query: Query) -> Recalled:
-        def worth(passage: Passage) -> tuple[float, bool]:
-            sequence, aliases = words(passage.text, characters=True)
-            return query.coverage({*sequence, *aliases}), passage.kind in SPOKEN
-
         passages = self.index.passages(result.id, result.piece.first, result.piece.last)
-        number, passage = max(enumerate(passages, result.piece.first), key=lambda each: worth(each[1]))
-        snippet = snippets.in_text(passage.text, query.words)
+        parts = [
+            (query.rough_coverage(part), passage.kind in SPOKEN, number, order, part)
+            for number, passage in enumerate(passages, result.piece.first)
+            for order, part in enumerate(terms.passages(passage.text, _SNIPPET_SOURCE_CHARACTERS))
+        ]
+        _, _, number, order, part = max(parts, key=lambda each: each[:2])
+        passage, snippet = (
+            passages[number - result.piece.first],
+            snippets.in_text("…" * bool(order) + part, query.words),
+        )
         return Recalled.of(self.known[result.id], number, passage.at, snippet.text, highlights=snippet.spans)
 
     def touches(self, paths: Sequence[str], among: set[int], period: Period) -> dict[int, tuple[int, Passage]]:

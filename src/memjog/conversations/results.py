@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
 from typing import Any
 
 from memjog.conversations.types import Kind, Synopsis
+from memjog.memory.frozen import Frozen
 
 
 def timestamp(at: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))
 
 
-@dataclass(frozen=True)
-class Recalled:
+class Recalled(Frozen):
     """A conversation, or with `host` set to `git` a commit, at the passage that matched.
 
     `project` is its project's folder, `at` the passage's time, and `highlights` the matched spans of `snippet`.
@@ -53,11 +52,10 @@ class Recalled:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return _as_map(self)
 
 
-@dataclass(frozen=True)
-class Recollection:
+class Recollection(Frozen):
     """The results, which iterating gives too. `notes` say what was not searched, and why."""
 
     results: list[Recalled]
@@ -71,16 +69,14 @@ class Recollection:
         return {"results": [each.to_json() for each in self], "unread": self.unread, "notes": list(self.notes)}
 
 
-@dataclass(frozen=True)
-class ExcerptLine:
+class ExcerptLine(Frozen):
     kind: Kind
     text: str
     at: str
     ref: str
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(Frozen):
     """A passage with the turns around it. `earlier` and `later` are the refs to read on from; empty at either end."""
 
     conversation: Recalled
@@ -89,12 +85,11 @@ class Excerpt:
     later: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        around = {"passages": [asdict(each) for each in self.passages], "earlier": self.earlier, "later": self.later}
+        around = {"passages": [_as_map(each) for each in self.passages], "earlier": self.earlier, "later": self.later}
         return self.conversation.to_json() | around
 
 
-@dataclass(frozen=True)
-class Handoff:
+class Handoff(Frozen):
     """`text` is framed as data, and ready to give to a model."""
 
     session: str
@@ -103,4 +98,8 @@ class Handoff:
     notes: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return _as_map(self)
+
+
+def _as_map(result: Frozen) -> dict[str, Any]:
+    return {key: getattr(result, key) for key in result._fields}

@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
-from urllib.parse import unquote
 
 from memjog.conversations.types import Conversation, Item, ToolCall, Turn
 from memjog.extraction.one_shot import Program
@@ -114,6 +113,8 @@ def _turn(record: Record) -> Turn | None:
 
 
 def _completed(item: object, at: float, folder: str) -> ToolCall | None:
+    from urllib.parse import unquote
+
     kind, status = dig(item, "type"), dig(item, "status")
     failed = {"completed": False, "failed": True}.get(str(status))
     done: Action

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from typing import Any
-from urllib.parse import quote
 
 from memjog.conversations.types import Conversation, Item, ToolCall, Turn
 from memjog.errors import InvalidError
@@ -111,6 +110,8 @@ def _stored(path: str, session: str, after: str) -> Iterator[_Message]:
 
 
 def _rows(path: str, sql: str, *parameters: object) -> list[Any]:
+    from urllib.parse import quote
+
     try:
         with closing(sqlite3.connect(f"file:{quote(os.fsencode(path))}?mode=ro", uri=True, timeout=10)) as db:
             db.text_factory = lambda data: data.decode(errors="replace")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -63,6 +62,8 @@ def find(folder: str, is_wanted: Callable[[str], bool], on_fault: Callable[[Exce
 
 def one_shot(host: str) -> Program:
     """How to ask this host a question. For one that has no such mode, or for none, the cheapest that is installed."""
+    import shutil
+
     programs: dict[str, Program] = {
         name: reader.one_shot() for name, reader in hosts.readers().items() if hasattr(reader, "one_shot")
     }
