@@ -14,7 +14,10 @@ def test_a_memory_that_either_saves_reaches_both_once(agent, run, home, project,
     folder = home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
 
     def note(name, fact):
-        return f"---\nname: {name}\ndescription: {fact}\ntype: project\n---\nMind that.\n", f"- [{name}]({name}.md) — {fact}\n"
+        return (
+            f"---\nname: {name}\ndescription: {fact}\ntype: project\n---\nMind that.\n",
+            f"- [{name}]({name}.md) — {fact}\n",
+        )
 
     old_note, old_line = note("old", FACTS[0])
     write(folder / "old.md", old_note)

@@ -239,3 +239,16 @@ def test_what_was_forgotten_stays_away_but_not_what_was_cleared_or_undone(run, m
     for take_back in (("clear", "--yes"), ("undo",)):
         run(*take_back)
         assert memjog.sources.import_(apply=True).counts == {"create": 2}
+
+
+def test_a_large_import_lands_in_parts_that_are_one_step(memjog, project, write, monkeypatch):
+    monkeypatch.setattr("memjog.store.writer.MOST_HELD", 4)
+    monkeypatch.setattr("memjog.formats.plan._MOST_UNPACKED", 4)
+    monkeypatch.setattr("memjog.formats.plan._BLOCK", 3)
+    write(project / ".turbodev/memory.md", "".join(f"- Fact {number}\n" for number in range(12)))
+    planned, applied = memjog.sources.import_(), memjog.sources.import_(apply=True)
+    assert list(planned.items) == list(applied.items)
+    assert [item.name for item in applied.items[-2:]] == ["facts/fact-10", "facts/fact-11"]
+    assert ([len(step.changes) for step in memjog.history()], len(memjog.list())) == ([12], 12)
+    memjog.undo()
+    assert memjog.list() == []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Unpack
@@ -28,7 +29,7 @@ from memjog.formats.checks import exportable
 from memjog.formats.exporting import Export
 from memjog.formats.importing import Importer
 from memjog.formats.links import Link
-from memjog.formats.plan import Plan, PlanItem
+from memjog.formats.plan import Plan, PlanItem, collected
 from memjog.formats.source import INSTRUCTIONS, TOPICS, Places, Source, follows_person
 from memjog.index.catalog import Catalog, with_catalog
 from memjog.memory.record import Memory
@@ -104,22 +105,25 @@ class Sources:
             sources = inclusions.with_included(sources)
         sources = locating.aimed(workspace, sources, scope and workspace.scope(scope).name)
         linked = {source.path for link in links.applying(workspace) for source in link.sources(workspace)}
-        with writing(workspace) if apply else nullcontext(Batch(workspace)) as batch, _history_for(batch) as history:
-            importer, items = Importer(batch, history, personal=user or bool(scope), aimed=bool(scope)), []
+
+        def planned(importer: Importer) -> Iterator[PlanItem]:
             for source in sources:
                 source.is_named = bool(format or whole)
                 if source.grammar == INSTRUCTIONS and not is_asked_for:
-                    items.append(importer.skipped(source, _NOT_MEMORY))
+                    yield importer.skipped(source, _NOT_MEMORY)
                 elif source.path in linked and not source.is_named:
-                    items.append(importer.skipped(source, _LINKED.format(source.tool)))
+                    yield importer.skipped(source, _LINKED.format(source.tool))
                 else:
-                    items += importer.items(source)
+                    yield from importer.items(source)
+
+        with writing(workspace) if apply else nullcontext(Batch(workspace)) as batch, _history_for(batch) as history:
+            items = collected(planned(Importer(batch, history, personal=user or bool(scope), aimed=bool(scope))))
             if not apply:
-                return Plan("planned", tuple(items))
+                return Plan("planned", items)
             commit = batch.commit("import")
         if commit.declined:
-            return Plan("declined", tuple(items))
-        return Plan("proposed" if commit.proposal else "applied", tuple(items), commit.proposal)
+            return Plan("declined", items)
+        return Plan("proposed" if commit.proposal else "applied", items, commit.proposal)
 
     def import_everywhere(self, format: str, *, apply: bool = False) -> tuple[Plan, list[str]]:
         """Copy what Claude Code has noted by itself in every project, so that its own memory can be turned off.

@@ -28,7 +28,7 @@ def outdated(workspace: Workspace, scope: Scope) -> Iterator[tuple[Copy, bool]]:
 
     A source whose folder is not on this machine is no news, nor is a change from before a copy was verified.
     """
-    root, contents = workspace.project.root if workspace.project else "", ScopeContents(scope)
+    root, contents = workspace.project.root if workspace.project else "", ScopeContents(scope, only_copies=True)
     by_file: dict[tuple[str, str, bool], list[Copy]] = {}
     for copy in contents.copies.values():
         if copy.tool in FORMATS and copy.tool != "json" and (scope.project or _is_outside(copy.file)):
@@ -91,7 +91,7 @@ def replace_with_links(batch: Batch, sources: Iterable[Source]) -> int:
     known: dict[str, ScopeContents] = {}
     for source in sources:
         if source.scope not in known:
-            known[source.scope] = ScopeContents(batch.workspace.scope(source.scope))
+            known[source.scope] = ScopeContents(batch.workspace.scope(source.scope), only_copies=True)
         contents, reader = known[source.scope], SourceFile(source, "")
         for file in map(reader.other, source.files() if contents.copies else ()):
             with suppress(InvalidError):  # the link reports the file

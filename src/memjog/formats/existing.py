@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from memjog.errors import MemjogError
@@ -73,7 +74,7 @@ class Copy:
 class ScopeContents:
     """`names` has each memory's name by its folded form, and `copies` those that were imported."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, *, only_copies: bool = False) -> None:
         self.scope = scope
         self.names: dict[str, str] = {}
         self.copies: dict[str, Copy] = {}
@@ -84,17 +85,17 @@ class ScopeContents:
         scan = scope.scan()
         for file in sorted(file for file in scan.stamps if file.endswith(".md") and not is_listing(file)):
             name = file.removesuffix(".md")
-            self.note_name(name)
-            try:
-                document = Document(scope.read(file) or b"") if file not in scan.problems else None
-            except (OSError, MemjogError):
-                continue
-            if document:
-                self._add(name, document)
+            if not only_copies:
+                self.note_name(name)
+            with suppress(OSError, MemjogError):
+                data = scope.read(file) if file not in scan.problems else None
+                if data is not None and (b"digest" in data or not only_copies):
+                    self._add(name, Document(data))
 
     def _add(self, name: str, document: Document) -> None:
         self.note_text(name, document)
         if copy := Copy.of(name, document):
+            self.note_name(name)
             self.copies[name] = copy
             self._by_file.setdefault(origins.shareable_path(copy.file), []).append(copy)
 
@@ -130,6 +131,7 @@ class ScopeContents:
                 pairs[incoming.position] = copy
             elif not incoming.key:
                 new.append(incoming)
+            incoming.release()
         # An entry with no key of its own is known by its text alone, so a new wording has to be recognised.
         return pairs | self._reworded(new, [copy for copy in known.values() if not copy.entry])
 

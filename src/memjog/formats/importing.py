@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -47,23 +47,27 @@ class Importer:
         self._batch, self._history, self._personal, self._aimed = batch, history, personal, aimed
         self._root = batch.workspace.project.root if batch.workspace.project else ""
         self._contents: dict[str, ScopeContents] = {}
-        self._read: dict[tuple[str, str, str], str] = {}
+        self._read: dict[int, str] = {}
+        """Where each file was first met, by a hash of which file it is and how it is read."""
         self._met: set[Copy] = set()
         self._line_numbers = itertools.count(_END_OF_LISTING)
 
     def _shown(self, path: str) -> str:
         return shown_path(path, self._root)
 
-    def items(self, source: Source) -> list[PlanItem]:
-        items, reader = [], SourceFile(source, "")
+    def items(self, source: Source) -> Iterator[PlanItem]:
+        """Each is in the batch by the time that it is given."""
+        reader, is_whole = SourceFile(source, ""), True
         for name, status in source.walk():
             if isinstance(status, str):
-                items.append(self._failure(reader.other(name), status))
-            elif not name.endswith("/"):
-                items += self._file(reader.other(name), status.st_mtime)
-        if not any(item.action == "failed" for item in items) and (self._personal or not source.is_personal):
-            items += self._gone(source)
-        return items
+                items: Iterable[PlanItem] = [self._failure(reader.other(name), status)]
+            else:
+                items = () if name.endswith("/") else self._file(reader.other(name), status)
+            for item in items:
+                is_whole = is_whole and item.action != "failed"
+                yield item
+        if is_whole and (self._personal or not source.is_personal):
+            yield from self._gone(source)
 
     def skipped(self, source: Source, reason: str) -> PlanItem:
         format = INSTRUCTIONS if source.grammar == INSTRUCTIONS else source.tool  # several tools read each of those
@@ -80,9 +84,9 @@ class Importer:
             action, source.tool, self._shown(file.path), source.scope, reason=reason, warnings=(*file.warnings,)
         )
 
-    def _file(self, file: SourceFile, modified: float) -> Iterator[PlanItem]:
+    def _file(self, file: SourceFile, status: os.stat_result) -> Iterator[PlanItem]:
         source, shown = file.source, self._shown(file.path)
-        first = self._read.setdefault((os.path.realpath(file.path), source.grammar, source.scope), shown)
+        first = self._read.setdefault(hash((os.path.realpath(file.path), source.grammar, source.scope)), shown)
         if first != shown:
             yield self._whole("duplicate", file, f"It is the same file as {first}.")
             return
@@ -94,7 +98,7 @@ class Importer:
         is_index = source.grammar == TOPICS and file.leaf.lower() == "memory.md"
         if (not found and not is_index) or file.warnings:
             yield self._whole("skipped", file, "A part of it is left out." if found else "It holds no memories.")
-        created = datetime.fromtimestamp(min(max(modified, 0), 1 << 35), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        created = datetime.fromtimestamp(min(max(status.st_mtime, 0), 1 << 35), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         for scope, group in self._by_scope(source, found).items():
             yield from self._group(file, scope, group, created)
 
@@ -135,6 +139,7 @@ class Importer:
                 reason = f"It was moved to {place.scope.name}. {reason}".strip()
             items.append(_described(replace(blank, scope=place.scope.name), incoming, name, action, reason))
             incoming.release()
+            self._batch.make_room("import")
         yield from sorted(items, key=lambda item: item.position or 0)
 
     def _contents_of(self, name: str) -> ScopeContents:
@@ -149,7 +154,7 @@ class Importer:
         for other in self._others if entries else ():
             # A path from the project's root names another file in each project, so only the same text proves a copy.
             is_same_file = other.scope.project or blank.source.startswith("~") or os.path.isabs(blank.source)
-            pairs = other.pair(entries, blank.source, blank.format) if other is not contents else {}
+            pairs = other.pair(entries, blank.source, blank.format) if other.scope.key != contents.scope.key else {}
             for incoming in (each for each in entries if each.position in pairs):
                 is_meant = is_same_file or pairs[incoming.position].is_current(incoming)
                 if is_meant and (not self._aimed or self._last_step(contents, incoming.name, "move")):
@@ -158,9 +163,9 @@ class Importer:
 
     @cached_property
     def _others(self) -> list[ScopeContents]:
-        """What each scope here holds."""
-        scopes = self._batch.workspace.every_scope()
-        return [self._contents.get(s.key) or self._contents.setdefault(s.key, ScopeContents(s)) for s in scopes]
+        """The copies that each scope here holds."""
+        scopes = (scope for scope in self._batch.workspace.every_scope() if scope.key not in self._contents)
+        return [*self._contents.values(), *(ScopeContents(scope, only_copies=True) for scope in scopes)]
 
     def _decide(
         self, contents: ScopeContents, incoming: Incoming, copy: Copy | None, file: str

@@ -133,6 +133,14 @@ class History(ABC):
         with self.transaction() as db:
             return _undo_chain(db, step)
 
+    def join(self, step: int, earlier: int) -> None:
+        """Make a finished step a part of an earlier one, which touched none of its files."""
+        with self.transaction() as db:
+            db.execute("UPDATE changes SET step = ? WHERE step = ?", (earlier, step))
+            project = "(SELECT max(project) FROM steps WHERE id IN (?, ?))"
+            db.execute(f"UPDATE steps SET project = {project} WHERE id = ?", (step, earlier, earlier))
+            db.execute("DELETE FROM steps WHERE id = ?", (step,))
+
     def abandon(self, step: int, kept: Iterable[FileEdit] = ()) -> None:
         """Drop a step that did not happen. The `kept` edits stay, as a step that has undone nothing."""
         places = {(edit.scope.address, edit.name) for edit in kept}

@@ -18,6 +18,8 @@ from memjog.store.scope import Scope
 from memjog.store.spellings import Spellings
 from memjog.store.workspace import Workspace
 
+MOST_HELD = 5_000
+
 
 @dataclass(frozen=True)
 class Commit:
@@ -77,6 +79,7 @@ class Batch:
         self._spellings: dict[str, Spellings] = {}
         self._claimed: set[str] = set()
         self._marked = False
+        self._begun: int | None = None
 
     @property
     def edits(self) -> list[FileEdit]:
@@ -146,13 +149,29 @@ class Batch:
         assert self.history and self._policy, "a dry run cannot be committed"
         changes = self.edits
         self._edits = {}
+        begun, self._begun = self._begun, None
         if not changes:
-            return Commit()
+            return Commit(begun)
         if waiting := self._policy(self.workspace, self.history, Submission(action, changes, quote, linked)):
             return waiting
         self._vouch_for(changes)
         step, notes = self.workspace.storage.land(self.history, action, by or self.workspace.caller, changes, undoes)
-        return Commit(step, notes=tuple(notes))
+        if begun:
+            self.history.join(step, begun)
+        return Commit(begun or step, notes=tuple(notes))
+
+    def make_room(self, action: str) -> None:
+        """Land the changes so far if they are very many, as the start of the step that `commit` will complete.
+
+        An interruption then leaves those parts in place, as one step. A dry run only lets go of them,
+        and a model's batch stays whole, since it may have to be proposed.
+        """
+        if len(self._edits) < MOST_HELD or self.workspace.caller.is_model:
+            return
+        if self.history:
+            self._begun = self.commit(action).step
+        else:
+            self._edits = {}
 
     def _vouch_for(self, changes: list[FileEdit]) -> None:
         """What is written here did not come with the repository, unless it is a change to what did."""

@@ -22,7 +22,7 @@ _TABLE_RULE = r"(?=.*\|)[\s|:-]+"
 _WRAPPED = r"""\s+(?!\d+[.)]\s)[\w`("']"""
 
 
-@dataclass
+@dataclass(slots=True)
 class IndexLine:
     """`section` is the heading that it stands under."""
 

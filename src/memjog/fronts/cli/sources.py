@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -62,12 +63,13 @@ def import_command(
 
 
 def _print_plan(plan: Plan) -> None:
-    for (format, scope), group in groupby(plan.items, lambda item: (item.format, item.scope)):
-        items = list(group)
+    def place(item: PlanItem) -> tuple[str, str]:
+        return item.format, item.scope
+
+    reasons = (Counter(item.reason for item in group) for _, group in groupby(plan.items, place))
+    for ((format, scope), items), counts in zip(groupby(plan.items, place), reasons, strict=True):
         say(f"{format} → {scope}" if scope else format, bold=True)
-        reasons = {item.reason for item in items}
-        common = reasons.pop() if len(reasons) == 1 and len(items) > 1 else ""
-        if common:
+        if common := next(iter(counts)) if len(counts) == 1 and counts.total() > 1 else "":
             say(f"  {common}")
         for item in items:
             say(f"  {item.action:9}  {_line(item)}", dim=item.action in ("unchanged", "duplicate", "skipped"))
