@@ -93,7 +93,9 @@ def main():
     parser.add_argument("--peer", metavar="PATH")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        bare, times = measure(Store(folder, options.size), options.rounds, options.peer)
+        store = Store(folder, options.size)
+        store.run([program("memjog"), "config", "approval", "never"])  # or a save would only be proposed
+        bare, times = measure(store, options.rounds, options.peer)
 
     def cell(seconds):
         return (
