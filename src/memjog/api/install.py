@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memjog import hosts
-from memjog.errors import MemjogError
+from memjog.errors import DeniedError, MemjogError
 from memjog.hosts.folders import settings_folder
-from memjog.hosts.recipes import JsonFile, OwnFile, Recipe
-from memjog.install import host_files, launch, own_memory, plans, registrations
+from memjog.hosts.recipes import NAME, JsonFile, OwnFile, Recipe
+from memjog.install import entries, host_files, launch, own_memory, plans, registrations
 from memjog.install.plans import FileUpdate, Found
 from memjog.store.versions import RecordFormat
 
@@ -53,11 +53,23 @@ def present_hosts() -> list[str]:
     ]
 
 
-def install(home: str, host: str, *, dry_run: bool = False) -> Installation:
-    """Plug a host into the memory in `home`. If one of its files cannot be changed, none is."""
+def mcp_entry(home: str) -> dict[str, Any]:
+    """What to paste into the MCP settings of an agent that is not one of the hosts."""
+    started = launch.launch_of(home)
+    server = replace(started, server=[*started.server, "--briefing"]).server_entry()
+    return {server.key: {NAME: entries.merged(server, None)}}
+
+
+def install(home: str, host: str, *, dry_run: bool = False, by_agent: bool = False) -> Installation:
+    """Plug a host into the memory in `home`. If one of its files cannot be changed, none is.
+
+    An agent may not move a host to another memory, since that would free it of the rules in this one.
+    """
     recipe, found = launch.recipe_of(host, home), _found(home)
     before = dict(found)
     try:
+        if by_agent and not dry_run and registrations.read(recipe).other_homes(home):
+            raise DeniedError("Only the person can move it to another memory. Ask them to do it in their own terminal.")
         changes = plans.adding(recipe.files, found)
         if not dry_run:
             if found != before:

@@ -167,6 +167,26 @@ class OwnMemory:
 
 
 @dataclass(frozen=True)
+class Plugin:
+    """How the same hooks, server and command are packed for a host that installs plugins itself.
+
+    root        the plugin's folder, as the host's files spell it
+    manifest    the file in it that names the plugin
+    servers     the file in it that lists the MCP server
+    catalogue   the file at the repository's root by which the host finds the plugin, if it needs one
+    source      shell words for the folder that the plugin was installed from, given `$here` and `$settings`
+    enabled     a file among the host's settings, and a pattern that is found in it while the plugin is on
+    """
+
+    root: str
+    manifest: str
+    servers: str
+    catalogue: str
+    source: str
+    enabled: tuple[str, str]
+
+
+@dataclass(frozen=True)
 class Recipe:
     """`probe` is a payload that the hook answers with a briefing, by which `doctor` tries it."""
 
@@ -175,3 +195,4 @@ class Recipe:
     switches: Sequence[OffSwitch] = ()
     approval: HookApproval | None = None
     own_memory: OwnMemory | None = None
+    plugin: Plugin | None = None

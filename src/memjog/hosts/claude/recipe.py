@@ -15,11 +15,20 @@ from memjog.hosts.recipes import (
     OffSwitch,
     OwnFile,
     OwnMemory,
+    Plugin,
     Recipe,
 )
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 _EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", *_TOOL_EVENTS, "PostToolBatch", "PreCompact", "Stop")
+_PLUGIN = Plugin(
+    root="${CLAUDE_PLUGIN_ROOT}",
+    manifest=".claude-plugin/plugin.json",
+    servers=".mcp.json",
+    catalogue=".claude-plugin/marketplace.json",
+    source="$settings/plugins/marketplaces/memjog",
+    enabled=("settings.json", r'"memjog@[^"]*"\s*:\s*true'),
+)
 
 
 def recipe(folder: str, launch: Launch) -> Recipe:
@@ -38,4 +47,5 @@ def recipe(folder: str, launch: Launch) -> Recipe:
         own_memory=OwnMemory("claude", os.path.join(folder, "settings.json"), ("autoMemoryEnabled",)),
         probe={"hook_event_name": "SessionStart"},
         switches=[OffSwitch(("disableAllHooks",), True)],
+        plugin=_PLUGIN,
     )

@@ -17,6 +17,7 @@ from memjog.hosts.recipes import (
     OffSwitch,
     OwnFile,
     OwnMemory,
+    Plugin,
     Recipe,
     TomlFile,
 )
@@ -24,6 +25,14 @@ from memjog.hosts.recipes import (
 _EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact", "Stop")
 _OLD_LINE = "mcp_optional_startup_grace_ms = 10000  # added by `memjog install`"
 _PASSED_ON = ["MEMJOG_ACCESS", "MEMJOG_AGENT", "MEMJOG_PROFILE"]
+_PLUGIN = Plugin(
+    root="${PLUGIN_ROOT}",
+    manifest=".codex-plugin/plugin.json",
+    servers=".mcp.json",
+    catalogue=".agents/plugins/marketplace.json",
+    source=r"""$(sed -n '/^\[marketplaces.memjog]/,/^$/s/^source = "\(.*\)"/\1/p' "$settings/config.toml")""",
+    enabled=("config.toml", r'\[plugins\."memjog@[^"]*"\]\s*enabled\s*=\s*true'),
+)
 
 
 def recipe(folder: str, launch: Launch) -> Recipe:
@@ -51,4 +60,5 @@ def recipe(folder: str, launch: Launch) -> Recipe:
         probe={"hook_event_name": "SessionStart"},
         switches=[OffSwitch(("features", "hooks"), False), OffSwitch(("mcp_servers", NAME, "enabled"), False)],
         approval=HookApproval(approvals.STEP, config, approvals.is_given),
+        plugin=_PLUGIN,
     )

@@ -17,7 +17,17 @@ from memjog.hosts.recipes import (
     OffSwitch,
     OwnFile,
     OwnMemory,
+    Plugin,
     Recipe,
+)
+
+_PLUGIN = Plugin(
+    root="${extensionPath}",
+    manifest="gemini-extension.json",
+    servers="gemini-extension.json",
+    catalogue="",
+    source=r"""$(sed -n 's/.*"source": "\([^"]*\)".*/\1/p' "$here/.gemini-extension-install.json")/../..""",
+    enabled=("extensions/memjog/gemini-extension.json", NAME),
 )
 
 
@@ -41,4 +51,5 @@ def recipe(folder: str, launch: Launch) -> Recipe:
             OffSwitch(("hooksConfig", "disabled"), NAME),
             OffSwitch(("mcp", "excluded"), NAME),
         ],
+        plugin=_PLUGIN,
     )
