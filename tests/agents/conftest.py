@@ -25,11 +25,14 @@ def agent(home, project):
 
 
 @pytest.fixture
-def installed(agent, run):
-    """Like `agent`, for one that `memjog install` has set up."""
+def installed(agent, run, home):
+    """Like `agent`, for one that `memjog install` has set up. Unless it `may_fail`, the hook must log no fault."""
 
-    def run_installed(host, *arguments, **options):
+    def run_installed(host, *arguments, may_fail=False, **options):
         run("install", host)
-        return agent(host, *arguments, **options)
+        result = agent(host, *arguments, **options)
+        log = home / ".memjog/errors.log"
+        assert may_fail or not log.exists(), log.read_text()
+        return result
 
     return run_installed

@@ -350,3 +350,5 @@ PROGRAMS = {
     "droid": Droid,
     "copilot": Copilot,
 }
+FIRST_FIVE = ["claude", "codex", "gemini", "pi", "opencode"]
+"""The others share much of their code, so they are run again only where they differ."""

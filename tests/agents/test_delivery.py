@@ -3,9 +3,8 @@
 import pytest
 
 from tests.agents.model_server import text_of
-from tests.agents.programs import PROGRAMS
+from tests.agents.programs import FIRST_FIVE, PROGRAMS
 
-every_host = pytest.mark.parametrize("host", PROGRAMS)
 BRIEFED, DONE = "Answer in Esperanto", {"say": "FINAL"}
 
 
@@ -35,23 +34,24 @@ def first_with(requests, words):
     return next((number for number, text in enumerate(requests) if words in text), None)
 
 
-@every_host
+@pytest.mark.parametrize("host", PROGRAMS)
 def test_each_memory_arrives_at_its_moment(installed, project, host):
     (project / "prices.py").write_text("x = 1\n")
     (project / "ledger").touch()
     edit = {"edit": "prices.py", "old": "x = 1", "new": "x = 2"}
     deploy, wipe = {"shell": "echo deploy >> ran.txt"}, {"shell": "rm ledger"}
     passes, fails = {"shell": "echo error: socket gone"}, {"shell": "echo socket gone; exit 3"}
-    script = [{"read": "prices.py"}, edit, edit, deploy, deploy, wipe, wipe, passes, fails, DONE]
+    script = [{"read": "prices.py"}, edit, edit, deploy, deploy, wipe, wipe, passes, fails, {"shell": "echo"}, DONE]
 
     requests = seen(installed(host, script, "Send the invoice."))
 
-    assert first_with(requests, BRIEFED) == first_with(requests, "Invoices go out monthly") == 0
+    assert first_with(requests, BRIEFED) == 0
+    assert first_with(requests, "Invoices go out monthly") == (None if host == "droid" else 0)  # `exec` has no event
     assert first_with(requests, "Prices are in cents") == 1
     assert first_with(requests, "Tell the accountant first") == 2
     assert first_with(requests, "Deploy on weekdays only") == 4
     assert first_with(requests, "Never wipe the ledger") == 6
-    assert first_with(requests, "Start the database") == 9
+    assert first_with(requests, "Start the database") == (10 if host == "droid" else 9)
     counts = {words: requests[-1].count(words) for words in (BRIEFED, "Deploy on weekdays", "Never wipe the ledger")}
     assert list(counts.values()) == [1, 1, 2], counts
     assert (project / "prices.py").read_text() == "x = 2\n"
@@ -59,14 +59,14 @@ def test_each_memory_arrives_at_its_moment(installed, project, host):
     assert (project / "ledger").exists()
 
 
-@every_host
+@pytest.mark.parametrize("host", [*FIRST_FIVE, "qwen"])
 def test_a_batch_is_held_together_and_any_later_call_passes(installed, project, host):
     batch = [{"shell": "echo deploy a >> ran.txt"}, {"shell": "sleep 1.5"}, {"shell": "echo deploy b >> ran.txt"}]
     seen(installed(host, [{"together": batch}, {"shell": "echo deploy c >> ran.txt"}, DONE]))
     assert (project / "ran.txt").read_text() == "deploy c\n"
 
 
-@every_host
+@pytest.mark.parametrize("host", [*FIRST_FIVE, "qwen", "copilot"])
 def test_compaction_brings_the_briefing_and_the_surfaces_again(installed, project, host):
     (project / "prices.py").write_text("x = 1\n")
     script = [{"read": "prices.py"}, *({"shell": f"seq -f %0100g {start} 280"} for start in range(4))]
@@ -94,7 +94,7 @@ def test_gemini_holds_the_very_first_call_after_compaction(installed, project):
     assert (project / "ran.txt").read_text() == "deploy\n"
 
 
-@every_host
+@pytest.mark.parametrize("host", [*FIRST_FIVE, "qwen", "copilot"])
 def test_resuming_neither_doubles_the_briefing_nor_loses_the_prompt(installed, host):
     seen(installed(host, [{"shell": "echo one"}, DONE], "The first prompt."))
     [request] = seen(installed(host, [DONE], "The second prompt.", resume=True))

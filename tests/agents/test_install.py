@@ -11,10 +11,9 @@ from memjog.hosts.codex import approvals
 from memjog.install import registrations
 from memjog.install.launch import recipe_of
 from tests.agents.model_server import text_of
-from tests.agents.programs import PROGRAMS
+from tests.agents.programs import FIRST_FIVE
 from tests.conftest import program
 
-every_host = pytest.mark.parametrize("host", PROGRAMS)
 DONE = {"say": "FINAL"}
 WORDS = 'Don\'t run $(touch a), `touch b`, !`touch c` or !{touch d}; say "no"'
 
@@ -23,10 +22,10 @@ def typed(installed, host, words):
     if host == "opencode":  # `run` would put quotes around an argument that has spaces
         *first, last = words.split()
         return installed(host, [DONE], last, args=["--command", "memjog", *first])
-    return installed(host, [DONE], f"{'$' if host == 'codex' else '/'}memjog {words}")
+    return installed(host, [DONE], f"{'$' if host in ('codex', 'copilot') else '/'}memjog {words}")
 
 
-@every_host
+@pytest.mark.parametrize("host", [*FIRST_FIVE, "qwen", "copilot"])
 def test_the_command_saves_the_words_as_typed_and_runs_none_of_them(installed, memjog, project, host):
     result = typed(installed, host, f"add preferences {WORDS}")
     assert [(memory.scope, memory.body.strip()) for memory in memjog.list()] == [("user", WORDS)]
@@ -48,7 +47,7 @@ def test_codex_runs_the_hooks_once_they_are_approved_and_doctor_knows_when(agent
     run("doctor")
 
 
-@every_host
+@pytest.mark.parametrize("host", FIRST_FIVE)
 def test_a_memory_in_a_home_with_an_awkward_name_is_found(agent, run, home, host):
     env = {"MEMJOG_HOME": str(home / "it's my mémoire")}
     run("add", "The shop runs on Postgres", env=env)
@@ -59,7 +58,7 @@ def test_a_memory_in_a_home_with_an_awkward_name_is_found(agent, run, home, host
     assert not (home / ".memjog").exists()
 
 
-@every_host
+@pytest.mark.parametrize("host", [*FIRST_FIVE, "qwen", "droid", "copilot"])
 def test_the_agent_carries_on_when_the_package_is_gone(agent, run, home, project, host):
     run("install", host)
     for path in (path for path in home.rglob("*") if path.is_file() and ".memjog" not in path.parts):
@@ -84,7 +83,7 @@ def test_claude_code_carries_on_through(installed, memjog, home, project, troubl
         else:
             shutil.rmtree(home / ".memjog")
             (home / ".memjog").touch()
-        result = installed("claude", [{"shell": "touch ran.txt"}, DONE])
+        result = installed("claude", [{"shell": "touch ran.txt"}, DONE], may_fail=True)
     assert "FINAL" in result["stdout"]
     assert (project / "ran.txt").exists()
     assert ("Postgres" in text_of(result["requests"][-1])) == (trouble != "no home")

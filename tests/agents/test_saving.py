@@ -3,7 +3,7 @@
 import pytest
 
 from tests.agents.model_server import text_of
-from tests.agents.programs import PROGRAMS
+from tests.agents.programs import FIRST_FIVE, PROGRAMS
 from tests.conftest import program
 
 DONE = {"say": "FINAL"}
@@ -13,6 +13,8 @@ DELEGATIONS = {
     "claude": ("Agent", {"description": "look", "prompt": "SUBLANE", "run_in_background": False}, "subagent_type"),
     "gemini": ("invoke_agent", {"prompt": "SUBLANE"}, "agent_name"),
     "opencode": ("task", {"description": "look", "prompt": "SUBLANE"}, "subagent_type"),
+    "qwen": ("agent", {"description": "look", "prompt": "SUBLANE", "run_in_background": False}, "subagent_type"),
+    "copilot": ("task", {"description": "look", "prompt": "SUBLANE", "name": "look", "mode": "sync"}, "agent_type"),
 }
 
 
@@ -48,7 +50,7 @@ def test_with_no_approval_a_preference_reaches_the_next_run(installed, memjog):
 
 
 def test_a_memory_saved_in_each_agent_reaches_the_next(installed, memjog):
-    hosts = [*PROGRAMS, "claude"]
+    hosts = [*FIRST_FIVE, "claude"]
     for number, host in enumerate(hosts):
         arguments = ["--approval-mode", "default"] if host == "gemini" else None
         script = [saving(f"The {host} build takes {number} minutes", name=f"fact-{number}"), DONE]
@@ -73,7 +75,7 @@ def test_the_tools_and_the_shell_know_the_session(installed, memjog, home, host)
 
 @pytest.mark.parametrize("host", DELEGATIONS)
 def test_a_named_subagent_has_its_roles_memory_and_writes_only_there(installed, memjog, home, write, host):
-    folder = {"claude": ".claude", "gemini": ".gemini", "opencode": ".config/opencode"}[host]
+    folder = ".config/opencode" if host == "opencode" else f".{host}"
     write(home / folder / "agents/reviewer.md", REVIEWER.format("mode: subagent\n" * (host == "opencode")))
     memjog.save("Look at the tests first", scope="agent:reviewer")
     memjog.save("The shop runs on Postgres")
@@ -105,8 +107,6 @@ def test_a_generic_subagent_writes_as_its_parent_does(installed, memjog):
 def test_a_named_subagent_of_codex_has_its_roles_memory_and_writes_there(installed, memjog, home, write):
     role = 'name = "reviewer"\ndescription = "Reviews changes"\ndeveloper_instructions = "You review."\n'
     write(home / ".codex/agents/reviewer.toml", role)
-    # Once this wait is over Codex goes on without the tools, and on a busy machine the server can take that long.
-    write(home / ".codex/config.toml", "mcp_optional_startup_grace_ms = 60000\n")
     memjog.save("Look at the tests first", scope="agent:reviewer")
     spawn = {
         "tool": "spawn_agent",

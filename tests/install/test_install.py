@@ -173,7 +173,7 @@ def test_on_a_terminal_the_extras_are_offered(memjog):
     import pty
 
     ours, theirs = pty.openpty()
-    os.write(ours, b"y\ny\n")
+    os.write(ours, b"y\n" * 3)
     subprocess.run([program("memjog"), "install", "claude"], stdin=theirs, stdout=theirs, check=True, timeout=120)
     os.close(theirs)
     os.close(ours)
@@ -298,3 +298,45 @@ def test_an_inline_table_of_servers_is_refused_with_the_way_to_mend_it(home, wri
         "must first be written as a `[mcp_servers.NAME]` table" in setup.install(str(home / ".memjog"), "codex").error
     )
     assert tree(home) == before
+
+
+def test_any_other_agent_gets_an_entry_that_brings_the_briefing(run, memjog, home):
+    memjog.save("The shop runs on Postgres")
+    before = tree(home)
+    server = json.loads(run("install", "other").stdout)["mcpServers"]["memjog"]
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "claude-ai", "version": "1"}}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
+    done = subprocess.run([server["command"], *server["args"]], input=request, capture_output=True, text=True)
+    assert "Postgres" in json.loads(done.stdout)["result"]["instructions"]
+    assert tree(home) == before
+    run("install", "other", "claude", status=2)
+
+
+def test_an_agent_can_neither_take_memjog_out_nor_move_it_to_an_empty_memory(run, install, home):
+    install("claude")
+    before, agent = tree(home), {"CLAUDECODE": "1"}
+    assert "Only the person" in run("uninstall", env=agent, status=1).stderr
+    assert "Only the person" in run("install", "claude", env=agent | {"MEMJOG_HOME": str(home / "x")}, status=1).stderr
+    run("install", "claude", env=agent)
+    assert tree(home) == before
+
+
+def test_a_handler_leaves_a_shared_group_whose_matcher_is_too_narrow(install, home, write):
+    ours = {"type": "command", "command": "/old/memjog-hook claude 2>/dev/null || true"}
+    shared = THEIR_HOOK | {"hooks": [ours, *THEIR_HOOK["hooks"]]}
+    path = write(home / ".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [shared]}}))
+    install("claude")
+    theirs, moved = parsed(path)["hooks"]["PreToolUse"]
+    assert (theirs, moved["matcher"], len(moved["hooks"])) == (THEIR_HOOK, "*", 1)
+
+
+def test_a_hook_of_droid_goes_where_it_is_seen_and_hides_none(install, uninstall, home, write):
+    install("droid")
+    overrides = write(home / ".factory/hooks.json", json.dumps({"PreToolUse": [THEIR_HOOK]}))
+    install("droid")
+    assert [group["matcher"] for group in parsed(overrides)["PreToolUse"]] == ["Bash", "*"]
+    assert parsed(overrides).keys() == {"PreToolUse"}
+    assert "PreToolUse" not in parsed(home / ".factory/settings.json")["hooks"]
+    uninstall("droid")
+    assert [path.name for path in (home / ".factory").iterdir()] == ["hooks.json"]
+    assert parsed(overrides) == {"PreToolUse": [THEIR_HOOK]}

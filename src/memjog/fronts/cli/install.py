@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,19 +12,24 @@ import click
 
 from memjog.api import Memjog, install, one_store
 from memjog.api.install import Installation
-from memjog.errors import MemjogError, NotFoundError
+from memjog.errors import DeniedError, MemjogError, NotFoundError
 from memjog.fronts.cli.options import json_option, open_memjog
 from memjog.fronts.cli.output import print_diff, print_json, say, warn
 from memjog.host_names import HOSTS
 from memjog.hosts.callers import in_shell
 
-_hosts_argument = click.argument("names", metavar="[HOST...]", nargs=-1, type=click.Choice(HOSTS, case_sensitive=False))
+_OTHER = "other"
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 _VERBS = {"created": "create", "updated": "update", "removed": "remove"}
 
 
+def _hosts_argument(*more: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    choice = click.Choice([*HOSTS, *more], case_sensitive=False)
+    return click.argument("names", metavar="[HOST...]", nargs=-1, type=choice)
+
+
 @click.command("install", epilog=f"The hosts are {', '.join(HOSTS)}.")
-@_hosts_argument
+@_hosts_argument(_OTHER)
 @click.option("--link/--no-link", default=None, help="Let every agent, and its model, read what each notes by itself.")
 @click.option("--take-over", is_flag=True, help="Import what Claude Code has noted, and turn its own memory off.")
 @_dry_run_option
@@ -32,13 +39,20 @@ def install_command(names: tuple[str, ...], link: bool | None, take_over: bool, 
 
     With no HOST, into all that are on this machine. Each gets hooks, the MCP server and the
     /memjog command; the rest of its settings stays as it is.
+
+    For any other agent, `memjog install other` prints the entry to paste into its MCP settings.
     """
     if link and take_over:
         raise click.UsageError("Give --link or --take-over, not both.")
     memjog = open_memjog()
+    if _OTHER in names:
+        _print_mcp_entry(memjog.home, names)
+        return
     if not (chosen := names or install.present_hosts()):
-        raise NotFoundError(f"No coding agent was found here. Name one: memjog install {'|'.join(HOSTS)}")
-    results = [install.install(memjog.home, host, dry_run=dry_run) for host in dict.fromkeys(chosen)]
+        raise NotFoundError(f"No coding agent was found here. Name one: memjog install {'|'.join(HOSTS)}|{_OTHER}")
+    results = [
+        install.install(memjog.home, host, dry_run=dry_run, by_agent=_is_agent()) for host in dict.fromkeys(chosen)
+    ]
     if link or take_over:
         join = one_store.take_over if take_over else one_store.link
         results = [join(memjog, result, dry_run=dry_run) for result in results]
@@ -51,7 +65,7 @@ def install_command(names: tuple[str, ...], link: bool | None, take_over: bool, 
 
 
 @click.command("uninstall", epilog=f"The hosts are {', '.join(HOSTS)}.")
-@_hosts_argument
+@_hosts_argument()
 @_dry_run_option
 @json_option
 def uninstall_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
@@ -59,6 +73,8 @@ def uninstall_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> N
 
     With no HOST, out of all.
     """
+    if _is_agent() and not dry_run:
+        raise DeniedError("Only the person can take memjog out. Ask them to do it in their own terminal.")
     home = open_memjog().home
     results = [install.uninstall(home, host, dry_run=dry_run) for host in dict.fromkeys(names or HOSTS)]
     results = [result for result in results if names or result.changed or result.error]
@@ -66,6 +82,18 @@ def uninstall_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> N
     if not as_json and not dry_run:
         say(f"Your memories are still in {home}." if results else "memjog was not set up in any agent.")
     _exit(results)
+
+
+def _is_agent() -> bool:
+    return bool(in_shell() or os.environ.get("MEMJOG_AGENT"))
+
+
+def _print_mcp_entry(home: str, names: Sequence[str]) -> None:
+    if set(names) != {_OTHER}:
+        raise click.UsageError(f"`{_OTHER}` only prints an entry, so give it alone.")
+    click.echo(json.dumps(install.mcp_entry(home), indent=2))
+    advice = "Paste this into your agent's MCP settings. It brings the tools and the briefing, but no rules."
+    click.echo(advice, err=True)
 
 
 def _report(results: Sequence[Installation], if_unchanged: str, dry_run: bool, as_json: bool) -> None:
