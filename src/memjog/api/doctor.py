@@ -24,7 +24,7 @@ from memjog.hosts.recipes import Recipe
 from memjog.index import cues
 from memjog.index.catalog import Catalog
 from memjog.index.database import damage_in, index_path
-from memjog.install import probes, registrations
+from memjog.install import plugins, probes, registrations
 from memjog.install.launch import recipe_of
 from memjog.install.registrations import RegisteredCommand, Registration
 from memjog.memory.text import counted, shorten
@@ -208,6 +208,8 @@ def _host(access: Access, host: str, try_server: Callable[[RegisteredCommand], s
     home = access.home
     recipe, reinstall = recipe_of(host, home), f"Run `memjog install {host}`."
     found, title = registrations.read(recipe), hosts.load(host).facts.title
+    if not (found.hooks or found.servers) and plugins.is_enabled(host, recipe):
+        return [Check(host, "ok", "it has memjog's plugin, which finds memjog on the PATH or in ~/.local/bin")]
     if not (found.hooks or found.servers):
         return [Check(host, "warning", f"{title} is here, but memjog is not plugged into it.", reinstall)]
     checks = [Check(host, "fault", detail, reinstall) for detail in _broken(recipe, found, try_server)]

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from importlib import resources
 from pathlib import Path
@@ -14,7 +13,7 @@ from typing import Any
 
 from memjog import __version__, hosts
 from memjog.hosts.recipes import GUARD, MARK, NAME, JsonFile, Launch, OwnFile, Plugin, Recipe, TomlFile
-from memjog.install import host_files, plans
+from memjog.install import host_files
 
 _GENERATED = "`python -m memjog.install.plugins` writes this file, from the host's recipe."
 _ABOUT = {"name": NAME, "description": "One plain-Markdown memory for all your coding agents."}
@@ -32,7 +31,8 @@ def is_enabled(host: str, recipe: Recipe) -> bool:
     if not recipe.plugin:
         return False
     name, pattern = recipe.plugin.enabled
-    return bool(re.search(pattern, plans.read(os.path.join(hosts.load(host).facts.settings.path(), name)) or ""))
+    path = Path(hosts.load(host).facts.settings.path(), name)
+    return path.is_file() and bool(re.search(pattern, path.read_text("utf-8", "replace")))
 
 
 def generated() -> dict[str, str]:
