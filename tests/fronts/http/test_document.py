@@ -62,7 +62,7 @@ def test_clear_reaches_only_the_tokens_scopes_and_a_bare_undo_takes_it_back(serv
 
 def test_tools_can_be_run_without_the_client(server, token):
     headers = {"Authorization": f"Bearer {token('profile:support')}"}
-    assert server.http.get("/v1/tools", headers=headers).json()[1]["input_schema"]["required"] == ["name"]
+    assert server.http.get("/v1/tools", headers=headers).json()[4]["input_schema"]["required"] == ["name"]
     reply = server.http.post("/v1/tools/save_memory", json={"content": "Text", "name": "note"}, headers=headers).json()
     assert reply["text"].startswith("Saved note in profile:support.") and not reply["is_error"]
     assert server.http.post("/v1/tools/save_memory", json={}, headers=headers).json()["is_error"]
