@@ -7,6 +7,7 @@ import zlib
 import pytest
 
 from memjog import InvalidError, Memjog, MemjogError
+from memjog.store.history import History
 from memjog.store.settings import usable_settings
 from memjog.store.workspace import Workspace
 
@@ -88,6 +89,15 @@ def test_a_save_says_that_it_made_a_lost_folder_anew(memjog, user):
     shutil.rmtree(user)
     assert "was missing" in memjog.save("Two", scope="user").message
     assert "was missing" not in memjog.save("Three", scope="user").message
+
+
+def test_settling_a_killed_save_does_not_hide_that_its_folder_was_lost(memjog, user, monkeypatch):
+    memjog.save("One", name="a", scope="user")
+    with monkeypatch.context() as killed:
+        killed.setattr(History, "finish", lambda history, step: None)
+        memjog.save("Two", name="a", scope="user")
+    shutil.rmtree(user)
+    assert "was missing" in memjog.save("Three", scope="user").message
 
 
 # As git 2.56 wrote them: a table with two refs ahead of HEAD, which points at feature/é, and a later one without HEAD.

@@ -44,16 +44,21 @@ def recover(history: History, step: int) -> None:
     if any(_holds(edit, edit.before) for edit in edits):
         _roll_back(history, step, edits)
     else:
-        _put([], Listings(replace(edit, entry=None) for edit in edits))
+        _put([], Listings(replace(edit, entry=None) for edit in edits if _has_folder(edit)))
         history.finish(step)
 
 
 def _roll_back(history: History, step: int, edits: Sequence[FileEdit]) -> None:
     """A file that someone has changed since is left as it is, and history keeps the version from before the step."""
-    landed = [edit for edit in edits if _holds(edit, edit.after)]
+    landed = [edit for edit in edits if _holds(edit, edit.after) and _has_folder(edit)]
     reversals = [FileEdit(edit.scope, edit.name, edit.after, edit.before, edit.entry) for edit in landed]
     _put(reversals, Listings(reversals))
     history.abandon(step, kept=[edit for edit in edits if not _holds(edit, edit.before)])
+
+
+def _has_folder(edit: FileEdit) -> bool:
+    """One that has been lost since is not made anew here, which would hide the loss from sync."""
+    return os.path.isdir(edit.scope.folder)
 
 
 def _holds(edit: FileEdit, data: bytes | None) -> bool:

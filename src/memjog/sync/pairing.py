@@ -113,10 +113,12 @@ class Pairing:
     def _is_lost(self, batch: Batch, known: list[str], missing: list[str]) -> bool:
         if not os.path.isdir(self.scope.folder) or known_folders.was_remade(batch.workspace.home, self.scope):
             return True
-        listing = Listing()
+        listing = None
         with suppress(MemjogError, OSError):
-            listing = Listing(self._read(LISTING) or b"") if missing else listing
-        return removals.is_lost(missing, known, self.ours.keys() | self.held, listing)
+            if missing and (data := self._read(LISTING)) is not None:
+                listing = Listing(data)
+        kept = [f for f in known if not is_listing(f) and (f in self.held or self.ours.get(f) == self._base(f))]
+        return removals.is_lost(missing, kept, LISTING in known, listing)
 
     def changed(self) -> list[str]:
         """The files that the remote has changed since it and this machine agreed. A MEMORY.md comes last."""
