@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from memjog import InvalidError
 from memjog.delivery import frame
 
 
@@ -105,3 +106,40 @@ def test_a_note_that_starts_with_a_file_name_is_no_entry(memjog, user, write):
 def test_long_notes_are_briefed_whole_while_there_is_room(memjog, user, write):
     write(user / "MEMORY.md", "".join(f"- Service {n} listens on port {8000 + n}\n" for n in range(100)))
     assert "port 8099" in memjog.context().text
+
+
+@pytest.mark.parametrize(
+    ("wanted", "host", "least", "most"),
+    [(2_500, "claude", 2_000, 2_500), (20_000, "claude", 7_000, 8_000), (20_000, "pi", 18_000, 20_000)],
+)
+def test_the_budget_is_a_setting_within_the_hosts_cap(memjog, user, fill, wanted, host, least, most):
+    fill(user, 600)
+    memjog.configure("briefing_characters", str(wanted))
+    briefing = memjog.context(host=host)
+    assert least < len(briefing.text) <= briefing.budget == most
+
+
+def test_the_hook_keeps_to_the_budget_and_to_its_hosts_cap(memjog, user, fill, hook):
+    fill(user, 600)
+    memjog.configure("briefing_characters", 3_000)
+    assert 2_500 < len(hook("SessionStart", source="startup").text) <= 3_000
+    memjog.configure("briefing_characters", 20_000)
+    assert 7_000 < len(hook("SessionStart", source="startup", session="s2").text) <= 8_000
+    assert len(memjog.deliver("boot").text) > 18_000
+    with pytest.raises(InvalidError, match="from 2000 to 24000"):
+        memjog.configure("briefing_characters", "50")
+
+
+def test_with_ambient_off_only_what_is_asked_for_comes(memjog):
+    memjog.save("The zebra importer needs the quagga flag", name="plain")
+    memjog.save("Always answer in French", name="pinned", pinned=True)
+    memjog.save("Deploys go out on Tuesdays", name="insists", ambient=True)
+    memjog.save("Migrations are generated", name="asked", surfaces=[{"on": "read", "match": "db/**"}])
+    prompt = "why does the zebra importer need the quagga flag"
+    assert "plain" in memjog.deliver("prompt", prompt).text
+    memjog.configure("ambient", "off")
+    briefing = memjog.context()
+    assert ({entry.name for entry in briefing.entries}, briefing.left_out) == ({"pinned", "insists"}, 0)
+    assert not memjog.deliver("prompt", prompt).text
+    assert "asked" in memjog.deliver("read", "db/1.sql").text
+    assert memjog.search("zebra")[0].name == "plain"

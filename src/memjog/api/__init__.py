@@ -271,7 +271,8 @@ class Memjog:
         def work(catalog: Catalog) -> Briefing:
             folder, module = catalog.workspace.folder or "", hosts.load(host) if host else None
             loads = LoadedFiles(catalog.workspace, host or "", lambda p: bool(module and module.loads(p, folder)))
-            briefing = reports.brief(Recipient(catalog, host, int(subagent), loads), loads, point=not instructions)
+            recipient, room = Recipient(catalog, host, int(subagent), loads), module.facts.room if module else None
+            briefing = reports.brief(recipient, loads, point=not instructions, room=room)
             text = f"{briefing.text}\n{instructions_in_full(catalog.workspace) if instructions else ''}".strip()
             return replace(briefing, text=text, tokens=tokens(text))
 

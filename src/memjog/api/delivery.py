@@ -7,7 +7,7 @@ from typing import Unpack
 
 from memjog.api.access import Access, Target
 from memjog.delivery import frame, instructions, reports
-from memjog.delivery.events import Event, Origin
+from memjog.delivery.events import Event, Origin, with_room_for_briefing
 from memjog.delivery.occasions import OCCASIONS, Given
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import Receipt, Run
@@ -34,7 +34,7 @@ def event_for(workspace: Workspace, on: str, given: Given, *, subagent: str = ""
     origin = Origin(
         host or workspace.caller.host, workspace.session, subagent, workspace.agent, workspace.folder or os.sep
     )
-    return OCCASIONS[on].event(origin, given)
+    return with_room_for_briefing(OCCASIONS[on].event(origin, given), workspace.settings.briefing_characters)
 
 
 def applying_scopes(workspace: Workspace) -> list[Scope]:

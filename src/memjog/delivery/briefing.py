@@ -1,4 +1,4 @@
-"""The text that a context starts with: as much of the memory as fits a fixed budget, and a count of the rest."""
+"""The text that a context starts with: as much of the memory as fits its budget, and a count of the rest."""
 
 from __future__ import annotations
 
@@ -14,10 +14,6 @@ if TYPE_CHECKING:
 
     from memjog.delivery.recipient import Recipient
     from memjog.index.cards import Card
-
-MAX_CHARACTERS, MAX_BYTES = 8_000, 9_000
-BUDGET = MAX_CHARACTERS * 9
-"""In the units of `cost`."""
 
 _KEPT_FOR_LOWER_RUNGS = 0.35
 """The share of a section's room that entries at a rung may not take from those that would drop below it."""
@@ -46,6 +42,12 @@ def cost(text: str) -> int:
     return max((len(text) + 1) * 9, frame.size(text) * 8)
 
 
+def budget_for(recipient: Recipient, room: int | None = None) -> int:
+    """In the units of `cost`: what the person has set, or half for a subagent, within the host's `room` in bytes."""
+    wanted = recipient.workspace.settings.briefing_characters * 9 // (2 if recipient.depth else 1)
+    return min(wanted, room * 8) if room else wanted
+
+
 class PlacedPick(Pick):
     """A memory as the briefing gives it."""
 
@@ -61,7 +63,7 @@ class Layout:
         self.text, self.sections, self.left_out = text, sections, left_out
 
 
-def compose(recipient: Recipient, notes: Sequence[str] = (), *, budget: int = BUDGET) -> Layout:
+def compose(recipient: Recipient, notes: Sequence[str], *, budget: int) -> Layout:
     """`notes` are lines on the state of the memory, which come out of the same budget."""
     keeps_notes = recipient.loads and not recipient.depth and recipient.loads.shares_notes
     advice = [] if recipient.workspace.is_read_only else [_ADVICE_BESIDE_NOTES if keeps_notes else _ADVICE]

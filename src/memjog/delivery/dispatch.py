@@ -103,7 +103,7 @@ class Dispatch:
         alerts += [] if origin.subagent else recent_work.by_another_host(self._workspace, origin.host)
         pointers = instructions.at_start(self._workspace, self._loads, context.instruction_folders)
         room = origin.room if isinstance(self._event, Start) else int(origin.room * _SHARE_BESIDE_A_REPLY)
-        budget = min(briefing.BUDGET // (2 if origin.subagent else 1), room * 8)
+        budget = briefing.budget_for(self._recipient, room)
         layout = briefing.compose(self._recipient, alerts + pointers, budget=budget)
         entries = [entry for section in layout.sections.values() for entry in section]
         updates.note_followed(context, (entry.card for entry in entries))
@@ -205,7 +205,7 @@ class Dispatch:
 
         def is_due(card: Card) -> bool:
             is_known = card.id in picked or card.version in mentioned or given.get(card.version, 0) > frame.NAME
-            return bool(card.ambient) and not is_known and self._is_wanted(card)
+            return self._recipient.is_ambient(card) and not is_known and self._is_wanted(card)
 
         return jogs.picks(self._recipient, event, self._call, context, is_due)
 

@@ -103,6 +103,17 @@ class Stop(Event):
     answer: str | None = None
 
 
+def opens_context(event: Event) -> bool:
+    """Whether it is the first that memjog hears of a context, and so calls for a briefing."""
+    return isinstance(event, Start) or (isinstance(event, Prompt | AfterCall) and event.opens)
+
+
+def with_room_for_briefing(event: Event, characters: int, most: int | None = None) -> Event:
+    """A reply is kept small, unless it has a briefing that the person wants larger. `most` is the host's cap."""
+    room = max(ROOM, characters * 9 // 8)
+    return event.but(origin=event.origin.but(room=min(room, most or room))) if opens_context(event) else event
+
+
 class Delivery:
     """`text` is for the model, and `notice` one line for the person.
 

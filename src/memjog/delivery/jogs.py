@@ -103,7 +103,7 @@ def _leaders(recipient: Recipient, scores: dict[int, float], cut_off: float) -> 
     ranked = [
         (card, scores[card.id] / cut_off / _chances(card))
         for card in recipient.catalog.cards_by_id(sorted(scores, key=lambda id: -scores[id])[:_MOST_CONSIDERED])
-        if card.listed and card.ambient and not recipient.unfit(card)
+        if card.listed and recipient.is_ambient(card) and not recipient.unfit(card)
     ]
     ranked.sort(key=lambda pair: -pair[1])
     if not ranked or (best := ranked[0][1]) < 1:

@@ -24,6 +24,10 @@ class Recipient(Eligibility):
         super().__init__(catalog, host, depth)
         self.loads = loads
 
+    def is_ambient(self, card: Card) -> bool:
+        """Whether the memory may come without a surface asking for it."""
+        return bool(card.ambient and (card.insists or self.workspace.settings.ambient))
+
     @cached_property
     def preloaded(self) -> Preloaded:
         from memjog.delivery.preloaded import Preloaded

@@ -98,13 +98,15 @@ class Run:
         return asdict(self)
 
 
-def brief(recipient: Recipient, loads: Callable[[str], bool] | None, *, point: bool = True) -> Briefing:
+def brief(
+    recipient: Recipient, loads: Callable[[str], bool] | None, *, point: bool = True, room: int | None = None
+) -> Briefing:
     """The briefing that a context would get now, with no trace left of having looked."""
     catalog = recipient.catalog
     notes = notices.standing(catalog) + notices.arrivals(catalog, announce=False)
     notes += instructions.at_start(catalog.workspace, loads, {}) if point else []
-    share = 2 if recipient.depth else 1
-    layout = briefing.compose(recipient, notes, budget=briefing.BUDGET // share)
+    budget = briefing.budget_for(recipient, room)
+    layout = briefing.compose(recipient, notes, budget=budget)
     entries = tuple(
         Briefed(e.card.name, e.card.scope.name, heading[:-1], frame.RUNG_NAMES[e.rung], tokens(e.text), len(e.text))
         for heading, section in layout.sections.items()
@@ -116,8 +118,7 @@ def brief(recipient: Recipient, loads: Callable[[str], bool] | None, *, point: b
             f"The memories given in full take about {in_full} tokens, past the advised {FULL_TEXT_WARNING_TOKENS}."
             " Shorten or forget some, or give them a surface and `ambient: false`."
         )
-    budget = briefing.MAX_CHARACTERS // share
-    return Briefing(layout.text, tokens(layout.text), layout.left_out, budget, entries, tuple(warnings))
+    return Briefing(layout.text, tokens(layout.text), layout.left_out, budget // 9, entries, tuple(warnings))
 
 
 def runs(storage: Storage) -> Iterator[Run]:
@@ -172,9 +173,11 @@ def account(recipient: Recipient, card: Card) -> list[str]:
     lines = [f"It is in the briefing, at the rung `{place.rung}`."] if place else []
     if not memory.ambient:
         lines.append("With `ambient: false`, only its surfaces deliver it.")
+    elif not recipient.is_ambient(card):
+        lines.append("The setting `ambient` is off, and it does not say `ambient: true`, so only surfaces deliver it.")
     elif not place:
         lines.append("The briefing has no room for it. `pinned: true` would put it first.")
-    if memory.ambient and catalog.workspace.settings.jogs:
+    if recipient.is_ambient(card) and catalog.workspace.settings.jogs:
         lines.append("It is jogged when a prompt, file or command looks close enough to it.")
     for surface in memory.surfaces:
         patterns = "".join(f" `{pattern}`" for pattern in surface.match)

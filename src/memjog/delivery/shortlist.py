@@ -51,7 +51,7 @@ class Shortlist:
         for card in excluded.values():
             self.counts[card.category] -= 1
         for card in (pick.card for pick in asked.values()):
-            self.counts[card.category] += card.id in excluded or not card.ambient
+            self.counts[card.category] += card.id in excluded or not recipient.is_ambient(card)
 
         claims = dict(asked)
         for card in ambient.foremost(catalog, _FOREMOST + len(excluded)):
@@ -81,6 +81,5 @@ def _excluded(recipient: Recipient) -> list[Card]:
     doubtful += ambient.conditional(catalog)
     rivals = ambient.namesakes(catalog)
     excluded = [card for card in doubtful if card.name in loaded[card.rank] or recipient.unfit(card)]
-    return [
-        card for card in [*excluded, *filter(recipient.shadow_of, rivals), *recipient.preloaded.cards()] if card.ambient
-    ]
+    excluded += [*filter(recipient.shadow_of, rivals), *recipient.preloaded.cards()]
+    return list(filter(recipient.is_ambient, excluded))

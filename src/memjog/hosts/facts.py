@@ -46,7 +46,8 @@ class Facts(Frozen):
     """`programs` are its commands on the PATH, and `instructions` the person's own files in its `settings`.
 
     It is `tried` if the tests run the real program. `client` is a word of the name that it gives to an MCP server,
-    if its own name is not. `silence` is what the hook prints when it has nothing to say.
+    if its own name is not. `silence` is what the hook prints when it has nothing to say. `room` is how many
+    bytes of a reply are sure to reach its model whole.
     """
 
     title: str
@@ -57,4 +58,5 @@ class Facts(Frozen):
     tried: bool = True
     client: str = ""
     silence: str = ""
+    room: int = 9_000
     old_hooks: OldHooks | None = None

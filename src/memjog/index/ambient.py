@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def counts(catalog: Catalog) -> Counter[str]:
     """How many ambient memories each category has."""
-    sql = f"SELECT category, count(*) FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1"
+    sql = f"SELECT category, count(*) FROM memories WHERE folder IN ({catalog.within}) AND {_is_ambient(catalog)}"
     found: Counter[str] = Counter()
     for category, count in catalog.db.execute(f"{sql} GROUP BY folder, ambient, category"):
         found[category] += count
@@ -26,7 +26,7 @@ def counts(catalog: Catalog) -> Counter[str]:
 
 def foremost(catalog: Catalog, most: int) -> list[Card]:
     """The newest ambient memories of each tier in each scope, a MEMORY.md's notes first."""
-    newest = "folder = ? AND ambient = 1 AND tier = ? ORDER BY listed, updated DESC, name LIMIT ?"
+    newest = f"folder = ? AND {_is_ambient(catalog)} AND tier = ? ORDER BY listed, updated DESC, name LIMIT ?"
     return [
         card
         for folder in catalog.places
@@ -44,7 +44,7 @@ def conditional(catalog: Catalog) -> list[Card]:
 
 def originals(catalog: Catalog) -> Iterator[tuple[int, str]]:
     """The id of each ambient memory that is an imported copy, with the file that it came from."""
-    where = f"folder IN ({catalog.within}) AND original IS NOT NULL AND ambient = 1"
+    where = f"folder IN ({catalog.within}) AND original IS NOT NULL AND {_is_ambient(catalog)}"
     return catalog.db.execute(f"SELECT id, original FROM memories WHERE {where}")
 
 
@@ -88,6 +88,10 @@ def committed_revisions(catalog: Catalog) -> dict[int, str]:
 
 
 def _watched(catalog: Catalog) -> str:
-    personal = f"SELECT id FROM memories WHERE folder IN ({catalog.within}) AND ambient = 1 AND tier < {KNOWLEDGE}"
-    linked = f"SELECT id FROM memories WHERE folder IN ({catalog.folders(lambda scope: scope.source)}) AND ambient = 1"
-    return f"id IN ({personal} UNION ALL {linked})"
+    among = f"SELECT id FROM memories WHERE {_is_ambient(catalog)} AND folder IN"
+    personal, linked = f"({catalog.within}) AND tier < {KNOWLEDGE}", f"({catalog.folders(lambda scope: scope.source)})"
+    return f"id IN ({among} {personal} UNION ALL {among} {linked})"
+
+
+def _is_ambient(catalog: Catalog) -> str:
+    return "ambient = 1" if catalog.workspace.settings.ambient else "ambient = 1 AND insists"

@@ -30,6 +30,7 @@ def memory_row(memory: Memory, modified: float) -> dict[str, object]:
         "kind": memory.kind,
         "tier": _tier(memory),
         "ambient": int(memory.ambient),
+        "insists": int(memory.insists),
         "listed": int(not is_listing(f"{memory.name}.md")),
         "updated": _updated(memory, modified, position),
         "phrases": sum(map(cues.is_phrase, memory.cues)),

@@ -15,7 +15,7 @@ CREATE INDEX entries_by_part ON entries (part);
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
     ambient, listed, updated, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
-    phrases, position, edition, original);
+    phrases, position, edition, original, insists);
 CREATE INDEX memories_by_file ON memories (folder, file);
 CREATE INDEX memories_by_key ON memories (folder, key);
 CREATE INDEX memories_by_leaf ON memories (folder, leaf);

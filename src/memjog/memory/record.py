@@ -85,13 +85,15 @@ class Memory:
     """Phrases, paths and commands that should bring it to mind. They serve jogs and search, and are never delivered."""
     rules: tuple[Any, ...] = field(default=(), kw_only=True)
     """As the file has them: maps with `on`, `match` and so on. `warnings` names any that is off."""
+    insists: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    """Its file says `ambient: true` or pins it, so it is ambient whatever the setting. Only the index reads this."""
 
     @property
     def category(self) -> str:
         return self.name.rpartition("/")[0]
 
     def to_json(self, *, body: bool = True) -> dict[str, Any]:
-        data = {key: value for key, value in vars(self).items() if body or key != "body"}
+        data = {key: value for key, value in vars(self).items() if key != "insists" and (body or key != "body")}
         surfaces = [surface.to_json() for surface in self.surfaces]
         lists = {
             "surfaces": surfaces,

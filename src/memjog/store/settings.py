@@ -18,6 +18,8 @@ APPROVALS = ("never", "shared", "always")
 
 DEFAULTS: dict[str, Any] = {
     "approval": "shared",
+    "briefing_characters": 8_000,
+    "ambient": True,
     "jogs": True,
     "semantic": False,
     "semantic_model": "",
@@ -32,6 +34,7 @@ DEFAULTS: dict[str, Any] = {
     "recall": True,
     "recall_archive": False,
     "recall_exclude": [],
+    "auto_sync": False,
     "keep_days": 30,
     "cache": "",
 }
@@ -55,6 +58,8 @@ class Settings:
         self.faults = faults
         self.values = values = DEFAULTS | (values or {})
         self.approval: str = values["approval"]
+        self.briefing_characters = int(values["briefing_characters"])
+        self.ambient: bool = values["ambient"]
         self.jogs: bool = values["jogs"]
         self.semantic: bool = values["semantic"]
         self.semantic_model: str = values["semantic_model"]
@@ -69,6 +74,7 @@ class Settings:
         self.recall: bool = values["recall"]
         self.recall_archive: bool = values["recall_archive"]
         self.recall_exclude: list[str] = values["recall_exclude"]
+        self.auto_sync: bool = values["auto_sync"]
         self.keep_days: float = values["keep_days"]
         self.cache: str = values["cache"]
         self.scopes: dict[str, str] = values.get("scopes", {})
@@ -172,6 +178,8 @@ def _value_flaw(name: str, value: Any) -> str:
     table, _, scope = name.partition(".")
     if name == "approval" and value not in APPROVALS:
         return f"`approval` is one of {', '.join(APPROVALS)}"
+    if name == "briefing_characters" and not 2_000 <= value <= 24_000:
+        return "`briefing_characters` is a number from 2000 to 24000"
     if name.endswith(".access") and isinstance(value, str) and table != "scopes" and value not in ("read", "write"):
         return f"`{name}` is read or write"
     if table == "scopes" and scope:

@@ -13,7 +13,17 @@ import sys
 from memjog import hosts
 from memjog.delivery import responding
 from memjog.delivery.dispatch import take_note
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
+from memjog.delivery.events import (
+    AfterCall,
+    BeforeCall,
+    Compact,
+    Delivery,
+    ModelCalled,
+    Prompt,
+    Stop,
+    opens_context,
+    with_room_for_briefing,
+)
 from memjog.delivery.occasions import call_of
 from memjog.formats.host_files import LoadedFiles
 from memjog.formats.links import with_links
@@ -102,11 +112,11 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         from memjog.extraction import queue
 
         queue.notice(workspace, event)
-    opens = isinstance(event, Start) or (isinstance(event, Prompt | AfterCall) and event.opens)
-    if opens:
+    if opens := opens_context(event):
+        event = with_room_for_briefing(event, settings.briefing_characters, hosts.load(origin.host).facts.room)
         workspace.storage.recover()
-    if workspace.project and opens:
-        workspace.project.settle()
+        if workspace.project:
+            workspace.project.settle()
     loaded = LoadedFiles(workspace, origin.host, loads)
     delivery = responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loaded, hurried=True)
     is_briefing = opens and not origin.subagent and delivery.text

@@ -8,5 +8,6 @@ facts = Facts(
     settings=Folder("~", "GEMINI_CLI_HOME", inside=".gemini"),
     shell=ShellVariables(("GEMINI_CLI",), ("GEMINI_SESSION_ID",)),
     instructions=("GEMINI.md",),
+    room=27_000,
     old_hooks=OldHooks("settings.json", ("tool",), holds="|mcp_memjog_.*)$"),
 )

@@ -8,5 +8,6 @@ facts = Facts(
     settings=Folder("~/.config", "XDG_CONFIG_HOME", inside="opencode"),
     shell=ShellVariables(("OPENCODE",)),
     instructions=("AGENTS.md",),
+    room=27_000,
     old_hooks=OldHooks("plugins/memjog.js", ("pre-read", "tool", "stop", "passed"), holds="isWatched"),
 )

@@ -8,5 +8,6 @@ facts = Facts(
     settings=Folder("~/.pi/agent", "PI_CODING_AGENT_DIR"),
     shell=ShellVariables(("PI_CODING_AGENT", "PI_SESSION_ID"), ("PI_SESSION_ID",)),
     instructions=("AGENTS.md",),
+    room=27_000,
     old_hooks=OldHooks("extensions/memjog.js", ("pre-read", "tool", "stop", "passed"), holds="isWatched"),
 )
