@@ -32,12 +32,18 @@ _GONE_AFTER = (
     r")"
 )
 _LIST_OF_GONE = rf"(?i)\W*(?:\w+ ){{0,2}}{_PAST}(?: \w+){{0,2}}[*_]*(?: \(.{{0,60}}\))?[*_]*(?:[:：]|$)"
+_DATE = r"20\d\d-\d\d-\d\d"
+_DATES_OF_A_LOG = 3
+_LOG_NAME = (
+    rf"(?i)(?<![^\W_])(?:history|changelog|journal|audit|(?:review|work|session|dev)[-_ ]?logs?|{_DATE})(?![^\W_])"
+)
 _ARROW = r"`?\)? ?(?:→|⇒|-{1,2}>|=>) ?`?([\w./-]+)"
 _HISTORY = (
     rf"(?i){_PAST}|→|->|~~|──|原|旧|舊|以前|\b(?:remov|delet|renam|deprecat|migrat(?:ed|ing) "
     r"|refactored|extracted|merged"
     r"|split|replac|dead\b|unused|legacy|old\b|former|previous|originally|no longer|used to|(?:was|were) (?:in|at)\b"
-    r"|e\.g\.|for example|such as|typical|propos|planned|would\b"
+    r"|dangling|missing|broken|stale|non-?existent|(?:does|did)(?: not|n't) exist|fixed|resolved|\d{4}-\d\d-\d\d"
+    r"|e\.g\.|examples?\b|template|such as|typical|propos|planned|would\b"
     r"|(?:do not|don't|never) (?:re-?)?(?:create|add|introduce))"
 )
 
@@ -58,7 +64,19 @@ def says_gone(text: str, start: int, end: int) -> bool:
 def may_be_history(text: str, start: int, end: int) -> bool:
     """Whether the thing may be named as history or as an example, so that its absence proves nothing."""
     before, after = _line_around(text, start, end)
-    return any(re.search(_HISTORY, words) for words in (before, after, _lead_in(text, start)))
+    is_described = any(re.search(_HISTORY, words) for words in (before, after, _lead_in(text, start)))
+    return is_described or _is_in_sample_document(text, start)
+
+
+def is_log(name: str, text: str) -> bool:
+    """Whether a memory tells what happened, rather than what holds. What it cites was there at the time."""
+    return bool(re.search(_LOG_NAME, name)) or len(set(re.findall(_DATE, text))) >= _DATES_OF_A_LOG
+
+
+def _is_in_sample_document(text: str, start: int) -> bool:
+    """Whether it stands in a code fence that shows a piece of Markdown."""
+    fences = re.findall(r"(?m)^[ \t]*```+(\w*)", text[:start])
+    return len(fences) % 2 == 1 and fences[-1].lower() in ("markdown", "md")
 
 
 def _line_around(text: str, start: int, end: int) -> tuple[str, str]:

@@ -14,6 +14,7 @@ from memjog.citations.parsing import PATH, doubtful
 from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import Staleness
 from memjog.citations.whereabouts import Whereabouts
+from memjog.citations.wording import is_log
 from memjog.memory.parsing import timestamp
 from memjog.memory.record import Memory
 from memjog.upkeep.findings import Fault, Level, Subject
@@ -42,7 +43,10 @@ class CitationChecks:
     def _stale(self, subject: Subject) -> Iterator[Fault]:
         """An error can fail a team's CI, so what may be history, an example or general advice is only a warning."""
         gone, memory = self._staleness.gone(subject.card), subject.memory
-        unsure = doubtful(f"{memory.preview}\n{memory.body}", self._tree.root) if gone else set()
+        if not gone:
+            return
+        is_record = is_log(memory.name.rpartition("/")[2], memory.body)
+        unsure = set(gone) if is_record else doubtful(f"{memory.preview}\n{memory.body}", self._tree.root)
         verify = f"If the memory still holds, run `memjog check --verified {shlex.quote(subject.card.name)}`."
         for citation in gone:
             file = self._staleness.locations[citation].file
