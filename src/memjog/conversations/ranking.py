@@ -18,7 +18,8 @@ _LEAST_CANDIDATES = 40
 _MEANING_SHARE = 0.3
 _COMPARED = 10
 """How many of the best are compared for whether a later one takes up the subject of an earlier one."""
-_SHARED_WORDS = 0.15
+_SHARED_WORDS = 0.1
+_CLOSE_SCORE = 0.6
 _OVERRULING = (
     r"(?i)\b(?:amendment|amend(?:ed|ing)? (?:\S+ ){0,3}(?:rule|policy|decision)|supersed|revisit|reconsider|overrul"
     r"|change of plan|changed? (?:my|our) minds?|scratch that|on second thought|after all\b|revers\w+ (?:our|the|that) "
@@ -121,7 +122,7 @@ def later_first(results: Sequence[Ranked], said_in: Callable[[Ranked], str]) -> 
     """
     ordered: list[Ranked] = []
     for later in results[:_COMPARED]:
-        earlier = [(at, each) for at, each in enumerate(ordered) if _is_followed_by(each.piece, later.piece)]
+        earlier = [(at, each) for at, each in enumerate(ordered) if _is_followed_by(each, later)]
         said = said_in(later) if earlier else ""
         score, coverage = next(bar for wording, *bar in _BARS if not wording or (said and re.search(wording, said)))
         overruled = (
@@ -131,6 +132,8 @@ def later_first(results: Sequence[Ranked], said_in: Callable[[Ranked], str]) -> 
     return [*ordered, *results[_COMPARED:]]
 
 
-def _is_followed_by(earlier: Piece, later: Piece) -> bool:
-    shared = len(earlier.terms & later.terms)
-    return later.at > earlier.at and shared >= _SHARED_WORDS * min(len(earlier.terms), len(later.terms))
+def _is_followed_by(earlier: Ranked, later: Ranked) -> bool:
+    """Two are on one subject if they match the query about as well, or share some of their words."""
+    first, second = earlier.piece.terms, later.piece.terms
+    shares_words = len(first & second) >= _SHARED_WORDS * min(len(first), len(second))
+    return later.piece.at > earlier.piece.at and (shares_words or later.score >= _CLOSE_SCORE * earlier.score)

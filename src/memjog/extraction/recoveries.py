@@ -37,7 +37,7 @@ class Recovery:
         return " ".join(re.sub(r"\S*/|\d+", "", complaint).lower().split())
 
 
-class Watcher:
+class RecoveryFinder:
     """Follows a conversation. A failure that an edit puts right is a bug in the work at hand, and is passed over."""
 
     def __init__(self) -> None:
@@ -91,4 +91,4 @@ class Pitfalls:
     def _all(self) -> Iterator[Recovery]:
         for conversation in self._conversations():
             with suppress(OSError, MemjogError):
-                yield from filter(None, map(Watcher().see, conversation.read("")))
+                yield from filter(None, map(RecoveryFinder().see, conversation.read("")))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from memjog.conversations.types import Item, Turn
-from memjog.extraction.recoveries import Recovery, Watcher
+from memjog.extraction.recoveries import Recovery, RecoveryFinder
 from memjog.memory.text import printable, tokens
 from memjog.redaction import redact
 
@@ -51,10 +51,10 @@ def stretches(
     kept: list[Turn] = []
     replies: list[Turn] = []
     recoveries: list[Recovery] = []
-    watcher, size = Watcher(), 0
+    finder, size = RecoveryFinder(), 0
     for turn in items:
         if not isinstance(turn, Turn):
-            if is_pitfall and (found := watcher.see(turn)) and len(recoveries) < _MOST_RECOVERIES and is_pitfall(found):
+            if is_pitfall and (found := finder.see(turn)) and len(recoveries) < _MOST_RECOVERIES and is_pitfall(found):
                 recoveries.append(found)
         elif turn.speaker == "unreadable":
             tally.unreadable += 1
