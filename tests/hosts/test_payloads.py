@@ -52,6 +52,15 @@ def calling(tool, **arguments):
         ("opencode", "before", {"tool": "apply_patch", "input": {"patchText": PATCH}}, '"hold": true'),
         ("cursor", "preToolUse", calling("Write", file_path="db/new.sql"), '"permission": "deny"'),
         ("copilot", None, {"toolName": "create", "toolArgs": '{"path": "db/a"}'}, '"permissionDecision": "deny"'),
+        ("qwen", "PreToolUse", calling("run_shell_command", command="touch a", directory="db"), '"deny"'),
+        ("kilo", "before", {"tool": "background_process", "input": {"command": "touch db/a"}}, '"hold": true'),
+        ("droid", "PreToolUse", calling("ApplyPatch", input=PATCH), '"deny"'),
+        (
+            "copilot",
+            None,
+            {"toolName": "str_replace_editor", "toolArgs": {"command": "insert", "path": "db/a"}},
+            "deny",
+        ),
         ("copilot", None, {"toolName": "apply_patch", "toolArgs": PATCH}, '"permissionDecision": "deny"'),
     ],
 )
@@ -257,6 +266,10 @@ def test_text_survives_any_locale(memjog, hook, env):
         ("gemini", ["AGENTS.md", "GEMINI.md"], ["GEMINI.md"]),
         ("pi", ["AGENTS.md", "CLAUDE.md", "sub/AGENTS.md"], ["AGENTS.md"]),
         ("opencode", ["CLAUDE.md", "GEMINI.md"], ["CLAUDE.md"]),
+        ("kilo", ["AGENTS.md", "CLAUDE.md"], ["AGENTS.md"]),
+        ("copilot", ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "QWEN.md"], ["AGENTS.md", "CLAUDE.md", "GEMINI.md"]),
+        ("qwen", ["AGENTS.md", "CLAUDE.md", "QWEN.md"], ["AGENTS.md", "QWEN.md"]),
+        ("droid", ["AGENTS.md", "CLAUDE.md", "GEMINI.md"], ["AGENTS.md", "CLAUDE.md"]),
     ],
 )
 def test_which_instruction_files_a_host_loads_itself(project, write, host, present, loaded):
@@ -309,8 +322,11 @@ def test_a_shell_is_matched_to_the_agent_whose_command_it_runs(send, home, monke
         ("OPENCODE", "opencode"),
         ("CURSOR_AGENT", "cursor"),
         ("COPILOT_CLI", "copilot"),
+        ("QWEN_CODE", "qwen"),
+        ("KILO OPENCODE", "kilo"),
     ],
 )
 def test_each_hosts_shell_is_known(monkeypatch, variable, host):
-    monkeypatch.setenv(variable, "1")
+    for name in variable.split():
+        monkeypatch.setenv(name, "1")
     assert callers.in_shell()[0] == host

@@ -26,7 +26,7 @@ class LoadedFiles:
     def __call__(self, path: str) -> bool:
         from memjog.delivery.instructions import NAMES
 
-        if os.path.basename(path) in NAMES:
+        if os.path.basename(path) in NAMES or path in self._global_instructions:
             return self._instructions(path)
         return any(is_inside(path, source.path) and self._reaches(source, path) for source in self._sources)
 
@@ -41,6 +41,10 @@ class LoadedFiles:
         from memjog.formats import claude
 
         return claude.keeps_notes(self._workspace)
+
+    @cached_property
+    def _global_instructions(self) -> set[str]:
+        return set(self._workspace.global_instructions().values())
 
     @cached_property
     def _sources(self) -> list[Source]:

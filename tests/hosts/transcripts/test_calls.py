@@ -65,7 +65,56 @@ def opencode_shell(line, **state):
     return {"info": {"role": "assistant"}, "parts": [part]}
 
 
+def qwen_shell(id, line, **response):
+    call = {"functionCall": {"id": id, "name": "run_shell_command", "args": {"command": line}}}
+    answer = {"functionResponse": {"id": id, "response": response}}
+    return [
+        {"sessionId": "s", "type": type, "message": {"parts": [part]}}
+        for type, part in [("assistant", call), ("tool_result", answer)]
+    ]
+
+
+def droid_shell(id, line, output, is_error):
+    call = {"type": "tool_use", "id": id, "name": "Execute", "input": {"command": line}}
+    answer = {"type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error}
+    return [
+        {"type": "message", "message": {"role": role, "content": [block]}}
+        for role, block in [("assistant", call), ("user", answer)]
+    ]
+
+
+def copilot_shell(id, line, **outcome):
+    return [
+        {
+            "type": "tool.execution_start",
+            "data": {"toolCallId": id, "toolName": "bash", "arguments": {"command": line}},
+        },
+        {"type": "tool.execution_complete", "data": {"toolCallId": id, "success": "result" in outcome} | outcome},
+    ]
+
+
 COMMANDS = {
+    "qwen": [
+        *qwen_shell("a", "make", output="Command: make\nDirectory: (root)\nOutput: built\nError: (none)\nExit Code: 0"),
+        *qwen_shell("b", "make test", error="Command: make test\nDirectory: (root)\nOutput: oops\nError: (none)"),
+        *qwen_shell("c", "git push", error=REFUSAL),
+    ],
+    "droid": [
+        {"type": "session_start", "id": "s"},
+        *droid_shell("a", "make", "built\n\n[Process exited with code 0]", False),
+        *droid_shell(
+            "b", "make test", "Error: Command failed (exit code: 2)\noops\n[Process exited with code 2]", True
+        ),
+        *droid_shell("c", "git push", f"Error: {REFUSAL}", True),
+    ],
+    "copilot": [
+        {"type": "session.start", "data": {"sessionId": "s"}},
+        *copilot_shell("a", "make", result={"content": f"built\n<shellId: 0 completed with exit code 0>\n\n{OURS}"}),
+        *copilot_shell(
+            "b", "make test", result={"content": f"oops\n<shellId: 1 completed with exit code 2>\n\n{OURS}"}
+        ),
+        *copilot_shell("c", "git push", error={"message": REFUSAL, "code": "denied"}),
+    ],
     "claude": [
         used("a", "Bash", {"command": "make"}),
         used("b", "Bash", {"command": "make test"}),

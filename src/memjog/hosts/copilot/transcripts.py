@@ -44,7 +44,9 @@ def _read(path: str, folder: str, branch: str, after: str) -> Iterator[Item]:
             done = action(tool, arguments_of(tool, data.get("arguments")))
             pending.begin(data.get("toolCallId"), done, at, folder, string(record, "agentId"))
         elif kind == "tool.execution_complete":
-            output, code = ending(string(data, "error", "message") or string(data, "result", "content"))
+            given = string(data, "error", "message") or string(data, "result", "content")
+            output, code = ending(speech.output(given))
+            code = code or dig(data, "shellExecution", "exitCode")
             failed, refused = data.get("success") is False or bool(code), string(data, "error", "code") in _REFUSED
             yield from pending.end(data.get("toolCallId"), output, failed=failed, refused=refused)
     yield from pending.abandon()

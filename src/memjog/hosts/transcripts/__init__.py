@@ -35,7 +35,8 @@ def load(path: str, session: str = "", host: str = "") -> list[Conversation]:
     if not os.path.isfile(path):
         raise NotFoundError(f"There is no transcript file {path}. `memjog extract --past` finds this project's.")
     readers: dict[str, Reader] = hosts.readers()
-    claimants = [name for name, reader in readers.items() if reader.recognises(path)]
+    # A later host that borrows an earlier one's format knows it by narrower signs, so it comes first.
+    claimants = [name for name, reader in reversed(readers.items()) if reader.recognises(path)]
     if claimants[1:] and host not in claimants:  # hosts that share a format are told apart by where the file lies
         claimants.sort(key=lambda name: path not in map(os.path.realpath, readers[name].paths("")))
     if owner := claimants[0] if claimants and host not in claimants else host if host in readers else "":
