@@ -8,3 +8,12 @@
   always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
+- id: memjog-rules
+  name: memjog rules
+  description: Fail if what is staged breaks a rule of the project's memories.
+  entry: memjog check --scope project --staged
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit]
+  minimum_pre_commit_version: 3.2.0

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from memjog.api.scopes import ScopeSummary
     from memjog.api.sources import Sources
     from memjog.api.sync import Sync
+    from memjog.api.teams import TeamSetup
     from memjog.api.tokens import Tokens
     from memjog.api.upkeep import Upkeep
     from memjog.delivery.events import Delivery
@@ -331,6 +332,12 @@ class Memjog:
         from memjog.search import reloading
 
         return self._access.run(lambda catalog: reloading.reload(catalog, progress), target)
+
+    def init(self, **target: Unpack[Target]) -> TeamSetup:
+        """Give the repository a `.memjog` folder with a README, and trust it. Nothing that is there is changed."""
+        from memjog.api import teams
+
+        return teams.init(self._access.workspace(target))
 
     def trust(self, *, revoke: bool = False, **target: Unpack[Target]) -> builtins.list[str]:
         """Let the memories that came with this checkout be delivered, and return their names."""

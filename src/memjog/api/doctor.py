@@ -16,6 +16,7 @@ from memjog.api.access import Access
 from memjog.api.extraction import Extraction
 from memjog.api.install import present_hosts
 from memjog.api.sources import Sources
+from memjog.api.sync import Sync
 from memjog.delivery.responding import in_force
 from memjog.errors import MemjogError
 from memjog.formats.links import with_links
@@ -27,12 +28,15 @@ from memjog.index.database import damage_in, index_path
 from memjog.install import plugins, probes, registrations
 from memjog.install.launch import recipe_of
 from memjog.install.registrations import RegisteredCommand, Registration
-from memjog.memory.text import counted, shorten
+from memjog.memory.text import counted, listed, one_line, shorten
 from memjog.store import faults, mounts
 from memjog.store.audience import Audience
 from memjog.store.caches import cache_folder
+from memjog.store.locks import BusyError
 from memjog.store.settings import DEFAULTS, TABLES, load_settings, settings_path
 from memjog.store.workspace import Caller
+from memjog.sync import requests
+from memjog.sync.unsent import unsent
 
 _RECENT_SECONDS = 86_400
 _KNOWN_SETTINGS = {*DEFAULTS, *TABLES, "scopes"}
@@ -63,6 +67,7 @@ def examine(home: str, folder: str | None) -> Iterator[Check]:
         yield from _attempt("records", lambda: _records(access))
         yield from _attempt("index", lambda: _index(access))
         yield from _attempt("links", lambda: _links(access))
+        yield from _attempt("sync", lambda: _sync(access))
         yield from _attempt("extraction", lambda: [_extraction(access)])
     yield from _hosts(access)
     yield from _attempt("log", lambda: [_log(home)])
@@ -174,6 +179,24 @@ def _links(access: Access) -> list[Check]:
         for source in link.sources
         for problem in source.problems[:1]
     ]
+
+
+def _sync(access: Access) -> list[Check]:
+    workspace, remote = access.workspace({}), Sync(access).remote
+    if not remote:
+        detail = "`auto_sync` is on, but there is no remote."
+        return [Check("sync", "warning", detail, "Run `memjog sync REMOTE` once.")] * workspace.settings.auto_sync
+    try:
+        waiting = unsent(workspace, wait=2)
+    except BusyError:
+        return [Check("sync", "ok", f"a sync with {remote} is under way")]
+    state = f"{counted(len(waiting), 'memory')} not synced yet: {listed(waiting, 3)}" if waiting else "nothing to send"
+    at, failure = requests.last_ending(access.home)
+    if failure:
+        return [Check("sync", "fault", f"{state}. The last sync, at {at}: {one_line(failure)}", "Run `memjog sync`.")]
+    if waiting:
+        return [Check("sync", "warning", f"{state}.", "Run `memjog sync`.")]
+    return [Check("sync", "ok", f"{state} to {remote}" + f"; last synced at {at}" * bool(at))]
 
 
 def _extraction(access: Access) -> Check:

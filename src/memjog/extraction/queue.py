@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 from contextlib import suppress
 
@@ -84,23 +83,6 @@ def _start_worker(home: str) -> None:
                 return
         if not is_worker_running(home):
             files.write(stamp, b"", durable=False)
-            _detach(home)
+            from memjog.store.detaching import start_worker
 
-
-def _detach(home: str) -> None:
-    import subprocess
-    import warnings
-
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    with warnings.catch_warnings(action="ignore", category=ResourceWarning):  # it is meant to outlive us
-        subprocess.Popen(
-            [sys.executable, "-P", "-m", "memjog.worker", home],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=home,
-            start_new_session=True,
-            creationflags=flags,
-        )
+            start_worker(home)

@@ -1,6 +1,7 @@
 """`python -m memjog.worker HOME`: archives and mines conversations as they fall due, and ends when none is to come.
 
 The hook starts it. What failed stays in the queue for the next worker, so that none stays to wait for a retry.
+With `sync` after HOME, it syncs instead.
 """
 
 from __future__ import annotations
@@ -79,7 +80,13 @@ def _attempt(home: str, job: Job) -> None:
 def main() -> None:
     home = os.path.abspath(sys.argv[1])
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that a host's program is ended too
+    syncs = sys.argv[2:] == ["sync"]
     try:
-        work(home)
+        if syncs:
+            from memjog.sync import background
+
+            background.work(home)
+        else:
+            work(home)
     except Exception as error:  # noqa: BLE001 - nobody is there to see it
-        faults.log(home, "extraction", error)
+        faults.log(home, "sync" if syncs else "extraction", error)

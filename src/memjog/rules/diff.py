@@ -96,6 +96,19 @@ class ChangedFiles:
                 yield path, (as_text(output[end : place - 1][:MAX_TEXT]) or "") if size.isdigit() else None
 
 
+class StagedFiles(ChangedFiles):
+    """The files as they would be committed now, whatever else lies in the work tree."""
+
+    def verdicts(self, base: str, wanted: Callable[[str], bool] = bool) -> Iterator[tuple[str, Verdict | None]]:
+        def staged(kinds: str) -> list[str]:
+            return self._concerned(self.git("diff", "--cached", *_PLAIN, f"--diff-filter={kinds}"))
+
+        present = list(filter(wanted, staged("AM")))
+        sources = dict(self._committed(base, staged("D")[:_MOST_REMOVED] if present else []))
+        for (path, old), (_, new) in zip(self._committed(base, present), self._committed(":0", present), strict=True):
+            yield path, self.judged(path, old, new or "", _moved_from(new or "", sources) if old is None else None)
+
+
 def _moved_from(new: str, removed: dict[str, str | None]) -> str | None:
     """The text of the removed file that most of a new one's lines come from, if there is one."""
     lines = set(new.split("\n")) - {""}

@@ -18,6 +18,7 @@ from memjog.store.scope import Scope
 from memjog.store.spellings import Spellings
 from memjog.store.workspace import Workspace
 
+_UNTRUSTED = "This checkout is not trusted, so a teammate's edit would switch it off. `memjog trust` keeps it on."
 MOST_HELD = 5_000
 
 
@@ -158,6 +159,8 @@ class Batch:
         step, notes = self.workspace.storage.land(self.history, action, by or self.workspace.caller, changes, undoes)
         if begun:
             self.history.join(step, begun)
+        if any(edit.scope.repository and edit.after for edit in changes) and not self.workspace.trust.granted:
+            notes = [*notes, _UNTRUSTED]
         return Commit(begun or step, notes=tuple(notes))
 
     def make_room(self, action: str) -> None:

@@ -43,6 +43,16 @@ class Synced:
         ]
         return f"Synced with {self.remote}: {'; '.join(parts) or 'nothing received or sent'}."
 
+    @property
+    def unfinished(self) -> str:
+        """What is left for the person to do; empty if nothing is."""
+        left = {
+            "held back for a secret": self.refused,
+            "missing here, and not removed elsewhere": self.unconfirmed,
+            "changed on both sides, waiting in `memjog review`": self.conflicts,
+        }
+        return " ".join(f"{counted(len(items), 'memory')} {why}." for why, items in left.items() if items)
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"message": self.message}
 

@@ -17,7 +17,7 @@ from memjog.store.project import Project
 from memjog.store.versions import DamagedError, RecordFormat
 from memjog.store.workspace import Caller, Workspace
 from memjog.store.writer import Batch
-from memjog.sync import remotes
+from memjog.sync import remotes, requests
 from memjog.sync.pairing import Pairing
 from memjog.sync.removals import Choice
 from memjog.sync.report import Synced
@@ -39,7 +39,19 @@ def remembered(home: str) -> str:
 
 
 def sync(workspace: Workspace, remote: str, removals: Choice | None = None) -> Synced:
-    """The remote is remembered once it has answered and proved fit."""
+    """The remote is remembered once it has answered and proved fit. How a sync with it ended is kept for `doctor`."""
+    try:
+        report = _sync(workspace, remote, removals)
+    except MemjogError as error:
+        with suppress(DamagedError):
+            if remote == remembered(workspace.home):
+                requests.note_ending(workspace.home, str(error))
+        raise
+    requests.note_ending(workspace.home, report.unfinished)
+    return report
+
+
+def _sync(workspace: Workspace, remote: str, removals: Choice | None) -> Synced:
     folder = os.path.join(workspace.home, "sync")
     copy, report = os.path.join(folder, "repository.git"), Synced(remotes.shown(remote))
 

@@ -9,7 +9,7 @@ from memjog.errors import InvalidError, NotFoundError
 from memjog.memory.text import listed, printable, shorten
 from memjog.rules import explaining
 from memjog.rules.cache import Rulebook
-from memjog.rules.diff import ChangedFiles
+from memjog.rules.diff import ChangedFiles, StagedFiles
 from memjog.rules.files import MAX_TEXT
 from memjog.rules.judge import Breach
 from memjog.rules.rule import Rule
@@ -22,10 +22,13 @@ from memjog.upkeep.findings import Finding, Level
 _BY_THE_HOOK = "Only the hook can hold an agent to it."
 
 
-def since(workspace: Workspace, scopes: Sequence[Scope], ref: str) -> Iterator[Finding]:
-    """A repository's rules are tried whether or not it is trusted, as in CI it never is. They run nothing."""
+def since(workspace: Workspace, scopes: Sequence[Scope], ref: str | None) -> Iterator[Finding]:
+    """A repository's rules are tried whether or not it is trusted, as in CI it never is. They run nothing.
+
+    With no `ref`, it is what is staged that is tried.
+    """
     if not workspace.project:
-        raise InvalidError("--diff needs a git repository. Go to one.")
+        raise InvalidError("There is no git repository here to look for changes in. Go to one.")
     root, audience = workspace.project.root, Audience(workspace)
     book = Rulebook(cache_folder(workspace.home, workspace.settings), scopes, {})
     yield from (
@@ -33,9 +36,9 @@ def since(workspace: Workspace, scopes: Sequence[Scope], ref: str) -> Iterator[F
     )
     reasons = {rule: _why_skipped(rule, audience) for rule in book.rules}
     yield from dict.fromkeys(_about(rule, "note", why, _BY_THE_HOOK) for rule, why in reasons.items() if why)
-    files = ChangedFiles(root, [rule for rule, why in reasons.items() if not why])
+    files = (StagedFiles if ref is None else ChangedFiles)(root, [rule for rule, why in reasons.items() if not why])
     too_long = []
-    for path, verdict in files.verdicts(_base(files, ref)):
+    for path, verdict in files.verdicts(_base(files, "HEAD" if ref is None else ref)):
         if not verdict and os.path.getsize(os.path.join(root, path)) > MAX_TEXT:
             too_long.append(printable(path))
         for rule in verdict.stopped if verdict else ():

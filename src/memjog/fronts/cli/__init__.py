@@ -22,6 +22,7 @@ COMMANDS = {
         "doctor": "doctor",
         "demo": "demo",
         "config": "settings",
+        "init": "teams",
         "trust": "settings",
         "completion": "settings",
     },

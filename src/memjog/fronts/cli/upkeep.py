@@ -25,6 +25,7 @@ _MOST_NOTES = 20
 @click.option("--fix", is_flag=True, help="Make the safe repairs, as one step that `undo` takes back.")
 @click.option("--verified", metavar="NAME", shell_complete=complete_name, help="Record that this memory still holds.")
 @click.option("--diff", "ref", metavar="REF", help="Only try the rules on what changed since this commit.")
+@click.option("--staged", is_flag=True, help="Only try the rules on what is staged for a commit.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 @click.option(
     "--github/--no-github", default=None, help="Also print annotations for GitHub; the default in its Actions."
@@ -37,19 +38,21 @@ def check_command(
     fix: bool,
     verified: str | None,
     ref: str | None,
+    staged: bool,
     strict: bool,
     github: bool | None,
     scope: str | None,
     as_json: bool,
 ) -> None:
     """Find stale, duplicate and broken memories. Exits 1 on errors."""
-    if fix + (verified is not None) + (ref is not None) > 1:
-        raise click.UsageError("Give only one of --verified, --fix and --diff.")
+    if fix + (verified is not None) + (ref is not None) + staged > 1:
+        raise click.UsageError("Give only one of --verified, --fix, --diff and --staged.")
     if verified is not None:
         return _verify(memjog, verified, scope, as_json)
     if fix:
         _print_fixes(memjog.upkeep.fix(scope=scope), err=as_json)
-    findings = memjog.upkeep.check(scope=scope) if ref is None else memjog.rules.check_diff(ref, scope=scope)
+    of_changes = staged or ref is not None
+    findings = memjog.rules.check_diff(ref, scope=scope) if of_changes else memjog.upkeep.check(scope=scope)
     if as_json:
         print_json(findings)
     else:

@@ -120,7 +120,20 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
     loaded = LoadedFiles(workspace, origin.host, loads)
     delivery = responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loaded, hurried=True)
     is_briefing = opens and not origin.subagent and delivery.text
-    return delivery + Delivery(notice=_outgrown_hooks(workspace, origin.host)) if is_briefing else delivery
+    if is_briefing:
+        delivery += Delivery(notice=_outgrown_hooks(workspace, origin.host))
+    if settings.auto_sync and (opens or isinstance(event, Stop)) and not (origin.subagent or workspace.is_read_only):
+        delivery += Delivery(notice=_sync_in_background(home, fetch=opens))
+    return delivery
+
+
+def _sync_in_background(home: str, *, fetch: bool) -> str:
+    """Returns a line for the person, at a run's start, if the last sync failed."""
+    from memjog.sync import requests
+
+    _, failure = requests.last_ending(home)
+    requests.ask(home, requests.FETCH if fetch else requests.SEND)
+    return "memjog: The last sync did not finish. `memjog doctor` says why." if failure and fetch else ""
 
 
 def _outgrown_hooks(workspace: Workspace, host: str) -> str:
