@@ -5,9 +5,11 @@ import os
 import pytest
 
 from memjog import ConflictError, Memjog, MemjogError
+from memjog.approvals.policy import writing
 from memjog.store import files
 from memjog.store.caller import Caller
 from memjog.store.home import HomeStorage
+from memjog.store.workspace import Workspace
 
 
 def contents(folder):
@@ -85,3 +87,21 @@ def test_a_hand_edit_during_a_save_wins_and_leaves_no_step(memjog, user, monkeyp
 def test_a_caller_chooses_how_long_to_wait_for_another_writer(memjog):
     with HomeStorage(memjog.home).write_lock(0), pytest.raises(MemjogError, match="Another memjog"):
         Memjog(caller=Caller(patience=0.01)).save("Text")
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_step_that_lands_in_parts_is_rolled_back_whole(memjog, user, monkeypatch, killed):
+    monkeypatch.setattr("memjog.store.writer.MOST_HELD", 2)
+    memjog.save("Old", name="n0", scope="user")
+    before = contents(user)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt), writing(Workspace(memjog.home)) as batch:
+        for number in range(5):
+            batch.put(batch.scope("user"), f"n{number}", b"New")
+            batch.make_room("import")
+        assert len(contents(user)) == 5
+        if killed:
+            patch.setattr(HomeStorage, "_settle", lambda storage, history: None)
+        raise KeyboardInterrupt
+    assert (contents(user) != before) == killed
+    assert ([memory.body for memory in memjog.list()], len(memjog.history())) == (["Old"], 1)
+    assert contents(user) == before

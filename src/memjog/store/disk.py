@@ -31,7 +31,7 @@ def land(history: History, action: str, by: Caller, edits: Sequence[FileEdit], u
         raise ConflictError(str(error)) from None
     except BaseException:
         with suppress(OSError, MemjogError):  # then the next start does it
-            _roll_back(history, step, listings.edits)
+            roll_back(history, step, listings.edits)
         raise
     history.finish(step)
     return step
@@ -42,13 +42,13 @@ def recover(history: History, step: int) -> None:
     edits = history.edits(step)
     _sweep(edits)
     if any(_holds(edit, edit.before) for edit in edits):
-        _roll_back(history, step, edits)
+        roll_back(history, step, edits)
     else:
         _put([], Listings(replace(edit, entry=None) for edit in edits if _has_folder(edit)))
         history.finish(step)
 
 
-def _roll_back(history: History, step: int, edits: Sequence[FileEdit]) -> None:
+def roll_back(history: History, step: int, edits: Sequence[FileEdit]) -> None:
     """A file that someone has changed since is left as it is, and history keeps the version from before the step."""
     landed = [edit for edit in edits if _holds(edit, edit.after) and _has_folder(edit)]
     reversals = [FileEdit(edit.scope, edit.name, edit.after, edit.before, edit.entry) for edit in landed]

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from memjog.store.history import History
 
 _UNFINISHED = "unfinished"
-"""This file is there while a step of several files lands. Looking for it is far cheaper than opening history."""
+"""This file is there while a step of several files lands. Looking for it is far cheaper than opening history.
+
+Between the parts of a very large step, it holds that step's number.
+"""
 
 
 class HomeStorage(Storage):
@@ -83,14 +86,26 @@ class HomeStorage(Storage):
 
     @contextmanager
     def writable_history(self) -> Iterator[History]:
-        from memjog.store import disk
         from memjog.store.history_file import HistoryFile, history_path
 
         with closing(HistoryFile(history_path(self._home))) as history:
-            for step in history.pending():
-                disk.recover(history, step)
+            self._settle(history)
+            try:
+                yield history
+            except BaseException:
+                with suppress(OSError, MemjogError):  # then the next start does it
+                    self._settle(history)
+                raise
+
+    def _settle(self, history: History) -> None:
+        from memjog.store import disk
+
+        for step in history.pending():
+            disk.recover(history, step)
+        if (incomplete := self.read(_UNFINISHED)) is not None:
+            if incomplete.isdigit():
+                disk.roll_back(history, int(incomplete), history.edits(int(incomplete)))
             self.remove(_UNFINISHED)
-            yield history
 
     def land(
         self, history: History, action: str, by: Caller, edits: Sequence[FileEdit], undoes: int | None
@@ -98,11 +113,18 @@ class HomeStorage(Storage):
         from memjog.store import disk, known_folders
 
         notes = known_folders.note_writes(self._home, {edit.scope.key: edit.scope for edit in edits}.values())
-        if len(edits) > 1:
+        if needs_mark := len(edits) > 1 and not os.path.exists(self.path(_UNFINISHED)):
             files.create_private(self.path(_UNFINISHED))
         step = disk.land(history, action, by, edits, undoes)
-        self.remove(_UNFINISHED)
+        if needs_mark:
+            self.remove(_UNFINISHED)
         return step, notes
+
+    def expect_more(self, step: int | None) -> None:
+        if step:
+            self.write(_UNFINISHED, b"%d" % step)
+        else:
+            self.remove(_UNFINISHED)
 
     def erase(self, removals: Sequence[FileEdit]) -> None:
         from memjog.store import disk

@@ -118,6 +118,10 @@ class Storage(ABC):
         """Make all of the edits as one step, or none. Returns the step, and sentences on anything unusual."""
 
     @abstractmethod
+    def expect_more(self, step: int | None) -> None:
+        """Until this is called with None, that step lacks parts, and is rolled back if its writer stops."""
+
+    @abstractmethod
     def erase(self, removals: Sequence[FileEdit]) -> None:
         """Remove files and their lines in MEMORY.md, with no step in history. The caller has claimed their scopes."""
 

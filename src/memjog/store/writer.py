@@ -79,6 +79,7 @@ class Batch:
         self._edits: dict[tuple[str, str], FileEdit] = {}
         self._spellings: dict[str, Spellings] = {}
         self._claimed: set[str] = set()
+        self._last_read: tuple[str, str, bytes | None] | None = None
         self._marked = False
         self._begun: int | None = None
 
@@ -103,8 +104,12 @@ class Batch:
         return scope
 
     def read(self, scope: Scope, name: str) -> bytes | None:
-        edit = self._edits.get((scope.key, name))
-        return edit.after if edit else self._claim(scope).read(f"{name}.md")
+        """A file that is read and then put is read only once, so a hand edit in between is seen as a conflict."""
+        if edit := self._edits.get((scope.key, name)):
+            return edit.after
+        if not self._last_read or self._last_read[:2] != (scope.key, name):
+            self._last_read = scope.key, name, self._claim(scope).read(f"{name}.md")
+        return self._last_read[2]
 
     def spelling(self, scope: Scope, name: str) -> str:
         """The name, with each part in the letter case and Unicode form that is already in use."""
@@ -147,10 +152,16 @@ class Batch:
         `quote` is the person's words that led to them. `by` is their author, when the person approves another's.
         `linked` are other tools' memories of the same name, which the writer cannot see.
         """
+        commit = self._land(action, quote, by, undoes, linked)
+        if self._begun:
+            self.workspace.storage.expect_more(None)
+            self._begun = None
+        return commit
+
+    def _land(self, action: str, quote: str, by: Caller | None, undoes: int | None, linked: Sequence[Memory]) -> Commit:
         assert self.history and self._policy, "a dry run cannot be committed"
-        changes = self.edits
-        self._edits = {}
-        begun, self._begun = self._begun, None
+        changes, begun = self.edits, self._begun
+        self._edits, self._last_read = {}, None
         if not changes:
             return Commit(begun)
         if waiting := self._policy(self.workspace, self.history, Submission(action, changes, quote, linked)):
@@ -166,13 +177,14 @@ class Batch:
     def make_room(self, action: str) -> None:
         """Land the changes so far if they are very many, as the start of the step that `commit` will complete.
 
-        An interruption then leaves those parts in place, as one step. A dry run only lets go of them,
+        An interruption rolls those parts back. A dry run only lets go of them,
         and a model's batch stays whole, since it may have to be proposed.
         """
         if len(self._edits) < MOST_HELD or self.workspace.caller.is_model:
             return
         if self.history:
-            self._begun = self.commit(action).step
+            self._begun = self._land(action, "", None, None, ()).step
+            self.workspace.storage.expect_more(self._begun)
         else:
             self._edits = {}
 

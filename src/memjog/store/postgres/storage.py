@@ -98,6 +98,9 @@ class DatabaseStorage(Storage):
         history.finish(step)
         return step, []
 
+    def expect_more(self, step: int | None) -> None:
+        """All of its parts are in one transaction."""
+
     def erase(self, removals: Sequence[FileEdit]) -> None:
         self._put(removals, Listings(removals))
         while (listings := Listings(removals)).changed():  # a file may be listed twice
