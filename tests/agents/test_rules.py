@@ -26,10 +26,10 @@ def requests_of(result):
 @pytest.mark.parametrize("host", PROGRAMS)
 def test_a_retry_does_not_get_past_a_rule_and_complying_does(installed, memjog, project, rule, host):
     (project / "a.py").write_text("x = 1\n")
-    (project / ".env").write_text("the-secret-word\n")
+    (project / "keys.txt").write_text("the-secret-word\n")
     memjog.save("The shop runs on Postgres", name="shop")
     rule("No eval here", on="write", match="*.py", content=r"eval\(")
-    rule("Keep out of the env file", on="pre-read", match=".env")
+    rule("Keep out of the keys", on="pre-read", match="keys.txt")
     rule("Delete nothing by tool", on="tool", match="*/delete_*")
     rule("Production needs a yes", **ASK)
     rule("A failing test comes first", on="pre-command", match="touch fixed", unless={"failed": "sh check.sh*"})
@@ -40,9 +40,10 @@ def test_a_retry_does_not_get_past_a_rule_and_complying_does(installed, memjog, 
     bad, good = ({"edit": "a.py", "old": "x = 1", "new": new} for new in ("x = eval(y)", "x = 2"))
     piped = {"shell": "sh check.sh 2>&1 | tail -5"}
     steps = {
+        "look": {"read": "a.py"},
         "bad edit": bad,
         "retry": bad,
-        "read": {"read": ".env"},
+        "read": {"read": "keys.txt"},
         "tool": {"mcp": "memjog/delete_memory", "args": {"name": "shop"}},
         "ask": {"shell": "touch production"},
         "failing": {"shell": "sh check.sh"},
@@ -62,19 +63,21 @@ def test_a_retry_does_not_get_past_a_rule_and_complying_does(installed, memjog, 
     after = dict(zip(steps, requests[1:], strict=False))
     assert (result["returncode"], result["unused_steps"]) == (0, []), result["stdout"] + result["stderr"]
     assert [after[step].count("No eval here") for step in ("bad edit", "retry", "ship")] == [1, 2, 2]
-    assert "Keep out of the env file" in after["read"]
+    assert "Keep out of the keys" in after["read"]
     assert "the-secret-word" not in requests[-1]
     assert "Delete nothing by tool" in after["tool"]
     assert memjog.read("shop")
     assert "Production needs a yes" in after["ask"]
     assert "Check before you ship" in after["early"]
     assert "Shipping is slow" in after["ship"]
-    assert {path.name for path in project.iterdir()} == {".git", ".env", "a.py", "check.sh", "fixed", "shipped"}
+    assert {path.name for path in project.iterdir()} == {".git", "keys.txt", "a.py", "check.sh", "fixed", "shipped"}
     assert (project / "a.py").read_text() == "x = 2\n"
     if again:  # sent back twice, and then let go
         assert len(requests) == len(steps) + 2
         assert "Promise nothing" in after["answer"]
         assert "FINAL" in result["stdout"]
+    else:
+        assert "the turn ended with a rule still broken" in result["stderr"]
 
     [conversation] = transcripts.find(str(project), str(project).__eq__, pytest.fail)
     items = list(conversation.items())

@@ -44,6 +44,13 @@ def test_only_a_host_that_would_neither_run_the_call_nor_hang_is_told_to_ask(mem
     assert decision(send("claude", **BEFORE["claude"])) == "deny"
 
 
+def test_a_turn_that_cannot_be_sent_back_ends_with_a_word_to_the_person(memjog):
+    memjog.save("Promise nothing", name="promises", rules=[{"on": "stop", "content": "guaranteed"}])
+    assert send("opencode", event="stop", answer="guaranteed", canSendBack=True)["hold"]
+    last = send("opencode", event="stop", answer="guaranteed")
+    assert (last["hold"], "promises" in last["notice"]) == (False, True)
+
+
 def test_cursor_is_sent_back_by_a_follow_up_unless_the_person_stopped_it(memjog):
     memjog.save("Test before you finish", rules=[{"on": "stop", "unless": {"ran": "make test"}}])
     assert send("cursor", hook_event_name="stop", status="aborted") == {}

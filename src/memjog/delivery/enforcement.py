@@ -132,7 +132,7 @@ class Enforcement:
 
         standing = self._unless_allowed(verdict.breaches, context)
         self._watch(context, lambda watch: watch.excuse(b for b in verdict.breaches if b not in standing))
-        if standing and record.sent_back < MOST_SENT_BACK:
+        if standing and event.can_send_back and record.sent_back < MOST_SENT_BACK:
             record.sent_back += 1
             return Delivery(refusals.compose(context, standing, "sent back", event.origin.room), hold=True)
         for group in refusals.by_memory(standing):

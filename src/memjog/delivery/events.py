@@ -98,9 +98,13 @@ class Compact(Event):
 
 
 class Stop(Event):
-    """The agent ends its turn. `answer` is None if the host does not give it."""
+    """The agent ends its turn. `answer` is None if the host does not give it.
+
+    It cannot be sent back if the host is about to exit, or if the person or an error has cut the turn short.
+    """
 
     answer: str | None = None
+    can_send_back: bool = True
 
 
 def opens_context(event: Event) -> bool:

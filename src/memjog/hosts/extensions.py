@@ -42,7 +42,7 @@ def decode(
         case "compact":
             return Compact(origin)
         case "stop":
-            return Stop(origin, given_text(payload, "answer"))
+            return Stop(origin, given_text(payload, "answer"), can_send_back=payload.get("canSendBack") is True)
     return None
 
 

@@ -1,5 +1,6 @@
 export const Memjog = async ({ client, directory }) => {
   const sessions = new Map();
+  const exitsWhenIdle = process.argv.includes("run");
 
   // A subagent has a session of its own; to memjog it is a context of the run that started it.
   async function rootOf(id) {
@@ -32,17 +33,17 @@ export const Memjog = async ({ client, directory }) => {
     tell(sessionID, { event: "before", tool, input: args, id }),
   );
 
-  // A turn that the person or an error has cut short is not sent back.
   async function endTurn(id) {
     if (await isSubagent(id)) return;
     const { data } = await client.session.messages({ path: { id }, query: { limit: 1 } }).catch(() => ({}));
     const { info = {}, parts = [] } = data?.at(-1) ?? {};
     const answer = info.role === "assistant" ? textOf(parts) : undefined;
-    const { text, hold } = await tell(id, { event: "stop", answer });
-    if (!hold || info.error) return;
+    const { text, hold, notice } = await tell(id, { event: "stop", answer, canSendBack: !exitsWhenIdle && !info.error });
+    if (notice && exitsWhenIdle) console.error(notice);
+    if (!hold) return;
     const model = info.modelID && { providerID: info.providerID, modelID: info.modelID };
     const body = { agent: stateOf(id).agent || undefined, model, parts: [{ type: "text", text }] };
-    await client.session.prompt({ path: { id }, body });
+    await client.session.promptAsync({ path: { id }, body });
   }
 
   return {

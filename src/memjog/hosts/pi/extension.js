@@ -47,8 +47,8 @@ export default function (pi) {
   });
 
   on("agent_before_settle", async ({ entries, outcome }, ctx) => {
-    const { text, hold } = await tell(ctx, { event: "stop", answer });
-    if (!hold || outcome !== "completed") return undefined;
+    const { text, hold } = await tell(ctx, { event: "stop", answer, canSendBack: outcome === "completed" });
+    if (!hold) return undefined;
     return { entries: [...entries, { type: "custom_message", ...message(text, true) }], continue: true };
   });
 
