@@ -64,6 +64,14 @@ def test_cursor_is_sent_back_by_a_follow_up_unless_the_person_stopped_it(memjog)
     assert send("cursor", hook_event_name="stop") == {}
 
 
+def test_an_mcp_call_of_cursor_is_judged_once_and_with_its_server(memjog):
+    memjog.save("Delete nothing", rules=[{"on": "tool", "match": ["github/delete_*", "*/drop"]}])
+    assert send("cursor", hook_event_name="preToolUse", tool_name="MCP:drop") == {}
+    call = {"hook_event_name": "beforeMCPExecution", "tool_name": "delete_repo", "tool_input": "{}"}
+    assert decision(send("cursor", **call, mcp_server_name="github")) == "deny"
+    assert send("cursor", **call, mcp_server_name="other") == {}
+
+
 @pytest.mark.parametrize("pattern", ["github/delete_*", "*/delete_repo"])
 def test_a_tool_of_a_claude_code_plugin_goes_by_its_servers_name(memjog, pattern):
     memjog.save("Delete nothing", rules=[{"on": "tool", "match": pattern}])

@@ -9,5 +9,5 @@ facts = Facts(
     shell=ShellVariables(("CURSOR_AGENT",), precedence=-2),
     tried=False,
     silence="{}\n",  # it refuses a call whose hook prints anything but JSON
-    old_hooks=OldHooks("hooks.json", ("stop",), holds="memjog", lacks='"stop"'),
+    old_hooks=OldHooks("hooks.json", ("tool", "stop"), holds="memjog", lacks='"stop"'),
 )

@@ -12,7 +12,7 @@ import os
 from memjog.delivery.events import AfterCall, BeforeCall, Compact, ModelCalled, Origin, Start, Stop
 from memjog.hosts import payloads
 from memjog.hosts.payloads import table, text
-from memjog.memory.actions import RunCommand
+from memjog.memory.actions import CallTool, RunCommand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _OWN_TOOLS = ("save_memory", "read_memory", "search_memory", "list_memories", "d
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
-    """Cursor does not say which server an MCP tool is of."""
+    """Only one of Cursor's events says which server an MCP tool is of, so here that is left empty."""
     name = tool.removeprefix("MCP:")
     server = "memjog/" if name in _OWN_TOOLS else "/" if name != tool else ""
     return payloads.action_of(_TOOLS.get(tool), server + name, arguments)
@@ -46,10 +46,13 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
             return ModelCalled(origin, prompted=True)
         case "beforeShellExecution":
             return BeforeCall(*payloads.placed(origin, action("Shell", payload)))
+        case "beforeMCPExecution" if (tool := text(payload, "tool_name")) not in _OWN_TOOLS:
+            server = text(payload, "mcp_server_name")
+            return BeforeCall(origin, CallTool(f"{server}/{tool}", table(payload.get("tool_input"))))
         case "preToolUse" | "postToolUse" | "postToolUseFailure":
             origin, act = payloads.placed(origin, action(text(payload, "tool_name"), table(payload.get("tool_input"))))
-            if name == "preToolUse":
-                return BeforeCall(origin, act)
+            if name == "preToolUse":  # an MCP call comes again with its server's name, and is judged then
+                return None if isinstance(act, CallTool) and act.name.startswith("/") else BeforeCall(origin, act)
             if name == "postToolUseFailure":
                 if payload.get("failure_type") == "permission_denied":  # it never ran
                     return None

@@ -21,6 +21,7 @@ _EVENTS = (
     "sessionStart",
     "beforeSubmitPrompt",
     "preToolUse",
+    "beforeMCPExecution",
     "postToolUse",
     "postToolUseFailure",
     "preCompact",
