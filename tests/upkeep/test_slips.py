@@ -83,6 +83,7 @@ def test_sound_patterns_draw_no_finding(shop, memjog, team, write):
         ("Entries often get `src/auth.py` as a dangling reference.", ["warning"]),
         ("A spec looks so:\n```markdown\n### Types\n- From `src/auth.py`\n```", ["warning"]),
         ("2026-01-02 began\n2026-01-05 went on\n2026-01-09 ended\nRead `src/auth.py`.", ["warning"]),
+        ("The tool generates these in `out/`:\n- `auth.py`: the client", ["warning"]),
         ("Sessions start in `src/auth.py`.", ["error"]),
         ("登录逻辑在 src/auth.py 里。", ["error"]),
     ],

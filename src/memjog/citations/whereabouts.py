@@ -32,7 +32,7 @@ class Whereabouts:
 
     def __init__(self, tree: ProjectFiles) -> None:
         self._tree = tree
-        self.fate = cache(self._fate)
+        self.fate, self.is_vague = cache(self._fate), cache(self._is_vague)
 
     def _fate(self, citation: str, file: str) -> Fate:
         """Of a citation that is gone, and was last seen in or at `file`."""
@@ -52,13 +52,17 @@ class Whereabouts:
         how = f"was deleted {when}" if removal and not removal.moved_to else "no longer exists"
         return Fate(f"It cites {name}, which {how}.")
 
-    def is_bare_folder(self, citation: str, file: str) -> bool:
-        """Whether it is one folder's name with no path to it, such as `styles/`, which general advice uses too."""
-        return citation.startswith(PATH) and "/" not in citation and bool(self._under(file))
+    def _is_vague(self, citation: str, file: str) -> bool:
+        """Whether it could mean several things that have gone, or is a bare folder such as `styles/`, as in advice."""
+        kind, _, cited = citation.partition(" ")
+        return kind == PATH and (("/" not in cited and bool(self._under(file))) or self._is_ambiguous(cited, file))
+
+    def _is_ambiguous(self, cited: str, file: str) -> bool:
+        return cited != file and len(ending_in([cited], self._removed).get(cited, ())) > 1
 
     def _is_certain(self, cited: str, old: str, new: str) -> bool:
         """Whether the cited path can mean only `old`, and that became `new` as a whole and much as it was."""
-        if cited != old and len(ending_in([cited], self._removed).get(cited, ())) > 1:
+        if self._is_ambiguous(cited, old):
             return False
         if old in self._removed:
             return self._is_faithful(old) and bool(

@@ -37,6 +37,8 @@ _DATES_OF_A_LOG = 3
 _LOG_NAME = (
     rf"(?i)(?<![^\W_])(?:history|changelog|journal|audit|(?:review|work|session|dev)[-_ ]?logs?|{_DATE})(?![^\W_])"
 )
+_OUTPUT = r"(?i)\b(?:generat(?:es|ed)|outputs?|emits|produces)\b"
+"""Before a bare name, a sign that it is made by the project, rather than being the file of that name that it had."""
 _ARROW = r"`?\)? ?(?:→|⇒|-{1,2}>|=>) ?`?([\w./-]+)"
 _HISTORY = (
     rf"(?i){_PAST}|→|->|~~|──|原|旧|舊|以前|\b(?:remov|delet|renam|deprecat|migrat(?:ed|ing) "
@@ -65,7 +67,8 @@ def may_be_history(text: str, start: int, end: int) -> bool:
     """Whether the thing may be named as history or as an example, so that its absence proves nothing."""
     before, after = _line_around(text, start, end)
     is_described = any(re.search(_HISTORY, words) for words in (before, after, _lead_in(text, start)))
-    return is_described or _is_in_sample_document(text, start)
+    is_output = "/" not in text[start:end] and re.search(_OUTPUT, f"{_lead_in(text, start)} {before}")
+    return bool(is_output) or is_described or _is_in_sample_document(text, start)
 
 
 def is_log(name: str, text: str) -> bool:

@@ -51,8 +51,8 @@ class CitationChecks:
         for citation in gone:
             file = self._staleness.locations[citation].file
             fate = self._whereabouts.fate(citation, file)
-            is_bare = self._whereabouts.is_bare_folder(citation, file) and not fate.is_certain
-            level: Level = "warning" if citation in unsure or is_bare or fate.is_on_another_branch else "error"
+            is_vague = self._whereabouts.is_vague(citation, file) and not fate.is_certain
+            level: Level = "warning" if citation in unsure or is_vague or fate.is_on_another_branch else "error"
             if fate.is_on_another_branch:
                 yield subject.fault(
                     "stale", level, fate.sentence, "Merge that branch, or give the memory a `gate` on it."
