@@ -40,8 +40,8 @@ def lineages(select: Callable[..., list[Any]], name: str) -> list[Lineage]:
     """
     wanted = fold(printable(name)).removesuffix(".md")
     keys = {key for (key,) in select("key", "key = ? LIMIT 1", wanted)}
-    by_ending = "substr(key, length(key) - ?) = ?"
-    keys = keys or {key for (key,) in select("DISTINCT key", by_ending, len(wanted), f"/{wanted}")}
+    by_ending = "substr(key, length(key) - length(?)) = ?"
+    keys = keys or {key for (key,) in select("DISTINCT key", by_ending, wanted, f"/{wanted}")}
     rows: dict[int, _Row] = {}
     moves: dict[int, tuple[_Row, _Row] | None] = {}
     pending, reached = list(keys), set(keys)

@@ -60,6 +60,19 @@ def test_a_wrong_address_is_told_without_its_password(postgres, run, url):
     assert "hunter2" not in done.stderr
 
 
+def test_names_in_any_script_survive_a_database_with_no_encoding_and_a_narrow_one_is_refused(database, postgres):
+    with psycopg.connect(database, autocommit=True) as db:
+        for encoding in ("sql_ascii", "latin1"):
+            db.execute(f"CREATE DATABASE {encoding} ENCODING {encoding} TEMPLATE template0")
+    memjog = Memjog(database=postgres.url("sql_ascii"), profile="josé")
+    for name in ("部署/Café", "部署/CAFÉ"):
+        memjog.save(name, name=name, scope="profile:josé")
+    assert memjog.delete("部署/café").name == "部署/Café"
+    assert len(memjog.history("café")) == 3
+    with pytest.raises(InvalidError, match="LATIN1"):
+        Memjog(database=postgres.url("latin1"))
+
+
 def plain_files(home):
     paths = (path for path in home.rglob("*") if path.is_file() and "cache" not in path.parts)
     plain = (path for path in paths if path.suffix not in (".db", ".lock"))

@@ -46,6 +46,8 @@ class Connections:
             raise InvalidError("The database's address is not like postgresql://USER:PASSWORD@HOST/NAME.") from None
         with _explained(), psycopg.connect(address, autocommit=True) as db:
             _prepare(db)
+            if (encoding := db.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
+                raise InvalidError(f"The database's encoding is {encoding}, which cannot hold every name. Use UTF8.")
             schema.migrate(db)
         self._thread = threading.local()
         self._pool = ConnectionPool(

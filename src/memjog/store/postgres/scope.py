@@ -66,8 +66,9 @@ class DatabaseScope(Scope):
 
     def spellings(self) -> Spellings:
         def children(prefix: str) -> list[str]:
-            sql = "SELECT DISTINCT split_part(substr(file, ?), '/', 1) FROM files WHERE folder = ? AND file ^@ ?"
-            return [name for (name,) in self._db.execute(sql, (len(prefix) + 1, self.place, prefix))]
+            name = "split_part(substr(file, length(?) + 1), '/', 1)"
+            sql = f"SELECT DISTINCT {name} FROM files WHERE folder = ? AND file ^@ ?"
+            return [name for (name,) in self._db.execute(sql, (prefix, self.place, prefix))]
 
         return Spellings(children)
 

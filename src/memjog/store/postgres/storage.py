@@ -59,10 +59,10 @@ class DatabaseStorage(Storage):
 
     def children(self, key: str) -> list[str]:
         sql = (
-            "SELECT DISTINCT split_part(substr(key, ?), '/', 1)"
+            "SELECT DISTINCT split_part(substr(key, length(?) + 2), '/', 1)"
             " FROM (SELECT key FROM records UNION ALL SELECT folder FROM folders) AS keys WHERE key > ? AND key < ?"
         )
-        rows = self.db.execute(sql, (len(key) + 2, f"{key}/", f"{key}0"))  # `0` is the character after `/`
+        rows = self.db.execute(sql, (key, f"{key}/", f"{key}0"))  # `0` is the character after `/`
         return sorted(name for (name,) in rows if not name.startswith("."))
 
     def has_folder(self, key: str) -> bool:

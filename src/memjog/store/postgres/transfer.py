@@ -171,19 +171,21 @@ def _insertion(table: str, columns: str) -> str:
 
 
 def dump(database: DatabaseStorage, home: str) -> Copied:
-    """The database as it is at one instant, while servers go on writing. The folder appears whole or not at all."""
+    """The database as it is at one instant, while servers go on writing. One that fails leaves the folder empty."""
     if os.path.lexists(home) and (not os.path.isdir(home) or os.listdir(home)):
         raise ConflictError(f"{home} is not an empty folder, so nothing was written. Name a new one.")
     home = os.path.realpath(home)
-    files.make_folder(os.path.dirname(home), private=False)
-    staged, copied = tempfile.mkdtemp(prefix=files.STAGED, dir=os.path.dirname(home)), Copied()
+    files.make_folder(home)
+    staged, copied = tempfile.mkdtemp(prefix=files.STAGED, dir=home), Copied()
     try:
         with database.db.snapshot():
             _dump_files(database, staged, copied)
             copied.steps = _dump_history(database, staged, home)
             copied.runs = _dump_runs(database, staged)
         files.sync_files([os.path.join(parent, name) for parent, _, names in os.walk(staged) for name in names])
-        os.replace(staged, home)
+        for name in os.listdir(staged):
+            os.replace(os.path.join(staged, name), os.path.join(home, name))
+        files.sync_folder(home)
     finally:
         shutil.rmtree(staged, ignore_errors=True)
     if usable_settings(home).scopes:
