@@ -23,6 +23,12 @@ def test_a_result_says_where_it_came_from_and_how_to_go_back(memjog, talk, proje
     assert [result.snippet[start:end] for start, end in result.highlights] == ["Redis"]
 
 
+def test_a_question_that_matches_comes_with_its_answer(memjog, talk):
+    talk("s1", REDIS[0], "> Looking.", ran("ls"), REDIS[1], "Thanks.", "> Welcome.")
+    [result] = memjog.conversations.search("session caching")
+    assert result.snippet == "Where should sessions be cached? → In Redis, since the workers share no memory."
+
+
 def test_with_no_query_the_newest_come_first_within_the_filters(found, talk):
     for day, host in enumerate(["claude", "codex", "claude"]):
         talk(f"s{day}", f"Redis, take {day}.", day=day * 5, host=host)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 
 from memjog.conversations import ranking
 from memjog.conversations.index import ConversationIndex, Piece
@@ -20,6 +21,8 @@ from memjog.store.files import is_inside
 _EXCERPT_CHARACTERS = 9_000
 _NEIGHBOUR_CHARACTERS = 1_200
 _SNIPPET_SOURCE_CHARACTERS = 500
+_ANSWER_CHARACTERS = 160
+_MOST_BEFORE_AN_ANSWER = 200
 _LEAST_PREFIX = 4
 
 
@@ -95,11 +98,18 @@ class PastConversations:
             for order, part in enumerate(terms.passages(passage.text, _SNIPPET_SOURCE_CHARACTERS))
         ]
         _, _, number, order, part = max(parts, key=lambda each: each[:2])
-        passage, snippet = (
-            passages[number - result.piece.first],
-            snippets.in_text("…" * bool(order) + part, query.words),
-        )
-        return Recalled.of(self.known[result.id], number, passage.at, snippet.text, highlights=snippet.spans)
+        passage = passages[number - result.piece.first]
+        snippet = snippets.in_text(f"…{part}" if order else part, query.words)
+        text = snippet.text + (self._answer_to(result.id, number) if passage.kind == "person" else "")
+        return Recalled.of(self.known[result.id], number, passage.at, text, highlights=snippet.spans)
+
+    def _answer_to(self, id: int, number: int) -> str:
+        """Whoever finds a question wants its answer: the agent's last words before the person's next."""
+        following = self.index.passages(id, number + 1, number + _MOST_BEFORE_AN_ANSWER)
+        answers = [
+            each.text for each in takewhile(lambda each: each.kind != "person", following) if each.kind == "agent"
+        ]
+        return f" → {shorten(answers[-1], _ANSWER_CHARACTERS)}" if answers else ""
 
     def touches(self, paths: Sequence[str], among: set[int], period: Period) -> dict[int, tuple[int, Passage]]:
         """Each conversation's last change to the first of these paths that any touched, or else its last read."""

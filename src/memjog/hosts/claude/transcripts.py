@@ -21,7 +21,11 @@ _REFUSED = (
     rf"{_REJECTED}|PreToolUse:\S* hook |Hook PreToolUse|Permission (?:to use|for this) |Claude requested permissions"
     r"|<tool_use_error>(?:Sibling tool call errored|Cancelled)|\[Request interrupted by user for tool use"
 )
-_NOISE = rb'"type":"progress","data":\{"type":"(?:bash|hook|mcp)_progress"|^\{"type":"(?:file-history-|api-request)'
+_NOISE = (
+    *(b'"data":{"type":"%s_progress"' % source for source in (b"bash", b"hook", b"mcp")),
+    b'{"type":"file-history-snapshot","messageId"',
+    b'{"type":"api-request',
+)
 """A third of a transcript's lines."""
 _PLAN = "Implement the following plan:"
 _AFTER_A_RECAP = "If you need specific details from before"

@@ -7,7 +7,7 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 from typing import IO, Any
@@ -19,16 +19,16 @@ Record = dict[str, Any]
 MAX_LINE_BYTES = 8_000_000
 _OPENING_LINES = 200
 _OPENING_BYTES = 600
+_BUFFER_BYTES = 131_072
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def records(path: str, after: str = "", noise: bytes = b"") -> Iterator[tuple[Record | None, str]]:
+def records(path: str, after: str = "", noise: Sequence[bytes] = ()) -> Iterator[tuple[Record | None, str]]:
     """Each line after a mark, with its own mark. A line that is damaged or too long is None.
 
-    One whose opening matches the pattern `noise` is passed over without being parsed.
+    One whose opening holds any of the `noise` is passed over without being parsed.
     """
-    is_noise = re.compile(noise or b"(?!)").search
-    with open(path, "rb") as file:
+    with open(path, "rb", _BUFFER_BYTES) as file:
         _seek(file, after)
         while True:
             start, line = file.tell(), file.readline(MAX_LINE_BYTES)
@@ -38,7 +38,7 @@ def records(path: str, after: str = "", noise: bytes = b"") -> Iterator[tuple[Re
                 while line and not line.endswith(b"\n"):
                     line = file.readline(65_536)
                 yield None, ""
-            elif not line.isspace() and not (noise and is_noise(line, 0, _OPENING_BYTES)):
+            elif not line.isspace() and not any(map(line[:_OPENING_BYTES].__contains__, noise)):
                 record = parsed(line)
                 if record is not None or line.endswith(b"\n"):  # else the host is still writing it
                     yield record, _mark(start, line)

@@ -32,7 +32,7 @@ _WRAPPER = r"</?(?:untrusted_context|tool_use_error|persisted-output)>"
 
 def person(text: str) -> Turn | None:
     """A message that is recorded in the person's role."""
-    if text.lstrip().startswith("<task-notification>"):  # what follows the tag is the host's too
+    if not text or text.lstrip().startswith("<task-notification>"):  # what follows the tag is the host's too
         return None
     text = _unframed(text)
     if re.match(_RECAP, text):
@@ -41,7 +41,7 @@ def person(text: str) -> Turn | None:
 
 
 def agent(text: str) -> Turn | None:
-    text = _unframed(text)
+    text = text and _unframed(text)
     return Turn("agent", text) if text else None
 
 
@@ -52,7 +52,7 @@ def summary(text: str) -> Turn | None:
 
 def output(text: str) -> str:
     """What a tool gave, without what hooks added to it."""
-    return _unframed(re.sub(_WRAPPER, "", text))
+    return _unframed(re.sub(_WRAPPER, "", text)) if "<" in text or "&lt;" in text else text.strip()
 
 
 def is_our_refusal(output: str) -> bool:
