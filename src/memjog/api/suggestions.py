@@ -19,7 +19,7 @@ from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
-from memjog.upkeep.findings import Subject
+from memjog.upkeep.findings import CheckedMemory
 from memjog.upkeep.suggestions import Suggestion, asking, batches, suggestions
 
 
@@ -62,7 +62,7 @@ def _in_use(catalog: Catalog, scope: str | None, *, lines: bool) -> list[Memory]
         if (card.scope.name == scope if scope and card.scope.source else address in (None, card.scope.address))
     ]
     cards.sort(key=lambda card: (-card.updated, card.name))
-    memories = [m for card in cards for m in catalog.memories([card]) if not Subject(card, m).is_retired]
+    memories = [m for card in cards for m in catalog.memories([card]) if not CheckedMemory(card, m).is_retired]
     every = [*memories, *(instruction_lines.lines(catalog.workspace, scope) if lines else ())]
     # Of two with one name in one scope, only the first can be named: the other is linked, and hidden by it.
     return list({(memory.scope, memory.name): memory for memory in reversed(every)}.values())[::-1]

@@ -15,7 +15,7 @@ from memjog.memory.record import Memory
 from memjog.memory.text import fold, printable
 from memjog.store.scope import Scope
 from memjog.upkeep import lint
-from memjog.upkeep.findings import Fault, Finding, Level, Subject
+from memjog.upkeep.findings import CheckedMemory, Fault, Finding, Level
 
 
 def exportable(catalog: Catalog, scope: Scope) -> list[Memory] | None:
@@ -33,7 +33,7 @@ class SourceChecks:
         self._in_use: set[tuple[str, str]] = set()
         self._overlays: dict[str, dict[str, str]] = {}
 
-    def of_batch(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+    def of_batch(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         for subject in subjects:
             scope = subject.card.scope
             if not scope.source and subject.memory.origin.get("digest"):
@@ -61,7 +61,7 @@ class SourceChecks:
     def _outdated(self, scope: Scope) -> Iterator[Fault]:
         for copy, is_in_source in copies.outdated(self._catalog.workspace, scope):
             cards = [c for c in self._catalog.named(copy.name) if c.scope is scope and self._catalog.is_visible(c)]
-            for subject in (Subject(card, memory) for card in cards for memory in self._catalog.memories([card])):
+            for subject in (CheckedMemory(card, memory) for card in cards for memory in self._catalog.memories([card])):
                 if subject.is_retired:
                     continue
                 verify = f"If the copy still holds, run `memjog check --verified {shlex.quote(copy.name)}`."

@@ -27,7 +27,7 @@ from memjog.store.writer import Batch
 from memjog.upkeep import links, lint
 from memjog.upkeep.cited import CitationChecks
 from memjog.upkeep.duplicates import Duplicates
-from memjog.upkeep.findings import LEVELS, Fault, Finding, Level, Subject
+from memjog.upkeep.findings import LEVELS, CheckedMemory, Fault, Finding, Level
 from memjog.upkeep.listings import Drift
 from memjog.upkeep.patterns import PatternChecks
 from memjog.upkeep.usage import Usage
@@ -36,10 +36,10 @@ _SECONDS = 300.0
 _BATCH = 2_000
 
 
-class Check(Protocol):
+class AddedCheck(Protocol):
     """A check that a higher layer adds."""
 
-    def of_batch(self, subjects: Sequence[Subject]) -> Iterable[Fault]:
+    def of_batch(self, subjects: Sequence[CheckedMemory]) -> Iterable[Fault]:
         """Of some of the memories that the caller may see."""
 
     def rest(self, scopes: Sequence[Scope]) -> Iterable[Fault]:
@@ -53,7 +53,7 @@ def thorough(catalog: Catalog) -> Staleness:
 class Inspection:
     """One `scope` of the catalog, or all of them. It takes no lock, and holds one batch of memories at a time."""
 
-    def __init__(self, catalog: Catalog, scope: str | None, more: Sequence[Check] = ()) -> None:
+    def __init__(self, catalog: Catalog, scope: str | None, more: Sequence[AddedCheck] = ()) -> None:
         self._catalog, self._more = catalog, more
         address = catalog.workspace.scope(scope).address if scope else None
         self._scopes = [s for s in catalog.scopes if s.address == address or (not scope and s.name != "builtin")]
@@ -91,7 +91,7 @@ class Inspection:
             elif scope.writable:
                 yield from Drift(Batch(catalog.workspace), scope).faults()
 
-    def _of_batch(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+    def _of_batch(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         live = [subject for subject in subjects if not subject.is_retired]
         listed = [subject for subject in live if subject.card.listed]
         for subject in listed:
@@ -102,16 +102,16 @@ class Inspection:
         for check in self._more:
             yield from check.of_batch(subjects)
 
-    def _of_texts(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+    def _of_texts(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         live = [subject for subject in subjects if not subject.is_retired]
         yield from _flaws(subjects)
         yield from self._patterns.faults(live)
         if self._citations and live:
             yield from self._citations.faults(live)
 
-    def _subjects(self, cards: Iterable[Card]) -> list[Subject]:
+    def _subjects(self, cards: Iterable[Card]) -> list[CheckedMemory]:
         memories = Eligibility(self._catalog).memories
-        subjects = [Subject(card, memory) for card in cards for memory in memories([card])]
+        subjects = [CheckedMemory(card, memory) for card in cards for memory in memories([card])]
         for subject in subjects if self._unread else ():
             for path in (subject.memory.path, subject.card.scope.path(f"{subject.card.name}.md")):
                 self._unread.pop(path, None)
@@ -160,7 +160,7 @@ def _unreadable(scope: Scope, path: str, why: str) -> Fault:
     return Fault(Finding(name, scope.name, printable(path), problem, "error", detail, fix), scope)
 
 
-def _flaws(subjects: Iterable[Subject]) -> Iterator[Fault]:
+def _flaws(subjects: Iterable[CheckedMemory]) -> Iterator[Fault]:
     for subject in subjects:
         yield from lint.standing(subject)
         if subject.card.scope.writable:

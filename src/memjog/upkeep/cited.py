@@ -17,7 +17,7 @@ from memjog.citations.whereabouts import Whereabouts
 from memjog.citations.wording import is_log
 from memjog.memory.parsing import timestamp
 from memjog.memory.record import Memory
-from memjog.upkeep.findings import Fault, Level, Subject
+from memjog.upkeep.findings import CheckedMemory, Fault, Level
 
 _MUCH_SHARE, _MUCH_AT_LEAST, _ALWAYS_MUCH = 0.3, 5, 200
 
@@ -30,7 +30,7 @@ class CitationChecks:
         self._edits: dict[str, list[tuple[float, int]]] = {}
         self._edits_since = float("inf")
 
-    def faults(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+    def faults(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         self._staleness.release()
         self._staleness.look(subject.card for subject in subjects)
         if self._staleness.ran_out_of_time:
@@ -40,7 +40,7 @@ class CitationChecks:
         yield from self._untraceable(subjects)
         yield from self._changed(subjects)
 
-    def _stale(self, subject: Subject) -> Iterator[Fault]:
+    def _stale(self, subject: CheckedMemory) -> Iterator[Fault]:
         """An error can fail a team's CI, so what may be history, an example or general advice is only a warning."""
         gone, memory = self._staleness.gone(subject.card), subject.memory
         if not gone:
@@ -68,7 +68,7 @@ class CitationChecks:
                 )
                 yield subject.fault("stale", level, fate.sentence, f"{fix} {verify}")
 
-    def _untraceable(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+    def _untraceable(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         """A shallow clone, as CI makes, cannot show that a file was ever there. Its folder's being there is a hint."""
         if not self._kinds_in_shallow_clone:
             return
@@ -92,7 +92,7 @@ class CitationChecks:
         is_shallow = self._tree.git("rev-parse", "--is-shallow-repository").strip() == b"true"
         return {_kind(file) for file in self._tree.files if "/" in file} if is_shallow else set()
 
-    def _changed(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+    def _changed(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         cited = [
             (subject, since, file)
             for subject in subjects
@@ -115,7 +115,7 @@ class CitationChecks:
                 )
                 yield subject.fault("changed", "note", detail, fix)
 
-    def _files_cited(self, subject: Subject) -> list[str]:
+    def _files_cited(self, subject: CheckedMemory) -> list[str]:
         paths = (self._staleness.locations[c] for c in self._staleness.cited(subject.card) if c.startswith(PATH))
         return sorted({location.file for location in paths if location.state == HERE})
 

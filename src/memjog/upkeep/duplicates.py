@@ -14,7 +14,7 @@ from memjog.index.terms import terms
 from memjog.memory.parsing import fingerprint
 from memjog.search.copies import sharing_rare_words
 from memjog.store.audience import Audience
-from memjog.upkeep.findings import Fault, Subject
+from memjog.upkeep.findings import CheckedMemory, Fault
 
 CLOSE, DUPLICATE = 0.55, 0.7
 """The likeness from which a save names another memory, and from which `check` reports one."""
@@ -60,7 +60,7 @@ class Duplicates:
         self._texts = array("Q")
         """A hash of each whole text."""
 
-    def add(self, subject: Subject) -> None:
+    def add(self, subject: CheckedMemory) -> None:
         if body := subject.memory.body:
             singles, pairs = terms(body[:_MAX_TEXT])
             words = _hashes(singles)
@@ -80,7 +80,7 @@ class Duplicates:
                 cards = catalog.cards_by_id([self._ids[number], self._ids[rival]])
                 if len(cards) == 2 and _meet(*cards):
                     yield from (
-                        _fault(Subject(cards[0], m), cards[1], alike[rival]) for m in catalog.memories(cards[:1])
+                        _fault(CheckedMemory(cards[0], m), cards[1], alike[rival]) for m in catalog.memories(cards[:1])
                     )
                     break
             for key in keys:
@@ -122,7 +122,7 @@ def _meet(one: Card, other: Card) -> bool:
     return len({owner.partition(":")[0] for owner in owners}) == len(owners) and one.gate == other.gate
 
 
-def _fault(subject: Subject, older: Card, share: float) -> Fault:
+def _fault(subject: CheckedMemory, older: Card, share: float) -> Fault:
     other = older.name + (f" in {older.scope.name}" if older.scope is not subject.card.scope else "")
     return subject.fault(
         "duplicate",

@@ -72,7 +72,7 @@ class Fault:
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class CheckedMemory:
     """A memory under inspection."""
 
     card: Card

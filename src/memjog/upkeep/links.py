@@ -14,7 +14,7 @@ from memjog.index.catalog import Catalog
 from memjog.memory import names
 from memjog.search import lookup
 from memjog.store.files import is_inside
-from memjog.upkeep.findings import Fault, Subject
+from memjog.upkeep.findings import CheckedMemory, Fault
 
 _LONGEST_RING = 8
 _MOST_ALIKE = 20
@@ -57,7 +57,9 @@ def as_wiki_links(text: str, name_for: Callable[[str], str | None]) -> str:
     return _INLINE_LINK.sub(turned, text)
 
 
-def broken(subjects: Sequence[Subject], alike: Callable[[str], Sequence[str]], catalog: Catalog) -> Iterator[Fault]:
+def broken(
+    subjects: Sequence[CheckedMemory], alike: Callable[[str], Sequence[str]], catalog: Catalog
+) -> Iterator[Fault]:
     """`alike` gives the names that a broken link may have meant."""
     root = catalog.workspace.project and catalog.workspace.project.root
     meant: dict[str, list[Card]] = {}
@@ -100,12 +102,12 @@ def _stem(name: str) -> str:
     return leaf[prefix.end() :] if (prefix := _TYPE_PREFIX.match(leaf)) else leaf
 
 
-def _folder(subject: Subject) -> str:
+def _folder(subject: CheckedMemory) -> str:
     return os.path.dirname(subject.memory.path)
 
 
 def _link_faults(
-    subject: Subject, link: str, cards: list[Card], alike: Sequence[str], catalog: Catalog
+    subject: CheckedMemory, link: str, cards: list[Card], alike: Sequence[str], catalog: Catalog
 ) -> Iterator[Fault]:
     is_successor = link == subject.memory.superseded_by
     what = f"Its `superseded_by` names {link}" if is_successor else f"It links to [[{link}]]"
@@ -134,7 +136,7 @@ def _leads_back(card: Card, successor: Card, catalog: Catalog) -> bool:
     return successor.id == card.id
 
 
-def _file_faults(subject: Subject, file: str, alike: Sequence[str]) -> Iterator[Fault]:
+def _file_faults(subject: CheckedMemory, file: str, alike: Sequence[str]) -> Iterator[Fault]:
     scope, detail = subject.card.scope, f"It links to {file}, which does not exist."
     here = [path for name in alike if os.path.exists(path := scope.path(f"{name}.md"))]
     if len(here) == 1:

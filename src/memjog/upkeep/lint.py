@@ -16,7 +16,7 @@ from memjog.redaction import find_secrets, redact
 from memjog.rules import examples
 from memjog.store.saving import MAX_AGENT_BODY_BYTES
 from memjog.upkeep import slips
-from memjog.upkeep.findings import Fault, Subject
+from memjog.upkeep.findings import CheckedMemory, Fault
 
 _ACTIVE_KEYS = (
     "description",
@@ -33,7 +33,7 @@ _ACTIVE_KEYS = (
 _CHOICES = {"type": TYPES, "kind": KINDS, "ambient": slips.FLAGS, "pinned": slips.FLAGS}
 
 
-def standing(subject: Subject) -> Iterator[Fault]:
+def standing(subject: CheckedMemory) -> Iterator[Fault]:
     """What can be told from the record, and so of a linked memory too."""
     memory = subject.memory
     if subject.has_expired and not memory.superseded_by:
@@ -53,7 +53,7 @@ def standing(subject: Subject) -> Iterator[Fault]:
             yield subject.fault("example", "error", flaw, "Correct the rule, or else the example.")
 
 
-def of_file(subject: Subject, data: bytes) -> Iterator[Fault]:
+def of_file(subject: CheckedMemory, data: bytes) -> Iterator[Fault]:
     text, encoding = decode(data)
     document = Document(data) if subject.card.listed else Document()
     if secrets := find_secrets(text):

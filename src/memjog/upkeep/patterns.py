@@ -9,7 +9,7 @@ from functools import cached_property
 from memjog.citations.project_files import ProjectFiles
 from memjog.memory import globs
 from memjog.memory.record import Surface
-from memjog.upkeep.findings import Fault, Level, Subject
+from memjog.upkeep.findings import CheckedMemory, Fault, Level
 
 _COMMANDS, _PATHS = ("pre-command", "command"), ("read", "write")
 _IN_QUOTES = (
@@ -96,8 +96,8 @@ class PatternChecks:
     def __init__(self, memories: Callable[[], Sequence[str]], tree: ProjectFiles | None) -> None:
         self._all_memories, self._tree = memories, tree
 
-    def faults(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
-        idle: dict[tuple[int, str], tuple[Subject, str]] = {}
+    def faults(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
+        idle: dict[tuple[int, str], tuple[CheckedMemory, str]] = {}
         for subject in subjects:
             for surface in subject.memory.surfaces:
                 slips = {pattern: fault for pattern in surface.match if (fault := _slip(subject, surface, pattern))}
@@ -138,7 +138,7 @@ class PatternChecks:
         return _Names(self._tree.files if self._tree else (), globs.match_path)
 
 
-def _slip(subject: Subject, surface: Surface, pattern: str) -> Fault | None:
+def _slip(subject: CheckedMemory, surface: Surface, pattern: str) -> Fault | None:
     """It is an error if it leaves a block off."""
     start, level = f"Its `{surface.on}` pattern `{pattern}`", _level(surface)
     for events, shape, wrong, fix in _SLIPS:

@@ -14,7 +14,7 @@ import yaml
 from memjog.memory.document import Document
 from memjog.memory.surfaces import flag
 from memjog.memory.text import BOM, with_lf
-from memjog.upkeep.findings import Fault, Level, Subject
+from memjog.upkeep.findings import CheckedMemory, Fault, Level
 
 FLAGS = ("true", "false", "yes", "no", "on", "off", "1", "0")
 _SURFACE_KEYS = ("on", "match", "at", "block", "gate")
@@ -29,7 +29,7 @@ _FENCE = r"[-–—]{2,}[ \t]*"
 _LATE_FRONTMATTER = rf"(?m)^{_FENCE}\n(?:[\w-]+:.*\n){{0,10}}?(?:description|gate):.*\n(?:.+\n){{0,20}}?{_FENCE}$"
 
 
-def faults(subject: Subject, document: Document, text: str) -> Iterator[Fault]:
+def faults(subject: CheckedMemory, document: Document, text: str) -> Iterator[Fault]:
     """`text` is the whole file's."""
     yield from _outside_frontmatter(subject, document)
     if document.faults:
@@ -42,7 +42,7 @@ def faults(subject: Subject, document: Document, text: str) -> Iterator[Fault]:
     yield from _misplaced(subject, document.fields)
 
 
-def _outside_frontmatter(subject: Subject, document: Document) -> Iterator[Fault]:
+def _outside_frontmatter(subject: CheckedMemory, document: Document) -> Iterator[Fault]:
     fix = "Put it between two `---` lines at the very top of the file, with nothing above them."
     if ":" not in document.body:
         return
@@ -54,7 +54,7 @@ def _outside_frontmatter(subject: Subject, document: Document) -> Iterator[Fault
         yield subject.fault("frontmatter", "warning", "What looks like its frontmatter is read as text.", fix)
 
 
-def _repeated(subject: Subject, text: str) -> Iterator[Fault]:
+def _repeated(subject: CheckedMemory, text: str) -> Iterator[Fault]:
     """YAML keeps the last of two keys. In a list, that is also what comes of a forgotten dash."""
     head = re.match(_FRONTMATTER, with_lf(text.removeprefix(BOM)))
     entries = re.findall(
@@ -80,7 +80,7 @@ def _repeated_in(text: str) -> Iterator[str]:
             pending += node.value
 
 
-def _in_surface(subject: Subject, surface: dict[str, Any]) -> Iterator[Fault]:
+def _in_surface(subject: CheckedMemory, surface: dict[str, Any]) -> Iterator[Fault]:
     for key in (key for key in surface if key not in _SURFACE_KEYS):
         level: Level = "error"
         if key in _RULE_KEYS:
@@ -97,7 +97,7 @@ def _in_surface(subject: Subject, surface: dict[str, Any]) -> Iterator[Fault]:
         yield subject.fault("surface", "error", detail, "Write `block: true`.")
 
 
-def _misplaced(subject: Subject, fields: dict[str, Any]) -> Iterator[Fault]:
+def _misplaced(subject: CheckedMemory, fields: dict[str, Any]) -> Iterator[Fault]:
     """The keys of a surface, where the whole memory's stand."""
     stray = [key for key in ("block", "blocks", "blocking", "deny") if flag(fields.get(key))]
     if "match" in fields and ("on" in fields or "surfaces" in fields):

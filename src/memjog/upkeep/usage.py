@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from memjog.delivery import reports
 from memjog.memory.parsing import timestamp
 from memjog.store.workspace import Workspace
-from memjog.upkeep.findings import Fault, Subject
+from memjog.upkeep.findings import CheckedMemory, Fault
 
 _ENOUGH_RUNS = 10
 _GIVEN = ("delivered", "held", "blocked")
@@ -31,7 +31,7 @@ class Usage:
             if run.project == root:
                 bisect.insort(self._times, timestamp(run.at) or 0)
 
-    def unused(self, subjects: Sequence[Subject]) -> Iterator[Fault]:
+    def unused(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         """Those that runs in this project could have been given, and of which they got the name at most."""
         for subject in subjects:
             card = subject.card
