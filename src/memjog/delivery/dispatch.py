@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from memjog.delivery import frame, surfaces
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start
-from memjog.delivery.holds import Holds, HoldState
+from memjog.delivery.events import AfterCall, BeforeCall, Delivery, Prompt, Start
 from memjog.delivery.recipient import Recipient
-from memjog.delivery.state import About, Progress, note_compaction, open_context
+from memjog.delivery.state import About, Progress, open_context
 from memjog.memory.text import tokens
-from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,15 +38,6 @@ def deliver(catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> 
     return delivery
 
 
-def take_note(home: str, event: ModelCalled | Compact) -> None:
-    """For the events that nothing can be said to, so that no memory need be looked at."""
-    if isinstance(event, ModelCalled):
-        with open_context(RunFiles(home), event.origin.session, event.origin.subagent) as context:
-            context.state(HoldState).were_read()
-    elif not event.restarts:
-        note_compaction(RunFiles(home), event.origin.session)
-
-
 class Dispatch:
     """One event against the memory as it is. The slow work is done before the context is locked."""
 
@@ -75,6 +64,8 @@ class Dispatch:
         briefing = context.state(Progress).briefing
         given = self._brief(context) if briefing == "owed" or (opens and briefing != "given") else Delivery()
         if isinstance(event, Prompt) or surfaces.memory_asked_for(event):
+            from memjog.delivery.holds import HoldState
+
             context.state(HoldState).were_read()
         if isinstance(event, Start) and given.text:
             return given
@@ -118,6 +109,8 @@ class Dispatch:
     def _before_call(self, event: BeforeCall, context: Context) -> Delivery:
         if not self._matches:
             return Delivery()
+        from memjog.delivery.holds import Holds
+
         self._refresh()  # never stop a call on the word of a surface that has just been edited away
         picks, holds = self._allowed(context, [pick for pick in self._matches if not pick.block]), Holds(context, event)
         for pick in self._matches:  # a block that is in force is the rules' business, and has had its say

@@ -18,16 +18,11 @@ if TYPE_CHECKING:
     from memjog.memory.actions import Action
 
 _MOST_PATHS, _MOST_ROOTS = 12, 3
-_BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()="), " ")
 
 
 def projects_touched(workspace: Workspace, call: Call) -> tuple[list[str], list[Workspace]]:
-    """The roots of this project's other checkouts, and the other known projects, that the call may name.
-
-    Any word of a command that looks like a path will do, which spares parsing it.
-    """
-    words = [word for word in call.command_text[:4_000].translate(_BETWEEN_WORDS).split() if "/" in word]
-    paths = list(dict.fromkeys([*call.named_writes, *call.named_reads, *words]))[:_MOST_PATHS]
+    """The roots of this project's other checkouts, and the other known projects, that the call may name."""
+    paths = list(dict.fromkeys([*call.named_writes, *call.named_reads, *call.path_words]))[:_MOST_PATHS]
     own = workspace.project
     roots = dict.fromkeys(find_root(call.files.absolute(path), workspace.home) for path in paths)
     worktrees, others = [], []

@@ -10,8 +10,10 @@ from __future__ import annotations
 import time
 from zlib import crc32
 
-from memjog.delivery.state import State
+from memjog.delivery.events import Compact, ModelCalled
+from memjog.delivery.state import State, note_compaction, open_context
 from memjog.memory.actions import RunCommand
+from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,3 +73,12 @@ class Holds:
     def _is_soon(self) -> bool:
         """Whether the model cannot have been called since the last hold."""
         return self._event.reports or abs(time.time() - self._state.at) < _BATCH_SECONDS
+
+
+def take_note(home: str, event: ModelCalled | Compact) -> None:
+    """For the events that nothing can be said to, so that no memory need be looked at."""
+    if isinstance(event, ModelCalled):
+        with open_context(RunFiles(home), event.origin.session, event.origin.subagent) as context:
+            context.state(HoldState).were_read()
+    elif not event.restarts:
+        note_compaction(RunFiles(home), event.origin.session)

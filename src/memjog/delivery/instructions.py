@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from memjog.delivery.frame import line
 from memjog.memory.text import listed
@@ -69,9 +68,7 @@ def on_touch(workspace: Workspace, call: Call, loads: Callable[[str], bool] | No
     if not workspace.project or workspace.caller.scopes is not None:
         return []
     files, root = call.files, workspace.project.root
-    # Any word of a command that names a file will do, which spares parsing it.
-    words = re.split(r"""[\s"';|&<>()=]+""", call.line[:4_000]) if "/" in call.line else []
-    named = [path for path in words if "/" in path and os.path.isfile(files.absolute(path))]
+    named = [path for path in call.path_words if os.path.isfile(files.absolute(path))]
     folders = [os.path.dirname(files.absolute(path)) for path in [*call.named_reads, *call.named_writes, *named]]
     found = []
     for folder in dict.fromkeys([*folders, files.folder]):

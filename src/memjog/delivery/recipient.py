@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from memjog.delivery import tool_names
 from memjog.search.eligibility import Eligibility
 
 TYPE_CHECKING = False
@@ -53,4 +52,6 @@ class Recipient(Eligibility):
 
     @cached_property
     def _stand_ins(self) -> Mapping[str, str]:
+        from memjog.delivery import tool_names
+
         return tool_names.stand_ins(self.workspace, self.host)

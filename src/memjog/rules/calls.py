@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from memjog.rules.files import Files
     from memjog.shell import Command
 
+_BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()="), " ")
 _QUOTED = r"""(?s)<<.*|'[^']*'|"[^"]*\""""
 _MOST_WILDCARDS = 200
 _CHANGE_FOLDERS = ("rm", "mv", "cp", "find", "rsync", "trash", "rimraf", "xargs")
@@ -78,6 +79,11 @@ class Call:
 
         for change in self.changes:
             self.files.remember(change.path, FileWrite(change, self.files).after, exists=change.how != "remove")
+
+    @cached_property
+    def path_words(self) -> list[str]:
+        """The words of a command that look like paths, for where that will do and spares parsing it."""
+        return [word for word in self.command_text[:4_000].translate(_BETWEEN_WORDS).split() if "/" in word]
 
     @property
     def may_name_paths(self) -> bool:

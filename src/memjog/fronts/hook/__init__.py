@@ -12,7 +12,6 @@ import sys
 
 from memjog import hosts
 from memjog.delivery import responding
-from memjog.delivery.dispatch import take_note
 from memjog.delivery.events import (
     AfterCall,
     BeforeCall,
@@ -91,6 +90,8 @@ def respond(name: str, data: bytes) -> str:
 
 def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
     if isinstance(event, ModelCalled | Compact):
+        from memjog.delivery.holds import take_note
+
         take_note(home, event)
     if isinstance(event, ModelCalled) and not event.prompted:
         return Delivery()
