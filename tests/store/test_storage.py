@@ -180,6 +180,16 @@ def test_a_purge_leaves_no_version_and_no_receipt(one, other, listing):
     assert one.why.receipts("s")[1] == []
 
 
+def test_links_between_files_follow_a_move(one, other):
+    one.save("See [parcels](parcels.md)", name="refunds")
+    one.save("See [refunds](refunds.md)", name="parcels")
+    other.move("refunds", "billing/")
+    assert texts(one) == {
+        "billing/refunds": "See [parcels](../parcels.md)",
+        "parcels": "See [refunds](billing/refunds.md)",
+    }
+
+
 def test_cues_and_check(one, other):
     one.save("Refunds take 5 days, see [[parcels]]", name="refunds")
     one.save("Parcels go to the office", name="parcels")

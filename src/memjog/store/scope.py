@@ -228,6 +228,10 @@ class Scope:
     def exists(self, file: str) -> bool:
         return os.path.exists(self.path(file))
 
+    def reaches(self, path: str) -> bool:
+        """Whether a link from one of its files to this whole path leads to anything, in the scope or outside it."""
+        return os.path.exists(path)
+
     def spellings(self) -> Spellings:
         from memjog.store.spellings import Spellings
 

@@ -67,7 +67,7 @@ class MovedMemory:
             return None
         if card.id != self._card.id:
             return self._name if path == self._old_path else None
-        is_sibling = path != self._old_path and is_inside(path, card.scope.folder) and os.path.exists(path)
+        is_sibling = path != self._old_path and is_inside(path, card.scope.folder) and card.scope.reaches(path)
         return relative(path, card.scope.folder).removesuffix(".md") if is_sibling else None
 
     def _link(self, link: str, card: Card) -> str | None:
@@ -88,7 +88,7 @@ class MovedMemory:
     def _file(self, file: str, card: Card) -> str | None:
         folder = os.path.dirname(card.scope.path(f"{card.name}.md"))
         path, is_moving = os.path.normpath(os.path.join(folder, file)), card.id == self._card.id
-        if path != self._old_path and not (is_moving and os.path.exists(path)):
+        if path != self._old_path and not (is_moving and card.scope.reaches(path)):
             return None
         start = os.path.dirname(self._new_path) if is_moving else folder
         return relative(self._new_path if path == self._old_path else path, start)

@@ -13,7 +13,15 @@ import click
 from memjog.api import Memjog
 from memjog.api.categories import category_named
 from memjog.errors import InvalidError, MemjogError
-from memjog.fronts.cli.options import json_option, kind_option, name_argument, pass_memjog, scope_option, type_option
+from memjog.fronts.cli.options import (
+    database_url,
+    json_option,
+    kind_option,
+    name_argument,
+    pass_memjog,
+    scope_option,
+    type_option,
+)
 from memjog.fronts.cli.output import print_outcome, say
 from memjog.memory import values
 from memjog.memory.parsing import MAX_FILE_BYTES
@@ -128,14 +136,15 @@ def _edit_in_editor(memjog: Memjog, name: str, scope: str | None, as_json: bool)
     if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise click.UsageError("There is no terminal for an editor. Give the new text, or an option.")
     memory = memjog.read(name, scope=scope)
-    # A linked memory may be one line of another tool's file, so only its text is offered.
-    old = memory.body if memory.source else decode(read_file(memory.path))[0]
+    # A linked memory may be one line of another tool's file, and one in a database is no file.
+    only_text = bool(memory.source or database_url())
+    old = memory.body if only_text else decode(read_file(memory.path))[0]
     edited = click.edit(old.encode(), extension=".md", require_save=False)
     new = decode(edited or b"")[0]
     if new == old:
         return say("Nothing changed.", err=as_json)
     try:
-        if memory.source:
+        if only_text:
             outcome = memjog.edit(memory.name, new, scope=memory.scope, revision=memory.revision)
         else:
             outcome = memjog.rewrite(memory.name, new, scope=memory.scope, revision=memory.revision)

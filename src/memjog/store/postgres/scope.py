@@ -64,6 +64,9 @@ class DatabaseScope(Scope):
     def exists(self, file: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM files WHERE folder = ? AND file = ?", (self.place, file)))
 
+    def reaches(self, path: str) -> bool:
+        return path.startswith(self.path("")) and self.exists(path.removeprefix(self.path("")))
+
     def spellings(self) -> Spellings:
         def children(prefix: str) -> list[str]:
             name = "split_part(substr(file, length(?) + 1), '/', 1)"
