@@ -185,6 +185,7 @@ class Conversations:
             raise DeniedError("An application cannot read the person's conversations.")
         workspace = self._access.workspace(target)
         if not workspace.settings.recall:
+            self.tidy(**target)  # the setting may have been changed by hand
             raise DeniedError("Recall of conversations is turned off. `memjog config recall true` turns it on.")
         return workspace
 
