@@ -191,7 +191,7 @@ def test_links_between_files_follow_a_move(one, other):
 
 
 def test_cues_and_check(one, other):
-    one.save("Refunds take 5 days, see [[parcels]]", name="refunds")
+    one.save("Refunds take 5 days, see [[parcels]] and [this](parcels.md)", name="refunds")
     one.save("Parcels go to the office", name="parcels")
     other.edit("refunds", cues=["money back"])
     assert one.search("money back")[0].name == "refunds"

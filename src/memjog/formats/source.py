@@ -222,4 +222,6 @@ def file_in(path: str, name: str) -> str:
     """The path itself if it is a file, else the file of that name, in any letter case, in it."""
     if not os.path.isdir(path):
         return path
-    return os.path.join(path, next((child for child in children(path) if child.lower() == name.lower()), name))
+    from memjog.store.spellings import Spellings
+
+    return os.path.join(path, Spellings.on_disk(path).in_use(name))

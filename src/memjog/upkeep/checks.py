@@ -21,7 +21,7 @@ from memjog.memory.parsing import MAX_FILE_BYTES
 from memjog.memory.text import counted, decode, encode, printable
 from memjog.memory.values import TooDeepError
 from memjog.search.eligibility import Eligibility
-from memjog.store.reading import read_file, size_limit
+from memjog.store.reading import read_file
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
 from memjog.upkeep import links, lint
@@ -165,7 +165,7 @@ def _flaws(subjects: Iterable[CheckedMemory]) -> Iterator[Fault]:
         yield from lint.standing(subject)
         if subject.card.scope.writable:
             with suppress(MemjogError, OSError):  # it has changed since it was indexed a moment ago
-                yield from lint.of_file(subject, read_file(subject.memory.path, size_limit(f"{subject.card.name}.md")))
+                yield from lint.of_file(subject, subject.card.scope.read(f"{subject.card.name}.md") or b"")
 
 
 def _repair(batch: Batch, scope: Scope, fault: Fault) -> bool:

@@ -72,8 +72,9 @@ def broken(
                 yield from _link_faults(subject, link, meant[link], () if meant[link] else alike(link), catalog)
         for file in dict.fromkeys(markdown_links(subject.memory.body)):
             path = os.path.normpath(os.path.join(_folder(subject), file))
-            is_near = is_inside(path, subject.card.scope.repository or subject.card.scope.folder)
-            if is_near and not os.path.exists(path) and not (root and os.path.exists(os.path.join(root, file))):
+            scope = subject.card.scope
+            is_near = is_inside(path, scope.repository or scope.folder)
+            if is_near and not scope.reaches(path) and not (root and os.path.exists(os.path.join(root, file))):
                 yield from _file_faults(subject, file, alike(file))
 
 
@@ -138,7 +139,7 @@ def _leads_back(card: Card, successor: Card, catalog: Catalog) -> bool:
 
 def _file_faults(subject: CheckedMemory, file: str, alike: Sequence[str]) -> Iterator[Fault]:
     scope, detail = subject.card.scope, f"It links to {file}, which does not exist."
-    here = [path for name in alike if os.path.exists(path := scope.path(f"{name}.md"))]
+    here = [path for name in alike if scope.reaches(path := scope.path(f"{name}.md"))]
     if len(here) == 1:
         target = relative(here[0], _folder(subject))
         repair = partial(with_markdown_links, target_for={file: target}.get)

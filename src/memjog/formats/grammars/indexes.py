@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 
 from memjog.errors import InvalidError
 from memjog.formats.entry import SourceEntry, SourceFile
@@ -15,8 +13,8 @@ from memjog.formats.grammars.blocks import fenced, heading_of
 from memjog.formats.grammars.notes import notes
 from memjog.formats.source import file_in
 from memjog.memory import listing
-from memjog.memory.text import fold, printable
-from memjog.store.files import children
+from memjog.memory.text import printable
+from memjog.store.spellings import Spellings
 
 _TABLE_RULE = r"(?=.*\|)[\s|:-]+"
 _WRAPPED = r"""\s+(?!\d+[.)]\s)[\w`("']"""
@@ -125,16 +123,10 @@ def _parsed(file: SourceFile, text: str) -> TopicIndex:
 
 def _finder(folder: str) -> Callable[[str], str]:
     """Gives the file that a link means, in whatever letter case it was written, or nothing."""
-
-    @cache
-    def names_in(inner: str) -> dict[str, str]:
-        path = os.path.join(folder, inner)
-        names = children(path) if os.path.isdir(path) and os.access(path, os.R_OK) else []
-        return {fold(name): name for name in names} | {name: name for name in names}
+    spellings = Spellings.on_disk(folder)
 
     def on_disk(target: str) -> str:
-        inner, leaf = posixpath.split(target)
-        file = posixpath.join(inner, names_in(inner).get(leaf) or names_in(inner).get(fold(leaf), leaf))
+        file = spellings.in_use(target)
         return file if os.path.isfile(os.path.join(folder, file)) else ""
 
     return on_disk
