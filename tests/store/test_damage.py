@@ -73,12 +73,14 @@ def test_one_bad_setting_keeps_the_others(memjog, home, write, slip):
         memjog.save("Text")
 
 
-@pytest.mark.parametrize("moved", [True, False])
-def test_a_missing_folder_is_reported_and_one_never_used_is_not(memjog, project, home, user, moved):
-    if moved:
+@pytest.mark.parametrize("made", ["by a setting", "by a save", "by hand"])
+def test_a_missing_folder_is_reported_and_one_never_used_is_not(memjog, project, home, user, write, made):
+    if made == "by a setting":
         memjog.configure("scopes.user", str(user := home / "drive"))
-    else:
+    elif made == "by a save":
         memjog.save("Text", scope="user")
+    else:
+        write(user / "a.md", "Text")
     assert faults(memjog, project) == []
     user.rename(home / "away")
     assert [f"{user}, is missing" in fault for fault in faults(memjog, project)] == [True]

@@ -1,4 +1,4 @@
-"""The private scopes' folders that memjog has written to, so that one that goes missing is told from one never used."""
+"""The private scopes' folders that memjog has met, so that one that goes missing is told from one never used."""
 
 from __future__ import annotations
 
@@ -23,16 +23,22 @@ def is_missing(home: str, scope: Scope) -> bool:
     return not os.path.isdir(scope.folder) and os.path.exists(_path(home, scope))
 
 
+def note_seen(home: str, scope: Scope) -> None:
+    """The folder is there now. Where that cannot be noted, only its later loss goes unreported."""
+    if _lasts(scope) and not os.path.exists(_path(home, scope)):
+        with suppress(OSError):
+            _KNOWN_FOLDER.write(_path(home, scope), {}, durable=False)
+
+
 def note_writes(home: str, scopes: Iterable[Scope]) -> list[str]:
     """Call it before writing to the scopes. Returns a sentence for each folder that has to be made anew."""
     notes = []
-    for scope in (scope for scope in scopes if not (scope.repository or scope.is_overlays or scope.name == "session")):
+    for scope in filter(_lasts, scopes):
         if is_missing(home, scope):
             _KNOWN_FOLDER.write(_path(home, scope), {"remade": True})
             notes.append(f"{scope.folder} was missing, and has been made anew without the memories that it held.")
-        elif not os.path.exists(_path(home, scope)):
-            files.make_folder(scope.folder)
-            _KNOWN_FOLDER.write(_path(home, scope), {}, durable=False)
+        files.make_folder(scope.folder)
+        note_seen(home, scope)
     return notes
 
 
@@ -46,6 +52,11 @@ def was_remade(home: str, scope: Scope) -> bool:
 def note_refilled(home: str, scope: Scope) -> None:
     if was_remade(home, scope):
         _KNOWN_FOLDER.write(_path(home, scope), {})
+
+
+def _lasts(scope: Scope) -> bool:
+    """A committed folder comes and goes with the branch, and a session's is pruned."""
+    return not (scope.repository or scope.is_overlays or scope.name == "session")
 
 
 def _path(home: str, scope: Scope) -> str:

@@ -192,12 +192,17 @@ class Workspace:
             f"The folder of the `{scope.name}` scope, {scope.folder}, is missing, so none of its memories is in force."
             " Bring it back, or run `memjog sync` if you sync. To do without them, make it anew, empty."
             for scope in self.scopes
-            if not os.path.isdir(scope.folder) and self._should_exist(scope)
+            if self._is_missing(scope)
         ]
 
-    def _should_exist(self, scope: Scope) -> bool:
-        is_placed_by_settings = not scope.repository and not files.is_inside(scope.folder, self.home)
-        return is_placed_by_settings or known_folders.is_missing(self.home, scope)
+    def _is_missing(self, scope: Scope) -> bool:
+        """A folder that was never used is not."""
+        if os.path.isdir(scope.folder):
+            known_folders.note_seen(self.home, scope)
+            return False
+        is_placed = scope.name in self.settings.scopes or not files.is_inside(scope.folder, self.home)
+        is_expected = is_placed or os.path.islink(scope.folder) or known_folders.is_missing(self.home, scope)
+        return is_expected and not scope.repository
 
     def require_person(self, action: str) -> None:
         if self.caller.role != "person" or self.caller.read_only:
