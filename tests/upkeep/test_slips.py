@@ -84,6 +84,8 @@ def test_sound_patterns_draw_no_finding(shop, memjog, team, write):
         ("A spec looks so:\n```markdown\n### Types\n- From `src/auth.py`\n```", ["warning"]),
         ("2026-01-02 began\n2026-01-05 went on\n2026-01-09 ended\nRead `src/auth.py`.", ["warning"]),
         ("The tool generates these in `out/`:\n- `auth.py`: the client", ["warning"]),
+        ("auth.py was deleted.\n\nSee also\n`src/auth.py`", []),
+        ("- Added `check_token` for speed", ["warning"]),
         ("Sessions start in `src/auth.py`.", ["error"]),
         ("登录逻辑在 src/auth.py 里。", ["error"]),
     ],

@@ -51,7 +51,8 @@ def citations(text: str, root: str = "") -> list[str]:
         found[citation] = None
         if says_gone(text, start, end):
             disowned.add(citation)
-    kept = (citation for citation in found if citation not in disowned)
+    # A file that is called gone by its name alone is the one whose path is given elsewhere.
+    kept = (c for c in found if c not in disowned and f"{PATH} {c.rpartition('/')[2]}" not in disowned)
     return sorted(kept, key=lambda citation: citation.startswith(SYMBOL))[:MAX_CITATIONS]
 
 

@@ -32,7 +32,7 @@ _GONE_AFTER = (
     r")"
 )
 _LIST_OF_GONE = rf"(?i)\W*(?:\w+ ){{0,2}}{_PAST}(?: \w+){{0,2}}[*_]*(?: \(.{{0,60}}\))?[*_]*(?:[:：]|$)"
-_DATE = r"20\d\d-\d\d-\d\d"
+_DATE = r"20\d\d-\d\d(?:-\d\d)?"
 _DATES_OF_A_LOG = 3
 _LOG_NAME = (
     rf"(?i)(?<![^\W_])(?:history|changelog|journal|audit|(?:review|work|session|dev)[-_ ]?logs?|{_DATE})(?![^\W_])"
@@ -44,7 +44,8 @@ _HISTORY = (
     rf"(?i){_PAST}|→|->|~~|──|原|旧|舊|以前|\b(?:remov|delet|renam|deprecat|migrat(?:ed|ing) "
     r"|refactored|extracted|merged"
     r"|split|replac|dead\b|unused|legacy|old\b|former|previous|originally|no longer|used to|(?:was|were) (?:in|at)\b"
-    r"|dangling|missing|broken|stale|non-?existent|(?:does|did)(?: not|n't) exist|fixed|resolved|\d{4}-\d\d-\d\d"
+    r"|dangling|missing|broken|stale|non-?existent|(?:does|did)(?: not|n't) exist"
+    r"|fixed|resolved|added\b|updated\b|changed\b|changes\b|implemented|created\b|problem\b|20\d\d-\d\d"
     r"|e\.g\.|examples?\b|template|such as|typical|propos|planned|would\b"
     r"|(?:do not|don't|never) (?:re-?)?(?:create|add|introduce))"
 )
