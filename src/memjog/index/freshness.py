@@ -118,6 +118,7 @@ class Follower:
         is_huge = self._index.db.execute(sql, (self._stored().folder, EVERY_MEMORY, _HUGE)).fetchone()
         if is_huge and not (self.scope.source or resident.watcher()):
             self.glance()
+            self.scan = None  # it would be half of the memory that a save takes
         else:
             self.refresh()
 

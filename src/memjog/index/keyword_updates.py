@@ -25,6 +25,7 @@ _CUE_COUNT = 7 * COUNT_UNIT
 _USUAL_WORDS = 170
 _LENGTH_EFFECT = 0.7
 _MOST_SPLICES = 200
+_WORDS_AT_ONCE = 20  # a common word's entries can take a megabyte
 
 _Term = tuple[str, int]
 """A word, and the code of the word that follows it or 0."""
@@ -87,8 +88,8 @@ class _FolderChanges:
 
     def write(self, db: sqlite3.Connection, folder: int) -> None:
         changed = sorted(self._memories)
-        for start in range(0, len(changed), 500):
-            self._write_some(db, folder, changed[start : start + 500])
+        for start in range(0, len(changed), _WORDS_AT_ONCE):
+            self._write_some(db, folder, changed[start : start + _WORDS_AT_ONCE])
 
     def _write_some(self, db: sqlite3.Connection, folder: int, changed: list[str]) -> None:
         marks = ", ".join("?" * len(changed))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from array import array
+from bisect import bisect_left, bisect_right
 
 from memjog.errors import MemjogError
 from memjog.store.caches import read_checked, write_checked
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from memjog.store.scope import Scan, Scope
 
 _MOST_BYTES = 1 << 20
+_SLICE = 4_096
 _FRONTMATTER = rb"(?ms)\A.{0,500}?^\W{0,4}?---(.*?)(?:^---|\Z)"
 _RULES = rb"""(?m)^(?:[ \t]{0,4}|.*[{,] *)["']?rules["']?[ \t]*:"""
 _BLOCK = rb"""\bblock\w{0,3}["']?[ \t]*:[ \t]*["']?(?:true|yes|on|1)\b"""
@@ -27,16 +29,25 @@ def updated(kept: dict[str, Any], scope: Scope, scan: Scan, path: str) -> dict[s
     """The cache entry for this scan, which is also written to `path` if that can be done."""
     # The stamps of all files are apart from the entry, which every tool call reads. The digest ties the two together.
     stamps = array("q", read_checked(f"{path}.stamps"))
-    known = set(stamps) if "digest" in kept and sum(stamps) == kept["digest"] else set()
+    known = stamps if "digest" in kept and sum(stamps) == kept["digest"] else array("q")
     earlier = kept.get("files", {})
     files = {name: file for name, file in earlier.items() if known and scan.stamps.get(name) == file["stamp"]}
-    changed = [name for name, stamp in scan.stamps.items() if stamp not in known]
-    del known
+    now = array("q", sorted(scan.stamps.values()))
+    new = _missing(now, known)
+    changed = [name for name, stamp in scan.stamps.items() if stamp in new]
     files |= _read(scope, scan, changed, earlier)
     entry = {**kept, "digest": scan.digest, "folders": scan.folders, "files": dict(sorted(files.items()))}
-    write_checked(f"{path}.stamps", array("q", scan.stamps.values()).tobytes())
+    write_checked(f"{path}.stamps", now.tobytes())
     write_checked(f"{path}.json", json.dumps(entry).encode())
     return entry
+
+
+def _missing(stamps: array[int], known: array[int]) -> set[int]:
+    """Both are sorted. They are compared a slice at a time, since a set of them all would take megabytes."""
+    missing: set[int] = set()
+    for some in (stamps[start : start + _SLICE] for start in range(0, len(stamps), _SLICE)):
+        missing |= set(some).difference(known[bisect_left(known, some[0]) : bisect_right(known, some[-1])])
+    return missing
 
 
 def _read(scope: Scope, scan: Scan, changed: list[str], earlier: dict[str, Any]) -> Iterator[tuple[str, Any]]:
