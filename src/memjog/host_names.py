@@ -12,3 +12,6 @@ HOSTS = [
     "kilo",
     "droid",
 ]
+
+INSTRUCTION_FILES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "QWEN.md")
+"""What one host or another loads from any folder that it works in."""

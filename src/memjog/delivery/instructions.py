@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from memjog.delivery.frame import line
+from memjog.host_names import INSTRUCTION_FILES
 from memjog.memory.text import listed
 from memjog.store.files import is_inside
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from memjog.rules.calls import Call
     from memjog.store.workspace import Workspace
 
-NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "QWEN.md")
 _AT_THE_ROOT = (".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules", ".windsurfrules")
 _OF_FX = ".fx/AGENTS.md"
 """fx is no host, but its users keep their own instructions there."""
@@ -89,7 +89,7 @@ def _descent(folder: str) -> Iterator[str]:
 
 def _in_folder(workspace: Workspace, folder: str) -> list[InstructionFile]:
     root = workspace.project.root if workspace.project else None
-    names = NAMES + _AT_THE_ROOT if folder == root else NAMES
+    names = INSTRUCTION_FILES + _AT_THE_ROOT if folder == root else INSTRUCTION_FILES
     paths = [path for name in names if _has_text(path := os.path.join(folder, *name.split("/")))]
     if not paths:
         return []

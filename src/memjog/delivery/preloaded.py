@@ -6,7 +6,7 @@ import os
 import re
 from functools import cached_property
 
-from memjog.delivery.instructions import NAMES
+from memjog.host_names import INSTRUCTION_FILES
 from memjog.index import ambient
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
             """Whether the host tells its model to keep notes of its own, and a link gives those to other agents."""
 
 
-EXPORT_FILES = (*NAMES, ".claude/CLAUDE.md", ".github/copilot-instructions.md")
+EXPORT_FILES = (*INSTRUCTION_FILES, ".claude/CLAUDE.md", ".github/copilot-instructions.md")
 """Where, from a project's root, an export of its memories is looked for."""
 EXPORTED = "<!-- memjog {} -->"
 """Follows a memory that an export holds in full, with the fingerprint of its text."""

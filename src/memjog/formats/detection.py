@@ -6,11 +6,11 @@ import os
 import re
 from itertools import islice
 
-from memjog.delivery.instructions import NAMES
 from memjog.errors import InvalidError
 from memjog.formats import FORMATS, locating
 from memjog.formats.entry import SourceFile
 from memjog.formats.source import INSTRUCTIONS, Source
+from memjog.host_names import INSTRUCTION_FILES
 from memjog.store.workspace import Workspace
 
 _FILES_SAMPLED = 40
@@ -42,7 +42,7 @@ _BY_TEXT = {
 def sources_at(workspace: Workspace, path: str) -> list[Source]:
     """A folder that is a whole project or home may hold those of several tools."""
     tools = [tool for tool in FORMATS if tool != INSTRUCTIONS]
-    if os.path.basename(path) in NAMES and os.path.basename(path) != "GEMINI.md":
+    if os.path.basename(path) in INSTRUCTION_FILES and os.path.basename(path) != "GEMINI.md":
         return locating.at_path(workspace, INSTRUCTIONS, path)
     return locating.known_at(workspace, tools, path) or locating.at_path(workspace, _format_of(path), path)
 
@@ -58,7 +58,7 @@ def _format_of(path: str) -> str:
         if any(re.search(shape, text, re.IGNORECASE | re.MULTILINE) for text in texts):
             return tool
     leaves = {file.leaf for file in files}
-    if leaves and leaves <= set(NAMES):
+    if leaves and leaves <= set(INSTRUCTION_FILES):
         return INSTRUCTIONS
     if {leaf.lower() for leaf in leaves} == {"memory.md"}:
         return "slicc" if "MEMORY.md" in leaves else "turbodev"

@@ -24,9 +24,9 @@ class LoadedFiles:
         self._listed: dict[str, set[str]] = {}
 
     def __call__(self, path: str) -> bool:
-        from memjog.delivery.instructions import NAMES
+        from memjog.host_names import INSTRUCTION_FILES
 
-        if os.path.basename(path) in NAMES or path in self._global_instructions:
+        if os.path.basename(path) in INSTRUCTION_FILES or path in self._global_instructions:
             return self._instructions(path)
         return any(is_inside(path, source.path) and self._reaches(source, path) for source in self._sources)
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 
-from memjog.delivery.instructions import NAMES
 from memjog.formats.entry import SourceEntry
 from memjog.formats.grammars.blocks import facts, standalone
 from memjog.formats.grammars.notes import entry_for
 from memjog.formats.inclusions import references
 from memjog.formats.source import INSTRUCTIONS, as_glob
+from memjog.host_names import INSTRUCTION_FILES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _CATEGORIES = {"decision": "decisions", "preference": "preferences", "config": "
 
 def find(places: Places) -> Iterator[Source]:
     for folder in places.project_folders:
-        for name in (name for name in NAMES if os.path.isfile(os.path.join(folder, name))):
+        for name in (name for name in INSTRUCTION_FILES if os.path.isfile(os.path.join(folder, name))):
             scope = "local" if ".local." in name or ".override." in name else "project"
             yield from places.at(os.path.join(folder, name), INSTRUCTIONS, scope, bound=places.root)
     yield from places.of_project(".claude/CLAUDE.md", INSTRUCTIONS)
@@ -38,7 +38,7 @@ def find(places: Places) -> Iterator[Source]:
 
 
 def given(places: Places, path: str) -> Iterator[Source]:
-    return places.at(path, INSTRUCTIONS, suffixes=tuple(name.lower() for name in NAMES))
+    return places.at(path, INSTRUCTIONS, suffixes=tuple(name.lower() for name in INSTRUCTION_FILES))
 
 
 def read(file: SourceFile) -> Iterator[SourceEntry]:
@@ -75,5 +75,5 @@ def classify(text: str, context: str = "") -> str:
 def _reach(file: SourceFile) -> str:
     """The glob for the part of the project that a nested file speaks of."""
     folder, name = os.path.split(file.source.includer or file.path)
-    folder = os.path.relpath(folder, file.source.bound) if file.source.bound and name in NAMES else "."
+    folder = os.path.relpath(folder, file.source.bound) if file.source.bound and name in INSTRUCTION_FILES else "."
     return "" if folder.startswith(".") else f"{as_glob(folder)}/**"

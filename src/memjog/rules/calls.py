@@ -16,11 +16,10 @@ if TYPE_CHECKING:
     from memjog.rules.files import Files
     from memjog.shell import Command
 
-_BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()="), " ")
 _QUOTED = r"""(?s)<<.*|'[^']*'|"[^"]*\""""
 _MOST_WILDCARDS = 200
 _CHANGE_FOLDERS = ("rm", "mv", "cp", "find", "rsync", "trash", "rimraf", "xargs")
-_BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()`"), " ")
+_BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()`="), " ")
 
 
 class Call:

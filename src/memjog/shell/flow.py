@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from memjog.shell.syntax import Pipeline, Script, Stage
+    from memjog.shell.tree import Pipeline, Script, Stage
 
     Ends = tuple["Known | None", "Known | None"]
     """What is known if something has succeeded, and what if it has failed."""

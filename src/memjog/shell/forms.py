@@ -6,7 +6,7 @@ from memjog.shell import wrappers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.shell.words import Word
+    from memjog.shell.tree import Word
 
 _HIDDEN = '""'
 # After these, even a single quoted word is text to print or search for, and no part of the command.

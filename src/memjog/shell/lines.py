@@ -12,8 +12,7 @@ from memjog.shell.words import Allowance
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.shell.flow import Flow, Known
-    from memjog.shell.syntax import Pipeline, Script, Stage
-    from memjog.shell.words import Word
+    from memjog.shell.tree import Pipeline, Script, Stage, Word
 
 _MOST_LAYERS = 12
 _DECLARERS = ("export", "local", "declare", "readonly")

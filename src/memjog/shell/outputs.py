@@ -7,7 +7,7 @@ from memjog.shell.syntax import is_stdout
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.shell.lines import Command, Line
-    from memjog.shell.syntax import Script, Stage
+    from memjog.shell.tree import Script, Stage
 
 IN_BACKGROUND = "it ran in the background"
 

@@ -5,45 +5,11 @@ Any text gives a tree. What is never closed ends with the text, and a closer tha
 
 from __future__ import annotations
 
-from memjog.shell.words import MAX_DEPTH, Allowance, HereDocument, Scanner, Word
+from memjog.shell.tree import HereDocument, Pipeline, Script, Stage, Word
+from memjog.shell.words import MAX_DEPTH, Allowance, Scanner
 
 _OPENERS = ("(", "{", "if", "for", "select", "while", "until", "case", "function")
 _CLOSERS = ("", ")", "}", "then", "elif", "else", "fi", "do", "done", "esac", ";;", ";&", ";;&")
-
-
-class Stage:
-    """A simple command, or with a `kind` the block that this keyword or bracket opens."""
-
-    def __init__(self, kind: str = "") -> None:
-        self.kind = kind
-        self.words: list[Word] = []  # of a `for`, its variable, `in` and the values
-        self.parts: list[Script] = []  # of a block, its conditions and bodies as they are written
-        self.substitutions: list[Script] = []
-        self.inputs: list[str] = []
-        self.outputs: list[tuple[str, str]] = []  # an operator such as `2>>`, and its file
-        self.stdin: Word | None = None  # a here-document or here-string
-        # These two are filled in when the line's commands are listed.
-        self.index: int | None = None
-        self.inner: Script | None = None  # what it runs as a shell, as with `bash -c`
-
-
-class Pipeline:
-    """`joiner` is the `&&` or `||` in front of it, if any."""
-
-    def __init__(self, joiner: str, source: str) -> None:
-        self.joiner, self._source = joiner, source
-        self.stages: list[Stage] = []
-        self.negated = self.background = False
-        self.start = self.end = 0
-        self.documents: list[HereDocument] = []
-
-    def text(self) -> str:
-        """As it is written, with its here-documents."""
-        below = [self._source[each.start : each.end] for each in self.documents if each.start >= self.end]
-        return "\n".join([self._source[self.start : self.end], *(text.removesuffix("\n") for text in below)])
-
-
-Script = list[list[Pipeline]]
 
 
 def parse(source: str, allowance: Allowance, depth: int = 0) -> Script:

@@ -7,9 +7,7 @@ from __future__ import annotations
 
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from memjog.shell.syntax import Script
+from memjog.shell.tree import HereDocument, Script, Word
 
 TOP_LEVEL = "$(top)"
 UNKNOWN_OUTPUT = "$()"
@@ -29,28 +27,6 @@ class Allowance:
 
     def __init__(self) -> None:
         self.steps = self.expansions = MAX_STEPS
-
-
-class Word:
-    """A word without its quotes. `bare` is the part before its first quote or substitution."""
-
-    __slots__ = ("bare", "expands", "quoted", "scripts", "text")
-
-    def __init__(self, text: str) -> None:
-        self.text = self.bare = text
-        self.quoted = False
-        self.expands = False  # whether the shell will put something in the place of a part of it
-        self.scripts: list[Script] = []  # the insides of its substitutions
-
-
-class HereDocument:
-    """`body` is filled in at the end of the line that opens it, and so is where it lies in the script."""
-
-    def __init__(self, delimiter: Word, strips_tabs: bool) -> None:
-        self.delimiter, self.strips_tabs = delimiter, strips_tabs
-        self.body = Word("")
-        self.body.expands = not delimiter.quoted
-        self.start = self.end = 0
 
 
 class Scanner:

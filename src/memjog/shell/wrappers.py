@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import dropwhile
 
 from memjog.memory.options import NODE_OPTIONS, TAKE_VALUES, UV_OPTIONS
-from memjog.shell.words import Word
+from memjog.shell.tree import Word
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 

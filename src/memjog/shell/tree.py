@@ -1,0 +1,60 @@
+"""The parts of a parsed script. A word can hold whole scripts, in its substitutions."""
+
+from __future__ import annotations
+
+
+class Word:
+    """A word without its quotes. `bare` is the part before its first quote or substitution."""
+
+    __slots__ = ("bare", "expands", "quoted", "scripts", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = self.bare = text
+        self.quoted = False
+        self.expands = False  # whether the shell will put something in the place of a part of it
+        self.scripts: list[Script] = []  # the insides of its substitutions
+
+
+class HereDocument:
+    """`body` is filled in at the end of the line that opens it, and so is where it lies in the script."""
+
+    def __init__(self, delimiter: Word, strips_tabs: bool) -> None:
+        self.delimiter, self.strips_tabs = delimiter, strips_tabs
+        self.body = Word("")
+        self.body.expands = not delimiter.quoted
+        self.start = self.end = 0
+
+
+class Stage:
+    """A simple command, or with a `kind` the block that this keyword or bracket opens."""
+
+    def __init__(self, kind: str = "") -> None:
+        self.kind = kind
+        self.words: list[Word] = []  # of a `for`, its variable, `in` and the values
+        self.parts: list[Script] = []  # of a block, its conditions and bodies as they are written
+        self.substitutions: list[Script] = []
+        self.inputs: list[str] = []
+        self.outputs: list[tuple[str, str]] = []  # an operator such as `2>>`, and its file
+        self.stdin: Word | None = None  # a here-document or here-string
+        # These two are filled in when the line's commands are listed.
+        self.index: int | None = None
+        self.inner: Script | None = None  # what it runs as a shell, as with `bash -c`
+
+
+class Pipeline:
+    """`joiner` is the `&&` or `||` in front of it, if any."""
+
+    def __init__(self, joiner: str, source: str) -> None:
+        self.joiner, self._source = joiner, source
+        self.stages: list[Stage] = []
+        self.negated = self.background = False
+        self.start = self.end = 0
+        self.documents: list[HereDocument] = []
+
+    def text(self) -> str:
+        """As it is written, with its here-documents."""
+        below = [self._source[each.start : each.end] for each in self.documents if each.start >= self.end]
+        return "\n".join([self._source[self.start : self.end], *(text.removesuffix("\n") for text in below)])
+
+
+Script = list[list[Pipeline]]
