@@ -123,3 +123,8 @@ def test_a_move_that_may_not_be_what_is_meant_is_not_followed(shop, memjog, writ
     commit()
     memjog.save(text, name="note")
     assert [(finding.problem, finding.fixable) for finding in memjog.upkeep.check()] == [("stale", False)]
+
+
+def test_a_link_that_works_for_its_author_is_no_error(shop, memjog, team, write):
+    write(shop / "docs/a.md", "Guide")
+    assert found_in(memjog, write, team, r"See [built](dist/notes.md), [a](docs\a.md) and [b](\docs\a.md).") == []

@@ -58,7 +58,7 @@ class Inspection:
         address = catalog.workspace.scope(scope).address if scope else None
         self._scopes = [s for s in catalog.scopes if s.address == address or (not scope and s.name != "builtin")]
         project = catalog.workspace.project
-        tree = ProjectFiles(project.root, time.monotonic() + _SECONDS) if project else None
+        self._tree = tree = ProjectFiles(project.root, time.monotonic() + _SECONDS) if project else None
         self._citations = CitationChecks(thorough(catalog), tree) if tree else None
         self._patterns, self._alike = PatternChecks(self._names, tree), links.alike_among(self._names)
         self._usage, self._duplicates = Usage(catalog.workspace), Duplicates()
@@ -97,7 +97,7 @@ class Inspection:
         for subject in listed:
             self._duplicates.add(subject)
         yield from self._of_texts(subjects)
-        yield from links.broken(subjects, self._alike, self._catalog)
+        yield from links.broken(subjects, self._alike, self._catalog, self._tree)
         yield from self._usage.unused(listed)
         for check in self._more:
             yield from check.of_batch(subjects)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from urllib.parse import quote, unquote
 
+from memjog.citations.project_files import ProjectFiles
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory import names
@@ -33,7 +34,7 @@ def markdown_links(text: str) -> list[str]:
     if ".md" not in text:
         return []
     files = (unquote(found["file"].strip("<>")) for found in _MARKDOWN_LINK.finditer(text) if found["file"])
-    return [file for file in files if not file.startswith(("/", "~"))]
+    return [file.replace("\\", "/") for file in files if not file.startswith(("/", "\\", "~"))]
 
 
 def with_markdown_links(text: str, target_for: Callable[[str], str | None]) -> str:
@@ -58,10 +59,13 @@ def as_wiki_links(text: str, name_for: Callable[[str], str | None]) -> str:
 
 
 def broken(
-    subjects: Sequence[CheckedMemory], alike: Callable[[str], Sequence[str]], catalog: Catalog
+    subjects: Sequence[CheckedMemory],
+    alike: Callable[[str], Sequence[str]],
+    catalog: Catalog,
+    tree: ProjectFiles | None,
 ) -> Iterator[Fault]:
     """`alike` gives the names that a broken link may have meant."""
-    root = catalog.workspace.project and catalog.workspace.project.root
+    missing: list[tuple[CheckedMemory, str]] = []
     meant: dict[str, list[Card]] = {}
     for subject in subjects:
         successor = subject.memory.superseded_by
@@ -74,8 +78,13 @@ def broken(
             path = os.path.normpath(os.path.join(_folder(subject), file))
             scope = subject.card.scope
             is_near = is_inside(path, scope.repository or scope.folder)
-            if is_near and not scope.reaches(path) and not (root and os.path.exists(os.path.join(root, file))):
-                yield from _file_faults(subject, file, alike(file))
+            if is_near and not scope.reaches(path) and not (tree and tree.exists(file)):
+                missing.append((subject, file))
+    # A file that git ignores is missing from a fresh clone, and there in its author's.
+    from_root = {file for _, file in missing if "/" in file and ".." not in file}
+    ignored = tree.ignored(from_root) if tree and from_root else ()
+    for subject, file in missing:
+        yield from _file_faults(subject, file, alike(file)) if file not in ignored else ()
 
 
 def _could_be_a_name(link: str) -> bool:
