@@ -26,6 +26,17 @@ def test_a_proposal_is_not_delivered_until_it_is_accepted(memjog, agent):
     assert memjog.history()[0].by == "agent (codex)"
 
 
+def test_undoing_an_acceptance_returns_the_proposal_and_redoing_it_settles_it_again(memjog, agent):
+    agent.save("Be brief", scope="user")
+    (proposal,) = memjog.inbox.list()
+    memjog.inbox.accept(proposal.id, text="Be very brief")
+    for is_undone in (True, False, True):
+        memjog.undo(memjog.history()[0].id)
+        assert (memjog.inbox.list(), len(memjog.list())) == (([proposal], 0) if is_undone else ([], 1))
+        assert memjog.history()[-1].undone == is_undone
+    assert [(step.undoes, step.undone) for step in memjog.history()] == [(3, False), (2, True), (1, False), (0, True)]
+
+
 def test_a_purge_reaches_an_accepted_proposal(memjog, agent, home):
     memjog.inbox.accept(agent.save("The vault is behind the painting", name="vault", scope="user").proposal)
     memjog.upkeep.purge("vault")

@@ -252,11 +252,14 @@ class Memjog:
 
     def undo(self, step: int | None = None, *, force: bool = False, **target: Unpack[Target]) -> Step:
         """Take back a step, by default the latest here, and return it. It is not `undone` if that awaits approval."""
+        from memjog.approvals import accepted
         from memjog.approvals.policy import writing
         from memjog.store.undo import undo
 
         with writing(self._access.workspace(target)) as batch:
-            return undo(batch, step, force=force)
+            undone = undo(batch, step, force=force)
+            accepted.follow_undo(batch, undone)
+            return undone
 
     def context(
         self, *, host: str | None = None, subagent: bool = False, instructions: bool = False, **target: Unpack[Target]

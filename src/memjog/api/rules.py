@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Unpack
 
 from memjog.api.access import Access, Target
@@ -63,10 +64,12 @@ class Rules:
         from memjog.api.inbox import Inbox
 
         proposal = Inbox(self._access).read(id, **target)
-        guard = Guard(self._access.workspace(target).default_scope(), proposal.name)
-        return self._replay(
-            proposal.name, [Rule(compiled(rule), guard) for rule in read_rules(proposal.rules)[0]], target
-        )
+        return self.replay_unsaved(proposal.rules, name=proposal.name, **target)
+
+    def replay_unsaved(self, rules: Iterable[object], *, name: str = "This memory", **target: Unpack[Target]) -> Replay:
+        """Likewise for rules that no memory has yet."""
+        guard = Guard(self._access.workspace(target).default_scope(), name)
+        return self._replay(name, [Rule(compiled(rule), guard) for rule in read_rules(rules)[0]], target)
 
     def _replay(self, name: str, rules: list[Rule], target: Target) -> Replay:
         from memjog.api.conversations import Conversations

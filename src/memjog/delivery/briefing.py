@@ -63,12 +63,12 @@ class Layout:
         self.text, self.sections, self.left_out = text, sections, left_out
 
 
-def compose(recipient: Recipient, notes: Sequence[str], *, budget: int) -> Layout:
+def compose(recipient: Recipient, notes: Sequence[str], *, budget: int, pinned: Card | None = None) -> Layout:
     """`notes` are lines on the state of the memory, which come out of the same budget."""
     keeps_notes = recipient.loads and not recipient.depth and recipient.loads.shares_notes
     advice = [] if recipient.workspace.is_read_only else [_ADVICE_BESIDE_NOTES if keeps_notes else _ADVICE]
     head = list(map(recipient.worded, [_PREAMBLE, *advice])) + recent_work.searchable(recipient)
-    shortlist, notes = Shortlist(recipient), _leading(notes, budget // 4)
+    shortlist, notes = Shortlist(recipient, pinned), _leading(notes, budget // 4)
     wanted, counts = shortlist.sections, shortlist.counts
     room = budget - sum(map(cost, [frame.OPEN, frame.CLOSE, *head, *notes, *_HEADINGS])) - _room_to_count(counts)
     given = _place(recipient, wanted, room, budget)

@@ -99,14 +99,19 @@ class Run:
 
 
 def brief(
-    recipient: Recipient, loads: Callable[[str], bool] | None, *, point: bool = True, room: int | None = None
+    recipient: Recipient,
+    loads: Callable[[str], bool] | None,
+    *,
+    point: bool = True,
+    room: int | None = None,
+    pinned: Card | None = None,
 ) -> Briefing:
     """The briefing that a context would get now, with no trace left of having looked."""
     catalog = recipient.catalog
     notes = notices.standing(catalog) + notices.arrivals(catalog, announce=False)
     notes += instructions.at_start(catalog.workspace, loads, {}) if point else []
     budget = briefing.budget_for(recipient, room)
-    layout = briefing.compose(recipient, notes, budget=budget)
+    layout = briefing.compose(recipient, notes, budget=budget, pinned=pinned)
     entries = tuple(
         Briefed(e.card.name, e.card.scope.name, heading[:-1], frame.RUNG_NAMES[e.rung], tokens(e.text), len(e.text))
         for heading, section in layout.sections.items()

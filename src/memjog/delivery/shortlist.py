@@ -35,9 +35,10 @@ class Shortlist:
     """`sections` are the pinned, the personal and the knowledge, each in the order of its claim to room.
 
     `counts` has the number of memories in each category, whether or not they are in a section.
+    `pinned` is a memory that is to claim its room as if it had just been pinned.
     """
 
-    def __init__(self, recipient: Recipient) -> None:
+    def __init__(self, recipient: Recipient, pinned: Card | None = None) -> None:
         catalog = recipient.catalog
         events = ("boot", "workspace-open") if catalog.workspace.project else ("boot",)
         picks = surfaces.highest([pick for on in events for pick in surfaces.opening(recipient, on)])
@@ -46,14 +47,14 @@ class Shortlist:
             for pick in picks
             if not (recipient.withheld(pick.card) or recipient.has_already(pick.card, in_full=True))
         }
-        excluded = {card.id: card for card in _excluded(recipient)}
+        self.excluded = excluded = {card.id: card for card in _excluded(recipient)}
         self.counts = ambient.counts(catalog)
         for card in excluded.values():
             self.counts[card.category] -= 1
         for card in (pick.card for pick in asked.values()):
             self.counts[card.category] += card.id in excluded or not recipient.is_ambient(card)
 
-        claims = dict(asked)
+        claims = asked | ({pinned.id: Pick(pinned, CONTENT, "briefing")} if pinned else {})
         for card in ambient.foremost(catalog, _FOREMOST + len(excluded)):
             if card.id not in excluded:
                 claim = claims.setdefault(card.id, Pick(card, 0, "briefing"))

@@ -10,11 +10,14 @@ from contextlib import contextmanager, suppress
 
 import click
 
+from memjog.errors import MemjogError
 from memjog.fronts.cli.options import database_option, database_url, json_option, open_memjog
 from memjog.fronts.cli.output import print_json, print_table, say, warn
 from memjog.store.tokens import PERMISSIONS, READ
 
 _PORTS = click.IntRange(0, 65535)
+_PANEL_PORT = 6366
+"""Tried first, since a browser keeps the panel's unsaved drafts for one port only."""
 
 
 @click.command("serve")
@@ -51,7 +54,10 @@ def ui_command(port: int, project: str | None, no_open: bool) -> None:
 
     memjog = open_memjog(project)
     keys = Keys(memjog.home, memjog.overview.project(), database_url())
-    listener = Listener("127.0.0.1", port)
+    try:
+        listener = Listener("127.0.0.1", port or _PANEL_PORT)
+    except MemjogError:
+        listener = Listener("127.0.0.1", port)
     app = build(keys, with_mcp=False)
     say(f"The Memory panel is at {listener.url}/#token={keys.for_person()}")
     say("That address signs in as you, until Ctrl-C stops the panel.")
