@@ -109,10 +109,15 @@ class Why:
         file: str | None = None,
         prompt: str | None = None,
         error: str | None = None,
+        content: str | None = None,
+        answer: str | None = None,
         host: str | None = None,
         **target: Unpack[Target],
     ) -> list[Receipt]:
-        """What these would bring in a fresh context of `host`. Nothing is run or remembered."""
+        """What these would bring in a fresh context of `host`. Nothing is run or remembered.
+
+        `content` is the text that `file` is given, and `answer` the one that ends a turn.
+        """
         tried = {
             "prompt": prompt,
             "pre-read": file,
@@ -121,10 +126,12 @@ class Why:
             "pre-command": command,
             "command": command,
             "error": error,
+            "stop": answer,
         }
 
         def work(catalog: Catalog) -> list[Receipt]:
-            events = [event_for(catalog.workspace, on, Given(text), host=host) for on, text in tried.items() if text]
+            given = {on: Given(text, content=content) for on, text in tried.items() if text}
+            events = [event_for(catalog.workspace, on, what, host=host) for on, what in given.items()]
             return reports.rehearse(catalog, events)
 
         return self._access.run(work, target)

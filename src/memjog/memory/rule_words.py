@@ -56,7 +56,12 @@ def files(patterns: Sequence[str]) -> str:
 
 
 def commands(patterns: Sequence[str]) -> str:
-    return _either(patterns, lambda pattern: _quoted(pattern.rstrip("* ") or pattern), "any command")
+    return _either(patterns, _command, "any command")
+
+
+def _command(pattern: str) -> str:
+    """A last star goes without saying, unless it lengthens an option: `--all*` is `--allow-empty` too."""
+    return _quoted(pattern if pattern.rpartition(" ")[2].startswith("--") else pattern.rstrip("* ") or pattern)
 
 
 def _has(on: str) -> str:

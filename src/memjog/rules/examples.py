@@ -56,9 +56,13 @@ def _failures(written: Mapping[str, Any]) -> Iterator[str]:
                 yield f"its pattern runs too long on {label}. A repeat within a repeat is the usual cause."
             elif key == "keeps" and verdict.breaches:
                 breach = verdict.breaches[0]
-                yield f"{label} breaks it, by {explaining.cause(breach)}. {explaining.remedy(breach)}"
+                yield f"{label} breaks it, by {explaining.cause(breach)}. {explaining.remedy(breach)}{_hint(written)}"
             elif key == "breaks" and not verdict.breaches:
                 yield f"{label} does not break it, because {_why_kept(rule, example, verdict, log)}."
+
+
+def _hint(written: Mapping[str, Any]) -> str:
+    return " `called` matches only a tool's name, never its arguments." * ("called" in written.get("unless", ()))
 
 
 def _played(rule: Rule, example: Example) -> tuple[Verdict, StepLog]:

@@ -148,3 +148,12 @@ def test_a_misspelt_access_does_not_allow_writes(run, access):
 def test_a_folder_is_a_category_even_while_it_is_empty(run, user):
     (user / "runbooks").mkdir(parents=True)
     assert run("add", "runbooks", "Restart", "--scope", "user", "--json").json["name"] == "runbooks/restart"
+
+
+def test_why_tries_a_files_text_and_a_final_answer(run, memjog):
+    memjog.save("No eval", name="eval", rules=[{"on": "write", "match": "*.py", "content": "eval"}])
+    memjog.save("Promise nothing", name="modest", rules=[{"on": "stop", "content": "guaranteed"}])
+    assert "Give --content" in run("why", "--file", "a.py").stdout
+    assert "blocked  eval" in run("why", "--file", "a.py", "--content", "eval(x)").stdout
+    assert "sent back  modest" in run("why", "--answer", "It is guaranteed").stdout
+    assert "goes with --file" in run("why", "--content", "x", status=2).stderr

@@ -40,6 +40,8 @@ def context_command(memjog: Memjog, host: str | None, subagent: bool, as_json: b
 @click.option("--all", "in_full", is_flag=True, help="List the briefing's memories too.")
 @click.option("--command", help="Try a shell command, dry.")
 @click.option("--file", metavar="PATH", help="Try reading and writing a file, dry.")
+@click.option("--content", metavar="TEXT", help="With --file, the text that is written.")
+@click.option("--answer", metavar="TEXT", help="Try ending a turn with this answer, dry.")
 @click.option("--prompt", metavar="TEXT", help="Try a prompt, dry.")
 @click.option("--error", metavar="TEXT", help="Try a failed command's output, dry.")
 @click.option("--host", type=click.Choice(HOSTS), help="Try gates as in this host.")
@@ -61,6 +63,8 @@ def why_command(
 
     With NAME, say why that memory did or did not fire.
     """
+    if tried["content"] is not None and not tried["file"]:
+        raise click.UsageError("--content goes with --file.")
     if runs:
         known = memjog.why.runs()
         return print_json(known) if as_json else print_table((r.session, r.at, r.host, r.project) for r in known)
@@ -69,6 +73,7 @@ def why_command(
         found = None
         receipts = memjog.why.rehearse(host=host, **tried)
         heading, nothing = "In a fresh context (nothing was run):", "Nothing would be delivered."
+        nothing += " Give --content to try a rule on the file's text." * bool(tried["file"] and not tried["content"])
     else:
         found, receipts = memjog.why.receipts(run)
         heading = f"Run {found.session} ({found.host or 'no host'}), last active {found.at}:" if found else ""
@@ -89,7 +94,7 @@ def why_command(
 def instructions_command(memjog: Memjog, path: str | None, as_json: bool) -> None:
     """List the AGENTS.md files and their kin that apply here.
 
-    They run from the global to the narrowest. They are not memory, and memjog never writes them.
+    They run from the global to the narrowest. They are not memory.
     """
     found = memjog.instructions(path)
     if as_json:
