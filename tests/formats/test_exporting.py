@@ -140,3 +140,15 @@ def test_fx_gets_its_entries_back_in_their_order(memjog, tmp_path, write):
     memjog.sources.import_("fx", write(tmp_path / "in.json", json.dumps(texts)), user=True, apply=True)
     memjog.sources.export("fx", tmp_path / "out.json")
     assert json.loads((tmp_path / "out.json").read_text()) == texts
+
+
+@pytest.mark.parametrize("format", ["fulcrum", "crouter", "json"])
+def test_cues_and_rules_come_back_from_an_export(memjog, tmp_path, format):
+    saved = memjog.save(
+        "Use pnpm", name="pnpm", cues=["add a package"], rules=[{"on": "pre-command", "match": "npm *"}]
+    )
+    export = memjog.sources.export(format, f"{tmp_path}/out/")
+    assert any("`rules`" in loss.reason for loss in export.losses) == (format != "json")
+    memjog.sources.import_(format, export.path, scope="user", apply=True)
+    copy = memjog.read("pnpm", scope="user")
+    assert (copy.cues, copy.rules) == (saved.memory.cues, saved.memory.rules)

@@ -39,7 +39,7 @@ def write(memories: list[Memory], output: ExportFiles) -> None:
                 output.note(memory, "crouter cannot block an action, so the surface only delivers")
             plain = {key: value for key, value in surface.to_json().items() if key != "block"}
             surfaces.append(plain | ({"gate": their_gate(surface.gate, memory, output)} if surface.gate else {}))
-        output.cannot_hold(memory, ("expires",), "stays in the file, but crouter does not act on it")
+        output.cannot_hold(memory, ("expires", "rules"), "stays in the file, but crouter does not act on it")
         keys = {
             "kind": memory.kind,
             "when-and-why-to-read": memory.preview,

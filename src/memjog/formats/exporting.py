@@ -19,7 +19,7 @@ from memjog.store import files
 from memjog.store.draft import Draft
 from memjog.store.reading import is_listing, read_file
 
-BEYOND_TEXT = ("title", "description", "when", "surfaces", "gate", "ambient", "pinned", "expires")
+BEYOND_TEXT = ("title", "description", "when", "surfaces", "rules", "gate", "ambient", "pinned", "expires")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 from memjog.errors import InvalidError
 from memjog.formats.entry import SourceEntry, SourceFile, checked_markdown
 from memjog.formats.grammars import indexes
-from memjog.memory import gates, parsing
+from memjog.memory import gates, parsing, rules
 from memjog.memory.document import Damage, Document, DocumentFault
 from memjog.memory.names import loose
 from memjog.memory.parsing import INDEX_LINE
@@ -81,6 +81,7 @@ def entry_of(file: SourceFile, document: Document, memory: Memory) -> SourceEntr
         "type": str(stated.get("type")).lower() not in TYPES,
         "kind": str(stated.get("kind")).lower() not in KINDS,
         "gate": gates.faults(memory.gate),
+        "rules": rules.read_rules(memory.rules)[1],
         "expires": parsing.timestamp(memory.expires) is None,
         "surfaces": len(surfaces) != len(given) if isinstance(given := stated.get("surfaces"), list) else not surfaces,
     }
@@ -97,6 +98,8 @@ def entry_of(file: SourceFile, document: Document, memory: Memory) -> SourceEntr
         kind=None if memory.kind == default_kind(file.source.prefix + memory.name, memory.type) else memory.kind,
         when=memory.when or None,
         surfaces=surfaces or None,
+        cues=memory.cues or None,
+        rules=None if unusable["rules"] else memory.rules or None,
         gate=None if unusable["gate"] else memory.gate,
         ambient=None if memory.ambient and not unusable["gate"] else False,
         pinned=memory.pinned or None,
