@@ -16,6 +16,7 @@ from memjog.store.scope import Scan, Scope
 # Other processes get a turn between transactions, but each rewrites the postings of the common words.
 _FILES_PER_TRANSACTION = 1_000
 _MOST_TRANSACTIONS = 10
+_FEW_FILES = 20
 # Characters of text whose postings are gathered before they are written. Each takes about 20 bytes meanwhile.
 _BATCH, _HOOK_BATCH = 5_000_000, 100_000
 
@@ -27,13 +28,11 @@ def update(
 
     Only the hook has a deadline, and it must stay small too.
     """
-    if not deadline:
-        db.execute("PRAGMA cache_size = -8000")  # kilobytes: a transaction's pages, so that each is written once
-        db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages: a server's saves then share their waits for the disk
     folder = _number_of(db, scope)
     changed, gone = differences(db, folder, scan, among)
     if not (changed or gone):
         return 0
+    _size_caches(db, is_bulk=len(changed) > _FEW_FILES, is_hook=deadline is not None)
     said = SourceHints(scope, scan) if scope.source else ListedHints(db, folder, scope, scan)
     with transaction(db, folder) as rows:
         for file in gone:
@@ -85,6 +84,14 @@ def drop_missing(db: sqlite3.Connection) -> None:
                     rows.remove(os.fsdecode(file))
                 hints.forget(db, folder)
                 db.execute("DELETE FROM folders WHERE id = ?", (folder,))
+
+
+def _size_caches(db: sqlite3.Connection, *, is_bulk: bool, is_hook: bool) -> None:
+    if is_bulk and not is_hook:
+        db.execute("PRAGMA cache_size = -8000")  # kilobytes: a transaction's pages, so that each is written once
+    elif is_hook and not is_bulk:
+        db.execute("PRAGMA cache_size = -200")  # it reads no page twice
+    db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages: a server's saves then share their waits for the disk
 
 
 def _number_of(db: sqlite3.Connection, scope: Scope) -> int:
