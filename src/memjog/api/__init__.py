@@ -164,7 +164,10 @@ class Memjog:
 
         draft, target = _split(fields, content or "")
         draft = replace(draft, name=name, category=category)
-        return self._access.run(lambda catalog: saves.save(catalog, draft, scope), target, also=scope)
+        # The writer reads the files themselves, so all that a missed edit could cost is the notice of a duplicate.
+        return self._access.run(
+            lambda catalog: saves.save(catalog, draft, scope), target, also=scope, every_edit=bool(draft.revision)
+        )
 
     def edit(
         self, name: str, content: str | None = None, *, scope: str | None = None, **fields: Unpack[Fields]
