@@ -176,6 +176,8 @@ class Plugin:
     catalogue   the file at the repository's root by which the host finds the plugin, if it needs one
     source      shell words for the folder that the plugin was installed from, given `$here` and `$settings`
     enabled     a file among the host's settings, and a pattern that is found in it while the plugin is on
+
+    Without `root_in_servers`, the host fills in the `root` for hooks alone.
     """
 
     root: str
@@ -184,6 +186,7 @@ class Plugin:
     catalogue: str
     source: str
     enabled: tuple[str, str]
+    root_in_servers: bool = True
 
 
 @dataclass(frozen=True)

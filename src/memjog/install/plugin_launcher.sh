@@ -6,7 +6,7 @@
 
 here=${0%/*}
 settings="@SETTINGS@"
-PATH="$PATH:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin"
+PATH="@PATH@"
 
 is_installed() {
     grep -Eqs "memjog[-.]hook(\.exe)?'? @HOST@ 2>" "$settings/@HOOKS_FILE@"

@@ -16,6 +16,7 @@ from memjog.hosts.recipes import GUARD, MARK, NAME, JsonFile, Launch, OwnFile, P
 from memjog.install import host_files
 
 _GENERATED = "`python -m memjog.install.plugins` writes this file, from the host's recipe."
+_PATH = "$PATH:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin"
 _ABOUT = {"name": NAME, "description": "One plain-Markdown memory for all your coding agents."}
 
 
@@ -49,7 +50,8 @@ def generated() -> dict[str, str]:
 
 def _files_of(host: str, plugin: Plugin) -> dict[str, str]:
     launcher = f"{plugin.root}/launch"
-    recipe = hosts.load(host).recipe("", _ThroughLauncher([launcher], ["sh", launcher, "mcp"], {}))
+    serving = ["sh", launcher, "mcp"] if plugin.root_in_servers else ["sh", "-c", f'PATH="{_PATH}" exec memjog mcp']
+    recipe = hosts.load(host).recipe("", _ThroughLauncher([launcher], serving, {}))
     settings = [file for file in recipe.files if isinstance(file, JsonFile)]
     [hooks] = [file for file in settings if file.hooks]
     [server] = [
@@ -72,6 +74,7 @@ def _launcher(host: str, plugin: Plugin, hooks_file: str, opening: str) -> str:
     blanks = {
         "MARK": _GENERATED,
         "HOST": host,
+        "PATH": _PATH,
         "TITLE": facts.title,
         "SETTINGS": f"${{{folder.variable}:-{folder.usual.replace('~', '$HOME')}}}/{folder.inside}".rstrip("/"),
         "HOOKS_FILE": hooks_file,

@@ -32,6 +32,7 @@ _PLUGIN = Plugin(
     catalogue=".agents/plugins/marketplace.json",
     source=r"""$(sed -n '/^\[marketplaces.memjog]/,/^$/s/^source = "\(.*\)"/\1/p' "$settings/config.toml")""",
     enabled=("config.toml", r'\[plugins\."memjog@[^"]*"\]\s*enabled\s*=\s*true'),
+    root_in_servers=False,
 )
 
 
