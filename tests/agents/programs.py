@@ -266,6 +266,7 @@ class Qwen(Program):
             {
                 "security": {"auth": {"selectedType": "openai"}},
                 "general": {"enableAutoUpdate": False},
+                "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},  # they call the model
                 "privacy": {"usageStatisticsEnabled": False},
             },
         )
@@ -329,7 +330,7 @@ class Copilot(Program):
         }
 
     def argv(self, prompt, args, resume):
-        argv = [self.program, *(args or ["--allow-all-tools"])] + ["--continue"] * resume
+        argv = [self.program, *(args or ["--allow-all-tools", "--allow-all-paths"])] + ["--continue"] * resume
         return argv if prompt is None else [*argv, "-p", prompt]
 
     def translate(self, step):

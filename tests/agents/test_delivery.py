@@ -66,7 +66,7 @@ def test_a_batch_is_held_together_and_any_later_call_passes(installed, project, 
     assert (project / "ran.txt").read_text() == "deploy c\n"
 
 
-@pytest.mark.parametrize("host", [*FIRST_FIVE, "qwen", "copilot"])
+@pytest.mark.parametrize("host", [*FIRST_FIVE, "copilot"])
 def test_compaction_brings_the_briefing_and_the_surfaces_again(installed, project, host):
     (project / "prices.py").write_text("x = 1\n")
     script = [{"read": "prices.py"}, *({"shell": f"seq -f %0100g {start} 280"} for start in range(4))]

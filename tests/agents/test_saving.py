@@ -88,7 +88,7 @@ def test_a_named_subagent_has_its_roles_memory_and_writes_only_there(installed, 
     result = installed(host, [*delegating(host, "reviewer", steps), saving("The review is over", name="parent"), DONE])
 
     requests = {kind: [text_of(r) for r in result["requests"] if r["kind"] == kind] for kind in ("main", "SUBLANE")}
-    briefed = requests["SUBLANE"][1 if host == "gemini" else 0]
+    briefed = requests["SUBLANE"][1 if host in ("gemini", "qwen") else 0]
     assert "Look at the tests first" in briefed
     assert "The shop runs on Postgres" in briefed
     assert "Look at the tests first" not in requests["main"][-1]

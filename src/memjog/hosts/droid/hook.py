@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import AfterCall, BeforeCall, Start, Stop
+from memjog.delivery.events import AfterCall, BeforeCall, Delivery, Prompt, Start, Stop
 from memjog.delivery.state import State, open_context
 from memjog.hosts import claude_dialect, payloads, tails
 from memjog.hosts.droid import SESSION_VARIABLE
 from memjog.hosts.payloads import table, text
 from memjog.memory.actions import RunCommand
+from memjog.store.files import memjog_home
 from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
@@ -33,14 +34,19 @@ _EXITED = "[Process exited with code "
 _FAILED = "Error: Command failed"
 _MOST_FAILURES = 20
 
-reply = claude_dialect.reply
-
 
 class ReportedFailures(State):
     """The ids of the latest failed commands that have been passed on."""
 
     key = "failures"
     ids: Sequence[str] = ()
+
+
+class Undelivered(State):
+    """Text that waits for a call's result, since Droid drops any that is given before a call which then runs."""
+
+    key = "undelivered"
+    text: str = ""
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
@@ -90,6 +96,17 @@ def missed(event: Event, home: str) -> list[AfterCall]:
         for call in _blocks(origin.transcript, id)
         if call.get("id") == id
     ]
+
+
+def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
+    can_carry = isinstance(event, Start | Prompt | AfterCall)
+    if not delivery.hold and (can_carry or delivery.text):
+        with open_context(RunFiles(memjog_home()), event.origin.session, "(droid)") as notes:
+            waiting = notes.state(Undelivered)
+            is_room = len(waiting.text) < event.origin.room
+            delivery = Delivery(waiting.text if is_room else "") + delivery
+            waiting.text, delivery.text = ("", delivery.text) if can_carry else (delivery.text, "")
+    return claude_dialect.reply(event, payload, delivery)
 
 
 def _blocks(transcript: str, holding: str) -> Iterator[Mapping[str, Any]]:

@@ -47,6 +47,8 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
 def decode(payload: Mapping[str, Any]) -> Event | None:
     origin = claude_dialect.origin("qwen", payload, _GENERIC).but(project=os.environ.get("QWEN_PROJECT_DIR", ""))
     match event := claude_dialect.decode(origin, payload, action):
+        case Start() if origin.subagent:  # Qwen drops what is said here, so its briefing comes with its first result
+            return ModelCalled(origin)
         case Start():  # the briefing is part of the system prompt, which a resumed run makes anew
             return event.but(resumed=False)
         case Prompt() if not event.text or event.text.startswith("<task-notification>"):
@@ -78,7 +80,8 @@ def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
         if origin.agent:
             roles.by_id = [*roles.by_id, [origin.subagent, origin.agent]]
         agent = next((role for id, role in roles.by_id if id == origin.subagent), "")
-    return event.but(origin=origin.but(agent=agent))
+    event = event.but(origin=origin.but(agent=agent))
+    return event.but(opens=True) if isinstance(event, AfterCall) else event
 
 
 reply = claude_dialect.reply
