@@ -19,8 +19,9 @@ from memjog.memory.record import Memory, Surface
 from memjog.search import lookup
 from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
+from memjog.store.caller import Caller
 from memjog.store.files import memjog_home
-from memjog.store.workspace import Caller, is_read_only_process
+from memjog.store.workspace import is_read_only_process
 
 if TYPE_CHECKING:
     from memjog.api.conversations import Conversations

@@ -10,10 +10,11 @@ from memjog import hosts
 from memjog.errors import DeniedError, InvalidError
 from memjog.formats.links import with_links
 from memjog.index.catalog import Catalog, with_catalog
+from memjog.store.caller import Caller
 from memjog.store.home import HomeStorage
 from memjog.store.scope import Scope
 from memjog.store.storage import Storage
-from memjog.store.workspace import Caller, Workspace
+from memjog.store.workspace import Workspace
 
 T = TypeVar("T")
 

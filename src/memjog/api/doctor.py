@@ -32,9 +32,9 @@ from memjog.memory.text import counted, listed, one_line, shorten
 from memjog.store import faults, mounts
 from memjog.store.audience import Audience
 from memjog.store.caches import cache_folder
+from memjog.store.caller import Caller
 from memjog.store.locks import BusyError
 from memjog.store.settings import DEFAULTS, TABLES, load_settings, settings_path
-from memjog.store.workspace import Caller
 from memjog.sync import requests
 from memjog.sync.unsent import unsent
 

@@ -24,8 +24,9 @@ from memjog.extraction.stretches import Tally
 from memjog.hosts import transcripts
 from memjog.index.catalog import Catalog
 from memjog.store import faults
+from memjog.store.caller import Caller
 from memjog.store.project import find_root
-from memjog.store.workspace import Caller, Workspace
+from memjog.store.workspace import Workspace
 
 T = TypeVar("T")
 Transcript = str | os.PathLike[str] | None

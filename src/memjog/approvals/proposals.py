@@ -15,11 +15,12 @@ from memjog.memory.record import Surface
 from memjog.memory.text import decode, encode
 from memjog.redaction import redact
 from memjog.store import inbox
+from memjog.store.caller import Caller
 from memjog.store.edits import FileEdit
 from memjog.store.history import History
 from memjog.store.storage import Storage
 from memjog.store.versions import RecordFormat
-from memjog.store.workspace import Caller, Workspace
+from memjog.store.workspace import Workspace
 
 PROPOSAL = RecordFormat(advice="Mend it, or delete it to drop that proposal.")
 _PROVENANCE = ("created", "updated", "origin")

@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from memjog.errors import MemjogError
 from memjog.store import files
+from memjog.store.caller import Caller
 from memjog.store.locks import BusyError, locked
 from memjog.store.settings import usable_settings
-from memjog.store.workspace import Caller, Workspace
+from memjog.store.workspace import Workspace
 from memjog.sync import requests, rounds
 from memjog.sync.unsent import unsent
 

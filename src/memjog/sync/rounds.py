@@ -11,11 +11,12 @@ from contextlib import suppress
 from memjog.approvals.policy import writing
 from memjog.errors import InvalidError, MemjogError
 from memjog.store import files, known_folders
+from memjog.store.caller import Caller
 from memjog.store.git import GitError
 from memjog.store.locks import locked
 from memjog.store.project import Project
 from memjog.store.versions import DamagedError, RecordFormat
-from memjog.store.workspace import Caller, Workspace
+from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
 from memjog.sync import remotes, requests
 from memjog.sync.pairing import Pairing

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from memjog.store.caller import Caller
 from memjog.store.locks import locked
 from memjog.store.reading import is_listing
-from memjog.store.workspace import Caller, Workspace
+from memjog.store.workspace import Workspace
 from memjog.sync import requests, rounds
 from memjog.sync.pairing import Pairing
 from memjog.sync.report import Synced

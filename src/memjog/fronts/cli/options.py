@@ -15,7 +15,8 @@ from memjog.errors import MemjogError
 from memjog.hosts.callers import in_shell
 from memjog.memory.record import KINDS, TYPES
 from memjog.memory.text import printable
-from memjog.store.workspace import Caller, as_label, is_read_only_process
+from memjog.store.caller import Caller
+from memjog.store.workspace import as_label, is_read_only_process
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 scope_option = click.option("--scope", metavar="SCOPE", help="Only this scope.")

@@ -30,9 +30,10 @@ from memjog.fronts import restart_if_ascii
 from memjog.hosts import callers
 from memjog.store import files
 from memjog.store.audience import Audience
+from memjog.store.caller import Caller
 from memjog.store.project import find_root
 from memjog.store.settings import usable_settings
-from memjog.store.workspace import Caller, Workspace, as_label, is_read_only_process
+from memjog.store.workspace import Workspace, as_label, is_read_only_process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

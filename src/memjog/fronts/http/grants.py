@@ -11,10 +11,10 @@ from memjog.api.access import Target, open_storage
 from memjog.api.tokens import WILDCARD
 from memjog.errors import DeniedError, InvalidError, MemjogError
 from memjog.store import files, tokens
+from memjog.store.caller import Caller
 from memjog.store.project import find_root, known_projects
 from memjog.store.settings import load_settings
 from memjog.store.tokens import PERMISSIONS, WRITE, Token
-from memjog.store.workspace import Caller
 
 
 @dataclass(frozen=True)

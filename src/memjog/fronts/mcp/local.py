@@ -14,9 +14,10 @@ from memjog.errors import MemjogError
 from memjog.fronts.mcp.calls import Tool
 from memjog.fronts.mcp.dialects import stand_ins
 from memjog.hosts import HOSTS, callers
+from memjog.store.caller import Caller
 from memjog.store.files import memjog_home
 from memjog.store.project import find_root
-from memjog.store.workspace import Caller, as_label, is_read_only_process
+from memjog.store.workspace import as_label, is_read_only_process
 
 _BRIEFING_SECONDS = 3
 """A large memory that is not indexed yet takes longer than a host waits for the handshake."""
