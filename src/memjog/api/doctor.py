@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from memjog import hosts
-from memjog.api.access import Access
+from memjog.api.access import Access, open_storage
 from memjog.api.extraction import Extraction
 from memjog.api.install import present_hosts
 from memjog.api.sources import Sources
@@ -69,6 +69,8 @@ def examine(home: str, folder: str | None) -> Iterator[Check]:
         yield from _attempt("links", lambda: _links(access))
         yield from _attempt("sync", lambda: _sync(access))
         yield from _attempt("extraction", lambda: [_extraction(access)])
+    if url := os.environ.get("MEMJOG_DATABASE_URL", "").strip():
+        yield from _attempt("database", lambda: [_database(home, url)])
     yield from _hosts(access)
     yield from _attempt("log", lambda: [_log(home)])
 
@@ -119,6 +121,11 @@ def _settings(home: str) -> Check:
         detail = f"{path} has settings that memjog does not know: {shorten(', '.join(unknown), 200)}."
         return Check("settings", "warning", detail, "Check their spelling against `memjog config`.")
     return Check("settings", "ok", path if os.path.exists(path) else "the defaults")
+
+
+def _database(home: str, url: str) -> Check:
+    open_storage(home, url)
+    return Check("database", "ok", "It answers. Commands and `serve` use it; the hook and `mcp` use the files above.")
 
 
 def _records(access: Access) -> list[Check]:

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import psycopg
 import pytest
@@ -58,6 +59,25 @@ def test_a_wrong_address_is_told_without_its_password(postgres, run, url):
     done = run("token", "list", env={"MEMJOG_DATABASE_URL": url.format("hunter2", postgres.port)}, status=1)
     assert "database" in done.stderr
     assert "hunter2" not in done.stderr
+
+
+def test_doctor_tries_the_database(database, run):
+    assert "It answers" in run("doctor", env={"MEMJOG_DATABASE_URL": database}).stdout
+    assert "not available" in run("doctor", env={"MEMJOG_DATABASE_URL": f"{database}-missing"}, status=1).stdout
+
+
+def test_of_two_writes_that_wait_for_each_other_one_is_told_to_try_again(database, home):
+    both_begun = Barrier(2, timeout=30)
+
+    def write(scopes):
+        with writing(Workspace(str(home), storage=open_database(database))) as batch:
+            batch.scope(scopes[0])
+            both_begun.wait()
+            batch.scope(scopes[1])
+
+    with ThreadPoolExecutor(2) as pool:
+        writes = [pool.submit(write, scopes) for scopes in (["user", "profile:a"], ["profile:a", "user"])]
+    assert sorted(type(each.exception()).__name__ for each in writes) == ["BusyError", "NoneType"]
 
 
 def test_names_in_any_script_survive_a_database_with_no_encoding_and_a_narrow_one_is_refused(database, postgres):
