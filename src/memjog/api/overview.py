@@ -3,29 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from memjog.api.access import Access
-from memjog.api.delivery import event_for
+from memjog.api.previews import Previews
 from memjog.api.reading import whole
-from memjog.delivery import surfaces
-from memjog.delivery.occasions import Given, call_of
-from memjog.delivery.recipient import Recipient
 from memjog.formats.links import every_scope, with_links
 from memjog.index.cards import PINNED, Card
-from memjog.index.catalog import Catalog, in_memory, with_catalog
+from memjog.index.catalog import Catalog, with_catalog
 from memjog.index.names import containing
-from memjog.memory.record import OPENING_EVENTS, Memory, Surface
-from memjog.memory.surfaces import checked_surfaces
+from memjog.memory.record import Memory
 from memjog.memory.text import fold
 from memjog.search import finder, lookup
 from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
 from memjog.store import inbox
-from memjog.store.reading import Loaded
-from memjog.store.scope import Scan, Scope
+from memjog.store.scope import folder_time
 from memjog.store.workspace import Workspace
 
 T = TypeVar("T")
@@ -57,12 +52,17 @@ class Overview:
         return project.root if project else ""
 
     def pulse(self) -> dict[str, str]:
-        """`memory` differs whenever a memory, the inbox or the trust does, and `runs` whenever a receipt does."""
+        """`memory` differs whenever a memory, the inbox or the trust does, and `runs` whenever a receipt does.
+
+        `code` differs whenever git has staged, committed or checked out something.
+        """
         workspace = self._workspace()
+        checkout = workspace.project.checkout if workspace.project else None
         digest = self._run(None, lambda catalog: catalog.refresh().digest)
         proposed = sum(map(workspace.storage.written_at, inbox.waiting(workspace)))
         return {
             "memory": f"{digest} {proposed} {workspace.trust.granted}",
+            "code": str([folder_time(f"{checkout.folder}/{file}") for file in ("index", "HEAD")] if checkout else ""),
             "runs": workspace.storage.runs.pulse(),
         }
 
@@ -119,25 +119,12 @@ class Overview:
 
     def try_surfaces(self, drafts: Sequence[Mapping[str, Any]], text: str) -> list[str]:
         """For each of some unsaved surfaces, how a path, command or prompt sets it off; empty if it does not."""
-        workspace, tried = self._workspace(), checked_surfaces(drafts)
+        return self.previews.try_surfaces(drafts, text).evidence
 
-        def work(catalog: Catalog) -> list[str]:
-            catalog.refresh()
-            roots = [workspace.project.root] if workspace.project else []
-            evidence: dict[str, str] = {}
-            for on in {surface.on for surface in tried} - set(OPENING_EVENTS):
-                events = [event_for(workspace, on, Given(text))]
-                if on in ("read", "write"):  # a command reads and writes files too
-                    events.append(event_for(workspace, "command" if on == "read" else "pre-command", Given(text)))
-                picks = (
-                    pick
-                    for event in events
-                    for pick in surfaces.matching(Recipient(catalog), event, call_of(event, roots))
-                )
-                evidence |= {pick.card.name: pick.evidence for pick in picks}
-            return [evidence.get(str(number), "") for number in range(len(tried))]
-
-        return in_memory(workspace, [_Unsaved(tried)], work)
+    @property
+    def previews(self) -> Previews:
+        self._workspace()
+        return Previews(self._access)
 
     def _workspace(self) -> Workspace:
         workspace = self._access.workspace({})
@@ -162,22 +149,3 @@ def _standing(catalog: Catalog, memory: Memory) -> Memory:
     """Another agent's memory is never delivered beside these, so none of these shadows it."""
     is_active = any(scope.name == memory.scope for scope in catalog.workspace.scopes) if memory.shadowed else True
     return memory if is_active else replace(memory, shadowed=False)
-
-
-class _Unsaved(Scope):
-    """A memory for each surface, named by its number, so that the hook's own matching can be tried on them."""
-
-    def __init__(self, drafts: Sequence[Surface]) -> None:
-        super().__init__("unsaved", "unsaved")
-        self._drafts = drafts
-
-    def scan(self) -> Scan:
-        scan = Scan()
-        scan.stamps = {f"{number}.md": 1 for number in range(len(self._drafts))}
-        return scan
-
-    def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:
-        for file in files:
-            name = file.removesuffix(".md")
-            memory = Memory(name, "", "", "", "project", "knowledge", "", "", "", surfaces=(self._drafts[int(name)],))
-            yield Loaded(file, [memory])

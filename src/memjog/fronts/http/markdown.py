@@ -18,7 +18,7 @@ from markdown_it.token import Token
 
 Node = str | dict[str, Any]
 
-_LONGEST = 100_000
+LONGEST = 100_000
 """Past this many characters a text is shown plain, since parsing it would keep the reader waiting."""
 _DEEPEST = 40
 _BOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
@@ -28,7 +28,7 @@ _BARE_URL = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?'\")\]])")
 
 def tree(text: str, category: str = "") -> list[Node]:
     """`category` is the memory's own, from which its relative links start."""
-    if len(text) > _LONGEST:
+    if len(text) > LONGEST:
         return [{"tag": "pre", "children": [text]}]
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.inline.ruler.before("link", "wiki_link", _wiki_link)

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
 from fastapi import APIRouter, Depends, Request
 
-from memjog.api import Memjog
-from memjog.errors import DeniedError
+from memjog.api import Memjog, previews
+from memjog.errors import DeniedError, NotFoundError
 from memjog.fronts.http import markdown
 from memjog.fronts.http.callers import Editor, Granted, Reader
 from memjog.fronts.http.operations import Limit, Offset
 from memjog.fronts.http.replies import JsonReply, page
 from memjog.fronts.http.schemas import Body
 from memjog.search.filters import Filters
+from memjog.store.draft import Draft
 
 _MOST_LINKS = 500
+_READING_SECONDS = 2
+"""How long one request reads transcripts. The page shows what there is so far, and asks again."""
 
 
 async def _person_only(grant: Granted) -> None:
@@ -36,6 +40,25 @@ class RenderRequest(Body):
 class SurfacesRequest(Body):
     surfaces: list[dict[str, Any]]
     text: str
+    name: str = ""
+    scope: str = ""
+    expires: str = ""
+
+
+class PlaceRequest(Body):
+    content: str
+    scope: str
+    name: str | None = None
+    category: str | None = None
+    title: str | None = None
+
+
+class RulesRequest(Body):
+    rules: list[Any]
+
+
+class ProposalRequest(Body):
+    id: str
 
 
 class VerifyRequest(Body):
@@ -55,7 +78,7 @@ def sign_in(request: Request) -> JsonReply:
 
 @router.get("/projects")
 def projects(request: Request, grant: Granted) -> JsonReply:
-    return JsonReply({"first": request.app.state.keys.project, "roots": list(grant.projects())})
+    return JsonReply({"home": grant.home, "first": request.app.state.keys.project, "roots": list(grant.projects())})
 
 
 @router.get("/pulse")
@@ -86,9 +109,8 @@ def browse(
 @router.get("/memory")
 def read(memjog: Reader, name: str, scope: str | None = None) -> JsonReply:
     memory = memjog.overview.read(name, scope)
-    return JsonReply(
-        memory.to_json() | _rendered(memjog, RenderRequest(text=memory.body, scope=memory.scope), memory.category)
-    )
+    rendered = _rendered(memjog, RenderRequest(text=memory.body, scope=memory.scope), memory.category)
+    return JsonReply(memory.to_json() | rendered | {"readings": previews.readings(memory.rules)})
 
 
 @router.post("/render")
@@ -100,12 +122,60 @@ def _rendered(memjog: Memjog, text: RenderRequest, category: str) -> dict[str, o
     tree = markdown.tree(text.text, category)
     names = list(islice(dict.fromkeys(markdown.memory_links(tree)), _MOST_LINKS))
     links = dict.fromkeys(names) | (memjog.overview.resolve(names, text.scope) if names else {})
-    return {"tree": tree, "links": list(links.items())}
+    return {"tree": tree, "links": list(links.items()), "is_too_long": len(text.text) > markdown.LONGEST}
 
 
 @router.post("/try")
 def try_surfaces(memjog: Reader, tried: SurfacesRequest) -> JsonReply:
-    return JsonReply(memjog.overview.try_surfaces(tried.surfaces, tried.text))
+    standing = {"name": tried.name, "scope": tried.scope, "expires": tried.expires}
+    return JsonReply(memjog.overview.previews.try_surfaces(tried.surfaces, tried.text, **standing))
+
+
+@router.post("/in-the-way")
+def in_the_way(memjog: Reader, new: PlaceRequest) -> JsonReply:
+    draft = Draft(new.content, name=new.name, category=new.category, title=new.title)
+    return JsonReply(memjog.overview.previews.in_the_way(draft, new.scope))
+
+
+@router.get("/left-out")
+def left_out(memjog: Reader, subagent: bool = False, limit: Limit = 50) -> JsonReply:
+    found = memjog.overview.previews.left_out(limit, subagent=subagent)
+    return JsonReply([memory.to_json(body=False) for memory in found])
+
+
+@router.get("/pinning")
+def pinning(memjog: Reader, name: str, scope: str, subagent: bool = False) -> JsonReply:
+    return JsonReply(memjog.overview.previews.pinning(name, scope, subagent=subagent))
+
+
+@router.post("/rules")
+def read_rules(unsaved: RulesRequest) -> JsonReply:
+    return JsonReply(previews.readings(unsaved.rules))
+
+
+@router.post("/replay")
+def replay_unsaved(memjog: Reader, unsaved: RulesRequest) -> JsonReply:
+    return JsonReply(memjog.rules.replay_unsaved(unsaved.rules))
+
+
+@router.get("/replay")
+def replay(memjog: Reader, name: str, scope: str) -> JsonReply:
+    return JsonReply(memjog.rules.replay(name, scope=scope))
+
+
+@router.get("/conversations")
+def search_conversations(memjog: Reader, query: str = "", host: str | None = None, limit: Limit = 50) -> JsonReply:
+    return JsonReply(memjog.conversations.search(query, host=host, limit=limit, seconds=_READING_SECONDS))
+
+
+@router.get("/conversation")
+def read_conversation(memjog: Reader, ref: str) -> JsonReply:
+    return JsonReply(memjog.conversations.read(ref))
+
+
+@router.get("/stats")
+def stats(memjog: Reader, since: str | None = None) -> JsonReply:
+    return JsonReply(memjog.why.stats(since=since))
 
 
 @router.post("/trust")
@@ -115,7 +185,9 @@ def trust(memjog: Editor) -> JsonReply:
 
 @router.get("/runs")
 def runs(memjog: Reader) -> JsonReply:
-    return JsonReply(memjog.why.runs())
+    """This project's, since a receipt names its memory by a name and a scope that mean another one elsewhere."""
+    root = memjog.overview.project()
+    return JsonReply([run for run in memjog.why.runs() if run.project == root])
 
 
 @router.get("/receipts")
@@ -124,9 +196,32 @@ def receipts(memjog: Reader, run: str | None = None) -> JsonReply:
     return JsonReply({"run": found, "receipts": its_receipts})
 
 
-@router.get("/inbox-problems")
-def inbox_problems(memjog: Reader) -> JsonReply:
-    return JsonReply(memjog.inbox.problems())
+@router.get("/inbox")
+def inbox(memjog: Reader) -> JsonReply:
+    """What the inbox needs beside its proposals."""
+    return JsonReply({"problems": memjog.inbox.problems(), "can_replay": memjog.conversations.is_indexed()})
+
+
+@router.post("/reject")
+def reject(request: Request, memjog: Editor, proposal: ProposalRequest) -> JsonReply:
+    _ways_back(request)[proposal.id] = memjog.inbox.reject_revocably(proposal.id)
+    return JsonReply({})
+
+
+@router.post("/unreject")
+def unreject(request: Request, proposal: ProposalRequest) -> JsonReply:
+    if proposal.id not in (ways := _ways_back(request)):
+        raise NotFoundError("A rejection can be undone only once, and only until `memjog ui` ends.")
+    ways[proposal.id]()
+    ways.pop(proposal.id, None)
+    return JsonReply({})
+
+
+def _ways_back(request: Request) -> dict[str, Callable[[], None]]:
+    """They are kept in this process alone, so that no rejected text stays on disk."""
+    state = request.app.state
+    state.ways_back = ways = getattr(state, "ways_back", {})
+    return ways
 
 
 @router.get("/findings")

@@ -2,14 +2,16 @@
 
 import { get, store } from "./api.js";
 import { h } from "./dom.js";
-import { badge, counted, empty, memoryLink, notice, number, page, scopeBadge, select } from "./parts.js";
+import { badge, counted, empty, figure, memoryLink, notice, number, page, scopeBadge, select } from "./parts.js";
+import { leftOut, pinButton } from "./pinning.js";
 import { go, here, memoryHref } from "./route.js";
 
 const TONES = { Pinned: "pinned", Knowledge: "knowledge" };
 const sum = (entries, key) => entries.reduce((total, entry) => total + entry[key], 0);
 
 export async function briefingPage({ agent = "", profile = "" }) {
-  const briefing = await get("v1/context", { agent, profile, subagent: Boolean(agent) });
+  const context = { agent, profile, subagent: Boolean(agent) };
+  const briefing = await get("v1/context", context);
   const used = [...briefing.text].length;
   const sections = [...Map.groupBy(briefing.entries, (entry) => entry.section)].map(([title, entries]) => ({
     title,
@@ -47,7 +49,8 @@ export async function briefingPage({ agent = "", profile = "" }) {
       h("summary", h("strong", "The exact text")),
       h("pre.verbatim", briefing.text),
     ),
-    sections.map(table),
+    sections.map((section) => table(section, context)),
+    briefing.left_out > 0 && (await leftOut(context, briefing.left_out)),
     !sections.length &&
       empty("briefing", "No memory is briefed yet", "Those that you save show here, with what each costs."),
   );
@@ -56,11 +59,9 @@ export async function briefingPage({ agent = "", profile = "" }) {
 function chooser(kind, value, usual) {
   const names = new Set(store.shelves.flatMap(({ name }) => name.match(`^${kind}:([^@]+)`)?.[1] ?? []));
   const onchange = (event) => go(here({ [kind]: event.target.value }));
-  const attributes = { "aria-label": kind, "data-key": kind, "data-value": value, value, onchange };
+  const attributes = { "aria-label": kind, "data-key": kind, value, onchange };
   return names.size > 0 && select(attributes, [["", usual], ...names]);
 }
-
-const figure = (label, value) => h("div", h("dt", label), h("dd", value));
 
 function segment({ title, tone, size, entries = [] }) {
   const slice = (entry) =>
@@ -73,7 +74,7 @@ function segment({ title, tone, size, entries = [] }) {
   return size > 0 && h("div", { class: tone, title, style: { flexGrow: size } }, entries.map(slice));
 }
 
-function table({ title, tone, entries }) {
+function table({ title, tone, entries }, context) {
   const largest = Math.max(...entries.map((entry) => entry.tokens));
   const line = (entry) =>
     h(
@@ -83,6 +84,7 @@ function table({ title, tone, entries }) {
       badge(entry.rung),
       h("span.meter", h("i", { class: tone, style: { width: `${(100 * entry.tokens) / largest}%` } })),
       h("span.amount", number(entry.tokens)),
+      pinButton(entry, context, title === "Pinned"),
     );
   const heading = h("h2.label", title, h("span", counted(sum(entries, "tokens"), "token")));
   return h("section", heading, h("ul.card.entries", entries.map(line)));

@@ -33,9 +33,16 @@ const run = inTurn();
 const state = { report: {}, isChecking: false, isRepairing: false };
 
 export function healthView() {
-  if (!state.isChecking) state.report.version = null; // the code that the memories cite may have changed
-  check();
+  checkAfresh();
   return { element, update: ({ stale }) => (stale ? check() : show()) };
+}
+
+// Code that memories cite may have changed in ways that the pulse does not see, while the person was elsewhere.
+addEventListener("focus", () => element.isConnected && checkAfresh());
+
+function checkAfresh() {
+  if (!state.isChecking) state.report.version = null;
+  check();
 }
 
 function check() {
@@ -43,8 +50,10 @@ function check() {
   run(async ({ isLast }) => {
     const { project } = store;
     try {
-      const version = `${project} ${(await get("panel/pulse")).memory}`;
-      if (version !== state.report.version) state.report = { project, version, findings: await get("panel/findings") };
+      const { memory, code } = await get("panel/pulse");
+      const [version, at] = [`${project} ${memory} ${code}`, new Date()];
+      if (version !== state.report.version)
+        state.report = { project, version, at, findings: await get("panel/findings") };
     } catch (error) {
       state.report = { project, error };
     }
@@ -54,12 +63,14 @@ function check() {
 
 function show(changes) {
   const { report, isChecking, isRepairing } = Object.assign(state, changes);
-  const { findings, error } = report.project === store.project ? report : {};
+  const { findings, error, at } = report.project === store.project ? report : {};
   const fixable = findings?.filter((finding) => finding.fixable).length;
   const doing = isRepairing ? "Repairing…" : isChecking && findings && "Checking again…";
   const options = { icon: "check", class: "primary", disabled: isRepairing };
   const tools = [
     doing && h("span.doing", { role: "status" }, spinner(), doing),
+    !doing && at && h("span.checked", `Checked at ${at.toLocaleTimeString("en-GB")}`),
+    button("Check again", checkAfresh, { disabled: isChecking }),
     fixable > 0 && button(`Make ${counted(fixable, "safe repair")}`, fix, options),
   ];
   const meanwhile = "It goes on while you use the other views.";

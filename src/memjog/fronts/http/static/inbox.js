@@ -1,7 +1,6 @@
 // Proposals: the changes that wait for the person's approval.
 
-import { changed, get, post } from "./api.js";
-import { announce, scopeSelect } from "./changes.js";
+import { changed, emit, get, post } from "./api.js";
 import { h } from "./dom.js";
 import {
   ago,
@@ -9,43 +8,83 @@ import {
   button,
   capital,
   complain,
-  counted,
-  dialog,
   diff,
   empty,
-  field,
   notice,
   page,
   scopeBadge,
+  spinner,
   toast,
 } from "./parts.js";
+import { accept, amend, subject } from "./proposal.js";
+import { replayed, rulesInWords } from "./rules.js";
 import { surfaceInWords } from "./surfaces.js";
 
-export async function inboxPage() {
-  const [{ items, next_offset: more }, problems] = await Promise.all([
-    get("v1/proposals"),
-    get("panel/inbox-problems"),
-  ]);
-  const none =
-    "When an agent wants to change shared memory, delete something or add a rule that blocks, it asks here first.";
-  return page(
-    "Inbox",
-    "Changes that wait for your approval. Until then, nothing has changed.",
-    null,
-    problems.map((problem) => notice(problem)),
-    items.length ? items.map(card) : empty("inbox", "Nothing is waiting", none),
-    more && h("p.hint", "More are waiting, and show as you settle these."),
-  );
+const NONE = "When an agent wants to change shared memory, delete something or add a rule, it asks here first.";
+const CONFLICT =
+  "The memory has changed since this was proposed. Accepting goes over that change, which history keeps.";
+
+/**
+ * Gives the function that draws the page, for one visit. A card keeps its place once it is settled, by any hand, and a
+ * new one goes last. So a click never lands on a proposal that has just slid under the pointer.
+ */
+export function inboxPages() {
+  const cards = new Map();
+  return async () => {
+    const [{ items, next_offset: more }, { problems, can_replay: canReplay }] = await Promise.all([
+      get("v1/proposals"),
+      get("panel/inbox"),
+    ]);
+    const waiting = new Set(items.map((proposal) => proposal.id));
+    for (const proposal of items) cards.set(proposal.id, Object.assign(cards.get(proposal.id) ?? {}, { proposal }));
+    await Promise.all(items.map(({ id }) => readRules(cards.get(id), canReplay)));
+    return page(
+      "Inbox",
+      "Changes that wait for your approval. Until then, nothing has changed.",
+      null,
+      [...cards].map(([id, state]) => card(state, waiting.has(id))),
+      problems.map((problem) => notice(problem)),
+      !items.length && empty("inbox", "Nothing is waiting", NONE),
+      more && h("p.hint", "More are waiting, and show as you settle these."),
+    );
+  };
 }
 
-function card(proposal) {
+/** Reading every transcript for the first time can take minutes, so that waits to be asked for. */
+async function readRules(state, canReplay) {
+  const { rules } = state.proposal;
+  state.readings ??= rules.length ? await post("panel/rules", { rules }) : [];
+  if (canReplay && hasRules(state) && !state.replay) replay(state);
+}
+
+const hasRules = ({ proposal, readings }) => !proposal.removes && readings.some((reading) => !reading.is_off);
+
+async function replay(state) {
+  state.replay = { isUnderWay: true };
+  state.replay = await post("panel/replay", { rules: state.proposal.rules }).catch((error) => ({ error }));
+  emit("redraw");
+}
+
+function replayPart(state) {
+  const start = () => {
+    replay(state);
+    emit("redraw");
+  };
+  if (!state.replay)
+    return button("Replay on past conversations", start, {
+      icon: "history",
+      "data-key": `replay ${state.proposal.id}`,
+    });
+  if (state.replay.isUnderWay) return h("span.doing", spinner(), "Trying it on past conversations…");
+  return state.replay.error ? notice(state.replay.error.message) : replayed(state.replay, true);
+}
+
+function card(state, isWaiting) {
+  const { proposal } = state;
   const verb = proposal.action !== "save" ? capital(proposal.action) : proposal.replaces ? "Change" : "New";
-  const act = (label, action, options) =>
-    button(label, () => action(proposal), { "data-key": `${label} ${proposal.id}`, ...options });
-  const conflict =
-    "The memory has changed since this was proposed. Accepting goes over that change, which history keeps.";
   return h(
     "article.card.proposal",
+    { "data-id": proposal.id, "data-settled": !isWaiting },
     h(
       "header",
       badge(verb, proposal.removes ? "bad" : "good"),
@@ -54,51 +93,37 @@ function card(proposal) {
       h("span.by", proposal.by, " · ", ago(proposal.at)),
     ),
     proposal.quote && h("blockquote", h("small", "You said"), proposal.quote),
-    proposal.conflict && notice(conflict),
+    proposal.conflict && notice(CONFLICT),
+    rulesInWords(proposal.rules, state.readings),
+    hasRules(state) && h("div.replay-box", replayPart(state)),
     proposal.surfaces.length > 0 && h("ul.surfaces", proposal.surfaces.map(surfaceInWords)),
     diff(proposal.diff),
     h(
       "footer",
       h("p", `It needs approval because ${proposal.reason.replaceAll("`", "")}.`),
-      act("Reject", reject),
-      !proposal.removes && !proposal.others.length && act("Edit first", amend),
-      act(proposal.conflict ? "Accept anyway" : "Accept", (it) => accept(it).catch(complain), {
-        class: "primary",
-        icon: "check",
-      }),
+      isWaiting ? choices(state) : h("strong.verdict", state.verdict ?? "No longer waiting"),
     ),
   );
 }
 
-function subject({ action, name, others }) {
-  if (!others.length) return name;
-  return action === "move" ? `${others[0]} → ${name}` : counted(others.length + 1, "memory", "memories");
+function choices(state) {
+  const { proposal } = state;
+  const accepted = () => (state.verdict = "Accepted");
+  const act = (label, action, options) => button(label, action, { "data-key": `${label} ${proposal.id}`, ...options });
+  return [
+    act("Reject", () => reject(state).catch(complain).finally(changed)),
+    !proposal.removes && !proposal.others.length && act("Edit first", () => amend(proposal, null, accepted)),
+    act(proposal.conflict ? "Accept anyway" : "Accept", () => accept(proposal, {}, accepted).catch(complain), {
+      class: "primary",
+      icon: "check",
+    }),
+  ];
 }
 
-async function accept(proposal, changes = {}) {
-  const body = { force: proposal.conflict, ...changes };
-  announce(await post(`v1/proposals/${encodeURIComponent(proposal.id)}/accept`, body).finally(changed));
-}
-
-async function reject(proposal) {
-  const rejected = () => toast(`Rejected the proposal for ${subject(proposal)}.`);
-  await post(`v1/proposals/${encodeURIComponent(proposal.id)}/reject`).then(rejected, complain);
-  changed();
-}
-
-function amend(proposal) {
-  const inputs = {
-    text: h("textarea.text", { value: proposal.text }),
-    description: h("input", { value: proposal.description }),
-    name: h("input.mono", { value: proposal.name, spellcheck: "false" }),
-    scope: scopeSelect(proposal.scope),
-  };
-  const fields = Object.entries(inputs);
-  const edited = () => fields.filter(([key, input]) => input.value !== proposal[key]);
-  dialog({
-    title: "Edit, then accept",
-    body: fields.map(([key, input]) => field(capital(key), input)),
-    confirm: "Accept",
-    submit: () => accept(proposal, Object.fromEntries(edited().map(([key, input]) => [key, input.value]))),
-  });
+async function reject(state) {
+  const { id } = state.proposal;
+  await post("panel/reject", { id });
+  state.verdict = "Rejected";
+  const takeBack = () => post("panel/unreject", { id }).then(changed, complain);
+  toast(`Rejected the proposal for ${subject(state.proposal)}.`, { action: ["Undo", takeBack] });
 }

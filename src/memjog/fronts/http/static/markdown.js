@@ -1,11 +1,16 @@
 // The server's tree of a memory's Markdown, as elements.
 
 import { h } from "./dom.js";
+import { notice } from "./parts.js";
 import { memoryHref } from "./route.js";
 
 const TAGS = new Set("p blockquote ul ol li pre code em strong s hr br table thead tbody tr th td".split(" "));
 
-export function markdown({ tree, links }) {
+export function markdown({ tree, links, is_too_long: isTooLong }) {
+  if (isTooLong) {
+    const why = notice("This text is too long to lay out quickly, so it is shown just as it is written.");
+    return h("div.prose", why, h("pre.plain", tree[0].children));
+  }
   const places = new Map(links);
   const build = (node) => {
     if (typeof node === "string") return node;

@@ -1,13 +1,16 @@
 // One memory, to read.
 
-import { changed, get, post } from "./api.js";
+import { changed, emit, get, post, store } from "./api.js";
 import { forget, move } from "./changes.js";
-import { h, icon } from "./dom.js";
+import { choose } from "./dialogs.js";
+import { h } from "./dom.js";
 import { edit } from "./editor.js";
 import { steps } from "./history.js";
 import { markdown } from "./markdown.js";
-import { ago, ask, badge, button, complain, empty, notice, scopeBadge, sentence, toast } from "./parts.js";
+import { ago, badge, button, complain, copy, empty, notice, scopeBadge, sentence, waiting } from "./parts.js";
 import { here } from "./route.js";
+import { replayed, rulesInWords } from "./rules.js";
+import { backLink } from "./split.js";
 import { surfaceInWords } from "./surfaces.js";
 
 /** What keeps a memory from being an ordinary, delivered one. */
@@ -29,7 +32,7 @@ export function heading({ title, preview }) {
 }
 
 export async function memoryPane({ open: name, in: scope, tab }) {
-  const back = h("a.back", { href: here({ open: "", in: "", tab: "" }) }, icon("back"), "Memories");
+  const back = backLink("Memories");
   const history = async (memory) =>
     (await get("v1/history", { name: memory.name, scope: memory.scope, limit: 100 })).items;
   let memory;
@@ -47,9 +50,15 @@ export async function memoryPane({ open: name, in: scope, tab }) {
   }
   const link = (label, value) =>
     h("a", { href: here({ tab: value }), "data-key": label, "aria-current": (tab ?? "") === value && "page" }, label);
+  const canReplay =
+    memory.readings.some((reading) => !reading.is_off) || memory.surfaces.some((surface) => surface.block);
+  const tabs = [link("Memory", ""), link("History", "history"), canReplay && link("Replay", "replay")];
+  const side = async () => {
+    if (tab === "history") return past(await history(memory), memory);
+    return tab === "replay" && canReplay ? replay(memory) : content(memory);
+  };
   return h(
     "article",
-    { "data-revision": memory.revision },
     back,
     h(
       "div.crumbs",
@@ -59,9 +68,32 @@ export async function memoryPane({ open: name, in: scope, tab }) {
       h("div.tools", actions(memory)),
     ),
     h("h1", sentence(heading(memory))),
-    h("nav.tabs", { "aria-label": "Sides of this memory" }, link("Memory", ""), link("History", "history")),
-    tab === "history" ? past(await history(memory), memory) : content(memory),
+    h("nav.tabs", { "aria-label": "Sides of this memory" }, tabs),
+    await side(),
   );
+}
+
+// A replay reads every transcript, so the last one is kept until its memory changes or another is asked for.
+let lastReplay = {};
+
+function replay({ name, scope, revision }) {
+  const key = JSON.stringify([store.project, scope, name, revision]);
+  if (lastReplay.key !== key) {
+    const asked = (lastReplay = { key });
+    get("panel/replay", { name, scope })
+      .then(
+        (result) => (asked.result = result),
+        (error) => (asked.error = error),
+      )
+      .then(() => emit("redraw"));
+  }
+  const { result, error } = lastReplay;
+  if (!result && !error) return waiting("Trying it on past conversations", "The first time takes a while.");
+  const again = () => {
+    lastReplay = {};
+    emit("redraw");
+  };
+  return [error ? notice(error.message) : replayed(result, true), h("div.tools", button("Replay again", again))];
 }
 
 function past(found, memory) {
@@ -93,8 +125,18 @@ function content(memory) {
     memory.warnings.map((warning) => notice(warning)),
     !repeats && h("p.lead", sentence(memory.preview)),
     withoutTitle(markdown(memory), heading(memory)),
+    memory.rules.length > 0 && h("section", h("h2.label", "Rules"), rulesInWords(memory.rules, memory.readings)),
     memory.surfaces.length > 0 &&
       h("section", h("h2.label", "Surfaces"), h("ul.surfaces", memory.surfaces.map(surfaceInWords))),
+    memory.cues.length > 0 &&
+      h(
+        "section",
+        h("h2.label", "Cues"),
+        h(
+          "ul.cues",
+          memory.cues.map((cue) => h("li", cue)),
+        ),
+      ),
     h("section", h("h2.label", "Details"), details(memory)),
   ];
 }
@@ -110,9 +152,10 @@ function withoutTitle(prose, title) {
 
 function details(memory) {
   const usual = memory.pinned ? "Pinned to the briefing" : "Briefing and jogs";
+  const hasMoments = memory.surfaces.length + memory.rules.length > 0;
   const facts = {
     Type: `${memory.type} · ${memory.kind}`,
-    Delivery: memory.ambient ? usual : memory.surfaces.length ? "Only by its surfaces" : "Only when asked for",
+    Delivery: memory.ambient ? usual : hasMoments ? "Only by its surfaces and rules" : "Only when asked for",
     Origin: Object.values(memory.origin)
       .filter((part) => typeof part === "string")
       .join(" · "),
@@ -129,14 +172,7 @@ function details(memory) {
   );
 }
 
-function copy(path) {
-  navigator.clipboard.writeText(path).then(
-    () => toast(`Copied \`${path}\``),
-    () => toast(`It is at \`${path}\``),
-  );
-}
-
 async function trust() {
   const question = "All the memories that came with it, and those that later pulls bring, will reach your agents.";
-  if (await ask("Trust this repository?", question, "Trust")) await post("panel/trust").then(changed, complain);
+  if (await choose("Trust this repository?", question, "Trust")) await post("panel/trust").then(changed, complain);
 }

@@ -17,9 +17,33 @@ export const badge = (text, tone = "", title = "") => h("span.badge", { class: t
 export const scopeBadge = (scope) => h("span.badge.scope", { "data-scope": scope.split(":")[0] }, scope);
 export const memoryLink = (memory) => h("a.name", { href: memoryHref(memory) }, memory.name);
 
-/** `options` are attributes, and `icon`. */
-export function button(label, onclick, { icon: name, ...options } = {}) {
-  return h("button", { type: "button", "data-key": label, onclick, ...options }, name && icon(name), h("span", label));
+// The second click of a double click would land on whatever the first has brought under the pointer.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail > 1 && event.target.closest("button")) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  },
+  { capture: true },
+);
+
+const atWork = new Set();
+
+/** `options` are attributes, and `icon`. Until what `action` began is done, no button with its `data-key` acts again. */
+export function button(label, action, { icon: name, ...options } = {}) {
+  const key = options["data-key"] ?? label;
+  const onclick = async (event) => {
+    if (atWork.has(key)) return;
+    atWork.add(key);
+    try {
+      await action(event);
+    } finally {
+      atWork.delete(key);
+    }
+  };
+  return h("button", { type: "button", "data-key": key, onclick, ...options }, name && icon(name), h("span", label));
 }
 
 export function iconButton(label, name, onclick, options = {}) {
@@ -30,15 +54,19 @@ export function iconButton(label, name, onclick, options = {}) {
   );
 }
 
-/** Each choice is a value, or a value and its label. */
+/** Each choice is a value, or a value and its label. A `value` that is none of them is offered too, and so is kept. */
 export function select(attributes, choices) {
   const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
+  const { value } = attributes;
+  if (value !== undefined && !pairs.some(([known]) => known === value)) pairs.push([value, value]);
   return h(
     "select",
-    attributes,
+    { ...attributes, "data-value": value },
     pairs.map(([value, label]) => Object.assign(h("option", label), { value })),
   );
 }
+
+export const figure = (label, value) => h("div", h("dt", label), h("dd", value));
 
 export function field(label, control, hint) {
   return h("div.field", h("label", h("span", label), control), hint && h("small", sentence(hint)));
@@ -101,48 +129,11 @@ export function toast(text, { action, tone = "" } = {}) {
 }
 
 export const complain = (error) => toast(error.message, { tone: "bad" });
+export const clearToasts = () => document.getElementById("toasts").replaceChildren();
 
-/** A modal form. It closes when `submit(form)` is done, unless that gives false, and shows what it throws. */
-export function dialog({ title, body, confirm, submit, className = "", mayClose = () => true }) {
-  const problem = h("div.problem", { role: "alert" });
-  const accept = confirm && h("button.primary", { type: "submit" }, confirm);
-  const leave = async () => (await mayClose()) && element.close();
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    if (accept.disabled) return;
-    accept.disabled = true;
-    problem.replaceChildren();
-    try {
-      if ((await submit(form)) !== false) element.close();
-    } catch (error) {
-      problem.append(notice(error.message, "bad"));
-    } finally {
-      accept.disabled = false;
-    }
-  };
-  // Escape is taken here, since a browser lets a page refuse its `cancel` event only once.
-  const onkeydown = (event) => {
-    const saves = confirm && (event.ctrlKey || event.metaKey) && ["Enter", "s"].includes(event.key);
-    if (!saves && (event.key !== "Escape" || event.isComposing)) return;
-    event.preventDefault();
-    if (saves) form.requestSubmit();
-    else leave();
-  };
-  const footer = h("footer", button(confirm ? "Cancel" : "Close", leave), accept);
-  const form = h("form", { onsubmit }, h("header", h("h2", title)), h("div.body", body), problem, footer);
-  const element = h(
-    "dialog",
-    { class: className, "aria-label": title, onkeydown, onclose: () => element.remove() },
-    form,
+export function copy(text) {
+  navigator.clipboard.writeText(text).then(
+    () => toast(`Copied \`${text}\``),
+    () => toast(`Copy it from here: \`${text}\``),
   );
-  document.body.append(element);
-  element.showModal();
-  return element;
-}
-
-export function ask(title, text, confirm) {
-  return new Promise((answer) => {
-    const asking = dialog({ title, body: h("p", sentence(text)), confirm, submit: () => answer(true) });
-    asking.addEventListener("close", () => answer(false));
-  });
 }

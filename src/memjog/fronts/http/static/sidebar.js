@@ -1,9 +1,11 @@
 // The way around: the project, the views, and each scope with its categories.
 
-import { changed, store } from "./api.js";
+import { store } from "./api.js";
 import { h, icon } from "./dom.js";
+import { drafts } from "./drafts.js";
 import { showKeys } from "./keys.js";
-import { folderName, iconButton, number, select } from "./parts.js";
+import { button, complain, folderName, iconButton, number, select } from "./parts.js";
+import { resume } from "./resuming.js";
 import { go, href, route } from "./route.js";
 
 const MOST_CATEGORIES = 40;
@@ -25,6 +27,7 @@ export function sidebar(views) {
       "nav",
       { "aria-label": "Views and scopes" },
       Object.entries(views).map(entry),
+      unsaved(),
       group(
         "Scopes",
         store.shelves.filter((shelf) => shelf.active),
@@ -36,6 +39,17 @@ export function sidebar(views) {
     ),
     h("footer", iconButton("Switch light and dark", "theme", switchTheme), iconButton("Keys", "keys", showKeys)),
   ];
+}
+
+function unsaved() {
+  const found = drafts().filter((draft) => !draft.project || store.projects.includes(draft.project));
+  const entry = (draft) => {
+    const label = (draft.form === "create" && draft.typed.content?.trim().slice(0, 80)) || draft.title;
+    const options = { icon: "edit", class: "draft", title: label, "data-key": draft.key };
+    // It is read again, since the sidebar is not redrawn with each key that is typed.
+    return button(label, () => resume(drafts().find(({ key }) => key === draft.key) ?? draft).catch(complain), options);
+  };
+  return found.length > 0 && [h("h2.label", "Unsaved drafts"), found.map(entry)];
 }
 
 function link(address, isCurrent, mark, title, count, className = "") {
@@ -76,11 +90,7 @@ function scopeLinks(shelf) {
 function projectChooser() {
   const names = store.projects.map(folderName);
   const label = (root, at) => (names.indexOf(names[at]) === names.lastIndexOf(names[at]) ? names[at] : root);
-  const onchange = (event) => {
-    sessionStorage.project = store.project = event.target.value;
-    go(href(route().view));
-    changed();
-  };
+  const onchange = (event) => go(href(route().view, {}, event.target.value));
   const choices = [...store.projects.map((root, at) => [root, label(root, at)]), ["", "No project"]];
   return select({ "aria-label": "Project", "data-key": "project", value: store.project, onchange }, choices);
 }

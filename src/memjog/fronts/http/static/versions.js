@@ -1,0 +1,29 @@
+// Two versions of a memory, side by side.
+
+import { h } from "./dom.js";
+import { capital } from "./parts.js";
+
+const LONG_TEXT = 400;
+
+/** Each field that either side has changed, with the lines that the other side lacks marked. */
+export function versions(base, theirs, fields) {
+  const changes = fields.changes();
+  const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  const rows = Object.keys(fields.values()).map((key) => {
+    const [before, now] = [base, theirs].map((memory) => text(memory[key === "content" ? "body" : key]));
+    const mine = key in changes ? text(changes[key]) : before;
+    return now !== mine && [h("h4", key === "content" ? "Text" : capital(key)), side(now, mine), side(mine, now)];
+  });
+  return h("div.versions", h("h3", "Theirs, on disk now"), h("h3", "Yours"), rows);
+}
+
+/** Of a long text only the lines that differ are shown, or a change near its end would be missed. */
+function side(own, other) {
+  const [lines, shared] = [own.split("\n"), new Set(other.split("\n"))];
+  const isCut = own.length > LONG_TEXT && lines.some((line) => !shared.has(line));
+  const show = (line, at) => {
+    if (!shared.has(line)) return h("mark", line || " ");
+    return isCut ? !shared.has(lines[at - 1]) && h("div", "⋯") : h("div", line || " ");
+  };
+  return h("pre", lines.map(show));
+}
