@@ -40,8 +40,11 @@ class Rules:
 
         return self._access.run(work, target, also=scope)
 
-    def check_diff(self, ref: str, *, scope: str | None = None, **target: Unpack[Target]) -> list[Finding]:
-        """Try the `write` rules that need only text on what has changed since a commit. The others are named."""
+    def check_diff(self, ref: str | None, *, scope: str | None = None, **target: Unpack[Target]) -> list[Finding]:
+        """Try the `write` rules that need only text on what has changed since a commit, or with None is staged.
+
+        The other rules are named.
+        """
         from memjog.upkeep import breaches
 
         workspace = self._access.workspace(target)
