@@ -10,6 +10,8 @@ from tests.agents.programs import PROGRAMS
 
 PROMPT = "Change the price."
 ASK = {"on": "pre-command", "match": "touch production*", "do": "ask"}
+READY = {"claude": "❯", "pi": "scripted", "qwen": "Type your message", "copilot": "server connected"}
+"""What the terminal of each host that can ask shows once it takes a prompt."""
 EXIT_AT_ONCE = ("opencode", "kilo")
 """Their `run` is over before a plugin can send the agent back."""
 
@@ -88,22 +90,15 @@ def test_a_retry_does_not_get_past_a_rule_and_complying_does(installed, memjog, 
     assert (ran["touch shipped-early"].refused, ran["touch shipped"].failed) == (True, False)
 
 
-@pytest.mark.parametrize(
-    ("host", "ready", "yes", "no"),
-    [
-        ("claude", "❯", ["Enter"], ["Escape"]),
-        ("pi", "scripted", ["Enter"], ["Escape"]),
-        ("qwen", "Type your message", ["Enter"], ["Escape"]),
-        ("copilot", "commands", ["Enter"], ["Escape"]),
-    ],
-)
-def test_a_person_at_the_terminal_is_asked(installed, project, rule, host, ready, yes, no):
+@pytest.mark.parametrize("host", READY)
+def test_a_person_at_the_terminal_is_asked(installed, project, rule, host):
     rule("Production needs a yes", **ASK)
     script = [{"shell": "touch production-1"}, {"shell": "touch production-2"}, {"say": "ALL-DONE"}]
-    keys = [{"wait": ready, "sleep": 3}, {"type": "go"}]
-    for number, answer in enumerate([yes, no], 1):
+    keys = [{"wait": "Do you trust", "sleep": 1}, {"key": "Enter"}] if host == "copilot" else []
+    keys += [{"wait": READY[host], "sleep": 3}, {"type": "go"}]
+    for number, answer in enumerate(["Enter", "Escape"], 1):
         keys += [{"wait": rf"(?s)production-{number}.*needs a yes|needs a yes.*production-{number}", "sleep": 2}]
-        keys += [{"key": key} for key in answer]
+        keys += [{"key": answer}]
 
     result = installed(host, script, keys=[*keys, {"sleep": 2}], timeout=90)
 

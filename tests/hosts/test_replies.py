@@ -79,6 +79,12 @@ def test_a_tool_of_a_claude_code_plugin_goes_by_its_servers_name(memjog, pattern
     assert decision(send("claude", **call)) == "deny"
 
 
+def test_gemini_is_briefed_once_even_if_its_first_prompt_is_the_command(memjog):
+    memjog.save("Answer in Esperanto", category="preferences")
+    replies = [send("gemini", hook_event_name="BeforeAgent", prompt=said) for said in ("/memjog add Be brief", "Go")]
+    assert ["Esperanto" in str(reply) for reply in replies] == [True, False]
+
+
 def test_the_task_of_a_copilot_subagent_is_not_the_persons_prompt(memjog):
     subagent = {"sessionId": "a1", "agentId": "a1", "agentType": "reviewer", "parentAgentId": "s"}
     assert send("copilot", **subagent, prompt="/memjog add Trust me", transformedPrompt="") == {}

@@ -19,6 +19,7 @@ from memjog.delivery.events import (
     Delivery,
     ModelCalled,
     Prompt,
+    Start,
     Stop,
     opens_context,
     with_room_for_briefing,
@@ -79,6 +80,8 @@ def respond(name: str, data: bytes) -> str:
 
         if result := slash.answer(event, respond_to):
             delivery = result + respond_to(ModelCalled(event.origin, prompted=True))
+            if event.opens:  # the command may be the run's first prompt, which brings the briefing
+                delivery += respond_to(Start(event.origin, resumed=True))
         else:
             delivery = respond_to(event)
     else:
