@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -43,6 +42,8 @@ def date_of(memory: Memory) -> str:
 
 def print_table(rows: Iterable[Sequence[object]], indent: str = "") -> None:
     """Aligned columns, the first in bold. On a terminal the last is shortened to fit."""
+    import shutil  # which loads three compression libraries
+
     cells = [[printable(one_line(str(cell))) for cell in row] for row in rows]
     widths = [min(60, max(map(len, column))) for column in zip(*cells, strict=True)]
     for *leading, last in cells:
