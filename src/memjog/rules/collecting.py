@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from memjog.store.reading import Loaded
     from memjog.store.scope import Scan, Scope
 
-_MOST_BYTES = 1 << 20
+_USUAL_BYTES, _MOST_BYTES = 16 << 10, 1 << 20
 _SLICE = 4_096
 _FRONTMATTER = rb"(?ms)\A.{0,500}?^\W{0,4}?---(.*?)(?:^---|\Z)"
 _RULES = rb"""(?m)^(?:[ \t]{0,4}|.*[{,] *)["']?rules["']?[ \t]*:"""
@@ -71,7 +71,9 @@ def _read(scope: Scope, scan: Scan, changed: list[str], earlier: dict[str, Any])
 def _guarding_frontmatter(scope: Scope, name: str) -> bytes:
     """Roughly the file's frontmatter, if that speaks of rules or blocks, in whatever encoding and however misspelt."""
     with scope.open(name) as file:
-        data = file.read(_MOST_BYTES).lower().replace(b"\0", b"")
+        data = file.read(_USUAL_BYTES)  # asking for a megabyte of each small file would double the time
+        data += file.read(_MOST_BYTES) if len(data) == _USUAL_BYTES else b""
+    data = data.lower().replace(b"\0", b"")
     if b"rules" not in data and b"block" not in data:
         return b""
     found = re.match(_FRONTMATTER, data.replace(b"\r", b"\n"))
