@@ -117,3 +117,11 @@ def test_the_commands_serve_ci(run, project, write):
     lines = run("check", status=1, env={"GITHUB_ACTIONS": "true"}).stdout.splitlines()
     assert lines[-1].startswith("::error file=.memjog/memory/a%2Cb.md,line=3,title=memjog%3A broken-link a%2Cb::")
     assert "[[100%25]]" in lines[-1]
+
+
+def test_a_rule_file_for_certain_paths_is_given_even_to_the_host_that_might_load_it(memjog, hook, project, write):
+    write(project / ".claude/rules/py.md", "---\npaths: ['lib/**', '!lib/gen/**']\n---\nAnnotate every function.")
+    memjog.sources.import_("claude", apply=True)
+    memjog.trust()
+    reads = [{"file_path": str(project / path)} for path in ("lib/gen/b.py", "lib/a.py")]
+    assert ["Annotate" in hook("PostToolUse", tool_name="Read", tool_input=r).text for r in reads] == [False, True]

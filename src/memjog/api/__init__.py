@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
-from memjog.api.access import Access, Target
+from memjog.api.access import Access, Target, applying_scopes
 from memjog.errors import InvalidError
 from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory, Surface
@@ -304,7 +304,7 @@ class Memjog:
         a written file's and `arguments` a tool's. With a `session`, each memory comes once per context, a surface's
         `hold` lets its retry through, and rules know the steps so far.
         """
-        from memjog.api.delivery import applying_scopes, event_for
+        from memjog.api.delivery import event_for
         from memjog.delivery.occasions import Given
         from memjog.delivery.responding import respond
 

@@ -88,15 +88,25 @@ class Access:
             raise InvalidError("Overlays are no memories of their own. Name the scope that the memory is linked into.")
         scopes = [workspace.scope(only)] if only else workspace.scopes
         if not scopes and also in (None, "builtin"):
-            raise DeniedError(
-                f"This caller is confined to: {', '.join(sorted(self.caller.scopes or ()))}. None of those applies"
-                " here: name the project, profile, agent or session."
-            )
+            raise _nothing_applies(workspace)
         if also and not only and (extra := workspace.scope(also)).key not in {scope.key for scope in scopes}:
             scopes.append(extra)
         with self.storage.connected():
             scopes = with_links(workspace, scopes)
             return with_catalog(workspace, scopes, lambda catalog: work(catalog.refresh(every_edit=every_edit)))
+
+
+def applying_scopes(workspace: Workspace) -> list[Scope]:
+    if not workspace.scopes:
+        raise _nothing_applies(workspace)
+    return with_links(workspace, workspace.scopes)
+
+
+def _nothing_applies(workspace: Workspace) -> DeniedError:
+    return DeniedError(
+        f"This caller is confined to: {', '.join(sorted(workspace.caller.scopes or ()))}. None of those applies"
+        " here: name the project, profile, agent or session."
+    )
 
 
 def with_every_scope(workspace: Workspace, also: Iterable[Scope], work: Callable[[Catalog], T]) -> T:

@@ -12,8 +12,7 @@ from memjog.delivery.occasions import OCCASIONS, Given
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import Receipt, Run
 from memjog.delivery.statistics import Stats, added_up
-from memjog.errors import DeniedError, InvalidError
-from memjog.formats.links import with_links
+from memjog.errors import InvalidError
 from memjog.index.catalog import Catalog
 from memjog.memory.periods import period
 from memjog.memory.record import EVENTS, OPENING_EVENTS
@@ -23,7 +22,6 @@ from memjog.rules.cache import Rulebook
 from memjog.search import lookup
 from memjog.store.caches import cache_folder
 from memjog.store.reading import read_file
-from memjog.store.scope import Scope
 from memjog.store.workspace import Workspace
 
 
@@ -35,15 +33,6 @@ def event_for(workspace: Workspace, on: str, given: Given, *, subagent: str = ""
         host or workspace.caller.host, workspace.session, subagent, workspace.agent, workspace.folder or os.sep
     )
     return with_room_for_briefing(OCCASIONS[on].event(origin, given), workspace.settings.briefing_characters)
-
-
-def applying_scopes(workspace: Workspace) -> list[Scope]:
-    if not workspace.scopes:
-        raise DeniedError(
-            f"This caller is confined to: {', '.join(sorted(workspace.caller.scopes or ()))}. None of those applies"
-            " here: name the project, profile, agent or session."
-        )
-    return with_links(workspace, workspace.scopes)
 
 
 def instructions_in_full(workspace: Workspace) -> str:

@@ -71,6 +71,9 @@ class Preloaded:
         if additions(document) is None:  # the person's edit is news to the host
             return False
         origin = document.fields["origin"]
+        # Whether a host loads a rule file that names paths depends on how it reads those, which none documents.
+        if "/rules/" in (card.original or "") and not card.ambient:
+            return False
         # A subagent is given the instruction files, but not the notes of its parent.
         if origin.get("was") != "instruction" and (
             in_full or (self._depth and not self._catalog.workspace.owns(card.scope))
