@@ -326,7 +326,7 @@ def test_instructions_are_split_only_when_asked_for(memjog, project, write, impo
         "Handlers come in pairs:\n- one reads\n- one writes": "patterns",
         "Components are functions.": "patterns",
     }
-    assert memories["Components are functions."].surfaces == on_read("web/**")
+    assert memories["Components are functions."].surfaces == on_read("web/**")[:1]
     assert {memory.origin["was"] for memory in memories.values()} == {"instruction"}
     assert "@docs/more.md" in str(memjog.sources.import_("instructions").items)
 
@@ -450,7 +450,7 @@ def test_included_markdown_is_followed_within_the_repository_and_the_rest_is_nam
         "See @docs/git.md. Use @Data, `@code.md`.": ("project", ()),
         "Rebase": ("local", ()),
         "Sign tags": ("local", ()),
-        "Flexbox": ("local", on_read("web/**")),
+        "Flexbox": ("local", on_read("web/**")[:1]),
     }
     assert [warning.split()[0] for item in plan.items for warning in item.warnings] == refused
     assert memjog.sources.import_("instructions").counts["create"] == 0

@@ -166,7 +166,7 @@ def test_a_memory_that_no_run_was_given_is_noted(memjog, found):
 
 
 def test_the_pre_commit_hook_fails_on_a_stale_team_memory(shop, team, write, git, run):
-    (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+    hook, _ = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     write(team / "note.md", "See src/auth.py")
     arguments = hook["entry"].split()[1:]
     run(*arguments)
