@@ -43,7 +43,7 @@ def serve_command(host: str, port: int, names: tuple[str, ...], access_log: bool
 
 
 @click.command("ui")
-@click.option("--port", type=_PORTS, default=0, help="By default, any free one.")
+@click.option("--port", type=_PORTS, default=0, help=f"By default {_PANEL_PORT}, or else any free one.")
 @click.option("--project", metavar="FOLDER", help="As if run in this folder.")
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 def ui_command(port: int, project: str | None, no_open: bool) -> None:

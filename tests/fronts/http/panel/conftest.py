@@ -12,8 +12,9 @@ __all__ = ["talk"]
 NARROW = {"width": 400, "height": 700}
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """It ends with its module, since Playwright keeps an event loop running that would trip up other tests."""
     playwright = pytest.importorskip("playwright.sync_api")
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
         pytest.skip("Chromium is not on the PATH")

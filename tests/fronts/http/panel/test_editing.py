@@ -25,6 +25,19 @@ def test_create_move_forget_and_undo_by_keyboard(visit, memjog):
     assert [memory.name for memory in memjog.list()] == ["decisions/pnpm", "other"]
 
 
+def test_moving_an_imported_memory_to_the_project_commits_no_path_of_this_machine(open_memory, memjog, project, write):
+    notes = write(project.parent / "notes.md", "## facts\n- The port is 8081\n")
+    memjog.sources.import_("turbodev", notes, scope="local", apply=True)
+    (memory,) = memjog.list()
+    assert str(notes) in str(memory.origin)
+    page = open_memory(memory.name, memory.scope)
+    press(page, "Move")
+    page.get_by_role("dialog").get_by_label("Scope").select_option("project")
+    press(page.get_by_role("dialog"), "Move")
+    expect(page.locator(".crumbs .scope")).to_have_text("project")
+    assert str(notes) not in (project / ".memjog" / "memory" / f"{memory.name}.md").read_text()
+
+
 def test_new_never_changes_another_memory_unasked(visit, memjog):
     memjog.save("The first", name="ops/note")
     page = visit()

@@ -86,6 +86,9 @@ def test_runs_show_this_projects_calls_and_stay_put(visit, memjog, git, tmp_path
     expect(field(page, "Run").locator("option")).to_have_count(2)
     expect(outcomes).to_have_text(["Briefed", "Held", "The retry went through"])
     assert page.evaluate("String(getSelection())") == "rm -r build"
+    memjog.save("Stripe retries webhooks, so handlers must be idempotent")
+    memjog.deliver("prompt", "Why does Stripe send retries of webhooks to our handlers?", session="s1")
+    expect(page.locator(".timeline > li").last).to_contain_text("retries")
 
 
 def test_history_restores_a_version(open_memory, memjog):

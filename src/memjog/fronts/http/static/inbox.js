@@ -108,7 +108,7 @@ function card(state, isWaiting) {
 
 function choices(state) {
   const { proposal } = state;
-  const accepted = () => (state.verdict = "Accepted");
+  const accepted = () => settle(state, "Accepted");
   const act = (label, action, options) => button(label, action, { "data-key": `${label} ${proposal.id}`, ...options });
   return [
     act("Reject", () => reject(state).catch(complain).finally(changed)),
@@ -120,10 +120,16 @@ function choices(state) {
   ];
 }
 
+/** Its buttons go at once, and not only when the page is next drawn. */
+function settle(state, verdict) {
+  state.verdict = verdict;
+  document.querySelector(`[data-id="${CSS.escape(state.proposal.id)}"] footer`)?.setAttribute("inert", "");
+}
+
 async function reject(state) {
   const { id } = state.proposal;
   await post("panel/reject", { id });
-  state.verdict = "Rejected";
+  settle(state, "Rejected");
   const takeBack = () => post("panel/unreject", { id }).then(changed, complain);
   toast(`Rejected the proposal for ${subject(state.proposal)}.`, { action: ["Undo", takeBack] });
 }

@@ -35,7 +35,7 @@ export function replayed({ summary, broken }, isLinked = false) {
   const line = ({ session, host, at, action, cause }) =>
     h(
       "li",
-      h("div", h("code", action), h("small", sentence(`Broken by ${cause}.`))),
+      h("div", !cause.includes(action) && h("code", action), h("span", sentence(`Broken by ${cause}.`))),
       h(
         isLinked ? "a.by" : "span.by",
         { href: isLinked && href("conversations", { open: session }) },

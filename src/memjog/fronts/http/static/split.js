@@ -15,7 +15,7 @@ export const backLink = (label) => h("a.back", { href: here(CLOSED) }, icon("bac
  * `items` and `next_offset`; `row(item)`, which gives its `params` and `content`; `nothing(filters)`; and `pane(params)`.
  */
 export function splitView(label, heading, tools, source) {
-  let [isTyping, isStepping, opened] = [false, false, undefined];
+  let [isTyping, isStepping, opened, filled] = [false, false, undefined, undefined];
   const ask = () => {
     if (!isTyping || !search.isConnected) return;
     isTyping = false;
@@ -57,14 +57,19 @@ export function splitView(label, heading, tools, source) {
     const wanted = params.open && `${params.in} ${params.open}`;
     if (opened !== wanted) {
       pane.firstChild?.setAttribute("inert", "");
-      pane.scrollTop = 0;
       if (!wanted) list.element.querySelector(`[data-key="${CSS.escape(opened)}"]`)?.focus({ preventScroll: true });
       else if (!isStepping || !list.element.checkVisibility()) pane.focus();
     }
     opened = wanted;
     return run(async () => {
       const content = await source.pane(params).catch(failure);
-      if (opened === wanted) fill(pane, content);
+      if (opened !== wanted) return;
+      fill(pane, content);
+      if (filled !== `${wanted} ${params.tab}`) {
+        pane.scrollTop = 0;
+        pane.querySelector("li[aria-current]")?.scrollIntoView({ block: "nearest" });
+      }
+      filled = `${wanted} ${params.tab}`;
     });
   }
 
