@@ -231,3 +231,60 @@ def test_a_runs_state_keeps_no_command(rule, agent, home):
     rule("{on: pre-command, match: deploy, unless: {passed: 'make*'}}", "{on: write, content: TODO}")
     agent.run("make unmistakable")
     assert not any(b"unmistakable" in path.read_bytes() for path in (home / ".memjog/receipts").iterdir())
+
+
+TESTS_BEFORE_DONE = "{on: stop, after: {wrote: 'src/**'}, unless: {passed: 'pytest*'}}"
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["rm -rf src/__pycache__", "find . -name __pycache__ -exec rm -r {} +", "find src -name '*.pyc' -delete"],
+)
+def test_clearing_caches_is_no_change_to_the_code(rule, agent, command):
+    rule(TESTS_BEFORE_DONE)
+    agent.run(command)
+    assert not agent.stop().refused
+    agent.run("rm src/old.py")
+    assert agent.stop().refused
+
+
+def test_a_stray_complaint_does_not_outweigh_a_passing_summary(rule, agent):
+    rule(TESTS_BEFORE_DONE)
+    agent.write("src/a.py")
+    agent.run("pytest -s 2>&1 | tail", output="sh: 1: pytest: not found")
+    assert agent.stop().refused
+    agent.run("pytest -s 2>&1 | tail", output="sh: 1: foo: not found\n3 passed in 1s")
+    assert not agent.stop().refused
+
+
+def test_a_file_that_a_script_wrote_keeps_a_rule(rule, agent):
+    rule("{on: stop, after: {wrote: 'src/**'}, unless: {wrote: CHANGELOG.md}}")
+    agent.really_run("""sh -c 'echo a > "CHANGELOG.$(echo md)"'""")
+    agent.prompt()
+    agent.write("src/a.py")
+    assert agent.stop().refused
+    agent.really_run("""sh -c 'echo b >> "CHANGELOG.$(echo md)"'""")
+    assert not agent.stop().refused
+
+
+def test_a_file_removed_and_written_anew_in_one_call_is_edited(rule, agent, project):
+    rule("{on: write, match: '*.ts', content: ': any'}", "{on: write, match: '*.ts', change: remove}")
+    (project / "a.ts").write_text("let a: any\n")
+    assert not agent.run("rm a.ts && echo 'let a: any' > a.ts").refused
+    assert agent.run("rm a.ts && echo 'const other: any' > a.ts && echo 'let a: any' >> a.ts").refused
+
+
+def test_a_line_is_judged_by_the_way_that_leads_to_each_command(rule, agent):
+    rule(
+        "{on: pre-command, match: 'git push*', after: {failed: 'pytest*'}}",
+        "{on: pre-command, match: 'git commit*', after: {wrote: '*.go'}}",
+    )
+    assert agent.run("pytest || git push").refused
+    assert not agent.run("pytest && git push").refused
+    assert not agent.run("if test -f x; then echo x > a.go; else git commit -m x; fi").refused
+
+
+def test_a_search_that_shows_a_files_text_reads_it(rule, agent):
+    rule("{on: pre-read, match: .env}")
+    assert agent.call("Grep", pattern="KEY", path=".env", output_mode="content").refused
+    assert not agent.call("Grep", pattern=".env", path="src", output_mode="content").refused

@@ -77,6 +77,8 @@ class Enforcement:
     def answer(self, event: Event, call: Call, context: Context) -> Delivery:
         if event.origin.session and not context.lasting:
             self._do_without_state()
+        if isinstance(event, BeforeCall | Stop) and self._workspace.project:
+            context.state(RunSteps).note_changed_files(self._rules, self._workspace.project.root)
         delivery = Delivery()
         if isinstance(event, BeforeCall):
             delivery = self._before(event, call, context)

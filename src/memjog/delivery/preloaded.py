@@ -72,7 +72,7 @@ class Preloaded:
             return False
         origin = document.fields["origin"]
         # Whether a host loads a rule file that names paths depends on how it reads those, which none documents.
-        if "/rules/" in (card.original or "") and not card.ambient:
+        if in_full and "/rules/" in (card.original or "") and "match" in str(document.fields.get("surfaces")):
             return False
         # A subagent is given the instruction files, but not the notes of its parent.
         if origin.get("was") != "instruction" and (

@@ -53,12 +53,14 @@ class ChangeFiles(Frozen):
 class CallTool(Frozen):
     """Any other tool. An MCP tool is named `SERVER/TOOL`, on every host.
 
-    Where the host leaves it open how its name is split, `aliases` are the other readings.
+    Where the host leaves it open how its name is split, `aliases` are the other readings. `reads` are the files
+    whose text it shows, as a search tool may.
     """
 
     name: str
     arguments: Mapping[str, Any]
     aliases: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
 
 
 Action = RunCommand | ReadFiles | ChangeFiles | CallTool

@@ -31,7 +31,7 @@ class Call:
     def __init__(self, action: Action, files: Files) -> None:
         self.action, self.files = action, files
         self.line = action.line if isinstance(action, RunCommand) else ""
-        self.named_reads = action.paths if isinstance(action, ReadFiles) else ()
+        self.named_reads = action.paths if isinstance(action, ReadFiles) else getattr(action, "reads", ())
         self._named_changes = action.changes if isinstance(action, ChangeFiles) else ()
         self.named_writes = tuple(change.path for change in self._named_changes)
         self._changes: dict[int, list[FileChange]] = {}

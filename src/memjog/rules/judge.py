@@ -26,13 +26,13 @@ _RULES_FOR = {
     RunCommand: ("pre-command", "pre-read", "write"),
     ReadFiles: ("pre-read",),
     ChangeFiles: ("write",),
-    CallTool: ("tool",),
+    CallTool: ("tool", "pre-read"),
 }
 _STEPS_OF = {
     RunCommand: ("ran", "passed", "failed", "read", "wrote"),
     ReadFiles: ("read",),
     ChangeFiles: ("wrote",),
-    CallTool: ("called",),
+    CallTool: ("called", "read"),
 }
 
 
@@ -90,7 +90,7 @@ class Judge:
             from memjog.rules.kinds.tools import ToolUse
 
             self._try(rules, "tool", ToolUse(action), log, verdict)
-        elif isinstance(action, RunCommand):
+        if isinstance(action, RunCommand):
             self._try_line(rules, call, files, steps, verdict)
         else:
             changes = action.changes if isinstance(action, ChangeFiles) else ()
@@ -119,7 +119,7 @@ class Judge:
             if isinstance(action, CallTool):
                 from memjog.rules.kinds.tools import ToolUse
 
-                log.note(step for step in steps if ToolUse(action).matches(step.patterns))
+                log.note(step for step in steps if step.kind == "called" and ToolUse(action).matches(step.patterns))
             changes = action.changes if isinstance(action, ChangeFiles) else ()
             log.note(_file_steps(steps, call.named_reads, changes, call.files))
 
@@ -131,12 +131,11 @@ class Judge:
         for command in call.commands:
             log = self._log.fork()
             for other, of_files, of_commands in (entry for entry in earlier if entry[0].index < command.index):
-                log.tick()
-                log.note(of_files)
-                log.tick()
-                log.note(
-                    s for s in of_commands if s.kind == "ran" or (s.kind == "passed" and other.index in command.needs)
-                )
+                if happened := command.given(other):
+                    log.tick()
+                    log.note(of_files)
+                    log.tick()
+                    log.note(step for step in of_commands if step.kind in happened)
             self._try(rules, "pre-command", CommandRun(command, files), log, verdict)
             self._try_files(
                 rules, call.expanded(command.reads), call.changes_of(command), call.changes, files, log, verdict
@@ -158,11 +157,13 @@ class Judge:
             for path in reads:
                 self._try(rules, "pre-read", FileRead(path, files), log, verdict)
         if changes:
-            from memjog.rules.kinds.writes import FileWrite
+            from memjog.rules.kinds.writes import FileWrite, removes_nothing
 
             last = {change.path: change for change in of_the_call}
             reads_text = any(rule.content or rule.lacks for rule in rules)
             for change in changes:
+                if change.how == "remove" and (last[change.path].how == "put" or removes_nothing(change, files)):
+                    continue  # a file that the same call writes anew has only been edited
                 write = FileWrite(change, files, final=last[change.path] is change)
                 self._try(rules, "write", write, log, verdict)
                 files.remember(change.path, write.after if reads_text else None, exists=change.how != "remove")

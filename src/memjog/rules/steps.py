@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import time
+from contextlib import suppress
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
@@ -15,7 +19,7 @@ class StepLog:
     """Times are counts of what has happened, and steps go by their keys. The attributes can be kept as JSON.
 
     clock    the latest time
-    turn     when the person's latest prompt came
+    turn     when the person's latest prompt came; `turn_ns` is that by the system's clock
     done     for each step, when it last happened and when that turn began
     perhaps  for each step that may have happened, when. That keeps a rule, but sets none off
     unclear  for a `passed` or `failed` whose command ran without either being known, when, and why not
@@ -23,12 +27,13 @@ class StepLog:
 
     clock: int = 0
     turn: int = 0
+    turn_ns: int = 0
     done: Mapping[str, Sequence[int]] = {}
     perhaps: Mapping[str, int] = {}
     unclear: Mapping[str, tuple[int, str]] = {}
 
     def begin_turn(self) -> None:
-        self.turn = self.tick()
+        self.turn, self.turn_ns = self.tick(), time.time_ns()
 
     def tick(self) -> int:
         self.clock += 1
@@ -44,6 +49,15 @@ class StepLog:
     def note_unclear(self, steps: Iterable[RuleStep], reason: str) -> None:
         if keys := [step.key for step in steps]:
             self.unclear = {**self.unclear, **dict.fromkeys(keys, (self.clock, reason))}
+
+    def note_changed_files(self, rules: Iterable[Rule], root: str) -> None:
+        """A file that `unless` names in full may have been written by a script, which no hook sees."""
+        for step in (step for rule in rules for step in rule.unless if step.kind == "wrote" and self.turn_ns):
+            for path in step.patterns.globs:
+                with suppress(OSError, ValueError):
+                    if os.stat(os.path.join(root, path.lstrip("/"))).st_mtime_ns > self.turn_ns:
+                        self.tick()
+                        self.note([step], surely=False)
 
     def fork(self) -> StepLog:
         """A copy that can be told of steps which may never happen."""

@@ -55,6 +55,14 @@ class Command:
         known = self.line.known_before(self)
         return _indices(known.ran if known else 0)
 
+    def given(self, earlier: Command) -> set[str]:
+        """Which of `ran`, `passed` and `failed` may be taken as true of an earlier command, if this one runs."""
+        known = self.line.known_before(self)
+        if not known:
+            return {"ran"}
+        bits = {"ran": known.may_have_run, "passed": known.passed, "failed": known.failed}
+        return {outcome for outcome, commands in bits.items() if commands >> earlier.index & 1}
+
     def __repr__(self) -> str:
         return f"Command(forms={self.forms}, reads={self.reads}, changes={self.changes})"
 

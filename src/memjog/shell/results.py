@@ -12,7 +12,7 @@ from memjog.memory.frozen import Frozen
 from memjog.shell import blame, printing
 from memjog.shell.flow import STATUS_VARIABLE, Flow, Known, both, either
 from memjog.shell.outputs import IN_BACKGROUND, Outputs
-from memjog.shell.reports import plain_lines, reports, shows_syntax_error
+from memjog.shell.reports import Report, plain_lines, reports, shows_syntax_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,6 +79,7 @@ class _Inquiry:
         unseen = self._read_echoes(shown, lines)
         echoed = set(map(_echoed, shown))
         found = reports([line for line in lines if line not in echoed]) if any(map(self._is_open, commands)) else []
+        found = [report for report in found if not _is_noise(report, found, commands)]
         unpassed = [command for command in commands if not self.known.passed >> command.index & 1]
         blamed = {command for group in blame.culprits(unpassed, shown, found) for command in self._convict(group)}
         self._trust([command for command in commands if blame.is_reliable(command) and command not in blamed], lines)
@@ -180,6 +181,13 @@ class _Inquiry:
             ended = Known(1 << index, (passed.get(index) is True) << index, (passed.get(index) is False) << index)
             known = both(both(known, ended), Known(start.ran, start.passed, start.failed)) if start and fits else None
         return known
+
+
+def _is_noise(report: Report, found: list[Report], commands: list[Command]) -> bool:
+    """A complaint about something that the line does not name, from a check that went on to report success."""
+    if report.source or not report.about or any(report.about in command.words for command in commands):
+        return False
+    return not found[-1].failure
 
 
 def _echoed(command: Command) -> str:

@@ -39,6 +39,8 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
         server, _, rest = name.partition("/")
         names = [f"{server[at + 1 :]}/{rest}" for at, sign in enumerate(server[:200]) if sign == "_"]
         return CallTool((names or [name])[0], arguments, (*names[1:], f"plugin_{name}"))
+    if tool == "Grep" and arguments.get("output_mode") == "content" and (path := payloads.text(arguments, "path")):
+        return CallTool(tool, arguments, reads=(path,))
     return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp__", "__"), arguments)
 
 

@@ -36,6 +36,12 @@ def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     if isinstance(event, AfterCall) and isinstance(event.action, RunCommand):
         code = _exit_code(event)
         return event.but(failed=None if code is None else bool(code))
+    if (
+        isinstance(event, AfterCall)
+        and isinstance(event.action, ChangeFiles)
+        and event.output.startswith("Exit code: ")
+    ):
+        return event.but(failed=not event.output.startswith("Exit code: 0"))
     return event
 
 

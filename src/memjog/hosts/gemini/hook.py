@@ -30,11 +30,15 @@ _TOOLS: dict[str, ToolKind] = {
     "write_file": "write",
 }
 
+_TRAILERS = ("</untrusted_context>", "Process Group PGID: ", "Exit Code: ")
+
 complete = following.complete
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
     arguments = {key: value for key, value in arguments.items() if key != "wait_for_previous"}
+    if tool == "read_many_files" and isinstance(paths := arguments.get("include") or arguments.get("paths"), list):
+        return CallTool(tool, arguments, reads=tuple(path for path in paths if isinstance(path, str)))
     return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp_", "_"), arguments)
 
 
@@ -56,7 +60,7 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
             output = text(response, "llmContent")
             failed = bool(response.get("error")) or (isinstance(act, RunCommand) and _exit_code(output) != "0")
             is_running = isinstance(act, RunCommand) and act.background
-            return AfterCall(origin, act, failed=failed, output=output, finished=not is_running)
+            return AfterCall(origin, act, failed=failed, output=_printed(output), finished=not is_running)
         case "PreCompress":  # it comes before every request to the model, whether or not anything is compressed
             return Compact(origin) if payload.get("trigger") == "manual" else ModelCalled(origin)
         case "AfterAgent":
@@ -69,6 +73,17 @@ def _call(origin: Origin, payload: Mapping[str, Any]) -> tuple[Origin, Action]:
     if isinstance(act, CallTool) and (server := text(mcp, "server_name")):  # its name may hold an underscore
         act = act.but(name=f"{server}/{text(mcp, 'tool_name')}")
     return payloads.placed(origin, act)
+
+
+def _printed(output: str) -> str:
+    """What a command printed, without the lines that Gemini puts around it."""
+    text = output.removeprefix("<untrusted_context>\n")
+    if not text.startswith("Output: "):
+        return output
+    printed, *trailers = text.removeprefix("Output: ").rsplit("\n", 4)
+    while trailers and trailers[-1].startswith(_TRAILERS):
+        trailers.pop()
+    return "\n".join([printed, *trailers]).removeprefix("(empty)")
 
 
 def _exit_code(output: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from memjog.memory import globs
-from memjog.memory.text import one_line, with_lf
+from memjog.memory.text import BOM, one_line, with_lf
 from memjog.rules.files import MAX_TEXT
 from memjog.rules.kinds import Offence, Subject, line_at
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _LIKENESS = 0.7
 """How alike two lines must be for the one to count as the other, edited."""
 _MOST_COMPARED = 20
+_CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", "node_modules", ".DS_Store"}
 
 
 class FileWrite(Subject):
@@ -51,7 +52,7 @@ class FileWrite(Subject):
         change = self.change
         if change.text is not None:
             start = "" if change.how == "put" else self.before
-            return None if start is None else start + with_lf(change.text)
+            return None if start is None else (start + with_lf(change.text)).removeprefix(BOM)
         if self.before is None or (change.replacements is None and not change.source):
             return None
         return _replaced(self.before, change.replacements or ())
@@ -106,6 +107,12 @@ def touches(change: FileChange, files: Files, patterns: Sequence[str], names: Se
     return any(spelt) and not any(pattern.startswith("!") for pattern in patterns)
 
 
+def removes_nothing(change: FileChange, files: Files) -> bool:
+    """Whether it is a wildcard that nothing matches, in a folder that can be seen."""
+    folder, _, name = change.path.rpartition("/")
+    return "*" in name and bool(files.exists(folder)) and bool(files.inside(folder)) and not files.expanded(change.path)
+
+
 def added_matches(pattern: str, old: str, new: str, search: TimedSearch) -> list[str]:
     """The lines with a match that the new text has and the old did not, even in a line since moved or reworded."""
     old, new = _differing(old, new)
@@ -155,8 +162,11 @@ def _replaced(text: str, replacements: Sequence[Replacement]) -> str | None:
 
 
 def is_written(change: FileChange, files: Files, patterns: Patterns) -> bool:
-    """For a `wrote` step. A scratch file outside the project counts only for a pattern that spells its place out."""
+    """For a `wrote` step. Files outside the project, and cleared caches, count only if the pattern names them."""
     names = files.names(change.path)
+    cache = next((part for part in names[0].split("/") if part in _CACHES or part.endswith(".pyc")), "")
+    if cache and change.how == "remove" and not any(cache in glob for glob in patterns.globs):
+        return False
     if files.roots and files.absolute(change.path) in names and not any(g.startswith("/") for g in patterns.globs):
         return False
     return touches(change, files, patterns.globs, names)
