@@ -147,3 +147,14 @@ def test_a_load_that_fails_leaves_the_database_empty(memjog, database, home, wri
         Memjog(database=database).database.load()
     with psycopg.connect(database) as db:
         assert db.execute("SELECT count(*) FROM memjog.files").fetchone() == (0,)
+
+
+def test_either_verdict_on_a_proposal_can_be_taken_back(database):
+    memjog = Memjog(database=database)
+    id = memjog.for_model().save("Be brief", scope="user").proposal
+    memjog.inbox.reject_revocably(id)()
+    memjog.inbox.accept(id)
+    memjog.undo()
+    assert [proposal.id for proposal in memjog.inbox.list()] == [id]
+    memjog.undo(memjog.history()[0].id)
+    assert (memjog.inbox.list(), [step.undone for step in memjog.history()]) == ([], [False, True, False])
