@@ -27,6 +27,7 @@ from memjog.store.writer import Batch
 from memjog.upkeep import duplicates
 
 _SECONDS_FOR_CITATIONS = 0.5
+_EVERYWHERE = "There is no project here, so its rules hold in all of your projects."
 
 
 def save(
@@ -37,6 +38,7 @@ def save(
     existing = _existing(catalog, clean, scope)
     if existing and draft.revision:
         draft = replace(draft, name=existing.name, category=None)
+    is_adrift = bool(clean.rules and not (scope or existing or catalog.workspace.project))
     scope = scope or _default_scope(catalog, clean, existing)
     twins = [c.name for c in catalog.with_fingerprint(fingerprint(clean.content or "")) if c.scope.name == scope]
     close = duplicates.similar(catalog, clean.content) if clean.content else ()
@@ -50,6 +52,8 @@ def save(
         outcome = saving.save(batch, place, draft, sorted(twins))
         similar = tuple(name for name in close if name != outcome.name and outcome.status != "unchanged")
         outcome = replace(outcome, similar=similar, notes=(*outcome.notes, *_notes(catalog, outcome, adopted)))
+        if is_adrift and scope == "user":
+            outcome = replace(outcome, notes=(*outcome.notes, _EVERYWHERE))
         linked = catalog.memories(c for c in catalog.named(outcome.name) if c.scope.source)
         outcome = outcome if dry_run else batch.commit(action, quote=quote, linked=linked).told(outcome)
     return outcome if dry_run else _with_citations_noted(catalog, outcome)

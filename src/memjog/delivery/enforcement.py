@@ -157,6 +157,8 @@ class Enforcement:
             granted = [allowances.use(storage, guard.scope, guard.name) for guard in guards]
         for group in groups if all(granted) else ():
             refusals.note(context, group[0], "allowed")
+            record = context.state(RunRecord)  # a breach that stands cannot later count as mended
+            record.broken = sorted(set(record.broken) - {_mark(breach.rule) for breach in group})
         return [breach for group, is_granted in zip(groups, granted, strict=True) if not is_granted for breach in group]
 
     def _warn(self, breaches: list[Breach], context: Context, room: int, *, now: bool) -> Delivery:
@@ -180,7 +182,7 @@ class Enforcement:
         record, broken = context.state(RunRecord), {_mark(breach.rule) for breach in verdict.breaches}
         kept = {mark: rule for rule in verdict.kept if (mark := _mark(rule)) in record.broken and mark not in broken}
         for rule in kept.values():
-            context.note(rule.on, "kept", rule.guard, "it was broken earlier in this run, and now is not")
+            context.note(rule.on, "kept", rule.guard, "after a breach earlier in this run, the agent kept to it")
         if broken or kept:
             record.broken = sorted({*record.broken, *broken} - kept.keys())[-_MOST_REMEMBERED:]
 

@@ -111,6 +111,8 @@ def _one_of(value: object, allowed: Collection[str], refusal: str) -> str:
         return word
     close = [_OTHER_WORDS[word]] if _OTHER_WORDS.get(word) in allowed else difflib.get_close_matches(word, allowed, 1)
     hint = f"Did you mean `{close[0]}`?" if close else f"Use {', '.join(allowed)}."
+    if ":" in word and word.partition(":")[0] in allowed:
+        hint = "Put a space after the colon."
     raise InvalidError(f"{refusal} `{shorten(str(value), 40)}`. {hint}")
 
 

@@ -157,3 +157,10 @@ def test_why_tries_a_files_text_and_a_final_answer(run, memjog):
     assert "blocked  eval" in run("why", "--file", "a.py", "--content", "eval(x)").stdout
     assert "sent back  modest" in run("why", "--answer", "It is guaranteed").stdout
     assert "goes with --file" in run("why", "--content", "x", status=2).stderr
+
+
+def test_a_newcomers_slips_are_pointed_out(run, home):
+    assert "Did you mean 'recall'?" in run("recal", status=2).stderr
+    assert "the category `preferences`" in run("add", "prefrences", "Be", "brief").stderr
+    assert "space after the colon" in run("add", "No yarn", "--rule", "{on:pre-command}", status=1).stderr
+    assert "all of your projects" in run("add", "No yarn", "--rule", "{on: pre-command}", cwd=home).stdout

@@ -72,7 +72,10 @@ def why_command(
     if any(tried.values()):
         found = None
         receipts = memjog.why.rehearse(host=host, **tried)
-        heading, nothing = "In a fresh context (nothing was run):", "Nothing would be delivered."
+        heading, nothing = (
+            "In a fresh context (nothing was run):",
+            "Nothing would be refused, and no memory would be delivered.",
+        )
         nothing += " Give --content to try a rule on the file's text." * bool(tried["file"] and not tried["content"])
     else:
         found, receipts = memjog.why.receipts(run)

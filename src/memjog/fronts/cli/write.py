@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 import click
@@ -23,10 +24,10 @@ from memjog.fronts.cli.options import (
     scope_option,
     type_option,
 )
-from memjog.fronts.cli.output import print_outcome, say
+from memjog.fronts.cli.output import print_outcome, say, warn
 from memjog.memory import values
 from memjog.memory.parsing import MAX_FILE_BYTES
-from memjog.memory.record import HOLDING_EVENTS, RUNGS
+from memjog.memory.record import CATEGORIES, HOLDING_EVENTS, RUNGS
 from memjog.memory.rules import as_written
 from memjog.memory.text import BOM, decode
 from memjog.store import files
@@ -96,6 +97,8 @@ def add_command(memjog: Memjog, words: tuple[str, ...], category: str | None, as
         words = words[1:]
         if not words:
             raise click.UsageError(f"There is no text to save in {category}.")
+    elif not category and len(words) > 1 and (close := get_close_matches(words[0], CATEGORIES, 1, 0.9)):
+        warn(f"`{words[0]}` is taken as part of the text. If you meant the category `{close[0]}`, run `memjog undo`.")
     print_outcome(memjog.save(_text(words), category=category, **_with_surfaces(fields)), as_json)
 
 

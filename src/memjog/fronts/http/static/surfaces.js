@@ -48,7 +48,7 @@ export function surfacesForm({ name, scope, surfaces }, expiry) {
   const check = async ({ isLast }) => {
     const [text, rows] = [trial.value.trim(), [...list.rows()]];
     const tried = { surfaces: list.value, text, name, scope, expires: expiry() };
-    const { evidence = [], withheld, message } = text ? await post("panel/try", tried).catch((error) => error) : {};
+    const { evidence = [], withheld, message } = text ? await post("panel/try-memory", tried).catch((error) => error) : {};
     if (!isLast()) return;
     rows.forEach((row, at) => row.element.classList.toggle("fires", Boolean(evidence[at]) && !withheld));
     const found = evidence.filter(Boolean).join("; ");
