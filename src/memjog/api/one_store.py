@@ -42,6 +42,8 @@ def link(memjog: Memjog, installed: Installation, *, dry_run: bool = False) -> I
     if summary.replaced:
         said += f", in place of {counted(summary.replaced, 'imported copy')}"
     todo = [problem for source in summary.sources for problem in source.problems]
+    if summary.replaced and memjog.sync.remote:
+        todo.append("Linked text does not sync. If another machine needs those copies, run `memjog undo`.")
     if untrusted := sum(source.count for source in summary.sources if not source.trusted):
         todo.append(f"Run `memjog trust` to share the {counted(untrusted, 'memory')} that came with this repository.")
     return replace(installed, memory=said, todo=[*installed.todo, *todo])
