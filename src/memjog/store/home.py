@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from memjog.store.history import History
 
 _UNFINISHED = "unfinished"
-"""This file is there while a step of several files lands. Looking for it is far cheaper than opening history.
+"""This file is there while a step lands. Looking for it is far cheaper than opening history.
 
 Between the parts of a very large step, it holds that step's number.
 """
@@ -113,7 +113,7 @@ class HomeStorage(Storage):
         from memjog.store import disk, known_folders
 
         notes = known_folders.note_writes(self._home, {edit.scope.key: edit.scope for edit in edits}.values())
-        if needs_mark := len(edits) > 1 and not os.path.exists(self.path(_UNFINISHED)):
+        if needs_mark := not os.path.exists(self.path(_UNFINISHED)):
             files.create_private(self.path(_UNFINISHED))
         step = disk.land(history, action, by, edits, undoes)
         if needs_mark:
