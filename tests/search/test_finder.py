@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from hypothesis import given
@@ -152,7 +153,7 @@ def test_grep_refuses_a_pattern_that_is_invalid_or_would_hang(notes, user, write
 
 def test_the_command_shows_snippets_and_explains(notes, run):
     shown = run("search", "make", "migrations", "--explain", "--type", "feedback").stdout
-    assert shown.startswith("decisions/migrations  user\n  Run make migration.\n  score 1.00: ")
+    assert re.match(r"decisions/migrations  user  \d{4}-\d\d-\d\d\n  Run make migration.\n  score 1.00: ", shown)
     assert run("search", "--grep", "snake_.ase", "--json").json[0]["highlights"] == [[15, 25]]
     assert "is not valid" in run("search", "--grep", "(", status=1).stderr
     nothing = run("search", "zebra")

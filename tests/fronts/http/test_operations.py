@@ -129,7 +129,8 @@ def test_the_target_chooses_the_scopes(memory):
 
 def test_briefing_and_delivery(memory, memjog):
     memory.save("Use make migration", name="migrations", surfaces=[{"on": "write", "match": "db/**"}])
-    assert memory.context() == memjog.context()
+    assert memory.context().entries == memjog.context().entries
+    assert "Use make migration" in memory.context().text
     assert "migrations" in memory.deliver("boot", session="s").text
     held = memory.deliver("write", "db/1.sql", session="s")
     assert held.hold and "make migration" in held.text
