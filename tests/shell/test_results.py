@@ -141,9 +141,10 @@ def test_what_the_status_alone_tells_is_what_bash_did(shape):
             assert result.ran in (None, index in ran)
             assert result.passed <= (index in passed)
             assert result.failed <= (index in ran - passed)
-        if index in ran:
-            assert found[index].needs & steps.keys() <= passed
-            assert found[index].follows & steps.keys() <= ran
+        for earlier in (earlier for earlier in steps if earlier < index and index in ran):
+            given = found[index].given(found[earlier])
+            assert ("passed" in given) <= (earlier in passed)
+            assert ("failed" in given) <= (earlier in ran - passed)
 
 
 PIECES = [

@@ -284,8 +284,9 @@ def test_message_files():
     assert [path for command in commands(line) for path in command.message_files] == ["x/a", "x/b", "x/c", "x/d"]
 
 
-def lint_and_commit(line):
-    return next(command.index for command in commands(line) if command.words == ("lint",)), commit(line)
+def lint_as_the_commit_starts(line):
+    lint, git = (next(each for each in commands(line) if each.program == name) for name in ("lint", "git"))
+    return git.given(lint)
 
 
 @pytest.mark.parametrize(
@@ -313,8 +314,7 @@ def lint_and_commit(line):
     ],
 )
 def test_a_command_needs_an_earlier_one(line):
-    lint, command = lint_and_commit(line)
-    assert lint in command.needs & command.follows
+    assert lint_as_the_commit_starts(line) == {"ran", "passed"}
 
 
 @pytest.mark.parametrize(
@@ -340,11 +340,9 @@ def test_a_command_needs_an_earlier_one(line):
     ],
 )
 def test_a_command_only_follows_an_earlier_one(line):
-    lint, command = lint_and_commit(line)
-    assert lint in command.follows - command.needs
+    assert lint_as_the_commit_starts(line) - {"failed"} == {"ran"}
 
 
 @pytest.mark.parametrize("line", ["ls || lint && git commit", "f() { lint; }; git commit", "git commit && lint"])
 def test_a_command_may_run_without_another(line):
-    lint, command = lint_and_commit(line)
-    assert lint not in command.follows
+    assert "passed" not in lint_as_the_commit_starts(line)

@@ -43,18 +43,6 @@ class Command:
     def writes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(change.path for change in self.changes))
 
-    @property
-    def needs(self) -> frozenset[int]:
-        """The commands, by index, that have themselves succeeded if this one runs."""
-        known = self.line.known_before(self)
-        return _indices(known.passed if known else 0)
-
-    @property
-    def follows(self) -> frozenset[int]:
-        """The commands, by index, that have run if this one does."""
-        known = self.line.known_before(self)
-        return _indices(known.ran if known else 0)
-
     def given(self, earlier: Command) -> set[str]:
         """Which of `ran`, `passed` and `failed` may be taken as true of an earlier command, if this one runs."""
         known = self.line.known_before(self)
@@ -201,7 +189,3 @@ def _layers(words: list[Word]) -> list[list[Word]]:
         layers.append(words)
         words = wrappers.unwrapped(words)
     return layers
-
-
-def _indices(bits: int) -> frozenset[int]:
-    return frozenset(index for index, bit in enumerate(reversed(f"{bits:b}")) if bit == "1")
