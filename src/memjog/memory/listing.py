@@ -183,8 +183,7 @@ class Listing:
         for start in sorted(set(self._lines_that_may_link(file)), reverse=True):
             line = _LINE.match(data, start)
             if line and (found := entry(_text(line[0]))) and found[0] == file:
-                ends = data.count(b"\n", 0, start) + data.count(b"\r", 0, start) - data.count(b"\r\n", 0, start)
-                return _Place(ends, *line.span())
+                return _Place(_lines_before(start, data), *line.span())
         return None
 
     def _lines_that_may_link(self, file: str) -> Iterator[int]:
@@ -207,6 +206,11 @@ class _Place(NamedTuple):
 
 def _text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
+
+
+def _lines_before(place: int, data: bytes) -> int:
+    lone_returns = data.count(b"\r", 0, place) - data.count(b"\r\n", 0, place) if b"\r" in data else 0
+    return data.count(b"\n", 0, place) + lone_returns
 
 
 def _bom_length(data: bytes) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 TYPES = ("user", "feedback", "project", "reference")
@@ -106,7 +106,7 @@ class Memory:
     @classmethod
     def from_json(cls: builtins.type[Memory], data: Mapping[str, Any]) -> Memory:
         """Keys that this version does not know are passed over."""
-        known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
+        known = {key: data[key] for key in cls.__dataclass_fields__ if key in data}
         known["surfaces"] = tuple(map(Surface.from_json, data.get("surfaces", ())))
         known |= {key: tuple(data.get(key, ())) for key in ("warnings", "cues", "rules")}
         return cls(**known)
