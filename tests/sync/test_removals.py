@@ -1,6 +1,7 @@
 """Files that vanish from one machine vanish from the others only if the person meant it."""
 
 import shutil
+import time
 
 import pytest
 
@@ -67,3 +68,49 @@ def test_a_mass_removal_waits_for_the_persons_word(desk, laptop, settle, twelve,
     assert not any(report.unconfirmed for report in settle())
     assert desk.texts() == laptop.texts()
     assert len(laptop.texts()) == left
+
+
+def test_an_older_copy_of_the_folder_takes_nothing_away(desk, laptop, settle, tmp_path):
+    desk.save("One", name="a")
+    settle()
+    shutil.copytree(desk.user, tmp_path / "backup")
+    desk.save("Two", name="b")
+    desk.save("Three", name="c")
+    settle()
+    shutil.rmtree(desk.user)
+    time.sleep(0.05)  # the file system's clock is coarse
+    shutil.copytree(tmp_path / "backup", desk.user)
+    settle()
+    assert desk.texts() == laptop.texts() == {"a": "One", "b": "Two", "c": "Three"}
+
+
+def test_a_folder_of_one_memory_that_was_made_anew_by_hand_is_filled_again(desk, laptop, settle):
+    desk.save("One", name="a")
+    settle()
+    shutil.rmtree(desk.user)
+    desk.user.mkdir()
+    desk.save("Two", name="b")
+    settle()
+    assert desk.texts() == laptop.texts() == {"a": "One", "b": "Two"}
+
+
+@pytest.mark.parametrize(("word", "whole"), [("send", False), ("restore", True)])
+def test_many_files_that_were_emptied_wait_too(desk, laptop, settle, twelve, word, whole):
+    for path in desk.user.glob("old/n*.md"):
+        path.write_bytes(b"")
+    assert len(settle()[0].unconfirmed) == 12
+    assert laptop.texts() == twelve
+    desk.sync.run(removals=word)
+    assert not any(report.unconfirmed for report in settle())
+    assert desk.texts() == laptop.texts()
+    assert (laptop.texts() == twelve) == whole
+
+
+def test_a_mass_removal_is_counted_across_scopes(desk):
+    for number in range(12):
+        desk.save(f"Fact {number}", name=f"n{number}", scope=f"profile:p{number % 4}")
+    desk.synced()
+    for path in desk.folder.glob("profiles/*/n*.md"):
+        path.unlink()
+    synced = desk.synced()
+    assert (len(synced.unconfirmed), synced.sent) == (12, [])

@@ -54,6 +54,8 @@ class Pairing:
                 self._hold(file, "the remote's is a link, too large or badly named")
         self.ours = dict(self._scan())
         self._taken: dict[str, str] = {}
+        self._losses: list[str] = []
+        self._had = 0
 
     def _scan(self) -> Iterator[tuple[str, str]]:
         scan = self.scope.scan()
@@ -83,24 +85,36 @@ class Pairing:
         scope = self.scope
         return SyncedMemory(file.removesuffix(".md"), scope.name, scope.project, scope.path(file), data is None)
 
-    def weigh_removals(self, batch: Batch, known: list[str], choice: removals.Choice | None) -> None:
-        """Decide, of the files `known` from the last sync, which of those that are gone here count as removed."""
+    def find_losses(self, batch: Batch, known: list[str]) -> int:
+        """Count the memories, of the files `known` from the last sync, that are gone or empty through no act of memjog.
+
+        A folder that is not the one that was synced has none: it is filled from the remote.
+        """
         state, folder = self._state, self.scope.folder
         is_new = state.folders.get(self.prefix) != folder
         missing = [] if is_new else self._missing(batch, known)
         is_lost = not is_new and self._is_lost(batch, known, missing)
         if known and is_lost:
-            self._report.notes.append(f"{folder} was missing or empty, so it is filled again. `clear` empties a scope.")
+            self._report.notes.append(
+                f"{folder} was missing, empty or replaced, so it is filled again. `clear` empties a scope."
+            )
         state.folders[self.prefix] = folder
         for file in known:
             if is_lost or is_new or not (file in self.ours or file in self.theirs or file in self.held):
                 state.agree(self.prefix + file, "")
+        memories, nothing = [file for file in known if not is_listing(file)], self._blob_id(b"")
+        emptied = [f for f in memories if f in self.theirs and self.ours.get(f) == nothing != self._base(f)]
+        self._losses, self._had = [] if is_lost or is_new else sorted(missing + emptied), len(memories)
+        return len(self._losses)
+
+    def weigh_losses(self, in_all_scopes: int, choice: removals.Choice | None) -> None:
+        """Decide whether they travel, come back, or wait for the person's word."""
         if choice == "restore":
-            for file in missing:
-                state.agree(self.prefix + file, "")
-        elif not (choice or is_lost) and removals.is_mass_removal(len(missing), sum(not is_listing(f) for f in known)):
-            self.held.update(missing)
-            self._report.unconfirmed += [self._memory(file, None) for file in missing]
+            for file in self._losses:
+                self._state.agree(self.prefix + file, self.ours.get(file, ""))
+        elif not choice and removals.is_mass_removal(len(self._losses), self._had, in_all_scopes):
+            self.held.update(self._losses)
+            self._report.unconfirmed += [self._memory(file, None) for file in self._losses]
 
     def _missing(self, batch: Batch, known: list[str]) -> list[str]:
         """The memories that the remote still has, and that were neither renamed here nor removed by memjog."""
@@ -111,14 +125,30 @@ class Pairing:
         return sorted(file for file in gone if not batch.history.removed(self.scope, file.removesuffix(".md")))
 
     def _is_lost(self, batch: Batch, known: list[str], missing: list[str]) -> bool:
+        """Whether the folder is not the one that was synced, but a new one or an old copy in its place.
+
+        Someone who deletes memories by hand leaves the others untouched, or MEMORY.md with their lines in it.
+        """
         if not os.path.isdir(self.scope.folder) or known_folders.was_remade(batch.workspace.home, self.scope):
             return True
+        others = [file for file in known if not is_listing(file) and (file in self.held or file in self.ours)]
+        if not missing or any(map(self._is_as_left, others)):
+            return False
         listing = None
         with suppress(MemjogError, OSError):
-            if missing and (data := self._read(LISTING)) is not None:
-                listing = Listing(data)
-        kept = [f for f in known if not is_listing(f) and (f in self.held or self.ours.get(f) == self._base(f))]
-        return removals.is_lost(missing, kept, LISTING in known, listing)
+            listing = self._read(LISTING)
+        if listing is None:
+            return LISTING in known or len(missing) > 1
+        is_all_new = not others and self._base(LISTING) not in ("", self._blob_id(listing))
+        return (len(missing) > 1 or is_all_new) and not any(map(Listing(listing).find, missing))
+
+    def _is_as_left(self, file: str) -> bool:
+        """A copy of the file is not, even one that keeps its text and its time of modification."""
+        with suppress(OSError):
+            if file not in self.held:
+                is_same = self.ours[file] == self._base(file)
+                return is_same and os.stat(self.scope.path(file)).st_ctime_ns <= self._state.saved_at
+        return True
 
     def changed(self) -> list[str]:
         """The files that the remote has changed since it and this machine agreed. A MEMORY.md comes last."""

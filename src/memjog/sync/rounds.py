@@ -178,8 +178,9 @@ class _Rounds:
             Pairing(p, scope, theirs[p], self._state, self._report, self._repository.blob_id)
             for p, scope in scope_map.scopes.items()
         ]
+        losses = sum(pairing.find_losses(batch, known[pairing.prefix]) for pairing in pairings)
         for pairing in pairings:
-            pairing.weigh_removals(batch, known[pairing.prefix], self._removals)
+            pairing.weigh_losses(losses, self._removals)
         return pairings
 
     def _receive(self, batch: Batch, pairings: list[Pairing], blobs: Mapping[str, bytes]) -> None:

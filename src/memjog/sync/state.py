@@ -10,14 +10,12 @@ from memjog.store.edits import FileEdit
 from memjog.store.versions import RecordFormat
 
 _FILE = "ledger.json"
-_STATE = RecordFormat(
-    {
-        **dict.fromkeys(("commit", "pushing"), str),
-        **dict.fromkeys(("base", "folders", "offered", "landed", "pushed"), dict),
-        "landing": int,
-    },
-    advice="Without it, a sync merges both sides and removes nothing.",
-)
+_KEYS: dict[str, type] = {
+    **dict.fromkeys(("commit", "pushing"), str),
+    **dict.fromkeys(("base", "folders", "offered", "landed", "pushed"), dict),
+    "landing": int,
+}
+_STATE = RecordFormat(_KEYS, advice="Without it, a sync merges both sides and removes nothing.")
 
 
 @dataclass
@@ -41,14 +39,19 @@ class SyncState:
     pushing: str = ""
     pushed: dict[str, str] = field(default_factory=dict)
     """What the commit `pushing` changes. It is noted before the push, whose answer may never come."""
+    saved_at: int = 0
+    """The time of this record's file, in nanoseconds."""
 
     @classmethod
     def load(cls, folder: str) -> SyncState:
-        record = _STATE.read(os.path.join(folder, _FILE))
-        return cls(**{key: record[key] for key in vars(cls()) if key in record})
+        record = _STATE.read(path := os.path.join(folder, _FILE))
+        state = cls(**{key: record[key] for key in _KEYS if key in record})
+        state.saved_at = os.stat(path).st_mtime_ns if record else 0
+        return state
 
     def save(self, folder: str) -> None:
-        _STATE.write(os.path.join(folder, _FILE), vars(self))
+        _STATE.write(path := os.path.join(folder, _FILE), {key: getattr(self, key) for key in _KEYS})
+        self.saved_at = os.stat(path).st_mtime_ns
 
     def agree(self, path: str, id: str) -> None:
         if id:
