@@ -50,10 +50,15 @@ FOREIGN_PASSWORD = (
     *("passwort", "kennwort", "contraseña", "mot de passe", "senha", "palavra-passe", "wachtwoord", "hasło"),
     *("heslo", "lösenord", "passord", "salasana", "jelszó", "parola", "şifre", "kata sandi", "mật khẩu", "пароль"),
     *("κωδικός", "كلمة المرور", "كلمة السر", "סיסמה", "पासवर्ड", "รหัสผ่าน"),
+    *("contrasena", "adgangskode", "mdp"),
 )
 _FOREIGN_KEY = ("schlüssel", "clave", "clé", "chave", "chiave", "klucz", "ключ", "токен")
 _FOREIGN_IS = "ist lautet es est é è is to je är er on adalah là είναι هي — – - это"
-_ACCOUNTS = ("admin", "administrator", "root", "user", "guest", "demo")
+_ACCOUNTS = ("admin", "administrator", "root", "user", "guest", "demo", "deploy", "postgres", "ubuntu", "tester")
+_PAIRED = r"""([^\s"'`/:|]{8,200}+)(?![/:])"""
+_SLASH = r"[`*]{0,2} / [`*]{0,2}"
+_SEED = r"([a-z2-7]{16,128}+|[a-z2-7]{4}(?: [a-z2-7]{4}){3,15})\b"
+_SECRET_NOUNS = ("password", "passphrase", "api key", "token", "secret", "seed", *FOREIGN_PASSWORD[:5])
 _SECOND_FACTORS = ("2fa", "mfa", "otp", "authenticator", "two-factor")
 
 
@@ -76,6 +81,7 @@ def _is_unmistakable(value: str) -> bool:
     """A password even with no label: it has capitals, small letters and digits or symbols, and is no identifier."""
     has_both_cases = value not in (value.lower(), value.upper())
     is_identifier = re.fullmatch(r"[A-Za-z][a-z]*+(?:\d?[A-Z][a-z]*+)*+\d?|.*[_=(){}<>].*|.*\.[a-z]{2,4}", value)
+    is_identifier = is_identifier or re.fullmatch(r"[A-Za-z]++-?\d++(?:\.\d++)++", value)  # with a version
     return (
         has_both_cases
         and not re.search("(?i)base64|oauth|sha256", value)
@@ -83,6 +89,17 @@ def _is_unmistakable(value: str) -> bool:
         and is_password(value)
         and (is_generated(value) or not is_identifier)
     )
+
+
+def _is_jumbled(value: str) -> bool:
+    """A password beside any name at all: a symbol or digits break it up as they do no product's or type's name."""
+    is_broken_up = len(re.findall(r"\d[a-zA-Z]", value)) > 1 or re.search(r"\w[!#$%&]", value)
+    return len(value) >= 10 and bool(is_broken_up) and not re.search(r"[-.,\\\[]", value) and _is_unmistakable(value)
+
+
+def _is_seed(value: str) -> bool:
+    is_of_one_case = value.isupper() or value.islower()
+    return is_of_one_case and is_mixed(value.replace(" ", "")) and not re.search("[a-z]{8}", value)
 
 
 def _is_opaque(value: str) -> bool:
@@ -103,10 +120,12 @@ RULES = (
     ),
     SecretRule(
         "password-first",
-        (" password", " api key", " token"),
-        r"""(?<![^\s"'`])([^\s"'`]{6,200}+)["'`]? [ia]s (?:the|my|our) (?:[\w'-]{1,20}+ ){0,3}?"""
-        r"""(?:password|api key|token)(?=[.,;]| (?:for|to|on|of|at) |[ \t]*+(?:[\r\n]|\Z))""",
-        is_password,
+        tuple(f" {noun}" for noun in _SECRET_NOUNS),
+        r"""(?<![^\s"'`*])([^\s"'`*](?:[^\s"'`*]|\*(?=\w)){5,200}+)["'`*]{0,3} """
+        r"(?:(?:[ia]s|was) (?:the|my|our|\w{2,20}+'s)|ist das|es la|est le|é a) (?:[\w'-]{1,20}+ ){0,3}?"
+        rf"(?:{'|'.join(_SECRET_NOUNS)})"
+        r"(?=[.,;!]| \(| (?:for|to|on|of|at|in|and|now|de|du|do|für) |(?: now\.?)?[ \t]*+(?:[\r\n]|\Z))",
+        lambda value: is_password(value) and not is_name(value),
         sample="{} is the admin password.",
         lookalike="Argon2id is the password hash, and CSRF_TOKEN is the token.",
     ),
@@ -125,8 +144,8 @@ RULES = (
         "foreign-key",
         _FOREIGN_KEY,
         rf"""(?:{"|".join(_FOREIGN_KEY)})(?: [^\s.,;:]{{1,40}}+){{0,5}}?"""
-        rf"""(?: ?:| (?:{"|".join(_FOREIGN_IS.split())}):?) [*`"']{{0,3}}{_GENERATED}""",
-        _is_opaque,
+        rf"""(?: ?:| (?:{"|".join(_FOREIGN_IS.split())}):?) [*`"']{{0,3}}([a-z0-9][\w+/=.~!#$%&-]{{9,4000}}+)""",
+        lambda value: (len(value) >= 20 and _is_opaque(value)) or _is_jumbled(value),
         sample="La clave de API es {}",
         lookalike="La clave primaria es 550e8400-e29b-41d4-a716-446655440000",
         anchored=True,
@@ -134,22 +153,37 @@ RULES = (
     SecretRule(
         "account-pair",
         (" / ", *(f"{account}:" for account in _ACCOUNTS)),
-        rf"""(?:(?:(?<![\w/:.-])(?:{"|".join(_ACCOUNTS)})|@[\w-]{{1,60}}+\.[a-z.]{{2,20}}+)(?:`? / `?|:))"""
-        r"""([^\s"'`/:|]{8,200}+)(?![/:])""",
+        rf"""(?:(?:(?<![\w/:.-])(?:{"|".join(_ACCOUNTS)})|@[\w-]{{1,60}}+\.[a-z.]{{2,20}}+)(?:{_SLASH}|:))""" + _PAIRED,
         _is_unmistakable,
         sample="Grafana takes admin / {}",
         lookalike="admin / SuperAdmin2, user:read_email2, root:Base64Url and user:a1b2c3d4",
     ),
     SecretRule(
+        "any-pair",
+        (" / ", "admin/", "root/"),
+        rf"(?:(?<=[\w`*]) / [`*]{{0,2}}|(?<![\w/.-])(?:admin|root)/){_PAIRED}",
+        _is_jumbled,
+        sample="Portainer takes ops / {}",
+        lookalike="Pixel8Pro / iPhone15ProMax, RSA / X25519Kyber768, admin/Users2Page",
+        secret="Zq8vLm2kTr9w",
+        anchored=True,
+    ),
+    SecretRule(
+        "admin-pair",
+        ("admin / ",),
+        rf"(?<![\w/:.-])admin / {_PAIRED}",
+        lambda value: is_password(value) and bool(re.fullmatch(r"[a-z]++\d++[a-z\d]*+", value)),
+        sample="Grafana: admin / {}",
+        lookalike="admin / billing-v2, admin / oauth2 and admin / settings",
+        secret="hunter2x9",
+        anchored=True,
+    ),
+    SecretRule(
         "second-factor",
         _SECOND_FACTORS,
-        rf"(?:{'|'.join(_SECOND_FACTORS)})(?:[ _-](?:setup )?(?:seed|secret|key|code))?[*\"']{{0,2}}{_OF}{_POINTS}"
-        r"([a-z2-7]{16,128}+|[a-z2-7]{4}(?: [a-z2-7]{4}){3,15})\b",
-        lambda value: (
-            (value.isupper() or value.islower())
-            and is_mixed(value.replace(" ", ""))
-            and not re.search("[a-z]{8}", value)
-        ),
+        rf"(?:{'|'.join(_SECOND_FACTORS)})(?:[ _-](?:[a-z]{{2,12}}+ )?(?:seed|secret|key|code))?[*\"']{{0,2}}"
+        rf"{_OF}{_ASIDE}(?:{_POINTS}|(?: -b| --base32)? ){_SEED}",
+        _is_seed,
         sample="The 2FA seed for the shared account is {}.",
         lookalike="The TOTP secret is kept with your team, and MFA: internationalisation",
         secret="N3KXNPOYIC2CWB77",
@@ -157,8 +191,8 @@ RULES = (
     ),
     SecretRule(
         "login-pair",
-        ("cred", "login", "log in", "sign in", "ssh in", "basic auth"),
-        rf"(?:credentials|creds|login|log in|sign in|ssh in|basic auth){_OF}\*{{0,2}}"
+        ("cred", "login", "log in", "sign in", "ssh in", "basic auth", "auth with"),
+        rf"(?:credentials|creds|login|log in|sign in|ssh in|basic auth|auth(?= with)){_OF}\*{{0,2}}"
         r"(?::| is| are| with| as| using|(?= (?:admin|root)\b))[ \t*]{1,9}+`?"
         r"""[\w.@+-]{2,60}+(?::|`? ?/ ?`?)([^\s"'`/]{6,200}+)(?!/)""",
         lambda value: is_password(value) and not re.search(r"\.[a-z]{2,4}(?::\d+)?$|^SAML|^OIDC", value),

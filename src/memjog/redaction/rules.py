@@ -211,7 +211,7 @@ RULES = (
     ),
     SecretRule(
         "pgpass",
-        ("pgpass", ":5432:", ":6432:", ":*:"),
+        ("pgpass", ":543", ":6432:", ":6543:", ":*:"),
         r"(?<![\w.:*-])[\w.*-]{1,200}+:(?:\d{4,5}|\*):[\w*-]{1,63}+:[\w.@*-]{1,63}+:((?:[^\s:`'\"\\]|\\[:\\]){3,200}+)(?!:)",
         lambda value: _is_literal(value) and len(value) >= 4,
         sample="db.internal:5432:shop:app:{}",
@@ -390,17 +390,18 @@ RULES = (
     ),
     SecretRule(
         "cjk-password",
-        ("密码", "密碼", "口令", "パスワード", "비밀번호", "암호", "密钥", "apiキー"),
-        r"(?:密钥|apiキー|密码|密碼|口令|パスワード|비밀번호|암호)[是为為はが는:：=「 ]{1,3}([!-~]{4,200}+)",
+        ("密码", "密碼", "口令", "パスワード", "비밀번호", "암호", "비번", "密钥", "令牌", "トークン", "apiキー"),
+        r"(?:(?:令牌|トークン)(?=.{1,3}[!-~]{16})|密钥|apiキー|密码|密碼|口令|パスワード|비밀번호|암호|비번)"
+        r"[是为為はが는:：=「 ]{1,3}([!-~]{4,200}+)",
         _is_told_password,
         sample="数据库密码是{}。",
-        lookalike="密码是bcrypt加密的",
+        lookalike="密码是bcrypt加密的，トークンは4096まで",
     ),
 )
 _IN_PROSE = (
     *("told-password", "bare-password", "told-key", "bearer", "authorization", "signed-url"),
     *("foreign-password", "login-pair", "labelled-key", "vendor-key", "labelled-password", "bare-key"),
-    *("account-pair", "pgpass"),
+    *("account-pair", "any-pair", "admin-pair", "foreign-key", "pgpass"),
 )
 
 

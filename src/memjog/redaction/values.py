@@ -26,8 +26,8 @@ _NON_VALUES = """
 # Ordinary technical words with a digit in them.
 _TERM = (
     r"(?i)(?:(?:base|sha|md|aes|rsa|hs|rs|es|ed|p|x|utf|oauth|argon|pbkdf|u?int|uuidv?|v|rfc|iso|ipv|http|tls"
-    r"|n?(?:var)?char|(?:var)?binary|string|text|bytes?|bcrypt)"
-    r"-?\d[\d.]*(?:id|i|d)?|\d{1,4}[-+]?(?:bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|[smhdk])"
+    r"|n?(?:var)?char|(?:var)?binary|string|(?:tiny|medium|long)?text|bytes?|bcrypt)"
+    r"-?\d[\d.]*(?:id|i|d)?|(?:min|max)?\d{1,4}[-+]?(?:bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|[smhdk])"
     r"|1password|auth0|2fa|k8s|s3|ec2|\d{4}-\d\d-\d\d)(?:[-_/][a-z0-9]{1,12})*"
 )
 _FILE = r"[\w./-]+\.(?:pem|key|crt|p8|p12|pfx|jks|json|ya?ml|toml|txt|md|env)|id_(?:rsa|ecdsa|ed25519)\w*"
@@ -56,7 +56,9 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_code(value: str) -> bool:
-    """Whether an unquoted value reads as an expression: a call, an attribute, or a secret's variable."""
+    """Whether an unquoted value reads as an expression: a call, an attribute, a type or a secret's variable."""
+    if value.lower().rstrip("0123456789") in ("varchar", "nvarchar", "char"):
+        return True
     if re.match(r"[&*@]?[A-Za-z_][A-Za-z_.:]*\d{0,3}(?:[(\[<]|\??\.[A-Za-z_]{2}|::|->)", value):
         return not is_random(value)
     named = any(word in value.lower() for word in ("passw", "pwd", "secret", "token", "key", "cred"))
