@@ -3,7 +3,7 @@ import time
 import pytest
 
 from memjog.api.doctor import examine
-from memjog.sync import requests
+from memjog.sync import background, requests
 
 
 @pytest.fixture
@@ -61,3 +61,12 @@ def test_a_failure_in_the_background_reaches_the_person(mine, remote, hook):
     away.rename(remote)
     assert "The last sync did not finish" in hook("SessionStart", source="startup", session="s2").notice
     wait_until(lambda: not requests.last_ending(mine.home)[1])
+
+
+def test_a_damaged_copy_is_mended_when_a_turn_ends(mine, desk, home):
+    mine.save("Mine", name="here", scope="user")
+    (home / ".memjog/sync/repository.git/HEAD").write_bytes(b"")
+    assert doctor(mine).fix == "Run `memjog sync`."
+    (home / ".memjog/sync" / requests.SEND).touch()
+    background.work(mine.home)
+    assert [memory.name for memory in desk.synced().received] == ["here"]

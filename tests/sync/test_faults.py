@@ -218,3 +218,23 @@ def test_a_remote_that_uses_sha_256(desk, laptop, settle, git, remote):
     assert [memory.name for memory in desk.synced().received] == ["a"]
     assert desk.texts() == {"b": "Two"}
     assert not desk.synced().sent
+
+
+def test_moving_from_a_sha_256_remote_to_an_empty_sha_1_one(desk, git, tmp_path):
+    git("init", "-q", "--bare", "--object-format=sha256", tmp_path / "other.git")
+    desk.save("One", name="a")
+    desk.sync.run(tmp_path / "other.git")
+    assert [memory.name for memory in desk.synced().sent] == ["a"]
+
+
+@pytest.mark.parametrize(
+    "ledger", ['{"version": 1, "offered": {"a": 1}}', '{"version": 1, "base": {"memory/a.md": []}}']
+)
+def test_a_file_for_the_repository_and_nonsense_in_the_record_are_mended_too(desk, write, ledger):
+    desk.save("One", name="a")
+    desk.synced()
+    shutil.rmtree(desk.folder / "sync/repository.git")
+    write(desk.folder / "sync/repository.git", "")
+    write(desk.folder / "sync/ledger.json", ledger)
+    desk.save("Two", name="b")
+    assert [memory.name for memory in desk.synced().sent] == ["b"]

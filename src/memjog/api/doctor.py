@@ -33,8 +33,10 @@ from memjog.store import faults, mounts
 from memjog.store.audience import Audience
 from memjog.store.caches import cache_folder
 from memjog.store.caller import Caller
+from memjog.store.git import GitError
 from memjog.store.locks import BusyError
 from memjog.store.settings import DEFAULTS, TABLES, load_settings, settings_path
+from memjog.store.versions import DamagedError
 from memjog.sync import requests
 from memjog.sync.unsent import unsent
 
@@ -197,6 +199,8 @@ def _sync(access: Access) -> list[Check]:
         waiting = unsent(workspace, wait=2)
     except BusyError:
         return [Check("sync", "ok", f"a sync with {remote} is under way")]
+    except (GitError, DamagedError) as error:
+        return [Check("sync", "fault", f"What is not synced yet cannot be told: {error}", "Run `memjog sync`.")]
     state = f"{counted(len(waiting), 'memory')} not synced yet: {listed(waiting, 3)}" if waiting else "nothing to send"
     at, failure = requests.last_ending(access.home)
     if failure:

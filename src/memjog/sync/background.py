@@ -8,8 +8,10 @@ from contextlib import suppress
 from memjog.errors import MemjogError
 from memjog.store import files
 from memjog.store.caller import Caller
+from memjog.store.git import GitError
 from memjog.store.locks import BusyError, locked
 from memjog.store.settings import usable_settings
+from memjog.store.versions import DamagedError
 from memjog.store.workspace import Workspace
 from memjog.sync import requests, rounds
 from memjog.sync.unsent import unsent
@@ -33,8 +35,15 @@ def _pending(home: str) -> list[str]:
 def _serve(home: str, asked: list[str]) -> None:
     try:
         workspace = Workspace(home, caller=Caller("application", "sync"))
-        is_due = requests.FETCH in asked or (asked and unsent(workspace))
+        is_due = requests.FETCH in asked or (asked and _may_have_unsent(workspace))
         if is_due and usable_settings(home).auto_sync and (remote := rounds.remembered(home)):
             rounds.sync(workspace, remote)
     except (MemjogError, OSError) as error:
         requests.note_ending(home, str(error))
+
+
+def _may_have_unsent(workspace: Workspace) -> bool:
+    try:
+        return bool(unsent(workspace))
+    except (GitError, DamagedError):  # which a sync mends
+        return True

@@ -68,7 +68,8 @@ def advice(complaint: str, remote: str) -> str:
 
 def uses_another_hash(complaint: str) -> bool:
     """Whether git says that one side names its objects by SHA-1 and the other by SHA-256."""
-    return bool(re.search("mismatched algorithms|support this repository's hash algorithm", complaint))
+    signs = "mismatched algorithms|support this repository's hash algorithm|unexpected capabilities"
+    return bool(re.search(signs, complaint))
 
 
 def _may_hold_credentials(remote: str) -> bool:

@@ -42,8 +42,9 @@ def is_damaged(folder: str) -> bool:
 
 def start_afresh(folder: str, hash_name: str) -> None:
     """The repository is only a copy of the remote, so making it anew loses nothing."""
-    with suppress(FileNotFoundError):
+    if os.path.isdir(folder):
         shutil.rmtree(folder)
+    files.remove(folder)
     files.make_folder(folder)
     git.run(folder, "init", "--quiet", "--bare", "--template=", f"--object-format={hash_name}", ".")
 

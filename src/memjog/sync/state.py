@@ -46,6 +46,9 @@ class SyncState:
     def load(cls, folder: str) -> SyncState:
         record = _STATE.read(path := os.path.join(folder, _FILE))
         state = cls(**{key: record[key] for key in _KEYS if key in record})
+        ids, offers, landings = state.base | state.pushed, state.offered.values(), state.landed.values()
+        if not (all(isinstance(id, str) for id in ids.values()) and _are_rows(offers, 2) and _are_rows(landings, 3)):
+            raise _STATE.damaged(path)
         state.saved_at = os.stat(path).st_mtime_ns if record else 0
         return state
 
@@ -73,3 +76,7 @@ class SyncState:
             for path, id in self.pushed.items():
                 self.agree(path, id)
         self.pushing, self.pushed = "", {}
+
+
+def _are_rows(rows: Iterable[object], length: int) -> bool:
+    return all(isinstance(row, list) and list(map(type, row)) == [str] * length for row in rows)
