@@ -49,6 +49,27 @@ def test_the_hook_and_doctor_tell_of_it_and_trust_mends_it(memjog, project, hook
     assert [(memory.name, memory.trusted) for memory in memjog.list()] == [("facts/never-deploy", True), ("a", True)]
 
 
+@pytest.mark.parametrize("mark", ['{"version": 1}', '{"version": 1, "project": 7}'])
+def test_a_mark_that_names_no_project_is_damaged(memjog, project, write, mark):
+    block(memjog, "deploy", "local")
+    write(project / ".git/memjog.json", mark)
+    assert memjog.deliver("pre-command", "deploy").hold
+    assert ["is damaged" in fault for fault in faults(memjog, project)] == [True]
+
+
+@pytest.mark.parametrize("is_same", [True, False])
+def test_a_mark_that_is_gone_is_reported_until_the_person_says_which_project_this_is(memjog, project, write, is_same):
+    block(memjog, "deploy", "local")
+    (project / ".git/memjog.json").unlink()
+    (fault,) = faults(memjog, project)
+    if is_same:
+        write(project / ".git/memjog.json", fault[fault.index("{") : fault.index("}") + 1])
+    else:
+        memjog.trust()
+    assert faults(memjog, project) == []
+    assert bool(memjog.deliver("pre-command", "deploy").hold) == is_same
+
+
 def test_a_project_whose_identity_is_lost_is_not_given_a_new_one(memjog, project, home, write):
     memjog.save("Mine")
     shutil.rmtree(home / ".memjog/checkouts")
@@ -62,7 +83,11 @@ def test_a_project_whose_identity_is_lost_is_not_given_a_new_one(memjog, project
 
 
 @pytest.mark.parametrize(
-    "slip", ['keep_days = "45"', "keep_days = 45 days", 'approval = "maybe', "agents = 5", "jogs = false", "[agents"]
+    "slip",
+    [
+        *('keep_days = "45"', "keep_days = 45 days", 'approval = "maybe', "agents = 5", "jogs = false", "[agents"),
+        *('recall_exclude = ["a",', 'cache = """', r'cache = "a\u0000"', r'profiles.work.folders = ["\u0000"]'),
+    ],
 )
 def test_one_bad_setting_keeps_the_others(memjog, home, write, slip):
     write(home / ".memjog/config.toml", f'jogs = false\n{slip}\n[scopes]\nuser = "~/drive"\nlocal = "x"\n')

@@ -105,12 +105,24 @@ class Project(_Place):
     def _read_mark(self) -> None:
         self.faults.pop(self._mark, None)
         mark = self._record(_MARK, self._mark) or self._mark_from_before_git()
+        if self.checkout and not _label(mark.get("project")) and os.path.isfile(self._mark):
+            self.faults.setdefault(self._mark, _MARK.damaged(self._mark))
         if self._mark in self.faults:
             mark = {"project": self._id_last_seen_here()}
         if original := self._copied_from(_label(mark.get("token"))):
             mark = {"project": mark.get("project")} if self.remote in ("", original.remote) else {}
         self.token = _label(mark.get("token"))
         self.id = _label(mark.get("project")) or self._id_by_remote() or self._stand_in
+
+    def forerunner(self) -> str:
+        """A sentence on the private memory that was kept for this place, if the mark that led to it is gone."""
+        if self.id != self._stand_in or not (id := self._id_last_seen_here()):
+            return ""
+        folder = os.path.join(self._home, "projects", id)
+        return os.path.isdir(folder) * (
+            f"{self._mark} is gone, so the private memory in {folder} is not in force here. If this is the same"
+            f' project, write {{"version": 1, "project": "{id}"}} in that file. If it is another, run `memjog trust`.'
+        )
 
     def _id_last_seen_here(self) -> str:
         """Enough to find the private memory. Trust is not recovered so, since another checkout may be here now."""

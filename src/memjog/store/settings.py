@@ -46,6 +46,7 @@ TABLES: dict[str, dict[str, object]] = {
 """Tables with a sub-table for each name, and the keys that those take."""
 _PARSED = RecordFormat({"values": dict, "faults": list})
 _MOST_BAD_LINES = 10
+_LONGEST_VALUE_LINES = 100
 
 
 class Settings:
@@ -144,12 +145,30 @@ def _parse_lines(data: bytes) -> tuple[dict[str, Any], list[str]]:
             try:
                 return tomllib.loads("\n".join(lines)), flaws
             except tomllib.TOMLDecodeError as error:
-                flaws = flaws or [str(error)]
-                number = re.search(r"\(at line (\d+),", str(error))
-                del lines[int(number[1]) - 1 if number else -1]
+                if flaws:  # what is left to go wrong is a key or a table that is given twice
+                    number = re.search(r"\(at line (\d+),", str(error))
+                    del lines[int(number[1]) - 1 if number else -1]
+                else:
+                    flaws, lines = [str(error)], list(_sound_lines(lines))
     except (InvalidError, RecursionError) as error:
         flaws = [str(error)]
     return {}, flaws
+
+
+def _sound_lines(lines: list[str]) -> Iterator[str]:
+    """Those that are TOML alone or with the next few. The parser blames a list or text left open on the lines after."""
+    import tomllib
+
+    start = 0
+    while start < len(lines):
+        for end in range(start + 1, min(start + _LONGEST_VALUE_LINES, len(lines)) + 1):
+            with suppress(tomllib.TOMLDecodeError):
+                tomllib.loads("\n".join(lines[start:end]))
+                yield from lines[start:end]
+                start = end
+                break
+        else:
+            start += 1
 
 
 def _drop_flawed(values: dict[str, Any]) -> Iterator[str]:
@@ -176,6 +195,8 @@ def _places(values: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], str, 
 
 def _value_flaw(name: str, value: Any) -> str:
     table, _, scope = name.partition(".")
+    if any(isinstance(text, str) and "\0" in text for text in [name, *(value if isinstance(value, list) else [value])]):
+        return f"`{name.replace(chr(0), '')}` holds a null character"
     if name == "approval" and value not in APPROVALS:
         return f"`approval` is one of {', '.join(APPROVALS)}"
     if name == "briefing_characters" and not 2_000 <= value <= 24_000:

@@ -184,6 +184,7 @@ class Workspace:
             return found
         if self.project:
             found += map(str, [*self.project.faults.values(), *self.trust.checked().values()])
+            found += filter(None, [self.project.forerunner()])
         try:
             links.load(self.storage)
         except (MemjogError, OSError) as error:
