@@ -53,3 +53,9 @@ def test_the_hooks_before_a_commit_judge_what_is_staged_and_nothing_else(memjog,
     git("checkout", "a.py")
     git("mv", "a.py", "b.py")
     run(*command)
+
+
+def test_init_warns_if_git_would_not_commit_the_memories(memjog, project, write, run):
+    assert memjog.init().warning == ""
+    write(project / ".gitignore", ".*\n")
+    assert "git ignores" in run("init").stderr

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from memjog.api import scopes
 from memjog.errors import DeniedError, InvalidError
-from memjog.store import files
+from memjog.store import files, git
 from memjog.store.workspace import Workspace
 
 _README = """\
@@ -46,6 +47,7 @@ class TeamSetup:
     """`memories` are those that the repository already held, which are now trusted.
 
     `ci` has the steps for a GitHub workflow on pull requests, and `pre_commit` an entry for pre-commit's `repos`.
+    `warning` says why the folder would not reach the team, if it would not.
     """
 
     folder: str
@@ -53,6 +55,7 @@ class TeamSetup:
     memories: tuple[str, ...]
     ci: str = _CI
     pre_commit: str = _PRE_COMMIT
+    warning: str = ""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -70,4 +73,16 @@ def init(workspace: Workspace) -> TeamSetup:
     if created := not os.path.lexists(readme):
         files.make_folder(workspace.scope("project").folder, private=False)
         files.write(readme, _README.encode(), private=False)
-    return TeamSetup(folder, created, tuple(scopes.trust(workspace, revoke=False)))
+    return TeamSetup(
+        folder, created, tuple(scopes.trust(workspace, revoke=False)), warning=_ignored(workspace.project.root)
+    )
+
+
+def _ignored(root: str) -> str:
+    with suppress(git.GitError):  # as it is where git does not ignore the path
+        git.run(root, "check-ignore", "--quiet", "--no-index", ".memjog/memory/note.md")
+        return (
+            "git ignores the files in .memjog/memory/, so your team would not get them."
+            " `git check-ignore -v .memjog/memory/note.md` names the line to change."
+        )
+    return ""

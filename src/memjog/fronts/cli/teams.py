@@ -8,7 +8,7 @@ import click
 
 from memjog.api import Memjog
 from memjog.fronts.cli.options import json_option, pass_memjog
-from memjog.fronts.cli.output import print_json, say
+from memjog.fronts.cli.output import print_json, say, warn
 from memjog.memory.text import counted
 
 
@@ -29,4 +29,6 @@ def init_command(memjog: Memjog, as_json: bool) -> None:
     ):
         say(f"\n{heading}", bold=True)
         say(textwrap.indent(lines.rstrip(), "  "))
+    if setup.warning:
+        warn(setup.warning)
     return None
