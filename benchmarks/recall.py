@@ -89,7 +89,8 @@ def main():
             for copy in range(1, options.copies):
                 add_transcripts(store, options.transcripts, copy)
             next((store.home / ".memjog" / "cache").glob("conversations-*.db")).unlink()
-            columns[f"memjog, {options.copies} times as much"] = measure(store, *recall, questions)
+            unscored = {"the right one first": "", "in the first five": ""}  # each answer's copies crowd the results
+            columns[f"memjog, {options.copies} times as much"] = measure(store, *recall, questions) | unscored
     print_table(["", *columns], ([name, *(column[name] for column in columns.values())] for name in columns["memjog"]))
 
 

@@ -293,3 +293,35 @@ def test_pis_sessions_are_found_where_its_settings_put_them(project, write, sett
     write(project.parent / settings, '{"sessionDir": ".sessions"}')
     write(project / ".sessions/1_a.jsonl", jsonl([{"type": "session", "id": "a", "cwd": str(project)}]))
     assert [each.session for each in transcripts.find(str(project), bool, print)] == ["a"]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<agent-notification>\n<status>completed</status>\n</agent-notification>\nRead the output file.",
+        "<bash-notification>\n<status>failed</status>\n</bash-notification>",
+        "Operation stopped by hook: Another session is active.",
+        "UserPromptSubmit operation blocked by hook:\nNo secrets.",
+        "PostToolUse:mcp__issue-tracker__create hook additional context: NOISE",
+        "/model opus",
+    ],
+)
+def test_notices_and_the_hosts_own_commands_are_not_the_person(items, notice):
+    assert said(items([claude(notice), queued("enqueue", notice), queued("enqueue", "/theme")])) == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The hook error is this: no such file.",
+        "git hook error: lint fails",
+        "System: Debian 12.",
+        "/compact keep Redis",
+    ],
+)
+def test_the_persons_words_may_start_much_as_a_notice_does(items, words):
+    assert said(items([claude(words)])) == [(words, False)]
+
+
+def test_geminis_nudge_is_not_the_person(items):
+    assert said(items([{"projectHash": "0b1c"}, {"id": "a", "type": "user", "content": "System: Go on."}])) == []

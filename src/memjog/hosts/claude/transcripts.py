@@ -222,6 +222,8 @@ class _TypedAhead:
     @staticmethod
     def _said(content: object, record: Record) -> Turn | None:
         turn = next((turn for turn in _prompt(text_of(content)) if turn.speaker == "person"), None)
+        if turn and re.fullmatch(r"/[\w:-]+", turn.text):  # if it is for the agent, it is recorded again when it runs
+            return None
         return turn and turn.but(interjected=True, at=time_of(record.get("timestamp")))
 
 

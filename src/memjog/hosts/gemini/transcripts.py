@@ -112,6 +112,8 @@ def _items(path: str, folder: str, after: str) -> Iterator[Item]:
 def _turn(record: Record) -> Turn | None:
     if record.get("type") == "user":
         text = text_of(record.get("displayContent") or record.get("content"))
+        if text.startswith("System: "):  # as in "System: Please continue."
+            return None
         return speech.summary(text) if "<state_snapshot>" in text else speech.person(text.partition(_ATTACHED)[0])
     return speech.agent(text_of(record.get("content"))) if record.get("type") == "gemini" else None
 

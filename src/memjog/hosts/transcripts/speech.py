@@ -9,7 +9,7 @@ from memjog.conversations.types import Turn
 _TAGS = (
     "memjog",
     # Claude Code
-    "system-reminder|task-notification|teammate-message|persisted-output|[a-z-]{1,30}-hook",
+    "system-reminder|[a-z]{1,10}-notification|teammate-message|persisted-output|[a-z-]{1,30}-hook",
     "(?:local-)?command-[a-z]{1,10}|bash-(?:input|stdout|stderr)|ide_[a-z_]{1,20}",
     # Codex
     "environment_context|user_instructions|user_shell_command|subagent_notification|turn_aborted|hook_prompt",
@@ -19,12 +19,13 @@ _TAGS = (
     "skill",
 )
 _TAG = rf"(?:<|&lt;)(/?)({'|'.join(_TAGS)})(?: [^<>\n]{{0,500}}?)?(?:>|&gt;)"
+_EVENT = r"(?:Stop|Notification|Setup|(?:[A-Z][a-z]{1,20}){2,4})(?::\S{1,200})?"
 _NOT_THE_PERSON = (
     r"The conversation history before this point was compacted|<summary>|# AGENTS\.md instructions"
     r"|Base directory for this skill:|Caveat: The messages below|\[Request interrupted by user|\[SYSTEM NOTIFICATION"
-    r"|[\w:]{1,60} hook (?:feedback|additional context|(?:blocking )?error|success|stopped continuation)"
-    r"\b[^\n:]{0,200}:"
-    r"|System: |/(?:btw|side|compact)(?:\s|$)|[/$]memjog(?:[:\s]|$)"
+    rf"|{_EVENT} hook (?:feedback|additional context|(?:blocking )?error|success|stopped continuation)\b[^\n:]{{0,200}}:"
+    rf"|(?:Operation stopped|{_EVENT} operation blocked) by hook"
+    r"|/(?:btw|side|model|effort|resume)(?:\s|$)|/compact$|[/$]memjog(?:[:\s]|$)"
 )
 _RECAP = r"This session is being continued from|Another language model started to solve"
 _WRAPPER = r"</?(?:untrusted_context|tool_use_error|persisted-output)>"
@@ -32,7 +33,7 @@ _WRAPPER = r"</?(?:untrusted_context|tool_use_error|persisted-output)>"
 
 def person(text: str) -> Turn | None:
     """A message that is recorded in the person's role."""
-    if not text or text.lstrip().startswith("<task-notification>"):  # what follows the tag is the host's too
+    if not text or re.match(r"\s*<[a-z]{1,10}-notification>", text):  # what follows the tag is the host's too
         return None
     text = _unframed(text)
     if re.match(_RECAP, text):
