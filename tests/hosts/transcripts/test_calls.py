@@ -325,3 +325,46 @@ def test_the_persons_words_may_start_much_as_a_notice_does(items, words):
 
 def test_geminis_nudge_is_not_the_person(items):
     assert said(items([{"projectHash": "0b1c"}, {"id": "a", "type": "user", "content": "System: Go on."}])) == []
+
+
+QUESTIONS = {"questions": [{"id": "store", "question": "Which store?"}, {"id": "port", "question": "Which port?"}]}
+ANSWERED = 'User has answered your questions: "Which store?"="Redis", "Which port?"="Unanswered". You can now continue.'
+CLARIFY = 'The user wants to clarify.\n- "Which store?"\n  Answer: Redis\n- "Which port?"\n  (No answer provided)'
+GEMINI_ASKS = {
+    "name": "ask_user",
+    "args": QUESTIONS,
+    "status": "success",
+    "result": [{"functionResponse": {"response": {"output": '{"answers": {"0": "Redis"}}'}}}],
+}
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [result("a", REJECTED + CLARIFY, True)],
+        [
+            response("function_call", name="request_user_input", call_id="a", arguments=json.dumps(QUESTIONS)),
+            response("function_call_output", call_id="a", output='{"answers": {"store": {"answers": ["Redis"]}}}'),
+        ],
+        [{"projectHash": "0b1c"}, *[{"id": "a", "type": "gemini", "toolCalls": [GEMINI_ASKS]}, {"$set": {}}] * 2],
+        [
+            {
+                "info": {"role": "assistant"},
+                "parts": [{"type": "tool", "tool": "question", "state": {"output": ANSWERED}}],
+            }
+        ],
+    ],
+    ids=["claude", "codex", "gemini", "opencode"],
+)
+def test_an_answer_follows_its_question_and_one_left_open_is_passed_over(items, records):
+    turns = [(item.speaker, item.text, bool(item.mark)) for item in items(records) if isinstance(item, Turn)]
+    assert turns == [("agent", "Which store?", True), ("person", "Redis", True)]
+
+
+def test_other_wordings_of_a_rejection_carry_the_persons_words_too(items):
+    rejected = "The user rejected permission to use this specific tool call with the following feedback: use pnpm"
+    for records in (
+        [result("a", "Permission for this tool use was denied. To go on, the user said:\nuse pnpm", True)],
+        [opencode_shell("npm i", status="error", error=rejected), opencode_shell("cat log", output=ANSWERED)],
+    ):
+        assert said(items(records)) == [("use pnpm", True)]

@@ -130,7 +130,7 @@ def _turns(record: Record) -> list[Turn]:
         if not results:
             return _prompt(text_of(content))
         turns = [turn for block in results for turn in _replies(block, dig(record, "toolUseResult", "answers"))]
-        turns = [turn and turn.but(interjected=True) for turn in [*turns, speech.person(text_of(content))]]
+        turns += speech.feedback(text_of(content))
     return [turn for turn in turns if turn]
 
 
@@ -138,11 +138,7 @@ def _prompt(text: str) -> list[Turn]:
     """What is recorded as a prompt may be the agent's own plan, or a slash command in the host's tags."""
     if text.startswith(_PLAN):
         plan, _, feedback = text.removeprefix(_PLAN).partition("\nUser feedback on this plan:")
-        said = speech.person(feedback)
-        return [
-            Turn("plan", plan.partition(_AFTER_A_RECAP)[0].strip()),
-            *([said.but(interjected=True)] if said else []),
-        ]
+        return [Turn("plan", plan.partition(_AFTER_A_RECAP)[0].strip()), *speech.feedback(feedback)]
     if text.lstrip().startswith("<command-") and (name := re.search(r"<command-name>/?([^<\s]+)", text)):
         words = text.partition("<command-args>")[2].partition("</command-args>")[0].strip()
         # The host's own commands, such as /clear, put their name first and set the agent to nothing.
@@ -150,18 +146,15 @@ def _prompt(text: str) -> list[Turn]:
     return [turn] if (turn := speech.person(text)) else []
 
 
-def _replies(result: Record, answers: object) -> Iterator[Turn | None]:
+def _replies(result: Record, answers: object) -> list[Turn]:
     """What the person typed on rejecting a call or on being asked. A tool's own output starts with neither."""
     text = text_of(result.get("content"))
-    if text.startswith(_REJECTED):
-        words = text.partition("the user said:")[2].partition("\n\nNote: The user's next message")[0]
-        is_the_hosts = words.lstrip().startswith(("The user wants to clarify", "The user has indicated"))
-        yield None if is_the_hosts else speech.person(words)
-    elif isinstance(answers, dict) or text.startswith("User has answered your questions:"):
-        listed = re.findall(r'"([^\n]{1,2000}?)"="(.*?)"(?=, "|\. You can now|\.?$)', text[:20_000], re.DOTALL)
-        pairs = list(answers.items()) if isinstance(answers, dict) else listed
-        yield speech.agent("\n".join(str(question) for question, _ in pairs))
-        yield speech.person("\n".join(answer for _, answer in pairs if isinstance(answer, str)))
+    if not text.startswith((_REJECTED, "Permission for this tool use")):
+        return speech.answers(answers.items() if isinstance(answers, dict) else speech.listed_answers(text))
+    words = text.partition("the user said:")[2].partition("\n\nNote: The user's next message")[0]
+    if words.lstrip().startswith(("The user wants to clarify", "The user has indicated")):  # the host's words
+        return speech.answers(re.findall(r'(?m)^- "(.*)"\n +Answer: (.*)', words))
+    return speech.feedback(words)
 
 
 def _is_aside(record: Record) -> bool:

@@ -91,7 +91,9 @@ def _read(path: str, after: str) -> Iterator[Item]:
         elif kind in ("function_call", "custom_tool_call") and dig(payload, "name") not in _SCRIPTING:
             pending.begin(dig(payload, "call_id"), _requested(payload), at, folder)
         elif kind.endswith("_call_output"):
-            yield from _answered(payload, pending)
+            for call in _answered(payload, pending):
+                yield call
+                yield from (reply.but(mark=mark, at=at, branch=branch) for reply in _replies(call))
     yield from pending.abandon()
 
 
@@ -154,6 +156,16 @@ def _answered(result: object, pending: calls.PendingCalls) -> list[ToolCall]:
         rest if is_framed and code else string(lines.parsed(output), "output") or output,
         failed=code and code[1] != "0",
         refused=bool(re.match(_REFUSED, output)),
+    )
+
+
+def _replies(call: ToolCall) -> list[Turn]:
+    """The person's answers, if the call put questions to them."""
+    if not isinstance(call.action, CallTool) or call.action.name != "request_user_input":
+        return []
+    given, asked = lines.parsed(call.output), lines.maps(call.action.arguments.get("questions"))
+    return speech.answers(
+        [(string(each, "question"), text_of(dig(given, "answers", string(each, "id"), "answers"))) for each in asked]
     )
 
 

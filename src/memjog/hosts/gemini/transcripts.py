@@ -15,7 +15,7 @@ from memjog.hosts.folders import settings_folder
 from memjog.hosts.gemini.hook import action
 from memjog.hosts.transcripts import calls, lines, speech
 from memjog.hosts.transcripts.lines import Record, dig, maps, string, text_of, time_of
-from memjog.memory.actions import RunCommand
+from memjog.memory.actions import CallTool, RunCommand
 
 _ATTACHED = "--- Content from referenced files ---"
 _MOST_HELD = 500
@@ -101,7 +101,9 @@ def _items(path: str, folder: str, after: str) -> Iterator[Item]:
             held[id] = turn.but(mark=mark, at=at)
         for number, call in enumerate(maps(record.get("toolCalls"))):
             if call.get("status") in ("success", "error", "cancelled") and f"{id} {number}" not in given:
-                held[f"{id} {number}"] = _call(call, folder)
+                held[f"{id} {number}"] = done = _call(call, folder)
+                for reply in _replies(done):
+                    held[f"{id} {number} {reply.speaker}"] = reply.but(mark=mark, at=done.at)
         if record.get("$set") is not None or len(held) > _MOST_HELD:
             yield from held.values()
             given.update(held)
@@ -129,6 +131,14 @@ def _call(call: Record, folder: str) -> ToolCall:
     refused = call["status"] == "cancelled" or output.startswith(("Tool execution blocked", "Tool execution denied"))
     at = time_of(call.get("timestamp"))
     return calls.finished(done, at, folder, output.removeprefix("Output: "), failed=failed, refused=refused)
+
+
+def _replies(call: ToolCall) -> list[Turn]:
+    """The person's answers, if the call put questions to them."""
+    if not isinstance(call.action, CallTool) or call.action.name != "ask_user":
+        return []
+    given, asked = lines.parsed(call.output), enumerate(maps(call.action.arguments.get("questions")))
+    return speech.answers([(string(each, "question"), dig(given, "answers", str(number))) for number, each in asked])
 
 
 def one_shot() -> Program:

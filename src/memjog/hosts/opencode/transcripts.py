@@ -165,6 +165,8 @@ def _items(messages: Iterable[_Message], folder: str) -> Iterator[Item]:
         for part in maps(parts):
             if part.get("type") == "tool":
                 yield _call(part, at, string(info, "path", "cwd") or folder)
+                ended = time_of(dig(part, "state", "time", "end")) or at
+                yield from (reply.but(mark=mark, at=ended) for reply in _replies(part))
 
 
 def _turn(info: object, parts: list[Record]) -> Turn | None:
@@ -174,6 +176,14 @@ def _turn(info: object, parts: list[Record]) -> Turn | None:
     if dig(info, "role") != "assistant":
         return None
     return speech.summary(text) if dig(info, "summary") is True else speech.agent(text)
+
+
+def _replies(part: Record) -> list[Turn]:
+    """What the person typed on rejecting a call or on being asked."""
+    if (error := string(part, "state", "error")).startswith(_REFUSED):
+        return speech.feedback(error.partition("with the following feedback:")[2])
+    pairs = speech.listed_answers(string(part, "state", "output")) if part.get("tool") == "question" else []
+    return speech.answers([(question, answer) for question, answer in pairs if answer != "Unanswered"])
 
 
 def _call(part: Record, at: float, folder: str) -> ToolCall:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 from memjog.conversations.types import Turn
 
@@ -49,6 +50,25 @@ def agent(text: str) -> Turn | None:
 def summary(text: str) -> Turn | None:
     text = _unframed(re.sub(r"</?state_snapshot>", "", text))
     return Turn("summary", text) if text else None
+
+
+def answers(pairs: Collection[tuple[object, object]]) -> list[Turn]:
+    """The agent's questions, and then the person's answers to them."""
+    given = [(str(question), answer) for question, answer in pairs if isinstance(answer, str) and answer]
+    turns = agent("\n".join(question for question, _ in given)), person("\n".join(answer for _, answer in given))
+    return [turn.but(interjected=True) for turn in turns if turn]
+
+
+def listed_answers(output: str) -> list[tuple[str, str]]:
+    """Each question with its answer, from the sentence in which Claude Code and opencode give them to the model."""
+    if not output.startswith("User has answered your questions:"):
+        return []
+    return re.findall(r'"([^\n]{1,2000}?)"="(.*?)"(?=, "|\. You can now|\.?$)', output[:20_000], re.DOTALL)
+
+
+def feedback(words: str) -> list[Turn]:
+    """What the person typed on rejecting or approving a call."""
+    return [turn.but(interjected=True)] if (turn := person(words)) else []
 
 
 def output(text: str) -> str:
