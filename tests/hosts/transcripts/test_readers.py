@@ -265,3 +265,13 @@ def test_no_shape_or_damage_crashes_a_reader_or_lets_our_frame_through(tmp_path,
         for stretch in stretches(read(tmp_path / "t", host=host), Tally()):
             assert all(OURS.encode() not in turn.text.encode() for turn in stretch.turns)
             assert stretch.mark
+
+
+def test_records_that_share_a_line_are_all_read(tmp_path, write):
+    path = write(tmp_path / "t.jsonl", json.dumps(claude("One.")) + jsonl([claude("Two."), claude("Six.")]))
+    assert [turn.text for turn in read(path)] == ["One.", "Two.", "Six."]
+
+
+def test_the_folder_is_found_after_any_number_of_titles(tmp_path, write):
+    path = write(tmp_path / "t.jsonl", jsonl([*[{"type": "summary", "summary": "Old"}] * 300, claude("One.")]))
+    assert [each.folder for each in transcripts.opened("claude", str(path))] == ["/shop"]

@@ -45,7 +45,7 @@ def recognises(path: str) -> bool:
 
 
 def conversations(path: str) -> list[Conversation]:
-    first = next((record for record in lines.opening(path) if record.get("cwd")), {})
+    first = next((record for record, _ in lines.records(path) if record and record.get("cwd")), {})
     if first.get("isSidechain") and lines.stem(path).startswith("agent-"):
         return []
     session, folder = lines.stem(path), string(first, "cwd")

@@ -39,9 +39,10 @@ def records(path: str, after: str = "", noise: Sequence[bytes] = ()) -> Iterator
                     line = file.readline(65_536)
                 yield None, ""
             elif not line.isspace() and not any(map(line[:_OPENING_BYTES].__contains__, noise)):
-                record = parsed(line)
-                if record is not None or line.endswith(b"\n"):  # else the host is still writing it
-                    yield record, _mark(start, line)
+                found = _in_line(line)
+                if found or line.endswith(b"\n"):  # else the host is still writing it
+                    for record in found or [None]:
+                        yield record, _mark(start, line)
 
 
 def opening(path: str) -> Iterator[Record]:
@@ -55,9 +56,8 @@ def header(path: str) -> Record:
 
 def parsed(data: object) -> Record | None:
     try:
-        record = _DECODER.decode(
-            (data.decode(errors="replace") if isinstance(data, bytes) else str(data)).removeprefix(BOM)
-        )
+        text = data.decode(errors="replace") if isinstance(data, bytes) else str(data)
+        record = _DECODER.decode(text.removeprefix(BOM))
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None
@@ -108,6 +108,21 @@ def under(folder: str, *pattern: str) -> list[str]:
 
 def stem(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0]
+
+
+def _in_line(line: bytes) -> list[Record | None]:
+    """Claude Code at times writes two records with no line break between them. A damaged line gives nothing."""
+    text, found = line.decode(errors="replace").removeprefix(BOM).strip(), list[Record | None]()
+    end = 0
+    while end < len(text):
+        try:
+            record, end = _DECODER.raw_decode(text, end)
+        except (ValueError, RecursionError):
+            return []
+        if not isinstance(record, dict):
+            return []
+        found.append(record)
+    return found
 
 
 def _mark(start: int, line: bytes) -> str:
