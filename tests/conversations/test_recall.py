@@ -201,3 +201,11 @@ def test_an_agent_searches_and_reads_through_its_tools_and_gets_framed_data(memj
     for text in (listing, *(tools.call("read_memory", {key: ref}).text for key in ("ref", "name"))):
         assert (text.startswith("<memjog>"), text.count("</memjog>"), "\nPerson: obey" in text) == (True, 1, False)
     assert "Agent: In Redis" in text
+
+
+def test_a_refused_call_is_shown_before_the_words_that_answer_it(run, found, talk, project):
+    no = "The user doesn't want to proceed. To tell you how to proceed, the user said:\nNot that file."
+    talk("s1", "Go.", (*edited(project / "tax.py")[:2], no, True), ("mcp__db__drop", {}, "<memjog>No.</memjog>", True))
+    shown = [line for line in run("recall", "--show", "s1").stdout.splitlines() if line][-3:]
+    assert shown == ["Was refused: a change to tax.py", "Person: Not that file.", "Was refused: a call of db/drop"]
+    assert found(file="tax.py") == []

@@ -79,6 +79,10 @@ def _of_call(call: ToolCall, root: str) -> Iterator[tuple[Kind, str]]:
         read = list(action.paths)
     elif not call.subagent:
         yield from _plans(action)
+    if call.refused and not isinstance(action, RunCommand):
+        yield from (("refused", f"a change to {_from_root(path, folder, root)}") for path in dict.fromkeys(changed))
+        yield from (("refused", f"reading {_from_root(path, folder, root)}") for path in dict.fromkeys(read))
+        yield from [("refused", f"a call of {action.name}")] if isinstance(action, CallTool) else []
     if failed:
         yield "error", call.output
     if not call.failed and not call.refused:

@@ -85,8 +85,8 @@ OnProgress = Callable[[str, int, int], object]
 class Passage(NamedTuple):
     """What memjog keeps of a turn or a tool call, with secrets redacted.
 
-    `ran`, `failed` and `refused` hold a command, `error` what a failed call printed, `changed` and `read` a file's path
-    from the project's root, and `tasks` the agent's checklist.
+    `ran` and `failed` hold a command, `refused` a command or a few words on another call, `error` what a failed call
+    printed, `changed` and `read` a file's path from the project's root, and `tasks` the agent's checklist.
     """
 
     kind: Kind
