@@ -209,3 +209,16 @@ def test_a_refused_call_is_shown_before_the_words_that_answer_it(run, found, tal
     shown = [line for line in run("recall", "--show", "s1").stdout.splitlines() if line][-3:]
     assert shown == ["Was refused: a change to tax.py", "Person: Not that file.", "Was refused: a call of db/drop"]
     assert found(file="tax.py") == []
+
+
+def test_a_file_may_be_named_with_its_line_or_be_the_working_folder(found, talk, project, monkeypatch):
+    talk("inside", "Go.", edited(project / "src/tax.py"))
+    talk("outside", "Go.", edited(project.parent / "notes.md"), day=1)
+    assert found(file=".") == found(file="src/tax.py:42") == found(file="tax.py:42:7") == ["inside"]
+    (project / "lib").mkdir()
+    monkeypatch.chdir(project / "lib")
+    assert Memjog().conversations.search(file=".").results == []
+
+
+def test_it_says_so_if_a_hosts_conversations_are_not_read(memjog):
+    assert memjog.conversations.search(host="cursor").notes == ("memjog cannot read the conversations of cursor.",)

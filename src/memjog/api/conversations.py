@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from typing import TypeVar, Unpack
 
+from memjog import hosts
 from memjog.api.access import Access, Target
 from memjog.conversations import archive, index
 from memjog.conversations.index import ConversationIndex, Piece
@@ -207,6 +208,8 @@ class _Search:
             for id, about in past.known.items()
             if host in (None, "", about.host) and about.ended >= within.since and about.began <= within.until
         }
+        if host and host not in hosts.readers():
+            self.notes.append(f"memjog cannot read the conversations of {host}.")
         paths = paths_for(file, workspace.folder or "", _root(workspace)) if file else []
         touches = past.touches(paths, among, within) if file else {}
         among = set(touches) if file else among

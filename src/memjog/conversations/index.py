@@ -169,6 +169,8 @@ class ConversationIndex:
 
     def touching(self, path: str) -> list[tuple[int, int, Passage]]:
         """The conversation, number and passage of each time that this file, or one in this folder, was touched."""
+        if path == ".":  # the project's root, from which only the paths inside it are given
+            return self._touching("substr(text, 1, 1) != ?1", os.sep)
         return self._touching("(text = ?1 OR text BETWEEN ?1 || '/' AND ?1 || '0')", path)
 
     def touching_any_named(self, ending: str) -> list[tuple[int, int, Passage]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 
@@ -167,7 +168,9 @@ class PastConversations:
 
 def paths_for(file: str, folder: str, root: str) -> list[str]:
     """The ways in which the index may know a file: by its path from the working folder, or as it was given."""
+    if not os.path.exists(os.path.join(folder, file)):
+        file = re.sub(r"(?<=.)(?::[0-9]+){1,2}$", "", file)  # as a compiler or an editor names a line
     whole = os.path.realpath(os.path.join(folder, os.path.expanduser(file)))
     from_root = os.path.relpath(whole, root) if root and is_inside(whole, root) else whole
-    given = from_root if os.path.isabs(file) else os.path.normpath(file)
+    given = from_root if os.path.isabs(file) or os.path.normpath(file) == os.curdir else os.path.normpath(file)
     return [path.replace(os.sep, "/") for path in (from_root, given)]
