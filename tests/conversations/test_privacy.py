@@ -148,3 +148,14 @@ def test_purging_a_memory_takes_its_words_out_of_the_index_and_the_archive_for_g
     memjog.upkeep.purge(memjog.save("The vault is behind the zebra painting. Tell nobody.", name="vault").name)
     assert b"zebra" not in stored()
     assert (found("zebra"), found("lamp"), len(found()), b"zebra" in stored()) == ([], ["live"], 2, False)
+
+
+def test_naming_a_conversation_reads_no_project_but_its_own(memjog, talk, stored, elsewhere, home):
+    talk("theirs", "The walrus plan.", folder=elsewhere)
+    talk("diary", "The zebra secret.", folder=home / "diary", day=1)
+    for attempt in (memjog.conversations.handoff, memjog.conversations.read, memjog.conversations.forget):
+        with pytest.raises(NotFoundError):
+            attempt("mistyped")
+    assert b"walrus" not in stored()
+    assert "The walrus plan." in memjog.conversations.handoff("thei").text
+    assert b"zebra" not in stored()

@@ -17,7 +17,7 @@ from memjog.conversations import archive, index
 from memjog.conversations.index import ConversationIndex, Piece
 from memjog.conversations.indexing import Backlog, Indexer, Visible
 from memjog.conversations.ranking import Query
-from memjog.conversations.recall import PastConversations, paths_for
+from memjog.conversations.recall import PastConversations, called, paths_for
 from memjog.conversations.results import Excerpt, Handoff, Recalled, Recollection
 from memjog.conversations.types import Conversation, Item, OnProgress, with_final_answers
 from memjog.errors import DeniedError, InvalidError, MemjogError, NotFoundError
@@ -81,12 +81,12 @@ class Conversations:
 
     def read(self, ref: str, *, progress: OnProgress | None = None, **target: Unpack[Target]) -> Excerpt:
         """The passage that a result's `ref` names, with the turns around it. A session's id names its start."""
-        workspace = self._workspace(target)
+        workspace, ref = self._workspace(target), ref.strip()
         if ref.startswith("commit:"):
             from memjog.conversations import commits
 
             return commits.excerpt(_root(workspace), ref, Visible(workspace).unwanted)
-        return _with_named(workspace, lambda past, _: past.excerpt(ref.strip()), _deadline(workspace, None), progress)
+        return _with_named(workspace, ref, lambda past, _: past.excerpt(ref), _deadline(workspace, None), progress)
 
     def handoff(
         self,
@@ -116,7 +116,7 @@ class Conversations:
 
         deadline = _deadline(workspace, seconds)
         if conversation:
-            return _with_named(workspace, work, deadline, progress)
+            return _with_named(workspace, conversation, work, deadline, progress)
         return _with_index(Visible(workspace), work, deadline, progress)
 
     def forget(self, conversation: str, **target: Unpack[Target]) -> list[str]:
@@ -134,7 +134,7 @@ class Conversations:
             members = (about for id, about in past.known.items() if past.family(id) == family)
             return {archive.path(workspace.home, about): about.session for about in members}
 
-        found = _with_named(workspace, copies, math.inf, None)
+        found = _with_named(workspace, conversation, copies, math.inf, None)
         with workspace.write_lock():
             erasing.forget(workspace.home, found.values(), found)
         self.tidy(**target)
@@ -259,17 +259,25 @@ def _root(workspace: Workspace) -> str:
 
 
 def _with_named(
-    workspace: Workspace, work: Callable[[PastConversations, Backlog], T], deadline: float, progress: OnProgress | None
+    workspace: Workspace,
+    name: str,
+    work: Callable[[PastConversations, Backlog], T],
+    deadline: float,
+    progress: OnProgress | None,
 ) -> T:
-    """A conversation that the person names may be of another project, as a result of `all` is."""
+    """A conversation that the person names may be of another project. Then that project is read too, and no other."""
     try:
         return _with_index(Visible(workspace), work, deadline, progress)
     except NotFoundError:
         if workspace.caller.is_model:
             raise
-    with suppress(NotFoundError):  # first among those that are indexed, so that no other project is read needlessly
-        return _with_index(Visible(workspace, everywhere=True), work, 0, None)
-    return _with_index(Visible(workspace, everywhere=True), work, deadline, progress)
+
+    def folders(past: PastConversations, _: Backlog) -> list[str]:
+        return [about.folder for about in called(name, past.index.conversations()).values()]
+
+    return _with_index(
+        Visible(workspace, also=_with_index(Visible(workspace), folders, 0, None)), work, deadline, progress
+    )
 
 
 def _with_index(

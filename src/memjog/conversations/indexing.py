@@ -6,7 +6,7 @@ import os
 import sqlite3
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -47,10 +47,13 @@ class Backlog:
 
 
 class Visible:
-    """Which conversations an operation may see: none that is forgotten or excluded, and by default this project's."""
+    """Which conversations an operation may see: none that is forgotten or excluded, and by default this project's.
 
-    def __init__(self, workspace: Workspace, *, everywhere: bool = False) -> None:
-        self.workspace, self._everywhere = workspace, everywhere
+    `also` names the folders of other projects that it may see.
+    """
+
+    def __init__(self, workspace: Workspace, *, everywhere: bool = False, also: Collection[str] = ()) -> None:
+        self.workspace, self._everywhere, self._also = workspace, everywhere, also
         self.projects, self.unwanted = Projects(workspace.home), Unwanted(workspace.home)
         self._excluded: dict[tuple[str, str], bool] = {}
         self._here: dict[tuple[str, str], bool] = {}
@@ -62,7 +65,11 @@ class Visible:
 
     def admits(self, about: Synopsis) -> bool:
         if (place := (about.folder, about.project)) not in self._here:
-            self._here[place] = self._everywhere or self.projects.is_here(self.workspace, *place)
+            self._here[place] = (
+                self._everywhere
+                or self.projects.is_here(self.workspace, *place)
+                or any(self.projects.are_one(about.folder, folder) for folder in self._also)
+            )
         return self._here[place] and not self.is_private(about)
 
 

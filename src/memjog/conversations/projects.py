@@ -40,6 +40,10 @@ class Projects:
             return bool(folder) and not project and os.path.realpath(folder) == os.path.realpath(here.folder or os.sep)
         return _are_one(project, here.project) if project else known_as == here.project.id and not os.path.isdir(folder)
 
+    def are_one(self, folder: str, other: str) -> bool:
+        first, second = self.of(folder), self.of(other)
+        return _are_one(first, second) if first and second else folder == other
+
     def is_among(self, places: Iterable[str], folder: str, known_as: str = "") -> bool:
         """Whether the folder lies in one of the places, or in a worktree or clone of one."""
         for place in (os.path.realpath(os.path.join(self._home, os.path.expanduser(each))) for each in places):

@@ -51,11 +51,7 @@ class PastConversations:
 
     def named(self, name: str) -> int:
         """By its session, the start of that, or a ref."""
-        key = name.rpartition(":")[0] or name
-        ids = [id for id, about in self.known.items() if name == about.session or key in (about.key, about.session)]
-        if not ids and len(key) >= _LEAST_PREFIX:
-            ids = [id for id, about in self.known.items() if about.session.startswith(key)]
-        if not ids:
+        if not (ids := called(name, self.known)):
             raise NotFoundError(f"There is no conversation `{shorten(name, 80)}` here. `memjog recall` lists them.")
         if (sessions := sorted({self.known[id].session for id in ids}))[1:]:
             raise AmbiguousError(f"`{shorten(name, 80)}` could mean {listed(sessions, 5)}. Give more of it.")
@@ -164,6 +160,15 @@ class PastConversations:
         conversation = Recalled.of(about, number, passages[number].at, shorten(passages[number].text, 200))
         refs = ["" if at is None else f"{about.key}:{at}" for at in (earlier, later)]
         return Excerpt(conversation, [lines[at] for at in sorted(lines)], *refs)
+
+
+def called(name: str, known: Mapping[int, Synopsis]) -> dict[int, Synopsis]:
+    """Those that a session, the start of one, or a ref may mean."""
+    key = name.rpartition(":")[0] or name
+    exact = {id: about for id, about in known.items() if name == about.session or key in (about.key, about.session)}
+    if exact or len(key) < _LEAST_PREFIX:
+        return exact
+    return {id: about for id, about in known.items() if about.session.startswith(key)}
 
 
 def paths_for(file: str, folder: str, root: str) -> list[str]:
