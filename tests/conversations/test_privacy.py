@@ -159,3 +159,10 @@ def test_naming_a_conversation_reads_no_project_but_its_own(memjog, talk, stored
     assert b"walrus" not in stored()
     assert "The walrus plan." in memjog.conversations.handoff("thei").text
     assert b"zebra" not in stored()
+
+
+def test_a_forgotten_conversation_goes_to_no_model_unless_its_file_is_named(memjog, talk):
+    path = talk("s1", "The zebra plan.")
+    memjog.conversations.forget("s1")
+    assert list(memjog.extraction.questions()) == list(memjog.extraction.questions(past=True)) == []
+    assert "zebra" in next(memjog.extraction.questions(path)).text

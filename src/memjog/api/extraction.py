@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TypeVar, Unpack
 
 from memjog.api.access import Access, Target
+from memjog.conversations.privacy import Unwanted
 from memjog.conversations.projects import Projects
 from memjog.conversations.types import Conversation, Turn
 from memjog.errors import DeniedError, InvalidError, MemjogError
@@ -121,7 +122,7 @@ def run_job(home: str, job: Job) -> bool:
     if not os.path.isfile(job.transcript) or not os.path.isdir(job.folder):
         return True
     watermarks.prune(home)
-    for conversation in transcripts.load(job.transcript, job.session, job.host):
+    for conversation in _queued(home, job):
         if watermarks.read(home, conversation).is_given_up:
             continue
         host, target = conversation.host, Target(project=job.folder, profile=job.profile, agent=job.agent)
@@ -160,7 +161,7 @@ def _conversations(here: Workspace, transcript: Transcript, past: bool) -> list[
     for job in jobs.waiting(here.home):
         with suppress(MemjogError, OSError):
             is_mine = job.agent == here.agent and is_here(job.folder)
-            queued += transcripts.load(job.transcript, job.session, job.host) if is_mine else []
+            queued += _queued(here.home, job) if is_mine else []
     latest = islice(filter(_has_the_person, reversed(found)), 1)
     return list(dict.fromkeys([*found, *queued] if past else [*queued, *latest]))
 
@@ -176,4 +177,14 @@ def _pitfalls(here: Workspace, conversations: list[Conversation]) -> Pitfalls:
 
 def _of_project(here: Workspace) -> list[Conversation]:
     is_here = partial(Projects(here.home).is_here, here)
-    return transcripts.find(here.folder or "", is_here, partial(faults.log, here.home, "extraction"))
+    found = transcripts.find(here.folder or "", is_here, partial(faults.log, here.home, "extraction"))
+    return _unforgotten(here.home, found)
+
+
+def _queued(home: str, job: Job) -> list[Conversation]:
+    return _unforgotten(home, transcripts.load(job.transcript, job.session, job.host))
+
+
+def _unforgotten(home: str, conversations: list[Conversation]) -> list[Conversation]:
+    forgotten = Unwanted(home).sessions
+    return [each for each in conversations if each.session not in forgotten]
