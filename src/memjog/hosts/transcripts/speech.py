@@ -24,7 +24,8 @@ _EVENT = r"(?:Stop|Notification|Setup|(?:[A-Z][a-z]{1,20}){2,4})(?::\S{1,200})?"
 _NOT_THE_PERSON = (
     r"The conversation history before this point was compacted|<summary>|# AGENTS\.md instructions"
     r"|Base directory for this skill:|Caveat: The messages below|\[Request interrupted by user|\[SYSTEM NOTIFICATION"
-    rf"|{_EVENT} hook (?:feedback|additional context|(?:blocking )?error|success|stopped continuation)\b[^\n:]{{0,200}}:"
+    rf"|{_EVENT} hook (?:feedback|additional context|(?:blocking )?error|success|stopped continuation)"
+    r"\b[^\n:]{0,200}:"
     rf"|(?:Operation stopped|{_EVENT} operation blocked) by hook"
     r"|/(?:btw|side|model|effort|resume)(?:\s|$)|/compact$|[/$]memjog(?:[:\s]|$)"
 )
