@@ -214,7 +214,9 @@ class _Search:
         touches = past.touches(paths, among, within) if file else {}
         among = set(touches) if file else among
         if query.text:
-            found = past.matching(query, among, within, limit + 1, self._meanings(past, among))
+            meanings = self._meanings(past, among)
+            with past.index.reading():
+                found = past.matching(query, among, within, limit + bool(workspace.session), meanings)
             # The caller's own conversation holds the very question, which would always match best.
             found.sort(key=lambda each: each[1].session == workspace.session)
             if not query.words:

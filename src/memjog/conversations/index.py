@@ -6,10 +6,10 @@ Each conversation is in full-text tables twice, as a whole and as pieces of a fe
 
 from __future__ import annotations
 
-import json
 import math
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -93,6 +93,13 @@ class ConversationIndex:
     def changing(self) -> Iterator[None]:
         """One transaction, which every method that writes must be called in."""
         self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """One state of the index for many queries, which then need not each lock the file and look for changes."""
+        self._db.execute("BEGIN")
         with self._db:
             yield
 
@@ -181,22 +188,32 @@ class ConversationIndex:
         rows = self._db.execute(sql, (path,))
         return [(id >> _BITS, id % (1 << _BITS), Passage._make(rest)) for id, *rest in rows]
 
-    def whole_scores(self, term: str) -> tuple[float, list[tuple[int, float]]]:
-        """The term's rarity among conversations, and how much each that has it is about it, from 0 to about 2."""
+    def whole_scores(self, terms: Iterable[str]) -> dict[int, float]:
+        """How much each conversation is about these terms, each weighed by its rarity among conversations."""
         sql = f"SELECT rowid, -bm25(wholes, {_WEIGHTS['wholes']}) FROM wholes WHERE wholes MATCH ?"
-        rows = self._db.execute(sql, (f'"{term}"',)).fetchall()
-        rarity, theirs = _rarities(len(rows), self._count("wholes"))
-        return rarity, [(id, score / theirs) for id, score in rows]
+        total, scores = self._count("wholes"), defaultdict[int, float](float)
+        for term in terms:
+            rows = self._db.execute(sql, (f'"{term}"',)).fetchall()
+            rarity, theirs = _rarities(len(rows), total)
+            for id, score in rows:
+                scores[id] += rarity * score / theirs
+        return scores
 
-    def piece_scores(self, term: str, ids: Iterable[int]) -> tuple[float, list[tuple[int, int, float]]]:
-        """Likewise among pieces, giving the conversation, piece and score of those in these conversations."""
-        phrase = f'"{term}"'
-        (having,) = self._db.execute("SELECT count(*) FROM pieces WHERE pieces MATCH ?", (phrase,)).fetchone()
-        rarity, theirs = _rarities(having, self._count("pieces"))
+    def piece_scores(
+        self, terms: Iterable[str], ids: Collection[int]
+    ) -> tuple[dict[str, float], dict[int, dict[int, float]]]:
+        """Each term's rarity among pieces, and for each of these conversations the scores of its pieces."""
         sql = f"""SELECT rowid, -bm25(pieces, {_WEIGHTS["pieces"]}) FROM pieces
-            WHERE pieces MATCH ? AND rowid >> {_BITS} IN (SELECT value FROM json_each(?))"""
-        rows = self._db.execute(sql, (phrase, json.dumps(list(ids))))
-        return rarity, [(piece >> _BITS, piece, score / theirs) for piece, score in rows]
+            WHERE pieces MATCH ? AND rowid >> {_BITS} IN ({", ".join(map(str, ids))})"""
+        total, rarities = self._count("pieces"), {}
+        scores: dict[int, dict[int, float]] = {id: defaultdict(float) for id in ids}
+        for term in terms:
+            phrase = (f'"{term}"',)
+            (having,) = self._db.execute("SELECT count(*) FROM pieces WHERE pieces MATCH ?", phrase).fetchone()
+            rarities[term], theirs = _rarities(having, total)
+            for piece, score in self._db.execute(sql, phrase):
+                scores[piece >> _BITS][piece] += rarities[term] * score / theirs
+        return rarities, scores
 
     def _count(self, table: str) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM {table}_docsize").fetchone()[0])

@@ -7,8 +7,7 @@ import sqlite3
 import stat
 import time
 from collections.abc import Collection, Iterable
-from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
+from contextlib import nullcontext
 from typing import Protocol
 
 from memjog.conversations import archive
@@ -33,12 +32,12 @@ class Transcripts(Protocol):
     def opened(self, host: str, path: str) -> list[Conversation]: ...
 
 
-@dataclass
 class Backlog:
     """`unread` counts the conversations that there was no time for, and `problems` names what cannot be read."""
 
-    unread: int = 0
-    problems: list[str] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.unread = 0
+        self.problems: list[str] = []
 
     @property
     def notes(self) -> list[str]:
@@ -198,9 +197,9 @@ class Indexer:
 
 def _stamp(path: str) -> str:
     """Changes whenever the file does, and sorts by time. Empty if there is no such file."""
-    stamps = []
-    for name in (path, f"{path}-wal") if path.endswith(".db") else (path,):
-        with suppress(OSError):
-            if stat.S_ISREG((status := os.stat(name)).st_mode):
-                stamps.append(f"{status.st_mtime_ns:020} {status.st_size}")
-    return " ".join(stamps)
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    stamp = f"{status.st_mtime_ns:020} {status.st_size}" if stat.S_ISREG(status.st_mode) else ""
+    return f"{stamp} {_stamp(f'{path}-wal')}".strip() if path.endswith(".db") else stamp

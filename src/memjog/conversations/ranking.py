@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 import re
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,12 +20,12 @@ _COMPARED = 10
 _SHARED_WORDS = 0.1
 _CLOSE_SCORE = 0.6
 _OVERRULING = (
-    r"(?i)\b(?:amendment|amend(?:ed|ing)? (?:\S+ ){0,3}(?:rule|policy|decision)|supersed|revisit|reconsider|overrul"
+    r"\b(?:amendment|amend(?:ed|ing)? (?:\S+ ){0,3}(?:rule|policy|decision)|supersed|revisit|reconsider|overrul"
     r"|change of plan|changed? (?:my|our) minds?|scratch that|on second thought|after all\b|revers\w+ (?:our|the|that) "
     r"|(?:earlier|previous|old|original) (?:decision|rule|policy|choice))"
 )
 _CHANGING = (
-    r"(?i)\b(?:instead|no longer|any ?more|from now on|actually|switch|mov(?:e|ing)|migrat|replac|drop|chang|back to)"
+    r"\b(?:instead|no longer|any ?more|from now on|actually|switch|mov(?:e|ing)|migrat|replac|drop|chang|back to)"
 )
 _BARS = ((_OVERRULING, 0.2, 0), (_CHANGING, 0.7, 1), ("", 0.9, 1))
 """If a later conversation has this wording, the shares of an earlier one's score and coverage that it must reach."""
@@ -51,6 +50,7 @@ class Query:
         self.pairs = list(dict.fromkeys(map(" ".join, pairwise(sequence[:_MOST_TERMS]))))
         is_quoted = len(text) > 2 and text[0] == text[-1] == '"' and text.count('"') == 2
         self.phrase = " ".join(sequence[:_MOST_TERMS]) if is_quoted else ""
+        self._starts = {word: start_of(word) for word in self.words}
         self.rarities = dict.fromkeys(self.words, 1.0)
 
     def coverage(self, terms: Collection[str]) -> float:
@@ -61,7 +61,7 @@ class Query:
     def rough_coverage(self, text: str) -> float:
         """Going by which words' stems are spelt in the text, which is far quicker than reading its words."""
         lowered = text.casefold()
-        return self.coverage([word for word in self.words if start_of(word) in lowered])
+        return self.coverage([word for word, start in self._starts.items() if start in lowered])
 
 
 def start_of(stem: str) -> str:
@@ -78,19 +78,11 @@ def ranked(
     meanings: Mapping[int, tuple[float, Piece]],
 ) -> list[Ranked]:
     """Best first. `meanings` gives the conversations that are near in meaning, how near, and where."""
-    wholes: dict[int, float] = defaultdict(float)
-    for term in [query.phrase] if query.phrase else query.words + query.pairs:
-        rarity, rows = index.whole_scores(term)
-        for id, score in rows:
-            if id in among:
-                wholes[id] += rarity * score
+    scored = index.whole_scores([query.phrase] if query.phrase else query.words + query.pairs)
+    wholes = {id: score for id, score in scored.items() if id in among}
     candidates = heapq.nlargest(max(_LEAST_CANDIDATES, 2 * limit), wholes, key=wholes.__getitem__)
-    scores: dict[int, dict[int, float]] = {id: defaultdict(float) for id in candidates}
-    for term in [query.phrase] if query.phrase else query.words:
-        rarity, found = index.piece_scores(term, candidates)
-        query.rarities.update({} if query.phrase else {term: rarity})
-        for id, piece, score in found:
-            scores[id][piece] += rarity * score
+    rarities, scores = index.piece_scores([query.phrase] if query.phrase else query.words, candidates)
+    query.rarities.update({} if query.phrase else rarities)
     best = {id: chosen for id in candidates if (chosen := _best_piece(index, scores[id], period))}
     most_whole, most_piece = max(wholes.values(), default=1), max((score for score, _ in best.values()), default=1)
     totals = {id: ((wholes[id] / most_whole + score / most_piece) / 2, piece) for id, (score, piece) in best.items()}
@@ -123,7 +115,7 @@ def later_first(results: Sequence[Ranked], said_in: Callable[[Ranked], str]) -> 
     ordered: list[Ranked] = []
     for later in results[:_COMPARED]:
         earlier = [(at, each) for at, each in enumerate(ordered) if _is_followed_by(each, later)]
-        said = said_in(later) if earlier else ""
+        said = said_in(later).lower() if earlier else ""
         score, coverage = next(bar for wording, *bar in _BARS if not wording or (said and re.search(wording, said)))
         overruled = (
             at for at, e in earlier if later.score >= score * e.score and later.coverage >= coverage * e.coverage

@@ -19,7 +19,7 @@ from memjog.hosts.transcripts import calls, lines, speech
 from memjog.hosts.transcripts.lines import Record, dig, maps, string, text_of, time_of
 
 _CHUNK = 262_144
-_MESSAGES = re.compile(r'\s*(?:\{.*?"messages"\s*:\s*)?\[(?=\s*\{\s*"(?:info|parts)")', re.DOTALL)
+_MESSAGES = r'(?s)\s*(?:\{.*?"messages"\s*:\s*)?\[(?=\s*\{\s*"(?:info|parts)")'
 _NEXT_ITEM = re.compile(r"[^\s,]")
 _REFUSED = ("The user rejected permission", "The user has specified a rule")
 
@@ -32,7 +32,7 @@ def paths(folder: str) -> list[str]:
 
 
 def recognises(path: str) -> bool:
-    return _is_database(path) or bool(_MESSAGES.match(_opening(path)))
+    return _is_database(path) or bool(re.match(_MESSAGES, _opening(path)))
 
 
 def conversations(path: str) -> list[Conversation]:
@@ -136,7 +136,7 @@ def _messages(path: str) -> Iterator[object]:
     decoder = json.JSONDecoder(strict=False)
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         text = file.read(_CHUNK)
-        at = start.end() if (start := _MESSAGES.match(text)) else len(text)
+        at = start.end() if (start := re.match(_MESSAGES, text)) else len(text)
         while True:
             at = item.start() if (item := _NEXT_ITEM.search(text, at)) else len(text)
             if text.startswith("]", at):
