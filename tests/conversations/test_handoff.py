@@ -65,3 +65,15 @@ def test_the_slash_command_gives_it_to_the_model(hook, talk):
     talk("s1", "My own.", day=2)
     assert "Move sessions to Redis." in hook("UserPromptSubmit", prompt="/memjog continue with the tests").text
     assert "Paint the shed." in hook("UserPromptSubmit", prompt="/memjog continue older").text
+
+
+def test_a_command_that_was_cut_short_does_not_pass_for_one_that_ran(memjog, talk):
+    path = talk("s1", "Ship it now.", ran("make"), ran("make deploy"))
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
+    assert "[ran] make\n- [outcome unknown] make deploy" in memjog.conversations.handoff().text
+
+
+def test_a_decision_is_not_lost_behind_a_curt_answer_or_a_few_short_exchanges(memjog, talk):
+    small_talk = [step for number in range(9) for step in (f"And {number}?", "> Yes.")]
+    talk("s1", "Where to cache sessions?", "> In Redis.", ran("make"), "> Done.", *small_talk)
+    assert "- Agent: In Redis.\n    Done.\n- Person: And 0?" in memjog.conversations.handoff().text

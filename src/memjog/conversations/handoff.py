@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Sequence
+from itertools import accumulate
 
 from memjog.conversations.passages import cleaned
 from memjog.conversations.types import Passage, Synopsis
@@ -12,9 +13,12 @@ from memjog.memory.text import listed, one_line
 from memjog.store import git
 
 _EXCHANGES = 4
+_EXCHANGES_BYTES = 2_500
+"""More exchanges are given if all of them fit in this."""
+_SHORT_ANSWER = 80
 _COMMANDS = 6
 _FILES = 30
-_OUTCOMES = {"ran": "ran", "failed": "FAILED", "refused": "refused"}
+_OUTCOMES = {"ran": "ran", "began": "outcome unknown", "failed": "FAILED", "refused": "refused"}
 _LEAST_BYTES = 120
 
 _Section = tuple[str, list[str]]
@@ -48,14 +52,16 @@ def _last(passages: Sequence[Passage], kind: str) -> list[str]:
 
 
 def _exchanges(passages: Sequence[Passage], goal: int) -> list[str]:
-    """Each request with the last thing that the agent said after it."""
+    """Each request with the agent's last words after it, and what came before those if they are as short as "Done"."""
     said: list[str] = []
-    for number, (kind, text, _) in enumerate(passages):
+    for number, (kind, text, _) in reversed(list(enumerate(passages))):
         if kind == "agent" and said and said[-1].startswith("Agent: "):
-            said.pop()
-        if kind in ("person", "agent") and number != goal:
+            if len(said[-1]) < _SHORT_ANSWER:
+                said[-1] = f"Agent: {text}\n{said[-1].removeprefix('Agent: ')}"
+        elif kind in ("person", "agent") and number != goal:
             said.append(f"{kind.capitalize()}: {text}")
-    return said[-2 * _EXCHANGES :]
+    fitting = sum(size <= _EXCHANGES_BYTES for size in accumulate(map(_size, said)))
+    return said[: max(fitting, 2 * _EXCHANGES)][::-1]
 
 
 def _changed(passages: Sequence[Passage]) -> list[str]:

@@ -16,7 +16,7 @@ from memjog.shell.reports import plain_lines, reports
 from memjog.shell.results import results
 from memjog.store.files import is_inside
 
-_MOST_CHARACTERS: dict[Kind, int] = {"ran": 1_000, "failed": 1_000, "refused": 1_000, "error": 1_000}
+_MOST_CHARACTERS: dict[Kind, int] = dict.fromkeys(("ran", "began", "failed", "refused", "error"), 1_000)
 _SHORT = 200
 _MOST_SAID = 50_000
 _REDACTED_BEYOND_A_CUT = 4_000
@@ -69,7 +69,8 @@ def _of_call(call: ToolCall, root: str) -> Iterator[tuple[Kind, str]]:
     read: list[str] = []
     if isinstance(action, RunCommand):
         failed, folder = has_failed(call), os.path.join(folder, action.folder)
-        yield "refused" if call.refused else "failed" if failed else "ran", action.line
+        has_ended = call.failed is not None or (call.output and not action.background)
+        yield "refused" if call.refused else "failed" if failed else "ran" if has_ended else "began", action.line
         for command in commands(action.line) if _MAY_TOUCH_FILES.search(action.line) else ():
             changed += command.writes
             read += command.reads

@@ -74,8 +74,9 @@ class Conversation:
 
 
 Kind = Literal[
-    "person", "agent", "plan", "summary", "tasks", "ran", "failed", "refused", "error", "changed", "read", "commit"
-]
+    "person", "agent", "plan", "summary", "tasks",
+    "ran", "began", "failed", "refused", "error", "changed", "read", "commit",
+]  # fmt: skip
 SPOKEN = ("person", "agent", "plan", "summary")
 
 OnProgress = Callable[[str, int, int], object]
@@ -85,8 +86,9 @@ OnProgress = Callable[[str, int, int], object]
 class Passage(NamedTuple):
     """What memjog keeps of a turn or a tool call, with secrets redacted.
 
-    `ran` and `failed` hold a command, `refused` a command or a few words on another call, `error` what a failed call
-    printed, `changed` and `read` a file's path from the project's root, and `tasks` the agent's checklist.
+    `ran` and `failed` hold a command, as does `began` if its end was not recorded. `refused` holds a command or a few
+    words on another call, `error` what a failed call printed, `changed` and `read` a file's path from the project's
+    root, and `tasks` the agent's checklist.
     """
 
     kind: Kind
