@@ -77,3 +77,12 @@ def test_a_decision_is_not_lost_behind_a_curt_answer_or_a_few_short_exchanges(me
     small_talk = [step for number in range(9) for step in (f"And {number}?", "> Yes.")]
     talk("s1", "Where to cache sessions?", "> In Redis.", ran("make"), "> Done.", *small_talk)
     assert "- Agent: In Redis.\n    Done.\n- Person: And 0?" in memjog.conversations.handoff().text
+
+
+def test_a_hosts_name_means_the_latest_conversation_with_it(memjog, talk):
+    talk("older", "One.")
+    talk("wanted", "Two.", day=1)
+    talk("latest", "Three.", host="codex", day=2)
+    assert memjog.conversations.handoff("claude").session == "wanted"
+    with pytest.raises(NotFoundError, match="with gemini here"):
+        memjog.conversations.handoff("gemini")

@@ -96,16 +96,25 @@ class Conversations:
         progress: OnProgress | None = None,
         **target: Unpack[Target],
     ) -> Handoff:
-        """What an agent needs to carry on from the conversation of this session, by default the latest other one."""
+        """What an agent needs to carry on from the conversation of this session, by default the latest other one.
+
+        A host's name means the latest with that host.
+        """
         from memjog.conversations.handoff import state
         from memjog.delivery import frame, past_conversations
 
         workspace = self._workspace(target)
+        host, name = (conversation, None) if conversation in HOSTS else (None, conversation)
 
         def work(past: PastConversations, backlog: Backlog) -> Handoff:
-            others = (id for id, about in past.known.items() if about.session != workspace.session)
-            if not (ids := [past.named(conversation)] if conversation else past.newest(others)):
-                raise NotFoundError(" ".join(["There is no other conversation here to carry on from.", *backlog.notes]))
+            others = (
+                id
+                for id, about in past.known.items()
+                if about.session != workspace.session and host in (None, about.host)
+            )
+            if not (ids := [past.named(name)] if name else past.newest(others)):
+                missing = f"There is no other conversation {f'with {host} ' if host else ''}here to carry on from."
+                raise NotFoundError(" ".join([missing, *backlog.notes]))
             about = past.known[ids[0]]
             root = about.root if os.path.isdir(about.root) else _root(workspace)
             passages = [passage._replace(text=frame.defused(passage.text)) for passage in past.index.passages(ids[0])]
@@ -115,8 +124,8 @@ class Conversations:
             return Handoff(about.session, about.host, text, tuple(backlog.problems))
 
         deadline = _deadline(workspace, seconds)
-        if conversation:
-            return _with_named(workspace, conversation, work, deadline, progress)
+        if name:
+            return _with_named(workspace, name, work, deadline, progress)
         return _with_index(Visible(workspace), work, deadline, progress)
 
     def forget(self, conversation: str, **target: Unpack[Target]) -> list[str]:
