@@ -67,9 +67,9 @@ class Conversation:
     shares_file: bool = False
     subagents: Callable[[], Iterable[ToolCall]] = field(default=tuple, compare=False, repr=False)
 
-    def items(self, after: str = "", since: float = 0) -> Iterator[Item]:
-        """Like `read`, with the calls that its subagents made after the time `since`, each in its place."""
-        delegated = sorted((call for call in self.subagents() if call.at >= since), key=lambda call: call.at)
+    def items(self, after: str = "") -> Iterator[Item]:
+        """Like `read`, with all the calls that its subagents made, each in its place."""
+        delegated = sorted(self.subagents(), key=lambda call: call.at)
         return heapq.merge(self.read(after), delegated, key=lambda item: item.at)
 
 
