@@ -222,3 +222,23 @@ def test_a_file_may_be_named_with_its_line_or_be_the_working_folder(found, talk,
 
 def test_it_says_so_if_a_hosts_conversations_are_not_read(memjog):
     assert memjog.conversations.search(host="cursor").notes == ("memjog cannot read the conversations of cursor.",)
+
+
+EXPORTS = ("For CSV exports, use the date format DD/MM/YYYY.", "> Exports now have the DD/MM/YYYY date format.")
+
+
+@pytest.mark.parametrize(
+    ("later", "first"),
+    [
+        (("Finance needs ISO dates in the exports; the format that we had was wrong.", "> Done, with tests."), "later"),
+        (("The auditors can't read it. Dates in exports should be ISO 8601.", "> They are ISO 8601."), "later"),
+        (("Fix the typo in the page on exports, under the heading for dates.", "> Fixed the typo."), "decided"),
+        (("Let's use a darker blue for the export button.", "> It is navy."), "decided"),
+    ],
+)
+def test_where_few_touch_a_subject_a_plain_decision_overrules_and_a_mention_does_not(found, talk, later, first):
+    talk("decided", *EXPORTS)
+    talk("later", *later, day=9)
+    for number in range(6):
+        talk(f"other{number}", f"Fix flaky test {number}.", "> Fixed the race.", day=number)
+    assert found("date format in exports")[0] == first

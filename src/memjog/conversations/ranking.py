@@ -27,8 +27,17 @@ _OVERRULING = (
 _CHANGING = (
     r"\b(?:instead|no longer|any ?more|from now on|actually|switch|mov(?:e|ing)|migrat|replac|drop|chang|back to)"
 )
-_BARS = ((_OVERRULING, 0.2, 0), (_CHANGING, 0.7, 1), ("", 0.9, 1))
+_BARS = ((_OVERRULING, (0.2, 0)), (_CHANGING, (0.7, 1)), ("", (0.9, 1)))
 """If a later conversation has this wording, the shares of an earlier one's score and coverage that it must reach."""
+_FEW, _NEAR = 3, 2 / 3
+"""A conversation stands out if no more than these few reach this share of its score."""
+_DECIDING = (
+    r"\b(?:update:|correction|wrong|mistake|too \w|going forward|revert|undo|stop using|rather|rais|lower|increas"
+    r"|reduc|bump|should|must|let's|won't|don't|decid|prefer|use\b)|, not "
+)
+_ALIKE_WORDS = 0.2
+_FEW_BAR = (0.3, 0.45)
+"""Enough for one that stands out, decides anything at all, and is worded much like the earlier one."""
 
 
 class Ranked(NamedTuple):
@@ -116,16 +125,32 @@ def later_first(results: Sequence[Ranked], said_in: Callable[[Ranked], str]) -> 
     for later in results[:_COMPARED]:
         earlier = [(at, each) for at, each in enumerate(ordered) if _is_followed_by(each, later)]
         said = said_in(later).lower() if earlier else ""
-        score, coverage = next(bar for wording, *bar in _BARS if not wording or (said and re.search(wording, said)))
+        bar = next(bar for wording, bar in _BARS if not wording or (said and re.search(wording, said)))
+        stands_out = sum(each.score >= _NEAR * later.score for each in results) <= _FEW
+        decides = stands_out and said and (re.search(_CHANGING, said) or re.search(_DECIDING, said))
         overruled = (
-            at for at, e in earlier if later.score >= score * e.score and later.coverage >= coverage * e.coverage
+            at
+            for at, each in earlier
+            if _reaches(later, bar, each) or (decides and _is_alike(each, later) and _reaches(later, _FEW_BAR, each))
         )
         ordered.insert(next(overruled, len(ordered)), later)
     return [*ordered, *results[_COMPARED:]]
 
 
+def _reaches(later: Ranked, bar: tuple[float, float], earlier: Ranked) -> bool:
+    return later.score >= bar[0] * earlier.score and later.coverage >= bar[1] * earlier.coverage
+
+
 def _is_followed_by(earlier: Ranked, later: Ranked) -> bool:
     """Two are on one subject if they match the query about as well, or share some of their words."""
+    is_related = _share_words(earlier, later, _SHARED_WORDS) or later.score >= _CLOSE_SCORE * earlier.score
+    return later.piece.at > earlier.piece.at and is_related
+
+
+def _is_alike(earlier: Ranked, later: Ranked) -> bool:
+    return len(earlier.piece.terms & later.piece.terms) > 1 and _share_words(earlier, later, _ALIKE_WORDS)
+
+
+def _share_words(earlier: Ranked, later: Ranked, share: float) -> bool:
     first, second = earlier.piece.terms, later.piece.terms
-    shares_words = len(first & second) >= _SHARED_WORDS * min(len(first), len(second))
-    return later.piece.at > earlier.piece.at and (shares_words or later.score >= _CLOSE_SCORE * earlier.score)
+    return len(first & second) >= share * min(len(first), len(second))
