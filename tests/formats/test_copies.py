@@ -81,6 +81,43 @@ def test_a_purged_copy_does_not_return(memjog, push):
     assert (item.action, "purged" in item.reason, memjog.list()) == ("skipped", True, [])
 
 
+def test_a_purge_names_the_source_that_still_has_the_text(memjog, push):
+    path = push("Also push after each commit.")
+    assert f"{path}, from which it was imported" in memjog.upkeep.purge("push").message
+
+
+@pytest.fixture
+def renamed(memjog, push, write, topic):
+    """The source of `push`, which has gained a block, is given another name and title."""
+    memjog.edit("push", surfaces=BLOCK)
+    (old := push("")).unlink()
+    write(old.with_name("feedback_git.md"), topic("git", "On git", "Also push after each commit."))
+
+
+def test_a_link_takes_the_place_of_a_copy_whose_source_was_renamed(memjog, renamed):
+    assert memjog.sources.link("claude").replaced == 1
+    assert [(m.name, m.source) for m in memjog.list()] == [("feedback_git", "claude")]
+    assert memjog.deliver("pre-command", "git push").hold
+
+
+def test_an_import_follows_a_source_that_was_renamed(memjog, renamed):
+    assert [memjog.sources.import_(apply=True).counts for _ in range(2)] == [{"update": 1}, {"unchanged": 1}]
+    assert ([m.name for m in memjog.list()], outdated(memjog)) == (["push"], {})
+    assert memjog.deliver("pre-command", "git push").hold
+
+
+def test_a_link_leaves_the_copy_that_is_all_that_remains_of_a_note(memjog, push):
+    push("").unlink()
+    assert (memjog.sources.link("claude").replaced, [m.name for m in memjog.list()]) == (0, ["push"])
+
+
+def test_check_follows_a_copy_that_was_shared_with_the_team(memjog, push):
+    memjog.move("push", to_scope="project")
+    assert outdated(memjog) == {}
+    push("Never push without asking.")
+    assert "has changed" in outdated(memjog)["push"]
+
+
 def test_no_path_of_this_machine_is_committed(memjog, project, tmp_path, push, write):
     memjog.move("push", to_scope="project")
     outside = write(tmp_path / "notes.md", "## facts\n- The port is 8081\n")

@@ -70,6 +70,7 @@ class SourceChecks:
                 else:
                     detail = f"Its source, {copy.file}, has changed since it was imported."
                     fix = f"Import again, or run `memjog link {copy.tool}` to follow the source from now on."
+                    fix = "Import again." if copy.is_hashed else fix  # a link leaves the team's copy in place
                     fix = fix if copy.added is not None else f"It was edited here too, so compare the two. {verify}"
                 yield subject.fault("outdated", "warning", detail, fix)
 

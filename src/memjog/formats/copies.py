@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +14,7 @@ from memjog.formats.entry import SourceFile
 from memjog.formats.existing import Copy, ScopeContents, shown_path
 from memjog.formats.plan import PlanItem
 from memjog.formats.source import INSTRUCTIONS, ROUTED, RULES, TOPICS, Source
+from memjog.memory import origins
 from memjog.memory.document import Document
 from memjog.memory.parsing import timestamp
 from memjog.store import saving
@@ -34,8 +35,9 @@ def outdated(workspace: Workspace, scope: Scope) -> Iterator[tuple[Copy, bool]]:
         if copy.tool in FORMATS and copy.tool != "json" and (scope.project or _is_outside(copy.file)):
             by_file.setdefault((copy.tool, copy.file, copy.is_instruction), []).append(copy)
     readers: dict[tuple[str, str], SourceFile] = {}
+    unhashed = _by_hash(workspace, {copy.tool for copies in by_file.values() for copy in copies if copy.is_hashed})
     for (tool, file, _), copies in by_file.items():
-        path = os.path.normpath(os.path.join(root, os.path.expanduser(file)))
+        path = unhashed.get(file) or os.path.normpath(os.path.join(root, os.path.expanduser(file)))
         if scope.repository and (_is_outside(file) or ".." in file.split("/")):
             continue  # what came with a repository must not have the person's other files read
         if not os.path.lexists(path):
@@ -50,6 +52,14 @@ def outdated(workspace: Workspace, scope: Scope) -> Iterator[tuple[Copy, bool]]:
                 has_changed = copy not in originals or _says_otherwise(originals[copy], copy, scope)
                 if has_changed and not _is_verified(copy, scope, path):
                     yield copy, copy in originals
+
+
+def _by_hash(workspace: Workspace, tools: Collection[str]) -> dict[str, str]:
+    """The files in these tools' usual places, by what a committed copy calls them."""
+    root = workspace.project.root if workspace.project else ""
+    sources = locating.in_usual_places(workspace, sorted(tools), deep=False) if tools else ()
+    paths = (source.path_of(file) for source in sources if not source.bound for file in source.files())
+    return {origins.shareable_path(shown_path(path, root)): path for path in paths}
 
 
 def _is_outside(file: str) -> bool:
@@ -95,23 +105,24 @@ def replace_with_links(batch: Batch, sources: Iterable[Source]) -> int:
         contents, reader = known[source.scope], SourceFile(source, "")
         for file in map(reader.other, source.files() if contents.copies else ()):
             with suppress(InvalidError):  # the link reports the file
-                count += _replace_copies(batch, file, contents, shown_path(file.path, root))
+                count += _replace_copies(batch, file, contents, root)
     return count
 
 
-def _replace_copies(batch: Batch, file: SourceFile, contents: ScopeContents, shown: str) -> int:
-    entries = drafting.read_to_copy(file)
-    pairs = contents.pair(entries, shown, file.source.tool)
-    unedited = [(each, pairs[each.position]) for each in entries if each.position in pairs]
-    unedited = [(each, copy) for each, copy in unedited if copy.added is not None]
-    for incoming, copy in unedited:
-        scope = batch.scope(contents.scope.address)
+def _replace_copies(batch: Batch, file: SourceFile, contents: ScopeContents, root: str) -> int:
+    entries, scope, count = drafting.read_to_copy(file), batch.scope(contents.scope.address), 0
+    pairs = contents.pair(entries, shown_path(file.path, root), file.source.tool)
+    for incoming in entries:
+        copy = pairs.get(incoming.position) or contents.left_behind(incoming, root)
+        if not copy or copy.added is None or not (data := batch.read(scope, copy.name)):
+            continue
         if copy.added:
-            fields = Document(batch.read(scope, copy.name) or b"").fields
+            fields = Document(data).fields
             added: dict[str, Any] = {key: fields[key] for key in copy.added}
             overlaying.lay_over(batch, drafting.linked_memory(file, incoming, scope.name), Draft(**added))
         batch.put(scope, copy.name, None)
-    return len(unedited)
+        count += 1
+    return count
 
 
 def absorb_overlays(batch: Batch, created: Iterable[PlanItem]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -66,6 +67,11 @@ class Copy:
         is_instruction, start = origin.get("was") == "instruction", "" if entry else document.body[:COMPARED]
         return cls(name, tool, file, entry, position, imported, digest, added, is_instruction, start)
 
+    @property
+    def is_hashed(self) -> bool:
+        """Whether its `file` is only the hash of a path, as it is in a committed copy of a file outside the project."""
+        return bool(re.match(r"outside-[0-9a-f]{12}(?:/|$)", self.file))
+
     def is_current(self, incoming: Incoming) -> bool:
         """Whether the source has nothing new for it."""
         return incoming.digest in (self.digest, self.imported)
@@ -81,6 +87,7 @@ class ScopeContents:
         self.brought: set[str] = set()
         """The names that this very import has made."""
         self._by_file: dict[str, list[Copy]] = {}
+        self._by_body: dict[int, Copy] = {}
         self._texts: dict[int, str] = {}
         scan = scope.scan()
         for file in sorted(file for file in scan.stamps if file.endswith(".md") and not is_listing(file)):
@@ -98,6 +105,8 @@ class ScopeContents:
             self.note_name(name)
             self.copies[name] = copy
             self._by_file.setdefault(origins.shareable_path(copy.file), []).append(copy)
+            if copy.entry and document.body and not copy.is_hashed:
+                self._by_body.setdefault(_body_key(document), copy)
 
     def note_name(self, name: str) -> None:
         self.names[name if (folded := fold(name)) == name else folded] = name  # one string serves as both, mostly
@@ -119,6 +128,16 @@ class ScopeContents:
 
     def copy_named(self, name: str) -> Copy | None:
         return self.copies.get(self.names.get(fold(name), ""))
+
+    def left_behind(self, incoming: Incoming, root: str) -> Copy | None:
+        """The copy that was made of this entry before its file was moved or renamed."""
+        if not incoming.key:
+            return None
+        namesake, twin = self.copy_named(incoming.name), self._by_body.get(_body_key(incoming.document))
+        for copy in (namesake if namesake and namesake.entry == incoming.key else None, twin):
+            if copy and copy.file and not os.path.exists(os.path.join(root, os.path.expanduser(copy.file))):
+                return copy
+        return None
 
     def pair(self, entries: Iterable[Incoming], file: str, tool: str) -> dict[int, Copy]:
         """For each entry of a file, by its position, the memory that an earlier import made of it."""
@@ -161,6 +180,10 @@ def _text_keys(document: Document) -> tuple[int, int]:
     bare = fingerprint(json.dumps([fields.get(key) for key in ("surfaces", "rules", "gate")]) + document.body)
     labelled = fingerprint(json.dumps([bare, *(fields.get(key) for key in ("name", "description", "when"))]))
     return int(bare, 16), int(labelled, 16)
+
+
+def _body_key(document: Document) -> int:
+    return int(fingerprint(document.body), 16)
 
 
 def _folder(name: str) -> str:

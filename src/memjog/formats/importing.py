@@ -35,6 +35,7 @@ _PERSONAL = "It is yours in every project: add --user to import it, or --scope t
 _EDITED = "It has changed both here and in its source. Yours is kept; forget it to take the source's."
 _TAKEN = "Another memory has this name, and is kept. Move that one to import this."
 _CHANGED = "It changed in its source."
+_RENAMED = "Its source was renamed."
 _GONE = "Its source no longer has it. It is kept; forget it if it no longer holds."
 _PURGED = "It was purged here, and stays out until its source says something else. `memjog add` saves it again."
 _END_OF_LISTING = 1 << 40
@@ -172,8 +173,10 @@ class Importer:
     ) -> tuple[Action, str, str]:
         """What to do, with the memory of which name, and why."""
         rival = contents.names.get(fold(incoming.name))
-        if not copy and (namesake := contents.copy_named(incoming.name)) and self._file_has_moved(namesake, incoming):
-            self._met.add(copy := namesake)
+        if not copy and (earlier := contents.left_behind(incoming, self._root)) and earlier not in self._met:
+            self._met.add(copy := earlier)
+            if copy.added is not None and copy.entry != incoming.key:
+                return "update", copy.name, _RENAMED
         if copy and copy.is_current(incoming):
             return "unchanged", copy.name, ""
         if copy:
@@ -204,12 +207,6 @@ class Importer:
         scope = contents.scope
         steps = self._history.steps(scope.project, name=name, scopes=[scope.address], limit=1)
         return next((step.id for step in steps if step.action == action), None)
-
-    def _file_has_moved(self, copy: Copy, incoming: Incoming) -> bool:
-        """Whether the copy was imported from this entry when its file was somewhere else."""
-        if not (incoming.key and copy.entry == incoming.key and copy.file) or copy in self._met:
-            return False
-        return not os.path.exists(os.path.join(self._root, os.path.expanduser(copy.file)))
 
     def _save(
         self, contents: ScopeContents, incoming: Incoming, name: str, origin: dict[str, object], created: str

@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from memjog.citations.cache import citations_folder
 from memjog.conversations import erasing
 from memjog.errors import MemjogError
 from memjog.index.database import index_path
+from memjog.memory.document import Document
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.text import counted
 from memjog.rules.cache import rules_folder
@@ -24,6 +26,7 @@ from memjog.store.locks import locked
 from memjog.store.reading import is_listing
 from memjog.store.scope import Scope
 from memjog.store.storage import Storage
+from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
 from memjog.upkeep.purge_target import PurgeTarget
 
@@ -75,6 +78,10 @@ def purge(batch: Batch, target: PurgeTarget) -> Purged:
     if not storage.is_local:
         return Purged(name, scope.name, versions, (_IN_A_DATABASE,))
     holders = [f"{path} still holds some of the text." for path in _holders(home, target)]
+    holders += [
+        f"{path}, from which it was imported, still holds it, and a link would deliver it from there."
+        for path in _originals(batch.workspace, target)
+    ]
     more = [f"So do {len(holders) - _NAMED} more files."] if holders[_NAMED:] else []
     return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *unerased, *_in_git(home, target.places)))
 
@@ -151,6 +158,16 @@ def _holders(home: str, target: PurgeTarget) -> list[str]:
     folders = {home, *(scope.folder for scope, _ in target.places)}
     paths = {path for folder in folders for path in _walk(folder) if path.endswith((".md", ".json", ".log"))}
     return sorted(filter(target.quoted_in, paths))
+
+
+def _originals(workspace: Workspace, target: PurgeTarget) -> list[str]:
+    """The files of other tools that it was copied from, and that have the text still."""
+    root, paths = workspace.project.root if workspace.project else "", set()
+    for data in target.versions:
+        with suppress(MemjogError):
+            if isinstance(origin := Document(data).fields.get("origin"), dict) and origin.get("digest"):
+                paths.add(os.path.join(root, os.path.expanduser(str(origin.get("file")))))
+    return sorted(path for path in paths if os.path.isfile(path) and target.quoted_in(path))
 
 
 def _walk(folder: str) -> Iterator[str]:
