@@ -93,6 +93,28 @@ def test_a_deletion_is_an_error_even_if_an_older_branch_has_the_file(shop, memjo
     assert f"deleted in commit {deletion}" in found("stale")[0].detail
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "level"),
+    [
+        ("note", "## Bug fixes\n### Paging\nIt touches:\n- `src/auth.py`", "warning"),
+        ("note", "## Bug fixes\nNone.\n## Layout\n### Login\n- `src/auth.py`", "error"),
+        ("note", "- [x] Write `src/auth.py`", "warning"),
+        ("note", "Never use `check_token`", "warning"),
+        ("note", "It reads `shop.yaml` from the current folder", "warning"),
+        ("note", "It reads `conf/shop.yaml`", "error"),
+        ("activeContext", "Working on `src/auth.py`", "warning"),
+        ("paging_aug2025", "See `src/auth.py`", "warning"),
+    ],
+)
+def test_what_may_be_a_record_or_advice_is_no_error(shop, memjog, git, commit, write, found, name, text, level):
+    write(shop / "conf/shop.yaml", "port: 1\n")
+    commit()
+    memjog.save(text, name=name)
+    git("rm", "src/auth.py", "conf/shop.yaml")
+    commit()
+    assert [finding.level for finding in found("stale")] == [level]
+
+
 def test_no_false_alarms(shop, memjog, write, commit, found):
     write(shop / "dist/app.js", "function bundledThing() {}")
     write(shop / ".env", "A=1")

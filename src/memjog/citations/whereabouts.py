@@ -15,6 +15,7 @@ COMMITS = 2_000
 _SURELY_THE_SAME = 70
 _MOST_BRANCHES = 20
 _MOST_UNTRACKED = 500
+_DATA_FILES = (".json", ".yaml", ".yml", ".toml", ".ini", ".conf", ".env", ".csv", ".db", ".log")
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,13 @@ class Whereabouts:
         return Fate(f"It cites {name}, which {how}.")
 
     def _is_vague(self, citation: str, file: str) -> bool:
-        """Whether it could mean several things that have gone, or is a bare folder such as `styles/`, as in advice."""
+        """Whether it could mean several things that have gone, or something that was never the project's own.
+
+        A bare folder such as `styles/` may be advice, and a bare `settings.yaml` a file that each user makes.
+        """
         kind, _, cited = citation.partition(" ")
-        return kind == PATH and (("/" not in cited and bool(self._under(file))) or self._is_ambiguous(cited, file))
+        is_generic = kind == PATH and "/" not in cited and bool(cited.endswith(_DATA_FILES) or self._under(file))
+        return is_generic or (kind == PATH and self._is_ambiguous(cited, file))
 
     def _is_ambiguous(self, cited: str, file: str) -> bool:
         return cited != file and len(ending_in([cited], self._removed).get(cited, ())) > 1

@@ -34,8 +34,11 @@ _GONE_AFTER = (
 _LIST_OF_GONE = rf"(?i)\W*(?:\w+ ){{0,2}}{_PAST}(?: \w+){{0,2}}[*_]*(?: \(.{{0,60}}\))?[*_]*(?:[:：]|$)"
 _DATE = r"20\d\d-\d\d(?:-\d\d)?"
 _DATES_OF_A_LOG = 3
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_ ]?20\d\d"
 _LOG_NAME = (
-    rf"(?i)(?<![^\W_])(?:history|changelog|journal|audit|(?:review|work|session|dev)[-_ ]?logs?|{_DATE})(?![^\W_])"
+    r"(?i)(?<![^\W_])(?:history|changelog|journal|audit|(?:review|work|session|dev|decision)[-_ ]?logs?"
+    r"|progress|active[-_ ]?context|fixes|analysis|findings|investigation|completed|plan|(?:phase|sprint)[-_ ]?\d+"
+    rf"|{_DATE}|{_MONTH})(?![^\W_])"
 )
 _OUTPUT = r"(?i)\b(?:generat(?:es|ed)|outputs?|emits|produces)\b"
 """Before a bare name, a sign that it is made by the project, rather than being the file of that name that it had."""
@@ -46,8 +49,9 @@ _HISTORY = (
     r"|split|replac|dead\b|unused|legacy|old\b|former|previous|originally|no longer|used to|(?:was|were) (?:in|at)\b"
     r"|dangling|missing|broken|stale|non-?existent|(?:does|did)(?: not|n't) exist"
     r"|fixed|resolved|added\b|updated\b|changed\b|changes\b|implemented|created\b|problem\b|20\d\d-\d\d"
+    r"|fix(?:es)?\b|completed|recent)|✅|\[x\]|\b(?:avoid|instead of|rather than"
     r"|e\.g\.|examples?\b|template|such as|typical|propos|planned|would\b"
-    r"|(?:do not|don't|never) (?:re-?)?(?:create|add|introduce))"
+    r"|(?:do not|don't|never) (?:re-?)?(?:create|add|introduce|commit|use))"
 )
 
 
@@ -67,7 +71,8 @@ def says_gone(text: str, start: int, end: int) -> bool:
 def may_be_history(text: str, start: int, end: int) -> bool:
     """Whether the thing may be named as history or as an example, so that its absence proves nothing."""
     before, after = _line_around(text, start, end)
-    is_described = any(re.search(_HISTORY, words) for words in (before, after, _lead_in(text, start)))
+    about = (before, after, _lead_in(text, start), *_sections(text, start))
+    is_described = any(re.search(_HISTORY, words) for words in about)
     is_output = "/" not in text[start:end] and re.search(_OUTPUT, f"{_lead_in(text, start)} {before}")
     return bool(is_output) or is_described or _is_in_sample_document(text, start)
 
@@ -91,6 +96,16 @@ def _lead_in(text: str, start: int) -> str:
     """The nearest heading, or line that ends in a colon, above the citation's own line."""
     above = reversed(text[max(0, start - 2_000) : start].split("\n")[:-1])
     return next((line[:_REACH] for line in above if line.startswith("#") or line.rstrip("* ").endswith(":")), "")
+
+
+def _sections(text: str, start: int) -> list[str]:
+    """The headings of the sections that the citation lies in, from the inside out. The title is none of them."""
+    found, level = [], 7
+    for marks, words in reversed(re.findall(r"(?m)^(#{2,6}) (.*)", text[max(0, start - 5_000) : start])):
+        if len(marks) < level:
+            level = len(marks)
+            found.append(words[:_REACH])
+    return found
 
 
 def _is_renaming(name: str, after: str) -> bool:
