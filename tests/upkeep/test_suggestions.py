@@ -34,6 +34,8 @@ def proposed(found):
         ("Cart: `src/cart.py`", set()),
         ("Added src/cart.py for the checkout", set()),
         ("We check it with `python src/auth.py --all`", set()),
+        ("Run `src/auth.py` when the keys have expired", set()),
+        ("Use `check_token` from `src/auth.py`, not a comparison", set()),
         ("Tea is good", set()),
     ],
 )

@@ -54,6 +54,8 @@ _GIT_IN_PROSE = {
 _EVERYDAY = r"(?i)(?:.*\.mdc?|package\.json|\.env.*|\.gitignore|\.(?:claude|cursor)/.*|(?:[^/]+|.*/src)/\*\*?)"
 # "Backend: `api/`" and "Added app.py" tell nothing to one who has just read that.
 _LABEL_OR_LOG = r"[^.]*: |`[^`]+` [-–—]+ |\W*[A-Z][a-z]+ed\b"
+# What is to be run, or used from elsewhere, matters to one who has not opened it.
+_TOOL_OR_HELPER = rf"(?i)\brun {_SPAN}|\b(?:use|import) [^.\n]{{0,40}}?\bfrom {_SPAN}"
 
 
 def cited_files(memories: Sequence[Memory], root: str) -> CitedFiles:
@@ -109,6 +111,7 @@ def _subjects(memory: Memory, opening: str, root: str, places: CitedFiles) -> li
     """The files that the opening names, or else the one that defines its first word. Many of them make a survey."""
     if len(memory.body.split()) <= _WORDS_IN_A_LABEL and re.match(_LABEL_OR_LOG, memory.body):
         return []
+    opening = re.sub(_TOOL_OR_HELPER, "", opening)
     cited = citations(re.sub(_SPAN, lambda span: "" if " " in span[0] else span[0], opening), root)
     files = [places[citation] for citation in cited if citation.startswith(PATH) and citation in places]
     globs = [top + rest for top, rest in re.findall(_GLOB, opening) if root and os.path.isdir(f"{root}/{top}")]
