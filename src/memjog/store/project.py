@@ -119,7 +119,9 @@ class Project(_Place):
         if self.id != self._stand_in or not (id := self._id_last_seen_here()):
             return ""
         folder = os.path.join(self._home, "projects", id)
-        return os.path.isdir(folder) * (
+        if not os.path.isdir(folder):
+            return ""
+        return (
             f"{self._mark} is gone, so the private memory in {folder} is not in force here. If this is the same"
             f' project, write {{"version": 1, "project": "{id}"}} in that file. If it is another, run `memjog trust`.'
         )
