@@ -83,7 +83,8 @@ def _of_call(call: ToolCall, root: str) -> Iterator[tuple[Kind, str]]:
     if call.refused and not isinstance(action, RunCommand):
         yield from (("refused", f"a change to {_from_root(path, folder, root)}") for path in dict.fromkeys(changed))
         yield from (("refused", f"reading {_from_root(path, folder, root)}") for path in dict.fromkeys(read))
-        yield from [("refused", f"a call of {action.name}")] if isinstance(action, CallTool) else []
+        if isinstance(action, CallTool):
+            yield "refused", f"a call of {action.name}"
     if failed:
         yield "error", call.output
     if not call.failed and not call.refused:
