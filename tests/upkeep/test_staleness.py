@@ -96,14 +96,16 @@ def test_a_deletion_is_an_error_even_if_an_older_branch_has_the_file(shop, memjo
 @pytest.mark.parametrize(
     ("name", "text", "level"),
     [
-        ("note", "## Bug fixes\n### Paging\nIt touches:\n- `src/auth.py`", "warning"),
-        ("note", "## Bug fixes\nNone.\n## Layout\n### Login\n- `src/auth.py`", "error"),
+        ("note", "The shop.\n\n## Bug fixes\n### Paging\nIt touches:\n- `src/auth.py`", "warning"),
+        ("note", "The shop.\n\n## Bug fixes\nNone.\n## Layout\n### Login\n- `src/auth.py`", "error"),
         ("note", "- [x] Write `src/auth.py`", "warning"),
         ("note", "Never use `check_token`", "warning"),
         ("note", "It reads `shop.yaml` from the current folder", "warning"),
         ("note", "It reads `conf/shop.yaml`", "error"),
         ("activeContext", "Working on `src/auth.py`", "warning"),
         ("paging_aug2025", "See `src/auth.py`", "warning"),
+        ("2025_11_14_paging", "See `src/auth.py`", "warning"),
+        ("paging-march-14-2025", "See `src/auth.py`", "warning"),
     ],
 )
 def test_what_may_be_a_record_or_advice_is_no_error(shop, memjog, git, commit, write, found, name, text, level):
@@ -113,6 +115,23 @@ def test_what_may_be_a_record_or_advice_is_no_error(shop, memjog, git, commit, w
     git("rm", "src/auth.py", "conf/shop.yaml")
     commit()
     assert [finding.level for finding in found("stale")] == [level]
+
+
+def test_a_journal_is_known_by_the_file_that_it_came_from(shop, memjog, git, commit, write, found):
+    write(shop / "memory-bank/journal/paging.md", "# Paging\n\nSee `src/auth.py`.\n")
+    memjog.sources.import_("cline", apply=True)
+    git("rm", "src/auth.py")
+    commit()
+    assert [finding.level for finding in found("stale")] == ["warning"]
+
+
+def test_a_folder_that_was_always_empty_is_no_error(shop, memjog, git, commit, write, found):
+    write(shop / "src/types/.gitkeep", "")
+    commit()
+    memjog.save("Types go in `src/types/`", name="types")
+    git("rm", "src/types/.gitkeep")
+    commit()
+    assert [finding.level for finding in found("stale")] == ["warning"]
 
 
 def test_no_false_alarms(shop, memjog, write, commit, found):

@@ -15,6 +15,7 @@ COMMITS = 2_000
 _SURELY_THE_SAME = 70
 _MOST_BRANCHES = 20
 _MOST_UNTRACKED = 500
+_PLACEHOLDERS = {".gitkeep", ".keep", ".gitignore"}
 _DATA_FILES = (".json", ".yaml", ".yml", ".toml", ".ini", ".conf", ".env", ".csv", ".db", ".log")
 
 
@@ -57,10 +58,14 @@ class Whereabouts:
         """Whether it could mean several things that have gone, or something that was never the project's own.
 
         A bare folder such as `styles/` may be advice, and a bare `settings.yaml` a file that each user makes.
+        A folder that held only placeholders is where code is meant to go.
         """
         kind, _, cited = citation.partition(" ")
-        is_generic = kind == PATH and "/" not in cited and bool(cited.endswith(_DATA_FILES) or self._under(file))
-        return is_generic or (kind == PATH and self._is_ambiguous(cited, file))
+        if kind != PATH:
+            return False
+        held = {_leaf(removal.file) for removal in self._under(file)}
+        is_generic = "/" not in cited and (cited.endswith(_DATA_FILES) or bool(held))
+        return is_generic or (bool(held) and held <= _PLACEHOLDERS) or self._is_ambiguous(cited, file)
 
     def _is_ambiguous(self, cited: str, file: str) -> bool:
         return cited != file and len(ending_in([cited], self._removed).get(cited, ())) > 1

@@ -34,11 +34,11 @@ _GONE_AFTER = (
 _LIST_OF_GONE = rf"(?i)\W*(?:\w+ ){{0,2}}{_PAST}(?: \w+){{0,2}}[*_]*(?: \(.{{0,60}}\))?[*_]*(?:[:：]|$)"
 _DATE = r"20\d\d-\d\d(?:-\d\d)?"
 _DATES_OF_A_LOG = 3
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_ ]?20\d\d"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_ ]?(?:\d\d?,?[-_ ])?20\d\d"
 _LOG_NAME = (
     r"(?i)(?<![^\W_])(?:history|changelog|journal|audit|(?:review|work|session|dev|decision)[-_ ]?logs?"
     r"|progress|active[-_ ]?context|fixes|analysis|findings|investigation|completed|plan|(?:phase|sprint)[-_ ]?\d+"
-    rf"|{_DATE}|{_MONTH})(?![^\W_])"
+    rf"|{_DATE}|20\d\d[_.]?[01]\d[_.]?[0-3]\d|{_MONTH})(?![^\W_])"
 )
 _OUTPUT = r"(?i)\b(?:generat(?:es|ed)|outputs?|emits|produces)\b"
 """Before a bare name, a sign that it is made by the project, rather than being the file of that name that it had."""
@@ -77,9 +77,9 @@ def may_be_history(text: str, start: int, end: int) -> bool:
     return bool(is_output) or is_described or _is_in_sample_document(text, start)
 
 
-def is_log(name: str, text: str) -> bool:
+def is_log(names: str, text: str) -> bool:
     """Whether a memory tells what happened, rather than what holds. What it cites was there at the time."""
-    return bool(re.search(_LOG_NAME, name)) or len(set(re.findall(_DATE, text))) >= _DATES_OF_A_LOG
+    return bool(re.search(_LOG_NAME, names)) or len(set(re.findall(_DATE, text))) >= _DATES_OF_A_LOG
 
 
 def _is_in_sample_document(text: str, start: int) -> bool:

@@ -45,7 +45,8 @@ class CitationChecks:
         gone, memory = self._staleness.gone(subject.card), subject.memory
         if not gone:
             return
-        is_record = is_log(f"{memory.name.rpartition('/')[2]} {memory.title}", memory.body)
+        source = str(memory.origin.get("file", "")).split("/")[-2:]  # as in journal/2025_11_14.md
+        is_record = is_log(" ".join([memory.name.rpartition("/")[2], memory.title, *source]), memory.body)
         unsure = set(gone) if is_record else doubtful(f"{memory.preview}\n{memory.body}", self._tree.root)
         verify = f"If the memory still holds, run `memjog check --verified {shlex.quote(subject.card.name)}`."
         for citation in gone:
