@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from memjog.delivery.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start, Stop
 from memjog.hosts import payloads, tails
@@ -29,6 +30,8 @@ _TOOLS: dict[str, ToolKind] = {
     "apply_patch": "patch",
 }
 _GENERIC = ("general-purpose", "explore", "task", "code-review", "research", "security-review")
+_FLUSH_SECONDS = 1
+"""Copilot writes its transcript in the background, so a turn's answer may get there after the turn's end is told."""
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
@@ -97,10 +100,19 @@ def ending(result: str) -> tuple[str, int | None]:
 def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     if not isinstance(event, Stop):
         return event
-    said = (record for record in tails.latest(event.origin.transcript, '.message"') if "agentId" not in record)
+    transcript, deadline = event.origin.transcript, time.monotonic() + _FLUSH_SECONDS
+    while (answer := _answer(transcript)) is None and os.path.isfile(transcript) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return event.but(answer=answer)
+
+
+def _answer(transcript: str) -> str | None:
+    """None unless the latest message is one of the agent's that calls no tool."""
+    said = (record for record in tails.latest(transcript, '.message"') if "agentId" not in record)
     last = next((record for record in said if record.get("type") in ("user.message", "assistant.message")), {})
-    is_answer = last.get("type") == "assistant.message"
-    return event.but(answer=given_text(table(last.get("data")), "content") if is_answer else None)
+    data = table(last.get("data"))
+    is_answer = last.get("type") == "assistant.message" and not data.get("toolRequests")
+    return given_text(data, "content") if is_answer else None
 
 
 def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
