@@ -80,6 +80,16 @@ def test_links_that_worked_in_the_source_still_work(memjog, project, write, impo
     assert memjog.sources.import_("cursor").counts == {"unchanged": 2}
 
 
+def test_a_link_to_a_file_beside_the_source_leads_to_that_file(memjog, project, write, imported):
+    write(project / ".github/skills/deploy/SKILL.md", "How to deploy")
+    write(project / ".github/instructions/api.instructions.md", "Version the API")
+    links = "[a](skills/deploy/SKILL.md) [b](./instructions/api.instructions.md)"
+    write(project / ".github/copilot-instructions.md", links)
+    wanted = "[a](.github/skills/deploy/SKILL.md) [b](.github/instructions/api.instructions.md)"
+    assert imported("copilot")["rules/copilot-instructions"].body == wanted
+    assert [finding for finding in memjog.upkeep.check() if finding.problem == "broken-link"] == []
+
+
 def test_a_note_in_an_index_keeps_its_link_to_a_topic(claude_store, write, imported):
     write(claude_store / "kafka.md", "Retries are off")
     write(

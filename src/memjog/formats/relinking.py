@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 
 from memjog.formats.entry import SourceFile
 from memjog.formats.grammars.rules import package_of
+from memjog.formats.source import Source
 from memjog.store.files import is_inside
 
 _LINK = re.compile(
@@ -33,8 +34,7 @@ def relinked(text: str, file: SourceFile, name: str, name_of: Callable[[SourceFi
         if not (path := _followed(written, file)):
             return found[0]
         inside = os.path.relpath(path, file.source.folder).replace(os.sep, "/")
-        is_sibling = not inside.startswith("../") and inside.lower().endswith(file.source.suffixes)
-        if is_sibling and (other := name_of(file.other(inside))):
+        if _is_of_the_source(inside, file.source) and (other := name_of(file.other(inside))):
             target = posixpath.relpath(f"/{other}.md", posixpath.dirname(f"/{name}"))
         else:
             target = _from_afar(path, file.source.bound)
@@ -43,6 +43,12 @@ def relinked(text: str, file: SourceFile, name: str, name_of: Callable[[SourceFi
         return found["lead"] + re.sub(r"[ ()#%]", lambda sign: quote(sign[0]), target)
 
     return _LINK.sub(replaced, text)
+
+
+def _is_of_the_source(name: str, source: Source) -> bool:
+    """A source that is one file or subfolder has none of the others in its folder."""
+    is_wanted = not source.only or f"{name}/".startswith(f"{source.only}/")
+    return is_wanted and not name.startswith("../") and name.lower().endswith(source.suffixes)
 
 
 def _followed(target: str, file: SourceFile) -> str:
