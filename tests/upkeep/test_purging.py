@@ -130,6 +130,15 @@ def test_a_name_that_was_in_two_scopes_needs_its_scope(memjog):
     assert {change.scope for step in memjog.history("a") for change in step.changes} == {"local"}
 
 
+def test_many_purges_travel_by_sync_without_a_question(memjog, home, git):
+    git("init", "--bare", remote := home.parent / "remote.git")
+    names = [memjog.save(f"Account {number} is overdrawn", scope="user").name for number in range(5)]
+    memjog.sync.run(str(remote))
+    for name in names:
+        memjog.upkeep.purge(name)
+    assert (list(memjog.sync.run().unconfirmed), memjog.list()) == ([], [])
+
+
 def test_sync_s_history_is_named_and_the_next_sync_does_not_bring_it_back(memjog, home, git, run):
     git("init", "--bare", remote := home.parent / "remote.git")
     name = memjog.save(FIRST, scope="user").name

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 from memjog.errors import InvalidError
 from memjog.memory.cues import differ_only_in_cues
-from memjog.memory.parsing import now, revision_of
+from memjog.memory.parsing import fingerprint, now, revision_of
 from memjog.memory.text import BOM, decode, fold, with_lf
 from memjog.redaction import redact
 from memjog.store.caller import Caller
@@ -222,7 +222,12 @@ class History(ABC):
     def removed(self, scope: Scope, name: str) -> bool:
         """Whether the last thing that the writer did to that file was to remove it."""
         sql = "SELECT after IS NULL FROM changes WHERE key = ? AND name = ? AND folder = ? ORDER BY step DESC LIMIT 1"
-        return any(is_removal for (is_removal,) in self._rows(sql, fold(name), name, scope.folder))
+        last = self._rows(sql, fold(name), name, scope.folder)
+        return bool(last[0][0]) if last else self.is_refused(_erased_mark(scope, name))
+
+    def note_erased(self, places: Iterable[tuple[Scope, str]]) -> None:
+        """Remember, by hashes alone, that the writer removed these files, whose changes history no longer has."""
+        self.refuse(_erased_mark(scope, name) for scope, name in places)
 
     def versions(self, rows: Sequence[int] | None = None, scopes: Sequence[str] | None = None) -> Iterator[KeptChange]:
         """Those changes, or all that there are in those scopes or in any, oldest first."""
@@ -270,6 +275,10 @@ class History(ABC):
 
     def is_refused(self, fingerprint: str) -> bool:
         return bool(self._rows("SELECT 1 FROM refused WHERE fingerprint = ?", fingerprint))
+
+
+def _erased_mark(scope: Scope, name: str) -> str:
+    return "erased:" + fingerprint(f"{scope.folder} {name}")
 
 
 def _undo_chain(db: Statements, step: int) -> list[int]:

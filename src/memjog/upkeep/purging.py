@@ -139,6 +139,7 @@ def _from_history(history: History, target: PurgeTarget, rows: set[int], within:
         before, after = (_unlisted(data, version, target) for data in (version.before, version.after))
         if (before, after) != (version.before, version.after):
             amended.append(version._replace(before=before, after=after))
+    history.note_erased(target.vacant)  # or sync would take the files for lost, and bring them back
     history.erase(rows, amended)
     history.refuse(target.fingerprints)
     return len(rows)
