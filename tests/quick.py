@@ -2,13 +2,14 @@
 
 It leaves out what takes most of the suite's time: starting programs, loading the servers' frameworks, generating cases
 and building large inputs. Such tests are known by their folder or by what they use, so a new one needs no mark.
+Of a test that makes a repository for each of its cases, only the first case is run.
 """
 
 from hypothesis import is_hypothesis_test
 
 SLOW_FOLDERS = {"agents", "fronts", "released", "sync"}
 SLOW_FILES = {"test_docs.py", "test_semantic.py"}
-SLOW_FIXTURES = {"run", "hook", "model", "program", "postgres"}
+SLOW_FIXTURES = {"run", "commit", "hook", "model", "program", "postgres"}
 SLOW_NAMES = {"subprocess", "multiprocessing"}
 LARGE = 300
 """A test that names a number this large nearly always makes that many of something."""
@@ -29,5 +30,10 @@ def is_slow(item):
 
 
 def pytest_collection_modifyitems(config, items):
-    config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
-    items[:] = [item for item in items if not is_slow(item)]
+    kept, left_out, seen = [], [], set()
+    for item in items:
+        is_further_case = item.function in seen and "project" in item.fixturenames
+        (left_out if is_further_case or is_slow(item) else kept).append(item)
+        seen.add(item.function)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = kept
