@@ -128,9 +128,9 @@ class Project(_Place):
 
     def _id_last_seen_here(self) -> str:
         """Enough to find the private memory. Trust is not recovered so, since another checkout may be here now."""
-        paths = sorted(_registrations(self._home), key=folder_time, reverse=True)
-        here = (known for known in map(_registration, paths) if known.get("root") == self._main_root)
-        return _label(next(here, {}).get("project"))
+        every = ((path, _registration(path)) for path in _registrations(self._home))
+        here = {path: known for path, known in every if known.get("root") == self._main_root}
+        return _label(here[max(here, key=folder_time)].get("project")) if here else ""
 
     def _copied_from(self, token: str) -> _Place | None:
         """Where the token was last seen, if it is still there and that is another checkout."""
