@@ -286,9 +286,8 @@ def _with_named(
     def folders(past: PastConversations, _: Backlog) -> list[str]:
         return [about.folder for about in called(name, past.index.conversations()).values()]
 
-    return _with_index(
-        Visible(workspace, also=_with_index(Visible(workspace), folders, 0, None)), work, deadline, progress
-    )
+    its_folders = _with_index(Visible(workspace), folders, 0, None)
+    return _with_index(Visible(workspace, also=its_folders), work, deadline, progress)
 
 
 def _with_index(
