@@ -11,6 +11,7 @@ from memjog.delivery.preloaded import EXPORT_FILES
 from memjog.errors import InvalidError
 from memjog.formats import LINE_OVERLAYS, agents_block, copies, overlays
 from memjog.index.catalog import Catalog
+from memjog.memory import origins
 from memjog.memory.record import Memory
 from memjog.memory.text import fold, printable
 from memjog.store.scope import Scope
@@ -70,7 +71,8 @@ class SourceChecks:
                 else:
                     detail = f"Its source, {copy.file}, has changed since it was imported."
                     fix = f"Import again, or run `memjog link {copy.tool}` to follow the source from now on."
-                    fix = "Import again." if copy.is_hashed else fix  # a link leaves the team's copy in place
+                    if origins.is_hashed(copy.file):  # a link leaves the team's copy in place
+                        fix = "Import again."
                     fix = fix if copy.added is not None else f"It was edited here too, so compare the two. {verify}"
                 yield subject.fault("outdated", "warning", detail, fix)
 

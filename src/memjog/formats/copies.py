@@ -35,9 +35,9 @@ def outdated(workspace: Workspace, scope: Scope) -> Iterator[tuple[Copy, bool]]:
         if copy.tool in FORMATS and copy.tool != "json" and (scope.project or _is_outside(copy.file)):
             by_file.setdefault((copy.tool, copy.file, copy.is_instruction), []).append(copy)
     readers: dict[tuple[str, str], SourceFile] = {}
-    unhashed = _by_hash(workspace, {copy.tool for copies in by_file.values() for copy in copies if copy.is_hashed})
+    unhashed = _by_hash(workspace, root, {tool for tool, file, _ in by_file if origins.is_hashed(file)})
     for (tool, file, _), copies in by_file.items():
-        path = unhashed.get(file) or os.path.normpath(os.path.join(root, os.path.expanduser(file)))
+        path = unhashed.get(file) or os.path.normpath(origins.local_path(file, root))
         if scope.repository and (_is_outside(file) or ".." in file.split("/")):
             continue  # what came with a repository must not have the person's other files read
         if not os.path.lexists(path):
@@ -54,9 +54,8 @@ def outdated(workspace: Workspace, scope: Scope) -> Iterator[tuple[Copy, bool]]:
                     yield copy, copy in originals
 
 
-def _by_hash(workspace: Workspace, tools: Collection[str]) -> dict[str, str]:
+def _by_hash(workspace: Workspace, root: str, tools: Collection[str]) -> dict[str, str]:
     """The files in these tools' usual places, by what a committed copy calls them."""
-    root = workspace.project.root if workspace.project else ""
     sources = locating.in_usual_places(workspace, sorted(tools), deep=False) if tools else ()
     paths = (source.path_of(file) for source in sources if not source.bound for file in source.files())
     return {origins.shareable_path(shown_path(path, root)): path for path in paths}

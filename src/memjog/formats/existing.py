@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -67,11 +66,6 @@ class Copy:
         is_instruction, start = origin.get("was") == "instruction", "" if entry else document.body[:COMPARED]
         return cls(name, tool, file, entry, position, imported, digest, added, is_instruction, start)
 
-    @property
-    def is_hashed(self) -> bool:
-        """Whether its `file` is only the hash of a path, as it is in a committed copy of a file outside the project."""
-        return bool(re.match(r"outside-[0-9a-f]{12}(?:/|$)", self.file))
-
     def is_current(self, incoming: Incoming) -> bool:
         """Whether the source has nothing new for it."""
         return incoming.digest in (self.digest, self.imported)
@@ -105,7 +99,7 @@ class ScopeContents:
             self.note_name(name)
             self.copies[name] = copy
             self._by_file.setdefault(origins.shareable_path(copy.file), []).append(copy)
-            if copy.entry and document.body and not copy.is_hashed:
+            if copy.entry and document.body and not origins.is_hashed(copy.file):
                 self._by_body.setdefault(_body_key(document), copy)
 
     def note_name(self, name: str) -> None:
@@ -135,7 +129,7 @@ class ScopeContents:
             return None
         namesake, twin = self.copy_named(incoming.name), self._by_body.get(_body_key(incoming.document))
         for copy in (namesake if namesake and namesake.entry == incoming.key else None, twin):
-            if copy and copy.file and not os.path.exists(os.path.join(root, os.path.expanduser(copy.file))):
+            if copy and copy.file and not os.path.exists(origins.local_path(copy.file, root)):
                 return copy
         return None
 

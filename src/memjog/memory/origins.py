@@ -46,3 +46,13 @@ def shareable_path(path: str) -> str:
         return path
     name = re.split(r"[\\/]", path)[-1]
     return f"outside-{fingerprint(path)[:12]}" + (f"/{name}" if "." in name[1:] else "")
+
+
+def is_hashed(path: str) -> bool:
+    """Whether it is what `shareable_path` makes of a path outside the repository."""
+    return bool(re.match(r"outside-[0-9a-f]{12}(?:/|$)", path))
+
+
+def local_path(file: str, root: str) -> str:
+    """Where an origin's `file` is on this machine: it starts at the project's root or at `~`, or is absolute."""
+    return os.path.join(root, os.path.expanduser(file))

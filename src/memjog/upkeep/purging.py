@@ -14,6 +14,7 @@ from memjog.citations.cache import citations_folder
 from memjog.conversations import erasing
 from memjog.errors import MemjogError
 from memjog.index.database import index_path
+from memjog.memory import origins
 from memjog.memory.document import Document
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.text import counted
@@ -167,7 +168,7 @@ def _originals(workspace: Workspace, target: PurgeTarget) -> list[str]:
     for data in target.versions:
         with suppress(MemjogError):
             if isinstance(origin := Document(data).fields.get("origin"), dict) and origin.get("digest"):
-                paths.add(os.path.join(root, os.path.expanduser(str(origin.get("file")))))
+                paths.add(origins.local_path(str(origin.get("file")), root))
     return sorted(path for path in paths if os.path.isfile(path) and target.quoted_in(path))
 
 
