@@ -18,6 +18,7 @@ LAYERS = [
     {"extraction", "upkeep", "sync"},
     {"delivery"},
     {"rules"},
+    {"runs"},
     {"conversations"},
     {"citations"},
     {"search"},

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from memjog import InvalidError
-from memjog.delivery import frame
+from memjog.runs import frame
 
 
 def within_caps(text, share=1):

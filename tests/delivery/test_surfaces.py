@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from memjog.delivery.events import BeforeCall, Origin
 from memjog.delivery.responding import respond
 from memjog.memory.actions import RunCommand
+from memjog.runs.events import BeforeCall, Origin
 
 
 @pytest.fixture

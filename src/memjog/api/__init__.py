@@ -37,9 +37,9 @@ if TYPE_CHECKING:
     from memjog.api.teams import TeamSetup
     from memjog.api.tokens import Tokens
     from memjog.api.upkeep import Upkeep
-    from memjog.delivery.events import Delivery
     from memjog.delivery.instructions import InstructionFile
     from memjog.delivery.reports import Briefing
+    from memjog.runs.events import Delivery
     from memjog.search.finder import Hit
     from memjog.search.reloading import Progress, Reloaded
     from memjog.store.draft import Draft

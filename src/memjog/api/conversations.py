@@ -101,7 +101,8 @@ class Conversations:
         A host's name means the latest with that host.
         """
         from memjog.conversations.handoff import state
-        from memjog.delivery import frame, past_conversations
+        from memjog.delivery import past_conversations
+        from memjog.runs import frame
 
         workspace = self._workspace(target)
         host, name = (conversation, None) if conversation in HOSTS else (None, conversation)

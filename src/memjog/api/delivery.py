@@ -6,8 +6,7 @@ import os
 from typing import Unpack
 
 from memjog.api.access import Access, Target
-from memjog.delivery import frame, instructions, reports
-from memjog.delivery.events import Event, Origin, with_room_for_briefing
+from memjog.delivery import instructions, reports
 from memjog.delivery.occasions import OCCASIONS, Given
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import Receipt, Run
@@ -19,6 +18,8 @@ from memjog.memory.record import EVENTS, OPENING_EVENTS
 from memjog.memory.text import BOM, decode
 from memjog.redaction import redact
 from memjog.rules.cache import Rulebook
+from memjog.runs import frame
+from memjog.runs.events import Event, Origin, with_room_for_briefing
 from memjog.search import lookup
 from memjog.store.caches import cache_folder
 from memjog.store.reading import read_file

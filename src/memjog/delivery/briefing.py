@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from memjog.delivery import frame, recent_work
-from memjog.delivery.frame import CONTENT, NAME, PREVIEW
+from memjog.delivery import recent_work
+from memjog.delivery.entries import entry_text
 from memjog.delivery.picks import Pick
 from memjog.delivery.shortlist import SHORT, Shortlist, order
 from memjog.memory.text import counted, shorten
+from memjog.runs import frame
+from memjog.runs.frame import CONTENT, NAME, PREVIEW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -120,7 +122,7 @@ def _fit(recipient: Recipient, entries: list[Pick], room: int) -> list[PlacedPic
             free = room - (min(later[rung - 1], most_kept) if rung else 0)
             if rung == CONTENT and entry.card.length * 4 > free:
                 continue  # spares reading a body that cannot fit
-            text = frame.entry(recipient, entry.card, rung)
+            text = entry_text(recipient, entry.card, rung)
             if cost(text) <= free:
                 placed.append(PlacedPick(entry.card, rung, text))
                 room -= cost(text)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from memjog.delivery.event_terms import COMMAND_LENGTH, MOST_PATHS, gist
-from memjog.delivery.events import Prompt
 from memjog.delivery.occasions import OCCASIONS
 from memjog.index import cues
 from memjog.index.terms import terms
+from memjog.runs.events import Prompt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from memjog.delivery.events import AfterCall
     from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
+    from memjog.runs.events import AfterCall
 
     Match = tuple[int, float, str]
     """A memory, the weight of its match, and the match in words. These quote the cue and never the event."""

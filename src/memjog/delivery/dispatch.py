@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from memjog.delivery import frame, surfaces
-from memjog.delivery.events import AfterCall, BeforeCall, Delivery, Prompt, Start
+from memjog.delivery import surfaces
 from memjog.delivery.recipient import Recipient
-from memjog.delivery.state import About, Progress, open_context
 from memjog.memory.text import tokens
+from memjog.runs import frame
+from memjog.runs.events import AfterCall, BeforeCall, Delivery, Prompt, Start
+from memjog.runs.state import About, Progress, open_context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.delivery.events import Event
     from memjog.delivery.picks import Pick
     from memjog.delivery.preloaded import HostFiles
-    from memjog.delivery.state import Context
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
+    from memjog.runs.events import Event
+    from memjog.runs.state import Context
 
     Loads = HostFiles | None
 

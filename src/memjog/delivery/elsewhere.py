@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import AfterCall
 from memjog.memory.actions import ChangeFiles, ReadFiles
 from memjog.rules.calls import Call
 from memjog.rules.files import Disk
+from memjog.runs.events import AfterCall
 from memjog.store.files import is_inside
 from memjog.store.project import find_root
 from memjog.store.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.delivery.events import BeforeCall, Event
     from memjog.memory.actions import Action
+    from memjog.runs.events import BeforeCall, Event
 
 _MOST_PATHS, _MOST_ROOTS = 12, 3
 

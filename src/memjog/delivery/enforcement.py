@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from zlib import crc32
 
-from memjog.delivery.events import AfterCall, BeforeCall, Delivery, ModelCalled, Prompt, Stop
-from memjog.delivery.state import State
 from memjog.errors import MemjogError
 from memjog.rules.judge import Judge, concerned, steps_in
 from memjog.rules.steps import StepLog
 from memjog.rules.unseen import Watch, WatchLog
+from memjog.runs.events import AfterCall, BeforeCall, Delivery, ModelCalled, Prompt, Stop
+from memjog.runs.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from memjog.delivery.events import Event
-    from memjog.delivery.state import Context
     from memjog.rules.calls import Call
     from memjog.rules.judge import Breach, Verdict
     from memjog.rules.rule import Rule
+    from memjog.runs.events import Event
+    from memjog.runs.state import Context
     from memjog.store.workspace import Workspace
 
 MOST_SENT_BACK = 2

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import Prompt
 from memjog.index.terms import terms
+from memjog.runs.events import Prompt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.delivery.events import AfterCall
     from memjog.rules.calls import Call
+    from memjog.runs.events import AfterCall
 
 COMMAND_LENGTH, MOST_PATHS = 500, 8
 """How much of a call is looked at."""

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import math
 
-from memjog.delivery.state import State
 from memjog.index import keywords
 from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, NUMBER_BITS, NUMBER_MASK, PASSAGE_BITS, PASSAGE_MASK
 from memjog.index.terms import is_pair
+from memjog.runs.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,18 +10,18 @@ from __future__ import annotations
 import time
 from zlib import crc32
 
-from memjog.delivery.events import Compact, ModelCalled
-from memjog.delivery.state import State, note_compaction, open_context
 from memjog.memory.actions import RunCommand
+from memjog.runs.events import Compact, ModelCalled
+from memjog.runs.state import State, note_compaction, open_context
 from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from memjog.delivery.events import BeforeCall
     from memjog.delivery.picks import Pick
-    from memjog.delivery.state import Context
+    from memjog.runs.events import BeforeCall
+    from memjog.runs.state import Context
 
 _BATCH_SECONDS = 1.0
 

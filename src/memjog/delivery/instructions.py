@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.frame import line
 from memjog.host_names import INSTRUCTION_FILES
 from memjog.memory.text import listed
+from memjog.runs.frame import line
 from memjog.store.files import is_inside
 
 TYPE_CHECKING = False

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from memjog.delivery import cue_matches, event_terms
-from memjog.delivery.events import Prompt
 from memjog.delivery.evidence import FADING, Evidence, JogState
-from memjog.delivery.frame import PREVIEW
 from memjog.delivery.picks import Pick
 from memjog.index.terms import spellings
+from memjog.runs.events import Prompt
+from memjog.runs.frame import PREVIEW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from memjog.delivery.events import AfterCall
     from memjog.delivery.recipient import Recipient
-    from memjog.delivery.state import Context
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
+    from memjog.runs.events import AfterCall
+    from memjog.runs.state import Context
 
 MOST_PER_TURN = 3
 

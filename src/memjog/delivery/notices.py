@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from memjog.delivery.frame import line
 from memjog.index import ambient
 from memjog.memory.text import counted, listed, shorten
+from memjog.runs.frame import line
 from memjog.store import inbox
 
 TYPE_CHECKING = False

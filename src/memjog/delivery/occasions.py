@@ -5,19 +5,19 @@ from __future__ import annotations
 import os
 import re
 
-from memjog.delivery.events import AfterCall, BeforeCall, Prompt, Start, Stop
 from memjog.memory.actions import CallTool, ChangeFiles, FileChange, ReadFiles, RunCommand
 from memjog.memory.frozen import Frozen
 from memjog.memory.text import as_typed
 from memjog.rules.calls import Call
 from memjog.rules.files import Disk
+from memjog.runs.events import AfterCall, BeforeCall, Prompt, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
-    from memjog.delivery.events import Event, Origin
+    from memjog.runs.events import Event, Origin
 
 READ_MEMORY = ("memjog/read_memory", "memjog/ReadMemory")  # the second under `mcp --tools fulcrum`
 _TEXT_END = 30_000

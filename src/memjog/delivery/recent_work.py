@@ -6,9 +6,9 @@ import json
 import time
 from contextlib import suppress
 
-from memjog.delivery import frame
-from memjog.delivery.state import About
 from memjog.memory.text import counted
+from memjog.runs import frame
+from memjog.runs.state import About
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from memjog.delivery import frame
 from memjog.memory.text import counted, shorten, tokens
 from memjog.rules import explaining
+from memjog.runs import frame
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from memjog.delivery.state import Context
     from memjog.rules.judge import Breach
+    from memjog.runs.state import Context
 
 _HEADINGS = {
     "blocked": "Blocked by the person's memory. The call did not run, and a retry will be refused too."

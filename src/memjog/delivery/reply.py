@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from memjog.delivery import frame
-from memjog.delivery.frame import CONTENT, NAME, PREVIEW, RUNG_NAMES
+from memjog.delivery.entries import entry_text
 from memjog.memory.text import counted, tokens
+from memjog.runs import frame
+from memjog.runs.frame import CONTENT, NAME, PREVIEW, RUNG_NAMES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
     from memjog.delivery.picks import Pick
     from memjog.delivery.recipient import Recipient
-    from memjog.delivery.state import Context
+    from memjog.runs.state import Context
 
 _HEADINGS = {
     "held": "Held so that you read this memory first. The call did not run. If it is still the right call,"
@@ -72,7 +73,7 @@ def _fit(recipient: Recipient, picks: Sequence[Pick], room: int) -> list[tuple[i
     """The rung and text of the leading picks: names for as many as can be, then previews, then content."""
     placed = []
     for pick in picks:
-        text = frame.entry(recipient, pick.card, NAME)
+        text = entry_text(recipient, pick.card, NAME)
         if frame.size(text) > room:
             break
         placed.append((NAME, text))
@@ -82,7 +83,7 @@ def _fit(recipient: Recipient, picks: Sequence[Pick], room: int) -> list[tuple[i
         for number, pick in enumerate(picks[: len(placed)]):
             free = room + frame.size(placed[number][1])
             if pick.rung >= rung and (rung == PREVIEW or pick.card.length < 2 * free):
-                text = frame.entry(recipient, pick.card, rung)
+                text = entry_text(recipient, pick.card, rung)
                 if frame.size(text) <= free:
                     placed[number], room = (rung, text), free - frame.size(text)
     return placed

@@ -8,20 +8,21 @@ from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from typing import Any
 
-from memjog.delivery import briefing, frame, instructions, notices
+from memjog.delivery import briefing, instructions, notices
 from memjog.delivery.dispatch import Dispatch
 from memjog.delivery.enforcement import Enforcement
-from memjog.delivery.events import Event
 from memjog.delivery.occasions import call_of
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.responding import in_force
-from memjog.delivery.state import About, Context, Progress
 from memjog.errors import NotFoundError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.rules import described
 from memjog.memory.surfaces import flaws_of
 from memjog.memory.text import tokens
+from memjog.runs import frame
+from memjog.runs.events import Event
+from memjog.runs.state import About, Context, Progress
 from memjog.store.audience import Audience
 from memjog.store.storage import Storage
 from memjog.store.workspace import Workspace

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
-from memjog.delivery.frame import OPEN
 from memjog.delivery.occasions import OCCASIONS, call_of
-from memjog.delivery.state import open_context
 from memjog.memory.text import listed
 from memjog.rules.cache import Rulebook
+from memjog.runs.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
+from memjog.runs.frame import OPEN
+from memjog.runs.state import open_context
 from memjog.store.audience import UNTRUSTED, Audience
 from memjog.store.caches import cache_folder
 
@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from memjog.delivery.dispatch import Loads
-    from memjog.delivery.events import Event
     from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
     from memjog.rules.rule import Rule
+    from memjog.runs.events import Event
     from memjog.store.scope import Scan, Scope
     from memjog.store.workspace import Workspace
 

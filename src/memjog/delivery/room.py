@@ -7,12 +7,13 @@ import time
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from memjog.delivery import frame, surfaces
+from memjog.delivery import surfaces
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import brief
 from memjog.delivery.shortlist import Shortlist
 from memjog.index.cards import PINNED, Card
 from memjog.memory.record import OPENING_EVENTS
+from memjog.runs import frame
 
 
 @dataclass(frozen=True)

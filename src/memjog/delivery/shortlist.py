@@ -8,10 +8,10 @@ from __future__ import annotations
 from itertools import zip_longest
 
 from memjog.delivery import surfaces
-from memjog.delivery.frame import CONTENT, PREVIEW
 from memjog.delivery.picks import Pick
 from memjog.index import ambient
 from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
+from memjog.runs.frame import CONTENT, PREVIEW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from memjog.delivery.events import AfterCall
 from memjog.delivery.occasions import OCCASIONS, READ_MEMORY
 from memjog.delivery.picks import Pick
 from memjog.memory.actions import CallTool
+from memjog.runs.events import AfterCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.delivery.events import Event
     from memjog.delivery.recipient import Recipient
     from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
+    from memjog.runs.events import Event
 
 
 def matching(recipient: Recipient, event: Event, call: Call) -> list[Pick]:

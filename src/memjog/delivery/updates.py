@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery import frame
 from memjog.delivery.picks import Pick
 from memjog.delivery.shortlist import usual_rung
-from memjog.delivery.state import State
 from memjog.index import ambient
 from memjog.memory.text import listed
+from memjog.runs import frame
+from memjog.runs.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from memjog.delivery.state import Context
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
+    from memjog.runs.state import Context
 
 _MOST_NAMED = 10
 

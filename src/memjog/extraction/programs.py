@@ -14,9 +14,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
 
-from memjog.delivery import frame
 from memjog.extraction.one_shot import Program
 from memjog.extraction.questions import Answer, ModelError, Question, excerpt, timed_out
+from memjog.runs import frame
 from memjog.store import files
 
 _MAX_OUTPUT_BYTES = 2_000_000

@@ -6,7 +6,7 @@ import os
 import time
 from contextlib import suppress
 
-from memjog.delivery.events import Compact, Prompt, Stop
+from memjog.runs.events import Compact, Prompt, Stop
 from memjog.store import files
 from memjog.store.locks import BusyError, locked
 from memjog.store.project import file_label
@@ -14,7 +14,7 @@ from memjog.store.versions import RecordFormat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.delivery.events import Event
+    from memjog.runs.events import Event
     from memjog.store.settings import Settings
     from memjog.store.workspace import Workspace
 

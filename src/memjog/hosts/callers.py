@@ -15,10 +15,10 @@ from contextlib import suppress
 from zlib import crc32
 
 from memjog import hosts
-from memjog.delivery.events import AfterCall, BeforeCall
 from memjog.errors import MemjogError
 from memjog.hosts.payloads import text
 from memjog.memory.actions import CallTool, RunCommand
+from memjog.runs.events import AfterCall, BeforeCall
 from memjog.store import files
 from memjog.store.versions import RecordFormat
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
     from typing import Any
 
-    from memjog.delivery.events import Event
+    from memjog.runs.events import Event
 
 _NOTE = RecordFormat({"host": str, "session": str, "agent": str, "at": float})
 _LIFETIME_SECONDS = 1_800

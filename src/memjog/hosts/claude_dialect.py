@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, ModelCalled, Origin, Prompt, Start, Stop
 from memjog.hosts import payloads
 from memjog.hosts.payloads import given_text, table, text
+from memjog.runs.events import AfterCall, BeforeCall, Compact, ModelCalled, Origin, Prompt, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Mapping
     from typing import Any
 
-    from memjog.delivery.events import Delivery, Event
     from memjog.memory.actions import Action
+    from memjog.runs.events import Delivery, Event
 
 
 def origin(host: str, payload: Mapping[str, Any], generic: Collection[str]) -> Origin:

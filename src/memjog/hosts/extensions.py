@@ -6,17 +6,17 @@ decided here, as for every other host.
 
 from __future__ import annotations
 
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start, Stop
 from memjog.hosts import payloads
 from memjog.hosts.payloads import given_text, table, text
+from memjog.runs.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any
 
-    from memjog.delivery.events import Delivery, Event
     from memjog.memory.actions import Action
+    from memjog.runs.events import Delivery, Event
 
 
 def origin(host: str, payload: Mapping[str, Any]) -> Origin:

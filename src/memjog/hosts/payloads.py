@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
     from typing import Any, Literal
 
-    from memjog.delivery.events import Origin
     from memjog.memory.actions import Action
+    from memjog.runs.events import Origin
 
     ToolKind = Literal["shell", "read", "write", "edit", "remove", "patch"]
 

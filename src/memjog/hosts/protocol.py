@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from memjog.delivery.events import AfterCall, Delivery, Event
 from memjog.hosts.facts import Facts
 from memjog.hosts.recipes import Launch, Recipe
 from memjog.hosts.transcripts.reader import Reader
 from memjog.memory.actions import Action
+from memjog.runs.events import AfterCall, Delivery, Event
 
 
 class Host(Protocol):

@@ -11,10 +11,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
-from memjog.delivery.frame import OPEN
 from memjog.hosts.payloads import table
 from memjog.hosts.recipes import GUARD
 from memjog.memory.text import shorten
+from memjog.runs.frame import OPEN
 
 _SECONDS = 60
 _CLIENT = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}}

@@ -12,7 +12,12 @@ import sys
 
 from memjog import hosts
 from memjog.delivery import responding
-from memjog.delivery.events import (
+from memjog.delivery.occasions import call_of
+from memjog.formats.host_files import LoadedFiles
+from memjog.formats.links import with_links
+from memjog.fronts import restart_if_ascii
+from memjog.hosts import callers
+from memjog.runs.events import (
     AfterCall,
     BeforeCall,
     Compact,
@@ -24,11 +29,6 @@ from memjog.delivery.events import (
     opens_context,
     with_room_for_briefing,
 )
-from memjog.delivery.occasions import call_of
-from memjog.formats.host_files import LoadedFiles
-from memjog.formats.links import with_links
-from memjog.fronts import restart_if_ascii
-from memjog.hosts import callers
 from memjog.store import files
 from memjog.store.audience import Audience
 from memjog.store.caller import Caller
@@ -40,7 +40,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from memjog.delivery.events import Event
+    from memjog.runs.events import Event
 
 
 def main() -> None:

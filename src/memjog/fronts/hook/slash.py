@@ -10,12 +10,12 @@ from collections.abc import Callable
 
 from memjog.api import Memjog
 from memjog.api.categories import category_named
-from memjog.delivery import frame
-from memjog.delivery.events import Delivery, Event, Prompt, Start
 from memjog.errors import InvalidError, MemjogError
 from memjog.hosts.commands import RESULT, typed_words
 from memjog.memory.cues import SUGGEST_PAGE
 from memjog.memory.text import counted, shorten
+from memjog.runs import frame
+from memjog.runs.events import Delivery, Event, Prompt, Start
 from memjog.store.caller import Caller
 from memjog.store.workspace import is_read_only_process
 

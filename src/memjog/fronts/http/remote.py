@@ -12,10 +12,10 @@ from memjog.api import Fields
 from memjog.api.access import Target
 from memjog.api.scopes import ScopeSummary
 from memjog.approvals.proposals import Proposal
-from memjog.delivery.events import Delivery
 from memjog.delivery.reports import Briefing
 from memjog.fronts.http.connection import Connection
 from memjog.memory.record import Memory
+from memjog.runs.events import Delivery
 from memjog.search.finder import Hit
 from memjog.store.history import Step
 from memjog.store.outcome import Outcome

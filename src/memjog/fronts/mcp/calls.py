@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
-from memjog.delivery.frame import line
 from memjog.errors import InvalidError, MemjogError
 from memjog.memory.text import shorten
 from memjog.redaction import redact
+from memjog.runs.frame import line
 from memjog.store.outcome import Outcome
 
 if TYPE_CHECKING:

@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from memjog.api import Memjog
-from memjog.delivery.frame import line
 from memjog.errors import InvalidError, NotFoundError
 from memjog.fronts.mcp import pages, tools
 from memjog.fronts.mcp.calls import Tool
@@ -17,6 +16,7 @@ from memjog.memory.names import slug
 from memjog.memory.record import CATEGORIES, TYPES
 from memjog.memory.text import counted, fold, one_line, shorten
 from memjog.redaction import redact
+from memjog.runs.frame import line
 from memjog.store.outcome import Outcome
 
 _OFFSET = {"type": "integer", "description": "Where a cut reply said to go on"}

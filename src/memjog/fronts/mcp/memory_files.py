@@ -9,13 +9,13 @@ import posixpath
 from contextlib import suppress
 from dataclasses import replace
 
-from memjog.delivery.frame import defused, line
 from memjog.errors import AmbiguousError, InvalidError, NotFoundError
 from memjog.fronts.mcp import pages
 from memjog.fronts.mcp.calls import Operations, Tool
 from memjog.fronts.mcp.tools import text
 from memjog.memory.record import Memory
 from memjog.memory.text import counted, fold, shorten
+from memjog.runs.frame import defused, line
 from memjog.store.outcome import Outcome
 
 _ROOT = "/memories"

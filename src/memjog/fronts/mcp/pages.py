@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 
-from memjog.delivery.frame import defused, framed, line, size
 from memjog.memory.record import Memory
 from memjog.memory.text import shorten
+from memjog.runs.frame import defused, framed, line, size
 
 LIST_BYTES = 8_000
 BODY_BYTES = 20_000

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from memjog.delivery.frame import line
 from memjog.errors import AmbiguousError, DeniedError, InvalidError, NotFoundError
 from memjog.fronts.mcp import pages
 from memjog.fronts.mcp.calls import Operations, Tool
 from memjog.memory.record import CATEGORIES, EVENTS, RUNGS, TYPES, Memory
 from memjog.memory.text import fold, shorten
+from memjog.runs.frame import line
 from memjog.store.outcome import Outcome
 
 _PAGE = 100

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import BeforeCall, Delivery, ModelCalled, Prompt, Stop
 from memjog.hosts import claude_dialect, payloads
 from memjog.memory.actions import CallTool
+from memjog.runs.events import BeforeCall, Delivery, ModelCalled, Prompt, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Event
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
+    from memjog.runs.events import Event
 
 _TOOLS: dict[str, ToolKind] = {
     "Bash": "shell",

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from memjog.delivery.events import AfterCall, BeforeCall
 from memjog.hosts import claude_dialect, payloads, tails
 from memjog.hosts.payloads import table
 from memjog.memory.actions import ChangeFiles, RunCommand
+from memjog.runs.events import AfterCall, BeforeCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Event
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
+    from memjog.runs.events import Event
 
 _TOOLS: dict[str, ToolKind] = {"Bash": "shell", "apply_patch": "patch", "view_image": "read"}
 _GENERIC = ("default", "explorer", "worker")

@@ -5,19 +5,19 @@ from __future__ import annotations
 import os
 import time
 
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start, Stop
 from memjog.hosts import payloads, tails
 from memjog.hosts.payloads import given_text, table, text
 from memjog.memory.actions import RunCommand
+from memjog.runs.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Delivery, Event
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
+    from memjog.runs.events import Delivery, Event
 
 _TOOLS: dict[str, ToolKind] = {
     "bash": "shell",

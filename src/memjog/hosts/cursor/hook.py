@@ -9,19 +9,19 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, ModelCalled, Origin, Start, Stop
 from memjog.hosts import payloads
 from memjog.hosts.payloads import table, text
 from memjog.memory.actions import CallTool, RunCommand
+from memjog.runs.events import AfterCall, BeforeCall, Compact, ModelCalled, Origin, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Delivery, Event
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
+    from memjog.runs.events import Delivery, Event
 
 _TOOLS: dict[str, ToolKind] = {"Shell": "shell", "Read": "read", "Write": "write", "Edit": "edit", "Delete": "remove"}
 _OWN_TOOLS = ("save_memory", "read_memory", "search_memory", "list_memories", "delete_memory")

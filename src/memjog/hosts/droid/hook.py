@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import AfterCall, BeforeCall, Delivery, Prompt, Start, Stop
-from memjog.delivery.state import State, open_context
 from memjog.hosts import claude_dialect, payloads, tails
 from memjog.hosts.droid import SESSION_VARIABLE
 from memjog.hosts.payloads import table, text
 from memjog.memory.actions import RunCommand
+from memjog.runs.events import AfterCall, BeforeCall, Delivery, Prompt, Start, Stop
+from memjog.runs.state import State, open_context
 from memjog.store.files import memjog_home
 from memjog.store.runs import RunFiles
 
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
 
-    from memjog.delivery.events import Event
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
+    from memjog.runs.events import Event
 
 _TOOLS: dict[str, ToolKind] = {
     "Execute": "shell",

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
-from memjog.delivery.events import AfterCall, BeforeCall, Prompt, Start, Stop
-from memjog.delivery.state import State, note_compaction, open_context
 from memjog.hosts.payloads import role, table, text
 from memjog.memory.actions import CallTool
+from memjog.runs.events import AfterCall, BeforeCall, Prompt, Start, Stop
+from memjog.runs.state import State, note_compaction, open_context
 from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
-    from memjog.delivery.events import Event
+    from memjog.runs.events import Event
 
 _DELEGATION = "invoke_agent"
 _GENERIC = ("generalist", "codebase_investigator", "cli_help", "browser_agent")

@@ -8,20 +8,20 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Origin, Prompt, Start, Stop
 from memjog.hosts import claude_dialect, payloads
 from memjog.hosts.gemini import following
 from memjog.hosts.payloads import given_text, table, text
 from memjog.memory.actions import CallTool, RunCommand
+from memjog.runs.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Origin, Prompt, Start, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Event
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
+    from memjog.runs.events import Event
 
 _TOOLS: dict[str, ToolKind] = {
     "run_shell_command": "shell",

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from memjog.delivery.events import Event
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
+    from memjog.runs.events import Event
 
 _TOOLS: dict[str, ToolKind] = {"bash": "shell", "powershell": "shell", "read": "read", "edit": "edit", "write": "write"}
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from memjog.delivery.events import AfterCall, BeforeCall, ModelCalled, Prompt, Start
-from memjog.delivery.state import State, open_context
 from memjog.hosts import claude_dialect, payloads
 from memjog.hosts.payloads import table, text
 from memjog.memory.actions import RunCommand
+from memjog.runs.events import AfterCall, BeforeCall, ModelCalled, Prompt, Start
+from memjog.runs.state import State, open_context
 from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
-    from memjog.delivery.events import Event
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
+    from memjog.runs.events import Event
 
 _TOOLS: dict[str, ToolKind] = {
     "run_shell_command": "shell",

@@ -10,9 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from memjog.delivery.recipient import Recipient
-    from memjog.index.cards import Card
-
 NAME, PREVIEW, CONTENT = range(3)
 RUNG_NAMES = ("name", "preview", "content")
 OPEN, CLOSE = "<memjog>", "</memjog>"
@@ -38,27 +35,6 @@ def defused(text: str) -> str:
 def line(text: str) -> str:
     """Someone's text, unable to start a line of its own either."""
     return defused(" ".join(text.split()))
-
-
-def entry(recipient: Recipient, card: Card, rung: int) -> str:
-    """A memory at a rung. Only its first line starts at the margin, and that one starts with its name."""
-    head = f"- {line(card.name)}"
-    if rung == NAME:
-        return head
-    first, end, rest = _told(recipient, card, rung, head).partition("\n")
-    warning = recipient.staleness.warning(card)
-    return f"{first} [{line(warning)}]{end}{rest}" if warning else first + end + rest
-
-
-def _told(recipient: Recipient, card: Card, rung: int, head: str) -> str:
-    if rung == PREVIEW or not card.length:
-        return f"{head}: {line(card.preview)}" if card.preview else head
-    body, preview = recipient.catalog.body(card), line(card.preview)
-    lines = [text for text in defused(body).splitlines() if text.strip()]
-    repeats = not card.listed or preview.removesuffix("…") in line(body[: 4 * len(preview)])
-    if repeats and len(lines) == 1:
-        return f"{head}: {lines[0].strip()}"
-    return "\n".join([f"{head}:" if repeats else f"{head}: {preview}", *(f"    {text}" for text in lines)])
 
 
 def size(text: str) -> int:

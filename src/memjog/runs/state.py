@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any, ClassVar, Protocol, TypeVar
 
-    from memjog.delivery.events import Origin
+    from memjog.runs.events import Origin
     from memjog.store.scope import Scope
     from memjog.store.storage import OpenRun, ReceiptRow, Runs
     from memjog.store.workspace import Workspace
