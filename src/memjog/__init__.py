@@ -4,7 +4,7 @@ The names in `__all__` are the public library. They are imported on first use, s
 passes through this module on every tool call.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
