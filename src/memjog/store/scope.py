@@ -98,6 +98,8 @@ class Scope:
 
     source = ""
     is_overlays = False
+    on_trial = False
+    """Its memories are agents' proposals, which the person has not yet accepted."""
 
     def __init__(self, name: str, folder: str, *, project: str = "", repository: str = "", address: str = "") -> None:
         self.name, self.folder, self.project, self.repository = name, folder, project, repository
