@@ -14,6 +14,7 @@ LAYERS = [
     {"api"},
     {"install"},
     {"hosts"},
+    {"sources"},
     {"formats"},
     {"extraction", "upkeep", "sync"},
     {"delivery"},

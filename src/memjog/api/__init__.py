@@ -273,8 +273,8 @@ class Memjog:
         from memjog.api.delivery import instructions_in_full
         from memjog.delivery import reports
         from memjog.delivery.recipient import Recipient
-        from memjog.formats.host_files import LoadedFiles
         from memjog.memory.text import tokens
+        from memjog.sources.host_files import LoadedFiles
 
         def work(catalog: Catalog) -> Briefing:
             folder, module = catalog.workspace.folder or "", hosts.load(host) if host else None

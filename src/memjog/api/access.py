@@ -8,8 +8,8 @@ from typing import TypedDict, TypeVar
 
 from memjog import hosts
 from memjog.errors import DeniedError, InvalidError
-from memjog.formats.links import with_links
 from memjog.index.catalog import Catalog, with_catalog
+from memjog.sources.links import with_links
 from memjog.store.caller import Caller
 from memjog.store.home import HomeStorage
 from memjog.store.scope import Scope

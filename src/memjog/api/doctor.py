@@ -19,7 +19,6 @@ from memjog.api.sources import Sources
 from memjog.api.sync import Sync
 from memjog.delivery.responding import in_force
 from memjog.errors import MemjogError
-from memjog.formats.links import with_links
 from memjog.hosts import upgrades
 from memjog.hosts.recipes import Recipe
 from memjog.index import cues
@@ -29,6 +28,7 @@ from memjog.install import plugins, probes, registrations
 from memjog.install.launch import recipe_of
 from memjog.install.registrations import RegisteredCommand, Registration
 from memjog.memory.text import counted, listed, one_line, shorten
+from memjog.sources.links import with_links
 from memjog.store import faults, mounts
 from memjog.store.audience import Audience
 from memjog.store.caches import cache_folder

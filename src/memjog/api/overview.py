@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from memjog.api.access import Access
 from memjog.api.previews import Previews
 from memjog.api.reading import whole
-from memjog.formats.links import every_scope, with_links
 from memjog.index.cards import PINNED, Card
 from memjog.index.catalog import Catalog, with_catalog
 from memjog.index.names import containing
@@ -19,6 +18,7 @@ from memjog.memory.text import fold
 from memjog.search import finder, lookup
 from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
+from memjog.sources.links import every_scope, with_links
 from memjog.store import inbox
 from memjog.store.scope import folder_time
 from memjog.store.workspace import Workspace

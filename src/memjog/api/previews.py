@@ -12,13 +12,13 @@ from memjog.api.delivery import event_for
 from memjog.delivery import room, surfaces
 from memjog.delivery.occasions import Given, call_of
 from memjog.delivery.recipient import Recipient
-from memjog.formats.host_files import LoadedFiles
 from memjog.index.catalog import Catalog, in_memory
 from memjog.memory.record import OPENING_EVENTS, Memory
 from memjog.memory.rules import described, read_rules
 from memjog.memory.surfaces import checked_surfaces
 from memjog.rules import examples
 from memjog.search import lookup
+from memjog.sources.host_files import LoadedFiles
 from memjog.store.audience import UNTRUSTED
 from memjog.store.draft import Draft
 from memjog.store.reading import Loaded

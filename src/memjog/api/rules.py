@@ -7,7 +7,6 @@ from typing import Unpack
 
 from memjog.api.access import Access, Target
 from memjog.errors import DeniedError, InvalidError
-from memjog.formats.links import with_links
 from memjog.index.catalog import Catalog
 from memjog.memory.rules import read_rules
 from memjog.memory.text import shorten
@@ -15,6 +14,7 @@ from memjog.rules.compiling import compiled, rules_of
 from memjog.rules.replay import Replay, replay
 from memjog.rules.rule import Guard, Rule
 from memjog.search import lookup
+from memjog.sources.links import with_links
 from memjog.store import allowances
 from memjog.store.project import find_root
 from memjog.upkeep.findings import LEVELS, Finding

@@ -9,7 +9,6 @@ from dataclasses import replace
 from memjog.approvals.policy import writing
 from memjog.citations.staleness import MISSING, Staleness
 from memjog.errors import InvalidError
-from memjog.formats import overlaying
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory import origins
@@ -18,6 +17,7 @@ from memjog.memory.record import Memory, default_type
 from memjog.memory.text import decode, fold
 from memjog.redaction import redact
 from memjog.search import lookup
+from memjog.sources import overlaying
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
@@ -73,7 +73,7 @@ def edit(catalog: Catalog, name: str, draft: Draft) -> Outcome:
 
 def _instruction_line(catalog: Catalog, name: str) -> Memory | None:
     """One that has no overlay yet, and so is not in the catalog."""
-    from memjog.formats import instruction_lines
+    from memjog.sources import instruction_lines
 
     scopes = {scope.name for scope in catalog.scopes}
     return instruction_lines.find(catalog.workspace, name, scopes.pop() if len(scopes) == 1 else None)

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from memjog.errors import InvalidError
-from memjog.formats.links import every_scope
 from memjog.index.catalog import Catalog, with_catalog
+from memjog.sources.links import every_scope
 from memjog.store.workspace import Workspace
 
 

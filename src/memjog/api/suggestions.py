@@ -9,11 +9,11 @@ from typing import Any
 from memjog.approvals import proposals
 from memjog.approvals.policy import writing
 from memjog.errors import ConflictError, InvalidError, NotFoundError
-from memjog.formats import instruction_lines, overlaying
 from memjog.formats.source import INSTRUCTIONS
 from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory
 from memjog.search import lookup
+from memjog.sources import instruction_lines, overlaying
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome

@@ -12,10 +12,10 @@ from memjog.api.access import Access, Target, with_every_scope
 from memjog.approvals.policy import writing
 from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import KNOWN_GONE, known_gone
-from memjog.formats.checks import SourceChecks
 from memjog.index.catalog import Catalog
 from memjog.memory.parsing import now
 from memjog.search import lookup
+from memjog.sources.checks import SourceChecks
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.undo import restore

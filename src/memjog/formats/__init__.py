@@ -35,8 +35,6 @@ FORMATS = (
     "json",
 )
 EXPORTS = ("fulcrum", "turbodev", "slicc", "fx", "crouter", "json")
-LINE_OVERLAYS = "instructions/"
-"""The subfolder of a scope's overlays for those that lie over the lines of instruction files."""
 
 
 def load(format: str) -> ModuleType:

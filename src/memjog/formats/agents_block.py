@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from memjog.delivery.preloaded import EXPORTED
 from memjog.errors import DeniedError, InvalidError
-from memjog.formats.exporting import Export, ExportFiles, current
 from memjog.formats.grammars.blocks import fenced, heading_of
+from memjog.formats.writing import Export, ExportFiles, current
 from memjog.memory import rules
 from memjog.memory.parsing import fingerprint
 from memjog.memory.record import Memory

@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places, Source
+    from memjog.formats.writing import ExportFiles
     from memjog.memory.record import Memory
 
 _NOT_DOCUMENTS = ("SKILL.md",)
@@ -26,8 +26,8 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 
 def write(memories: list[Memory], output: ExportFiles) -> None:
-    from memjog.formats.exporting import current, document_of, other_keys
     from memjog.formats.grammars.routed import their_gate
+    from memjog.formats.writing import current, document_of, other_keys
 
     for memory in current(memories, output):
         surfaces = [{"on": "boot", "at": "content" if memory.pinned else "preview"}] if memory.ambient else []

@@ -1,17 +1,15 @@
-"""Telling a file's or folder's format, by where it is or else by what is in it."""
+"""Telling a file's or folder's format by what is in it."""
 
 from __future__ import annotations
 
-import os
 import re
 from itertools import islice
 
 from memjog.errors import InvalidError
-from memjog.formats import FORMATS, locating
+from memjog.formats import FORMATS
 from memjog.formats.entry import SourceFile
 from memjog.formats.source import INSTRUCTIONS, Source
 from memjog.host_names import INSTRUCTION_FILES
-from memjog.store.workspace import Workspace
 
 _FILES_SAMPLED = 40
 _FRONTMATTER = r"\A\s*---[ \t]*\n(?:(?!---).*\n){0,60}?"
@@ -39,15 +37,7 @@ _BY_TEXT = {
 }
 
 
-def sources_at(workspace: Workspace, path: str) -> list[Source]:
-    """A folder that is a whole project or home may hold those of several tools."""
-    tools = [tool for tool in FORMATS if tool != INSTRUCTIONS]
-    if os.path.basename(path) in INSTRUCTION_FILES and os.path.basename(path) != "GEMINI.md":
-        return locating.at_path(workspace, INSTRUCTIONS, path)
-    return locating.known_at(workspace, tools, path) or locating.at_path(workspace, _format_of(path), path)
-
-
-def _format_of(path: str) -> str:
+def format_of(path: str) -> str:
     source = Source("", path, "", suffixes=(".md", ".mdc", ".json"))
     files = [SourceFile(source, name) for name in islice(source.files(), _FILES_SAMPLED)]
     texts = [_start(file) for file in files]

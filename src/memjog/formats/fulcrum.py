@@ -11,8 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places, Source
+    from memjog.formats.writing import ExportFiles
     from memjog.memory.record import Memory
 
 _INDEX_SHOWN = 8_000
@@ -37,7 +37,7 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 
 def write(memories: list[Memory], output: ExportFiles) -> None:
-    from memjog.formats.exporting import document_of, other_keys
+    from memjog.formats.writing import document_of, other_keys
     from memjog.memory.listing import entry_line
 
     index = "# Fulcrum memory index\n\n"

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from memjog.formats.entry import SourceFile
-    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places, Source
+    from memjog.formats.writing import ExportFiles
     from memjog.memory.record import Memory
 
 FILE = "memories.json"
@@ -45,7 +45,7 @@ def read(file: SourceFile) -> Iterator[SourceEntry]:
 
 
 def write(memories: list[Memory], output: ExportFiles) -> None:
-    from memjog.formats.exporting import BEYOND_TEXT, current
+    from memjog.formats.writing import BEYOND_TEXT, current
 
     texts: dict[str, None] = {}
     size = len("[\n]\n")

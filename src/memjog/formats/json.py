@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from memjog.formats.entry import SourceFile
-    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places, Source
+    from memjog.formats.writing import ExportFiles
     from memjog.memory.record import Memory
 
 FILE = "memjog.json"
@@ -60,7 +60,7 @@ def read(file: SourceFile) -> Iterator[SourceEntry]:
 
 
 def write(memories: list[Memory], output: ExportFiles) -> None:
-    from memjog.formats.exporting import other_keys
+    from memjog.formats.writing import other_keys
 
     records = []
     for memory in memories:

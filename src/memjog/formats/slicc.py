@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from memjog.formats.entry import SourceFile
-    from memjog.formats.exporting import ExportFiles
     from memjog.formats.source import Places
+    from memjog.formats.writing import ExportFiles
     from memjog.memory.record import Memory
 
 FILE = "MEMORY.md"
@@ -93,7 +93,7 @@ def _fenced(lines: list[str]) -> set[int]:
 
 
 def write(memories: list[Memory], output: ExportFiles) -> None:
-    from memjog.formats.exporting import BEYOND_TEXT, current
+    from memjog.formats.writing import BEYOND_TEXT, current
 
     sections: dict[str, dict[str, tuple[Memory, str]]] = {}
     size = 0

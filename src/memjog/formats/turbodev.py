@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from memjog.formats.entry import SourceFile
-    from memjog.formats.exporting import ExportFiles
     from memjog.formats.grammars.blocks import Block
     from memjog.formats.source import Places, Source
+    from memjog.formats.writing import ExportFiles
     from memjog.memory.record import Memory
 
 FILE = "memory.md"
@@ -56,7 +56,7 @@ def _words(heading: str) -> list[str]:
 
 
 def write(memories: list[Memory], output: ExportFiles) -> None:
-    from memjog.formats.exporting import BEYOND_TEXT, current
+    from memjog.formats.writing import BEYOND_TEXT, current
 
     sections: dict[str, list[str]] = {category: [] for category in CATEGORIES}
     for memory in current(memories, output):

@@ -16,7 +16,7 @@ from memjog.memory.record import OPENING_EVENTS, RUNGS, Memory
 from memjog.memory.surfaces import flaws_of, read_surfaces
 
 if TYPE_CHECKING:
-    from memjog.formats.exporting import ExportFiles
+    from memjog.formats.writing import ExportFiles
 
 _FIELDS = {"kind": "agent", "orchestration.depth": "depth"}
 _VISIBILITY = {"boot": "system-prompt-visibility", "read": "file-read-visibility"}

@@ -16,9 +16,9 @@ from memjog.fronts.cli.output import print_json, print_table, say, warn
 from memjog.memory.text import counted, listed
 
 if TYPE_CHECKING:
-    from memjog.api.sources import LinkSummary
-    from memjog.formats.exporting import Export
-    from memjog.formats.plan import Plan, PlanItem
+    from memjog.formats.writing import Export
+    from memjog.sources.linking import LinkSummary
+    from memjog.sources.plan import Plan, PlanItem
 
 _NAMES_SHOWN = 5
 _TALLIES = {

@@ -13,8 +13,6 @@ import sys
 from memjog import hosts
 from memjog.delivery import responding
 from memjog.delivery.occasions import call_of
-from memjog.formats.host_files import LoadedFiles
-from memjog.formats.links import with_links
 from memjog.fronts import restart_if_ascii
 from memjog.hosts import callers
 from memjog.runs.events import (
@@ -29,6 +27,8 @@ from memjog.runs.events import (
     opens_context,
     with_room_for_briefing,
 )
+from memjog.sources.host_files import LoadedFiles
+from memjog.sources.links import with_links
 from memjog.store import files
 from memjog.store.audience import Audience
 from memjog.store.caller import Caller

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memjog.errors import InvalidError
-from memjog.formats import locating
-from memjog.formats.line_overlays import named, read_lines
-from memjog.formats.line_scope import LineScope
-from memjog.formats.links import line_scope
 from memjog.formats.source import INSTRUCTIONS
 from memjog.memory.names import checked_name
 from memjog.memory.record import Memory
 from memjog.memory.text import fold
+from memjog.sources import locating
+from memjog.sources.line_overlays import named, read_lines
+from memjog.sources.line_scope import LineScope
+from memjog.sources.links import line_scope
 from memjog.store.files import is_inside
 from memjog.store.workspace import Workspace
 

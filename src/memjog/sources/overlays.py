@@ -12,9 +12,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from memjog.formats.likeness import ALIKE, likeness
 from memjog.memory.record import Memory
 from memjog.memory.text import fold
+from memjog.sources.likeness import ALIKE, likeness
 from memjog.store.reading import Loaded
 from memjog.store.scope import Scope
 

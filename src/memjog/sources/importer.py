@@ -11,12 +11,8 @@ from functools import cached_property
 
 from memjog.approvals.proposals import wording
 from memjog.errors import InvalidError, MemjogError
-from memjog.formats import drafting, locating
-from memjog.formats.drafting import Incoming
 from memjog.formats.entry import SourceFile
-from memjog.formats.existing import Copy, ScopeContents, shown_path
 from memjog.formats.grammars.topics import INDEX_LABEL
-from memjog.formats.plan import Action, PlanItem
 from memjog.formats.source import INSTRUCTIONS, TOPICS, Source, follows_person
 from memjog.memory import origins, parsing, rules
 from memjog.memory.document import Document
@@ -26,6 +22,10 @@ from memjog.memory.record import Memory, default_kind
 from memjog.memory.surfaces import read_surfaces
 from memjog.memory.text import fold
 from memjog.redaction import redact
+from memjog.sources import drafting, locating
+from memjog.sources.drafting import Incoming
+from memjog.sources.existing import Copy, ScopeContents, shown_path
+from memjog.sources.plan import Action, PlanItem
 from memjog.store import saving
 from memjog.store.history import History
 from memjog.store.writer import Batch

@@ -8,15 +8,16 @@ from contextlib import suppress
 from typing import Any
 
 from memjog.errors import InvalidError, MemjogError
-from memjog.formats import FORMATS, drafting, locating, overlaying, overlays
-from memjog.formats.drafting import Incoming
+from memjog.formats import FORMATS
 from memjog.formats.entry import SourceFile
-from memjog.formats.existing import Copy, ScopeContents, shown_path
-from memjog.formats.plan import PlanItem
 from memjog.formats.source import INSTRUCTIONS, ROUTED, RULES, TOPICS, Source
 from memjog.memory import origins
 from memjog.memory.document import Document
 from memjog.memory.parsing import timestamp
+from memjog.sources import drafting, locating, overlaying, overlays
+from memjog.sources.drafting import Incoming
+from memjog.sources.existing import Copy, ScopeContents, shown_path
+from memjog.sources.plan import PlanItem
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.scope import Scope

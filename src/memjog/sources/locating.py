@@ -7,7 +7,9 @@ from functools import partial
 
 from memjog import formats
 from memjog.delivery.instructions import global_files
+from memjog.errors import InvalidError, NotFoundError
 from memjog.formats.source import INSTRUCTIONS, Places, Source
+from memjog.host_names import INSTRUCTION_FILES
 from memjog.store.files import is_inside
 
 TYPE_CHECKING = False
@@ -18,6 +20,25 @@ if TYPE_CHECKING:
 
 _LEVELS = 6
 """How far above a given path its project or home folder is looked for."""
+
+
+def existing(path: str | os.PathLike[str]) -> str:
+    whole = os.path.abspath(os.path.expanduser(path))
+    if not os.path.exists(whole):
+        raise NotFoundError(f"There is no file or folder {whole}. Check the path.")
+    return whole
+
+
+def asked_for(workspace: Workspace, format: str | None, path: str) -> list[Source]:
+    if not path:
+        tools = [format] if format else [tool for tool in formats.FORMATS if tool != INSTRUCTIONS]
+        if not (sources := in_usual_places(workspace, tools)) and format:
+            raise NotFoundError(f"There is no {format} memory in its usual places. Name it with --from PATH.")
+        return sources
+    sources = at_path(workspace, format, path) if format else detected(workspace, path)
+    if not any(not name.endswith("/") or isinstance(status, str) for s in sources for name, status in s.walk()):
+        raise InvalidError(f"{path} holds no files that memjog can read as {format or 'memory'}. Check the path.")
+    return sources
 
 
 def in_usual_places(workspace: Workspace, tools: Sequence[str], *, deep: bool = True) -> list[Source]:
@@ -50,6 +71,16 @@ def at_path(workspace: Workspace, tool: str, path: str) -> list[Source]:
     for source in sources:
         source.bound = bound
     return sources
+
+
+def detected(workspace: Workspace, path: str) -> list[Source]:
+    """A folder that is a whole project or home may hold those of several tools."""
+    from memjog.formats.detection import format_of
+
+    tools = [tool for tool in formats.FORMATS if tool != INSTRUCTIONS]
+    if os.path.basename(path) in INSTRUCTION_FILES and os.path.basename(path) != "GEMINI.md":
+        return at_path(workspace, INSTRUCTIONS, path)
+    return known_at(workspace, tools, path) or at_path(workspace, format_of(path), path)
 
 
 def aimed(workspace: Workspace, sources: list[Source], scope: str | None) -> list[Source]:

@@ -9,11 +9,12 @@ from dataclasses import replace
 
 from memjog.delivery.preloaded import EXPORT_FILES
 from memjog.errors import InvalidError
-from memjog.formats import LINE_OVERLAYS, agents_block, copies, overlays
+from memjog.formats import agents_block
 from memjog.index.catalog import Catalog
 from memjog.memory import origins
 from memjog.memory.record import Memory
 from memjog.memory.text import fold, printable
+from memjog.sources import LINE_OVERLAYS, copies, overlays
 from memjog.store.scope import Scope
 from memjog.upkeep import lint
 from memjog.upkeep.findings import CheckedMemory, Fault, Finding, Level

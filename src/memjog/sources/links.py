@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 
 from memjog.errors import MemjogError
-from memjog.formats import LINE_OVERLAYS
+from memjog.sources import LINE_OVERLAYS
 from memjog.store import links as records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from memjog.formats.line_scope import LineScope
-    from memjog.formats.linked import Linked
     from memjog.formats.source import Source
+    from memjog.sources.line_scope import LineScope
+    from memjog.sources.linked import Linked
     from memjog.store.scope import Scope
     from memjog.store.workspace import Workspace
 
@@ -35,8 +35,8 @@ class Link:
         return not self.project or bool(workspace.project and workspace.project.id == self.project)
 
     def sources(self, workspace: Workspace) -> list[Source]:
-        from memjog.formats import locating
         from memjog.formats.source import INSTRUCTIONS, NOTES, Source
+        from memjog.sources import locating
 
         here = os.path.join(workspace.project.root, self.within) if self.within and workspace.project else ""
         path = os.path.normpath(here) if os.path.lexists(here) else self.path
@@ -85,14 +85,14 @@ def with_links(workspace: Workspace, scopes: list[Scope]) -> list[Scope]:
 
 
 def line_scope(workspace: Workspace, into: Scope) -> LineScope:
-    from memjog.formats.line_scope import LineScope
+    from memjog.sources.line_scope import LineScope
 
     return LineScope(into, workspace.project.root if into.project and workspace.project else os.path.expanduser("~"))
 
 
 def view(workspace: Workspace, link: Link, source: Source, into: Scope) -> Linked:
     """The source as a scope, which obeys trust if it lies in the repository."""
-    from memjog.formats.linked import Linked
+    from memjog.sources.linked import Linked
 
     root = workspace.project.root if workspace.project else ""
     return Linked(source, into, repository=root if link.within or source.bound == root else "")

@@ -32,7 +32,7 @@ class LoadedFiles:
 
     @property
     def shares_notes(self) -> bool:
-        from memjog.formats import links
+        from memjog.sources import links
 
         if self._host != "claude" or not any(
             (k.format, k.path) == ("claude", "") for k in links.applying(self._workspace)
@@ -48,7 +48,7 @@ class LoadedFiles:
 
     @cached_property
     def _sources(self) -> list[Source]:
-        from memjog.formats import locating
+        from memjog.sources import locating
 
         tools = [
             tool for tool in dict.fromkeys([self._host, "claude"]) if tool in formats.FORMATS
@@ -63,7 +63,7 @@ class LoadedFiles:
         if source.grammar != TOPICS or os.path.basename(path) == "MEMORY.md":
             return True
         if source.path not in self._listed:
-            from memjog.formats import drafting
+            from memjog.sources import drafting
 
             self._listed[source.path] = {source.path_of(f"{name}.md") for name in drafting.loaded_by_host(source)}
         return path in self._listed[source.path]

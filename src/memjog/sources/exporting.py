@@ -1,81 +1,71 @@
-"""Writing memories out in another tool's format, with an account of what that format could not hold."""
+"""Writing memories out for another tool."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from memjog import formats
-from memjog.errors import ConflictError, InvalidError, MemjogError
-from memjog.formats import EXPORTS
-from memjog.memory import parsing
-from memjog.memory.document import Document
-from memjog.memory.record import Memory, default_kind
+from memjog.delivery.preloaded import EXPORT_FILES
+from memjog.errors import ConflictError, DeniedError, InvalidError, MemjogError
+from memjog.formats import EXPORTS, agents_block
+from memjog.formats.writing import Export, ExportFiles
+from memjog.index.catalog import Catalog, with_catalog
+from memjog.memory.record import Memory
 from memjog.memory.text import counted, fold
+from memjog.search.eligibility import Eligibility
+from memjog.sources import links
+from memjog.sources.checks import exportable
 from memjog.store import files
-from memjog.store.draft import Draft
+from memjog.store.files import is_inside
 from memjog.store.reading import is_listing, read_file
-
-BEYOND_TEXT = ("title", "description", "when", "surfaces", "rules", "gate", "ambient", "pinned", "expires")
-
-
-@dataclass(frozen=True)
-class Loss:
-    """Something about a memory that the format cannot hold; if it is `left_out`, the whole memory."""
-
-    name: str
-    scope: str
-    reason: str
-    left_out: bool = False
+from memjog.store.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class Export:
-    """`count` memories went to the file or folder at `path`."""
+def export(workspace: Workspace, format: str, to: str | None, *, scope: str | None, force: bool) -> Export:
+    if format == agents_block.FORMAT:
+        return agents_block.write(*_block_arguments(workspace, to, scope))
+    if to is None:
+        raise InvalidError(f"Say where the {format} export goes, with --to.")
+    if force:
+        workspace.require_person("overwrite files with an export")
+    scopes = [workspace.scope(scope)] if scope else workspace.every_scope()
+    place = os.path.realpath(os.path.expanduser(to))
+    for folder in [workspace.home, *(each.folder for each in workspace.every_scope())]:
+        if is_inside(place, os.path.realpath(folder)):
+            raise DeniedError(f"{to} is in memjog's own folders. Export to some other place.")
 
-    format: str
-    path: str
-    count: int
-    losses: tuple[Loss, ...]
+    def work(catalog: Catalog) -> list[Memory]:
+        return Eligibility(catalog).memories(filter(catalog.is_visible, catalog.refresh().cards()))
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"losses": [asdict(loss) for loss in self.losses]}
-
-
-class ExportFiles:
-    """What a format's `write` fills: the text of each file, by its path in the folder."""
-
-    def __init__(self) -> None:
-        self.files: dict[str, str] = {}
-        self.losses: dict[Loss, None] = {}
-        self.count = 0
-
-    def add(self, memory: Memory, file: str = "", text: str = "") -> None:
-        self.count += 1
-        if file:
-            self.files[file] = text
-
-    def note(self, memory: Memory, reason: str) -> None:
-        self.losses[Loss(memory.name, memory.scope, reason)] = None
-
-    def leave_out(self, memory: Memory, reason: str) -> None:
-        self.losses[Loss(memory.name, memory.scope, reason, left_out=True)] = None
-
-    def cannot_hold(self, memory: Memory, keys: Iterable[str], fate: str = "has no place in this format") -> None:
-        """Note those of the keys that say more than the memory's text does."""
-        first = parsing.first_line(memory.body)
-        for key in keys:
-            value = getattr(memory, key)
-            if key in ("title", "description"):
-                value = not " ".join(first.split()).startswith(value.rstrip("…")) and not memory.name.endswith(value)
-            if bool(value) != (key == "ambient"):
-                self.note(memory, f"`{key}` {fate}")
+    wanted = {each.name for each in (scopes if scope or format == "json" else workspace.scopes)}
+    every = with_catalog(workspace, links.with_links(workspace, scopes), work)
+    elsewhere = [m for m in every if (not m.shadowed if m.source else m.scope not in wanted)]
+    memories = [memory for memory in every if memory.scope in wanted and not memory.source]
+    return _write(format, memories, to, force=force, elsewhere=elsewhere)
 
 
-def export(format: str, memories: list[Memory], to: str, *, force: bool, elsewhere: Iterable[Memory] = ()) -> Export:
+def is_exported(workspace: Workspace, to: str | None) -> bool:
+    return agents_block.is_current(*_block_arguments(workspace, to, None))
+
+
+def _block_arguments(workspace: Workspace, to: str | None, scope: str | None) -> tuple[list[Memory], str, str]:
+    """The project's memories, the file and the project's root."""
+    if scope not in (None, "project"):
+        raise InvalidError("Only the `project` scope goes into an instruction file, since the whole team reads that.")
+    team = workspace.scope("project")
+    path = os.path.abspath(os.path.expanduser(to)) if to else team.repository
+    path = os.path.join(path, agents_block.FILE) if os.path.isdir(path) else path
+    if workspace.caller.role != "person" and path not in (os.path.join(team.repository, name) for name in EXPORT_FILES):
+        raise DeniedError("Only the person can export to a file that is not one of the project's instruction files.")
+    memories = with_catalog(workspace, [team], lambda catalog: exportable(catalog.refresh(), team))
+    if memories is None:
+        raise DeniedError("Some of the project's memories are not trusted yet. Ask the person to run `memjog trust`.")
+    return memories, path, team.repository
+
+
+def _write(format: str, memories: list[Memory], to: str, *, force: bool, elsewhere: Iterable[Memory] = ()) -> Export:
     """`elsewhere` are the memories that are linked or in scopes not asked for, so that those can be named."""
     if format not in EXPORTS:
         raise InvalidError(f"memjog exports to {', '.join(EXPORTS)}, not to `{format[:40]}`.")
@@ -117,36 +107,6 @@ def _one_of_each(memories: list[Memory], output: ExportFiles) -> list[Memory]:
         elif (first := kept.setdefault(fold(memory.name), memory)) is not memory:
             output.leave_out(memory, f"Another of its name, in {first.scope}, goes first")
     return list(kept.values())
-
-
-def current(memories: Iterable[Memory], output: ExportFiles) -> Iterator[Memory]:
-    """Those that still hold, for a tool that would deliver the others too."""
-    now = parsing.timestamp(parsing.now()) or 0
-    for memory in memories:
-        if memory.superseded_by:
-            output.leave_out(memory, "It is superseded")
-        elif memory.expires and (parsing.expiry(memory.expires) or now + 1) <= now:
-            output.leave_out(memory, "It has expired")
-        else:
-            yield memory
-
-
-def other_keys(memory: Memory) -> dict[str, Any]:
-    """The frontmatter besides title, description and type, with the keys that memjog does not know. Redacted."""
-    keys: dict[str, Any] = {}
-    with suppress(OSError, MemjogError):  # all that memjog knows of it is at hand without the file
-        keys = {} if memory.source else Document(read_file(memory.path)).fields
-    for key in ("name", "title", "description", "short-form", "type", "when-and-why-to-read", "origin"):
-        keys.pop(key, None)
-    keys |= {key: getattr(memory, key) or None for key in ("when", "gate", "pinned", "expires", "superseded_by")}
-    keys["kind"] = None if memory.kind == default_kind(memory.name, memory.type) else memory.kind
-    keys["surfaces"] = [surface.to_json() for surface in memory.surfaces] or None
-    keys["ambient"] = None if memory.ambient else False
-    return dict(Draft(extra={key: value for key, value in keys.items() if value is not None}).cleaned()[0].extra)
-
-
-def document_of(keys: Mapping[str, object], body: str) -> str:
-    return Document().edited(keys, body).decode()
 
 
 def _destination(to: str, file: str) -> str:

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from memjog.formats import LINE_OVERLAYS, drafting, overlays
 from memjog.formats.source import INSTRUCTIONS, Source
 from memjog.memory.record import Memory
+from memjog.sources import LINE_OVERLAYS, drafting, overlays
 from memjog.store.reading import Loaded
 
 

@@ -142,7 +142,7 @@ def test_links_keep_the_hooks_usual_path_light(memjog, hook, project, claude_sto
         "print(*set(sys.modules) - before)"
     )
     modules = set(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split())
-    assert "memjog.formats.linked" in modules
+    assert "memjog.sources.linked" in modules
     assert not modules & {"typing", "dataclasses", "pathlib", "hashlib", "yaml"}
 
 

@@ -7,10 +7,10 @@ from dataclasses import fields, replace
 from typing import Any
 
 from memjog.errors import ConflictError
-from memjog.formats import overlays
-from memjog.formats.likeness import COMPARED
 from memjog.memory.record import Memory
 from memjog.memory.surfaces import checked_surfaces
+from memjog.sources import overlays
+from memjog.sources.likeness import COMPARED
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome

@@ -10,13 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from memjog.errors import MemjogError
-from memjog.formats.drafting import Incoming
-from memjog.formats.likeness import ALIKE, COMPARED, likeness
 from memjog.memory import origins
 from memjog.memory.document import Document
 from memjog.memory.parsing import fingerprint
 from memjog.memory.text import fold, printable
 from memjog.redaction import redact
+from memjog.sources.drafting import Incoming
+from memjog.sources.likeness import ALIKE, COMPARED, likeness
 from memjog.store.files import is_inside
 from memjog.store.reading import is_listing
 from memjog.store.scope import Scope

@@ -243,8 +243,8 @@ def test_what_was_forgotten_stays_away_but_not_what_was_cleared_or_undone(run, m
 
 def test_a_large_import_lands_in_parts_that_are_one_step(memjog, project, write, monkeypatch):
     monkeypatch.setattr("memjog.store.writer.MOST_HELD", 4)
-    monkeypatch.setattr("memjog.formats.plan._MOST_UNPACKED", 4)
-    monkeypatch.setattr("memjog.formats.plan._BLOCK", 3)
+    monkeypatch.setattr("memjog.sources.plan._MOST_UNPACKED", 4)
+    monkeypatch.setattr("memjog.sources.plan._BLOCK", 3)
     write(project / ".turbodev/memory.md", "".join(f"- Fact {number}\n" for number in range(12)))
     planned, applied = memjog.sources.import_(), memjog.sources.import_(apply=True)
     assert list(planned.items) == list(applied.items)

@@ -13,7 +13,6 @@ from typing import Any
 from memjog import formats
 from memjog.errors import InvalidError
 from memjog.formats.entry import SourceEntry, SourceFile
-from memjog.formats.relinking import relinked
 from memjog.formats.source import TOPICS, Source, reason_of
 from memjog.memory.document import Document
 from memjog.memory.names import checked_name, slug
@@ -22,6 +21,7 @@ from memjog.memory.parsing import fingerprint, first_line, parse
 from memjog.memory.record import Memory
 from memjog.memory.text import counted, fold, printable
 from memjog.redaction import redact
+from memjog.sources.relinking import relinked
 from memjog.store.draft import Draft
 from memjog.store.reading import Loaded
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from zlib import crc32
 
-from memjog.formats import LINE_OVERLAYS
 from memjog.formats.source import TOPICS
+from memjog.sources import LINE_OVERLAYS
 from memjog.store.scope import Scan, Scope
 
 TYPE_CHECKING = False
@@ -75,8 +75,8 @@ class Linked(Scope):
         return {file: line.hint for file in files if (line := indexes.line_for(reader.other(file)))}
 
     def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:
-        from memjog.formats import drafting
-        from memjog.formats.overlays import Overlays
+        from memjog.sources import drafting
+        from memjog.sources.overlays import Overlays
 
         loaded = drafting.as_linked(self.origin, files)
         found = self._overlays.scan() if self._overlays else Scan()
@@ -89,7 +89,7 @@ class Linked(Scope):
     def loaded_by(self, host: str) -> Collection[str]:
         if not host or host != self.origin.host:
             return ()
-        from memjog.formats import drafting
+        from memjog.sources import drafting
 
         return drafting.loaded_by_host(self.origin)
 

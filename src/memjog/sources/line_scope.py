@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from memjog.formats import LINE_OVERLAYS
 from memjog.formats.source import INSTRUCTIONS
+from memjog.sources import LINE_OVERLAYS
 from memjog.store.scope import Scan, Scope
 
 TYPE_CHECKING = False
@@ -54,6 +54,6 @@ class LineScope(Scope):
         return {}
 
     def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:
-        from memjog.formats.line_overlays import with_lines
+        from memjog.sources.line_overlays import with_lines
 
         return with_lines(super().load(files, hints), self.instruction_file, self.root)
