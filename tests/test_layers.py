@@ -11,6 +11,7 @@ LAYERS = [
     {"__main__"},
     {"cli", "hook", "worker"},
     {"fronts"},
+    {"doctor"},
     {"api"},
     {"install"},
     {"hosts"},

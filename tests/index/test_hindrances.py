@@ -5,7 +5,7 @@ import sqlite3
 import time
 from contextlib import closing
 
-from memjog.api.doctor import examine
+from memjog.doctor import examine
 from memjog.index import catalog, freshness
 from memjog.index.database import index_path
 from memjog.store import mounts

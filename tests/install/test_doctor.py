@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from memjog.doctor import examine
 from memjog.hosts import HOSTS
 from memjog.store import faults
 from tests.conftest import program
@@ -74,3 +75,19 @@ def test_a_host_that_uses_another_memory_is_pointed_out(run, doctor, home):
     run("install", "claude", env={"MEMJOG_HOME": str(home / "else where")})
     [warning] = doctor(0)
     assert str(home / "else where") in warning["detail"]
+
+
+@pytest.mark.parametrize("host, file", [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json")])
+def test_a_hook_that_is_shown_only_some_tools_is_a_fault_once_there_is_a_rule(run, memjog, home, host, file):
+    def statuses():
+        return [check.status for check in examine(memjog.home, None) if "may miss what the agent" in check.detail]
+
+    run("install", host)
+    settings = json.loads((home / file).read_text())
+    settings["hooks"]["PreToolUse"][0]["matcher"] = "Bash|Edit"
+    (home / file).write_text(json.dumps(settings))
+    assert statuses() == ["warning"]
+    memjog.save("No eval", scope="user", rules=[{"on": "write", "content": "eval"}])
+    assert statuses() == ["fault"]
+    run("install", host)
+    assert statuses() == []

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from memjog.api.doctor import examine
+from memjog.doctor import examine
 from memjog.sync import background, requests
 
 

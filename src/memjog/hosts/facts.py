@@ -33,15 +33,6 @@ class ShellVariables(Frozen):
     subagents_differ: bool = False
 
 
-class OldHooks(Frozen):
-    """The hooks of release 0.1.0, which miss the `unseen`. Their `file` `holds` one text and `lacks` another."""
-
-    file: str
-    unseen: tuple[str, ...]
-    holds: str
-    lacks: str = ""
-
-
 class Facts(Frozen):
     """`programs` are its commands on the PATH, and `instructions` the person's own files in its `settings`.
 
@@ -59,4 +50,3 @@ class Facts(Frozen):
     client: str = ""
     silence: str = ""
     room: int = 9_000
-    old_hooks: OldHooks | None = None

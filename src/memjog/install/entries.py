@@ -94,6 +94,8 @@ def _add_hook(hook: HookEntry, document: JsonText) -> None:
     if kept:  # a time-out that the person has changed is theirs
         _update(document, kept, {key: hook.handler[key] for key in LINE_KEYS if key in hook.handler})
         _update(document, group_of(hook, kept), hook.group or {})
+        if "matcher" not in (hook.group or {}) and document.get((*group_of(hook, kept), "matcher")):
+            document.remove((*group_of(hook, kept), "matcher"))
     for place in reversed([place for place in found if place != kept]):
         _remove_handler(hook, document, place)
     if kept:
@@ -107,9 +109,9 @@ def _add_hook(hook: HookEntry, document: JsonText) -> None:
 
 
 def _can_stay(hook: HookEntry, document: JsonText, place: Path) -> bool:
-    """A group that others' handlers share is not memjog's to change, so it must have the right keys already."""
+    """A group that others' handlers share is not memjog's to change, so it must have the right matcher already."""
     group = document.get(group_of(hook, place))
-    return _is_alone(hook, document, place) or all(group.get(key) == value for key, value in (hook.group or {}).items())
+    return _is_alone(hook, document, place) or text(group, "matcher") == text(hook.group or {}, "matcher")
 
 
 def _remove_handler(hook: HookEntry, document: JsonText, place: Path) -> None:

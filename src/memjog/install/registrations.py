@@ -16,6 +16,8 @@ from memjog.hosts.payloads import table
 from memjog.hosts.recipes import NAME, HostFile, JsonFile, OwnFile, Recipe, RegisteredHook, ServerEntry, TomlFile
 from memjog.install import entries, host_files, plans, toml_editing
 
+_EVERY_TOOL = ("", "*", ".*")
+
 
 @dataclass(frozen=True)
 class RegisteredCommand:
@@ -40,7 +42,8 @@ class Registration:
     hooks: set[RegisteredCommand] = field(default_factory=set)
     servers: set[RegisteredCommand] = field(default_factory=set)
     missing: list[HostFile] = field(default_factory=list)
-    outdated: list[HostFile] = field(default_factory=list)
+    outdated: set[str] = field(default_factory=set)
+    """The files whose hooks are shown less than the recipe's would be, or may be."""
     switched_off: list[tuple[str, str]] = field(default_factory=list)
     """Each a file, and the setting in it."""
     unapproved: list[str] = field(default_factory=list)
@@ -82,7 +85,7 @@ def _read_own_file(file: OwnFile, text: str, found: Registration) -> None:
         settings = table(line[1])
         found.hooks.add(_command(settings.get("hook"), settings.get("env")))
         if text[line.end() + 1 :] != file.text.partition(";\n")[2]:
-            found.outdated.append(file)
+            found.outdated.add(file.path)
 
 
 def _read_settings(recipe: Recipe, file: JsonFile | TomlFile, text: str, found: Registration) -> None:
@@ -96,6 +99,8 @@ def _read_settings(recipe: Recipe, file: JsonFile | TomlFile, text: str, found: 
                 handler, group = document.get(place), document.get(entries.group_of(hook, place))
                 found.handlers.append(RegisteredHook(file.path, hook.event, place, handler, group))
                 found.hooks.add(RegisteredCommand(payloads.text(handler, *entries.LINE_KEYS)))
+                if payloads.text(group, "matcher") not in _EVERY_TOOL:
+                    found.outdated.add(file.path)
     else:
         values, servers = toml_editing.parse(text), [file.server]
     found.servers.update(filter(None, (_server(server, values) for server in servers)))

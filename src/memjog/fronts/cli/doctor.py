@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import click
 
-from memjog.api import doctor
-from memjog.api.doctor import Check
+from memjog import doctor
+from memjog.doctor import Check
 from memjog.fronts.cli.options import json_option
 from memjog.fronts.cli.output import print_json, say
 from memjog.memory.text import counted

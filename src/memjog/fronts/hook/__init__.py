@@ -30,7 +30,6 @@ from memjog.runs.events import (
 from memjog.sources.host_files import LoadedFiles
 from memjog.sources.links import with_links
 from memjog.store import files
-from memjog.store.audience import Audience
 from memjog.store.caller import Caller
 from memjog.store.project import find_root
 from memjog.store.settings import usable_settings
@@ -124,9 +123,6 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
             workspace.project.settle()
     loaded = LoadedFiles(workspace, origin.host, loads)
     delivery = responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loaded, hurried=True)
-    is_briefing = opens and not origin.subagent and delivery.text
-    if is_briefing:
-        delivery += Delivery(notice=_outgrown_hooks(workspace, origin.host))
     if settings.auto_sync and (opens or isinstance(event, Stop)) and not (origin.subagent or workspace.is_read_only):
         delivery += Delivery(notice=_sync_in_background(home, fetch=opens))
     return delivery
@@ -139,16 +135,6 @@ def _sync_in_background(home: str, *, fetch: bool) -> str:
     _, failure = requests.last_ending(home)
     requests.ask(home, requests.FETCH if fetch else requests.SEND)
     return "memjog: The last sync did not finish. `memjog doctor` says why." if failure and fetch else ""
-
-
-def _outgrown_hooks(workspace: Workspace, host: str) -> str:
-    """A line for the person if a rule needs `install` to be run again."""
-    from memjog.hosts import upgrades
-
-    if not upgrades.unseen(host):
-        return ""
-    rules, _ = responding.in_force(Audience(workspace, host), with_links(workspace, workspace.scopes), None)
-    return (warning := upgrades.warning(host, rules)) and f"memjog: {warning}"
 
 
 def _place_of_work(event: Event, home: str) -> str:

@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
+from memjog.hosts.facts import Facts, Folder, ShellVariables
 
 facts = Facts(
     title="Claude Code",
@@ -8,5 +8,4 @@ facts = Facts(
     settings=Folder("~/.claude", "CLAUDE_CONFIG_DIR"),
     shell=ShellVariables(("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"), ("CLAUDE_CODE_SESSION_ID",), precedence=-1),
     instructions=("CLAUDE.md",),
-    old_hooks=OldHooks("settings.json", ("pre-read", "tool"), holds="|mcp__memjog__.*)$"),
 )

@@ -1,6 +1,6 @@
 """Copilot CLI."""
 
-from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
+from memjog.hosts.facts import Facts, Folder, ShellVariables
 
 facts = Facts(
     title="Copilot CLI",
@@ -10,5 +10,4 @@ facts = Facts(
         ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), ("COPILOT_AGENT_SESSION_ID",), precedence=-2, subagents_differ=True
     ),
     instructions=("copilot-instructions.md",),
-    old_hooks=OldHooks("hooks/memjog.json", ("stop",), holds="memjog", lacks="agentStop"),
 )

@@ -1,6 +1,6 @@
 """Cursor."""
 
-from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
+from memjog.hosts.facts import Facts, Folder, ShellVariables
 
 facts = Facts(
     title="Cursor",
@@ -9,5 +9,4 @@ facts = Facts(
     shell=ShellVariables(("CURSOR_AGENT",), precedence=-2),
     tried=False,
     silence="{}\n",  # it refuses a call whose hook prints anything but JSON
-    old_hooks=OldHooks("hooks.json", ("tool", "stop"), holds="memjog", lacks='"stop"'),
 )

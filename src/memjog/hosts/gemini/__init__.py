@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
+from memjog.hosts.facts import Facts, Folder, ShellVariables
 
 facts = Facts(
     title="Gemini CLI",
@@ -9,5 +9,4 @@ facts = Facts(
     shell=ShellVariables(("GEMINI_CLI",), ("GEMINI_SESSION_ID",)),
     instructions=("GEMINI.md",),
     room=27_000,
-    old_hooks=OldHooks("settings.json", ("tool",), holds="|mcp_memjog_.*)$"),
 )

@@ -1,6 +1,6 @@
 """opencode."""
 
-from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
+from memjog.hosts.facts import Facts, Folder, ShellVariables
 
 facts = Facts(
     title="opencode",
@@ -9,5 +9,4 @@ facts = Facts(
     shell=ShellVariables(("OPENCODE",)),
     instructions=("AGENTS.md",),
     room=27_000,
-    old_hooks=OldHooks("plugins/memjog.js", ("pre-read", "tool", "stop", "passed"), holds="isWatched"),
 )

@@ -1,6 +1,6 @@
 """pi."""
 
-from memjog.hosts.facts import Facts, Folder, OldHooks, ShellVariables
+from memjog.hosts.facts import Facts, Folder, ShellVariables
 
 facts = Facts(
     title="pi",
@@ -9,5 +9,4 @@ facts = Facts(
     shell=ShellVariables(("PI_CODING_AGENT", "PI_SESSION_ID"), ("PI_SESSION_ID",)),
     instructions=("AGENTS.md",),
     room=27_000,
-    old_hooks=OldHooks("extensions/memjog.js", ("pre-read", "tool", "stop", "passed"), holds="isWatched"),
 )
