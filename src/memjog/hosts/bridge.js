@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 
-const NOTHING = { text: "", hold: false, notice: "", ask: false };
+const NOTHING = { text: "", hold: false, notice: "", ask: false, forPerson: "" };
 
 // The hook's answer to an event. This never fails: in a host, any exception refuses the tool call.
 function runHook(event) {

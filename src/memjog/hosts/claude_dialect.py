@@ -32,7 +32,8 @@ def decode(
 ) -> Event | None:
     match name := text(payload, "hook_event_name"):
         case "SessionStart" | "SubagentStart":  # a resumed run is given its earlier briefing again by the host
-            return Start(origin, resumed=payload.get("source") == "resume")
+            source = payload.get("source")
+            return Start(origin, source == "resume", prompt_follows=not origin.subagent and source != "compact")
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             origin, act = payloads.placed(origin, action(text(payload, "tool_name"), table(payload.get("tool_input"))))
             if name == "PreToolUse":
@@ -67,6 +68,8 @@ def _after_call(origin: Origin, action: Action, payload: Mapping[str, Any]) -> A
 def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> dict[str, Any] | None:
     """Codex discards a reply that has any other key. None ever says `allow`, which would skip a permission prompt."""
     reply: dict[str, Any] = {"systemMessage": delivery.notice} if delivery.notice else {}
+    if delivery.for_person:
+        return {"decision": "block", "reason": delivery.for_person}
     if delivery.hold and isinstance(event, Stop):
         return reply | {"decision": "block", "reason": delivery.text}
     if delivery.text:

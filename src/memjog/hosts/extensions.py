@@ -29,7 +29,8 @@ def decode(
 ) -> Event | None:
     match name := text(payload, "event"):
         case "start":
-            return Start(origin, resumed=bool(payload.get("resumed")))
+            resumed, prompt_follows = payload.get("resumed") is True, payload.get("promptFollows") is True
+            return Start(origin, resumed, text(payload, "task"), prompt_follows)
         case "prompt":
             return Prompt(origin, text(payload, "prompt"))
         case "before" | "after":
@@ -47,4 +48,6 @@ def decode(
 
 
 def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
+    if delivery.for_person:
+        return {"forPerson": delivery.for_person}
     return delivery.to_json() if delivery.text or delivery.notice else None

@@ -38,7 +38,8 @@ class Facts(Frozen):
 
     It is `tried` if the tests run the real program. `client` is a word of the name that it gives to an MCP server,
     if its own name is not. `silence` is what the hook prints when it has nothing to say. `room` is how many
-    bytes of a reply are sure to reach its model whole.
+    bytes of a reply are sure to reach its model whole. With `answers_person`, the hook can answer a prompt
+    to the person directly, and the model sees neither.
     """
 
     title: str
@@ -50,3 +51,4 @@ class Facts(Frozen):
     client: str = ""
     silence: str = ""
     room: int = 9_000
+    answers_person: bool = False

@@ -34,9 +34,15 @@ class Event(Frozen):
 
 
 class Start(Event):
-    """A context begins. One that is `resumed` keeps its briefing, if it had one."""
+    """A context begins. One that is `resumed` keeps its briefing, if it had one.
+
+    task            what a subagent was told to do, where the host shows it
+    prompt_follows  whether a `Prompt` that can carry text is sure to come before the model is called
+    """
 
     resumed: bool = False
+    task: str = ""
+    prompt_follows: bool = False
 
 
 class Prompt(Event):
@@ -71,6 +77,7 @@ class AfterCall(Event):
     """A tool call that ran. `failed` is None where the host does not say, and `opens` is as for a `Prompt`.
 
     One that is not `finished` was interrupted or goes on in the background. `seconds` is how long it ran, if known.
+    One that opens a subagent's context has its `task`, as a `Start` would.
     """
 
     action: Action
@@ -80,6 +87,7 @@ class AfterCall(Event):
     finished: bool = True
     seconds: float | None = None
     opens: bool = False
+    task: str = ""
 
 
 class ModelCalled(Event):
@@ -122,10 +130,14 @@ class Delivery:
     """`text` is for the model, and `notice` one line for the person.
 
     With `hold`, the call must not run, or the turn must not end. With `ask` as well, the person may let it run.
+    `for_person` answers a prompt in the model's place, on a host that `answers_person`: the prompt goes no further,
+    and so neither does any `text`.
     """
 
-    def __init__(self, text: str = "", *, hold: bool = False, notice: str = "", ask: bool = False) -> None:
-        self.text, self.hold, self.notice, self.ask = text, hold, notice, ask
+    def __init__(
+        self, text: str = "", *, hold: bool = False, notice: str = "", ask: bool = False, for_person: str = ""
+    ) -> None:
+        self.text, self.hold, self.notice, self.ask, self.for_person = text, hold, notice, ask, for_person
 
     def to_json(self) -> dict[str, str | bool]:
         return {"text": self.text, "hold": self.hold, "notice": self.notice, "ask": self.ask}
@@ -137,13 +149,14 @@ class Delivery:
             hold=self.hold or other.hold,
             notice=" ".join(dict.fromkeys(filter(None, [self.notice, other.notice]))),
             ask=self.ask or other.ask,
+            for_person="\n".join(filter(None, [self.for_person, other.for_person])),
         )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Delivery) and vars(self) == vars(other)
 
     def __hash__(self) -> int:
-        return hash((self.text, self.hold, self.notice, self.ask))
+        return hash(tuple(vars(self).values()))
 
     def __repr__(self) -> str:
-        return f"Delivery({self.text!r}, hold={self.hold}, notice={self.notice!r}{', ask=True' * self.ask})"
+        return f"Delivery({', '.join(f'{key}={value!r}' for key, value in vars(self).items() if value)})"

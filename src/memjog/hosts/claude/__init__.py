@@ -8,4 +8,5 @@ facts = Facts(
     settings=Folder("~/.claude", "CLAUDE_CONFIG_DIR"),
     shell=ShellVariables(("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"), ("CLAUDE_CODE_SESSION_ID",), precedence=-1),
     instructions=("CLAUDE.md",),
+    answers_person=True,
 )

@@ -10,4 +10,5 @@ facts = Facts(
         ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"), ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
     ),
     instructions=("AGENTS.override.md", "AGENTS.md"),
+    answers_person=True,
 )

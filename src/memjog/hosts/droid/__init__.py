@@ -12,4 +12,5 @@ facts = Facts(
     shell=ShellVariables((SESSION_VARIABLE,), (SESSION_VARIABLE,)),
     instructions=("AGENTS.md", "CLAUDE.md"),
     client="factory",
+    answers_person=True,
 )

@@ -56,6 +56,8 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
 def decode(payload: Mapping[str, Any]) -> Event | None:
     origin = claude_dialect.origin("droid", payload, ()).but(project=os.environ.get("FACTORY_PROJECT_DIR", ""))
     match event := claude_dialect.decode(origin, payload, action):
+        case Start():  # `droid exec` has no event for a prompt
+            return event.but(prompt_follows=False)
         case AfterCall() if isinstance(event.action, RunCommand):
             return event.but(output=printed(event.output), finished=not event.action.background)
     return event
@@ -100,12 +102,15 @@ def missed(event: Event, home: str) -> list[AfterCall]:
 
 def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
     can_carry = isinstance(event, Start | Prompt | AfterCall)
-    if not delivery.hold and (can_carry or delivery.text):
+    if not (delivery.hold or delivery.for_person) and (can_carry or delivery.text):
         with open_context(RunFiles(memjog_home()), event.origin.session, "(droid)") as notes:
             waiting = notes.state(Undelivered)
             is_room = len(waiting.text) < event.origin.room
             delivery = Delivery(waiting.text if is_room else "") + delivery
-            waiting.text, delivery.text = ("", delivery.text) if can_carry else (delivery.text, "")
+            if can_carry:
+                waiting.text = ""
+            else:
+                waiting.text, delivery = delivery.text, Delivery(notice=delivery.notice)
     return claude_dialect.reply(event, payload, delivery)
 
 

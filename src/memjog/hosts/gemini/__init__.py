@@ -9,4 +9,5 @@ facts = Facts(
     shell=ShellVariables(("GEMINI_CLI",), ("GEMINI_SESSION_ID",)),
     instructions=("GEMINI.md",),
     room=27_000,
+    answers_person=True,
 )

@@ -23,8 +23,8 @@ export const Memjog = async ({ client, directory }) => {
   }
 
   // The system prompt is built anew for each request and never stored, so the briefing is kept here.
-  function briefingOf(id) {
-    return (stateOf(id).briefing ??= tell(id, { event: "start" }).then(({ text }) => text));
+  function briefingOf(id, how = {}) {
+    return (stateOf(id).briefing ??= tell(id, { event: "start", ...how }).then(({ text }) => text));
   }
 
   const isSubagent = async (id) => (await stateOf(id).root) !== id;
@@ -60,9 +60,10 @@ export const Memjog = async ({ client, directory }) => {
 
     "chat.message": guarded(async ({ sessionID }, { message, parts }) => {
       stateOf(sessionID).agent = message.agent;
-      await briefingOf(sessionID);
-      if (await isSubagent(sessionID)) return;
-      const { text } = await tell(sessionID, { event: "prompt", prompt: textOf(parts.filter((p) => !p.synthetic)) });
+      const prompt = textOf(parts.filter((part) => !part.synthetic));
+      if (await isSubagent(sessionID)) return void (await briefingOf(sessionID, { task: prompt }));
+      await briefingOf(sessionID, { promptFollows: true });
+      const { text } = await tell(sessionID, { event: "prompt", prompt });
       const id = `${parts.at(-1).id}m`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     }),

@@ -9,4 +9,5 @@ facts = Facts(
     shell=ShellVariables(("PI_CODING_AGENT", "PI_SESSION_ID"), ("PI_SESSION_ID",)),
     instructions=("AGENTS.md",),
     room=27_000,
+    answers_person=True,
 )

@@ -12,14 +12,14 @@ export default function (pi) {
   const message = (content, display = false) => ({ customType: "memjog", content, display });
   const on = (name, handler) => pi.on(name, guarded(handler));
 
-  async function brief(ctx, resumed) {
-    const { text } = await tell(ctx, { event: "start", resumed });
+  async function brief(ctx, how) {
+    const { text } = await tell(ctx, { event: "start", ...how });
     if (text) pi.sendMessage(message(text));
   }
 
   // `--continue` is a "startup" too, so it is left to memjog to know whether this session has its briefing.
-  on("session_start", (_, ctx) => brief(ctx, true));
-  on("session_compact", (_, ctx) => brief(ctx, false));
+  on("session_start", (_, ctx) => brief(ctx, { resumed: true, promptFollows: true }));
+  on("session_compact", (_, ctx) => brief(ctx, {}));
   on("session_before_compact", async (_, ctx) => void (await tell(ctx, { event: "compact" })));
   on("turn_start", () => void (batch = newBatch()));
 
@@ -55,8 +55,10 @@ export default function (pi) {
   pi.registerCommand("memjog", {
     description: MEMJOG.description,
     handler: async (words, ctx) => {
-      const { text } = await tell(ctx, { event: "prompt", prompt: `/memjog ${words}` });
-      pi.sendMessage(message(text || "memjog did not answer. `memjog doctor` says why.", true));
+      const { text, forPerson } = await tell(ctx, { event: "prompt", prompt: `/memjog ${words}` });
+      if (forPerson && ctx.hasUI) ctx.ui.notify(forPerson, "info");
+      else if (forPerson) console.error(forPerson);
+      else pi.sendMessage(message(text || "memjog did not answer. `memjog doctor` says why.", true));
     },
   });
 }

@@ -8,4 +8,5 @@ facts = Facts(
     settings=Folder("~/.qwen", "QWEN_HOME"),
     shell=ShellVariables(("QWEN_CODE",), ("QWEN_CODE_SESSION_ID",)),
     instructions=("QWEN.md", "AGENTS.md"),
+    answers_person=True,
 )
