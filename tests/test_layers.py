@@ -13,7 +13,7 @@ LAYERS = [
     {"fronts"},
     {"doctor"},
     {"api"},
-    {"install"},
+    {"install", "suggestions"},
     {"hosts"},
     {"sources"},
     {"formats"},

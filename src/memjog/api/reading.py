@@ -17,9 +17,9 @@ from memjog.search.eligibility import Eligibility
 def named(catalog: Catalog, name: str) -> Memory:
     """The memory of that name, or the page of `/memjog suggest`, which is made afresh for each reader."""
     if name == SUGGEST_PAGE:
-        from memjog.api import suggestions
+        from memjog.suggestions import suggesting
 
-        return suggestions.next_batch(catalog)
+        return suggesting.next_batch(catalog)
     return whole(catalog, lookup.find(catalog, name))
 
 

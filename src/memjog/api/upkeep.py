@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar, Unpack
 
-from memjog.api import saves, suggestions
+from memjog.api import saves
 from memjog.api.access import Access, Target, with_every_scope
 from memjog.approvals.policy import writing
 from memjog.citations.project_files import ProjectFiles
@@ -20,12 +20,13 @@ from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.undo import restore
 from memjog.store.workspace import Workspace
+from memjog.suggestions import suggesting
+from memjog.suggestions.suggestion import Suggestion
 from memjog.upkeep import purging
 from memjog.upkeep.checks import Inspection, thorough
 from memjog.upkeep.findings import Finding, Fixes
 from memjog.upkeep.purge_target import find_target
 from memjog.upkeep.purging import Purged
-from memjog.upkeep.suggestions import Suggestion
 
 T = TypeVar("T")
 
@@ -95,7 +96,7 @@ class Upkeep:
                 from memjog.api.extraction import Extraction
 
                 ask = Extraction(self._access).ask
-            return suggestions.suggest(catalog, name, scope, apply=apply, ask=ask, warn=warn or (lambda _: None))
+            return suggesting.suggest(catalog, name, scope, apply=apply, ask=ask, warn=warn or (lambda _: None))
 
         return self._run(work, target, scope)
 

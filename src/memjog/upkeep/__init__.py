@@ -1,1 +1,1 @@
-"""Keeping memory true: checks and their repairs, suggested surfaces, and forgetting for good."""
+"""Keeping memory true: checks and their repairs, and forgetting for good."""

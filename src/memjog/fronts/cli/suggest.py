@@ -11,7 +11,7 @@ from memjog.fronts.cli.options import complete_name, json_option, pass_memjog, s
 from memjog.fronts.cli.output import print_json, say, warn
 from memjog.memory.rules import described
 from memjog.memory.text import counted
-from memjog.upkeep.suggestions import Suggestion
+from memjog.suggestions.suggestion import Suggestion
 
 
 @click.command("suggest")

@@ -13,14 +13,15 @@ from memjog.formats.source import INSTRUCTIONS
 from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory
 from memjog.search import lookup
-from memjog.sources import instruction_lines, overlaying
+from memjog.sources import overlaying
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
+from memjog.suggestions import asking, batches
+from memjog.suggestions.suggestion import Suggestion, suggestions
 from memjog.upkeep.findings import CheckedMemory
-from memjog.upkeep.suggestions import Suggestion, asking, batches, suggestions
 
 
 def suggest(
@@ -34,7 +35,7 @@ def suggest(
 ) -> list[Suggestion]:
     """The model is asked about the memory that is named, or else about those that have no cues."""
     workspace = catalog.workspace
-    memories = [_named(catalog, name, scope)] if name else _in_use(catalog, scope, lines=bool(ask))
+    memories = [_named(catalog, name, scope)] if name else _in_use(catalog, scope)
     answers = asking.answers(memories if name else _without_cues(workspace, memories), ask, warn) if ask else {}
     asked = [(m, answers.get((m.scope, m.name), asking.Advice()), _wants_surfaces(m)) for m in memories]
     found = list(suggestions(workspace, asked))
@@ -43,17 +44,16 @@ def suggest(
 
 def next_batch(catalog: Catalog) -> Memory:
     """The page that `/memjog suggest` gives an agent. What is not trusted is never on it."""
-    memories = [memory for memory in _in_use(catalog, None, lines=True) if memory.trusted]
+    memories = [memory for memory in _in_use(catalog, None) if memory.trusted]
     return batches.page(_without_cues(catalog.workspace, memories))
 
 
 def _named(catalog: Catalog, name: str, scope: str | None) -> Memory:
-    line = None if lookup.candidates(catalog, name, scope) else instruction_lines.find(catalog.workspace, name, scope)
-    return line or catalog.memories([lookup.find(catalog, name, scope)])[0]
+    return catalog.memories([lookup.find(catalog, name, scope)])[0]
 
 
-def _in_use(catalog: Catalog, scope: str | None, *, lines: bool) -> list[Memory]:
-    """Newest first, and then, if asked for, the lines of the instruction files."""
+def _in_use(catalog: Catalog, scope: str | None) -> list[Memory]:
+    """Newest first."""
     address = catalog.workspace.scope(scope).address if scope else None
     cards = [
         card
@@ -63,9 +63,8 @@ def _in_use(catalog: Catalog, scope: str | None, *, lines: bool) -> list[Memory]
     ]
     cards.sort(key=lambda card: (-card.updated, card.name))
     memories = [m for card in cards for m in catalog.memories([card]) if not CheckedMemory(card, m).is_retired]
-    every = [*memories, *(instruction_lines.lines(catalog.workspace, scope) if lines else ())]
     # Of two with one name in one scope, only the first can be named: the other is linked, and hidden by it.
-    return list({(memory.scope, memory.name): memory for memory in reversed(every)}.values())[::-1]
+    return list({(memory.scope, memory.name): memory for memory in reversed(memories)}.values())[::-1]
 
 
 def _without_cues(workspace: Workspace, memories: Sequence[Memory]) -> list[Memory]:

@@ -18,7 +18,7 @@ from memjog.memory.rules import checked_rules
 from memjog.memory.surfaces import checked_surfaces
 from memjog.redaction import redact
 from memjog.rules import examples
-from memjog.upkeep.suggestions import guidance
+from memjog.suggestions import guidance
 
 Ask = Callable[[str, str], str]
 """From instructions and a text to a model's answer."""

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from memjog.memory.cues import SUGGEST_PAGE
 from memjog.memory.record import Memory
 from memjog.memory.text import counted, shorten
-from memjog.upkeep.suggestions import guidance
+from memjog.suggestions import guidance
 
 _MOST_MEMORIES, _MOST_BYTES, _TEXT_LENGTH = 20, 14_000, 700
 _DONE = "Every memory here has cues, or has a change that waits in `memjog review`. There is no more to do."

@@ -8,8 +8,8 @@ from typing import Any
 
 from memjog.memory.record import Memory, Surface
 from memjog.store.workspace import Workspace
-from memjog.upkeep.suggestions import past_jogs, wording
-from memjog.upkeep.suggestions.asking import Advice
+from memjog.suggestions import past_jogs, wording
+from memjog.suggestions.asking import Advice
 
 _MOST_PATTERNS = 3
 

@@ -4,8 +4,18 @@ from contextlib import closing
 import pytest
 
 from memjog import MemjogError, Surface
-from memjog.upkeep.suggestions import Suggestion, asking
+from memjog.suggestions import asking
+from memjog.suggestions.suggestion import Suggestion
 from tests.extraction.scripted import Service
+
+
+@pytest.fixture
+def shop(project, write, git):
+    write(project / "src/auth.py", "def check_token(token):\n    return token\n")
+    write(project / "src/cart.py", "class ShoppingCart:\n    items = ()\n")
+    write(project / "web/src/index.ts", "export const renderPage = () => 1\n")
+    git("add", "-A")
+    git("commit", "-qm", "Begin")
 
 
 def proposed(found):
@@ -112,14 +122,14 @@ def test_the_configured_model_is_asked_unless_told_not_to(memjog):
 
 
 @pytest.mark.parametrize("approval", [None, "never"])
-def test_the_model_s_cues_are_added_and_its_sound_rules_only_proposed(memjog, project, write, approval):
+def test_the_model_s_cues_are_added_and_its_sound_rules_only_proposed(memjog, approval):
     pytest.importorskip("openai")
     memjog.save("We use pnpm, not npm", name="a")
-    write(project / "CLAUDE.md", "- Leave yarn alone.\n")
+    memjog.save("Leave yarn alone", name="b")
     wrong = {"on": "pre-command", "match": "pnpm *", "keeps": [[{"run": "pnpm add x"}]]}
     said = {
         name: {"cues": ["add a package"], "rules": [{"on": "pre-command", "match": f"{tool} *"}, wrong, {"on": "x"}]}
-        for name, tool in (("a", "npm"), ("CLAUDE/leave-yarn-alone", "yarn"))
+        for name, tool in (("a", "npm"), ("b", "yarn"))
     }
     with closing(Service()) as service:
         service.replies = [json.dumps(said)]
@@ -130,7 +140,9 @@ def test_the_model_s_cues_are_added_and_its_sound_rules_only_proposed(memjog, pr
         assert (memjog.upkeep.suggest(), len(service.requests)) == ([], 1)
     assert [(each.applied, len(each.rules)) for each in found] == [(True, 1), (True, 1)]
     assert (memjog.read("a").cues, memjog.read("a").rules) == (("add a package",), ())
-    for suggestion, command in zip(found, ("npm install", "yarn add x"), strict=True):
+    for suggestion, command in zip(
+        sorted(found, key=lambda each: each.name), ("npm install", "yarn add x"), strict=True
+    ):
         assert not memjog.deliver("pre-command", command).hold
         memjog.inbox.accept(suggestion.proposal)
         assert memjog.deliver("pre-command", command).hold

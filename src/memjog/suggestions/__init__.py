@@ -1,0 +1,1 @@
+"""`suggest`: drawing memories, cues and rules from what a person already has."""
