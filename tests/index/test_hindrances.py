@@ -120,3 +120,9 @@ def test_a_save_into_a_huge_scope_reads_no_other_file_and_overwrites_no_hand_edi
     assert memjog.save("Note 1", scope="user").status == "created"
     assert "user" not in scanned
     assert (memjog.read("n1").body, len(memjog.list())) == ("Edited by hand", 4)
+
+
+def test_doctor_finds_no_damage_in_an_index_with_a_row_in_every_table(memjog):
+    surfaces = [{"on": "read", "match": "*.go"}]
+    memjog.save("The queue has one worker", cues=["why is the queue slow", "src/queue/**"], surfaces=surfaces)
+    assert [check.status for check in examine(memjog.home, None) if check.name == "index"] == ["ok"]

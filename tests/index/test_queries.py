@@ -3,7 +3,7 @@ from pathlib import Path
 
 from memjog import Memjog
 from memjog.index import database
-from memjog.index.schema import SCHEMA
+from memjog.index.database import INDEX
 
 SOURCE = Path(database.__file__).parents[1]
 # These keep databases of their own, some with tables of the same names.
@@ -11,9 +11,9 @@ OTHER_DATABASES = ("conversations/", "store/postgres/")
 
 
 def test_all_of_the_indexs_sql_is_in_its_own_folder():
-    tables = "|".join(re.findall(r"TABLE (\w+)", SCHEMA))
+    tables = "|".join(re.findall(r"TABLE (\w+)", INDEX.schema))
     sql = re.compile(rf"\b(FROM|INTO|UPDATE|JOIN) ({tables})\b")
-    internals = re.compile(r"catalog(\.\w+\(\))?\.(db|within|places|folders|select)\b|\bIndex\(")
+    internals = re.compile(r"catalog(\.\w+\(\))?\.(db|within|places|folders|select)\b")
     texts = {path.relative_to(SOURCE).as_posix(): path.read_text("utf-8") for path in SOURCE.rglob("*.py")}
     with_sql = {name for name, text in texts.items() if sql.search(text) and not name.startswith(OTHER_DATABASES)}
     reaching_in = {name for name, text in texts.items() if internals.search(text)}

@@ -5,20 +5,18 @@ from __future__ import annotations
 import json
 import os
 import time
-from contextlib import contextmanager, suppress
 
-from memjog.errors import MemjogError
-from memjog.index import resident
 from memjog.index.cards import Card
-from memjog.index.database import Index, index_path, is_hindrance
+from memjog.index.database import INDEX, index_path
 from memjog.index.freshness import Follower
 from memjog.index.view import IndexView
 from memjog.memory.text import fold
 from memjog.store import sqlite
+from memjog.store.cache_files import CacheFile, is_hindrance, with_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import TypeVar
 
     from memjog.memory.record import Memory
@@ -27,7 +25,6 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
-_FAILURES = (sqlite.DatabaseError, UnicodeDecodeError, json.JSONDecodeError)
 _HURRIED_WAIT_SECONDS = 0.5
 _HURRIED_INDEXING_SECONDS = 3.0
 
@@ -35,68 +32,25 @@ _HURRIED_INDEXING_SECONDS = 3.0
 def with_catalog(
     workspace: Workspace, scopes: Sequence[Scope], work: Callable[[Catalog], T], *, hurried: bool = False
 ) -> T:
-    """Do the work, and again on a new index if this one proves damaged.
+    """Do the work on the index, or on a new one if that proves damaged.
 
-    An index that cannot be opened for writing is read as it is, and if there is none, one is made in memory.
     A `hurried` caller waits only briefly for other processes, and indexes only for a few seconds.
     """
     wait = _HURRIED_WAIT_SECONDS if hurried else workspace.caller.patience
     deadline = time.monotonic() + _HURRIED_INDEXING_SECONDS if hurried else None
-    path, is_hindered = index_path(workspace.home, workspace.settings), False
-    for frozen in (False, False, True):
-        if is_hindered and not frozen:
-            continue
-        try:
-            with _opened(path, wait, frozen) as index:
-                if index:
-                    return work(Catalog(workspace, scopes, index, deadline))
-            is_hindered = True
-        except _FAILURES as error:
-            is_hindered = is_hindrance(error)
-    return in_memory(workspace, scopes, work, deadline)
+    path = index_path(workspace.home, workspace.settings)
+    return with_cache(path, INDEX, lambda index: work(Catalog(workspace, scopes, index, deadline)), wait=wait)
 
 
-@contextmanager
-def _opened(path: str, wait: float, frozen: bool) -> Iterator[Index | None]:
-    """None if the file cannot be made or locked. An index that fails for no outside reason is deleted."""
-    index = None if frozen else resident.borrow(path)
-    is_ready, is_sound = index is not None, True
-    try:
-        if not index:
-            with suppress(OSError, MemjogError):
-                index = Index(path, wait, frozen=frozen)
-                index.prepare()
-                is_ready = True
-        yield index if is_ready else None
-    except _FAILURES as error:
-        is_sound = False
-        if index and index.is_kept and not is_hindrance(error):
-            with suppress(OSError, MemjogError):
-                index.discard()
-        raise
-    finally:
-        if index and is_ready and is_sound:
-            resident.release(index)
-        elif index:
-            index.close()
-
-
-def in_memory(
-    workspace: Workspace, scopes: Sequence[Scope], work: Callable[[Catalog], T], deadline: float | None = None
-) -> T:
+def in_memory(workspace: Workspace, scopes: Sequence[Scope], work: Callable[[Catalog], T]) -> T:
     """Do the work on an index of its own, which is not kept."""
-    index = Index(None, 0)
-    try:
-        index.prepare()
-        return work(Catalog(workspace, scopes, index, deadline))
-    finally:
-        index.close()
+    return with_cache(None, INDEX, lambda index: work(Catalog(workspace, scopes, index, None)))
 
 
 class Catalog(IndexView):
     """Call `refresh` or `glance` before reading."""
 
-    def __init__(self, workspace: Workspace, scopes: Sequence[Scope], index: Index, deadline: float | None) -> None:
+    def __init__(self, workspace: Workspace, scopes: Sequence[Scope], index: CacheFile, deadline: float | None) -> None:
         super().__init__(index)
         self.workspace, self.scopes, self.hurried = workspace, scopes, deadline is not None
         self._followers = [Follower(index, scope, deadline) for scope in scopes]

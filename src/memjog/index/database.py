@@ -1,103 +1,68 @@
-"""The SQLite cache of what the files say. Losing it loses nothing, so damage to it is met by a new one."""
+"""The index's file and its tables. One file serves every scope, so that a new project indexes nothing anew."""
 
 from __future__ import annotations
 
 import os
-from contextlib import suppress
-from zlib import crc32
+from contextlib import closing
 
-from memjog import __version__
-from memjog.index.schema import SCHEMA
-from memjog.store import files, sqlite
+from memjog.store import sqlite
+from memjog.store.cache_files import CacheFormat, is_hindrance
 from memjog.store.caches import cache_folder
-from memjog.store.locks import locked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.store.settings import Settings
 
-_VERSION = crc32(f"{__version__}{SCHEMA}".encode()) >> 1
-# SQLite's result codes PERM, BUSY, LOCKED, NOMEM, READONLY, IOERR, FULL, CANTOPEN and PROTOCOL.
-_HINDRANCES = (3, 5, 6, 7, 8, 10, 13, 14, 15)
+# Each look-up leads with its folder or is followed by it, so a call's cost follows its own scopes and no others.
+# A table WITHOUT ROWID has its key's columns first and in order, or SQLite 3.40's own check calls it damaged.
+_SCHEMA = """
+CREATE TABLE folders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, key UNIQUE, path,
+    digest DEFAULT 0, times DEFAULT '', backlog DEFAULT 0, resumes_at DEFAULT 0);
+CREATE TABLE files (folder, file, stamp, hint, problem, contents, PRIMARY KEY (folder, file)) WITHOUT ROWID;
+CREATE INDEX problems ON files (folder) WHERE problem != '';
+CREATE TABLE listing_parts (id INTEGER PRIMARY KEY, folder, listing, start, length, checksum, has_notes);
+CREATE INDEX parts_in_order ON listing_parts (folder, listing, start);
+CREATE TABLE entries (folder, file, part, hint, PRIMARY KEY (folder, file, part)) WITHOUT ROWID;
+CREATE INDEX entries_by_part ON entries (part);
+
+CREATE TABLE memories (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
+    ambient, listed, updated, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
+    phrases, position, edition, original, insists);
+CREATE INDEX memories_by_file ON memories (folder, file);
+CREATE INDEX memories_by_key ON memories (folder, key);
+CREATE INDEX memories_by_leaf ON memories (folder, leaf);
+CREATE INDEX memories_by_title ON memories (folder, title);
+CREATE INDEX memories_by_text ON memories (folder, fingerprint);
+CREATE INDEX memories_by_claim ON memories (folder, ambient, tier, listed, updated DESC, name);
+CREATE INDEX memories_by_category ON memories (folder, ambient, category);
+CREATE INDEX conditional_memories ON memories (folder)
+    WHERE gate IS NOT NULL OR expires IS NOT NULL OR superseded != '';
+CREATE INDEX copies ON memories (folder) WHERE original IS NOT NULL;
+CREATE INDEX positioned_memories ON memories (folder) WHERE position IS NOT NULL;
+CREATE TABLE records (id INTEGER PRIMARY KEY, record, body);
+
+CREATE TABLE surfaces (
+    event, folder, memory, number, needle, pattern, exclusions, rung, block, gate,
+    PRIMARY KEY (event, folder, memory, number)) WITHOUT ROWID;
+CREATE INDEX surfaces_by_memory ON surfaces (memory);
+
+CREATE TABLE cues (
+    folder, kind, key, memory, pattern, needle, PRIMARY KEY (folder, kind, key, memory, pattern)) WITHOUT ROWID;
+CREATE INDEX cues_by_memory ON cues (memory);
+
+-- terms 2: raise the number when terms or their counts change
+CREATE TABLE postings (folder, word, memories, entries, UNIQUE (folder, word));
+CREATE VIRTUAL TABLE texts USING fts5 (
+    head, body, folder, cues, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TABLE vectors (memory INTEGER PRIMARY KEY, model, complete, marks, data, cued);
+"""
+INDEX = CacheFormat(_SCHEMA, write_ahead=True)
 
 
 def index_path(home: str, settings: Settings | None = None) -> str:
     return os.path.join(cache_folder(home, settings), "index.db")
-
-
-def is_hindrance(error: BaseException) -> bool:
-    """Whether the trouble lies outside the index, as with a full disk, a read-only one or another process's lock."""
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _HINDRANCES
-
-
-class Index:
-    """One database for every scope, so that a new project does not index the person's memory anew.
-
-    With no `path` it lives in memory. `wait` is how many seconds to wait for another process. A `frozen` one is
-    read with no lock and no side file, which a full or read-only disk would refuse.
-    """
-
-    def __init__(self, path: str | None, wait: float, *, frozen: bool = False) -> None:
-        self.path, self.frozen, self._wait = path, frozen, wait
-        if path and not frozen:
-            files.create_private(path)
-        self.file = _identity(path) if path else None
-        """Tells this file from one that is later put in its place."""
-        address = _frozen_address(path) if path and frozen else path or ":memory:"
-        self.db = sqlite.connect(address, timeout=wait, isolation_level=None, uri=frozen, check_same_thread=False)
-
-    def prepare(self) -> None:
-        """Create the tables if there are none. Raises DatabaseError if the file is of another release."""
-        # Empty tables are not worth a wait for the disk: if a power cut tears them, they are made again.
-        script = (
-            "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
-            f"BEGIN; {SCHEMA}; PRAGMA user_version = {_VERSION}; COMMIT"
-        )
-        if not self.path:
-            self.db.executescript(script)
-        elif not self._version() and not self.frozen:
-            with locked(f"{self.path}.lock", self._wait):
-                if not self._version():
-                    self.db.executescript(script)
-        if self._version() != _VERSION:
-            raise sqlite.DatabaseError("the index is from another release")
-        self.db.execute("PRAGMA synchronous = NORMAL")
-
-    def _version(self) -> int:
-        return int(self.db.execute("PRAGMA user_version").fetchone()[0])
-
-    @property
-    def is_kept(self) -> bool:
-        """Whether what is written to it outlasts this connection."""
-        return bool(self.path) and not self.frozen
-
-    @property
-    def is_in_place(self) -> bool:
-        """Whether its file has been neither deleted nor replaced since it was opened."""
-        return self.path is not None and self.file is not None and _identity(self.path) == self.file
-
-    @property
-    def size(self) -> int:
-        return os.path.getsize(self.path) if self.path and self.is_in_place else 0
-
-    def move_to_memory(self) -> None:
-        """Go on with a private copy, which can be written to when the file cannot."""
-        copy = sqlite.connect(":memory:", isolation_level=None)
-        self.db.backup(copy)
-        self.close()
-        self.db, self.path, self.file, self.frozen = copy, None, None, False
-
-    def close(self) -> None:
-        self.db.close()
-
-    def discard(self) -> None:
-        """Delete the file, unless another process has already put a new one in its place."""
-        if self.path:
-            with locked(f"{self.path}.lock", self._wait):
-                is_ours = self.is_in_place
-                self.close()
-                for ending in ("-wal", "-shm", "") if is_ours else ():
-                    files.remove(self.path + ending)
 
 
 def damage_in(path: str) -> str:
@@ -105,23 +70,8 @@ def damage_in(path: str) -> str:
     if not os.path.exists(path):
         return ""
     try:
-        db = sqlite.connect(path)
-        try:
+        with closing(sqlite.connect(path)) as db:
             verdict = str(db.execute("PRAGMA quick_check").fetchone()[0])
-        finally:
-            db.close()
     except sqlite.DatabaseError as error:
         verdict = "ok" if is_hindrance(error) else str(error)
     return "" if verdict == "ok" else verdict
-
-
-def _frozen_address(path: str) -> str:
-    escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-    return f"file:{escaped}?mode=ro&immutable=1"
-
-
-def _identity(path: str) -> tuple[int, int] | None:
-    with suppress(OSError):
-        status = os.stat(path)
-        return status.st_dev, status.st_ino
-    return None

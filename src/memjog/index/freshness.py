@@ -8,9 +8,9 @@ import time
 from _thread import allocate_lock
 
 from memjog.index import resident
-from memjog.index.database import is_hindrance
 from memjog.index.keywords import EVERY_MEMORY
 from memjog.store import sqlite
+from memjog.store.cache_files import is_hindrance
 from memjog.store.locks import is_busy
 from memjog.store.scope import Scan, folder_time
 
@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from memjog.index.database import Index
+    from memjog.store.cache_files import CacheFile
     from memjog.store.scope import Scope
 
 # A tool call gives an unfinished index one short stint, and the calls after it leave it alone for a while.
@@ -63,7 +63,7 @@ _turns: dict[str, _Turn] = {}
 class Follower:
     """Keeps the index up with one scope, for one operation. Only the hook has a `deadline`."""
 
-    def __init__(self, index: Index, scope: Scope, deadline: float | None) -> None:
+    def __init__(self, index: CacheFile, scope: Scope, deadline: float | None) -> None:
         self._index, self.scope, self._deadline = index, scope, deadline
         self.coverage = Coverage()
         self.scan: Scan | None = None
@@ -104,12 +104,12 @@ class Follower:
         turn.waiting += 1
         with turn.lock:
             turn.waiting -= 1
-            if turn.file == self._index.file and turn.began > asked:
+            if turn.file == self._index.identity and turn.began > asked:
                 self.coverage, self.scan = self._stored(), turn.scan
             else:
                 began = time.monotonic_ns()
                 self._follow()
-                turn.file, turn.began = self._index.file, began
+                turn.file, turn.began = self._index.identity, began
             turn.scan = self.scan if turn.waiting else None
 
     def refresh_unless_huge(self) -> None:

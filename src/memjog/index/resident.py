@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import os
 import time
 from _thread import allocate_lock
 from contextlib import contextmanager, suppress
+
+from memjog.store.cache_files import kept_open
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.index.database import Index
     from memjog.index.watching import Watcher
 
-_MOST_IDLE = 8 if os.name == "posix" else 0  # Windows would let nobody delete the index, as a purge does
 _LONGEST_TURN_SECONDS = 0.05
 
 
 class _Kept:
     def __init__(self) -> None:
         self.lock, self.users = allocate_lock(), 0
-        self.idle: list[Index] = []
         self.watcher: Watcher | None = None
         self.turn, self.turn_began = allocate_lock(), 0.0
 
@@ -37,12 +35,11 @@ def kept_warm() -> Iterator[None]:
             _kept.watcher = _new_watcher()
         _kept.users += 1
     try:
-        yield
+        with kept_open():
+            yield
     finally:
         with _kept.lock:
             _kept.users -= 1
-            while not _kept.users and _kept.idle:
-                _kept.idle.pop().close()
             if not _kept.users and _kept.watcher:
                 _kept.watcher.close()
                 _kept.watcher = None
@@ -68,26 +65,6 @@ def in_turn() -> Iterator[None]:
 
 def watcher() -> Watcher | None:
     return _kept.watcher
-
-
-def borrow(path: str) -> Index | None:
-    """An open connection to this index, if one is idle."""
-    with _kept.lock:
-        while _kept.idle:
-            index = _kept.idle.pop()  # the latest has the fullest page cache
-            if index.path == path and index.is_in_place:
-                return index
-            index.close()
-    return None
-
-
-def release(index: Index) -> None:
-    """Keep the connection for the next call, or close it."""
-    with _kept.lock:
-        if _kept.users and index.is_kept and len(_kept.idle) < _MOST_IDLE:
-            _kept.idle.append(index)
-            return
-    index.close()
 
 
 def _new_watcher() -> Watcher | None:

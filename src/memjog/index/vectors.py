@@ -8,8 +8,8 @@ import zlib
 from array import array
 
 from memjog.index.cues import is_phrase
-from memjog.index.database import is_hindrance
 from memjog.index.terms import passages
+from memjog.store.cache_files import is_hindrance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,15 +8,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from memjog.index.database import Index
     from memjog.store import sqlite
+    from memjog.store.cache_files import CacheFile
     from memjog.store.scope import Scope
 
 
 class IndexView:
     """Nothing outside this package uses these members: there, a query has a name."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: CacheFile) -> None:
         self._index = index
         self.places: dict[int, tuple[Scope, int]] = {}
         """Each scope and its rank, by its number in the index."""

@@ -105,7 +105,7 @@ class FolderRows:
             ((event, folder, id, number, *rest) for number, (event, *rest) in enumerate(surface_rows(memory))),
         )
         if memory.cues:
-            sql = "INSERT OR IGNORE INTO cues VALUES (?, ?, ?, ?, ?, ?)"
+            sql = "INSERT OR IGNORE INTO cues (folder, kind, key, needle, pattern, memory) VALUES (?, ?, ?, ?, ?, ?)"
             db.executemany(sql, ((folder, *row, id) for row in cues.rows(memory.cues)))
         self.keywords.add(id, folder, memory, hint)
 

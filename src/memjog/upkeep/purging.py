@@ -20,10 +20,10 @@ from memjog.memory.listing import LISTING, Listing
 from memjog.memory.text import counted
 from memjog.rules.cache import rules_folder
 from memjog.store import faults, files, git, inbox
+from memjog.store.cache_files import delete_cache
 from memjog.store.caches import cache_folder
 from memjog.store.edits import FileEdit
 from memjog.store.history import History, KeptChange
-from memjog.store.locks import locked
 from memjog.store.reading import is_listing
 from memjog.store.scope import Scope
 from memjog.store.storage import Storage
@@ -124,11 +124,7 @@ def _from_loose_files(home: str, target: PurgeTarget) -> None:
 
 
 def _from_caches(home: str) -> None:
-    """Deleted whole: that leaves nothing in a free page or a journal, and needs no other process to let go."""
-    index = index_path(home)
-    with locked(f"{index}.lock", _WAIT_SECONDS):
-        for ending in ("-wal", "-shm", "-journal", ""):
-            files.remove(index + ending)
+    delete_cache(index_path(home), wait=_WAIT_SECONDS)
     for path in [*_walk(citations_folder(home)), *_walk(rules_folder(cache_folder(home)))]:
         files.remove(path)
 
