@@ -1,25 +1,23 @@
 """What a release stored opens whole. Each test uses one part of a home that `record.MAKE_HOME` made with it."""
 
 import json
-import re
 import subprocess
-import sys
-import sysconfig
 
 import pytest
 
-from memjog import Client, DeniedError, Memjog
-from tests.conftest import program
-from tests.released import archive, record
+from memjog import Client, DeniedError
+from tests.released import record
+from tests.released.conftest import serving
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the homes were made with POSIX paths")
+RELEASES = sorted(path.stem for path in record.HERE.glob("homes/*.txt"))
+
+since_rules = pytest.mark.parametrize("memjog", [name for name in RELEASES if name != "6cebe81"], indirect=True)
+"""The first release had no rules, cues, overlays or conversations."""
 
 
-@pytest.fixture(params=sorted(record.HERE.glob("*/home.txt")), ids=lambda path: path.parent.name)
-def memjog(request, home, monkeypatch):
-    archive.unpack(request.param.read_text("utf-8"), home.parent, sysconfig.get_path("scripts"))
-    monkeypatch.chdir(home.parent / "shop")
-    return Memjog()
+@pytest.fixture(params=RELEASES)
+def memjog(request, stored_home):
+    return stored_home(request.param)
 
 
 def installed_hook(settings, event, **payload):
@@ -27,6 +25,11 @@ def installed_hook(settings, event, **payload):
     command = json.loads(settings.read_text("utf-8"))["hooks"][event][0]["hooks"][0]["command"]
     payload = {"hook_event_name": event, "session_id": "later-run", "cwd": str(settings.parents[2] / "shop"), **payload}
     return subprocess.check_output(command, shell=True, input=json.dumps(payload), encoding="utf-8", timeout=120)
+
+
+def before_command(home, command, session="later-run"):
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "later"}
+    return installed_hook(home / ".claude/settings.json", "PreToolUse", session_id=session, **call)
 
 
 def test_the_memories_of_every_scope_are_there_and_unchanged(memjog, home):
@@ -81,16 +84,11 @@ def test_the_checkout_is_still_trusted(memjog):
 
 
 def test_the_token_opens_its_scope_and_no_other(memjog, home):
-    with subprocess.Popen([program("memjog"), "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            url = re.search(r"http://\S+", server.stdout.readline())[0]
-            with Client(url, (home.parent / "token.txt").read_text()) as client:
-                assert [memory.name for memory in client.memory.list()] == ["policies/refunds"]
-                assert client.memory.save("Shipping is free").scope == "profile:support"
-                with pytest.raises(DeniedError):
-                    client.memory.list(scope="user")
-        finally:
-            server.terminate()
+    with serving() as url, Client(url, (home.parent / "token.txt").read_text()) as client:
+        assert [memory.name for memory in client.memory.list()] == ["policies/refunds"]
+        assert client.memory.save("Shipping is free").scope == "profile:support"
+        with pytest.raises(DeniedError):
+            client.memory.list(scope="user")
 
 
 def test_the_link_is_live(memjog, home):
@@ -107,14 +105,40 @@ def test_the_receipts_are_read(memjog):
     }
 
 
-def test_a_run_that_the_release_began_goes_on(memjog, home):
-    def push(session):
-        call = {"tool_name": "Bash", "tool_input": {"command": "git push"}, "tool_use_id": "2"}
-        return installed_hook(home / ".claude/settings.json", "PreToolUse", session_id=session, **call)
-
-    assert "Run make test" in push("later-run")
-    assert "deny" not in push("first-run"), "that run has been held once already"
+def test_a_run_that_the_release_began_can_go_on(memjog, home):
+    assert "Never discard work" in before_command(home, "git reset --hard", session="first-run")
+    assert "Run make test" in before_command(home, "git push")
     assert not (home / ".memjog/errors.log").exists()
+
+
+@since_rules
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [("git commit -m Fix", "Lint first"), ("npm install", "Use pnpm"), ("nano a.txt", "Helix")],
+    ids=["a memory's", "an instruction line's", "a linked note's"],
+)
+def test_the_rules_refuse(memjog, home, command, reason):
+    refusal = before_command(home, command)
+    assert '"deny"' in refusal and reason in refusal
+
+
+@since_rules
+def test_the_allowance_lets_one_breach_through(memjog, home):
+    assert '"deny"' not in before_command(home, "dropdb shop")
+    assert '"deny"' in before_command(home, "dropdb shop")
+
+
+@since_rules
+def test_the_cues_find_their_memories(memjog):
+    assert memjog.search("rabbitmq")[0].name == "facts/queue"
+    assert memjog.search("kakoune")[0].title == "Editor"
+
+
+@since_rules
+def test_the_archived_conversation_is_found_and_the_forgotten_one_is_not(memjog, home):
+    assert "Lisbon" in (home / ".claude/projects/shop/forgotten.jsonl").read_text()
+    assert [found.session for found in memjog.conversations.search("redis")] == ["archived"]
+    assert list(memjog.conversations.search("lisbon")) == []
 
 
 def test_sync_goes_on_from_where_it_was(memjog):

@@ -25,7 +25,7 @@ class TrialServer:
     """Its data is in `folder`, and is there again at the next `start`. Port 0 is any free one."""
 
     def __init__(self, folder: str, port: int = 0) -> None:
-        self._folder, self._programs, self.port = os.path.abspath(folder), _programs(), port or _free_port()
+        self._folder, self._programs, self.port = os.path.abspath(folder), programs_folder(), port or _free_port()
         self._data, self._password_file, self._log = (
             os.path.join(self._folder, n) for n in ("data", "password", "log")
         )
@@ -79,7 +79,7 @@ class TrialServer:
         self.wait()
 
 
-def _programs() -> str:
+def programs_folder() -> str:
     """Debian and others keep the server's programs off the PATH."""
     usual = sorted((folder for place in _USUAL_PLACES for folder in glob.glob(place)), key=lambda f: (len(f), f))
     if found := shutil.which("initdb") or shutil.which("initdb", path=os.pathsep.join(reversed(usual))):
