@@ -63,6 +63,7 @@ class Fields(Target, total=False):
     pinned: bool | None
     expires: str | None
     superseded_by: str | None
+    restates: str | None
     revision: str | None
 
 

@@ -142,7 +142,8 @@ def _default_scope(catalog: Catalog, draft: Draft, existing: Card | None) -> str
     workspace = catalog.workspace
     name = existing.name if existing else draft.full_name or f"{draft.folder}/"
     type = draft.type or (existing.type if existing else default_type(name))
-    usual = workspace.default_scope(personal=type == "user" or fold(name).startswith("preferences/"))
+    is_personal = type == "user" or fold(name).startswith("preferences/")
+    usual = workspace.default_scope(personal=is_personal and not draft.restates)
     if existing and (not workspace.agent or workspace.owns(existing.scope)):
         order = [scope.name for scope in catalog.scopes]
         would_be_hidden = usual.name in order and order.index(existing.scope.name) < order.index(usual.name)

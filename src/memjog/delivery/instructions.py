@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memjog.host_names import INSTRUCTION_FILES
+from memjog.host_names import INSTRUCTION_FILES, ROOT_INSTRUCTION_FILES
 from memjog.memory.text import listed
 from memjog.runs.frame import line
 from memjog.store.files import is_inside
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from memjog.rules.calls import Call
     from memjog.store.workspace import Workspace
 
-_AT_THE_ROOT = (".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules", ".windsurfrules")
 _OF_FX = ".fx/AGENTS.md"
 """fx is no host, but its users keep their own instructions there."""
 _VENDORED = {"node_modules", ".git", ".venv", "site-packages"}
@@ -89,7 +88,7 @@ def _descent(folder: str) -> Iterator[str]:
 
 def _in_folder(workspace: Workspace, folder: str) -> list[InstructionFile]:
     root = workspace.project.root if workspace.project else None
-    names = INSTRUCTION_FILES + _AT_THE_ROOT if folder == root else INSTRUCTION_FILES
+    names = INSTRUCTION_FILES + ROOT_INSTRUCTION_FILES if folder == root else INSTRUCTION_FILES
     paths = [path for name in names if _has_text(path := os.path.join(folder, *name.split("/")))]
     if not paths:
         return []

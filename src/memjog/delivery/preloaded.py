@@ -64,6 +64,8 @@ class Preloaded:
 
     def _stands_for_it(self, card: Card, in_full: bool) -> bool:
         """Whether the original still says what the copy does, or has taken its place by changing."""
+        if card.restates:  # a surface was put on it to repeat it at the right moment
+            return not in_full
         from memjog.memory.document import Document
         from memjog.memory.origins import additions
 

@@ -108,12 +108,15 @@ def in_force(
     workspace = audience.workspace
     book = Rulebook(cache_folder(workspace.home, workspace.settings), scopes, scans)
     rules, untrusted = [], dict[str, None]()
+    lapsed = dict[str, None]()
     for rule in book.rules:
         if (reason := audience.unfit(rule.guard)) == UNTRUSTED:
             untrusted[rule.guard.name] = None
         elif not reason and audience.passes(rule.gate):
             rules.append(rule)
-    faults = [f"Not in force: {fault}" for fault in book.faults]
+        elif reason and audience.has_lost_its_passage(rule.guard):
+            lapsed[f"the rules of {rule.guard.name}, because {reason}. Edit it to match, or forget it."] = None
+    faults = [f"Not in force: {fault}" for fault in [*book.faults, *lapsed]]
     if untrusted:
         names = listed(list(untrusted), 10)
         faults.append(f"Not in force until you run `memjog trust`: this repository's rules in {names}.")

@@ -94,6 +94,9 @@ def _block(memories: Iterable[Memory], path: str, root: str, output: ExportFiles
             why = "It has a gate, which the file cannot test" if memory.gate is not None else "It came from that file"
             output.leave_out(memory, why)
             continue
+        if memory.restates:  # its copy in the block would keep it in force for ever
+            output.leave_out(memory, f"It is in {memory.restates} already")
+            continue
         is_wanted = memory.ambient or memory.surfaces or memory.rules
         line = _harmless(f"- `.memjog/memory/{memory.name}.md`: {one_line(memory.preview)}")
         if is_wanted and size + len((text := _entry(memory)).encode()) <= _IN_FULL:

@@ -36,10 +36,9 @@ def foremost(catalog: Catalog, most: int) -> list[Card]:
 
 
 def conditional(catalog: Catalog) -> list[Card]:
-    """The memories that have a gate, an expiry or a successor."""
-    return catalog.select(
-        f"folder IN ({catalog.within}) AND (gate IS NOT NULL OR expires IS NOT NULL OR superseded != '')"
-    )
+    """The memories that have a gate, an expiry, a successor or a passage that they restate."""
+    has_condition = "gate IS NOT NULL OR expires IS NOT NULL OR superseded != '' OR restates != ''"
+    return catalog.select(f"folder IN ({catalog.within}) AND ({has_condition})")
 
 
 def originals(catalog: Catalog) -> Iterator[tuple[int, str]]:

@@ -13,7 +13,8 @@ PINNED, PERSON, PREFERENCE, KNOWLEDGE = range(4)
 
 COLUMNS = (
     "id, folder, name, key, revision, preview, type, kind,"
-    " tier, ambient, listed, updated, length, gate, expires, superseded, edition, phrases, original, insists"
+    " tier, ambient, listed, updated, length, gate, expires, superseded, edition, phrases, original, insists,"
+    " restates, passage"
 )
 
 
@@ -43,13 +44,16 @@ class Card:
     phrases: int
     """How many of its cues are phrases."""
     original: str | None
-    """For an imported copy, the file that it came from, as its `origin` has it."""
+    """The file that it restates or, for an imported copy, that it came from."""
     insists: bool
+    restates: str
+    passage: str
 
     def __init__(self, row: tuple[Any, ...], scope: Scope, rank: int) -> None:
         self.id, self.folder, self.name, self.key, self.revision, self.preview, self.type, self.kind = row[:8]
         self.tier, self.ambient, self.listed, self.updated, self.length = row[8:13]
-        self.gate, self.expires, self.superseded, self.edition, self.phrases, self.original, self.insists = row[13:]
+        self.gate, self.expires, self.superseded, self.edition, self.phrases, self.original, self.insists = row[13:20]
+        self.restates, self.passage = row[20:22]
         self.scope = scope
         self.rank = rank
         """Its scope's place in the order of precedence; 0 is the narrowest."""

@@ -29,7 +29,7 @@ CREATE INDEX entries_by_part ON entries (part);
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
     ambient, listed, updated, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
-    phrases, position, edition, original, insists);
+    phrases, position, edition, original, insists, restates, passage);
 CREATE INDEX memories_by_file ON memories (folder, file);
 CREATE INDEX memories_by_key ON memories (folder, key);
 CREATE INDEX memories_by_leaf ON memories (folder, leaf);
@@ -38,7 +38,7 @@ CREATE INDEX memories_by_text ON memories (folder, fingerprint);
 CREATE INDEX memories_by_claim ON memories (folder, ambient, tier, listed, updated DESC, name);
 CREATE INDEX memories_by_category ON memories (folder, ambient, category);
 CREATE INDEX conditional_memories ON memories (folder)
-    WHERE gate IS NOT NULL OR expires IS NOT NULL OR superseded != '';
+    WHERE gate IS NOT NULL OR expires IS NOT NULL OR superseded != '' OR restates != '';
 CREATE INDEX copies ON memories (folder) WHERE original IS NOT NULL;
 CREATE INDEX positioned_memories ON memories (folder) WHERE position IS NOT NULL;
 CREATE TABLE records (id INTEGER PRIMARY KEY, record, body);

@@ -74,6 +74,7 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
         warnings=(*(fault.sentence for fault in document.faults), *flaws, *cue_flaws, *rule_flaws),
         cues=cues,
         rules=rules,
+        restates=text("restates"),
         insists=flag(fields.get("ambient")) or flag(fields.get("pinned")),
     )
 

@@ -85,12 +85,19 @@ class Memory:
     """Phrases, paths and commands that should bring it to mind. They serve jogs and search, and are never delivered."""
     rules: tuple[Any, ...] = field(default=(), kw_only=True)
     """As the file has them: maps with `on`, `match` and so on. `warnings` names any that is off."""
+    restates: str = field(default="", kw_only=True)
+    """The instruction file of which its text is a passage. It is in force only while that stands there."""
     insists: bool = field(default=False, kw_only=True, compare=False, repr=False)
     """Its file says `ambient: true` or pins it, so it is ambient whatever the setting. Only the index reads this."""
 
     @property
     def category(self) -> str:
         return self.name.rpartition("/")[0]
+
+    @property
+    def passage(self) -> str:
+        """What must stand in the file that it restates."""
+        return self.body if self.restates else ""
 
     def to_json(self, *, body: bool = True) -> dict[str, Any]:
         data = {key: value for key, value in vars(self).items() if key != "insists" and (body or key != "body")}

@@ -42,6 +42,8 @@ def compiled_memory(memory: Memory) -> dict[str, Any]:
         "superseded": memory.superseded_by,
         "expires": expiry(memory.expires) if memory.expires else None,
         "gate": _gate(memory.gate),
+        "restates": memory.restates,
+        "passage": memory.passage,
     }
     return {"guard": guard, "rules": [compiled(rule) for rule in [*read_rules(memory.rules)[0], *blocks]]}
 

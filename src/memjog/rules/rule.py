@@ -37,7 +37,7 @@ class Guard:
     `body` is kept only if a block is to give it.
     """
 
-    __slots__ = ("body", "expires", "gate", "name", "preview", "revision", "scope", "superseded")
+    __slots__ = ("body", "expires", "gate", "name", "passage", "preview", "restates", "revision", "scope", "superseded")
 
     def __init__(
         self,
@@ -49,7 +49,10 @@ class Guard:
         superseded: str = "",
         expires: float | None = None,
         gate: str | None = None,
+        restates: str = "",
+        passage: str = "",
     ) -> None:
+        self.restates, self.passage = restates, passage
         self.scope, self.name, self.revision, self.preview, self.body = scope, name, revision, preview, body
         self.superseded, self.expires, self.gate = superseded, expires, gate
 

@@ -124,7 +124,7 @@ def _meaning(catalog: Catalog, query: str) -> tuple[dict[int, float], set[int]]:
 
 def _penalty(eligibility: Eligibility, card: Card, score: float) -> float:
     """What is superseded or has expired is still found, but behind what has taken its place."""
-    is_outdated = (card.superseded or card.expires is not None) and eligibility.unfit(card)
+    is_outdated = (card.superseded or card.restates or card.expires is not None) and eligibility.unfit(card)
     return _OUTDATED_SHARE * abs(score) if is_outdated else 0
 
 

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Protocol
 
+    from memjog.store.restated import RestatedFiles
     from memjog.store.scope import Scope
     from memjog.store.workspace import Workspace
 
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
         def expires(self) -> float | None: ...
         @property
         def gate(self) -> str | None: ...
+        @property
+        def restates(self) -> str: ...
+        @property
+        def passage(self) -> str: ...
 
 
 UNTRUSTED = "the repository is not trusted"
@@ -65,7 +70,21 @@ class Audience:
             return f"it is superseded by {memory.superseded}"
         if memory.expires is not None and memory.expires <= time.time():
             return "it has expired"
-        return "" if self.passes(memory.gate) else "its gate does not hold here"
+        if not self.passes(memory.gate):
+            return "its gate does not hold here"
+        return self._restated.why_lapsed(memory.restates, memory.passage) if memory.restates else ""
+
+    def has_lost_its_passage(self, memory: Conditional) -> bool:
+        """Whether that is why it is unfit. Unlike an expiry or a gate, nobody meant this, so it is to be reported."""
+        if not memory.restates or not (reason := self.unfit(memory)):
+            return False
+        return reason == self._restated.why_lapsed(memory.restates, memory.passage)
+
+    @cached_property
+    def _restated(self) -> RestatedFiles:
+        from memjog.store.restated import RestatedFiles
+
+        return RestatedFiles(self.workspace)
 
     @cached_property
     def _trusts(self) -> bool:

@@ -18,7 +18,7 @@ from memjog.memory.text import one_line, shorten
 from memjog.redaction import redact
 from memjog.store.reading import rules_without_secrets
 
-_LINES = ("title", "description", "when", "expires", "verified", "superseded_by")
+_LINES = ("title", "description", "when", "expires", "verified", "superseded_by", "restates")
 _SIMPLE_KEYS = ("description", "type", "kind", "when", "gate", "ambient", "pinned", "cues", "rules", *_LINES[3:])
 
 
@@ -44,6 +44,7 @@ class Draft:
     revision: str | None = None
     cues: Sequence[str] | None = field(default=None, kw_only=True)
     rules: Sequence[Mapping[str, Any]] | None = field(default=None, kw_only=True)
+    restates: str | None = field(default=None, kw_only=True)
     extra: Mapping[str, Any] = field(default_factory=dict)
     """Further frontmatter, which overrides what memjog would write: `origin`, `created`, a source's keys."""
 

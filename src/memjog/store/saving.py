@@ -16,7 +16,7 @@ from memjog.memory.parsing import expiry, fingerprint, first_line, parse, revisi
 from memjog.memory.record import Memory
 from memjog.memory.text import shorten
 from memjog.redaction import redact
-from memjog.store import unshown
+from memjog.store import restated, unshown
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome, Status
 from memjog.store.reading import is_listing, without_secrets
@@ -45,6 +45,7 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
     check_revision(name, old, draft.revision)
     if old is None and draft.content is None:
         raise NotFoundError(f"There is no memory {name} in {scope.name} to change.")
+    draft = _with_passage_checked(batch, scope, draft, old)
     caller = batch.workspace.caller
     origin = {"by": caller.role, "host": caller.host, "agent": batch.workspace.agent}
     before, merged = None, unshown.MergedText("")
@@ -65,6 +66,21 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
     status: Status = "created" if old is None else "unchanged" if new == old else "updated"
     notes = (*spared, *merged.notes, *_surprises(draft, memory, before))
     return Outcome(status, memory, redactions - merged.spared, notes=notes)
+
+
+def _with_passage_checked(batch: Batch, scope: Scope, draft: Draft, old: bytes | None) -> Draft:
+    """Refuse a new text or a new `restates` unless the one is a passage of the other."""
+    if not draft.restates and (draft.restates == "" or draft.content is None):
+        return draft
+    before = Document(old or b"")
+    file, text = draft.restates or before.fields.get("restates"), draft.content or before.body
+    if not file:
+        return draft
+    if file == before.fields.get("restates"):
+        if restated.RestatedFiles(batch.workspace).why_lapsed(str(file), text):
+            raise restated.not_a_passage(str(file))
+        return draft
+    return replace(draft, restates=restated.checked_file(batch.workspace, scope.name, str(file), text))
 
 
 def _ends_sooner(draft: Draft, twin: Memory) -> bool:

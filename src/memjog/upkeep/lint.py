@@ -29,6 +29,7 @@ _ACTIVE_KEYS = (
     "verified",
     "expires",
     "superseded_by",
+    "restates",
 )
 _CHOICES = {"type": TYPES, "kind": KINDS, "ambient": slips.FLAGS, "pinned": slips.FLAGS}
 

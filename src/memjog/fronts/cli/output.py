@@ -89,6 +89,7 @@ def summary(memory: Memory) -> str:
         "untrusted": not memory.trusted,
         f"linked from {memory.source}": memory.source,
         f"superseded by {memory.superseded_by}": memory.superseded_by,
+        f"restates {memory.restates}": memory.restates,
         f"expires {memory.expires}": memory.expires,
         "pinned": memory.pinned,
     }

@@ -58,6 +58,7 @@ class EditSchema(Body):
     pinned: bool | None = None
     expires: str | None = None
     superseded_by: str | None = None
+    restates: Annotated[str | None, Field(description="The instruction file of which the text is a passage.")] = None
     revision: Annotated[str | None, Field(description="Fail with 409 unless this is still the current one.")] = None
 
 

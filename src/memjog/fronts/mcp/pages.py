@@ -77,6 +77,7 @@ def _standing(memory: Memory) -> list[str]:
         "shadowed": memory.shadowed,
         f"linked from {memory.source}": memory.source,
         f"superseded by {memory.superseded_by}": memory.superseded_by,
+        f"restates {memory.restates}": memory.restates,
         f"expires {memory.expires}": memory.expires,
     }
     return [line(shorten(mark, _LINE)) for mark, applies in marks.items() if applies]

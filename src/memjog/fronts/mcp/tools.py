@@ -153,6 +153,7 @@ TOOLS = (
                 " First read_memory memjog-rules",
                 "items": _RULE,
             },
+            "restates": text("Instruction file it quotes"),
             "revision": text("From read_memory"),
         },
     ),

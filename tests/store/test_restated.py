@@ -1,0 +1,76 @@
+"""A memory that restates a passage of an instruction file holds while the passage stands there."""
+
+import json
+
+import pytest
+
+from memjog import InvalidError
+
+PNPM = "Always install packages with pnpm."
+RULES = [{"on": "pre-command", "match": "npm install*"}]
+
+
+@pytest.fixture
+def agents_md(project, write):
+    return write(project / "AGENTS.md", f"# Shop\n\n- Use tabs.\n- {PNPM} The lock file is its.\n")
+
+
+def test_its_rules_go_off_with_the_passage_and_that_is_said(memjog, agents_md, write):
+    memjog.save(PNPM, name="pnpm", restates="AGENTS.md", rules=RULES)
+    assert memjog.deliver("pre-command", "npm install").hold
+    write(agents_md, "- Always install packages with npm.\n")
+    delivery = memjog.deliver("pre-command", "npm install", session="s")
+    assert not delivery.hold
+    assert "pnpm, because its text is no longer in AGENTS.md" in str(vars(delivery))
+    assert "packages" not in memjog.context().text
+    write(agents_md, "1. Always install\n   packages with pnpm.\n")
+    assert memjog.deliver("pre-command", "npm install").hold
+
+
+def test_it_is_briefed_only_to_an_agent_that_does_not_load_the_file(memjog, project, write):
+    write(project / "GEMINI.md", PNPM)
+    memjog.save(PNPM, restates="GEMINI.md", surfaces=[{"on": "command", "match": "npm *"}])
+    assert "packages" in memjog.context(host="codex").text
+    assert "packages" not in memjog.context(host="gemini").text
+
+
+def test_the_file_is_named_from_the_root_and_a_preference_stays_in_the_project(project, run, write, monkeypatch):
+    write(project / "api/AGENTS.md", PNPM)
+    monkeypatch.chdir(project / "api")
+    run("add", "preferences", PNPM, "--name", "pnpm", "--restates", "AGENTS.md")
+    memory = json.loads(run("read", "pnpm", "--json").stdout)
+    assert (memory["restates"], memory["scope"]) == ("api/AGENTS.md", "local")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "said"),
+    [
+        ("install packages with pnpm.", {}, "not a passage of AGENTS.md"),
+        (PNPM, {"scope": "user"}, "`local` or `project`"),
+        (PNPM, {"restates": "README.md"}, "not one of this project's instruction files"),
+        (PNPM, {"restates": "../AGENTS.md"}, "not one of this project's instruction files"),
+    ],
+)
+def test_a_save_refuses_what_is_no_passage_of_an_instruction_file(
+    memjog, project, agents_md, write, text, options, said
+):
+    write(project / "README.md", PNPM)
+    write(project.parent / "AGENTS.md", PNPM)
+    with pytest.raises(InvalidError, match=said):
+        memjog.save(text, **{"restates": "AGENTS.md"} | options)
+    assert memjog.list() == []
+
+
+def test_a_new_text_must_be_a_passage_too_unless_it_stops_restating(memjog, agents_md):
+    memjog.save(PNPM, name="pnpm", restates="AGENTS.md")
+    with pytest.raises(InvalidError, match="not a passage"):
+        memjog.edit("pnpm", "Use yarn.")
+    assert memjog.edit("pnpm", "Use tabs.").memory.restates == "AGENTS.md"
+    assert memjog.edit("pnpm", "Use yarn.", restates="").memory.restates == ""
+
+
+def test_an_export_does_not_keep_the_passage_in_the_file(memjog, agents_md):
+    memjog.init()
+    memjog.save(PNPM, scope="project", restates="AGENTS.md", rules=RULES)
+    memjog.sources.export("agents")
+    assert agents_md.read_text().count(PNPM) == 1
