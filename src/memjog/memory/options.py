@@ -47,13 +47,26 @@ TAKE_VALUES = {
 }
 _ALSO_TAKE_VALUES = {
     "curl": "-X -H -d -o -u --request --header --data --output",
+    "gh": "-t -b -F",
+    "git checkout": "-b -B",
+    "git clean": "-e --exclude",
     "git commit": "-m -F --message --file --author",
+    "git grep": "-e",
+    "git log": "-n -S -G",
+    "git merge": "-m -F -s -X --strategy --strategy-option",
     "git push": "-o --push-option",
+    "git rebase": "-s -X -x --strategy --strategy-option --exec",
+    "git restore": "-s --source",
+    "git stash": "-m",
     "git tag": "-m -F",
+    "git worktree": "-b -B",
+    "grep": "-e",
     "kubectl": "-o -l --output --selector",
     "pytest": "-k -m -p -n",
+    "rg": "-e",
 }
 _OFTEN_TAKE_VALUES = ("--config", "--context", "--env", "--environment", "--profile", "--project", "--region")
+_TAKE_TEXT = ("--body", "--grep", "--message", "--regexp", "--title")
 # With these, `-race` is one option and not four.
 _NEVER_BUNDLE = (
     *("cc", "clang", "dotnet", "ffmpeg", "find", "g++", "gcc", "go", "gofmt", "gradle", "gradlew", "java", "javac"),
@@ -88,8 +101,9 @@ class Dialect:
         keys = (program, f"{program} {verb}")
         self._is_known = program in TAKE_VALUES
         self._bundles = program not in _NEVER_BUNDLE
-        valued = " ".join([TAKE_VALUES.get(program, ""), *(_ALSO_TAKE_VALUES.get(key, "") for key in keys)])
-        self._valued = (*valued.split(), *_OFTEN_TAKE_VALUES)
+        own = [_ALSO_TAKE_VALUES.get(key, "") for key in keys]
+        self._valued = " ".join([TAKE_VALUES.get(program, ""), *own, *_OFTEN_TAKE_VALUES, *_TAKE_TEXT]).split()
+        self._take_any_word = " ".join([*own, *_TAKE_TEXT]).split()
         self._synonyms = [names.split() for key in keys for names in _SYNONYMS.get(key, ())]
 
     def spellings(self, option: Option) -> list[str]:
@@ -109,7 +123,9 @@ class Dialect:
                 continue
             options += self._unbundled(word)
             last = options[-1]
-            if last.value is not None or not following or following[0].startswith("-"):
+            if last.value is not None or not following:
+                continue
+            if following[0].startswith("-") and last.name not in self._take_any_word:
                 continue
             if last.name in self._valued or (len(operands) == 1 and self._seems_a_value(following)):
                 last.value = following[0]

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 from memjog.store.files import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
 MAX_TEXT = 2 << 20
 """A longer text is not read."""
 
 _MOST_LISTED = 2_000
-_NOT_THE_PROJECTS = {".git", ".venv", "venv", "node_modules", "__pycache__", "build", "dist", "target"}
+_MOST_WALKED = 10_000
+NOT_THE_PROJECTS = {".git", ".venv", "venv", "node_modules", "__pycache__", "build", "dist", "target"}
 
 
 class Files:
@@ -67,6 +69,14 @@ class Files:
             path for path, (exists, _) in self._told.items() if exists and path != folder and is_inside(path, folder)
         ]
 
+    def walk(self, folder: str, enters: Callable[[str], bool]) -> Iterator[str]:
+        """Some thousands at most of the files under a folder, in the subfolders that it `enters`; the nearest first."""
+        folder = self.absolute(folder)
+        for path in self.inside(folder):
+            parts = os.path.relpath(path, folder).split(os.sep)
+            if all(enters(os.path.join(folder, *parts[:count])) for count in range(1, len(parts))):
+                yield path
+
     def fork(self) -> Files:
         """A copy that can be told of changes which may never happen."""
         copy = type(self)(self.folder, self.roots)
@@ -99,15 +109,29 @@ class Disk(Files):
 
     def expanded(self, pattern: str) -> list[str]:
         from glob import iglob
-        from itertools import islice
 
         pattern = os.path.expanduser(pattern.replace("\0", ""))
         return list(islice(iglob(pattern, root_dir=self.folder or None, recursive=True), _MOST_LISTED))
 
     def inside(self, folder: str) -> list[str]:
-        from itertools import islice
-
         return list(islice(_walk(self.absolute(folder)), _MOST_LISTED))
+
+    def walk(self, folder: str, enters: Callable[[str], bool]) -> Iterator[str]:
+        folders, left = [self.absolute(folder)], _MOST_WALKED
+        for each in folders:
+            try:
+                with os.scandir(each) as listing:
+                    entries = list(islice(listing, left))
+            except OSError:
+                continue
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    yield entry.path
+                elif enters(entry.path):
+                    folders.append(entry.path)
+            left -= len(entries)
+            if not left:
+                return
 
     def _spellings(self, path: str) -> list[str]:
         """A link counts both as itself and as what it leads to."""
@@ -126,6 +150,6 @@ def as_text(data: bytes) -> str | None:
 
 
 def _walk(top: str) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(top) if os.path.basename(top) not in _NOT_THE_PROJECTS else ():
-        subfolders[:] = [name for name in subfolders if name not in _NOT_THE_PROJECTS]
+    for folder, subfolders, names in os.walk(top) if os.path.basename(top) not in NOT_THE_PROJECTS else ():
+        subfolders[:] = [name for name in subfolders if name not in NOT_THE_PROJECTS]
         yield from (os.path.join(folder, name) for name in names)

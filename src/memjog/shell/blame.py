@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.shell.lines import Command
+    from memjog.shell.command import Command
     from memjog.shell.reports import Report
 
 _MOST_REPORTS = 50

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import posixpath
+from itertools import pairwise, takewhile
 
-from memjog.memory.actions import FileChange
-
-_GREP = "-e -f -m -A -B -C -d -D --regexp --file --max-count --context --include --exclude --exclude-dir"
-_RIPGREP = f"{_GREP} -g -t -T -j -r -E -M --glob --iglob --type --type-not --replace --max-depth --sort --color"
+from memjog.memory.actions import FileChange, TextSearch
+from memjog.shell import searches
+from memjog.shell.arguments import Arguments
+from memjog.shell.effects import Effects
 
 # Each table gives a program's options that take a value.
 _READERS = {
@@ -25,243 +26,212 @@ _READERS = {
     "sort": "-k -t -o -S -T --output",
     "uniq": "-f -s -w",
 }
-# These take a pattern or program first, unless an option supplies it.
+# These take a script first, unless an option supplies it.
 _FILTERS = {
-    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep"), _GREP),
     **dict.fromkeys(("awk", "gawk", "mawk"), "-F -v -f -i"),
     **dict.fromkeys(("sed", "gsed"), "-e -f -l --expression --file"),
     **dict.fromkeys(("perl", "ruby"), "-e -E -I -M -m -r"),
     **dict.fromkeys(("jq", "yq"), "-f --indent --arg --argjson --slurpfile --rawfile"),
-    "ag": "-A -B -C -G -m",
-    "rg": _RIPGREP,
 }
 _COPIERS = {
     **dict.fromkeys(("cp", "mv", "ln"), "-t -S --target-directory"),
+    "ditto": "--arch --bom",
     "install": "-t -m -o -g --target-directory --mode",
     "scp": "-i -P -o -F -J",
     "rsync": "-e -f --exclude --include --filter",
 }
+_REMOVERS = {"rm": "", "unlink": "", "trash": "", "shred": "-n -s"}
 _DOWNLOADERS = {"curl": "-o --output", "wget": "-O --output-document"}
 _PATCH = "-p -i -d -o -r -F --input --directory --output"
-_SCRIPT_OPTIONS = ("-e", "-f", "--regexp", "--expression", "--file")
-_EDITORS = ("sed", "gsed", "perl", "ruby", "yq")
-_TAKE_TWO = ("--arg", "--argjson", "--slurpfile", "--rawfile")
+_SCRIPT_OPTIONS = {"jq": "-f", "yq": "-f", "perl": "-e -E"}
+_IN_PLACE = {"sed": "-i -I --in-place", "gsed": "-i --in-place", "perl": "-i", "ruby": "-i", "yq": "-i --inplace"}
 _FIND_NAMES = ("-name", "-iname")
 # With any other test, such as `-mtime` or `-not`, the line does not tell which files `find` means.
 _FIND_PLAIN = (*_FIND_NAMES, "-type", "-o", "-or", "-depth", "-mindepth", "-print", "-print0", "-delete")
-_GIT_SHOWS_NO_TEXT = ("--stat", "--name-only", "--name-status", "--numstat", "--shortstat", "--quiet", "--check")
 _MOST_LISTED = 200
+_MOST_NAMES = 8
 
 Listed = tuple[str, bool]
 """A path that a program such as `find` names, and whether it names all that is inside it too."""
 
-Touched = tuple[list[str], list[FileChange]]
+
+class Feed:
+    """What comes to a command's standard input: whether anything does, its `text` if known, and the files it names."""
+
+    def __init__(self, text: str | None = None, listed: list[Listed] | None = None, *, is_open: bool = True) -> None:
+        self.text, self.listed, self.is_open = text, listed or [], is_open
 
 
-def touched(calls: list[tuple[str, list[str]]], stdin: str | None, piped: list[Listed]) -> Touched:
-    """The paths that a command reads, and its changes. `calls` are its programs and arguments, outermost first."""
-    name, arguments = calls[-1]
+def touched(calls: list[tuple[str, list[str]]], feed: Feed) -> Effects:
+    """`calls` are a command's programs with their arguments, outermost first."""
+    name, words = calls[-1]
     outer = dict(calls[:-1])
-    if name == "find" and "-delete" in arguments:
-        return [], [FileChange(path, "remove", folder=whole) for path, whole in _found(arguments)]
+    if name == "find" and "-delete" in words:
+        return Effects(changes=[FileChange(path, "remove", folder=whole) for path, whole in _found(words)])
     if sourced := outer.get("source") or outer.get("."):
-        return sourced[:1], []
-    if "find" not in outer and "xargs" not in outer:
-        return _touched(name, arguments, stdin)
-    mark = "{}" if "find" in outer else "".join(_values(_parsed(outer["xargs"][:3], "-I -n -P")[0], "-I"))
-    reads, changes = _touched(name, [argument for argument in arguments if not mark or mark not in argument], None)
-    for path, whole in _found(outer["find"]) if "find" in outer else piped:
-        given = [argument.replace(mark, path) for argument in arguments] if mark else [*arguments, path]
-        read, changed = _touched(name, given, None)
-        reads += read
-        changes += [change.but(folder=True) if whole and change.path == path else change for change in changed]
-    return reads, list(dict.fromkeys(changes))
+        return Effects(sourced[:1])
+    if "find" in outer:
+        return _for_each(name, words, "{}", _found(outer["find"]))
+    if "xargs" in outer:
+        return _for_each(name, words, Arguments(outer["xargs"][:3], "-I -n -P").value("-I"), feed.listed)
+    return _touched(name, words, feed)
 
 
-def listed(name: str, arguments: list[str], output: str | None) -> list[Listed]:
+def listed(name: str, words: list[str], output: str | None) -> list[Listed]:
     """The files whose names a command prints, for an `xargs` after it."""
     if name == "find":
-        return _found(arguments)
+        return _found(words)
     if name == "ls":
-        return [(path, False) for path in _parsed(arguments, "")[1] if "*" in path]
-    if name == "git" and arguments[:1] == ["ls-files"]:
-        options, operands = _parsed(arguments[1:], "")
-        return [(path, options.keys() <= {"-z"}) for path in operands]
+        return [(path, False) for path in Arguments(words).operands if "*" in path]
+    if name == "git" and words[:1] == ["ls-files"]:
+        given = Arguments(words[1:])
+        return [(path, all(option == "-z" for option, _ in given.options)) for path in given.operands]
     if name in ("grep", "rg"):
-        return [(path, False) for path in _filtered(name, arguments)[0] if path != "."]
+        return [(path, False) for path in searches.named_paths(name, words) if path != "."]
     return [(path, False) for path in (output or "").split(maxsplit=_MOST_LISTED)[:_MOST_LISTED]]
 
 
-def message_files(name: str, arguments: list[str]) -> list[str]:
+def message_files(name: str, words: list[str]) -> list[str]:
     """The files that a commit, tag, issue or pull request takes its text from; `-` is the standard input."""
-    if name == "git" and arguments[:1] in (["commit"], ["tag"], ["merge"], ["notes"]):
-        return _values(_parsed(arguments, "-F --file -m --message -C -c")[0], "-F --file")
-    if name in ("gh", "glab") and arguments[:1] not in (["api"], ["workflow"]):
+    if name == "git" and words[:1] in (["commit"], ["tag"], ["merge"], ["notes"]):
+        return Arguments(words, "-F --file -m --message -C -c").values("-F --file")
+    if name in ("gh", "glab") and words[:1] not in (["api"], ["workflow"]):
         named = "-F --body-file --notes-file"
-        return _values(_parsed(arguments, f"{named} -b --body -t --title")[0], named)
+        return Arguments(words, f"{named} -b --body -t --title").values(named)
     return []
 
 
-def _touched(name: str, arguments: list[str], stdin: str | None) -> Touched:
+def _for_each(name: str, words: list[str], mark: str, paths: list[Listed]) -> Effects:
+    """Of a command that is run for each of some paths, which take the place of `mark` or else come last."""
+    effects = _touched(name, [word for word in words if not mark or mark not in word], Feed())
+    for path, is_whole in paths:
+        own = _touched(name, [word.replace(mark, path) for word in words] if mark else [*words, path], Feed())
+        effects.reads += own.reads
+        effects.changes += [each.but(folder=True) if is_whole and each.path == path else each for each in own.changes]
+        if is_whole and path in own.reads:
+            effects.searches.append(TextSearch((path,)))
+    effects.changes = list(dict.fromkeys(effects.changes))
+    return effects
+
+
+def _touched(name: str, words: list[str], feed: Feed) -> Effects:
+    if name in searches.SEARCHERS:
+        return searches.searched(name, words, is_fed=feed.is_open)
     if name in _READERS:
-        options, operands = _parsed(arguments, _READERS[name])
-        outputs = _values(options, "-o --output") if name == "sort" else []
-        return [path for path in operands if not path.startswith("+")], [FileChange(path, "put") for path in outputs]
+        given = Arguments(words, _READERS[name])
+        outputs = given.values("-o --output") if name == "sort" else []
+        return Effects([path for path in given.operands if not path.startswith("+")], _put(outputs))
     if name in _FILTERS:
-        reads, edited = _filtered(name, arguments)
-        return reads, [FileChange(path, "edit") for path in edited]
+        return _filtered(name, words)
     if name in _COPIERS:
-        return _copied(name, arguments)
+        return _copied(name, words)
     if name == "dd":
-        settings = {key: value for key, _, value in (argument.partition("=") for argument in arguments)}
-        return _values(settings, "if"), [FileChange(path, "put") for path in _values(settings, "of")]
-    if name == "git" and arguments:
-        return _read_by_git(arguments[0], arguments[1:]), _changed_by_git(arguments[0], arguments[1:], stdin)
-    return [], _changed(name, arguments, stdin)
+        settings = Arguments([f"--{word}" for word in words])
+        return Effects(settings.values("--if"), _put(settings.values("--of")))
+    if name == "git" and words:
+        return _by_git(words[0], words[1:], feed)
+    return Effects(changes=_changed(name, words, feed.text))
 
 
-def _changed(name: str, arguments: list[str], stdin: str | None) -> list[FileChange]:
-    if name in ("rm", "unlink", "trash", "shred"):
-        options, operands = _parsed(arguments, "-n -s" if name == "shred" else "")
-        is_recursive = name == "trash" or bool(_values(options, "-r -R --recursive"))
-        return [FileChange(path, "remove", folder=is_recursive) for path in operands]
+def _changed(name: str, words: list[str], stdin: str | None) -> list[FileChange]:
+    if name in _REMOVERS:
+        given = Arguments(words, _REMOVERS[name])
+        is_recursive = name == "trash" or given.has("-r -R --recursive")
+        return [FileChange(path, "remove", folder=is_recursive) for path in given.operands]
     if name in ("tee", "sponge"):
-        options, operands = _parsed(arguments, "")
-        return [FileChange(path, "append" if _values(options, "-a --append") else "put", stdin) for path in operands]
+        given = Arguments(words)
+        return [FileChange(path, "append" if given.has("-a --append") else "put", stdin) for path in given.operands]
     if name == "touch":
-        return [FileChange(path, "append", "") for path in _parsed(arguments, "-d -r -t --date --reference")[1]]
+        return [FileChange(path, "append", "") for path in Arguments(words, "-d -r -t --date --reference").operands]
     if name == "truncate":
-        return [FileChange(path, "edit") for path in _parsed(arguments, "-s -r --size --reference")[1]]
+        return _edited(Arguments(words, "-s -r --size --reference").operands)
     if name in _DOWNLOADERS:
-        paths = _values(_parsed(arguments, _DOWNLOADERS[name])[0], _DOWNLOADERS[name])
-        return [FileChange(path, "put") for path in paths]
+        return _put(Arguments(words, _DOWNLOADERS[name]).values(_DOWNLOADERS[name]))
     if name in ("apply_patch", "applypatch"):
-        return _patched(arguments[0] if arguments else stdin, {})
+        return _patched(words[0] if words else stdin, Arguments([]))
     if name == "patch":
-        options, operands = _parsed(arguments, _PATCH)
-        named = [FileChange(path, "edit") for path in _values(options, "-o --output") or operands[:1]]
-        folder = "".join(_values(options, "-d --directory"))
-        changes = [] if "--dry-run" in options else named or _patched(stdin, options)
-        return [change.but(path=posixpath.join(folder, change.path)) for change in changes]
+        given = Arguments(words, _PATCH)
+        changes = _edited(given.values("-o --output") or given.operands[:1]) or _patched(stdin, given)
+        return [change.but(path=posixpath.join(given.value("-d --directory"), change.path)) for change in changes]
     return []
 
 
-def _patched(patch: str | None, options: dict[str, str]) -> list[FileChange]:
+def _by_git(verb: str, words: list[str], feed: Feed) -> Effects:
+    from memjog.shell import git
+
+    given = Arguments(words, "-e --exclude")
+    if verb == "grep":
+        return searches.searched("git grep", words, is_fed=False)
+    if verb == "mv":
+        return _copied("mv", words)
+    if verb == "rm" and not given.has("--cached"):
+        return Effects(changes=_changed("rm", words, None))
+    if verb == "clean":  # it spares tracked files, so on the whole project it says nothing of any one folder
+        return Effects(changes=[FileChange(path, "remove", folder=True) for path in given.operands if path != "."])
+    if verb in ("apply", "am") and not given.has("--cached --check --stat"):
+        return Effects(changes=_patched(feed.text, given))
+    return Effects(git.reads(verb, words), git.restored(verb, words))
+
+
+def _patched(patch: str | None, given: Arguments) -> list[FileChange]:
     from memjog.shell.patches import file_changes
 
     changes = file_changes(patch or "")
-    return [FileChange(change.path, "edit") for change in changes] if _values(options, "-R --reverse") else changes
+    return _edited([change.path for change in changes]) if given.has("-R --reverse") else changes
 
 
-def _found(arguments: list[str]) -> list[Listed]:
-    tests = next((at for at, word in enumerate(arguments) if word.startswith(("-", "(", "!"))), len(arguments))
-    starts, words = arguments[:tests][:_MOST_LISTED] or ["."], arguments[tests:]
-    words = words[: next((at for at, word in enumerate(words) if word.startswith("-exec")), len(words))]
-    names = [name for option, name in zip(words, words[1:], strict=False) if option in _FIND_NAMES][:8]  # noqa: RUF007
-    if all(word in _FIND_PLAIN for word in words if word.startswith(("-", "!"))):
-        return [(f"{start}/**/{name}", False) for start in starts for name in names] or [(s, True) for s in starts]
-    return [(start, False) for start in starts if start != "."]
+def _found(words: list[str]) -> list[Listed]:
+    starts = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words))
+    tests = list(takewhile(lambda word: not word.startswith("-exec"), words[len(starts) :]))
+    starts = starts[:_MOST_LISTED] or ["."]
+    if not all(word in _FIND_PLAIN for word in tests if word.startswith(("-", "!"))):
+        return [(start, False) for start in starts if start != "."]
+    if names := [name for test, name in pairwise(tests) if test in _FIND_NAMES][:_MOST_NAMES]:
+        return [(f"{start}/**/{name}", False) for start in starts for name in names]
+    return [(start, True) for start in starts]
 
 
-def _filtered(name: str, arguments: list[str]) -> tuple[list[str], list[str]]:
-    options, operands = _parsed(arguments, _FILTERS[name], "i" if name in _EDITORS[:4] else "")
-    is_scripted = any(option in options for option in _SCRIPT_OPTIONS) or (name == "perl" and "-E" in options)
-    if name in ("jq", "yq"):
-        is_scripted = "-f" in options
-    if name in _EDITORS and operands[:1] == [""]:  # the empty suffix of BSD's `sed -i ''`
-        del operands[0]
-    if name == "yq" and operands[:1] in (["e"], ["eval"]):
-        del operands[0]
-    paths = operands if is_scripted or "--files" in options else operands[1:]
+def _filtered(name: str, words: list[str]) -> Effects:
+    in_place = _IN_PLACE.get(name, "")
+    given = Arguments(words, _FILTERS[name], suffixed="iI" if in_place and name != "yq" else "")
+    paths = given.operands
+    if paths[:1] == [""] and in_place:  # the empty suffix of BSD's `sed -i ''`
+        del paths[0]
+    if name == "yq" and paths[:1] in (["e"], ["eval"]):
+        del paths[0]
+    if not given.has(_SCRIPT_OPTIONS.get(name, "-e -f --expression --file")):
+        del paths[:1]
     if name.endswith("awk"):
         paths = [path for path in paths if "=" not in path]
-    in_place = name in _EDITORS and any(option in options for option in ("-i", "--in-place", "--inplace"))
-    if in_place or options.get("-i") == "inplace":
-        return [], paths
-    if "--files" in options or (name in ("perl", "ruby") and "-n" not in options and "-p" not in options):
-        return [], []
-    return paths, []
+    if given.has(in_place) or given.value("-i") == "inplace":
+        return Effects(changes=_edited(paths))
+    return Effects() if name in ("perl", "ruby") and not given.has("-n -p") else Effects(paths)
 
 
-def _copied(name: str, arguments: list[str]) -> Touched:
-    options, sources = _parsed(arguments, _COPIERS[name])
-    folders = _values(options, "-t --target-directory") if name != "rsync" else []
-    if not sources or (not folders and len(sources) < 2) or (name == "rsync" and _values(options, "-n --dry-run")):
-        return [], []
-    target = folders[0] if folders else sources.pop()
+def _copied(name: str, words: list[str]) -> Effects:
+    given = Arguments(words, _COPIERS[name])
+    sources = given.operands
+    folder = given.value("-t --target-directory") if name != "rsync" else ""
+    if len(sources) < (1 if folder else 2):
+        return Effects()
+    target = folder or sources.pop()
     inside = [(source, posixpath.join(target, posixpath.basename(source.rstrip("/")))) for source in sources]
     copies = [(sources[0], target)]
-    if folders or len(sources) > 1 or posixpath.basename(target) in ("", ".", ".."):
+    if folder or len(sources) > 1 or posixpath.basename(target) in ("", ".", ".."):
         copies = inside
     elif "." in posixpath.basename(sources[0])[1:] and "." not in posixpath.basename(target):  # probably a folder
         copies += inside
-    changes = [FileChange(path, "put", source="" if name == "ln" else source) for source, path in copies]
+    if name == "ln":
+        return Effects(changes=_put([path for _, path in copies]))
+    changes = [FileChange(path, "put", source=source) for source, path in copies]
     if name == "mv":
-        return [], changes + [FileChange(source, "remove", folder=True) for source in sources]
-    return [] if name == "ln" else sources, changes
+        return Effects(changes=changes + [FileChange(source, "remove", folder=True) for source in sources])
+    return Effects(sources, changes)
 
 
-def _read_by_git(verb: str, arguments: list[str]) -> list[str]:
-    options, operands = _parsed(arguments, "-L -n -S -G -e")
-    paths = arguments[arguments.index("--") + 1 :] if "--" in arguments else []
-    if any(option in options for option in _GIT_SHOWS_NO_TEXT):
-        return []
-    if verb == "blame":
-        return operands[-1:]
-    if verb in ("show", "cat-file"):
-        return paths or [operand.partition(":")[2] for operand in operands]
-    if verb == "diff" or (verb == "log" and _values(options, "-p --patch")):
-        return paths or [operand for operand in operands if not _is_revision(operand)]
-    return paths if verb == "grep" else []
+def _put(paths: list[str]) -> list[FileChange]:
+    return [FileChange(path, "put") for path in paths]
 
 
-def _is_revision(word: str) -> bool:
-    is_range = ".." in word and "../" not in word
-    return is_range or word in ("main", "master") or word.startswith(("HEAD", "origin/", "upstream/", "@", ":"))
-
-
-def _changed_by_git(verb: str, arguments: list[str], stdin: str | None) -> list[FileChange]:
-    options, operands = _parsed(arguments, "-s --source -e --exclude")
-    if any(option in options for option in ("-n", "--dry-run", "--cached", "--check", "--stat")):
-        return []
-    if verb == "mv":
-        return _copied("mv", arguments)[1]
-    if verb == "rm":
-        return _changed("rm", arguments, None)
-    if verb == "clean":  # it spares tracked files, so on the whole project it says nothing of any one folder
-        return [FileChange(path, "remove", folder=True) for path in operands if path != "."]
-    if verb == "restore" and ("--staged" not in options or "--worktree" in options):
-        return [FileChange(path, "edit") for path in operands]
-    if verb == "checkout" and "--" in arguments:
-        return [FileChange(path, "edit") for path in arguments[arguments.index("--") + 1 :]]
-    return _patched(stdin, options) if verb in ("apply", "am") else []
-
-
-def _parsed(arguments: list[str], valued: str, suffixed: str = "") -> tuple[dict[str, str], list[str]]:
-    """Options with their values, and operands. A `suffixed` letter's value can only be joined to it."""
-    takes_value = valued.split()
-    options: dict[str, str] = {}
-    operands: list[str] = []
-    rest = iter(arguments)
-    for argument in rest:
-        if argument == "--":
-            operands.extend(rest)
-        elif argument.startswith("--"):
-            option, equals, value = argument.partition("=")
-            options[option] = next(rest, "") if option in takes_value and not equals else value
-            if option in _TAKE_TWO:
-                next(rest, "")
-        elif argument.startswith("-") and argument != "-":
-            for at, letter in enumerate(argument[1:20], 2):
-                options[f"-{letter}"] = ""
-                if f"-{letter}" in takes_value:
-                    options[f"-{letter}"] = argument[at:] or next(rest, "")
-                if f"-{letter}" in takes_value or letter == suffixed:
-                    break
-        else:
-            operands.append(argument)
-    return options, operands
-
-
-def _values(options: dict[str, str], names: str) -> list[str]:
-    return [options[name] for name in names.split() if name in options]
+def _edited(paths: list[str]) -> list[FileChange]:
+    return [FileChange(path, "edit") for path in paths]

@@ -33,6 +33,12 @@ def forms(layers: list[list[Word]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def shown_arguments(words: list[Word]) -> list[str]:
+    """The arguments as they stand in a form."""
+    texts = _text_words(words)
+    return [_shown(word, word in texts) for word in words[1:]]
+
+
 def _shortened(program: str, arguments: list[str]) -> list[list[str]]:
     """`make fmt lint` also runs `make lint`, and `npm run test` is `npm test`."""
     if program in _TAKE_TARGETS:

@@ -4,83 +4,32 @@ from __future__ import annotations
 
 from memjog.memory.actions import FileChange
 from memjog.shell import files, printing, wrappers
-from memjog.shell.forms import forms
+from memjog.shell.command import Command, ParsedLine
+from memjog.shell.files import Feed
+from memjog.shell.inert import is_inert
 from memjog.shell.places import Place
 from memjog.shell.syntax import is_stdout, parse
 from memjog.shell.words import Allowance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.shell.flow import Flow, Known
+    from memjog.memory.actions import Shell
+    from memjog.shell.effects import Switch
     from memjog.shell.tree import Pipeline, Script, Stage, Word
 
 _MOST_LAYERS = 12
 _DECLARERS = ("export", "local", "declare", "readonly")
 
 
-class Command:
-    """A simple command. Its paths are joined with any `cd` before it, and have the line's own variables put in.
+class Line(ParsedLine):
+    """Finds a line's commands by walking its tree. Each step of the walk returns what it prints, if that is known."""
 
-    A path may hold wildcards. The redirections of a block are a command with no words.
-    """
-
-    def __init__(self, line: Line, layers: list[list[Word]], text: str) -> None:
-        self.line = line
-        self.index = len(line.commands)
-        self.text = text
-        """Its whole pipeline as written, with here-documents."""
-        self.forms = forms(layers)
-        """The spellings that a glob is tried on: with and without each wrapper, and with no redirections."""
-        self.words = tuple(word.text for word in layers[-1]) if layers else ()
-        """The innermost program and its arguments, with quoted text in full."""
-        self.program = wrappers.program(layers[-1]) if layers else ""
-        self.reads: tuple[str, ...] = ()
-        self.changes: tuple[FileChange, ...] = ()
-        self.message_files: tuple[str, ...] = ()
-        """Where a commit, tag or pull request takes its message from."""
-
-    @property
-    def writes(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(change.path for change in self.changes))
-
-    def given(self, earlier: Command) -> set[str]:
-        """Which of `ran`, `passed` and `failed` may be taken as true of an earlier command, if this one runs."""
-        known = self.line.known_before(self)
-        if not known:
-            return {"ran"}
-        bits = {"ran": known.may_have_run, "passed": known.passed, "failed": known.failed}
-        return {outcome for outcome, commands in bits.items() if commands >> earlier.index & 1}
-
-    def __repr__(self) -> str:
-        return f"Command(forms={self.forms}, reads={self.reads}, changes={self.changes})"
-
-
-def commands(line: str) -> list[Command]:
-    """Every simple command that the line could run, for any text at all.
-
-    What lies past the limits in `words` is not looked at.
-    """
-    return Line(line).commands
-
-
-class Line:
-    """A line's tree, and the commands found by walking it. Each step of the walk returns what it prints, if known."""
-
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, shell: Shell) -> None:
         self._allowance = Allowance()
         self._place = Place("", {}, self._allowance)
         self._visited: list[Place] = []
-        self._flow: Flow | None = None
-        self.commands: list[Command] = []
-        self.script = parse(text, self._allowance)
+        super().__init__(parse(text, self._allowance))
         self._script(self.script, None, 0)
-
-    def known_before(self, command: Command) -> Known | None:
-        if self._flow is None:
-            from memjog.shell.flow import Flow
-
-            self._flow = Flow(self.script)
-        return self._flow.starts.get(command.index)
 
     def _script(self, script: Script, stdin: str | None, depth: int) -> str | None:
         outputs = [self._pipeline(pipeline, stdin, depth) for chain in script for pipeline in chain]
@@ -94,20 +43,21 @@ class Line:
 
     def _pipeline(self, pipeline: Pipeline, stdin: str | None, depth: int) -> str | None:
         text, place = pipeline.text(), self._place
-        listed: list[files.Listed] = []
+        feed = Feed(stdin, is_open=stdin is not None)
         for stage in pipeline.stages:
             for script in stage.substitutions:
                 self._subshell(script, None, depth + 1, place)
-            stdin = printing.written(stage.stdin) if stage.stdin else None if stage.inputs else stdin
+            if stage.stdin or stage.inputs:
+                feed = Feed(printing.written(stage.stdin) if stage.stdin else None, feed.listed)
             if stage.kind:
-                stdin, listed = self._block(stage, stdin, text, depth), []
+                feed = Feed(self._block(stage, feed.text, text, depth))
             else:
-                stdin, listed = self._simple(stage, stdin, listed, text, depth)
-            if stdin is not None and any(is_stdout(operator) for operator, _ in stage.outputs):
-                stdin = ""
+                feed = self._simple(stage, feed, text, depth)
+            if feed.text is not None and any(is_stdout(operator) for operator, _ in stage.outputs):
+                feed.text = ""
             if len(pipeline.stages) > 1 or pipeline.background:
                 self._place = place
-        return None if pipeline.joiner == "||" else stdin
+        return None if pipeline.joiner == "||" else feed.text
 
     def _block(self, block: Stage, stdin: str | None, text: str, depth: int) -> str | None:
         place = self._place
@@ -120,38 +70,38 @@ class Line:
         self._add(block, Command(self, [], text), place, output)
         return output
 
-    def _simple(
-        self, stage: Stage, stdin: str | None, listed: list[files.Listed], text: str, depth: int
-    ) -> tuple[str | None, list[files.Listed]]:
-        """`listed` are the files whose names come down the pipe. Those that this command lists are returned too."""
+    def _simple(self, stage: Stage, feed: Feed, text: str, depth: int) -> Feed:
+        """Returns what it feeds to the next stage."""
         layers = _layers(stage.words)
         command = Command(self, layers, text)
         if not layers:
             self._add(stage, command, self._place, "")
-            return "", []
+            return Feed("")
         inner = self._place
-        for layer in layers:
-            inner = inner.within(wrappers.folder(layer))
-        calls = [(wrappers.program(layer), [word.text for word in layer[1:]]) for layer in layers]
-        reads, changes = files.touched(calls, stdin, listed)
-        command.reads, command.changes = tuple(inner.paths(reads)), tuple(inner.changes(changes))
-        messages = files.message_files(*calls[-1])
-        command.message_files = tuple(inner.paths(messages + (stage.inputs if "-" in messages else [])))
-        output = printing.printed(command.program, layers[-1][1:], stdin)
+        for folder in (folder for layer in layers for folder in wrappers.folders(layer)):
+            inner = inner.within(folder)
+        command.folder = inner.known_folder
+        command.is_inert = is_inert(layers)
+        if not command.is_inert:
+            _note_files(command, layers, feed, stage.inputs, inner)
+            _note_branches(command, inner)
+        output = printing.printed(command.program, layers[-1][1:], feed.text)
         copied = command.reads[0] if command.program == "cat" and len(command.words) == 2 and command.reads else ""
         self._add(stage, command, self._place, output, copied)
         for layer in layers:
-            if script := wrappers.script(layer, stage.stdin.text if stage.stdin else stdin):
+            if script := wrappers.script(layer, stage.stdin.text if stage.stdin else feed.text):
                 stage.inner = parse(script, self._allowance, depth + 3)  # reading it again is dearer than a block
                 self._subshell(stage.inner, None, depth + 3, inner)
                 break
         self._move(command.words)
         self._assign(layers)
-        return output, files.listed(*calls[-1], output)
+        return Feed(output, files.listed(command.program, list(command.words[1:]), output))
 
     def _add(self, stage: Stage, command: Command, place: Place, output: str | None, copied: str = "") -> None:
         """Give the command its redirections, and list it unless it does nothing."""
         changes = list(command.changes)
+        if not command.words:
+            command.folder = place.known_folder
         for operator, target in stage.outputs:
             text = output if is_stdout(operator) else None
             for path in place.paths([target]):
@@ -170,7 +120,7 @@ class Line:
             return
         target = next((word for word in words[1:] if word == "-" or word[:1] != "-"), "~")
         if words[0] == "popd" or target == "-":
-            self._place = self._visited.pop() if self._visited else self._place
+            self._place = self._visited.pop() if self._visited else self._place.within("$OLDPWD")
         else:
             self._visited.append(self._place)
             self._place = self._place.within(target)
@@ -181,6 +131,31 @@ class Line:
             for word in filter(wrappers.is_assignment, layers[0]):
                 name, _, value = word.text.partition("=")
                 self._place.assign(name, [value])
+
+
+def _note_files(command: Command, layers: list[list[Word]], feed: Feed, inputs: list[str], place: Place) -> None:
+    calls = [(wrappers.program(layer), [word.text for word in layer[1:]]) for layer in layers]
+    effects = files.touched(calls, feed)
+    command.reads, command.changes = tuple(place.paths(effects.reads)), tuple(place.changes(effects.changes))
+    command.searches = tuple(search.but(folders=tuple(place.paths(search.folders))) for search in effects.searches)
+    messages = files.message_files(*calls[-1])
+    command.message_files = tuple(place.paths(messages + inputs if "-" in messages else messages))
+
+
+def _note_branches(command: Command, place: Place) -> None:
+    if command.program not in ("git", "gh", "glab") or len(command.words) < 2:
+        return
+    from memjog.shell import git
+
+    def filled_in(switch: Switch) -> Switch:
+        return switch.but(branch=place.value(switch.branch), renames=place.value(switch.renames))
+
+    arguments = list(command.words[1:])
+    if switch := git.switch(command.program, arguments):
+        command.switches_to = filled_in(switch)
+    if added := git.new_worktree(arguments):
+        folder = place.within(added.folder or "").known_folder
+        command.adds_worktree = added.but(folder=folder, switch=filled_in(added.switch))
 
 
 def _layers(words: list[Word]) -> list[list[Word]]:

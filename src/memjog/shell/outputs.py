@@ -6,7 +6,7 @@ from memjog.shell.syntax import is_stdout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memjog.shell.lines import Command, Line
+    from memjog.shell.command import Command, ParsedLine
     from memjog.shell.tree import Script, Stage
 
 IN_BACKGROUND = "it ran in the background"
@@ -23,7 +23,7 @@ class Outputs:
     `shells` only hand on the status of other commands, as `bash -c` and `x=$(...)` do.
     """
 
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: ParsedLine) -> None:
         self._commands = line.commands
         self.hidden: dict[int, str] = {}
         self.shells: set[int] = set()

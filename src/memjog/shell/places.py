@@ -7,7 +7,7 @@ import re
 
 from memjog.errors import InvalidError
 from memjog.memory import globs
-from memjog.shell.words import TOP_LEVEL, UNKNOWN_OUTPUT
+from memjog.shell.tree import TOP_LEVEL, UNKNOWN_OUTPUT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +28,18 @@ class Place:
 
     def __init__(self, folder: str, variables: dict[str, list[str]], allowance: Allowance) -> None:
         self.folder, self._variables, self._allowance = folder, variables, allowance
+
+    @property
+    def known_folder(self) -> str | None:
+        """None if it rests on something that the line does not tell."""
+        if "$" in self.folder or "*" in self.folder:
+            return None
+        return "" if self.folder == "." else self.folder
+
+    def value(self, word: str) -> str:
+        """The word with the line's variables put in, or "" if it could be anything or several things."""
+        values = self._expanded(word)
+        return values[0] if len(values) == 1 and "$" not in values[0] else ""
 
     def within(self, folder: str) -> Place:
         if not folder:
@@ -78,8 +90,9 @@ class Place:
 
     def _joined(self, path: str) -> str:
         first, slash, rest = path.partition("/")
-        # The project's top is not known here, but is nearly always where the line starts.
-        known = {"$HOME": "~", "${HOME}": "~", "$PWD": self.folder, "${PWD}": self.folder, TOP_LEVEL: ""}
+        # The project's top is not known here, but is nearly always where the line starts, unless it has left that.
+        top = self.folder if self.folder.startswith(("/", "~", "$", "..")) else ""
+        known = {"$HOME": "~", "${HOME}": "~", "$PWD": self.folder, "${PWD}": self.folder, TOP_LEVEL: top}
         if first in known:
             path = (known[first] or ".") + slash + rest
         elif not path.startswith(("~", "$")):

@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from memjog.shell.lines import Command, Line
+    from memjog.shell.command import Command, ParsedLine
 
 MAX_WEIGHED = 100
 """In a line of more commands than this, the exit status is the only evidence."""
@@ -58,7 +58,7 @@ def _result(known: Known, index: int, reasons: dict[int, str], background: bool)
 class _Inquiry:
     """What is `known` of a line, which grows with each supposition that fits."""
 
-    def __init__(self, line: Line, failed: bool | None) -> None:
+    def __init__(self, line: ParsedLine, failed: bool | None) -> None:
         self._line, self._failed = line, failed
         self._passed: dict[int, bool] = {}
         self._printed_zero: dict[int, bool] = {}

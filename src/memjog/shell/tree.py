@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+TOP_LEVEL = "$(top)"
+"""What stands in a word for the top of the repository."""
+UNKNOWN_OUTPUT = "$()"
+"""What stands in a word for what a command prints."""
+
 
 class Word:
     """A word without its quotes. `bare` is the part before its first quote or substitution."""

@@ -7,10 +7,8 @@ from __future__ import annotations
 
 import re
 
-from memjog.shell.tree import HereDocument, Script, Word
+from memjog.shell.tree import TOP_LEVEL, UNKNOWN_OUTPUT, HereDocument, Script, Word
 
-TOP_LEVEL = "$(top)"
-UNKNOWN_OUTPUT = "$()"
 MAX_STEPS = 40_000  # about two for each word
 MAX_DEPTH = 32
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import dropwhile
 
 from memjog.memory.options import NODE_OPTIONS, TAKE_VALUES, UV_OPTIONS
+from memjog.shell.arguments import Arguments
 from memjog.shell.tree import Word
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
@@ -79,10 +80,18 @@ _SCRIPT_OPTIONS = {"flock": "-c", "nix-shell": "--run", "npx": "-c", "script": "
 # Any other word after `pnpm`, `yarn` or `bun` may be an installed program.
 _PACKAGE_VERBS = "add create i init install link ls patch publish remove rm run test unlink up update"
 _FOLDER_OPTIONS = {
-    "env": ("-C", "--chdir"),
-    "git": ("-C",),
-    "sudo": ("-D", "--chdir"),
-    "uv": ("--directory",),
+    "bun": "--cwd",
+    "cargo": "-C",
+    "env": "-C --chdir",
+    "git": "-C --work-tree",
+    "go": "-C",
+    "make": "-C --directory",
+    "npm": "-C --prefix",
+    "pnpm": "-C --dir",
+    "poetry": "-C --directory",
+    "sudo": "-D --chdir",
+    "uv": "--directory",
+    "yarn": "--cwd",
 }
 
 
@@ -124,17 +133,17 @@ def unwrapped(words: list[Word]) -> list[Word]:
     return []
 
 
-def folder(words: list[Word]) -> str:
-    """The folder that this layer's own options move to, as with `git -C`, or ""."""
-    options = _FOLDER_OPTIONS.get(program(words))
-    if not options:
-        return ""
-    own = [word.text for word in words[: len(words) - len(unwrapped(words)) + 1]]
-    for text, following in zip(own, [*own[1:], ""], strict=False):
-        option, equals, value = text.partition("=")
-        if option in options:
-            return value if equals else following
-    return ""
+def folders(words: list[Word]) -> list[str]:
+    """The folders that this layer's own options move to, one after another, as with `git -C`."""
+    name = program(words)
+    if name not in _FOLDER_OPTIONS:
+        return []
+    inner = unwrapped(words)
+    if name == "git" and not inner:  # after its verb, `-C` means other things
+        return []
+    passed_on = set(inner)
+    own = [word.text for word in words[1:] if word not in passed_on]
+    return Arguments(own, _FOLDER_OPTIONS[name]).values(_FOLDER_OPTIONS[name])
 
 
 def script(words: list[Word], stdin: str | None) -> str | None:

@@ -1,0 +1,32 @@
+"""What can be told of a line without parsing it, which costs as much as the rest of the hook."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memjog.memory.actions import Shell
+
+_BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()`=\"'"), " ")
+_OTHER_SHELLS = {"pwsh", "powershell", "cmd"}
+_SEARCHERS = {"rg", "ag", "find", "xargs"}
+_GREPS = {"grep", "egrep", "fgrep", "ggrep", "zgrep"}
+
+
+def spells_all_out(line: str, shell: Shell) -> bool:
+    """Whether the line's text holds the name of each program that it runs. PowerShell's `del` is also `rm`."""
+    return shell == "posix" and _programs(line).isdisjoint(_OTHER_SHELLS)
+
+
+def may_search(line: str) -> bool:
+    """Whether a POSIX line could search through a folder, and so read files that it does not name."""
+    words = _programs(line)
+    if words.isdisjoint(_GREPS):
+        return not words.isdisjoint(_SEARCHERS)
+    is_recursive = any(word.startswith("-") and "r" in word.lower() for word in words)
+    return is_recursive or not words.isdisjoint(("git", "recurse", *_SEARCHERS))
+
+
+def _programs(line: str) -> set[str]:
+    """Each word, as it would be named if it were a program."""
+    words = line.translate(_BETWEEN_WORDS).replace("\\", "/").split()
+    return {word.rpartition("/")[2].removesuffix(".exe") for word in words}
