@@ -3,7 +3,7 @@ import random
 import pytest
 
 from memjog import Memjog
-from memjog.index import hints
+from memjog.memory import listing
 
 
 def seen(memjog):
@@ -14,7 +14,7 @@ def seen(memjog):
 @pytest.mark.parametrize(
     ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("utf-8", "\r")]
 )
-def test_a_listing_followed_in_parts_says_what_a_new_index_reads_in_it(
+def test_a_listing_followed_through_its_changes_says_what_a_new_index_reads_in_it(
     memjog, user, write, tmp_path, monkeypatch, encoding, end
 ):
     chance = random.Random(7)
@@ -33,9 +33,7 @@ def test_a_listing_followed_in_parts_says_what_a_new_index_reads_in_it(
             (user / file).unlink()
         if step == 20:
             write(user / "sub" / "n6.md", "Text")
-        with monkeypatch.context() as patch:
-            patch.setattr(hints, "_PART_BYTES", 70)
-            followed = seen(memjog)
+        followed = seen(memjog)
         with monkeypatch.context() as patch:
             patch.setenv("MEMJOG_CACHE", str(tmp_path / f"new{step}"))
             assert followed == seen(Memjog()), step
@@ -44,8 +42,8 @@ def test_a_listing_followed_in_parts_says_what_a_new_index_reads_in_it(
 def test_a_save_parses_only_the_end_of_a_long_listing(memjog, user, write, monkeypatch):
     write(user / "MEMORY.md", "# Memory\n" + "".join(f"- [N](gone{n}.md) — note {n}\n" for n in range(20_000)))
     memjog.reload()
-    parsed, real = [], hints.Listing
-    monkeypatch.setattr(hints, "Listing", lambda data: parsed.append(len(data)) or real(data))
+    parsed, real = [], listing.entry
+    monkeypatch.setattr(listing, "entry", lambda line: parsed.append(line) or real(line))
     memjog.save("The heron is grey.", scope="user")
     assert memjog.search("heron")
-    assert 0 < sum(parsed) < 20_000
+    assert 0 < len(parsed) < 100

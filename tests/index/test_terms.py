@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memjog.index.stems import stem
-from memjog.index.terms import is_pair, passages, spellings, terms
+from memjog.index.terms import is_pair, passages, spellings, stem, terms
 
 
 @pytest.mark.parametrize(

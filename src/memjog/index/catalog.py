@@ -82,7 +82,8 @@ class Catalog(IndexView):
     def _placed(self) -> Catalog:
         self.places, self.digest = {}, 0
         for rank, follower in enumerate(self._followers):
-            if (folder := follower.coverage.folder) and folder not in self.places:
+            folder = follower.coverage.folder
+            if folder and folder not in self.places:
                 self.places[folder] = follower.scope, rank
                 self.digest += follower.coverage.digest
         self.backlog = sum(follower.backlog for follower in self._followers)

@@ -21,10 +21,7 @@ CREATE TABLE folders (
     digest DEFAULT 0, times DEFAULT '', backlog DEFAULT 0, resumes_at DEFAULT 0);
 CREATE TABLE files (folder, file, stamp, hint, problem, contents, PRIMARY KEY (folder, file)) WITHOUT ROWID;
 CREATE INDEX problems ON files (folder) WHERE problem != '';
-CREATE TABLE listing_parts (id INTEGER PRIMARY KEY, folder, listing, start, length, checksum, has_notes);
-CREATE INDEX parts_in_order ON listing_parts (folder, listing, start);
-CREATE TABLE entries (folder, file, part, hint, PRIMARY KEY (folder, file, part)) WITHOUT ROWID;
-CREATE INDEX entries_by_part ON entries (part);
+CREATE TABLE listings (folder, file, length, checksum, PRIMARY KEY (folder, file)) WITHOUT ROWID;
 
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
@@ -52,7 +49,7 @@ CREATE TABLE cues (
     folder, kind, key, memory, pattern, needle, PRIMARY KEY (folder, kind, key, memory, pattern)) WITHOUT ROWID;
 CREATE INDEX cues_by_memory ON cues (memory);
 
--- terms 2: raise the number when terms or their counts change
+-- terms 3: raise the number when terms or their counts change
 CREATE TABLE postings (folder, word, memories, entries, UNIQUE (folder, word));
 CREATE VIRTUAL TABLE texts USING fts5 (
     head, body, folder, cues, tokenize = 'porter unicode61 remove_diacritics 2');

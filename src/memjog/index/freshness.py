@@ -86,7 +86,8 @@ class Follower:
         return Coverage(*self._index.db.execute(sql, (os.fsencode(self.scope.key),)).fetchone() or ())
 
     def _looks_fresh(self) -> bool:
-        if (digest := self.scope.digest()) is not None:
+        digest = self.scope.digest()
+        if digest is not None:
             return digest == self.coverage.digest
         if not self.coverage.folder:
             return not folder_time(self.scope.folder)
@@ -124,12 +125,13 @@ class Follower:
 
     def _follow(self) -> None:
         self.coverage, self.scan, self.backlog = self._stored(), None, 0
-        if (digest := self.scope.digest()) is not None:
+        digest = self.scope.digest()
+        if digest is not None:
             if digest != self.coverage.digest and self.coverage.folder:
                 latest = Scan()
                 latest.stamps = self.scope.latest(_LATEST_FILES)
                 self._update(latest, latest.stamps)
-        elif (watcher := resident.watcher()) and (seen := watcher.look(self.scope)):
+        elif seen := resident.look(self.scope):
             self.scan, digest = seen.scan, seen.digest
             if digest != self.coverage.digest and seen.changed:
                 self._update(seen.scan, seen.changed)

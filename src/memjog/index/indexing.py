@@ -7,8 +7,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable
 
-from memjog.index import hints
-from memjog.index.hints import ListedHints, SourceHints
+from memjog.index.hints import Hints, hint_mark
 from memjog.index.writing import FolderRows, transaction
 from memjog.store.reading import Loaded, is_listing
 from memjog.store.scope import Scan, Scope
@@ -33,16 +32,19 @@ def update(
     if not (changed or gone):
         return 0
     _size_caches(db, is_bulk=len(changed) > _FEW_FILES, is_hook=deadline is not None)
-    said = SourceHints(scope, scan) if scope.source else ListedHints(db, folder, scope, scan)
+    hints = Hints(scope, scan)
     with transaction(db, folder) as rows:
         for file in gone:
             rows.remove(file)
-        due = sorted(_with_hints_followed(rows, said, scan, changed, gone), key=_urgency)
+        rehinted = _with_other_hints(db, folder, scope, hints, [*changed, *gone])
+        for file in rehinted:
+            rows.outdate(file)
+        due = sorted({*changed, *(rehinted & scan.stamps.keys())}, key=_urgency)
         size = _FILES_PER_TRANSACTION if deadline else max(_FILES_PER_TRANSACTION, len(due) // _MOST_TRANSACTIONS)
-        done = _read(rows, scope, scan, said, due[:size], deadline)
+        done = _read(rows, scope, scan, hints, due[:size], deadline)
     while done < len(due) and not _is_past(deadline):
         with transaction(db, folder) as rows:
-            done += _read(rows, scope, scan, said, due[done : done + size], deadline)
+            done += _read(rows, scope, scan, hints, due[done : done + size], deadline)
     return len(due) - done
 
 
@@ -52,24 +54,29 @@ def differences(
     """The files that are new or changed, and those that are gone."""
     if among is None and scan.newest and _are_all_that_differ(db, folder, scan, scan.newest):
         among = scan.newest
-    unseen = scan.stamps.copy() if among is None else {file: scan.stamps[file] for file in among if file in scan.stamps}
-    rows = _stored_stamps(db, folder, among)
-    changed, gone = list[str](), list[str]()
-    for stored, stamp in rows:
-        if (now := unseen.pop(file := os.fsdecode(stored), None)) != stamp:
-            (gone if now is None else changed).append(file)
-    return [*changed, *unseen], gone
+    new = scan.stamps.copy() if among is None else {file: scan.stamps[file] for file in among if file in scan.stamps}
+    changed: list[str] = []
+    gone: list[str] = []
+    for stored, stamp in _stored(db, "stamp", folder, among):
+        file = os.fsdecode(stored)
+        if file not in new:
+            gone.append(file)
+        elif new.pop(file) != stamp:
+            changed.append(file)
+    return [*changed, *new], gone
 
 
 def _are_all_that_differ(db: sqlite3.Connection, folder: int, scan: Scan, files: list[str]) -> bool:
     """Told by the digest. After a save they are, which spares a walk through every row."""
-    before = sum(stamp for _, stamp in _stored_stamps(db, folder, files))
+    before = sum(stamp for _, stamp in _stored(db, "stamp", folder, files))
     rest = scan.digest - sum(scan.stamps[file] for file in files)
     return bool(db.execute("SELECT 1 FROM folders WHERE id = ? AND digest = ?", (folder, rest + before)).fetchone())
 
 
-def _stored_stamps(db: sqlite3.Connection, folder: int, among: Collection[str] | None) -> Iterable[tuple[bytes, int]]:
-    sql = "SELECT file, stamp FROM files WHERE folder = ?"
+def _stored(
+    db: sqlite3.Connection, column: str, folder: int, among: Collection[str] | None
+) -> Iterable[tuple[bytes, int]]:
+    sql = f"SELECT file, {column} FROM files WHERE folder = ?"
     if among is None:
         return db.execute(sql, (folder,))
     return [row for file in among for row in db.execute(f"{sql} AND file = ?", (folder, os.fsencode(file)))]
@@ -82,7 +89,7 @@ def drop_missing(db: sqlite3.Connection) -> None:
             with transaction(db, folder) as rows:
                 for (file,) in db.execute("SELECT file FROM files WHERE folder = ?", (folder,)).fetchall():
                     rows.remove(os.fsdecode(file))
-                hints.forget(db, folder)
+                db.execute("DELETE FROM listings WHERE folder = ?", (folder,))
                 db.execute("DELETE FROM folders WHERE id = ?", (folder,))
 
 
@@ -96,46 +103,26 @@ def _size_caches(db: sqlite3.Connection, *, is_bulk: bool, is_hook: bool) -> Non
 
 def _number_of(db: sqlite3.Connection, scope: Scope) -> int:
     key = os.fsencode(scope.key)  # as bytes, since a folder's name need not be valid text
-    while not (row := db.execute("SELECT id FROM folders WHERE key = ?", (key,)).fetchone()):
+    while True:
+        if row := db.execute("SELECT id FROM folders WHERE key = ?", (key,)).fetchone():
+            return int(row[0])
         path = os.fsencode(scope.folder) if scope.digest() is None else None
         db.execute("INSERT OR IGNORE INTO folders (key, path) VALUES (?, ?)", (key, path))
-    return int(row[0])
 
 
-def _with_hints_followed(
-    rows: FolderRows, said: ListedHints | SourceHints, scan: Scan, changed: list[str], gone: list[str]
-) -> set[str]:
-    """The files that must be read: those that changed, and those of which a MEMORY.md now says something else."""
-    due, doubtful = set(changed), set[str]()
-    if isinstance(said, SourceHints):
-        doubtful.update(scan.stamps)
-    else:
-        for listing in filter(is_listing, [*changed, *gone]):
-            reread = said.follow(listing)
-            doubtful |= reread.files
-            if listing in due and not reread.notes and rows.restamp_if_sound(listing, scan.stamps[listing]):
-                due.remove(listing)
-            else:
-                rows.outdate(listing)
-    for file in doubtful - due:
-        if (stored := rows.stored(file)) and stored.hint != said.mark(file):
-            rows.outdate(file)
-            due.update({file} & scan.stamps.keys())
-    return due
+def _with_other_hints(db: sqlite3.Connection, folder: int, scope: Scope, hints: Hints, changed: list[str]) -> set[str]:
+    """The indexed files of which something else is said, now that these have changed or gone."""
+    followed = [None] if scope.source else [hints.follow(db, folder, file) for file in changed if is_listing(file)]
+    doubtful = None if None in followed else set[str]().union(*filter(None, followed))
+    marks = {os.fsdecode(file): mark for file, mark in _stored(db, "hint", folder, doubtful)}
+    return {file for file, mark in marks.items() if mark != hint_mark(hints.of(file))}
 
 
-def _read(
-    rows: FolderRows,
-    scope: Scope,
-    scan: Scan,
-    said: ListedHints | SourceHints,
-    files: list[str],
-    deadline: float | None,
-) -> int:
+def _read(rows: FolderRows, scope: Scope, scan: Scan, hints: Hints, files: list[str], deadline: float | None) -> int:
     """Returns how many of the files are done."""
-    # Another process may have been quicker.
-    due = [file for file in files if not (stored := rows.stored(file)) or stored.stamp != scan.stamps[file]]
-    found, done = said.of(due), len(files) - len(due)
+    due = [file for file in files if rows.stamp_of(file) != scan.stamps[file]]  # another process may have been quicker
+    found = {file: hints.of(file) for file in due}
+    done = len(files) - len(due)
     for loaded in _load(scope, scan, due, found):
         rows.put(loaded, scan.stamps[loaded.file], found.get(loaded.file, ""))
         done += 1

@@ -101,8 +101,8 @@ class _FolderChanges:
         kept, emptied = [], []
         for word in changed:
             entries = _revised(stored.pop(word, b""), self._entries.pop(word, []), self._removed.pop(word, []))
-            if memories := self._memories[word]:
-                kept.append((folder, word, memories, entries))
+            if self._memories[word] > 0:
+                kept.append((folder, word, self._memories[word], entries))
             else:
                 emptied.append((folder, word))
         # REPLACE would move each row, and so write the pages of the index on its word too.

@@ -48,10 +48,12 @@ def locate(home: str, name: str) -> str:
         return folder
     # An agent may be started without the variables that the person's shell has, so `fetch` leaves a note.
     with suppress(MemjogError, OSError):
-        if _graph(folder := str(_NOTE.read(_note_path(home)).get(name, ""))):
+        folder = str(_NOTE.read(_note_path(home)).get(name, ""))
+        if _graph(folder):
             return folder
     with suppress(OSError, ValueError):
-        if _graph(folder := _hub_snapshot(name)):
+        folder = _hub_snapshot(name)
+        if _graph(folder):
             return folder
     raise NoModelError(f"The model {name} has not been downloaded. Run `memjog reload`.")
 
@@ -146,7 +148,8 @@ class Model:
         given = np.array([ids if len(ids) <= _MOST_TOKENS else ids[: _MOST_TOKENS - 1] + ids[-1:]], np.int64)
         known = {"input_ids": given, "attention_mask": np.ones_like(given), "token_type_ids": 0 * given}
         outputs = self._session.run(None, {name: known[name] for name in self._inputs})
-        if not (per_token := [output for output in outputs if output.ndim == 3]):
+        per_token = [output for output in outputs if output.ndim == 3]
+        if not per_token:
             raise ValueError("it gives no vector for each token")
         return np.asarray(per_token[0][0], np.float32)
 

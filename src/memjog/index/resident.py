@@ -12,7 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from memjog.index.watching import Watcher
+    from memjog.index.watching import Seen, Watcher
+    from memjog.store.scope import Scope
 
 _LONGEST_TURN_SECONDS = 0.05
 
@@ -65,6 +66,11 @@ def in_turn() -> Iterator[None]:
 
 def watcher() -> Watcher | None:
     return _kept.watcher
+
+
+def look(scope: Scope) -> Seen | None:
+    """What the watcher knows of the scope's files. None if it takes a scan to know."""
+    return _kept.watcher.look(scope) if _kept.watcher else None
 
 
 def _new_watcher() -> Watcher | None:

@@ -82,7 +82,9 @@ def surface_rows(memory: Memory) -> Iterator[tuple[object, ...]]:
     for surface in memory.surfaces:
         rule = (RUNGS.index(surface.at), surface.block and surface.holds, _gate(surface.gate))
         is_glob = surface.on in _GLOB_EVENTS
-        patterns = [each for written in surface.match for each in (globs.expand(written) if is_glob else [written])]
+        patterns = list(surface.match)
+        if is_glob:
+            patterns = [pattern for written in surface.match for pattern in globs.expand(written)]
         exclusions = "\n".join(pattern for pattern in patterns if pattern.startswith("!"))
         for pattern in [pattern for pattern in patterns if not pattern.startswith("!")] or ["*"]:
             yield surface.on, globs.needle(pattern if is_glob else as_typed(pattern)), pattern, exclusions, *rule

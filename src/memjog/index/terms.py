@@ -1,7 +1,7 @@
 """Text as the terms that the index knows: the stems of its words, and pairs of neighbouring ones.
 
 Pairs are what make `git commit`, `src/db.py`, `stop_grace` and `2026.4.10` match as wholes, however they
-are punctuated. The hook comes here on every tool call, so no regular expression is used.
+are punctuated.
 """
 
 from __future__ import annotations
@@ -9,7 +9,8 @@ from __future__ import annotations
 import functools
 from itertools import groupby, pairwise
 
-from memjog.index.stems import stem
+from Stemmer import Stemmer
+
 from memjog.memory.text import is_unspaced
 
 TYPE_CHECKING = False
@@ -29,6 +30,16 @@ STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 _LONGEST_WORD = 64  # a SHA-256 in hex; what is longer is data, and its start is enough to find it by
 REMEMBERED_WORDS = 10_000  # most of what any store says, in a few megabytes
 _SPACED = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) not in "+#"}
+
+
+def stem(word: str) -> str:
+    """Of a lower-case word, so that `migrate`, `migrations` and `migrating` find each other."""
+    return str(Stemmer("english", 0).stemWord(word))  # one for each call, since threads may not share one
+
+
+def spelt_start(stem: str) -> str:
+    """The letters with which every word of this stem starts. Its end may be respelt, as in `dying` and `skies`."""
+    return stem[:1] if len(stem) <= 3 else stem[:-2]
 
 
 def terms(text: str) -> tuple[list[str], list[str]]:
@@ -72,7 +83,7 @@ def _spelling(word: str, chunks: Iterable[str]) -> str:
     """Only the words that start as the stem does are read, since the text may be long."""
     if not word.isascii() and is_unspaced(word[0]):
         return word
-    start = word[: max(2, len(word) - 1)]
+    start = spelt_start(word)
     for chunk in chunks:
         if (start in chunk.lower() or not chunk.isascii()) and word in terms(chunk)[0]:
             return chunk if chunk.isalnum() and len(chunk) <= _LONGEST_WORD else word
@@ -97,10 +108,11 @@ def _read(chunk: str) -> tuple[Sequence[str], Sequence[str], Sequence[str]]:
     parts: list[str] = []
     wholes: list[str] = []
     characters: list[str] = []
-    for run in (chunk,) if chunk.isascii() and chunk.isalnum() else _runs(chunk):
+    for run in _runs(chunk):
         if is_unspaced(run[0]):
             parts += [first + second for first, second in pairwise(run)] or [run]
-            characters += run if len(run) > 1 else ""
+            if len(run) > 1:
+                characters += run
             continue
         humps = _humps(run[:_LONGEST_WORD])
         parts += [stem(word) for word in map(str.casefold, humps) if word not in STOP_WORDS]
@@ -114,6 +126,9 @@ _read_word = functools.lru_cache(maxsize=REMEMBERED_WORDS)(_read)
 
 def _runs(chunk: str) -> Iterator[str]:
     """Runs of letters and digits in one kind of script, without accents. `C++` and `F#` keep their signs."""
+    if chunk.isascii() and chunk.isalnum():
+        yield chunk
+        return
     run = ""
     for kind, group in groupby(chunk if chunk.isascii() else _unaccented(chunk), _kind):
         text = "".join(group)

@@ -88,7 +88,8 @@ class Matrix:
 
 def _embed(db: sqlite3.Connection, model: Model, id: int, deadline: float) -> bool:
     """Returns whether there was time for all of it. Passages that have not changed keep their vectors."""
-    if not (row := db.execute("SELECT head, body, cues FROM texts WHERE rowid = ?", (id,)).fetchone()):
+    row = db.execute("SELECT head, body, cues FROM texts WHERE rowid = ?", (id,)).fetchone()
+    if not row:
         return True
     head, body, cues = row
     known = _known(db, model, id)

@@ -74,7 +74,8 @@ class Watcher:
     def look(self, scope: Scope) -> Seen | None:
         """None if it takes a `scan` to know."""
         with self._lock:
-            if not (watched := self._scopes.pop(scope.key, None)):
+            watched = self._scopes.pop(scope.key, None)
+            if not watched:
                 return None
             self._scopes[scope.key] = watched  # last, as the most recent
             self._hear()
@@ -127,7 +128,8 @@ class Watcher:
         former, now, start = set(watched.folders), set(), len(scope.path(""))
         try:
             for path in scan.folders:
-                now.add(folder := self._inotify.add_watch(path, _WANTED))
+                folder = self._inotify.add_watch(path, _WANTED)
+                now.add(folder)
                 watched.folders.add(folder)
                 self._places.setdefault(folder, {})[scope.key] = path[start:]
         except OSError:  # it has just gone, cannot be read, or the system allows no more watches

@@ -46,10 +46,14 @@ class FolderRows:
         self._db, self._folder, self._digest_change = db, folder, 0
         self.keywords = KeywordChanges(db)
 
-    def stored(self, file: str) -> StoredFile | None:
+    def _stored(self, file: str) -> StoredFile | None:
         sql = "SELECT stamp, hint, problem, contents FROM files WHERE folder = ? AND file = ?"
         row = self._db.execute(sql, (self._folder, os.fsencode(file))).fetchone()
         return StoredFile(*row) if row else None
+
+    def stamp_of(self, file: str) -> int | None:
+        stored = self._stored(file)
+        return stored.stamp if stored else None
 
     def put(self, loaded: Loaded, stamp: int, hint: str) -> None:
         """A file is often read twice, since a stamp taken within a tick of a change is not final."""
@@ -59,7 +63,7 @@ class FolderRows:
         ]
         texts = [(record, memory.body, said) for memory, record, said in entries]
         contents = revision_of(repr((loaded.modified, texts)).encode(errors="replace"))
-        stored = self.stored(loaded.file)
+        stored = self._stored(loaded.file)
         if not stored or stored.contents != contents:
             if stored:
                 self._remove_memories(loaded.file)
@@ -67,20 +71,13 @@ class FolderRows:
                 self._add_memory(loaded, memory, record, said)
         self._store(loaded.file, stored, StoredFile(stamp, hint_mark(hint), printable(loaded.problem), contents))
 
-    def restamp_if_sound(self, file: str, stamp: int) -> bool:
-        """For a MEMORY.md whose notes are as they were. Returns whether that was enough."""
-        if not (stored := self.stored(file)) or stored.problem or stored.stamp == _OUTDATED:
-            return False
-        self._store(file, stored, stored._replace(stamp=stamp))
-        return True
-
     def outdate(self, file: str) -> None:
         """Have the file read again, by this process or, if it runs out of time, by the next."""
-        if stored := self.stored(file):
+        if stored := self._stored(file):
             self._store(file, stored, stored._replace(stamp=_OUTDATED))
 
     def remove(self, file: str) -> None:
-        if stored := self.stored(file):
+        if stored := self._stored(file):
             self._remove_memories(file)
             self._db.execute("DELETE FROM files WHERE folder = ? AND file = ?", (self._folder, os.fsencode(file)))
             self._digest_change -= stored.stamp

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from itertools import chain
 from typing import NamedTuple
 
-from memjog.index.terms import words
+from memjog.index.terms import spelt_start, words
 from memjog.memory.record import Memory
 from memjog.memory.text import is_unspaced, one_line
 
@@ -51,7 +51,8 @@ def _words(text: str, stems: Collection[str]) -> list[_Match]:
     matches = []
     known: dict[str, list[str]] = {}
     for found in chain.from_iterable(_WORD.finditer(text, *span) for span in _stretches(text, stems)):
-        if (word := found[0]) not in known:
+        word = found[0]
+        if word not in known:
             known[word] = [stem for stem in dict.fromkeys(chain(*words(word, characters=True))) if stem in stems]
         for stem in known[word]:
             start = word.lower().find(stem) if not word.isascii() and any(map(is_unspaced, word)) else -1
@@ -63,22 +64,26 @@ def _words(text: str, stems: Collection[str]) -> list[_Match]:
 def _stretches(text: str, stems: Collection[str]) -> set[tuple[int, int]]:
     """The stretches between spaces that may hold one of the stems, which spares stemming every other word.
 
-    A word in plain letters holds all of its stem but the last letter. Any other letter becomes `?` here.
+    Any letter that is not plain ASCII becomes `?` here.
     """
     plain, found = text.encode("ascii", "replace").lower() + b" ", set()
-    for sign in {b"?", *(stem[: len(stem) - 1 or 1].encode() for stem in stems)}:
-        end = 0
-        while (place := plain.find(sign, end)) >= 0:
+    for sign in {b"?", *(spelt_start(stem).encode() for stem in stems)}:
+        place = plain.find(sign)
+        while place >= 0:
             start, end = plain.rfind(b" ", 0, place) + 1, plain.find(b" ", place)
             found.add((start, end))
+            place = plain.find(sign, end)
     return found
 
 
 def _best(memory: Memory, find: Callable[[str], list[_Match]]) -> Snippet:
     """From the preview, which was written to be shown, unless the body matches more."""
-    windows = [(*_window(matches := find(text)), text, matches) for text in (memory.preview, memory.body)]
-    _, first, text, matches = max(windows, key=lambda window: window[0])
-    return _cut(text, first, matches)
+    in_preview, in_body = find(memory.preview), find(memory.body)
+    preview_variety, preview_start = _window(in_preview)
+    body_variety, body_start = _window(in_body)
+    if body_variety > preview_variety:
+        return _cut(memory.body, body_start, in_body)
+    return _cut(memory.preview, preview_start, in_preview)
 
 
 def _window(matches: list[_Match]) -> tuple[int, int]:
@@ -87,7 +92,8 @@ def _window(matches: list[_Match]) -> tuple[int, int]:
     for number, (start, _, _) in enumerate(matches):
         while end < len(matches) and (end <= number or matches[end][1] <= start + LENGTH - _LEAD):
             end += 1
-        if (variety := len({what for _, _, what in matches[number:end]})) > best[0]:
+        variety = len({what for _, _, what in matches[number:end]})
+        if variety > best[0]:
             best = variety, start
     return best
 
@@ -97,7 +103,8 @@ def _cut(text: str, first: int, matches: list[_Match]) -> Snippet:
     if start:
         start = text.rfind("\n", start, first) + 1 or text.find(" ", start, first) + 1 or start
     end = start + LENGTH
-    if end < len(text) and (space := text.rfind(" ", end - _LEAD, end)) > first:
+    space = text.rfind(" ", end - _LEAD, end)
+    if end < len(text) and space > first:
         end = space
     line, spans, place = "…" if start else "", list[tuple[int, int]](), start
     for match in matches:
