@@ -84,7 +84,7 @@ class Memjog:
         caller: Caller | None = None,
         **target: Unpack[Target],
     ) -> None:
-        defaults: Target = {"profile": os.environ.get("MEMJOG_PROFILE"), "agent": os.environ.get("MEMJOG_AGENT")}
+        defaults: Target = {}
         with suppress(OSError):  # the working folder may have been deleted
             defaults["project"] = "" if database else os.getcwd()
         given: Any = {key: value for key, value in target.items() if value is not None}

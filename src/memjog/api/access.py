@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Iterable
 from typing import TypedDict, TypeVar
 
-from memjog import hosts
 from memjog.errors import DeniedError, InvalidError
+from memjog.hosts.workspaces import open_workspace
 from memjog.index.catalog import Catalog, with_catalog
 from memjog.sources.links import with_links
 from memjog.store.caller import Caller
@@ -54,19 +54,16 @@ class Access:
             raise InvalidError("A project needs a checkout, and memory in a database has none. Name a profile instead.")
         if folder and not os.path.isdir(folder):
             raise InvalidError(f"The project folder {folder} does not exist.")
-        workspace = Workspace(
+        workspace = open_workspace(
             self.home,
             folder or None,
-            profile=given.get("profile", ""),
-            agent=given.get("agent", ""),
+            self.caller,
+            profile=given.get("profile"),
+            agent=given.get("agent"),
             session=given.get("session", ""),
-            caller=self.caller,
             storage=self.storage,
-            global_instructions=hosts.global_instructions,
         )
-        workspace.storage.recover()
-        if workspace.project:
-            workspace.project.settle()
+        workspace.settle()
         return workspace
 
     def run(
@@ -89,8 +86,10 @@ class Access:
         scopes = [workspace.scope(only)] if only else workspace.scopes
         if not scopes and also in (None, "builtin"):
             raise _nothing_applies(workspace)
-        if also and not only and (extra := workspace.scope(also)).key not in {scope.key for scope in scopes}:
-            scopes.append(extra)
+        if also and not only:
+            extra = workspace.scope(also)
+            if all(scope.key != extra.key for scope in scopes):
+                scopes.append(extra)
         with self.storage.connected():
             scopes = with_links(workspace, scopes)
             return with_catalog(workspace, scopes, lambda catalog: work(catalog.refresh(every_edit=every_edit)))

@@ -27,15 +27,7 @@ def projects_touched(workspace: Workspace, call: Call) -> tuple[list[str], list[
     roots = dict.fromkeys(find_root(call.files.absolute(path), workspace.home) for path in paths)
     worktrees, others = [], []
     for root in [root for root in roots if root and not (own and root == own.root)][:_MOST_ROOTS]:
-        other = Workspace(
-            workspace.home,
-            root,
-            profile=(os.environ.get("MEMJOG_PROFILE") and workspace.profile) or "",
-            agent=workspace.agent,
-            session=workspace.session,
-            caller=workspace.caller,
-            settings=workspace.settings,
-        )
+        other = workspace.at(root)
         if other.project and own and other.project.id == own.id:
             worktrees.append(root)
         elif any(scope.project and os.path.isdir(scope.folder) for scope in other.scopes):

@@ -57,7 +57,7 @@ def import_everywhere(here: Workspace, format: str, *, apply: bool) -> tuple[Pla
         raise InvalidError("Only `claude` has notes that can be found for every project.")
     stores = claude_projects.stores(Places(format, "", os.path.expanduser("~"), here))
     roots = {*filter(None, stores.values()), *(project.root for project in known_projects(here.home))}
-    places = [Workspace(here.home, root, settings=here.settings) for root in sorted(roots)]
+    places = [here.at(root) for root in sorted(roots)]
     items: list[PlanItem] = []
     taken: set[str] = set()
     for workspace in [here, *(place for place in places if place.project)]:

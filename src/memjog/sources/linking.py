@@ -117,7 +117,7 @@ def _reach(workspace: Workspace, link: Link) -> list[Workspace]:
     """The workspace and, for a link that holds everywhere, one in each other project that memjog knows."""
     roots = {project.root for project in known_projects(workspace.home)} if not link.project else set()
     roots -= {workspace.project.root} if workspace.project else set()
-    return [workspace, *(Workspace(workspace.home, root, settings=workspace.settings) for root in sorted(roots))]
+    return [workspace, *(workspace.at(root) for root in sorted(roots))]
 
 
 def _replace_copies(workspace: Workspace, link: Link, *, committed: bool) -> int:

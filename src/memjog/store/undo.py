@@ -14,7 +14,6 @@ from memjog.store import saving
 from memjog.store.history import History, KeptChange, Step
 from memjog.store.outcome import Outcome, Status
 from memjog.store.scope import Scope
-from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
 
 _SHORTEST_REVISION = 6
@@ -27,7 +26,7 @@ def undo(batch: Batch, step: int | None, *, force: bool) -> Step:
     project = workspace.project.id if workspace.project else ""
     step = step or _latest(batch, history, project)
     edits = history.edits(step) if step and 0 < step < 1 << 63 else []
-    elsewhere = any(e.scope.project not in ("", project) or not _allows(workspace, e.scope.address) for e in edits)
+    elsewhere = any(e.scope.project not in ("", project) or not workspace.allows(e.scope.address) for e in edits)
     if not step or not edits or elsewhere:
         raise NotFoundError(f"There is no step {step} here." if step else "There is nothing to undo here.")
     for edit in edits:
@@ -63,7 +62,7 @@ def restore(batch: Batch, name: str, version: str, scope: str | None) -> Outcome
     address = workspace.scope(scope).address if scope else None
     found = {}
     for lineage in history.lineages(project, name):
-        versions = [v for v in history.versions(lineage.rows) if _allows(workspace, v.scope)]
+        versions = [v for v in history.versions(lineage.rows) if workspace.allows(v.scope)]
         if (data := _version(versions, version)) and address in (None, lineage.places[-1][0]):
             found[lineage.places[-1]] = data
     if len(found) > 1:
@@ -78,11 +77,6 @@ def restore(batch: Batch, name: str, version: str, scope: str | None) -> Outcome
     batch.put(place, name, data)
     status: Status = "created" if old is None else "unchanged" if old == data else "updated"
     return batch.commit("restore").told(Outcome(status, saving.described(place, name, data), redactions))
-
-
-def _allows(workspace: Workspace, address: str) -> bool:
-    address = address.removeprefix("overlays:")
-    return workspace.allows("session" if address.startswith("session:") else address)
 
 
 def _version(versions: list[KeptChange], wanted: str) -> bytes | None:

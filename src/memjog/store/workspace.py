@@ -27,7 +27,7 @@ class Workspace:
     """The scopes of one caller in one place. With no `folder` there is no project.
 
     The `storage` is by default the home's own files. With another, the home keeps only settings and caches.
-    `global_instructions` is `hosts.global_instructions`, which the layers under `hosts` cannot import.
+    A front gets one from `hosts.workspaces.open_workspace`, and the code under it gets others from `at`.
     """
 
     def __init__(
@@ -51,21 +51,51 @@ class Workspace:
         self.project = Project(root, home) if root else None
         self.trust = Trust(home, self.project)
         self.agent = agent and _checked("agent", agent)
-        self.profile = _checked("profile", profile) if profile else self._profile_by_folder()
+        self._named_profile = profile and _checked("profile", profile)
+        self.profile = self._named_profile or self._profile_by_folder()
+
+    def at(self, folder: str) -> Workspace:
+        """The same caller in another folder."""
+        return Workspace(
+            self.home,
+            folder,
+            profile=self._named_profile,
+            agent=self.agent,
+            session=self.session,
+            caller=self.caller,
+            settings=self.settings,
+            storage=self.storage,
+            global_instructions=self.global_instructions,
+        )
+
+    def settle(self) -> None:
+        """Finish what a killed writer left half done, and follow a project that has moved."""
+        self.storage.recover()
+        if self.project:
+            self.project.settle()
 
     @property
     def scopes(self) -> list[Scope]:
         """The scopes that apply, narrowest first. The builtin one is read only when it is asked for."""
-        agent, inside = self.agent and f"agent:{self.agent}", bool(self.project)
-        names = [
-            self.session and "session",
-            *([f"{agent}@local", f"{agent}@project"] if agent and inside else []),
-            agent,
-            *(["local", "project"] if inside else []),
-            self.profile and f"profile:{self.profile}",
-            "user",
-        ]
-        return [self.scope(name) for name in names if name and self.allows(name)]
+        names = self._session_names()
+        if self.agent and self.project:
+            names += [f"agent:{self.agent}@local", f"agent:{self.agent}@project"]
+        if self.agent:
+            names.append(f"agent:{self.agent}")
+        if self.project:
+            names += ["local", "project"]
+        if self.profile:
+            names.append(f"profile:{self.profile}")
+        return [self.scope(name) for name in [*names, "user"] if self.allows(name)]
+
+    def _session_names(self) -> list[str]:
+        """A session that a profile owns also has the notes that were saved under its id for no profile."""
+        if not self.session:
+            return []
+        bare, has_owner, _ = self.session.partition("@profile:")
+        if has_owner and self.storage.has_folder(f"sessions/{file_label(bare)}"):
+            return ["session", f"session:{bare}"]
+        return ["session"]
 
     def every_scope(self) -> list[Scope]:
         """Those that apply, then those of other agents and profiles that have a folder."""
@@ -95,14 +125,17 @@ class Workspace:
         return self.storage.write_lock(self.caller.patience)
 
     def allows(self, name: str) -> bool:
-        allowed = self.caller.scopes
-        return allowed is None or name in allowed or name == "builtin"
+        """`name` is a scope's name or address. A confined caller reaches no session but its own."""
+        name = name.removeprefix("overlays:")
+        if name == f"session:{self.session}":
+            name = "session"
+        return self.caller.scopes is None or name in self.caller.scopes or name == "builtin"
 
     def scope(self, name: str) -> Scope:
         kind, colon, label = name.partition(":")
         if kind == "overlays" and label:
             return self.scope(label).overlays()
-        if not self.allows("session" if kind == "session" else name):
+        if not self.allows(name):
             raise DeniedError(f"This caller is confined to: {', '.join(sorted(self.caller.scopes or ()))}.")
         if kind == "session":
             return self._session_scope(label or self.session)
@@ -131,7 +164,8 @@ class Workspace:
                 f"The scope `{name}` belongs to a checkout, and memory in a database has none."
                 " Use `user`, `profile:NAME` or `agent:NAME`."
             )
-        if not (project := self.project):
+        project = self.project
+        if not project:
             raise InvalidError(
                 f"The scope `{name}` needs a project: a folder with .git or .memjog. Go to one, or use `user`."
             )
@@ -139,9 +173,10 @@ class Workspace:
             folder = os.path.join(project.root, ".memjog", *path)
             return Scope(name, folder, project=project.id, repository=project.root)
         folder = self._in_home("projects", project.id, *path)
-        for key, entry in self.settings.projects.items() if name == "local" else ():
-            if key == project.id or os.path.realpath(self._expanded(key)) == project.root:
-                folder = self._expanded(entry.get("local") or folder)
+        if name == "local":
+            for key, entry in self.settings.projects.items():
+                if key == project.id or os.path.realpath(self._expanded(key)) == project.root:
+                    folder = self._expanded(entry.get("local") or folder)
         return Scope(name, folder, project=project.id)
 
     def default_scope(self, *, personal: bool = False) -> Scope:

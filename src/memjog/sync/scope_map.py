@@ -147,7 +147,7 @@ def _checkouts(workspace: Workspace) -> dict[str, Workspace]:
     named = [os.path.join(home, os.path.expanduser(key)) for key, entry in settings.projects.items() if entry]
     for folder in [*(project.root for project in known_projects(home)), *filter(os.path.isdir, named)]:
         with suppress(OSError, MemjogError):
-            place = Workspace(home, folder, settings=settings)
+            place = workspace.at(folder)
             if place.project:
                 place.project.mark()
                 found[place.project.id] = place

@@ -1,4 +1,5 @@
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -164,3 +165,12 @@ def test_a_newcomers_slips_are_pointed_out(run, home):
     assert "the category `preferences`" in run("add", "prefrences", "Be", "brief").stderr
     assert "space after the colon" in run("add", "No yarn", "--rule", "{on:pre-command}", status=1).stderr
     assert "all of your projects" in run("add", "No yarn", "--rule", "{on: pre-command}", cwd=home).stdout
+
+
+def test_quoted_text_is_saved_as_typed_on_windows(memjog, monkeypatch):
+    text = "The password is in $DB_PASS or %DB_PASS%, under ~"
+    monkeypatch.setenv("DB_PASS", "plum-otter-lantern")
+    as_windows = "import click.core, os, types; click.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'})"
+    code = f"{as_windows}; from memjog.cli import main; main()"
+    subprocess.run([sys.executable, "-c", code, "add", "--name", "db", text], check=True, capture_output=True)
+    assert memjog.read("db").body == text

@@ -95,7 +95,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        cli(prog_name="memjog")
+        # On Windows, click would put a variable's value, or a folder's files, in place of quoted text.
+        cli(prog_name="memjog", windows_expand_args=False)
     except MemjogError as error:
         _fail(str(error))
     except OSError as error:

@@ -15,6 +15,7 @@ from memjog.delivery import responding
 from memjog.delivery.occasions import call_of
 from memjog.fronts import restart_if_ascii
 from memjog.hosts import callers
+from memjog.hosts.workspaces import open_workspace
 from memjog.runs.events import (
     AfterCall,
     BeforeCall,
@@ -33,7 +34,7 @@ from memjog.store import files
 from memjog.store.caller import Caller
 from memjog.store.project import find_root
 from memjog.store.settings import usable_settings
-from memjog.store.workspace import Workspace, as_label, is_read_only_process
+from memjog.store.workspace import as_label, is_read_only_process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,25 +103,16 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
     origin = event.origin
     agent = as_label(origin.agent or os.environ.get("MEMJOG_AGENT", ""))
     event = event.but(origin=origin.but(folder=origin.folder or origin.project or os.getcwd(), agent=agent))
-    workspace = Workspace(
-        home,
-        _place_of_work(event, home),
-        profile=as_label(os.environ.get("MEMJOG_PROFILE", "")),
-        agent=agent,
-        session=origin.session,
-        caller=Caller("agent", origin.host, read_only=is_read_only_process()),
-        settings=settings,
-        global_instructions=hosts.global_instructions,
-    )
+    caller = Caller("agent", origin.host, read_only=is_read_only_process())
+    folder = _place_of_work(event, home)
+    workspace = open_workspace(home, folder, caller, agent=agent, session=origin.session, settings=settings)
     if (settings.extract_model or settings.recall_archive) and isinstance(event, Prompt | Stop | Compact):
         from memjog.extraction import queue
 
         queue.notice(workspace, event)
     if opens := opens_context(event):
         event = with_room_for_briefing(event, settings.briefing_characters, hosts.load(origin.host).facts.room)
-        workspace.storage.recover()
-        if workspace.project:
-            workspace.project.settle()
+        workspace.settle()
     loaded = LoadedFiles(workspace, origin.host, loads)
     delivery = responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loaded, hurried=True)
     if settings.auto_sync and (opens or isinstance(event, Stop)) and not (origin.subagent or workspace.is_read_only):

@@ -33,12 +33,8 @@ class Grant:
 
     def target(self, project: str | None, profile: str | None, agent: str | None, session: str | None) -> Target:
         """Every key is set, so that nothing falls back on the server's own folder or environment."""
-        scopes = self.caller.scopes
         profile = self._sole("profile") if profile is None else profile
         agent = self._sole("agent") if agent is None else agent
-        if session and scopes is not None and "session" not in scopes:
-            # Or it could mark a rule as delivered in the run of another application, or of another of its customers.
-            session = "@".join([session, self.caller.host, *self._covered(_scopes_of(profile, agent))])
         folder = self._registered(project) if project else ""
         return {"project": folder, "profile": profile, "agent": agent, "session": session or ""}
 
