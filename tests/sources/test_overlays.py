@@ -1,4 +1,4 @@
-"""Cues, surfaces and rules lie over a linked memory, or a line of AGENTS.md, and its text stays where it is."""
+"""Cues, surfaces and rules lie over a linked memory, and its text stays where it is."""
 
 import pytest
 
@@ -20,17 +20,18 @@ def linked(memjog, claude_store, write, topic):
     return path
 
 
-def test_a_surface_does_not_fork_the_text_and_outlasts_edits_of_the_source(memjog, linked, write, topic):
+def test_a_surface_does_not_fork_the_text_and_outlasts_additions_to_the_source(memjog, linked, write, topic):
     before = linked.read_bytes()
     outcome = memjog.edit("push", surfaces=BLOCK, cues=["ship it"])
     assert (outcome.status, linked.read_bytes()) == ("updated", before)
     assert outcome.revision == memjog.read("push").revision
-    write(linked, topic("push", "No pushing", "The release manager does all of that."))
+    text = "The release manager does that.\n\nNever push to the remote\nwithout asking first."
+    write(linked, topic("push", "No pushing", text))
     (memory,) = memjog.list()
     assert (memory.source, memory.cues, memory.body) == (
         "claude",
         ("ship it",),
-        "The release manager does all of that.",
+        text,
     )
     assert "No pushing" in memjog.deliver("pre-command", "git push").text
 
@@ -55,12 +56,30 @@ def test_an_overlay_follows_a_renamed_file_and_is_edited_under_the_new_name(memj
     assert not is_blocked(memjog)
 
 
-def test_an_overlay_follows_a_reworded_bullet_and_no_other(memjog, tmp_path, write):
-    path = write(tmp_path / "notes.md", "## facts\n- Never push to the remote without asking\n- The port is 8081\n")
+def test_rules_go_off_aloud_when_the_note_says_something_else_until_it_is_verified(memjog, linked, write, topic, hook):
+    memjog.edit("push", surfaces=BLOCK, cues=["ship it"])
+    write(linked, topic("push", "No pushing", "Always push to the remote without asking first."))
+    memjog.edit("push", cues=["send it"])
+    assert (is_blocked(memjog), memjog.read("push").cues) == (False, ("send it",))
+    assert "laid over the linked note push" in hook("SessionStart", source="startup").notice
+    assert [finding.problem for finding in memjog.upkeep.check()] == ["overlay"]
+    memjog.upkeep.verified("push")
+    assert (is_blocked(memjog), memjog.read("push").source, memjog.upkeep.check()) == (True, "claude", [])
+    assert not hook("SessionStart", source="startup", session="s2").notice
+
+
+@pytest.mark.parametrize(
+    "other",
+    ["Always install the packages of this repository with npm", "Install the packages of this repository with npm"],
+)
+def test_an_overlay_never_moves_to_a_bullet_that_is_only_alike(memjog, tmp_path, write, hook, other):
+    path = write(tmp_path / "notes.md", "## facts\n- Always install the packages of this repository with pnpm\n")
     memjog.sources.link("turbodev", path)
-    memjog.edit("facts/never-push-to-the-remote-without-asking", surfaces=BLOCK)
-    write(path, "## facts\n- The port is 8081\n- Do not push to the remote without asking\n")
-    assert {memory.body[:6]: len(memory.surfaces) for memory in memjog.list()} == {"Do not": 1, "The po": 0}
+    memjog.edit(memjog.list()[0].name, rules=[{"on": "pre-command", "match": "npm *"}])
+    assert is_blocked(memjog, "npm install")
+    write(path, f"## facts\n- {other}\n")
+    assert not is_blocked(memjog, "npm install")
+    assert "Not in force" in hook("SessionStart", source="startup").notice
 
 
 def test_the_sources_own_surfaces_stay_live(memjog, project, write):
@@ -99,32 +118,3 @@ def test_overlays_travel_by_sync_beside_the_memories(memjog, home, tmp_path, wri
 def test_the_folder_of_overlays_is_no_scope_to_work_in(memjog):
     with pytest.raises(InvalidError, match="linked into"):
         memjog.save("Text", scope="overlays:local")
-
-
-def test_a_line_of_agents_md_takes_an_overlay_without_a_link(memjog, project, write):
-    path = write(project / "AGENTS.md", text := "# Shop\n\n- Use tabs\n- Never push to the remote without asking\n")
-    name = "AGENTS/never-push-to-the-remote-without-asking"
-    with pytest.raises(InvalidError, match="edit its text there"):
-        memjog.edit(name, "Push at will")
-    assert memjog.edit(name, surfaces=BLOCK).scope == "local"
-    assert path.read_text() == text
-    assert [memory.name for memory in memjog.list()] == [name]
-    assert "push" not in memjog.context().text
-    write(path, "- Please never push to any remote without asking\n")
-    assert "any remote" in memjog.deliver("pre-command", "git push").text
-    write(path, "- Use tabs\n")
-    assert not is_blocked(memjog)
-    assert "no longer has the line" in memjog.problems()[0]
-
-
-def test_lines_are_named_by_their_file_and_a_teams_overlay_is_committed(memjog, home, project, write):
-    write(project / ".claude/CLAUDE.md", "- Never push")
-    write(project / "api/AGENTS.md", "- No mocks")
-    write(home / ".codex/AGENTS.md", "- Be brief")
-    assert memjog.edit("dot-codex/AGENTS/be-brief", cues=["too long"]).scope == "user"
-    assert memjog.edit("api/AGENTS/no-mocks", cues=["stub it"]).scope == "local"
-    memjog.edit("dot-claude/CLAUDE/never-push", surfaces=BLOCK, scope="project")
-    (overlay,) = (project / ".memjog").rglob("*.md")
-    assert str(home.parent) not in overlay.read_text()
-    memjog.trust()
-    assert (len(memjog.list()), is_blocked(memjog)) == (3, True)

@@ -34,6 +34,12 @@ def test_it_is_briefed_only_to_an_agent_that_does_not_load_the_file(memjog, proj
     assert "packages" not in memjog.context(host="gemini").text
 
 
+def test_a_file_that_the_agent_loads_by_a_link_counts_as_loaded(memjog, project, agents_md):
+    (project / "CLAUDE.md").symlink_to("AGENTS.md")
+    memjog.save(PNPM, restates="AGENTS.md")
+    assert "packages" not in memjog.context(host="claude").text
+
+
 def test_the_file_is_named_from_the_root_and_a_preference_stays_in_the_project(project, run, write, monkeypatch):
     write(project / "api/AGENTS.md", PNPM)
     monkeypatch.chdir(project / "api")

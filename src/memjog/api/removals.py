@@ -14,6 +14,7 @@ from memjog.memory.text import counted, fold, shorten
 from memjog.redaction import redact
 from memjog.search import lookup
 from memjog.search.eligibility import Eligibility
+from memjog.sources.line_scope import LineScope
 from memjog.store import saving
 from memjog.store.outcome import Outcome
 from memjog.store.scope import Scope
@@ -105,7 +106,9 @@ def _commit_as_unwanted(batch: Batch, action: str) -> Commit:
 
 
 def _own(batch: Batch, card: Card, revision: str | None) -> tuple[Scope, bytes]:
-    if card.scope.source:
+    if isinstance(card.scope, LineScope):
+        card.scope.convert(batch, card.name)
+    elif card.scope.source:
         raise DeniedError(f"{card.name} is linked from {card.scope.source}: change it there, or `memjog unlink` that.")
     if not card.listed:
         raise DeniedError(f"{card.scope.path(card.name + '.md')} is the person's own file. Edit it by hand.")

@@ -18,6 +18,7 @@ from memjog.memory.text import decode, fold
 from memjog.redaction import redact
 from memjog.search import lookup
 from memjog.sources import overlaying
+from memjog.sources.line_scope import LineScope
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
@@ -42,11 +43,14 @@ def save(
     scope = scope or _default_scope(catalog, clean, existing)
     twins = [c.name for c in catalog.with_fingerprint(fingerprint(clean.content or "")) if c.scope.name == scope]
     close = duplicates.similar(catalog, clean.content) if clean.content else ()
-    adopted = catalog.memories([existing]) if existing and existing.scope.source else []
+    lines = existing.scope if existing and isinstance(existing.scope, LineScope) else None
+    adopted = catalog.memories([existing]) if existing and existing.scope.source and not lines else []
     if adopted and adopted[0].scope == scope and overlaying.is_overlay(clean, adopted[0]):
         return _lay_over(catalog, adopted[0], draft, action, dry_run=dry_run)
     with nullcontext(Batch(catalog.workspace)) if dry_run else writing(catalog.workspace) as batch:
         place = batch.scope(scope)
+        if existing and lines:
+            lines.convert(batch, existing.name)
         for memory in adopted:
             draft = _adopt(batch, place, memory, draft)
         outcome = saving.save(batch, place, draft, sorted(twins))
@@ -60,23 +64,8 @@ def save(
 
 
 def edit(catalog: Catalog, name: str, draft: Draft) -> Outcome:
-    if not lookup.candidates(catalog, name) and (line := _instruction_line(catalog, name)):
-        if not overlaying.is_overlay(draft, line):
-            raise InvalidError(
-                f"{name} is a line of {line.path}. It takes cues, surfaces and rules; edit its text there."
-            )
-        _verify(draft.cleaned()[0].rules)
-        return _lay_over(catalog, line, draft, "save")
     card = lookup.find(catalog, name)
     return save(catalog, replace(draft, name=card.name), card.scope.name)
-
-
-def _instruction_line(catalog: Catalog, name: str) -> Memory | None:
-    """One that has no overlay yet, and so is not in the catalog."""
-    from memjog.sources import instruction_lines
-
-    scopes = {scope.name for scope in catalog.scopes}
-    return instruction_lines.find(catalog.workspace, name, scopes.pop() if len(scopes) == 1 else None)
 
 
 def _lay_over(catalog: Catalog, memory: Memory, draft: Draft, action: str, *, dry_run: bool = False) -> Outcome:

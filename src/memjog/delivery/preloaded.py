@@ -60,7 +60,15 @@ class Preloaded:
         return os.path.join(self._root, os.path.expanduser(original))
 
     def _is_loaded(self, original: str) -> bool:
-        return bool(self._loads and self._loads(path := self._path(original)) and os.path.isfile(path))
+        path = self._path(original)
+        if not (self._loads and os.path.isfile(path)):
+            return False
+        if self._loads(path):
+            return True
+        # CLAUDE.md is often a link to AGENTS.md, or the other way round.
+        folder, name = os.path.split(path)
+        others = [os.path.join(folder, other) for other in INSTRUCTION_FILES] if name in INSTRUCTION_FILES else []
+        return any(os.path.isfile(other) and os.path.samefile(other, path) and self._loads(other) for other in others)
 
     def _stands_for_it(self, card: Card, in_full: bool) -> bool:
         """Whether the original still says what the copy does, or has taken its place by changing."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memjog.delivery.occasions import OCCASIONS, call_of
 from memjog.memory.text import listed
+from memjog.rules import overlaid
 from memjog.rules.cache import Rulebook
 from memjog.runs.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Prompt, Start, Stop
 from memjog.runs.frame import OPEN
@@ -106,7 +107,8 @@ def in_force(
     A narrower memory of the same name hides none of them. `scans` is as for `Rulebook`.
     """
     workspace = audience.workspace
-    book = Rulebook(cache_folder(workspace.home, workspace.settings), scopes, scans)
+    cache = cache_folder(workspace.home, workspace.settings)
+    book = Rulebook(cache, scopes, scans)
     rules, untrusted = [], dict[str, None]()
     lapsed = dict[str, None]()
     for rule in book.rules:
@@ -116,7 +118,10 @@ def in_force(
             rules.append(rule)
         elif reason and audience.has_lost_its_passage(rule.guard):
             lapsed[f"the rules of {rule.guard.name}, because {reason}. Edit it to match, or forget it."] = None
-    faults = [f"Not in force: {fault}" for fault in [*book.faults, *lapsed]]
+    faults = [
+        f"Not in force: {fault}"
+        for fault in [*book.faults, *lapsed, *overlaid.lapsed(audience, cache, scopes, book.rules)]
+    ]
     if untrusted:
         names = listed(list(untrusted), 10)
         faults.append(f"Not in force until you run `memjog trust`: this repository's rules in {names}.")

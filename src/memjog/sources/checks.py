@@ -1,4 +1,4 @@
-"""What `check` finds among imported copies, overlays and exports."""
+"""What `check` finds among imported copies, restated passages, overlays and exports."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from memjog.memory import origins
 from memjog.memory.record import Memory
 from memjog.memory.text import fold, printable
 from memjog.sources import LINE_OVERLAYS, copies, overlays
+from memjog.store.restated import RestatedFiles
 from memjog.store.scope import Scope
 from memjog.upkeep import lint
 from memjog.upkeep.findings import CheckedMemory, Fault, Finding, Level
@@ -31,6 +32,7 @@ class SourceChecks:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
+        self._restated = RestatedFiles(catalog.workspace)
         self._with_copies: dict[Scope, None] = {}
         self._in_use: set[tuple[str, str]] = set()
         self._overlays: dict[str, dict[str, str]] = {}
@@ -38,13 +40,35 @@ class SourceChecks:
     def of_batch(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         for subject in subjects:
             scope = subject.card.scope
-            if not scope.source and subject.memory.origin.get("digest"):
+            if subject.memory.restates and subject.memory.trusted:
+                yield from self._passage(subject)
+            if scope.source:
+                yield from self._overlay(subject)
+            elif subject.memory.origin.get("digest"):
                 self._with_copies[scope] = None
-            elif scope.source and (file := self._files(scope.address).get(fold(overlays.overlay_name(subject.memory)))):
-                self._in_use.add((scope.address, file))
-                folder = self._catalog.workspace.scope(scope.address).overlays()
-                overlay = replace(subject, memory=replace(subject.memory, path=folder.path(file)))
-                yield from lint.of_file(overlay, folder.read(file) or b"")
+
+    def _passage(self, subject: CheckedMemory) -> Iterator[Fault]:
+        memory = subject.memory
+        if not subject.is_retired and (why := self._restated.why_lapsed(memory.restates, memory.passage)):
+            off = "It is not delivered, and its rules are off" if memory.rules else "It is not delivered"
+            name = shlex.quote(memory.name)
+            fix = f"If its rules fit what the file says now, run `memjog edit {name} NEW_PASSAGE`. If not, forget it."
+            yield subject.fault("restates", "warning", f"{off}, because {why}.", fix)
+
+    def _overlay(self, subject: CheckedMemory) -> Iterator[Fault]:
+        address, memory = subject.card.scope.address, subject.memory
+        file = self._files(address).get(fold(overlays.overlay_name(memory)))
+        if not file:
+            return
+        self._in_use.add((address, file))
+        folder = self._catalog.workspace.scope(address).overlays()
+        overlay = replace(subject, memory=replace(memory, path=folder.path(file)))
+        yield from lint.of_file(overlay, folder.read(file) or b"")
+        if overlays.has_lapsed(memory):
+            detail = "The rules laid over it are not in force, because its text has changed since they were."
+            verify = f"memjog check --verified {shlex.quote(memory.name)}"
+            fix = f"If they still fit, run `{verify}`. If not, delete this file."
+            yield overlay.fault("overlay", "warning", detail, fix)
 
     def rest(self, scopes: Sequence[Scope]) -> Iterator[Fault]:
         for scope in self._with_copies:
@@ -94,16 +118,16 @@ class SourceChecks:
                 yield Fault(Finding("", scope.name, path, "export", "error", detail, fix), scope)
 
     def _orphans(self, scope: Scope) -> Iterator[Fault]:
-        """Overlays with nothing under them. Those of instruction lines are reported as their files are read."""
+        """Overlays with nothing under them."""
         folder = scope.overlays()
         files = self._files(scope.address).values()
         unused = [f for f in files if (scope.address, f) not in self._in_use and not f.startswith(LINE_OVERLAYS)]
         for loaded in folder.load(unused, {}):
             if any(getattr(memory, key) for memory in loaded.memories for key in overlays.KEYS if key != "cues"):
                 level: Level = "warning"
-                detail = "Its surfaces and rules are not in force: the linked memory that they lie over is not here."
+                detail = "Its surfaces and rules are not in force: the linked text under them has changed or gone."
             else:
                 level, detail = "note", "The linked memory that its cues lie over is not here."
             name, path = printable(loaded.file.removesuffix(".md")), printable(folder.path(loaded.file))
-            fix = "Link its source on this machine, or delete this file if the memory has gone for good."
+            fix = "Link its source on this machine, or give them to the memory that now says it and delete this file."
             yield Fault(Finding(name, scope.name, path, "overlay", level, detail, fix), scope)

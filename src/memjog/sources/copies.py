@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +14,7 @@ from memjog.formats.source import INSTRUCTIONS, ROUTED, RULES, TOPICS, Source
 from memjog.memory import origins
 from memjog.memory.document import Document
 from memjog.memory.parsing import timestamp
+from memjog.memory.record import Memory
 from memjog.sources import drafting, locating, overlaying, overlays
 from memjog.sources.drafting import Incoming
 from memjog.sources.existing import Copy, ScopeContents, shown_path
@@ -112,6 +113,7 @@ def replace_with_links(batch: Batch, sources: Iterable[Source]) -> int:
 def _replace_copies(batch: Batch, file: SourceFile, contents: ScopeContents, root: str) -> int:
     entries, scope, count = drafting.read_to_copy(file), batch.scope(contents.scope.address), 0
     pairs = contents.pair(entries, shown_path(file.path, root), file.source.tool)
+    originals = {incoming.position: incoming for incoming in drafting.read(file)}  # with their links as written
     for incoming in entries:
         copy = pairs.get(incoming.position) or contents.left_behind(incoming, root)
         if not copy or copy.added is None or not (data := batch.read(scope, copy.name)):
@@ -119,19 +121,23 @@ def _replace_copies(batch: Batch, file: SourceFile, contents: ScopeContents, roo
         if copy.added:
             fields = Document(data).fields
             added: dict[str, Any] = {key: fields[key] for key in copy.added}
-            overlaying.lay_over(batch, drafting.linked_memory(file, incoming, scope.name), Draft(**added))
+            linked = drafting.linked_memory(file, originals[incoming.position], scope.name)
+            overlaying.lay_over(batch, linked, Draft(**added))
         batch.put(scope, copy.name, None)
         count += 1
     return count
 
 
-def absorb_overlays(batch: Batch, created: Iterable[PlanItem]) -> None:
-    """Move into each new copy the cues, surfaces and rules that lay over its linked original."""
+def absorb_overlays(batch: Batch, created: Iterable[PlanItem], linked: Mapping[tuple[str, str], Memory]) -> None:
+    """Move into each new copy the cues, surfaces and rules that lay over its original. `linked` is by scope and name.
+
+    An overlay whose rules had lapsed stays, for `check` to report.
+    """
     for item in created:
-        scope = batch.scope(item.scope)
-        if data := batch.read(scope.overlays(), item.name):
-            copy = saving.described(scope, item.name, batch.read(scope, item.name) or b"")
-            whole = overlays.merged(copy, saving.described(scope, item.name, data))
-            added: dict[str, Any] = {key: getattr(whole, key) or None for key in overlays.KEYS}
-            saving.save(batch, scope, Draft(name=item.name, **added))
-            batch.put(scope.overlays(), item.name, None)
+        scope, original = batch.scope(item.scope), linked.get((item.scope, item.name))
+        if not original or not batch.read(scope.overlays(), overlays.overlay_name(original)):
+            continue
+        added: dict[str, Any] = {key: getattr(original, key) or None for key in overlays.KEYS}
+        saving.save(batch, scope, Draft(name=item.name, **added))
+        if not overlays.has_lapsed(original):
+            batch.put(scope.overlays(), overlays.overlay_name(original), None)

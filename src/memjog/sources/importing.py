@@ -10,8 +10,10 @@ from memjog.approvals.policy import writing
 from memjog.errors import InvalidError
 from memjog.formats import claude_projects, inclusions
 from memjog.formats.source import INSTRUCTIONS, TOPICS, Places, Source
+from memjog.memory.record import Memory
 from memjog.sources import copies, links, locating
 from memjog.sources.importer import Importer
+from memjog.sources.linked import Linked
 from memjog.sources.plan import Plan, PlanItem, collected
 from memjog.store.history import History
 from memjog.store.project import known_projects
@@ -84,9 +86,20 @@ def _take_over(workspace: Workspace, sources: list[Source], *, apply: bool) -> l
         importer = Importer(batch, history, personal=True, aimed=False)
         items = [item for source in sources for item in importer.items(source)]
         if apply:
-            copies.absorb_overlays(batch, [item for item in items if item.action == "create"])
+            copies.absorb_overlays(
+                batch, [item for item in items if item.action == "create"], _as_linked(workspace, sources)
+            )
             batch.commit("import")
     return items
+
+
+def _as_linked(workspace: Workspace, sources: list[Source]) -> dict[tuple[str, str], Memory]:
+    """The sources' memories with their overlays, by scope and name."""
+    found = {}
+    for source in sources:
+        for loaded in Linked(source, workspace.scope(source.scope), repository="").load(source.files(), {}):
+            found |= {(source.scope, memory.name): memory for memory in loaded.memories}
+    return found
 
 
 def _history_for(batch: Batch) -> AbstractContextManager[History]:

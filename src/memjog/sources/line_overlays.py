@@ -1,45 +1,36 @@
-"""Reading an instruction file line by line, and finding the line that an overlay lies over.
-
-A "line" is a bullet or a paragraph, however many lines of text it takes.
-"""
+"""Turning an overlay that was stored on a line of an instruction file into the memory that restates that line."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import cache
 
+from memjog.errors import InvalidError
+from memjog.formats.agents_block import without_block
+from memjog.formats.entry import SourceFile
+from memjog.formats.grammars.blocks import facts, said_under
 from memjog.formats.source import INSTRUCTIONS, Source
-from memjog.memory.record import Memory
-from memjog.sources import LINE_OVERLAYS, drafting, overlays
-from memjog.store.reading import Loaded
+from memjog.memory.document import Document
+from memjog.memory.text import one_line
+from memjog.sources.overlays import start_of
 
 
-def read_lines(path: str, root: str) -> Loaded:
-    """The file's lines as memories that nothing delivers, since hosts load such files themselves."""
+def passages_in(path: str, root: str) -> dict[str, str]:
+    """Each bullet or paragraph of an instruction file, by the text that an overlay on it has."""
     bound = "" if root == os.path.expanduser("~") else root  # a person's own files may be links into their dotfiles
     source = Source(INSTRUCTIONS, path, INSTRUCTIONS, bound=bound, is_file=True)
-    (loaded,) = drafting.as_linked(source, [source.only])
-    return replace(loaded, memories=[replace(m, surfaces=(), ambient=False, warnings=()) for m in loaded.memories])
+    try:
+        text = without_block(Document(SourceFile(source, source.only).markdown().encode()).body)
+    except (OSError, InvalidError):  # the memory is then out of force, and that is reported
+        return {}
+    passages = {}
+    for block in facts(text, [], lead_ins=True):
+        for heading in ("", *(heading for _, heading in block.headings)):
+            passages[one_line(start_of(said_under(heading, block.text)))] = block.text
+    return passages
 
 
-def named(line: Memory, name: str) -> Memory:
-    return replace(line, name=name, origin=line.origin | {"overlay": LINE_OVERLAYS + name})
-
-
-def with_lines(files: Iterable[Loaded], path_of: Callable[[str], str], root: str) -> Iterator[Loaded]:
-    """For each overlay's file, the line that it lies over, which keeps the overlay's name when it is reworded."""
-    lines_in = cache(lambda path: read_lines(path, root))
-    for loaded in files:
-        if not loaded.memories:
-            yield loaded
-            continue
-        overlay, path = loaded.memories[0], path_of(loaded.file)
-        lines = lines_in(path)
-        same = [line for line in lines.memories if line.description == overlay.description]
-        if line := overlays.closest(overlay, same) or overlays.closest(overlay, lines.memories):
-            yield replace(loaded, memories=[overlays.merged(named(line, overlay.name), overlay)])
-        else:
-            why = lines.problem or "it no longer has the line"
-            yield Loaded(loaded.file, problem=f"what it lays over {path} is not in force, because {why}")
+def as_restating(overlay: bytes, file: str, passages: dict[str, str]) -> bytes:
+    """The memory's file. Like the overlay, it is not briefed."""
+    document = Document(overlay)
+    text = passages.get(one_line(document.body), document.body)
+    return document.edited({"restates": file, "ambient": False}, text)

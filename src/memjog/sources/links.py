@@ -71,7 +71,7 @@ def applying(workspace: Workspace) -> list[Link]:
 
 
 def with_links(workspace: Workspace, scopes: list[Scope]) -> list[Scope]:
-    """The scopes, each followed by the sources that are linked into it and the instructions that it has overlays on."""
+    """The scopes, each followed by the sources that are linked into it."""
     sources = [(link, source) for link in applying(workspace) for source in link.sources(workspace)]
     linked: dict[tuple[str, str], Scope] = {}
     for scope in scopes:
@@ -80,11 +80,11 @@ def with_links(workspace: Workspace, scopes: list[Scope]) -> list[Scope]:
             if source.scope == scope.name and source.path != scope.folder:
                 linked.setdefault((source.grammar, source.path), view(workspace, link, source, scope))
         if scope.name in ("local", "project", "user") and os.path.isdir(scope.overlays().path(LINE_OVERLAYS)):
-            linked[LINE_OVERLAYS, scope.name] = line_scope(workspace, scope)
+            linked[LINE_OVERLAYS, scope.name] = _line_scope(workspace, scope)
     return list(linked.values())
 
 
-def line_scope(workspace: Workspace, into: Scope) -> LineScope:
+def _line_scope(workspace: Workspace, into: Scope) -> LineScope:
     from memjog.sources.line_scope import LineScope
 
     return LineScope(into, workspace.project.root if into.project and workspace.project else os.path.expanduser("~"))

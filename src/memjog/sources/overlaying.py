@@ -10,7 +10,6 @@ from memjog.errors import ConflictError
 from memjog.memory.record import Memory
 from memjog.memory.surfaces import checked_surfaces
 from memjog.sources import overlays
-from memjog.sources.likeness import COMPARED
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
@@ -22,6 +21,8 @@ _NOT_FIELDS = ("content", "name", "category", "revision", "extra")
 def is_overlay(draft: Draft, memory: Memory) -> bool:
     """Whether the draft sets what an overlay can hold, and leaves all else as the memory has it."""
     given = {f.name for f in fields(draft) if f.name not in _NOT_FIELDS and getattr(draft, f.name) is not None}
+    if given == {"verified"} and draft.content is None:
+        return overlays.has_lapsed(memory)
     others = given.difference(overlays.KEYS)
     is_kept = all((getattr(draft, key) or None) == (getattr(memory, key) or None) for key in others)
     has_its_text = draft.content is None or draft.content.strip() == memory.body.strip()
@@ -29,7 +30,10 @@ def is_overlay(draft: Draft, memory: Memory) -> bool:
 
 
 def lay_over(batch: Batch, memory: Memory, draft: Draft) -> Outcome:
-    """Put the draft's cues, surfaces and rules over a linked memory. What its source gives it stays."""
+    """Put the draft's cues, surfaces and rules over a linked memory. What its source gives it stays.
+
+    Giving rules, or verifying the memory, ties the overlay to the text as it is now.
+    """
     check_revision(memory, draft)
     folder = batch.scope(memory.scope).overlays()
     name = batch.spelling(folder, overlays.overlay_name(memory))
@@ -45,9 +49,10 @@ def lay_over(batch: Batch, memory: Memory, draft: Draft) -> Outcome:
     if draft.rules is not None:
         given["rules"] = [rule for rule in draft.rules if rule not in source.rules]
     change = Draft(name=name, **given)
-    if old is None:
+    can_stop = given["rules"] or any(surface.holds for surface in given["surfaces"] or ())
+    if old is None or draft.verified or can_stop:
         origin = {"tool": memory.origin.get("tool"), "file": os.path.basename(memory.path)}
-        start = (memory.body or memory.preview)[:COMPARED]
+        start = overlays.start_of(memory.body or memory.preview)
         change = replace(change, content=start, description=memory.description, extra={"origin": origin})
     saved = saving.save(batch, folder, change)
     if any(getattr(saved.memory, key) for key in overlays.KEYS) or saved.memory.warnings:

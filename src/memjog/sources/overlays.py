@@ -1,7 +1,8 @@
 """Overlays: cues, surfaces and rules that lie over a memory whose text stays in another tool's file.
 
-An overlay is a file like a memory's, named as the memory is, in the folder that `Scope.overlays` gives. Its
-text is the start of the memory's, by which the memory is found again if its source rewords or renames it.
+An overlay is a file like a memory's, named as the memory is, in the folder that `Scope.overlays` gives. Its text is the
+start of the memory's. By that the memory is found again under a new name, and what can stop an agent holds only while
+the memory still says it: a rule against npm must not outlive "use pnpm" in a note that now says "use npm".
 """
 
 from __future__ import annotations
@@ -12,22 +13,48 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from memjog.memory.passages import Passages
 from memjog.memory.record import Memory
-from memjog.memory.text import fold
-from memjog.sources.likeness import ALIKE, likeness
+from memjog.memory.text import fold, one_line
 from memjog.store.reading import Loaded
 from memjog.store.scope import Scope
 
 KEYS = ("cues", "surfaces", "rules")
 """What an overlay can give a memory."""
+_START = 300
+"""How many characters of the memory's text an overlay has."""
+_TRIMMED = 20
+"""How many of those may have been white space at the end, which no file keeps."""
+_LAPSED = "lapsed"
+
+
+def start_of(text: str) -> str:
+    return text[:_START]
+
+
+def is_still_said(overlay: Memory, memory: Memory) -> bool:
+    """Whether the memory has the text that the overlay was laid over, word for word."""
+    said, text = overlay.body, memory.body or memory.preview
+    if len(said) > _START - _TRIMMED:  # it may end in the middle of a sentence
+        return one_line(said) in one_line(text)
+    return one_line(said) == one_line(text) or said in Passages(text)
+
+
+def has_lapsed(memory: Memory) -> bool:
+    """Whether `merged` has left its overlay's rules out."""
+    return _LAPSED in memory.origin
 
 
 def merged(memory: Memory, overlay: Memory) -> Memory:
     """The memory with what the overlay adds to it."""
+    origin, passive = memory.origin, tuple(surface for surface in overlay.surfaces if not surface.holds)
+    if (overlay.rules or passive != overlay.surfaces) and not is_still_said(overlay, memory):
+        origin, overlay = origin | {_LAPSED: True}, replace(overlay, rules=(), surfaces=passive)
     added: dict[str, Any] = {key: (*getattr(memory, key), *_beyond(overlay, memory, key)) for key in KEYS}
     return replace(
         memory,
         **added,
+        origin=origin,
         revision=_combined(memory.revision, overlay.revision),
         warnings=(*memory.warnings, *overlay.warnings),
     )
@@ -35,21 +62,14 @@ def merged(memory: Memory, overlay: Memory) -> Memory:
 
 def without(memory: Memory, overlay: Memory) -> Memory:
     """The reverse of `merged`."""
-    own: dict[str, Any] = {key: _beyond(memory, overlay, key) for key in KEYS}
-    warnings = _beyond(memory, overlay, "warnings")
-    return replace(memory, **own, revision=_combined(memory.revision, overlay.revision), warnings=warnings)
+    own: dict[str, Any] = {key: _beyond(memory, overlay, key) for key in (*KEYS, "warnings")}
+    origin = {key: value for key, value in memory.origin.items() if key != _LAPSED}
+    return replace(memory, **own, origin=origin, revision=_combined(memory.revision, overlay.revision))
 
 
 def overlay_name(memory: Memory) -> str:
     """The name of the overlay that a linked memory has, or would have."""
     return str(memory.origin.get("overlay") or memory.name)
-
-
-def closest(overlay: Memory, memories: Iterable[Memory]) -> Memory | None:
-    """The memory that is a rewording of the one that the overlay was laid over."""
-    scored = [(likeness(overlay.body, memory.body), memory) for memory in memories]
-    score, memory = max(scored, key=lambda pair: pair[0], default=(0, None))
-    return memory if score >= ALIKE else None
 
 
 def _beyond(one: Memory, other: Memory, key: str) -> tuple[Any, ...]:
@@ -73,18 +93,24 @@ class Overlays:
 
     def laid_over(self, loaded: Loaded) -> Loaded:
         """A source's file with its memories' overlays merged in. A flaw in one of those is a problem of the file."""
-        memories, problems = {fold(memory.name): memory for memory in loaded.memories}, [loaded.problem]
-        bare = {name: memory for name, memory in memories.items() if name not in self._files}
-        for name in memories.keys() - bare.keys():
-            for overlay in self._folder.load([self._files[name]], {}):
-                memories[name] = merged(memories[name], *overlay.memories) if overlay.memories else memories[name]
-                problems.append(overlay.problem and f"in {self._folder.path(overlay.file)}: {overlay.problem}")
-        for loose in self._loose if bare else ():
-            candidates = [memory for memory in bare.values() if _may_have_been(loose, memory)]
-            if fold(loose.name) not in memories and (memory := closest(loose, candidates)):
-                renamed = replace(bare.pop(fold(memory.name)), origin=memory.origin | {"overlay": loose.name})
-                memories[fold(memory.name)] = merged(renamed, loose)
-        return replace(loaded, memories=list(memories.values()), problem=" ".join(filter(None, problems)))
+        names = {fold(memory.name) for memory in loaded.memories}
+        memories, problems = [], [loaded.problem]
+        for memory in loaded.memories:
+            if fold(memory.name) not in self._files:
+                memories.append(self._with_former_overlay(memory, names))
+                continue
+            (overlay,) = self._folder.load([self._files[fold(memory.name)]], {})
+            memories.append(merged(memory, *overlay.memories) if overlay.memories else memory)
+            if overlay.problem:
+                problems.append(f"in {self._folder.path(overlay.file)}: {overlay.problem}")
+        return replace(loaded, memories=memories, problem=" ".join(filter(None, problems)))
+
+    def _with_former_overlay(self, memory: Memory, names: set[str]) -> Memory:
+        """With the one that was made for it under another name, if any. `names` are those in use in its file."""
+        for loose in self._loose:
+            if fold(loose.name) not in names and _may_have_been(loose, memory) and is_still_said(loose, memory):
+                return merged(replace(memory, origin=memory.origin | {"overlay": loose.name}), loose)
+        return memory
 
     @cached_property
     def _loose(self) -> list[Memory]:

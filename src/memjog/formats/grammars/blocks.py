@@ -257,8 +257,12 @@ def standalone(block: Block) -> tuple[str, list[str]]:
         if re.search(rf"\b{_NEGATION}" if level > 1 or heading in block.context else rf"^{_NEGATION}", heading)
     ]
     if forbids and not re.match(rf"\W*(?i:do\s|must\s)?{_NEGATION}", block.text):
-        return f"{forbids[-1].rstrip(':')}: {block.text}", [each for each in block.context if each not in forbids[-1]]
+        return said_under(forbids[-1], block.text), [each for each in block.context if each not in forbids[-1]]
     return block.text, block.context
+
+
+def said_under(heading: str, text: str) -> str:
+    return f"{heading.rstrip(':')}: {text}" if heading else text
 
 
 def described(context: list[str], text: str) -> str | None:

@@ -87,7 +87,7 @@ def summary(memory: Memory) -> str:
     marks = {
         "shadowed": memory.shadowed,
         "untrusted": not memory.trusted,
-        f"linked from {memory.source}": memory.source,
+        f"linked from {memory.source}": memory.source and not memory.restates,
         f"superseded by {memory.superseded_by}": memory.superseded_by,
         f"restates {memory.restates}": memory.restates,
         f"expires {memory.expires}": memory.expires,

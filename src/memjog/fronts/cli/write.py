@@ -6,7 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
@@ -14,7 +13,7 @@ import click
 
 from memjog.api import Memjog
 from memjog.api.categories import category_named
-from memjog.errors import InvalidError, MemjogError, NotFoundError
+from memjog.errors import InvalidError, MemjogError
 from memjog.fronts.cli.options import (
     database_url,
     json_option,
@@ -130,8 +129,7 @@ def edit_command(
         if anew:
             fields[key] = fields[key] or []
         elif fields[key]:
-            with suppress(NotFoundError):  # a line of an instruction file has none yet, and cannot be read until it has
-                fields[key] = [*getattr(memjog.read(name, scope=scope), key), *fields[key]]
+            fields[key] = [*getattr(memjog.read(name, scope=scope), key), *fields[key]]
     if words or any(value is not None for key, value in fields.items() if key != "revision"):
         print_outcome(memjog.edit(name, _text(words) if words else None, scope=scope, **fields), as_json)
     else:
