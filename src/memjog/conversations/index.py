@@ -26,7 +26,7 @@ _BITS = 24
 _PIECE_WORDS = 150
 _STILL_AT_WORK_SECONDS = 3_600
 """A conversation that was this near to its file's latest may have gone on with no change to its time."""
-_COLUMNS: dict[Kind, int] = {"person": 0, "agent": 1, "plan": 1, "summary": 1}
+_COLUMNS: dict[Kind, int] = {"person": 0, "agent": 1, "plan": 1, "summary": 1, "report": 1}
 _UNSEARCHED = ("tasks",)
 _WEIGHTS = {"wholes": "1, 0.25, 0.05", "pieces": "2, 1, 0.5"}
 """What a word counts for when the person said it, when the agent did, and in a command, path or error."""

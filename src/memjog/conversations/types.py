@@ -16,15 +16,20 @@ class Turn(Frozen):
 
     Reading on from its `mark` gives what follows it. `at` is 0 if the host gives no time. The person's words are
     `interjected` if they were said while the agent worked, and the agent's are `final` if they end that work.
+    A `report` is what a subagent concluded. `folder` is the working folder at the time, if the host records that.
+    The gate sets `ref`, which names it to `recall --show`, and counts its `redactions`.
     """
 
-    speaker: Literal["person", "agent", "plan", "summary", "title", "unreadable"]
+    speaker: Literal["person", "agent", "plan", "summary", "report", "title", "unreadable"]
     text: str = ""
     mark: str = ""
     at: float = 0
     branch: str = ""
     interjected: bool = False
     final: bool = False
+    folder: str = ""
+    ref: str = ""
+    redactions: int = 0
 
     @property
     def is_prompt(self) -> bool:
@@ -42,6 +47,8 @@ class ToolCall(Frozen):
     failed: bool | None = None
     refused: bool = False
     subagent: str = ""
+    branch: str = ""
+    ref: str = ""
 
 
 Item = Turn | ToolCall
@@ -53,7 +60,8 @@ class Conversation:
 
     `read` streams what follows a turn's mark, or everything for an empty one. `subagents` gives the calls that are
     recorded apart from it. `resume` is the command that takes it up again in its host, `origin` the session that it was
-    forked from, and `shares_file` whether its file holds other conversations too.
+    forked from, and `shares_file` whether its file holds other conversations too. The gate sets `root`, the root that
+    its checkout had at the time, or else its folder.
     """
 
     host: str
@@ -66,6 +74,7 @@ class Conversation:
     origin: str = ""
     shares_file: bool = False
     subagents: Callable[[], Iterable[ToolCall]] = field(default=tuple, compare=False, repr=False)
+    root: str = field(default="", compare=False)
 
     def items(self, after: str = "") -> Iterator[Item]:
         """Like `read`, with all the calls that its subagents made, each in its place."""
@@ -73,11 +82,18 @@ class Conversation:
         return heapq.merge(self.read(after), delegated, key=lambda item: item.at)
 
 
+class Sweep(NamedTuple):
+    """Left to its defaults, a host deletes all the transcripts under `folder` that have not changed for `days`."""
+
+    folder: str
+    days: int
+
+
 Kind = Literal[
-    "person", "agent", "plan", "summary", "tasks",
+    "person", "agent", "plan", "summary", "report", "tasks",
     "ran", "began", "failed", "refused", "error", "changed", "read", "commit",
 ]  # fmt: skip
-SPOKEN = ("person", "agent", "plan", "summary")
+SPOKEN = ("person", "agent", "plan", "summary", "report")
 
 OnProgress = Callable[[str, int, int], object]
 """Given a task's name, how much of it is done, and how much there is."""
@@ -128,7 +144,7 @@ def with_final_answers(items: Iterable[Item]) -> Iterator[Item]:
     """The same, with `final` set on the agent's words that nothing follows before the next prompt."""
     answer: Turn | None = None
     for item in items:
-        is_note = isinstance(item, Turn) and item.speaker in ("summary", "title", "unreadable")
+        is_note = isinstance(item, Turn) and item.speaker in ("summary", "report", "title", "unreadable")
         if answer and not is_note:
             yield answer.but(final=isinstance(item, Turn) and item.is_prompt)
             answer = None

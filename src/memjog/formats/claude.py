@@ -6,6 +6,7 @@ import os
 
 from memjog.formats import fulcrum
 from memjog.formats.source import INSTRUCTIONS, RULES, TOPICS, Places, settings_in
+from memjog.store import stays
 from memjog.store.files import children, is_inside
 
 TYPE_CHECKING = False
@@ -75,7 +76,14 @@ def _auto_memory(places: Places, config: str) -> Iterator[Source]:
     moved = os.path.normpath(next(filter(os.path.isabs, moves), "."))
     folder = moved if os.path.isabs(moved) else os.path.join(config, "projects", _key(start, config), "memory")
     bound = places.root if places.root and is_inside(folder, places.root) else ""
-    yield from places.at(folder, TOPICS, "local" if places.root else "user", "claude" * _is_on(settings), bound=bound)
+    yield from places.at(
+        folder, TOPICS, "local" if places.root else "user", "claude" if _is_on(settings) else "", bound=bound
+    )
+    if places.workspace and places.workspace.project and not os.path.isabs(moved):
+        for root in stays.former_roots(places.workspace.home, places.workspace.project):
+            left_behind = os.path.join(config, "projects", _key(root, config), "memory")
+            if left_behind != folder:
+                yield from places.at(left_behind, TOPICS)  # of no host, since Claude Code itself no longer loads it
 
 
 def _may_move(places: Places, path: str) -> bool:

@@ -91,7 +91,7 @@ def _typed(key: str, text: str) -> object:
     if key.endswith(".folders") or key == "recall_exclude":
         return [_folder(folder) for folder in text.split(",") if folder.strip()]
     default = DEFAULTS.get(key, "")
-    if isinstance(default, bool):
+    if isinstance(default, bool | None):
         return {"true": True, "on": True, "false": False, "off": False}.get(text.lower(), text)
     if isinstance(default, int) and text.replace(".", "", 1).isdecimal():
         return float(text) if "." in text else int(text)

@@ -23,6 +23,8 @@ ALIAS = RecordFormat({"project": str}, advice="Delete it: the project's first ch
 """It travels by sync, so every release must be able to read it."""
 _MARK = RecordFormat(advice="This checkout's own memory may be out of force. Mend it, or run `memjog trust` here.")
 _REGISTRATION = RecordFormat(advice="Delete it: its checkout writes it again.")
+STAND_IN = "new-"
+"""How the id starts of a project that has neither a mark nor a remote. The rest is its path."""
 _MAX_LABEL_BYTES = 150
 _STICKY_AND_OPEN = 0o1002
 
@@ -75,7 +77,7 @@ class _Place:
         return self._repository.branch if self._repository else ""
 
     @property
-    def _main_root(self) -> str:
+    def main_root(self) -> str:
         """The root that outlives any worktree."""
         common = self.checkout.common if self.checkout else ""
         return os.path.dirname(common) if os.path.basename(common) == ".git" else self.root
@@ -89,7 +91,7 @@ class Project(_Place):
 
     def __init__(self, root: str, home: str) -> None:
         super().__init__(root)
-        self._home, self._stand_in = home, "new-" + file_label(root)
+        self._home, self._stand_in = home, STAND_IN + file_label(root)
         self.faults: dict[str, MemjogError] = {}
         self._read_mark()
 
@@ -116,7 +118,8 @@ class Project(_Place):
 
     def forerunner(self) -> str:
         """A sentence on the private memory that was kept for this place, if the mark that led to it is gone."""
-        if self.id != self._stand_in or not (id := self._id_last_seen_here()):
+        id = self._id_last_seen_here() if self.id == self._stand_in else ""
+        if not id:
             return ""
         folder = os.path.join(self._home, "projects", id)
         if not os.path.isdir(folder):
@@ -126,16 +129,22 @@ class Project(_Place):
             f' project, write {{"version": 1, "project": "{id}"}} in that file. If it is another, run `memjog trust`.'
         )
 
+    @property
+    def former_roots(self) -> list[str]:
+        """Where this checkout has been since it was marked."""
+        roots = _roots_in(self._registration(self.token)) if self.token else {}
+        return [root for root in roots if root != self.main_root]
+
     def _id_last_seen_here(self) -> str:
         """Enough to find the private memory. Trust is not recovered so, since another checkout may be here now."""
         every = ((path, _registration(path)) for path in _registrations(self._home))
-        here = {path: known for path, known in every if known.get("root") == self._main_root}
+        here = {path: known for path, known in every if known.get("root") == self.main_root}
         return _label(here[max(here, key=folder_time)].get("project")) if here else ""
 
     def _copied_from(self, token: str) -> _Place | None:
         """Where the token was last seen, if it is still there and that is another checkout."""
         root = token and self._record(_REGISTRATION, self._registration(token)).get("root")
-        if not isinstance(root, str) or root in ("", self._main_root):
+        if not isinstance(root, str) or root in ("", self.main_root):
             return None
         with suppress(OSError, MemjogError):
             other = _Place(root)
@@ -198,9 +207,12 @@ class Project(_Place):
                 self._read_mark()
 
     def _register(self) -> None:
-        known, path = {"root": self._main_root, "project": self.id}, self._registration(self.token)
-        if self._record(_REGISTRATION, path) != known and isinstance(self.faults.get(path), DamagedError | None):
-            _REGISTRATION.write(path, known)
+        path = self._registration(self.token)
+        before = self._record(_REGISTRATION, path)
+        is_outdated = (before.get("root"), before.get("project")) != (self.main_root, self.id)
+        if is_outdated and isinstance(self.faults.get(path), DamagedError | None):
+            former = {root: seen for root, seen in _roots_in(path).items() if root != self.main_root}
+            _REGISTRATION.write(path, {"root": self.main_root, "project": self.id, "former": former})
         taken = os.path.exists(self._alias()) or os.path.isdir(self._alias().removesuffix(".json"))
         if self.remote and self.id != file_label(self.remote) and not taken:
             ALIAS.write(self._alias(), {"project": self.id})
@@ -209,8 +221,9 @@ class Project(_Place):
 def _enclosing(root: str) -> Checkout | None:
     """The checkout that a project with only a `.memjog` lies in. The person's dotfiles do not count."""
     person, folder = os.path.realpath(os.path.expanduser("~")), root
-    while (parent := os.path.dirname(folder)) not in (folder, person):
-        if os.path.exists(os.path.join(folder := parent, ".git")) and not _is_anyones(folder):
+    while os.path.dirname(folder) not in (folder, person):
+        folder = os.path.dirname(folder)
+        if os.path.exists(os.path.join(folder, ".git")) and not _is_anyones(folder):
             return Checkout(folder)
     return None
 
@@ -218,7 +231,24 @@ def _enclosing(root: str) -> Checkout | None:
 def known_projects(home: str) -> list[Project]:
     """The marked checkouts that are still where they were last seen."""
     roots = {str(_registration(path).get("root")) for path in _registrations(home)}
-    return [project for root in sorted(roots) if os.path.isdir(root) and (project := Project(root, home)).token]
+    projects = [Project(root, home) for root in sorted(roots) if os.path.isdir(root)]
+    return [project for project in projects if project.token]
+
+
+def registered_roots(home: str) -> list[tuple[str, str, float]]:
+    """Each root at which a marked checkout has been, with its project's id and a time at which it was there."""
+    ids = {path: _label(_registration(path).get("project")) for path in _registrations(home)}
+    return [(root, id, seen) for path, id in ids.items() if id for root, seen in _roots_in(path).items()]
+
+
+def _roots_in(registration: str) -> dict[str, float]:
+    known = _registration(registration)
+    root, former = known.get("root"), known.get("former")
+    roots = dict(former) if isinstance(former, dict) else {}
+    if isinstance(root, str):
+        with suppress(OSError):
+            roots[root] = os.path.getmtime(registration)
+    return {root: seen for root, seen in roots.items() if isinstance(seen, float)}
 
 
 def _registrations(home: str) -> list[str]:

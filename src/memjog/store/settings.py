@@ -32,7 +32,7 @@ DEFAULTS: dict[str, Any] = {
     "extract_timeout_seconds": 120,
     "idle_minutes": 30,
     "recall": True,
-    "recall_archive": False,
+    "recall_archive": None,
     "recall_exclude": [],
     "auto_sync": False,
     "keep_days": 30,
@@ -73,7 +73,7 @@ class Settings:
         self.extract_timeout_seconds: float = values["extract_timeout_seconds"]
         self.idle_minutes: float = values["idle_minutes"]
         self.recall: bool = values["recall"]
-        self.recall_archive: bool = values["recall_archive"]
+        self.recall_archive: bool | None = values["recall_archive"]
         self.recall_exclude: list[str] = values["recall_exclude"]
         self.auto_sync: bool = values["auto_sync"]
         self.keep_days: float = values["keep_days"]
@@ -212,7 +212,7 @@ def _value_flaw(name: str, value: Any) -> str:
 
 
 def _type_flaw(key: str, value: object, default: object) -> str:
-    if isinstance(default, bool):
+    if isinstance(default, bool | None):
         fits, wanted = isinstance(value, bool), "true or false"
     elif isinstance(default, int):
         fits = isinstance(value, int | float) and not isinstance(value, bool) and value >= 0

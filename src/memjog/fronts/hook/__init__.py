@@ -30,7 +30,7 @@ from memjog.runs.events import (
 )
 from memjog.sources.host_files import LoadedFiles
 from memjog.sources.links import with_links
-from memjog.store import files
+from memjog.store import files, stays
 from memjog.store.caller import Caller
 from memjog.store.project import find_root
 from memjog.store.settings import usable_settings
@@ -113,6 +113,8 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
     if opens := opens_context(event):
         event = with_room_for_briefing(event, settings.briefing_characters, hosts.load(origin.host).facts.room)
         workspace.settle()
+        if workspace.project:
+            stays.note(home, stays.Stay.of(workspace.project), origin.session)
     loaded = LoadedFiles(workspace, origin.host, loads)
     delivery = responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loaded, hurried=True)
     if settings.auto_sync and (opens or isinstance(event, Stop)) and not (origin.subagent or workspace.is_read_only):

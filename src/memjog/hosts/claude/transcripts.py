@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from memjog.conversations.types import Conversation, Item, ToolCall, Turn
+from memjog.conversations.types import Conversation, Item, Sweep, ToolCall, Turn
 from memjog.extraction.one_shot import ROLE, Program
+from memjog.formats.source import settings_in
 from memjog.hosts.claude.hook import action
 from memjog.hosts.folders import settings_folder
 from memjog.hosts.transcripts import calls, lines, speech
@@ -27,6 +28,11 @@ _NOISE = (
     b'{"type":"api-request',
 )
 """A third of a transcript's lines."""
+_MANAGED_SETTINGS = (
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+    "C:/Program Files/ClaudeCode/managed-settings.json",
+)
 _PLAN = "Implement the following plan:"
 _AFTER_A_RECAP = "If you need specific details from before"
 
@@ -93,7 +99,7 @@ def _read(path: str, folder: str, after: str) -> Iterator[Item]:
             if turn.is_prompt:
                 yield from pending.abandon()
                 yield from (typed.but(mark=previous) for typed in queue.overtaken_by(turn))
-            yield turn.but(mark=mark, at=at, branch=branch)
+            yield turn.but(mark=mark, at=at, branch=branch, folder=string(record, "cwd"))
         previous = mark
     yield from pending.abandon()
     yield from (typed.but(mark=previous) for typed in queue.waiting)
@@ -218,6 +224,13 @@ class _TypedAhead:
         if turn and re.fullmatch(r"/[\w:-]+", turn.text):  # if it is for the agent, it is recorded again when it runs
             return None
         return turn and turn.but(interjected=True, at=time_of(record.get("timestamp")))
+
+
+def sweep(path: str, root: str) -> Sweep | None:
+    projects = os.path.dirname(os.path.dirname(path))
+    own = [os.path.join(root, ".claude", name) for name in ("settings.json", "settings.local.json")]
+    files = [os.path.join(os.path.dirname(projects), "settings.json"), *own, *_MANAGED_SETTINGS]
+    return None if any("cleanupPeriodDays" in settings_in(file) for file in files) else Sweep(projects, days=30)
 
 
 def one_shot() -> Program:

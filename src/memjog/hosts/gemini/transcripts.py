@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
 
-from memjog.conversations.types import Conversation, Item, ToolCall, Turn
+from memjog.conversations.types import Conversation, Item, Sweep, ToolCall, Turn
 from memjog.extraction.one_shot import ROLE, Program
 from memjog.hosts.folders import settings_folder
 from memjog.hosts.gemini.hook import action
 from memjog.hosts.transcripts import calls, lines, speech
 from memjog.hosts.transcripts.lines import Record, dig, maps, string, text_of, time_of
 from memjog.memory.actions import CallTool, RunCommand
+from memjog.store import files
 
 _ATTACHED = "--- Content from referenced files ---"
 _MOST_HELD = 500
@@ -139,6 +140,16 @@ def _replies(call: ToolCall) -> list[Turn]:
         return []
     given, asked = lines.parsed(call.output), enumerate(maps(call.action.arguments.get("questions")))
     return speech.answers([(string(each, "question"), dig(given, "answers", str(number))) for number, each in asked])
+
+
+def sweep(path: str, root: str) -> Sweep | None:
+    """It sweeps only the project in which it is started. Its settings may hold comments, so they are only searched."""
+    for folder in (settings_folder("gemini"), os.path.join(root, ".gemini")):
+        if re.search(
+            rb'"sessionRetention"[^}]*"(?:maxAge|maxCount|enabled)"', files.read(f"{folder}/settings.json") or b""
+        ):
+            return None
+    return Sweep(os.path.dirname(path), days=30)
 
 
 def one_shot() -> Program:

@@ -42,7 +42,7 @@ def _read(path: str, after: str) -> Iterator[Item]:
         at = time_of(dig(record, "timestamp"))
         if turn := Turn("unreadable") if record is None else _turn(record):
             yield from pending.abandon() if turn.is_prompt else ()
-            yield turn.but(mark=mark, at=at, branch=string(record, "gitBranch"))
+            yield turn.but(mark=mark, at=at, branch=string(record, "gitBranch"), folder=string(record, "cwd"))
         for part in maps(dig(record, "message", "parts")):
             if call := table(part.get("functionCall")):
                 pending.begin(

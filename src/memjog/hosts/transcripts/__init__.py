@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from memjog import hosts
-from memjog.conversations.types import Conversation
+from memjog.conversations.types import Conversation, Sweep
 from memjog.errors import InvalidError, NotFoundError
 from memjog.extraction.one_shot import Program
 from memjog.hosts.transcripts.reader import Reader
@@ -27,6 +27,12 @@ def opened(host: str, path: str) -> list[Conversation]:
         each if os.path.isabs(each.folder) and each.folder.isprintable() else replace(each, folder="")
         for each in reader.conversations(path)
     ]
+
+
+def sweep(host: str, path: str, root: str) -> Sweep | None:
+    """How the host deletes this transcript for its age; None if it does not, or does so as the person has asked."""
+    reader = hosts.readers().get(host)
+    return reader.sweep(path, root) if reader and hasattr(reader, "sweep") else None
 
 
 def load(path: str, session: str = "", host: str = "") -> list[Conversation]:
