@@ -57,9 +57,6 @@ def test_what_is_cited(text, expected):
         "Make sure that you just make tea.",
         "See [[some_memory]]",
         "Run `npm run test:*` or `npm install`",
-        "`src/old.py` was removed; we deleted `old_helper`, and there is no `setup.py`.",
-        "The file src/old.py no longer exists.",
-        "We no longer use `old_helper`. Don't bring back src/old.py, it was deleted on purpose.",
     ],
 )
 def test_what_is_not(text):

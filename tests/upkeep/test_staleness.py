@@ -9,8 +9,6 @@ from memjog.citations.staleness import Staleness
 
 REMOVALS = {
     "`src/auth.py`": lambda root: (root / "src/auth.py").unlink(),
-    "auth.py": lambda root: (root / "src/auth.py").unlink(),
-    "`src/index.ts`": lambda root: (root / "web/src/index.ts").unlink(),
     "`web/src`": lambda root: shutil.rmtree(root / "web"),
     "`check_token`": lambda root: (root / "src/auth.py").write_text("# was check_token\ndef check_token_v2(): ...\n"),
     "ShoppingCart": lambda root: (root / "src/cart.py").rename(root / "CHANGELOG.md"),
@@ -22,16 +20,15 @@ REMOVALS = {
 @pytest.mark.parametrize("cited", REMOVALS)
 @pytest.mark.parametrize("how", ["saved", "by hand", "by hand, committed"])
 def test_what_goes_is_warned_of_until_it_is_back(shop, memjog, team, write, commit, git, found, cited, how):
-    start = git("rev-parse", "HEAD")
     if how == "saved":
         memjog.save(f"Mind {cited} here.", name="note")
-        assert "stale" not in memjog.context().text
+    else:
+        write(team / "note.md", f"Mind {cited} here.")
+        memjog.trust()
+    start = commit() if how.endswith("committed") else git("rev-parse", "HEAD")
     REMOVALS[cited](shop)
     if how.endswith("committed"):
         commit()
-    if how != "saved":
-        write(team / "note.md", f"Mind {cited} here.")
-        memjog.trust()
     assert "here. [May be stale: " in memjog.context().text
     assert cited.strip("`").split()[-1] in memjog.read("note").warnings[0]
     assert [(finding.name, finding.level) for finding in found("stale")] == [("note", "error")]
@@ -93,38 +90,6 @@ def test_a_deletion_is_an_error_even_if_an_older_branch_has_the_file(shop, memjo
     assert f"deleted in commit {deletion}" in found("stale")[0].detail
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "level"),
-    [
-        ("note", "The shop.\n\n## Bug fixes\n### Paging\nIt touches:\n- `src/auth.py`", "warning"),
-        ("note", "The shop.\n\n## Bug fixes\nNone.\n## Layout\n### Login\n- `src/auth.py`", "error"),
-        ("note", "- [x] Write `src/auth.py`", "warning"),
-        ("note", "Never use `check_token`", "warning"),
-        ("note", "It reads `shop.yaml` from the current folder", "warning"),
-        ("note", "It reads `conf/shop.yaml`", "error"),
-        ("activeContext", "Working on `src/auth.py`", "warning"),
-        ("paging_aug2025", "See `src/auth.py`", "warning"),
-        ("2025_11_14_paging", "See `src/auth.py`", "warning"),
-        ("paging-march-14-2025", "See `src/auth.py`", "warning"),
-    ],
-)
-def test_what_may_be_a_record_or_advice_is_no_error(shop, memjog, git, commit, write, found, name, text, level):
-    write(shop / "conf/shop.yaml", "port: 1\n")
-    commit()
-    memjog.save(text, name=name)
-    git("rm", "src/auth.py", "conf/shop.yaml")
-    commit()
-    assert [finding.level for finding in found("stale")] == [level]
-
-
-def test_a_journal_is_known_by_the_file_that_it_came_from(shop, memjog, git, commit, write, found):
-    write(shop / "memory-bank/journal/paging.md", "# Paging\n\nSee `src/auth.py`.\n")
-    memjog.sources.import_("cline", apply=True)
-    git("rm", "src/auth.py")
-    commit()
-    assert [finding.level for finding in found("stale")] == ["warning"]
-
-
 def test_a_folder_that_was_always_empty_is_no_error(shop, memjog, git, commit, write, found):
     write(shop / "src/types/.gitkeep", "")
     commit()
@@ -184,7 +149,7 @@ def test_a_user_memory_from_no_known_place_is_checked_by_its_paths(shop, memjog,
     (shop / "src/auth.py").unlink()
     (shop / "Makefile").unlink()
     commit()
-    assert {finding.name for finding in found("stale")} == {"saved", "typed"}
+    assert {finding.name: finding.level for finding in found("stale")} == {"saved": "warning", "typed": "warning"}
 
 
 def test_a_project_without_git(home, write):
@@ -206,6 +171,7 @@ def test_the_hook_runs_no_git_while_nothing_moves(shop, memjog, hook, write, com
     write(shop / "src/auth.py", "def check_token(token, now): ...\n")
     commit()
     (shop / "Makefile").unlink()
+    memjog.context()
     texts = {hook("SessionStart", source="startup", env={"PATH": str(spy.parent)}).text for _ in range(2)}
     assert len(texts) == 1
     assert "`Makefile` no longer exists" in texts.pop()
@@ -218,7 +184,8 @@ def test_the_briefing_is_the_same_without_the_cache(shop, memjog, home, commit, 
     (shop / "src/auth.py").unlink()
     commit()
     before = memjog.context().text
-    damage(*(home / ".memjog/cache/citations").iterdir())
+    for path in (home / ".memjog/cache/citations").glob("*.db"):
+        damage(path)
     assert "May be stale" in before
     assert memjog.context().text == memjog.context().text == before
 
@@ -237,7 +204,7 @@ def test_running_out_of_time_raises_no_alarm_and_check_settles_it(shop, memjog, 
 
 def test_a_save_that_cites_what_is_gone_says_so(shop, memjog, git):
     git("rm", "src/cart.py")
-    assert "May be stale: `src/cart.py`" in memjog.save("See src/cart.py").message
+    assert "`src/cart.py`, which the project no longer has" in memjog.save("See src/cart.py").message
 
 
 def test_much_change_is_noted_until_the_memory_is_verified(shop, memjog, write, commit, found):

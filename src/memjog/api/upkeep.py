@@ -64,13 +64,15 @@ class Upkeep:
 
         def work(catalog: Catalog) -> Outcome:
             card = lookup.find(catalog, name, scope)
-            gone = [citation.partition(" ")[2] for citation in thorough(catalog).gone(card)]
+            gone = [citation.partition(" ")[2] for citation in thorough(catalog).stale(card)]
             accepted = {KNOWN_GONE: [*known_gone(card.scope.path(f"{card.name}.md")), *gone]} if gone else {}
             _wait_out_the_last_commit(catalog.workspace)
             draft = Draft(name=card.name, verified=now(), revision=card.revision, extra=accepted)
             outcome = saves.save(catalog, draft, card.scope.name, action="verify")
+            if outcome.status != "updated":
+                return outcome
             note = f"It is no longer flagged for {', '.join(f'`{text}`' for text in gone)}."
-            return replace(outcome, notes=(note,) * bool(gone)) if outcome.status == "updated" else outcome
+            return replace(outcome, notes=(note,) if gone else ())
 
         return self._run(work, target, scope)
 

@@ -69,7 +69,9 @@ def defined_in(line: str) -> Iterator[str]:
     yield from re.findall(_KEYWORD, line)
     if "require(" not in line:
         yield from re.findall(_VARIABLE, line)
-    yield from (found[1] for shape in _SHAPES if (found := re.match(shape, line)))
+    for shape in _SHAPES:
+        if found := re.match(shape, line):
+            yield found[1]
 
 
 def symbols_in(text: str, wanted: Collection[str]) -> dict[str, bool]:
@@ -79,10 +81,13 @@ def symbols_in(text: str, wanted: Collection[str]) -> dict[str, bool]:
     else:
         occurring = {word for word in set(re.findall(r"\w+", text)) if word in wanted}
     found: dict[str, bool] = {}
-    for line in text.splitlines() if occurring else ():
+    if not occurring:
+        return found
+    for line in text.splitlines():
         if len(occurring) < 5 and not any(name in line for name in occurring):
             continue
-        if (names := occurring.intersection(re.findall(r"\w+", line))) and not re.match(_COMMENT, line):
+        names = occurring.intersection(re.findall(r"\w+", line))
+        if names and not re.match(_COMMENT, line):
             defined = names.intersection(defined_in(line))
             found |= {name: name in defined for name in names}
             occurring -= defined
@@ -120,3 +125,11 @@ def holds(citation: str, text: str) -> bool:
     """Whether the file in which a symbol or script was seen still has it."""
     kind, _, name = citation.partition(" ")
     return name in (symbols_in(text, [name]) if kind == SYMBOL else scripts_in(kind, text))
+
+
+def defines(citation: str, file: str, text: str) -> bool:
+    """Whether a file is the one that defines a symbol or script, and does not merely use it."""
+    kind, _, name = citation.partition(" ")
+    if kind == SYMBOL:
+        return is_code(file) and symbols_in(text, [name]).get(name, False)
+    return manifest_kind(file) == kind and name in scripts_in(kind, text)

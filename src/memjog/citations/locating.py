@@ -6,7 +6,6 @@ That is what keeps prose, other projects' paths and libraries' symbols from bein
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Mapping
 
 from memjog.citations import git_history
@@ -22,9 +21,11 @@ def locate(tree: ProjectFiles, earlier: Mapping[str, Location], commits: int) ->
     paths = {key.partition(" ")[2]: last for key, last in earlier.items() if key.startswith(PATH)}
     others = {key: last for key, last in earlier.items() if not key.startswith(PATH)}
     likely = [last.file for last in others.values() if last.file]
-    for path, location in _paths(tree, paths, commits) if paths else ():
-        likely += [location.file] * location.owned
-        yield f"{PATH} {path}", location
+    if paths:
+        for path, location in _paths(tree, paths, commits):
+            if location.owned:
+                likely.append(location.file)
+            yield f"{PATH} {path}", location
     if others:
         yield from _definitions(tree, others, likely, commits)
 
@@ -37,27 +38,22 @@ def _paths(tree: ProjectFiles, earlier: Mapping[str, Location], commits: int) ->
     if not missing:
         return
     ignored = tree.ignored(missing | {earlier[path].file for path in missing} - {""})
-    removed = git_history.removed_files(tree, commits * 10)
-    formerly = ending_in(missing, removed)
+    formerly = ending_in(missing, git_history.removed_files(tree, commits * 10))
     ignored |= tree.ignored({places[0] for places in formerly.values()} - missing)
+    left_out = ending_in(missing, tree.left_out)
     for path in missing:
         last = earlier[path]
         alike = next(filter(tree.exists, listed.get(path, ())), "")
-        known = [last.file] * (last.owned or last.state == HERE) + formerly.get(path, []) + listed.get(path, [])
+        known = [*formerly.get(path, ()), *listed.get(path, ())]
+        if last.owned or last.state == HERE:
+            known.insert(0, last.file)
         was = path if path in known else next(iter(known), "")
         if alike and (was != path or path in ignored):
             yield path, Location(HERE, alike, owned=True)
-        elif not was or ignored & {path, was} or tree.exists(was):
+        elif not was or ignored & {path, was} or tree.exists(was) or path in left_out:
             yield path, Location(UNSEEN)
         else:
-            left_at = _left_at(path, removed) or last.left_at or time.time() if alike else 0
-            yield path, Location(GONE, was, owned=True, left_at=left_at)
-
-
-def _left_at(path: str, removed: Mapping[str, git_history.Removal]) -> float:
-    if path in removed:
-        return removed[path].at
-    return max((gone.at for file, gone in removed.items() if file.startswith(f"{path}/")), default=0)
+            yield path, Location(GONE, was, owned=True)
 
 
 def _definitions(tree: ProjectFiles, earlier: Mapping[str, Location], likely: list[str], commits: int) -> Located:
@@ -69,9 +65,13 @@ def _definitions(tree: ProjectFiles, earlier: Mapping[str, Location], likely: li
                 missing.remove(key)
                 yield key, Location(HERE, file, owned=True)
     for name, file, is_defined in tree.symbols(names, likely):
-        if (key := f"{SYMBOL} {name}") in missing or is_defined:
+        key = f"{SYMBOL} {name}"
+        if key in missing or is_defined:
             missing.discard(key)
             yield key, Location(HERE, file, owned=is_defined or earlier[key].owned)
+    if missing and tree.left_out:  # they may be in files that cannot be read here
+        yield from ((key, Location(UNSEEN)) for key in missing)
+        return
     unknown = {key for key in missing if not earlier[key].owned}
     yield from ((key, Location(GONE, earlier[key].file, owned=True)) for key in missing - unknown)
     removed = dict(git_history.removed_definitions(tree, unknown, commits))

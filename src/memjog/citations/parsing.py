@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import re
 
-from memjog.citations.wording import may_be_history, says_gone
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -44,37 +42,21 @@ _A_PROJECT = r"(?i)\b(?!(?:this|the|a|each|every|any)\b)[\w.-]{1,60}`? (?:repo|r
 
 def citations(text: str, root: str = "") -> list[str]:
     """Without repeats, paths and scripts first. A path that starts with `root` is made relative to it."""
-    text = re.sub(_URL, " ", text[:_MAX_TEXT])
-    found: dict[str, None] = {}
-    disowned = set()
-    for citation, start, end in _candidates(text, root):
-        found[citation] = None
-        if says_gone(text, start, end):
-            disowned.add(citation)
-    # A file that is called gone by its name alone is the one whose path is given elsewhere.
-    kept = (c for c in found if c not in disowned and f"{PATH} {c.rpartition('/')[2]}" not in disowned)
-    return sorted(kept, key=lambda citation: citation.startswith(SYMBOL))[:MAX_CITATIONS]
+    found = dict.fromkeys(_candidates(re.sub(_URL, " ", text[:_MAX_TEXT]), root))
+    return sorted(found, key=lambda citation: citation.startswith(SYMBOL))[:MAX_CITATIONS]
 
 
-def doubtful(text: str, root: str = "") -> set[str]:
-    """The citations that the text may mean as history or as examples."""
-    text = re.sub(_URL, " ", text[:_MAX_TEXT])
-    return {citation for citation, start, end in _candidates(text, root) if may_be_history(text, start, end)}
-
-
-def _candidates(text: str, root: str) -> Iterator[tuple[str, int, int]]:
-    """Each with where it stands in the text; one in a code span stands where the whole span does."""
+def _candidates(text: str, root: str) -> Iterator[str]:
     root = root.replace("\\", "/").rstrip("/") + "/"
     for piece in re.finditer(_PIECE, text):
-        start, end = piece.span()
         if span := piece[1]:
-            yield from ((citation, start, end) for citation in _in_span(span.strip(), root))
-            if re.fullmatch(r"\w[\w:-]*", span) and _is_called_a_script(text, start, end):
-                yield f"npm {span}", start, end
+            yield from _in_span(span.strip(), root)
+            if re.fullmatch(r"\w[\w:-]*", span) and _is_called_a_script(text, *piece.span()):
+                yield f"npm {span}"
         elif not piece[0].startswith("[["):
             is_code = piece[0].startswith("```")
-            for citation, left, right in [*_scripts(piece[0], is_code), *_words(piece[0], root, symbols=not is_code)]:
-                yield citation, start + left, start + right
+            yield from _scripts(piece[0], is_code)
+            yield from _words(piece[0], root, symbols=not is_code)
 
 
 def _is_called_a_script(text: str, start: int, end: int) -> bool:
@@ -82,12 +64,12 @@ def _is_called_a_script(text: str, start: int, end: int) -> bool:
 
 
 def _in_span(span: str, root: str) -> Iterator[str]:
-    yield from (citation for citation, _, _ in _scripts(span, is_code=True))
+    yield from _scripts(span, is_code=True)
     if re.fullmatch(r"[\w.-]+/[\w./()\[\] -]+\.\w{1,8}", span) and not re.search(r" [-./]|\.\w+ |\.\.|//", span):
         yield f"{PATH} {span.removeprefix('./')}"  # it may hold spaces or brackets
         if "(" in span:
             return
-    yield from (citation for citation, _, _ in _words(span, root, symbols=True, quoted=True))
+    yield from _words(span, root, symbols=True, quoted=True)
     if called := re.fullmatch(r"@?([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(\(.*\))?", span):
         *owners, last = re.split(r"\.|::|#", called[1])
         is_extension = owners and not called[2] and last.islower() and len(last) <= 5
@@ -95,7 +77,7 @@ def _in_span(span: str, root: str) -> Iterator[str]:
         yield from (f"{SYMBOL} {name}" for name in names if len(name) > 2)
 
 
-def _scripts(text: str, is_code: bool) -> Iterator[tuple[str, int, int]]:
+def _scripts(text: str, is_code: bool) -> Iterator[str]:
     for found in re.finditer(_SCRIPT, text):
         runner, verb, name = found.groups()
         kind = _KIND_OF_RUNNER.get(runner, runner)
@@ -104,31 +86,42 @@ def _scripts(text: str, is_code: bool) -> Iterator[tuple[str, int, int]]:
         else:
             is_script = bool(verb) or runner in _NEED_NO_VERB or f"{runner} {name}" in ("npm test", "npm start")
         if is_script:
-            yield f"{kind} {name}", *found.span()
+            yield f"{kind} {name}"
 
 
-def _words(text: str, root: str, *, symbols: bool, quoted: bool = False) -> Iterator[tuple[str, int, int]]:
+def _words(text: str, root: str, *, symbols: bool, quoted: bool = False) -> Iterator[str]:
     for found in re.finditer(_WORD, text.replace("->", "  ")):
         word = found[0].rstrip(".:!?")
         if "*" in word and re.fullmatch(_GLOB, word):
             continue
         word = word.strip("*").rstrip(".:!?")
+        is_called = text.startswith("()", found.end())
         if len(word) > 300 or (word.isalpha() and word[1:].islower() and not word.endswith("file")):
-            if symbols and text.startswith("()", found.end()) and 2 < len(word) <= 80:
-                yield f"{SYMBOL} {word}", found.start(), found.end() + 2
+            if symbols and is_called and 2 < len(word) <= 80:
+                yield f"{SYMBOL} {word}"
             continue
         place, inside = [*re.split(r"::?|#", word, maxsplit=1), ""][:2]  # as in app.py:12 and app.py::main
-        if path := _path(place, root, quoted):
-            yield f"{PATH} {path}", *found.span()
-        if not (quoted or place.isascii() or re.search(r"/[^!-~]", place)):
-            parts = (_path(part, root, quoted) for part in re.findall(_LATIN, place) if part != place)
-            yield from ((f"{PATH} {part}", *found.span()) for part in parts if part)
-        is_file = path and ("/" in path or re.search(r"\.[a-z0-9]{1,5}$", path))
-        if symbols and not re.search(r"[/\\*]", inside if is_file else word):
-            call = "(" if text.startswith("()", found.end()) else ""
-            for name in re.finditer(_IDENTIFIER, (inside if is_file and not call else word) + call):
-                if name[1] or re.search(_COMPOUND, name[0]) or (is_file and quoted and "::" in word):
-                    yield f"{SYMBOL} {name[0].rstrip('(')}", found.start(), found.end() + 2 * len(call)
+        path = _path(place, root, quoted)
+        paths = [path] if quoted else [path, *_paths_among_cjk(place, root)]
+        yield from (f"{PATH} {each}" for each in paths if each)
+        if symbols:
+            is_file = "/" in path or bool(re.search(r"\.[a-z0-9]{1,5}$", path))
+            yield from _symbols(word, inside if is_file else word, is_called, is_file and quoted and "::" in word)
+
+
+def _paths_among_cjk(word: str, root: str) -> list[str]:
+    if word.isascii() or re.search(r"/[^!-~]", word):
+        return []
+    return [_path(part, root, quoted=False) for part in re.findall(_LATIN, word) if part != word]
+
+
+def _symbols(word: str, part: str, is_called: bool, is_test_id: bool) -> Iterator[str]:
+    """`part` is the word less any file's name. A name of one plain word counts only as a call or in a test's id."""
+    if re.search(r"[/\\*]", part):
+        return
+    for name in re.finditer(_IDENTIFIER, f"{word}(" if is_called else part):
+        if name[1] or is_test_id or re.search(_COMPOUND, name[0]):
+            yield f"{SYMBOL} {name[0].rstrip('(')}"
 
 
 def _path(word: str, root: str, quoted: bool) -> str:
@@ -147,7 +140,9 @@ def _path(word: str, root: str, quoted: bool) -> str:
 
 def unambiguous(found: list[str], text: str) -> list[str]:
     """Of a text that may be about any project, the citations that would hardly fit two: paths through a folder."""
-    return [] if re.search(_A_PROJECT, text[:_MAX_TEXT]) else [c for c in found if c.startswith(PATH) and "/" in c]
+    if re.search(_A_PROJECT, text[:_MAX_TEXT]):
+        return []
+    return [citation for citation in found if citation.startswith(PATH) and "/" in citation]
 
 
 def shown(citation: str) -> str:

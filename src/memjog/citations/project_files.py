@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from memjog.citations import definitions
 from memjog.citations.cache import source_text
-from memjog.store import git
+from memjog.store import git, git_objects
 
 _UNWALKED = frozenset({"node_modules", "venv", "vendor", "target", "build", "dist", "__pycache__"})
 _OFFLINE = ("-c", "protocol.allow=never", "-c", "core.quotePath=false", "-c", "core.bigFileThreshold=512k")
@@ -19,7 +19,7 @@ class ProjectFiles:
     """Whatever would run past the `deadline`, a time on the monotonic clock, raises TimeoutError."""
 
     def __init__(self, root: str, deadline: float) -> None:
-        self.root, self._deadline = root, deadline
+        self.root, self.deadline = root, deadline
 
     def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         """What git prints; nothing where there is no git, repository or commit. It never fetches."""
@@ -34,8 +34,17 @@ class ProjectFiles:
         output = self.git(*arguments, stdin=b"".join(os.fsencode(name) + b"\0" for name in stdin))
         return [name for name in os.fsdecode(output).split("\0") if name]
 
+    def blobs(self, names: Sequence[str]) -> list[str]:
+        """The text of each object that git knows by these names. It is empty for any that git lacks."""
+        if not names:
+            return []
+        output = self.git("cat-file", "--batch", stdin=git_objects.request(names))
+        found = git_objects.contents(output) if output else [None] * len(names)
+        return [(data or b"").decode(errors="replace") for data in found]
+
     def time_left(self) -> float:
-        if (left := self._deadline - time.monotonic()) <= 0:
+        left = self.deadline - time.monotonic()
+        if left <= 0:
             raise TimeoutError
         return left
 
@@ -43,6 +52,11 @@ class ProjectFiles:
     def files(self) -> list[str]:
         """Those that are not ignored. One that git tracks is listed even if it was just deleted."""
         return self.names("ls-files", "-z", "--cached", "--others", "--exclude-standard") or sorted(self._walk())
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The files that a sparse checkout has no copy of. They are still the project's."""
+        return {entry[2:] for entry in self.names("ls-files", "-z", "-t") if entry.startswith("S ")}
 
     def _walk(self) -> Iterator[str]:
         for folder, subfolders, names in os.walk(self.root):
@@ -74,7 +88,9 @@ class ProjectFiles:
     def symbols(self, wanted: Collection[str], first: Iterable[str] = ()) -> Iterator[tuple[str, str, bool]]:
         """Each symbol with a file that has it, and whether that defines it, until every one has been defined."""
         pending = set(wanted)
-        for file in filter(definitions.is_code, dict.fromkeys([*first, *self.files]) if pending else ()):
+        if not pending:
+            return
+        for file in filter(definitions.is_code, dict.fromkeys([*first, *self.files])):
             self.time_left()
             for name, is_defined in definitions.symbols_in(source_text(self.root, file), pending).items():
                 yield name, file, is_defined
@@ -101,6 +117,7 @@ def ending_in(wanted: Collection[str], files: Iterable[str]) -> dict[str, list[s
         parts = file.split("/")
         for end in (number + 1 for number, part in enumerate(parts) if part in leaves):
             for start in range(end):
-                if (tail := "/".join(parts[start:end])) in wanted:
+                tail = "/".join(parts[start:end])
+                if tail in wanted:
                     found.setdefault(tail, {})["/".join(parts[:end])] = None
     return {tail: sorted(places, key=len) for tail, places in found.items()}

@@ -1,7 +1,7 @@
-"""Which of the things that a memory cites are gone from the project.
+"""Which memories are stale: something that they cite was in the project when they were written, and has left since.
 
-On the usual path this is a look-up and a `stat` for each file that a citation was last seen in. git
-runs, within a time limit, only for a citation that is new or is no longer where it was.
+`tracking` says what is gone now. Only for that does `judging` ask when the memory was written and what the project
+then had. Both answers are cached, so that a delivery seldom runs git.
 """
 
 from __future__ import annotations
@@ -9,130 +9,184 @@ from __future__ import annotations
 import os
 import time
 from contextlib import suppress
-from zlib import crc32
 
-from memjog.citations.cache import GONE, HERE, UNSEEN, Location, open_cache, source_text
-from memjog.citations.parsing import PATH, citations, shown, unambiguous
+from memjog.citations.cache import (
+    GONE,
+    HERE,
+    NOT_STALE,
+    SHARED,
+    UNSEEN,
+    Cited,
+    Verdict,
+    source_text,
+    with_citation_cache,
+)
+from memjog.citations.parsing import citations, shown, unambiguous
+from memjog.citations.tracking import RETRY_SECONDS, Tracker
 from memjog.errors import MemjogError
 from memjog.memory.text import listed
-from memjog.store import sqlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Sequence
+    from collections.abc import Collection, Iterable, Sequence
 
-    from memjog.citations.cache import CitationCache
+    from memjog.citations.cache import CitationCache, Location
+    from memjog.citations.judging import StalenessJudge
+    from memjog.citations.project_files import ProjectFiles
     from memjog.index.cards import Card
     from memjog.index.catalog import Catalog
     from memjog.memory.record import Memory
+    from memjog.store.scope import Scope
 
 MISSING = (GONE, UNSEEN)
 KNOWN_GONE = "known_gone"
 """The frontmatter key for what a memory cites although it is gone, and was when the memory was verified."""
 
 _SECONDS, _COMMITS = 2.0, 200
-_DAY, _HOUR = 86_400, 3_600
 _NAMED = 3
-_OF_ONE_PROJECT = ("session", "local")
-_ANYWHERE = "anywhere"
-"""In place of a root: the cache of the memories that hold in every project, and were saved in a known place."""
+_JUST_NOW_SECONDS = 60
 
 
 class Staleness:
-    """One look at the project. It may spend `seconds` on git and on reading source, going `commits` back.
-
-    Locations in a state that is `doubted` are made afresh, even if no file that they rest on has changed.
-    """
+    """One look at the project. `Tracker` explains the limits. With UNSEEN `doubted`, verdicts are made afresh too."""
 
     def __init__(
         self, catalog: Catalog, *, seconds: float = _SECONDS, commits: int = _COMMITS, doubted: Collection[int] = ()
     ) -> None:
-        self._catalog, self._project = catalog, catalog.workspace.project
-        self._root = self._project.root if self._project else ""
-        self._seconds, self._commits, self._doubted = seconds, commits, doubted
+        project = catalog.workspace.project
+        self._catalog, self._home, self._is_thorough = catalog, catalog.workspace.home, UNSEEN in doubted
+        self._root, self._project_id = (project.root, project.id) if project else ("", "")
+        self._tracker = Tracker(project, seconds, commits, doubted) if project else None
+        self._judge: StalenessJudge | None = None
         self._cited: dict[int, list[str]] = {}
-        self._stamps: dict[str, int] = {}
-        self.locations: dict[str, Location] = {}
-        self.ran_out_of_time = False
+        self._stale: dict[int, dict[str, Verdict]] = {}
+
+    @property
+    def locations(self) -> dict[str, Location]:
+        return self._tracker.locations if self._tracker else {}
+
+    @property
+    def ran_out_of_time(self) -> bool:
+        return bool(self._tracker and self._tracker.ran_out_of_time)
 
     def warning(self, card: Card) -> str:
-        """A short sentence, or nothing if all that the memory cites is there."""
-        return _warning(self.gone(card))
+        """A short sentence, or nothing if the memory is not stale."""
+        stale = list(self.stale(card))
+        if not stale:
+            return ""
+        return f"May be stale: {_named(stale)} no longer {'exists' if len(stale) == 1 else 'exist'}."
 
-    def gone(self, card: Card) -> list[str]:
-        return [citation for citation in self.cited(card) if self.locations[citation].is_gone_for(card.updated)]
+    def stale(self, card: Card) -> dict[str, Verdict]:
+        """The citations that make the memory stale, or may."""
+        self.look([card])
+        return self._stale.get(card.id, {})
 
     def cited(self, card: Card) -> list[str]:
         """Each of these has a location."""
-        if card.id not in self._cited:
-            self.look([card])
+        self.look([card])
         return self._cited[card.id]
 
     def look(self, cards: Iterable[Card]) -> None:
         """Settle these memories together, which costs far less than one by one."""
-        cards = [card for card in cards if card.id not in self._cited]
-        self._cited |= {card.id: [] for card in cards}
-        if self._root and (cards := [card for card in cards if card.scope.name != "builtin"]):
-            self._with_cache(lambda cache: self._look(cache, cards))
+        unsettled = [card for card in cards if card.id not in self._cited]
+        self._cited |= {card.id: [] for card in unsettled}
+        own = [card for card in unsettled if card.scope.name != "builtin"]
+        tracker = self._tracker
+        if tracker and own:
+            with_citation_cache(self._home, self._root, lambda cache: self._look(tracker, cache, own))
 
     def release(self) -> None:
         """Let go of what the memories so far cite. Where the cited things are is kept, for those still to come."""
-        self._cited = {}
+        self._cited, self._stale = {}, {}
 
     def saved(self, memory: Memory) -> str:
-        """Take note of a memory that was just saved, and of where, and return its warning."""
-        key = _key("", memory.scope, memory.name)
-        if not self._catalog.workspace.scope(memory.scope).project and memory.scope not in _OF_ONE_PROJECT:
-            self._with_cache(lambda cache: cache.keep({key: (memory.revision, True, [])}, {}), _ANYWHERE)
-        if not self._root:
-            return ""
-        found = self._citations(_text(memory.preview, memory.body), memory.path)
-        entry = {key: (memory.revision, True, found)}
-        self._with_cache(lambda cache: cache.keep(entry, self._update(cache, found)))
-        return _warning([citation for citation in found if self.locations[citation].is_gone_for(time.time())])
+        """Note where a memory was just saved and what of its citations was there, which git may never know.
 
-    def _with_cache(self, work: Callable[[CitationCache], None], root: str = "") -> None:
-        home, root = self._catalog.workspace.home, root or self._root
-        with suppress(OSError, sqlite.DatabaseError), open_cache(home, root) as cache:
-            return work(cache)
-        with open_cache(home, root, lasting=False) as cache:
-            return work(cache)
+        Returns a sentence on those that have left the project, if any have.
+        """
+        scope, tracker = self._catalog.workspace.scope(memory.scope), self._tracker
+        found = self._citations(_text(memory.preview, memory.body), memory.path) if tracker else []
+        if tracker and found:
+            with_citation_cache(self._home, self._root, lambda cache: tracker.track(cache, found))
+        if found or not _is_of_one_project(scope):
+            key = _saved_as(scope, memory.name)
+            places = self._places(found) if _is_just_written(memory) else {}
+            with_citation_cache(
+                self._home, SHARED, lambda shared: shared.keep_save(key, memory.revision, self._project_id, places)
+            )
+        gone = [citation for citation in found if self.locations[citation].state == GONE]
+        return f"It names {_named(gone)}, which the project no longer has." if gone else ""
 
-    def _look(self, cache: CitationCache, cards: list[Card]) -> None:
-        keys = [_key(card.scope.source, card.scope.name, card.name) for card in cards]
-        known, read = cache.cited(keys), {}
-        placed: set[str] = set()
-        if unread := [key for key, card in zip(keys, cards, strict=True) if known.get(key, ("",))[0] != card.revision]:
-            self._with_cache(lambda anywhere: placed.update(anywhere.cited(unread)), _ANYWHERE)
-        for key, card in zip(keys, cards, strict=True):
-            revision, saved_here, _ = known.get(key, ("", False, []))
-            if revision != card.revision:
-                scope, text = card.scope, _text(card.preview, self._catalog.body(card))
-                found = self._citations(text, scope.path(f"{card.name}.md"))
-                # A memory that holds in every project is surely about this one only if it was saved here or names it.
-                if found and not (
-                    saved_here or scope.project or scope.name in _OF_ONE_PROJECT or self._is_named_in(text)
-                ):
-                    found = [] if key in placed else unambiguous(found, text)
-                known[key] = read[key] = card.revision, saved_here, found
-            self._cited[card.id] = known[key][2]
-        cache.keep(read, self._update(cache, {citation for card in cards for citation in self._cited[card.id]}))
+    def _places(self, cited: list[str]) -> dict[str, str]:
+        """Where each thing is, as far as that is known. A library's symbol is not in the project, though it is used."""
+        places = {}
+        for citation in cited:
+            location = self.locations[citation]
+            if location.state == HERE and location.owned:
+                places[citation] = location.file
+            elif not self.ran_out_of_time:
+                places[citation] = ""
+        return places
 
-    def _update(self, cache: CitationCache, cited: Iterable[str]) -> dict[str, Location]:
-        """Give each citation a location, and return those that the cache lacks."""
-        wanted = [citation for citation in cited if citation not in self.locations]
-        earlier, changed, doubtful = cache.locations(wanted), {}, {}
-        for citation in wanted:
-            last = earlier.get(citation) or Location(UNSEEN)
-            now = self._without_git(citation, last)
-            self.locations[citation] = now or last
-            if now is None:
-                doubtful[citation] = last
-            elif now is not last:
-                changed[citation] = now
-        changed |= self._located(doubtful) if doubtful and self._seconds > 0 else {}
-        self.locations |= changed
-        return changed
+    def _look(self, tracker: Tracker, cache: CitationCache, cards: list[Card]) -> None:
+        by_key = {_key(card): card for card in cards}
+        known = cache.cited(list(by_key))
+        unread = {key: card for key, card in by_key.items() if key not in known or known[key].revision != card.revision}
+        if unread:
+            read = self._read(unread)
+            cache.keep_cited(read)
+            known |= read
+        tracker.track(cache, {citation for cited in known.values() for citation in cited.citations})
+        for key, card in by_key.items():
+            cited = known[key]
+            self._cited[card.id] = cited.citations
+            if gone := [citation for citation in cited.citations if tracker.locations[citation].state == GONE]:
+                verdicts = self._verdicts(tracker, cache, card, gone, cited.is_ours)
+                self._stale[card.id] = {each: verdicts[each] for each in gone if verdicts[each].level != NOT_STALE}
+
+    def _read(self, cards: dict[str, Card]) -> dict[str, Cited]:
+        """A memory that holds in every project is surely about this one only if it was saved here or names it."""
+        saves = [_saved_as(card.scope, card.name) for card in cards.values()]
+        saved_in = with_citation_cache(self._home, SHARED, lambda shared: shared.projects_saved_in(saves))
+        read = {}
+        for key, card in cards.items():
+            text = _text(card.preview, self._catalog.body(card))
+            found = self._citations(text, card.scope.path(f"{card.name}.md"))
+            projects = saved_in.get(_saved_as(card.scope, card.name), set())
+            is_ours = _is_of_one_project(card.scope) or self._project_id in projects
+            if found and not is_ours:
+                is_ours = self._is_named_in(text)
+            if found and not is_ours:
+                found = [] if projects else unambiguous(found, text)
+            read[key] = Cited(card.revision, is_ours, found)
+        return read
+
+    def _verdicts(
+        self, tracker: Tracker, cache: CitationCache, card: Card, gone: list[str], is_ours: bool
+    ) -> dict[str, Verdict]:
+        key = _key(card)
+        kept = {each: verdict for each, verdict in cache.verdicts(key, card.revision).items() if self._stands(verdict)}
+        unjudged = {citation: tracker.locations[citation] for citation in gone if citation not in kept}
+        if not unjudged:
+            return kept
+        saved_as = _saved_as(card.scope, card.name)
+        seen = with_citation_cache(self._home, SHARED, lambda shared: shared.seen_at_saves(saved_as, self._project_id))
+        new = dict.fromkeys(unjudged, Verdict(NOT_STALE, due=time.time() + RETRY_SECONDS))
+        tracker.in_time(lambda tree: new.update(self._judge_of(tree).verdicts(card, unjudged, seen, is_ours)))
+        cache.keep_verdicts(key, card.revision, new)
+        return kept | new
+
+    def _stands(self, verdict: Verdict) -> bool:
+        """That a thing had gone already stays true, and the file times that showed it may not show it again."""
+        if verdict.due:
+            return not self._is_thorough and time.time() < verdict.due
+        return verdict.level == NOT_STALE or not self._is_thorough
+
+    def _judge_of(self, tree: ProjectFiles) -> StalenessJudge:
+        from memjog.citations.judging import StalenessJudge
+
+        self._judge = self._judge or StalenessJudge(self._catalog, tree)
+        return self._judge
 
     def _citations(self, text: str, path: str) -> list[str]:
         found = citations(text, self._root)
@@ -145,71 +199,26 @@ class Staleness:
         name = re.escape(os.path.basename(self._root))
         return self._root in text or bool(re.search(rf"(?i)(?<![\w/-]){name}`? (?:repo|project)", text))
 
-    def _without_git(self, citation: str, last: Location) -> Location | None:
-        """What can be told from the one file that the last location rests on."""
-        kind, _, text = citation.partition(" ")
-        if last.state == HERE and kind == PATH:
-            if self._stamp(last.file):
-                return last
-            is_plain = last.owned and last.file == text and GONE not in self._doubted
-            return self._dated(citation, Location(GONE, text, owned=True)) if is_plain else None
-        if last.state == HERE:
-            if last.stamp == self._stamp(last.file):
-                return last
-            from memjog.citations.definitions import holds
 
-            is_there = holds(citation, source_text(self._root, last.file))
-            return self._dated(citation, Location(HERE, last.file, last.owned)) if is_there else None
-        if last.state in self._doubted:
-            return None
-        if kind == PATH and self._stamp(text):
-            return Location(HERE, text, last.owned)
-        return last if time.time() < last.due and last.stamp == self._stamp_for(citation, last) else None
-
-    def _located(self, doubtful: dict[str, Location]) -> dict[str, Location]:
-        from memjog.citations.locating import locate
-        from memjog.citations.project_files import ProjectFiles
-
-        started = time.monotonic()
-        found: dict[str, Location] = {}
-        try:
-            found.update(locate(ProjectFiles(self._root, started + self._seconds), doubtful, self._commits))
-        except TimeoutError:
-            self.ran_out_of_time = True
-        self._seconds -= time.monotonic() - started
-        found = {citation: self._dated(citation, location) for citation, location in found.items()}
-        for citation in () if UNSEEN in self._doubted else doubtful.keys() - found.keys():
-            # So that a project too large for the time limit does not slow every delivery.
-            last = doubtful[citation]
-            unsettled = Location(GONE if last.state == GONE else UNSEEN, last.file, last.owned, last.left_at)
-            found[citation] = self._dated(citation, unsettled, _HOUR)
-        return found
-
-    def _dated(self, citation: str, location: Location, lasts: int = _DAY) -> Location:
-        location.stamp, location.due = self._stamp_for(citation, location), time.time() + lasts
-        return location
-
-    def _stamp_for(self, citation: str, location: Location) -> int:
-        """What is gone may come back in any file; a change to git's index is the cheap sign of that."""
-        stamp = self._stamp(location.file) if location.file else 0
-        checkout = self._project and self._project.checkout
-        if location.state == GONE and checkout and citation != f"{PATH} {location.file}":
-            stamp ^= self._stamp(os.path.join(checkout.folder, "index"))
-        return stamp
-
-    def _stamp(self, file: str) -> int:
-        """0 for a file that is not there."""
-        if file not in self._stamps:
-            try:
-                status = os.lstat(os.path.join(self._root, file))
-                self._stamps[file] = 1 + crc32(b"%d %d %d" % (status.st_mtime_ns, status.st_ctime_ns, status.st_size))
-            except (OSError, ValueError):
-                self._stamps[file] = 0
-        return self._stamps[file]
+def _key(card: Card) -> str:
+    return f"{card.scope.key} {card.name}"
 
 
-def _key(source: str, scope: str, name: str) -> str:
-    return f"{source}:{scope} {name}"
+def _saved_as(scope: Scope, name: str) -> str:
+    """A key that is the same in each worktree of a project."""
+    return f"{scope.source}:{scope.address} {name}"
+
+
+def _is_of_one_project(scope: Scope) -> bool:
+    return bool(scope.project) or scope.name in ("session", "local")
+
+
+def _is_just_written(memory: Memory) -> bool:
+    """A save that changes nothing, or only cues, leaves the memory as old as it was."""
+    from memjog.memory.periods import timestamp
+
+    written = max(timestamp(stated) or 0 for stated in (memory.created, memory.updated, memory.verified))
+    return time.time() - written < _JUST_NOW_SECONDS
 
 
 def _text(preview: str, body: str) -> str:
@@ -217,12 +226,11 @@ def _text(preview: str, body: str) -> str:
     return body if preview.removesuffix("…") in " ".join(body[:2000].split()) else f"{preview}\n{body}"
 
 
-def _warning(gone: list[str]) -> str:
-    if len(gone) < 2:
-        return f"May be stale: {shown(gone[0])} no longer exists." if gone else ""
-    *first, last = names = [shown(citation) for citation in gone]
-    named = listed(names, _NAMED) if names[_NAMED:] else f"{', '.join(first)} and {last}"
-    return f"May be stale: {named} no longer exist."
+def _named(cited: list[str]) -> str:
+    names = [shown(citation) for citation in cited]
+    if not 1 < len(names) <= _NAMED:
+        return listed(names, _NAMED)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def known_gone(path: str) -> Sequence[str]:
@@ -233,7 +241,8 @@ def known_gone(path: str) -> Sequence[str]:
 
     with suppress(MemjogError):
         named = Document(text.encode()).fields.get(KNOWN_GONE)
-        return [str(item) for item in (named if isinstance(named, list) else [named]) if item]
+        items = named if isinstance(named, list) else [named]
+        return [str(item) for item in items if item]
     return ()
 
 
@@ -245,4 +254,6 @@ def warnings(catalog: Catalog, card: Card) -> tuple[str, ...]:
     if card.expires is not None and card.expires <= time.time():
         day = time.strftime("%Y-%m-%d", time.gmtime(max(card.expires - 1, 0)))
         found.append(f"It expired on {day}, and is no longer delivered.")
-    return (*found, *filter(None, [Staleness(catalog, doubted=[GONE]).warning(card)]))
+    if stale := Staleness(catalog, doubted=[GONE]).warning(card):
+        found.append(stale)
+    return tuple(found)

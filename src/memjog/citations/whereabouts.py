@@ -9,14 +9,12 @@ from functools import cache, cached_property
 from memjog.citations import definitions, git_history
 from memjog.citations.cache import source_text
 from memjog.citations.parsing import PATH, shown
-from memjog.citations.project_files import ProjectFiles, ending_in
+from memjog.citations.project_files import ProjectFiles
 
 COMMITS = 2_000
 _SURELY_THE_SAME = 70
 _MOST_BRANCHES = 20
 _MOST_UNTRACKED = 500
-_PLACEHOLDERS = {".gitkeep", ".keep", ".gitignore"}
-_DATA_FILES = (".json", ".yaml", ".yml", ".toml", ".ini", ".conf", ".env", ".csv", ".db", ".log")
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Whereabouts:
 
     def __init__(self, tree: ProjectFiles) -> None:
         self._tree = tree
-        self.fate, self.is_vague = cache(self._fate), cache(self._is_vague)
+        self.fate = cache(self._fate)
 
     def _fate(self, citation: str, file: str) -> Fate:
         """Of a citation that is gone, and was last seen in or at `file`."""
@@ -47,49 +45,38 @@ class Whereabouts:
         removal = self._removed.get(file) or next(iter(self._under(file)), None)
         when = f"in commit {removal.commit}" if removal and removal.commit else "in the working tree"
         if moved := self.moved(file):
-            is_certain = self._is_certain(citation.partition(" ")[2], file, moved)
+            is_certain = citation == f"{PATH} {file}" and self._is_certain(file, moved)
             return Fate(f"It cites {name}, which was moved to `{moved}` {when}.", moved, is_certain)
-        if not removal and (branch := self._branch_with(citation, file)):
+        branch = "" if removal else self._branch_with(citation, file)
+        if branch:
             return Fate(f"It cites {name}, which is not on this branch; `{branch}` has it.", is_on_another_branch=True)
         how = f"was deleted {when}" if removal and not removal.moved_to else "no longer exists"
         return Fate(f"It cites {name}, which {how}.")
 
-    def _is_vague(self, citation: str, file: str) -> bool:
-        """Whether it could mean several things that have gone, or something that was never the project's own.
+    def held_only_placeholders(self, folder: str) -> bool:
+        """A folder with nothing but the likes of `.gitkeep` is where code is meant to go."""
+        held = [_leaf(removal.file) for removal in self._under(folder)]
+        return bool(held) and all(name.startswith(".") for name in held)
 
-        A bare folder such as `styles/` may be advice, and a bare `settings.yaml` a file that each user makes.
-        A folder that held only placeholders is where code is meant to go.
-        """
-        kind, _, cited = citation.partition(" ")
-        if kind != PATH:
-            return False
-        held = {_leaf(removal.file) for removal in self._under(file)}
-        is_generic = "/" not in cited and (cited.endswith(_DATA_FILES) or bool(held))
-        return is_generic or (bool(held) and held <= _PLACEHOLDERS) or self._is_ambiguous(cited, file)
-
-    def _is_ambiguous(self, cited: str, file: str) -> bool:
-        return cited != file and len(ending_in([cited], self._removed).get(cited, ())) > 1
-
-    def _is_certain(self, cited: str, old: str, new: str) -> bool:
-        """Whether the cited path can mean only `old`, and that became `new` as a whole and much as it was."""
-        if self._is_ambiguous(cited, old):
-            return False
+    def _is_certain(self, old: str, new: str) -> bool:
+        """Whether `old` became `new` as a whole and much as it was."""
         if old in self._removed:
-            return self._is_faithful(old) and bool(
-                source_text(self._tree.root, new).strip() or _leaf(old) == _leaf(new)
-            )
+            is_telling = bool(source_text(self._tree.root, new).strip())  # one empty file is like any other
+            return self._is_faithful(old) and (is_telling or _leaf(old) == _leaf(new))
         inside = [removal.file for removal in self._under(old)]
         moved = sum(bool(self._followed(file)) for file in inside)
         there = sum(file.startswith(f"{new}/") for file in self._tree.files)
-        is_named_in_full = "/" in cited or cited == old
-        return is_named_in_full and 2 * moved > len(inside) and 2 * moved > there and ("/" in cited or moved > 1)
+        return 2 * moved > len(inside) and 2 * moved > there and ("/" in old or moved > 1)
 
     def _is_faithful(self, file: str) -> bool:
-        """Whether each of its moves left the file much as it was."""
+        """Whether each of its moves left the file much as it was, and no other file has had a path on its way."""
         passed = set()
-        while file in self._removed and file not in passed and not self._tree.exists(file):
+        while file in self._removed and file not in passed:
             passed.add(file)
-            if (removal := self._removed[file]).moved_to and removal.likeness < _SURELY_THE_SAME:
+            removal = self._removed[file]
+            if removal.is_repeated or self._tree.exists(file):
+                return False
+            if removal.moved_to and removal.likeness < _SURELY_THE_SAME:
                 return False
             file = removal.moved_to
         return True
@@ -152,7 +139,9 @@ class Whereabouts:
         latest = ("--sort=-committerdate", f"--count={_MOST_BRANCHES}", "--no-merged=HEAD", "--format=%(refname:short)")
         found = []
         for branch in os.fsdecode(self._tree.git("for-each-ref", *latest, "refs/heads", "refs/remotes")).split():
-            if not branch.startswith("-") and (fork := self._tree.git("merge-base", "HEAD", branch).decode().strip()):
+            if branch.startswith("-"):
+                continue
+            if fork := self._tree.git("merge-base", "HEAD", branch).decode().strip():
                 touched = self._tree.names(
                     "diff-tree", "-r", "-t", "-z", "--relative", "--name-only", fork, branch, "--"
                 )

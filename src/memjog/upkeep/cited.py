@@ -9,15 +9,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 from memjog.citations import git_history
-from memjog.citations.cache import HERE, UNSEEN, source_text
-from memjog.citations.parsing import PATH, doubtful
+from memjog.citations.cache import HERE, UNSEEN, Verdict, source_text
+from memjog.citations.parsing import PATH
 from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import Staleness
-from memjog.citations.whereabouts import Whereabouts
-from memjog.citations.wording import is_log
+from memjog.citations.whereabouts import Fate, Whereabouts
 from memjog.memory.parsing import timestamp
 from memjog.memory.record import Memory
-from memjog.upkeep.findings import CheckedMemory, Fault, Level
+from memjog.upkeep.findings import CheckedMemory, Fault
 
 _MUCH_SHARE, _MUCH_AT_LEAST, _ALWAYS_MUCH = 0.3, 5, 200
 
@@ -36,53 +35,46 @@ class CitationChecks:
         if self._staleness.ran_out_of_time:
             raise TimeoutError
         for subject in subjects:
-            yield from self._stale(subject)
+            for citation, verdict in self._staleness.stale(subject.card).items():
+                yield self._stale(subject, citation, verdict)
         yield from self._untraceable(subjects)
         yield from self._changed(subjects)
 
-    def _stale(self, subject: CheckedMemory) -> Iterator[Fault]:
-        """An error can fail a team's CI, so what may be history, an example or general advice is only a warning."""
-        gone, memory = self._staleness.gone(subject.card), subject.memory
-        if not gone:
-            return
-        source = str(memory.origin.get("file", "")).split("/")[-2:]  # as in journal/2025_11_14.md
-        is_record = is_log(" ".join([memory.name.rpartition("/")[2], memory.title, *source]), memory.body)
-        unsure = set(gone) if is_record else doubtful(f"{memory.preview}\n{memory.body}", self._tree.root)
-        verify = f"If the memory still holds, run `memjog check --verified {shlex.quote(subject.card.name)}`."
-        for citation in gone:
-            file = self._staleness.locations[citation].file
-            fate = self._whereabouts.fate(citation, file)
-            is_vague = self._whereabouts.is_vague(citation, file) and not fate.is_certain
-            level: Level = "warning" if citation in unsure or is_vague or fate.is_on_another_branch else "error"
-            if fate.is_on_another_branch:
-                yield subject.fault(
-                    "stale", level, fate.sentence, "Merge that branch, or give the memory a `gate` on it."
-                )
-            elif fate.is_certain and level == "error":
-                repair = partial(with_path, citation.partition(" ")[2], fate.moved_to)
-                yield subject.fault("stale", level, fate.sentence, f"Cite `{fate.moved_to}` instead.", repair)
-            else:
-                fix = (
-                    f"Cite `{fate.moved_to}` if that is what it means."
-                    if fate.moved_to
-                    else "Edit or forget the memory."
-                )
-                yield subject.fault("stale", level, fate.sentence, f"{fix} {verify}")
+    def _stale(self, subject: CheckedMemory, citation: str, verdict: Verdict) -> Fault:
+        """An error can fail a team's CI, so what is in any doubt is only a warning, and is never repaired."""
+        fate = self._whereabouts.fate(citation, verdict.place)
+        if fate.is_on_another_branch:
+            fix = "Merge that branch, or give the memory a `gate` on it."
+            return subject.fault("stale", "warning", fate.sentence, fix)
+        doubt = verdict.doubt or self._doubt(subject.memory, verdict.place, fate)
+        if fate.is_certain and not doubt:
+            repair = partial(with_path, verdict.place, fate.moved_to)
+            return subject.fault("stale", "error", fate.sentence, f"Cite `{fate.moved_to}` instead.", repair)
+        fix = f"Cite `{fate.moved_to}` if that is what it means." if fate.moved_to else "Edit or forget the memory."
+        fix += f" If the memory still holds, run `memjog check --verified {shlex.quote(subject.card.name)}`."
+        return subject.fault("stale", "warning" if doubt else "error", f"{fate.sentence} {doubt}".strip(), fix)
+
+    def _doubt(self, memory: Memory, place: str, fate: Fate) -> str:
+        if fate.moved_to and _names(f"{memory.preview}\n{memory.body}", place, fate.moved_to):
+            return "The memory gives the new name too, so it may be about that move."
+        if self._whereabouts.held_only_placeholders(place):
+            return "That folder never held anything but a placeholder."
+        return ""
 
     def _untraceable(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         """A shallow clone, as CI makes, cannot show that a file was ever there. Its folder's being there is a hint."""
         if not self._kinds_in_shallow_clone:
             return
-        missing = [
-            (subject, path)
-            for subject in subjects
-            for citation in self._staleness.cited(subject.card)
-            if citation.startswith(PATH) and self._staleness.locations[citation].state == UNSEEN
-            if _kind(path := citation.partition(" ")[2]) in self._kinds_in_shallow_clone
-        ]
-        ignored = self._tree.ignored({path for _, path in missing})
+        missing = []
+        for subject in subjects:
+            for citation in self._staleness.cited(subject.card):
+                kind, _, path = citation.partition(" ")
+                is_unseen = kind == PATH and self._staleness.locations[citation].state == UNSEEN
+                if is_unseen and _kind(path) in self._kinds_in_shallow_clone:
+                    missing.append((subject, path))
+        unflagged = self._tree.ignored({path for _, path in missing}) | self._tree.left_out
         for subject, path in missing:
-            if path not in ignored:
+            if path not in unflagged:
                 detail = (
                     f"It cites `{path}`, which is not there. This clone is too shallow to tell whether it ever was."
                 )
@@ -94,13 +86,10 @@ class CitationChecks:
         return {_kind(file) for file in self._tree.files if "/" in file} if is_shallow else set()
 
     def _changed(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
-        cited = [
-            (subject, since, file)
-            for subject in subjects
-            if (since := _trusted_until(subject.memory))
-            for file in self._files_cited(subject)
-        ]
-        if cited and (earliest := min(since for _, since, _ in cited)) < self._edits_since:
+        dated = [(subject, _trusted_until(subject.memory)) for subject in subjects]
+        cited = [(subject, since, file) for subject, since in dated if since for file in self._files_cited(subject)]
+        earliest = min((since for _, since, _ in cited), default=self._edits_since)
+        if earliest < self._edits_since:
             self._edits, self._edits_since = git_history.churn(self._tree, earliest), earliest
         edited = {file for _, _, file in cited} & self._edits.keys()
         sizes = {file: source_text(self._tree.root, file).count("\n") for file in edited}
@@ -127,6 +116,14 @@ def with_path(old: str, new: str, text: str) -> str:
         old, new = f"{old}/", f"{new}/"
     end = "" if old.endswith("/") else r"(?![\w-]|\.\w)"
     return re.sub(rf"(?<![\w./-])(\./)?{re.escape(old)}{end}", lambda found: (found[1] or "") + new, text)
+
+
+def _names(text: str, old: str, new: str) -> bool:
+    """Whether a text has the path that `old` was moved to, or the new name that it was given."""
+    old_name, new_name = posixpath.basename(old), posixpath.basename(new)
+    is_renamed_file = new_name != old_name and "." in new_name
+    telling = new_name if is_renamed_file else new
+    return bool(re.search(rf"(?<![\w.-]){re.escape(telling)}(?![\w-]|\.\w)", with_path(old, " ", text)))
 
 
 def _kind(path: str) -> tuple[str, str]:
