@@ -26,4 +26,4 @@ class DeniedError(MemjogError):
 
 
 class UnavailableError(MemjogError):
-    """The database cannot be reached just now. A write that ends so may or may not have been made."""
+    """The database or a file cannot be had just now. A write to the database that ends so may have been made."""

@@ -38,7 +38,7 @@ def move(catalog: Catalog, card: Card, to: str | None, to_scope: str | None, rev
 def _move(catalog: Catalog, card: Card, wanted: str, to_scope: str | None, revision: str | None) -> Outcome:
     with writing(catalog.workspace) as batch:
         source, data = _own(batch, card, revision)
-        target = batch.scope(to_scope or source.name)
+        target = batch.scope(to_scope or source.address)
         name = batch.spelling(target, wanted)
         if (target.key, name) == (source.key, card.name):
             name = wanted  # only its letter case changes, if anything
@@ -60,7 +60,8 @@ def _relink(batch: Batch, change: MovedMemory, pointing: list[Card]) -> tuple[st
         try:
             scope = batch.scope(card.scope.address)
             old = None if card.scope.source or not card.listed else batch.read(scope, card.name)
-            if old and (new := change.followed(old, card)) != old:
+            new = old and change.followed(old, card)
+            if new != old:
                 batch.put(scope, card.name, new)
                 followed += 1
                 continue
@@ -112,7 +113,7 @@ def _own(batch: Batch, card: Card, revision: str | None) -> tuple[Scope, bytes]:
         raise DeniedError(f"{card.name} is linked from {card.scope.source}: change it there, or `memjog unlink` that.")
     if not card.listed:
         raise DeniedError(f"{card.scope.path(card.name + '.md')} is the person's own file. Edit it by hand.")
-    scope = batch.scope(card.scope.name)
+    scope = batch.scope(card.scope.address)
     data = batch.read(scope, card.name)
     if data is None:
         raise NotFoundError(f"{card.name} is no longer in {scope.name}.")

@@ -86,7 +86,7 @@ def rewrite(catalog: Catalog, name: str, text: str, revision: str | None) -> Out
         raise InvalidError(f"The edit of {card.name} was not saved. {' '.join(flaws) or 'It is empty.'}")
     _verify(parse(clean.encode(), card.name).rules)
     with writing(catalog.workspace) as batch:
-        place = batch.scope(card.scope.name)
+        place = batch.scope(card.scope.address)
         old = batch.read(place, card.name)
         if not card.scope.source:
             saving.check_revision(card.name, old, revision)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from memjog.errors import ConflictError, MemjogError
 from memjog.memory.listing_merge import merged
@@ -64,6 +65,8 @@ def _has_folder(edit: FileEdit) -> bool:
 def _holds(edit: FileEdit, data: bytes | None) -> bool:
     try:
         return edit.scope.read(edit.file) == data
+    except files.HeldOpenError:
+        raise
     except (OSError, MemjogError):
         return False
 
@@ -74,29 +77,24 @@ def _put(edits: Sequence[FileEdit], listings: Listings, *, unless_edited: bool =
     New files come before removals, so that a move never loses its text, and the listings last, so
     that after a crash they have only to catch up.
     """
-    written = [(edit, edit.scope.safe_path(edit.file)) for edit in edits if edit.after is not None]
-    relisted = [(change, change.scope.safe_path(change.file)) for change in listings.changed()]
+    written = {edit.scope.safe_path(edit.file): edit for edit in edits if edit.after is not None}
+    relisted = {change.scope.safe_path(change.file): change for change in listings.changed()}
     staged: dict[str, str] = {}
     try:
-        for edit, path in written:
+        for path, edit in written.items():
             staged[path] = _stage(edit, path)
-        for change, path in relisted:
+        for path, change in relisted.items():
             if change.listing.appended() is None:
                 staged[path] = files.stage(path, change.listing.to_bytes(), private=_is_private(change), durable=False)
         files.sync_files(list(staged.values()))
-        for edit in edits if unless_edited else ():
-            if not _holds(edit, edit.before):
-                raise _EditedError(f"{edit.scope.path(edit.file)} was edited just now. Try again.")
-        for edit, path in written:
-            if is_listing(edit.file) and edit.before is not None:
-                _replace_listing(staged[path], path, edit.before, private=_is_private(edit))
-            else:
-                os.replace(staged[path], path)
-        by_case = {path.casefold(): path for _, path in written}
-        removed = [gone for edit in edits if edit.after is None and (gone := _remove(edit, by_case))]
-        for folder in {os.path.dirname(path) for path in [*by_case.values(), *removed]}:
+        if unless_edited:
+            _check_unedited(edits, _EditedError)
+        for path, edit in written.items():
+            _replace(edit, staged[path], path)
+        removed = _remove_all([edit for edit in edits if edit.after is None], written)
+        for folder in {os.path.dirname(path) for path in [*written, *removed]}:
             files.sync_folder(folder)
-        for change, path in relisted:
+        for path, change in relisted.items():
             if path in staged:
                 _replace_listing(staged[path], path, change.before, private=_is_private(change))
             else:
@@ -106,15 +104,41 @@ def _put(edits: Sequence[FileEdit], listings: Listings, *, unless_edited: bool =
             files.remove(source)
 
 
+def _check_unedited(edits: Iterable[FileEdit], refusal: type[ConflictError]) -> None:
+    for edit in edits:
+        if not _holds(edit, edit.before):
+            raise refusal(f"{edit.scope.path(edit.file)} was edited just now. Try again.")
+
+
+def _change(edit: FileEdit, path: str, action: Callable[[], None]) -> None:
+    """The program that holds a file open may save to it before it lets go, and what it saved must not be lost."""
+    has_waited = False
+
+    def attempt() -> None:
+        nonlocal has_waited
+        if has_waited:
+            _check_unedited([edit], ConflictError)
+        has_waited = True
+        action()
+
+    files.patiently(path, attempt)
+
+
+def _replace(edit: FileEdit, staged: str, path: str) -> None:
+    if is_listing(edit.file) and edit.before is not None:
+        _replace_listing(staged, path, edit.before, private=_is_private(edit))
+    else:
+        _change(edit, path, lambda: os.replace(staged, path))
+
+
 def _is_private(edit: FileEdit | ListingEdit) -> bool:
     return not edit.scope.repository
 
 
 def _stage(edit: FileEdit, path: str) -> str:
     staged = files.stage(path, edit.after or b"", private=_is_private(edit), durable=False)
-    if (
-        edit.before and edit.only_cues
-    ):  # a file that states no date is as old as its time says, and cues make it no newer
+    # A file that states no date is as old as its time says, and cues make it no newer.
+    if edit.before and edit.only_cues:
         with suppress(FileNotFoundError):
             status = os.stat(path)
             os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
@@ -126,40 +150,56 @@ def _replace_listing(staged: str, path: str, before: bytes, *, private: bool) ->
     if not os.path.exists(path):
         os.replace(staged, path)
         return
-    with open(path, "rb") as replaced:
-        if (theirs := replaced.read()) != before:
-            files.write(staged, merged(before, files.read(staged) or b"", theirs), private=private)
-        if os.name == "nt":  # which replaces no file that is open, here or in any other program
-            replaced.close()
-        os.replace(staged, path)
-        files.sync_folder(os.path.dirname(path))
-        # A program that opened the file before it was replaced goes on writing to the old one.
-        while not replaced.closed and (late := replaced.read()):
-            files.append(path, late)
+
+    def attempt() -> None:
+        nonlocal before
+        with open(path, "rb") as replaced:
+            theirs = replaced.read()
+            if theirs != before:
+                files.write(staged, merged(before, files.read(staged) or b"", theirs), private=private)
+                before = theirs
+            if os.name == "nt":  # which replaces no file that is open, here or in any other program
+                replaced.close()
+            os.replace(staged, path)
+            files.sync_folder(os.path.dirname(path))
+            if not replaced.closed:  # a program that opened the file earlier goes on writing to the old one
+                while late := replaced.read():
+                    files.append(path, late)
+
+    files.patiently(path, attempt)
 
 
-def _remove(edit: FileEdit, written: dict[str, str]) -> str | None:
-    path = edit.scope.path(edit.file)
-    # Where letter case makes no new file, a rename to another case has just been written over this one.
-    twin = written.get(path.casefold(), path)
-    if twin != path and os.path.exists(path) and os.path.samefile(twin, path):
-        os.rename(path, twin)
-        return None
-    files.remove(path)
+def _remove_all(removals: Iterable[FileEdit], written: Iterable[str]) -> list[str]:
+    """Returns the paths that went."""
+    by_case, removed = {path.casefold(): path for path in written}, []
+    for edit in removals:
+        path = edit.scope.path(edit.file)
+        # Where letter case makes no new file, a rename to another case has just been written over this one.
+        twin = by_case.get(path.casefold(), path)
+        if twin != path and os.path.exists(path) and os.path.samefile(twin, path):
+            files.patiently(path, partial(os.rename, path, twin))
+        else:
+            _remove(edit, path)
+            removed.append(path)
+    return removed
+
+
+def _remove(edit: FileEdit, path: str) -> None:
+    with suppress(FileNotFoundError):
+        _change(edit, path, lambda: os.unlink(path))
     folder = os.path.dirname(path)
     with suppress(OSError):  # it stops at the first folder that still holds something
         while folder != edit.scope.folder:
             os.rmdir(folder)
             folder = os.path.dirname(folder)
-    return path
 
 
 def erase(removals: Sequence[FileEdit]) -> None:
     """The files, their lines in MEMORY.md, and whatever a writer that was killed had staged beside them."""
     _sweep(removals)
     _put(removals, Listings(removals))
-    while (listings := Listings(removals)).changed():  # a file may be listed twice
-        _put([], listings)
+    while Listings(removals).changed():  # a file may be listed twice
+        _put([], Listings(removals))
 
 
 def _sweep(edits: Iterable[FileEdit]) -> None:

@@ -4,14 +4,52 @@ from __future__ import annotations
 
 import errno
 import os
+import time
 from contextlib import suppress
+
+from memjog.errors import UnavailableError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 STAGED = ".memjog-staged-"
 _FLUSHERS = 8
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
+"""Seconds between tries at a file that is held open. A virus scanner has let go by the end, and an editor will not."""
+_HELD_OPEN = (5, 32, 33)
+"""Windows's codes for access denied, which replacing an open file gives, and for a sharing and a lock violation."""
+
+
+class HeldOpenError(UnavailableError, PermissionError):
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            f"Another program, such as an editor or a virus scanner, has {path} open, and Windows lets nobody else"
+            " change it meanwhile. Close it there, and try again."
+        )
+
+
+def patiently(path: str, attempt: Callable[[], T]) -> T:
+    """Do something to a file, and try again for two seconds while Windows refuses because it is open elsewhere."""
+    for pause in _PAUSES:
+        try:
+            return attempt()
+        except PermissionError as error:
+            if not _is_held_open(path, error):
+                raise
+        time.sleep(pause)
+    raise HeldOpenError(path)
+
+
+def _is_held_open(path: str, error: PermissionError) -> bool:
+    """`open` gives no code of Windows's own. A folder or a read-only file is denied in the same way."""
+    if isinstance(error, HeldOpenError):
+        return False  # it has had its wait
+    may_be = os.name == "nt" or getattr(error, "winerror", None) in _HELD_OPEN
+    return may_be and os.path.isfile(path) and os.access(path, os.W_OK)
 
 
 def memjog_home() -> str:
@@ -26,7 +64,8 @@ def is_inside(path: str, folder: str) -> bool:
 def make_folder(path: str, *, private: bool = True) -> None:
     """Like `os.makedirs`, which would leave the folders on the way open to everyone."""
     if not os.path.isdir(path):
-        if (parent := os.path.dirname(path)) != path:
+        parent = os.path.dirname(path)
+        if parent != path:
             make_folder(parent, private=private)
         try:
             os.mkdir(path, 0o700 if private else 0o777)
@@ -68,7 +107,7 @@ def write(path: str, data: bytes, *, private: bool = True, durable: bool = True)
     """Replace the file in one step. One that is not `private` keeps its permissions."""
     staged = stage(path, data, private=private, durable=durable)
     try:
-        os.replace(staged, path)
+        patiently(path, lambda: os.replace(staged, path))
     except OSError:
         remove(staged)
         raise
@@ -99,7 +138,8 @@ def sync_folder(folder: str) -> None:
 
 
 def _sync(path: str) -> None:
-    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)  # Windows flushes only for a writer
+    mode = os.O_RDWR if os.name == "nt" else os.O_RDONLY  # Windows flushes only for a writer
+    descriptor = patiently(path, lambda: os.open(path, mode))
     try:
         os.fsync(descriptor)
     finally:
@@ -109,8 +149,13 @@ def _sync(path: str) -> None:
 def append(path: str, data: bytes) -> None:
     """Add to a private file, or start one, without disturbing another program that is adding to it too."""
     make_folder(os.path.dirname(path))
-    with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        if (written := file.write(data)) < len(data):
+
+    def open_privately(name: str, flags: int) -> int:
+        return patiently(path, lambda: os.open(name, flags, 0o600))
+
+    with open(path, "ab", buffering=0, opener=open_privately) as file:
+        written = file.write(data)
+        if written < len(data):
             file.truncate(file.tell() - written)
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), path)
         os.fsync(file.fileno())
@@ -128,7 +173,7 @@ def read(path: str) -> bytes | None:
 def remove(path: str) -> bool:
     """Returns whether it was there."""
     with suppress(FileNotFoundError):
-        os.unlink(path)
+        patiently(path, lambda: os.unlink(path))
         return True
     return False
 

@@ -50,6 +50,8 @@ class Step:
     """The step that an undo took back."""
     files: int = 0
     """How many files it changed. `changes` has fewer in the history of one memory or scope."""
+    note: str = ""
+    """From `undo`, if it found nothing left to change: a sentence that says so."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"changes": [asdict(change) for change in self.changes]}
@@ -57,8 +59,7 @@ class Step:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Step:
         changes = tuple(Change(c["name"], c["scope"], c["before"], c["after"], c["diff"]) for c in data["changes"])
-        added = {key: data.get(key, 0) for key in ("undoes", "files")}
-        return cls(data["id"], data["at"], data["action"], data["by"], data["undone"], changes, **added)
+        return cls(**{key: data[key] for key in cls.__dataclass_fields__} | {"changes": changes})
 
 
 class KeptChange(NamedTuple):
@@ -164,6 +165,24 @@ class History(ABC):
             scope = Scope(label, folder, project=project, repository=repository, address=address)
             edits.append(FileEdit(scope, name, before, after, entry and (number, entry)))
         return edits
+
+    def later_removal(self, step: int, scope: Scope, name: str) -> int | None:
+        """The first step after that one which removed the file, as a move does too."""
+        sql = (
+            "SELECT min(step) FROM changes"
+            " WHERE key = ? AND name = ? AND scope = ? AND project = ? AND step > ? AND after IS NULL"
+        )
+        found: int | None = self._rows(sql, fold(name), name, scope.address, scope.project, step)[0][0]
+        return found
+
+    def last_written(self, scope: Scope, name: str) -> bytes | None:
+        """None if the writer last removed the file, or never wrote it."""
+        sql = "SELECT after FROM changes WHERE key = ? AND name = ? AND scope = ? AND project = ? ORDER BY step DESC"
+        rows = self._rows(f"{sql} LIMIT 1", fold(name), name, scope.address, scope.project)
+        return rows[0][0] if rows else None
+
+    def action(self, step: int) -> str:
+        return str(self._rows("SELECT action FROM steps WHERE id = ?", step)[0][0])
 
     def undoable(self, project: str, scopes: Sequence[str] | None = None) -> int | None:
         """The latest step, in this project or in none and wholly in `scopes`, that is no undo and was not undone."""

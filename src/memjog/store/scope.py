@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from zlib import crc32
 
 from memjog.errors import DeniedError, InvalidError
-from memjog.store.files import is_inside
+from memjog.store.files import is_inside, patiently
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -221,7 +221,7 @@ class Scope:
 
         path = self.safe_path(file)
         try:
-            return read_file(path, size_limit(file))
+            return patiently(path, lambda: read_file(path, size_limit(file)))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except InvalidError as error:

@@ -34,8 +34,9 @@ def history_command(
     elif name:
         for step in steps:
             print_table([_row(step)])
-            for change in () if _only_moves(step) else step.changes:
-                print_diff(change.diff, indent="    ")
+            if not _only_moves(step):
+                for change in step.changes:
+                    print_diff(change.diff, indent="    ")
     else:
         print_table(map(_row, steps))
     return None
@@ -65,6 +66,8 @@ def undo_command(memjog: Memjog, step: int | None, force: bool, as_json: bool) -
     taken = memjog.undo(step, force=force)
     if as_json:
         print_json(taken)
+    elif taken.note:
+        say(taken.note)
     elif taken.undone:
         say(f"Undid step {taken.id}: {taken.action} {_names(taken)}.")
     else:
@@ -72,7 +75,8 @@ def undo_command(memjog: Memjog, step: int | None, force: bool, as_json: bool) -
 
 
 def _row(step: Step) -> tuple[object, ...]:
-    return step.id, step.at, step.by, step.action + " (undone)" * step.undone, _names(step)
+    action = f"{step.action} (undone)" if step.undone else step.action
+    return step.id, step.at, step.by, action, _names(step)
 
 
 def _names(step: Step) -> str:

@@ -39,7 +39,7 @@ export async function undo(step, force = false) {
   try {
     const undone = await post("v1/undo", { step: step.id, force });
     changed();
-    toast(`Undid step ${undone.id}: ${undone.action} ${stepSubject(undone)}.`);
+    toast(undone.note || `Undid step ${undone.id}: ${undone.action} ${stepSubject(undone)}.`);
   } catch (error) {
     if (error.kind !== "conflict" || force) return complain(error);
     const question = "It has changed since that step. Undoing goes over the later change, which history keeps.";
