@@ -171,3 +171,16 @@ def test_whatever_matches_contains_the_needle(pieces):
     pattern = "".join(literal + wildcard for literal, wildcard in pieces)
     text = "".join(literal + "a" * bool(wildcard) for literal, wildcard in pieces)
     assert needle(pattern) in text.casefold() or not any(matcher(pattern, text) for matcher in MATCHERS)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "matches"),
+    [
+        (".env", ".env/bin/activate", False),
+        ("api/.env", "api/.env/Scripts/activate", False),
+        (".env", ".env/production", True),
+        (".env/", ".env/bin/activate", True),
+    ],
+)
+def test_a_pattern_for_settings_does_not_cover_a_virtual_environment(pattern, path, matches):
+    assert match_path(pattern, path) == matches

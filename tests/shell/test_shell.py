@@ -44,6 +44,17 @@ def runs(pattern, line):
         "yarn workspace api run git push",
         "script -q -c 'git push' /dev/null",
         "python -mcoverage run -m git push",
+        "arch -arm64 xcrun --sdk macosx script -q /dev/null git push",
+        "nocorrect noglob =git push",
+        "repeat 2 git push",
+        "repeat 2; do git push; done",
+        "if [[ -f a ]] { ls } elif (( 1 )) { ls } else { git push }",
+        "while [[ -f a ]] { git push }",
+        "for r (a b) git push $r",
+        "foreach r (a b)\n ls\n git push $r\nend",
+        "{ ls } always { git push }",
+        "ls *(.) &! git push",
+        "git.EXE push",
     ],
 )
 def test_a_command_is_seen(line):
@@ -62,12 +73,32 @@ def test_a_command_is_seen(line):
         ("python -m pytest", "python3.12 -X dev -m pytest -q"),
         ("./bin/deploy*", "source bin/deploy"),
         ("make lint*", "make fmt lint test"),
+        ("git checkout --force", "git checkout -f main"),
+        ("git switch -f", "git switch --discard-changes main"),
+        ("git worktree remove --force", "git worktree remove -f ../side"),
+        ("git branch -D", "git branch --delete --force old"),
+        ("git branch --delete --force *", "git branch -D old"),
+        ("git push --force*", "git push origin +main"),
         ("npm test*", "npm run test"),
         ("git commit --no-verify*", "git -C x commit -m 'a b' --no-verify"),
     ],
 )
 def test_a_tool_s_own_options_are_seen_through(pattern, line):
     assert runs(pattern, line)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line"),
+    [
+        ("git clean -f*", "git clean -n -efoo"),
+        ("git switch --force", "git switch -cfix"),
+        ("git commit --no-verify", "git commit -uno -mnew"),
+        ("git branch -D", "git branch -d old"),
+        ("git push", "xcrun --find git push"),
+    ],
+)
+def test_an_option_s_value_is_no_option(pattern, line):
+    assert not runs(pattern, line)
 
 
 @pytest.mark.parametrize(
@@ -116,6 +147,9 @@ def test_text_is_no_command(line):
         ("cp a.sql db; cp b.sql c.sql", ["a.sql", "b.sql"], ["db", "db/a.sql", "c.sql"]),
         ("source a; . ./b; git diff HEAD~1 c; git diff --stat d; git log -p main -- e", ["a", "b", "c", "e"], []),
         ("find a -name '*.b' -exec cat {} +; echo c d | xargs rm", ["a/**/*.b"], ["c", "d"]),
+        ("echo >! a; echo >>! b; sed -I '' s/x/y/ c; ditto d e", ["d"], ["a", "b", "c", "e"]),
+        ("rm a/*(.N) b; for f (c d) { cat $f }", ["c", "d"], ["a/*", "b"]),
+        ('cd a && rm "C:\\b\\c" D:/e', [], ["C:/b/c", "D:/e"]),
         ("{ ls; } > a; [[ b > c ]]; (( d > e ))", [], ["a"]),
         ("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a\n+b\n*** End Patch\nEOF", [], ["a"]),
         ("cd x; git apply <<EOF\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\nEOF", [], ["x/f"]),
@@ -131,6 +165,8 @@ def test_files(line, reads, writes):
     ("patch", "paths"),
     [
         ("*** Update File: a\r\n*** Move to: b c\r\n *** Add File: no\r\n*** Delete File: d", ["a", "b c", "d"]),
+        ("*** Begin Patch\n *** Add File: a\n+b\n  *** Delete File: c\n\t*** Update File: d\n+e", ["a", "c", "d"]),
+        ("--- a/a\n+++ b/a\n@@ -1 +1,2 @@\n *** Add File: no\n+b\n", ["a"]),
         ("--- /dev/null\n+++ b/a\t2030-01-01\n", ["a"]),
         ("--- a/a\n+++ b/a\n@@ -1 +1 @@\n--- no\n+++ no\n", ["a"]),
         ("diff --git a/a b/b\nrename from a\nrename to b\ndiff --git a/c d b/c d\n", ["a", "b", "c d"]),
@@ -308,6 +344,8 @@ def lint_as_the_commit_starts(line):
         "bash -ec 'lint; git commit'",
         "out=$(lint) && git commit",
         "lint; [ $? -eq 0 ] && git commit",
+        "lint; if [ $? -eq 0 ]; then git commit; fi",
+        "lint; if [[ $? -ne 0 ]] { exit 1 }; git commit",
         "lint; rc=$?; ls; if [[ $rc -ne 0 ]]; then exit $rc; fi; git commit",
         'lint | tail; test "${PIPESTATUS[0]}" = 0 && git commit',
         "for a in b c; do lint || exit; done; git commit",

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from memjog.errors import InvalidError
 from memjog.memory.text import is_unspaced
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 MAX_LENGTH = 1000
 MAX_EXPANSIONS = 256
 MAX_BRACES = 32
+
+_OF_PYTHON = ("bin", "scripts", "lib", "lib64", "include", "share", "pyvenv.cfg")
 
 
 def expand(pattern: str) -> list[str]:
@@ -72,7 +75,7 @@ def match_path(pattern: str, path: str) -> bool:
         return False  # `/**` is the whole project, not the whole disk
     names_folder = pattern.endswith("/") or not globs or not _has_wildcard(globs[-1])
     # The folders above a file outside the project (`home`, `tmp`) are not what a bare name means.
-    if names_folder and not (outside and floating):
+    if names_folder and not (outside and floating) and not _is_virtual_environment(pattern, parts):
         globs.append("**")
     return _match_segments(["**", *globs] if floating else globs, parts)
 
@@ -106,7 +109,7 @@ def match_command(pattern: str, text: str) -> bool:
         globs.append("*")
     if "*" not in globs[0] and not _match(globs[0], words[0]):
         return False
-    return _match_operands(globs, words) or (" -" in text and _match_options(globs, words))
+    return _match_operands(globs, words) or (" -" in pattern + text and _match_options(globs, words))
 
 
 def match_whole(pattern: str, text: str) -> bool:
@@ -179,6 +182,7 @@ def _match_options(globs: list[str], words: list[str]) -> bool:
 
     dialect = Dialect(words)
     given, operands = dialect.read(words)
+    given += dialect.implied(operands)
     wanted, operand_globs = dialect.read([globs[0], *(part for glob in globs[1:] for part in _apart(glob))])
     rest = ["*"] if globs[-1].endswith("*") else []
     pairs = {}  # an operand's place in the glob and in the command, where it may be the value of an option
@@ -219,6 +223,11 @@ def _squeezed(text: str) -> str:
 
 def _is_absolute(path: str) -> bool:
     return path.startswith("/") or path[1:3] == ":/"
+
+
+def _is_virtual_environment(pattern: str, parts: list[str]) -> bool:
+    """`.env` means a file of settings, and not what Python puts into a folder of that name."""
+    return pattern.endswith(".env") and any(a == ".env" and b.lower() in _OF_PYTHON for a, b in pairwise(parts))
 
 
 def _has_wildcard(glob: str) -> bool:

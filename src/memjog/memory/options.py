@@ -47,10 +47,11 @@ TAKE_VALUES = {
 }
 _ALSO_TAKE_VALUES = {
     "curl": "-X -H -d -o -u --request --header --data --output",
+    "docker run": "-e -v -p -u -w",
     "gh": "-t -b -F",
     "git checkout": "-b -B",
     "git clean": "-e --exclude",
-    "git commit": "-m -F --message --file --author",
+    "git commit": "-m -F -C -c -t --message --file --author",
     "git grep": "-e",
     "git log": "-n -S -G",
     "git merge": "-m -F -s -X --strategy --strategy-option",
@@ -58,10 +59,13 @@ _ALSO_TAKE_VALUES = {
     "git rebase": "-s -X -x --strategy --strategy-option --exec",
     "git restore": "-s --source",
     "git stash": "-m",
-    "git tag": "-m -F",
+    "git switch": "-c -C",
+    "git tag": "-m -F -u",
     "git worktree": "-b -B",
     "grep": "-e",
     "kubectl": "-o -l --output --selector",
+    "mysql": "-u -h -D -e",
+    "psql": "-U -h -d -c -f",
     "pytest": "-k -m -p -n",
     "rg": "-e",
 }
@@ -74,14 +78,39 @@ _NEVER_BUNDLE = (
     *("vault", "xcodebuild"),
 )
 _LONGEST_BUNDLE = 7
+# The names of one option are joined by `|`.
 _SYNONYMS = {
-    "git add": ("-A --all",),
-    "git clean": ("-f --force",),
-    "git commit": ("-n --no-verify", "-a --all"),
-    "git push": ("-f --force", "-n --dry-run", "-d --delete"),
-    "kubectl": ("-n --namespace",),
-    "rm": ("-r -R --recursive", "-f --force"),
+    "docker": "-f|--force -a|--all -v|--volumes",
+    "git add": "-A|--all -f|--force -u|--update -p|--patch -i|--interactive -n|--dry-run",
+    "git branch": "-d|--delete -f|--force -m|--move -c|--copy -r|--remotes -a|--all -u|--set-upstream-to",
+    "git checkout": "-f|--force -t|--track -p|--patch -m|--merge -d|--detach",
+    "git cherry-pick": "-n|--no-commit -e|--edit -s|--signoff",
+    "git clean": "-f|--force -n|--dry-run -i|--interactive -e|--exclude",
+    "git commit": "-n|--no-verify -a|--all -m|--message -F|--file -s|--signoff -S|--gpg-sign -p|--patch -e|--edit",
+    "git fetch": "-f|--force -p|--prune -t|--tags",
+    "git merge": "-m|--message -s|--strategy -X|--strategy-option",
+    "git mv": "-f|--force -n|--dry-run",
+    "git pull": "-f|--force -r|--rebase -p|--prune -X|--strategy-option",
+    "git push": "-f|--force -n|--dry-run -d|--delete -u|--set-upstream -o|--push-option",
+    "git rebase": "-i|--interactive -x|--exec -f|--force-rebase -s|--strategy -X|--strategy-option",
+    "git restore": "-S|--staged -W|--worktree -s|--source -p|--patch",
+    "git revert": "-n|--no-commit -e|--edit",
+    "git rm": "-f|--force -n|--dry-run",
+    "git stash": "-u|--include-untracked -a|--all -k|--keep-index -m|--message -p|--patch",
+    "git submodule": "-f|--force",
+    "git switch": "-f|--force|--discard-changes -c|--create -C|--force-create -d|--detach -t|--track",
+    "git tag": "-d|--delete -f|--force -a|--annotate -s|--sign -m|--message -F|--file",
+    "git worktree": "-f|--force -d|--detach",
+    "kubectl": "-n|--namespace -A|--all-namespaces",
+    "npm": "-g|--global -D|--save-dev -f|--force",
+    "rm": "-r|-R|--recursive -f|--force",
 }
+# Options that are short for two others.
+_PAIRS = {"git branch": {"-D": ("-d", "-f"), "-M": ("-m", "-f"), "-C": ("-c", "-f")}}
+# Operands that do what an option does, by their first sign.
+_SIGNS = {"git push": {"+": "-f", ":": "-d"}}
+# Options that take a value only if it is joined to them, as in `-uno`.
+_TAKE_JOINED_VALUES = {"git commit": ("-u", "-S"), "git merge": ("-S",), "git status": ("-u",), "mysql": ("-p",)}
 
 
 class Option:
@@ -100,11 +129,14 @@ class Dialect:
         verb = next((word for word in words[1:] if not word.startswith("-")), "")
         keys = (program, f"{program} {verb}")
         self._is_known = program in TAKE_VALUES
-        self._bundles = program not in _NEVER_BUNDLE
+        is_cmdlet = program[:1].isupper() and "-" in program
+        self._bundles = program not in _NEVER_BUNDLE and not is_cmdlet
         own = [_ALSO_TAKE_VALUES.get(key, "") for key in keys]
         self._valued = " ".join([TAKE_VALUES.get(program, ""), *own, *_OFTEN_TAKE_VALUES, *_TAKE_TEXT]).split()
         self._take_any_word = " ".join([*own, *_TAKE_TEXT]).split()
-        self._synonyms = [names.split() for key in keys for names in _SYNONYMS.get(key, ())]
+        self._synonyms = [names.split("|") for key in keys for names in _SYNONYMS.get(key, "").split()]
+        self._pairs, self._signs = _PAIRS.get(keys[1], {}), _SIGNS.get(keys[1], {})
+        self._take_joined = [name for key in keys for name in _TAKE_JOINED_VALUES.get(key, ())]
 
     def spellings(self, option: Option) -> list[str]:
         if not self._bundles:
@@ -132,7 +164,17 @@ class Dialect:
                 at += 1
             else:
                 last.before = len(operands)
-        return options, operands + words[at:]
+        return self._spelt_out(options), operands + words[at:]
+
+    def implied(self, operands: list[str]) -> list[Option]:
+        """The options that a command need not give, as `git push origin +main` does not give `--force`."""
+        return [Option(self._signs[word[0]]) for word in operands if word[1:] and word[0] in self._signs]
+
+    def _spelt_out(self, options: list[Option]) -> list[Option]:
+        found = []
+        for option in options:
+            found += map(Option, self._pairs[option.name]) if option.name in self._pairs else [option]
+        return found
 
     def _seems_a_value(self, following: list[str]) -> bool:
         """As `a.ini` does in `tool -c a.ini migrate`: it is no subcommand, and one comes after it."""
@@ -145,7 +187,7 @@ class Dialect:
             return whole
         options: list[Option] = []
         for at, letter in enumerate(word[1 : _LONGEST_BUNDLE + 2], 2):
-            if f"-{letter}" in self._valued:
+            if f"-{letter}" in self._valued or f"-{letter}" in self._take_joined:
                 rest = word[at:].removeprefix("=")
                 return [*options, Option(f"-{letter}", rest or None)]
             options.append(Option(f"-{letter}"))

@@ -61,6 +61,11 @@ class _Shell:
                 if named == "pipefail":
                     self.pipefail = option[0] == "-"
 
+    def by_status(self, name: str, known: Known | None) -> Ends:
+        """What is known if this variable, such as `?`, holds success, and what if it holds failure."""
+        ok, bad = self.statuses[name]
+        return both(known, ok), both(known, bad)
+
     def status(self, text: str) -> Ends | None:
         """What `$?` or its like, anywhere in the text, stands for."""
         names = re.findall(STATUS_VARIABLE, text) if "$" in text else []
@@ -173,7 +178,7 @@ class Flow:
         by_status = (both(known, status[0]), both(known, status[1])) if status else (known, known)
         if name == "exit":
             if not arguments:
-                by_status = both(known, shell.statuses["?"][0]), both(known, shell.statuses["?"][1])
+                by_status = shell.by_status("?", known)
             elif arguments[0].isdecimal():
                 by_status = (None, known) if arguments[0].strip("0") else (known, None)
             shell.exits = _merged(shell.exits, by_status)
@@ -211,8 +216,10 @@ class Flow:
 
     def _branches(self, parts: list[Script], known: Known | None, shell: _Shell, tested: bool) -> Ends:
         ends: Ends = (None, None)
+        entering = shell.by_status("?", known)
         for condition, body in zip(parts[::2], parts[1::2], strict=False):
-            ok, known = self._script(condition, (known, None), shell, tested=True)
+            ok, known = self._script(condition, entering, shell, tested=True)
+            entering = (None, known)
             ends = _merged(ends, self._script(body, (ok, None), shell, tested))
         return _merged(ends, self._script(parts[-1] if len(parts) % 2 else [], (known, None), shell, tested))
 

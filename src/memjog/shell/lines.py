@@ -7,9 +7,10 @@ from memjog.shell import files, printing, wrappers
 from memjog.shell.command import Command, ParsedLine
 from memjog.shell.files import Feed
 from memjog.shell.inert import is_inert
+from memjog.shell.limits import Allowance
 from memjog.shell.places import Place
-from memjog.shell.syntax import is_stdout, parse
-from memjog.shell.words import Allowance
+from memjog.shell.posix.syntax import parse
+from memjog.shell.tree import is_stdout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from memjog.shell.syntax import is_stdout
+from memjog.shell import filters
+from memjog.shell.tree import is_stdout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,22 +12,20 @@ if TYPE_CHECKING:
 
 IN_BACKGROUND = "it ran in the background"
 
-_KEEP_THE_END = (
-    *("cat", "tee", "tail", "less", "more", "bat", "nl", "ts", "tr", "col", "fold", "uniq", "expand", "strings"),
-    *("ansi2txt", "strip-ansi", "ansifilter", "xcpretty", "xcbeautify", "echo", "printf"),
-)
-
 
 class Outputs:
     """`hidden` says, for each command whose output's end is not seen, why.
 
-    `shells` only hand on the status of other commands, as `bash -c` and `x=$(...)` do.
+    `shells` only hand on the status of other commands, as `bash -c` and `x=$(...)` do. `sifted` has those of
+    which a `grep` left some lines, a report of failure among them if there was one; with what to say of that.
     """
 
-    def __init__(self, line: ParsedLine) -> None:
-        self._commands = line.commands
+    def __init__(self, line: ParsedLine, output: str) -> None:
+        self._commands, self._output = line.commands, output
         self.hidden: dict[int, str] = {}
         self.shells: set[int] = set()
+        self.sifted: dict[int, str] = {}
+        self._counted: dict[int, str] = {}  # those that are whole only by the number of lines, and what if they are not
         self._stores: dict[str, list[int]] = {}  # a file or `$variable`, and the commands whose output it holds
         self._script(line.script, "")
 
@@ -54,51 +53,63 @@ class Outputs:
         if command:
             inside.append(command.index)
             self._hide([command.index], reason)
-            if (
-                stage.kind
-                or stage.inner is not None
-                or (stage.substitutions and all("=" in w.bare for w in stage.words))
-            ):
+            is_assignment = stage.substitutions and all("=" in word.bare for word in stage.words)
+            if stage.kind or stage.inner is not None or is_assignment:
                 self.shells.add(command.index)
-        printing = piped + inside
-        if targets := [target for operator, target in stage.outputs if is_stdout(operator)]:
-            if targets[-1] == "/dev/null":
-                self._hide(printing, "its output was discarded")
-            elif not targets[-1].startswith("/dev/") and command and command.changes:
-                for path in command.writes:
-                    self._store(path, printing, "its output went to a file")
-            else:
-                return printing
+        return self._not_redirected(stage, command, piped + inside)
+
+    def _not_redirected(self, stage: Stage, command: Command | None, printing: list[int]) -> list[int]:
+        targets = [target for operator, target in stage.outputs if is_stdout(operator)]
+        if targets[-1:] == ["/dev/null"]:
+            self._hide(printing, "its output was discarded")
             return []
-        return printing
+        if not targets or targets[-1].startswith("/dev/") or not command or not command.changes:
+            return printing
+        for path in command.writes:
+            self._store(path, printing, "its output went to a file")
+        return []
 
     def _through(self, command: Command, stage: Stage, piped: list[int]) -> list[int]:
         """The commands whose output this one passes on: from its pipe, or from a file or variable that it shows."""
         if command.program == "tee":
             self._stores |= dict.fromkeys(command.writes, piped)
-        if not _keeps_the_end(command):
-            self._hide(piped, f"its output was filtered by {command.program}")
-            return []
         words = [word.text for word in (*stage.words, stage.stdin) if word and word.expands]
-        for name in (*command.reads, *(word.replace("{", "").replace("}", "") for word in words)):
-            for index in self._stores.pop(name, []):
-                if self.hidden.get(index) != IN_BACKGROUND:
-                    self.hidden.pop(index, None)
-                    piped = [*piped, index]
-        return piped
+        names = [*command.reads, *(word.replace("{", "").replace("}", "") for word in words)]
+        stored = [index for name in names for index in self._stores.get(name, ())]
+        shown_again = [index for index in stored if self.hidden.get(index) != IN_BACKGROUND]
+        if not self._lets_through(command, piped + shown_again):
+            return []
+        for name in names:
+            self._stores.pop(name, None)
+        for index in shown_again:
+            self.hidden.pop(index, None)
+        return piped + shown_again
+
+    def _lets_through(self, command: Command, given: list[int]) -> bool:
+        """Whether the ends of these commands' outputs get past this one. If not, they are hidden."""
+        if not given or command.program in filters.KEEP_EVERY_LINE:
+            return True
+        reason = f"its output was filtered by {command.program}"
+        is_uncut = filters.cut_nothing(command, self._output)
+        for index in given:
+            if index in self._counted and not is_uncut:  # the lines that were counted are not all that there were
+                self._hide([index], self._counted[index])
+        if filters.keeps_the_end(command):
+            return True
+        if is_uncut:
+            self._counted |= dict.fromkeys(given, reason)
+        elif filters.keeps_failures(command):
+            self.sifted |= dict.fromkeys(given, reason)
+        else:
+            self._hide(given, reason)
+            return False
+        return True
 
     def _store(self, name: str, indices: list[int], reason: str) -> None:
         self._stores.setdefault(name, []).extend(indices)
         self._hide(indices, reason)
 
     def _hide(self, indices: list[int], reason: str) -> None:
-        for index in indices if reason else ():
-            self.hidden.setdefault(index, reason)
-
-
-def _keeps_the_end(command: Command) -> bool:
-    if command.program == "sed":  # as when it takes out colour codes or shortens paths
-        return all(word.startswith(("s/", "s|", "s#", "s,", "-e", "-E", "-r", "-u")) for word in command.words[1:])
-    return command.program in _KEEP_THE_END and not (
-        command.program == "tail" and {"0", "-0", "-n0"} & {*command.words}
-    )
+        if reason:
+            for index in indices:
+                self.hidden.setdefault(index, reason)

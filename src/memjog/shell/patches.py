@@ -38,7 +38,8 @@ def file_changes(patch: str) -> list[FileChange]:
     A file that moves is `put` from its `source`, with any replacements, and the source is then removed.
     """
     lines = patch.replace("\r\n", "\n").removesuffix("\n").split("\n")
-    sections = _envelope_sections(lines) or _diff_sections(lines)
+    is_diff = next((line for line in lines if line.startswith(("*** ", "--- ", "diff "))), "*")[0] != "*"
+    sections = _diff_sections(lines) if is_diff else _envelope_sections(lines) or _diff_sections(lines)
     return [change for section in sections for change in section.changes() if change.path not in ("", _NO_FILE)]
 
 
@@ -52,17 +53,21 @@ def _replacement(hunk: list[str]) -> Replacement:
 
 
 def _envelope_sections(lines: list[str]) -> list[_Section]:
-    # A header is indented as far as the envelope; one indented further is a line of some file.
+    # Codex takes a header however far it is indented, except among a file's changes, where that is a line of the file.
     indent = next((line.index("*") for line in lines if line.strip() == "*** Begin Patch"), 0)
     sections: list[_Section] = []
+    is_updating = False
     for line in lines:
         header = line.lstrip()
-        if header.startswith(_ENVELOPE_HEADERS) and len(line) - len(header) <= indent:
+        if header.startswith(_ENVELOPE_HEADERS) and (not is_updating or len(line) - len(header) <= indent):
             verb, path = header.split()[1], header.partition(":")[2].strip()
+            is_updating = verb in ("Update", "Move")
             if verb == "Move" and sections:
                 sections[-1].new = path
             else:
                 sections.append(_Section(_NO_FILE if verb == "Add" else path, _NO_FILE if verb == "Delete" else path))
+        elif header.startswith("*** End of File"):
+            is_updating = False
         elif sections:
             body = line.removeprefix(" " * indent)
             if body.startswith("@@"):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from memjog.memory.actions import FileChange
-    from memjog.shell.words import Allowance
+    from memjog.shell.limits import Allowance
 
 MAX_PATH_LENGTH = 4096
 
@@ -58,7 +58,8 @@ class Place:
         found = []
         for change in changes:
             paths, sources = self.paths([change.path]), self.paths([change.source])
-            sources = sources if len(sources) == len(paths) else (sources[:1] or [""]) * len(paths)
+            if len(sources) != len(paths):
+                sources = [sources[0] if sources else ""] * len(paths)
             found += [change.but(path=path, source=source) for path, source in zip(paths, sources, strict=True)]
         return found
 
@@ -67,7 +68,8 @@ class Place:
         if "$" not in word and "{" not in word:
             return [word]
         texts, position = [""], 0
-        for found in re.finditer(_VARIABLE, word) if self._variables else ():
+        variables = list(re.finditer(_VARIABLE, word)) if self._variables else []
+        for found in variables:
             values = self._variables.get(found[1] or found[2]) or [found[0]]
             if not self._afford(len(texts) * len(values)):
                 return [word]
@@ -91,10 +93,13 @@ class Place:
     def _joined(self, path: str) -> str:
         first, slash, rest = path.partition("/")
         # The project's top is not known here, but is nearly always where the line starts, unless it has left that.
-        top = self.folder if self.folder.startswith(("/", "~", "$", "..")) else ""
+        top = self.folder if self.folder.startswith(("/", "~", "$", "..")) or ":" in self.folder else ""
         known = {"$HOME": "~", "${HOME}": "~", "$PWD": self.folder, "${PWD}": self.folder, TOP_LEVEL: top}
         if first in known:
             path = (known[first] or ".") + slash + rest
+        elif path[1:3] in (":/", ":\\") or path.startswith("\\\\"):  # a Windows drive or share
+            path = path.replace("\\", "/")
+            return (path[:2] + posixpath.normpath(path[2:]))[:MAX_PATH_LENGTH]
         elif not path.startswith(("~", "$")):
             path = posixpath.join(self.folder, path)
         return posixpath.normpath(path)[:MAX_PATH_LENGTH]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from memjog.shell.posix.words import unescaped
 from memjog.shell.tree import Word
-from memjog.shell.words import unescaped
 
 _SILENT = ("true", ":", "cd", "set", "export")
 _MOST_CHARACTERS = 1_000_000

@@ -73,7 +73,7 @@ class _Inquiry:
 
     def weigh(self, output: str) -> dict[int, str]:
         """Learn what the output can tell. Returns the reasons why it cannot tell of some commands."""
-        outputs, lines = Outputs(self._line), plain_lines(output)
+        outputs, lines = Outputs(self._line, output), plain_lines(output)
         commands = [command for command in self._line.commands if command.index not in outputs.shells]
         shown = [command for command in commands if command.index not in outputs.hidden]
         unseen = self._read_echoes(shown, lines)
@@ -85,10 +85,12 @@ class _Inquiry:
         self._trust([command for command in commands if blame.is_reliable(command) and command not in blamed], lines)
         if self._was_cut_short or (self._failed is not False and shows_syntax_error(lines)):
             return {command.index: "the line was cut short" for command in commands}
-        for command in unseen if any(lines) or not self._failed else ():
-            self._place(self._skipped, command)
-        self._acquit([command for command in shown if command not in blamed], has_output=any(lines))
-        return outputs.hidden
+        if any(lines) or not self._failed:
+            for command in unseen:
+                self._place(self._skipped, command)
+        doubts = _sifted_in_vain(commands, outputs.sifted, found)
+        self._acquit([each for each in shown if each not in blamed and each.index not in doubts], has_output=any(lines))
+        return doubts | outputs.hidden
 
     def _convict(self, group: list[Command]) -> list[Command]:
         """Take all that could have printed a report to have failed, if all can have. Returns those now under blame."""
@@ -132,7 +134,7 @@ class _Inquiry:
 
     def _read_echoes(self, commands: list[Command], lines: list[str]) -> list[Command]:
         """Take note of each `echo` whose text is in the output, and return those whose text is not."""
-        texts = {command: text for command in commands if (text := _echoed(command))}
+        texts = {command: _echoed(command) for command in commands if _echoed(command)}
         unseen = []
         for command, text in texts.items():
             alike = [other for other in texts if texts[other] == text]
@@ -181,6 +183,13 @@ class _Inquiry:
             ended = Known(1 << index, (passed.get(index) is True) << index, (passed.get(index) is False) << index)
             known = both(both(known, ended), Known(start.ran, start.passed, start.failed)) if start and fits else None
         return known
+
+
+def _sifted_in_vain(commands: list[Command], sifted: dict[int, str], found: list[Report]) -> dict[int, str]:
+    """Of a check that went through `grep`, the want of a failure is not enough: it must be seen to report success."""
+    succeeded = {kind for report in found if not report.failure for kind in report.source}
+    doubted = [command for command in commands if command.index in sifted and not blame.kinds_of(command) & succeeded]
+    return {command.index: sifted[command.index] for command in doubted}
 
 
 def _is_noise(report: Report, found: list[Report], commands: list[Command]) -> bool:

@@ -63,3 +63,8 @@ class Pipeline:
 
 
 Script = list[list[Pipeline]]
+
+
+def is_stdout(operator: str) -> bool:
+    """Whether a redirection in `Stage.outputs` takes the standard output."""
+    return operator.startswith((">", "&>"))

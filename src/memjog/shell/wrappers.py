@@ -13,6 +13,7 @@ SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 # A wrapper's options that take a value, and the number of operands before the command.
 _WRAPPERS = {
     ".": ("", 0),
+    "arch": ("-arch -e -d", 0),
     "builtin": ("", 0),
     "bunx": (NODE_OPTIONS, 0),
     "busybox": ("", 0),
@@ -31,10 +32,13 @@ _WRAPPERS = {
     "gtimeout": ("-k --kill-after -s --signal", 1),
     "ionice": ("-c -n", 0),
     "nice": ("-n --adjustment", 0),
+    "nocorrect": ("", 0),
     "noglob": ("", 0),
     "nohup": ("", 0),
     "npx": (NODE_OPTIONS, 0),
     "pnpx": (NODE_OPTIONS, 0),
+    "sandbox-exec": ("-f -n -p -D", 0),
+    "script": ("-t -T -c --command", 1),
     "setsid": ("", 0),
     "source": ("", 0),
     "stdbuf": ("-i -o -e", 0),
@@ -46,7 +50,10 @@ _WRAPPERS = {
     "unbuffer": ("", 0),
     "uvx": (UV_OPTIONS, 0),
     "watch": ("-n --interval", 0),
+    "winpty": ("", 0),
+    "wsl": ("-d --distribution -u --user --cd", 0),
     "xargs": ("-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s", 0),
+    "xcrun": ("-sdk --sdk -toolchain --toolchain -f --find -find", 0),
     "xvfb-run": ("-n -s -f -e", 0),
 }
 
@@ -79,6 +86,7 @@ _MARKERS = {
 _SCRIPT_OPTIONS = {"flock": "-c", "nix-shell": "--run", "npx": "-c", "script": "-c", "su": "-c"}
 # Any other word after `pnpm`, `yarn` or `bun` may be an installed program.
 _PACKAGE_VERBS = "add create i init install link ls patch publish remove rm run test unlink up update"
+_ENDINGS = (".exe", ".cmd", ".bat", ".ps1")
 _FOLDER_OPTIONS = {
     "bun": "--cwd",
     "cargo": "-C",
@@ -96,9 +104,12 @@ _FOLDER_OPTIONS = {
 
 
 def program(words: list[Word]) -> str:
-    """The name of the program that the words run, without its folder or version."""
-    name = words[0].text.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
-    if (plain := name.rstrip("0123456789.")) in ("python", "py", "pip"):
+    """The name of the program that the words run, without its folder, its version or an ending such as `.exe`."""
+    name = words[0].text.replace("\\", "/").rpartition("/")[2].removeprefix("=")  # zsh's `=git` is git's path
+    if name.lower().endswith(_ENDINGS):
+        name = name[:-4].lower()
+    plain = name.rstrip("0123456789.")
+    if plain in ("python", "py", "pip"):
         return "pip" if plain == "pip" else "python"
     return name if is_assignment(words[0]) else name.partition("@")[0] or name
 
@@ -113,8 +124,10 @@ def unwrapped(words: list[Word]) -> list[Word]:
     if is_assignment(words[0]):
         return next((words[at:] for at, word in enumerate(words) if not is_assignment(word)), [])
     name, arguments = program(words), words[1:]
-    if name in TAKE_VALUES and (inner := _unwrapped_tool(name, words)):
-        return inner
+    if name in TAKE_VALUES:
+        inner = _unwrapped_tool(name, words)
+        if inner or name not in _WRAPPERS:
+            return inner
     if name == "command" and arguments and arguments[0].text in ("-v", "-V"):
         return []
     if name in _WRAPPERS:
@@ -151,9 +164,11 @@ def script(words: list[Word], stdin: str | None) -> str | None:
     name, texts = program(words), [word.text for word in words[1:]]
     if name == "eval":
         return " ".join(texts)
-    if name == "watch" and len(inner := unwrapped(words)) == 1 and inner[0].quoted:
-        return inner[0].text
-    if (option := _SCRIPT_OPTIONS.get(name)) and option in texts[:-1] and (name != "npx" or texts[0] == option):
+    if name == "watch":
+        watched = unwrapped(words)
+        return watched[0].text if len(watched) == 1 and watched[0].quoted else None
+    option = _SCRIPT_OPTIONS.get(name)
+    if option and option in texts[:-1] and (name != "npx" or texts[0] == option):
         return texts[texts.index(option) + 1]
     if name not in SHELLS or _only_parses(words):
         return None
@@ -171,7 +186,8 @@ def _only_parses(shell: list[Word]) -> bool:
 def _after_options(words: list[Word], valued: str) -> list[Word]:
     takes_value = valued.split()
     position = 0
-    while position < len(words) and (text := words[position].text).startswith("-"):
+    while position < len(words) and words[position].text.startswith("-"):
+        text = words[position].text
         if text == "--":
             return words[position + 1 :]
         # In a cluster such as `-Eu root`, the last letter takes the value.

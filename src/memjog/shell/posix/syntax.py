@@ -5,10 +5,12 @@ Any text gives a tree. What is never closed ends with the text, and a closer tha
 
 from __future__ import annotations
 
+from memjog.shell.limits import MAX_DEPTH, Allowance
+from memjog.shell.posix.words import Scanner
 from memjog.shell.tree import HereDocument, Pipeline, Script, Stage, Word
-from memjog.shell.words import MAX_DEPTH, Allowance, Scanner
 
-_OPENERS = ("(", "{", "if", "for", "select", "while", "until", "case", "function")
+_LOOPS = ("for", "select", "foreach", "repeat")
+_OPENERS = ("(", "{", "if", "while", "until", "case", "function", *_LOOPS)
 _CLOSERS = ("", ")", "}", "then", "elif", "else", "fi", "do", "done", "esac", ";;", ";&", ";;&")
 
 
@@ -17,17 +19,13 @@ def parse(source: str, allowance: Allowance, depth: int = 0) -> Script:
     return _Parser(source, allowance, depth).script_until("") if depth <= MAX_DEPTH else []
 
 
-def is_stdout(operator: str) -> bool:
-    """Whether a redirection in `Stage.outputs` takes the standard output."""
-    return operator.startswith((">", "&>"))
-
-
 class _Parser(Scanner):
     def __init__(self, source: str, allowance: Allowance, depth: int) -> None:
         super().__init__(source, allowance, depth)
         self._ahead: Word | str | None = None
         self._taken_to = 0
         self._documents: list[HereDocument] = []
+        self._open_braces = 0
 
     def substitution(self) -> Script:
         outer, self.unread = self.unread, []
@@ -81,14 +79,19 @@ class _Parser(Scanner):
             self._skip(";", "\n", "&", "&&", "||", "|", "|&")
             if self._sign() in _CLOSERS:
                 return script
-            chain = [self._pipeline("")]
-            while joiner := self._accept("&&", "||"):
-                self._skip("\n")
-                chain.append(self._pipeline(joiner))
-            if self._accept("&"):
-                for pipeline in chain:
-                    pipeline.background = True
-            script.append(chain)
+            script.append(self._chain())
+            if self._sign() == "{":  # the body of zsh's `if [[ -f a ]] { ... }`
+                return script
+
+    def _chain(self) -> list[Pipeline]:
+        chain = [self._pipeline("")]
+        while joiner := self._accept("&&", "||"):
+            self._skip("\n")
+            chain.append(self._pipeline(joiner))
+        if self._accept("&"):
+            for pipeline in chain:
+                pipeline.background = True
+        return chain
 
     def _pipeline(self, joiner: str) -> Pipeline:
         pipeline = Pipeline(joiner, self.source)
@@ -112,7 +115,7 @@ class _Parser(Scanner):
                 return self._block(kind)
         stage = Stage()
         stage.words = timed
-        while True:
+        while not self._meets_a_brace(stage):
             if isinstance(self._peek(), Word):
                 self._add_word(stage)
             elif self._peek() == "(" and stage.words and stage.words[-1].text.endswith("="):
@@ -120,7 +123,14 @@ class _Parser(Scanner):
             elif self._peek() == "(" and len(stage.words) == 1 and self.source.startswith(")", self.position):
                 return self._block("function") if self.depth < MAX_DEPTH else stage
             elif not self._redirect(stage):
-                return stage
+                break
+        return stage
+
+    def _meets_a_brace(self, stage: Stage) -> bool:
+        """zsh needs no `;` before the brace that ends a block, nor between a condition and its block."""
+        if self._sign() == "}":
+            return self._open_braces > 0
+        return self._sign() == "{" and bool(stage.words) and stage.words[-1].text == "]]"
 
     def _add_word(self, stage: Stage) -> None:
         word = self._take()
@@ -131,15 +141,25 @@ class _Parser(Scanner):
                 self._add_word(stage)
 
     def _skip_array(self, stage: Stage) -> None:
-        while (token := self._take()) not in (")", ""):
-            stage.substitutions += token.scripts if isinstance(token, Word) else []
+        for word in self._words_in_parentheses():
+            stage.substitutions += word.scripts
+
+    def _words_in_parentheses(self) -> list[Word]:
+        words = []
+        while self._peek() not in (")", ""):
+            token = self._take()
+            if isinstance(token, Word):
+                words.append(token)
+        self._take()
+        return words
 
     def _redirect(self, stage: Stage) -> bool:
         operator = self._peek()
         if isinstance(operator, Word) or ("<" not in operator and ">" not in operator):
             return False
         self._take()
-        if not isinstance(target := self._peek(), Word):
+        target = self._peek()
+        if not isinstance(target, Word):
             return True
         self._take()
         stage.substitutions += target.scripts
@@ -158,23 +178,59 @@ class _Parser(Scanner):
         return True
 
     def _block(self, kind: str) -> Stage:
-        block = Stage("for" if kind == "select" else kind)
+        block = Stage("for" if kind in _LOOPS else kind)
         self.depth += 1
         if kind == "function":
             self._function(block)
         elif kind == "case":
             self._case(block)
-        elif block.kind == "for":
-            self._loop_head(block)
+        elif kind == "if":
+            self._branches(block)
+        elif kind in ("(", "{"):
+            block.parts.append(self._enclosed(")" if kind == "(" else "}"))
+            if self._accept("always") and self._accept("{"):  # zsh's `finally`
+                block.parts[0] += self._enclosed("}")
         else:
-            block.parts.append(self._script())
-        while self._accept(*{"if": ("then", "elif", "else"), "(": (), "{": ()}.get(kind, ("do",))):
-            block.parts.append(self._script())
-        self._accept({"(": ")", "{": "}", "if": "fi", "case": "esac", "function": ";"}.get(kind, "done"))
+            self._loop(block, kind)
         self.depth -= 1
         while self._redirect(block):
             pass
         return block
+
+    def _enclosed(self, closer: str) -> Script:
+        outer = self._open_braces
+        self._open_braces += closer == "}"
+        script = self._script()
+        self._open_braces = outer
+        self._accept(closer)
+        return script
+
+    def _branches(self, block: Stage) -> None:
+        block.parts.append(self._script())
+        if self._sign() != "{":
+            while self._accept("then", "elif", "else"):
+                block.parts.append(self._script())
+            self._accept("fi")
+            return
+        while self._accept("{"):
+            block.parts.append(self._enclosed("}"))
+            if self._accept("elif"):
+                block.parts.append(self._script())
+            elif not self._accept("else"):
+                return
+
+    def _loop(self, block: Stage, keyword: str) -> None:
+        if keyword == "repeat":
+            self._take()
+        elif keyword in _LOOPS:
+            self._loop_head(block)
+        else:
+            block.parts.append(self._script())
+        self._skip(";", "\n")
+        if self._accept("do"):
+            block.parts.append(self._enclosed("done"))
+        elif self._sign() not in _CLOSERS:  # zsh takes one command, or one block, with no `do`
+            block.parts.append([self._chain()])
 
     def _function(self, block: Stage) -> None:
         if isinstance(self._peek(), Word):
@@ -189,14 +245,16 @@ class _Parser(Scanner):
             self.skip_arithmetic()
         while isinstance(self._peek(), Word) and (len(block.words) > 1 or self._sign() != "do"):
             self._add_word(block)
-        self._skip(";", "\n")
+        if len(block.words) == 1 and self._accept("("):  # zsh's `for name (a b)`
+            block.words += [Word("in"), *self._words_in_parentheses()]
+            block.substitutions += [script for word in block.words for script in word.scripts]
 
     def _case(self, block: Stage) -> None:
         while isinstance(self._peek(), Word) and not self._accept("in"):
             self._add_word(block)
         while True:
             self._skip("\n", ";;", ";&", ";;&")
-            if self._sign() in ("esac", ""):
+            if self._accept("esac") or self._sign() == "":
                 return
             while self._take() not in (")", ""):
                 pass

@@ -7,24 +7,18 @@ from __future__ import annotations
 
 import re
 
+from memjog.shell.limits import MAX_DEPTH, Allowance
 from memjog.shell.tree import TOP_LEVEL, UNKNOWN_OUTPUT, HereDocument, Script, Word
 
-MAX_STEPS = 40_000  # about two for each word
-MAX_DEPTH = 32
-
 _KNOWN_OUTPUT = {"pwd": "$PWD", "git rev-parse --show-toplevel": TOP_LEVEL}
-_OPERATORS = frozenset("<<< <<- &>> ;;& << <& <> >> >& >| &> ;; ;& && || |& < > ; & | ( )".split()) | {"\n"}  # noqa: SIM905
+_REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", "<&", "<>", ">>", ">&", ">|", "&>", "<", ">")
+_OPERATORS = frozenset((*_REDIRECTIONS, ";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "(", ")", "\n"))
+_OF_ZSH = {">>!": ">>", ">>|": ">>", ">!": ">", "&!": "&", "&|": "&"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _LONGEST_EXPANSION = 400
+_LONGEST_QUALIFIER = 30
 _SPECIAL = re.compile(r"""[ \t\r\n;&|()<>'"`$\\]""")
 _SPECIAL_IN_QUOTES = re.compile(r'["`$\\]')
-
-
-class Allowance:
-    """The work that one line may still cause, shared by all the scripts nested in it."""
-
-    def __init__(self) -> None:
-        self.steps = self.expansions = MAX_STEPS
 
 
 class Scanner:
@@ -90,11 +84,11 @@ class Scanner:
         rest = ahead.lstrip("0123456789")
         if rest.startswith(("<(", ">(")) or (rest != ahead and not rest.startswith(("<", ">"))):
             return ""
-        for length in (3, 2, 1):
-            if rest[:length] in _OPERATORS:
-                operator = ahead[: len(ahead) - len(rest) + length]
-                self.position += len(operator)
-                return operator
+        number = ahead.removesuffix(rest)
+        for operator in (rest[:3], rest[:2], rest[:1]):
+            if operator in _OPERATORS or operator in _OF_ZSH:
+                self.position += len(number + operator)
+                return number + _OF_ZSH.get(operator, operator)
         return ""
 
     def _read_document(self, document: HereDocument) -> None:
@@ -131,11 +125,21 @@ class Scanner:
         pieces = [word.bare]
         while self._has_more():
             opener = self.source[self.position : self.position + 2]
+            if opener[0] == "(" and "*" in pieces[-1] and self._skip_qualifier():
+                continue
             if opener[0] in " \t\r\n;&|()<>" and opener not in ("<(", ">("):
                 break
             pieces.append(self._piece(opener, word))
         word.text = "".join(pieces)
         return word
+
+    def _skip_qualifier(self) -> bool:
+        """Pass over the `(.)` of zsh's `*(.)`, which narrows what the wildcard stands for."""
+        inside, closed, _ = self.source[self.position : self.position + _LONGEST_QUALIFIER].partition(")")
+        if closed and " " not in inside:
+            self.position += len(inside) + 1
+            return True
+        return False
 
     def _piece(self, opener: str, word: Word) -> str:
         if opener[0] == "\\":

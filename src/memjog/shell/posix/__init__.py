@@ -1,0 +1,1 @@
+"""The reader of bash, zsh and their kin."""
