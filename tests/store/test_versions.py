@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from memjog import MemjogError
-from memjog.approvals.proposals import PROPOSAL
 from memjog.store.history_file import HISTORY
+from memjog.store.inbox import PROPOSAL
 from memjog.store.project import ALIAS
 from memjog.store.versions import DamagedError, RecordFormat, SqliteFormat
 from memjog.sync.rounds import REPOSITORY_FORMAT

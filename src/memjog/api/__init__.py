@@ -63,6 +63,8 @@ class Fields(Target, total=False):
     pinned: bool | None
     expires: str | None
     superseded_by: str | None
+    replaces: str | None
+    said: int | None
     restates: str | None
     revision: str | None
 
@@ -115,6 +117,7 @@ class Memjog:
         def work(catalog: Catalog) -> builtins.list[Memory]:
             wanted = catalog.workspace.scope(scope).address if scope else None
             cards = [card for card in catalog.cards() if card.listed and wanted in (None, card.scope.address)]
+            cards = [card for card in cards if wanted or not card.scope.on_trial]
             cards = catalog.by_name(card for card in cards if filters.admits(catalog, card))
             return Eligibility(catalog).memories(cards[offset:][:limit])
 
@@ -178,7 +181,7 @@ class Memjog:
         from memjog.api import saves
 
         draft, target = _split(fields, content)
-        return self._access.run(lambda catalog: saves.edit(catalog, name, draft), target, only=scope)
+        return self._access.run(lambda catalog: saves.edit(catalog, name, draft, scope), target, also=scope)
 
     def rewrite(
         self, name: str, text: str, *, scope: str | None = None, revision: str | None = None, **target: Unpack[Target]

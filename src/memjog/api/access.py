@@ -83,7 +83,7 @@ class Access:
         workspace = self.workspace(target)
         if any(name and workspace.scope(name).is_overlays for name in (only, also)):
             raise InvalidError("Overlays are no memories of their own. Name the scope that the memory is linked into.")
-        scopes = [workspace.scope(only)] if only else workspace.scopes
+        scopes = [workspace.scope(only)] if only else workspace.delivered_scopes
         if not scopes and also in (None, "builtin"):
             raise _nothing_applies(workspace)
         if also and not only:
@@ -98,7 +98,7 @@ class Access:
 def applying_scopes(workspace: Workspace) -> list[Scope]:
     if not workspace.scopes:
         raise _nothing_applies(workspace)
-    return with_links(workspace, workspace.scopes)
+    return with_links(workspace, workspace.delivered_scopes)
 
 
 def _nothing_applies(workspace: Workspace) -> DeniedError:

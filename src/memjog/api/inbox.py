@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Unpack
 
 from memjog.api.access import Access, Target
@@ -12,7 +12,7 @@ from memjog.approvals import proposals, review
 from memjog.approvals.policy import writing
 from memjog.approvals.proposals import KeptProposal, Proposal
 from memjog.approvals.review import Rejection
-from memjog.errors import AmbiguousError, MemjogError, NotFoundError
+from memjog.errors import AmbiguousError, ConflictError, MemjogError, NotFoundError
 from memjog.memory.text import shorten
 from memjog.store import inbox
 from memjog.store.draft import Draft
@@ -60,11 +60,29 @@ class Inbox:
         name: str | None = None,
         scope: str | None = None,
         force: bool = False,
+        remind: bool = False,
         **target: Unpack[Target],
     ) -> Outcome:
-        """Land it, with another text, description, name or scope if given. `force` goes over a conflict."""
+        """Land it, with another text, description, name or scope if given. `force` goes over a conflict.
+
+        With `remind`, each of its rules that would refuse or ask only reminds.
+        """
+        draft = Draft(text, name=name, description=description)
         with self._settling(id, "accept a proposal", target) as (batch, kept):
-            return review.accept(batch, kept, Draft(text, name=name, description=description), scope, force=force)
+            return review.accept(batch, kept, draft, scope, force=force, remind=remind)
+
+    def accept_all(self, ids: Iterable[str], **target: Unpack[Target]) -> builtins.list[Outcome]:
+        """Accept those of these proposals that still wait and are `routine`. The others are left as they are.
+
+        It takes ids so that nothing is accepted which came after the person looked.
+        """
+        self._access.workspace(target).require_person("accept a proposal")
+        outcomes = []
+        for id in ids:
+            with suppress(NotFoundError, ConflictError):
+                if self.read(id, **target).routine:  # an earlier one may just have made it a conflict
+                    outcomes.append(self.accept(id, **target))
+        return outcomes
 
     def reject(self, id: str, **target: Unpack[Target]) -> Proposal:
         """Drop it, and return it. The same change is not proposed again."""
@@ -107,15 +125,18 @@ def _is_visible(workspace: Workspace, kept: KeptProposal) -> bool:
 
 
 def _check_visible(workspace: Workspace, kept: KeptProposal) -> None:
-    for file in kept.files if workspace.caller.scopes is not None else ():
+    if workspace.caller.scopes is None:
+        return
+    for file in kept.files:
         workspace.scope(file.scope)  # refuses one that the caller is confined away from
 
 
 def _find(workspace: Workspace, id: str) -> KeptProposal:
-    keys = [key for key in inbox.waiting(workspace) if id and key.rpartition("/")[2].startswith(id)]
+    keys = [key for key in inbox.waiting(workspace) if id and inbox.id_of(key).startswith(id)]
     if len(keys) > 1:
         raise AmbiguousError(f"Several proposals start with `{id}`. Give the whole id.")
-    if keys and (kept := proposals.load(workspace.storage, keys[0])):
+    kept = proposals.load(workspace.storage, keys[0]) if keys else None
+    if kept:
         _check_visible(workspace, kept)
         return kept
     raise NotFoundError(f"No proposal `{shorten(id, 40)}` is waiting here. `memjog review` shows those that are.")

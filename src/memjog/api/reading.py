@@ -12,6 +12,7 @@ from memjog.memory.cues import SUGGEST_PAGE
 from memjog.memory.record import Memory
 from memjog.search import lookup
 from memjog.search.eligibility import Eligibility
+from memjog.store.inbox import InboxMarks
 
 
 def named(catalog: Catalog, name: str) -> Memory:
@@ -26,6 +27,8 @@ def named(catalog: Catalog, name: str) -> Memory:
 def whole(catalog: Catalog, card: Card) -> Memory:
     """The card's record and its warnings, also if another process has just indexed a newer version."""
     memories = Eligibility(catalog).memories
+    mark = InboxMarks(catalog.workspace).of(card.scope, card.name)
     for found in memories([card]) or memories(lookup.candidates(catalog, card.name, card.scope.name)):
-        return replace(found, warnings=(*found.warnings, *warnings(catalog, card)))
+        marks = [f"Not settled: {mark}."] if mark else []
+        return replace(found, warnings=(*found.warnings, *marks, *warnings(catalog, card)))
     raise NotFoundError(f"{card.name} was removed just now.")

@@ -1,4 +1,4 @@
-"""Saving and editing: choosing the scope, and telling the caller what the save means for other memories."""
+"""Saving and editing, and telling the caller what the save means for other memories."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
+from memjog.api.save_plans import SavePlan, plan_for, replaces_itself
+from memjog.approvals import revising
 from memjog.approvals.policy import writing
 from memjog.citations.staleness import MISSING, Staleness
 from memjog.errors import InvalidError
@@ -13,58 +15,111 @@ from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory import origins
 from memjog.memory.parsing import fingerprint, parse
-from memjog.memory.record import Memory, default_type
-from memjog.memory.text import decode, fold
+from memjog.memory.record import Memory
+from memjog.memory.text import decode, shorten
 from memjog.redaction import redact
 from memjog.search import lookup
+from memjog.search.nearest import nearest
 from memjog.sources import overlaying
 from memjog.sources.line_scope import LineScope
-from memjog.store import saving
+from memjog.store import inbox, saving
 from memjog.store.draft import Draft
-from memjog.store.outcome import Outcome
+from memjog.store.outcome import Neighbour, Outcome
 from memjog.store.scope import Scope
+from memjog.store.trial import TRIAL
 from memjog.store.unshown import with_real_values
 from memjog.store.writer import Batch
 from memjog.upkeep import duplicates
 
 _SECONDS_FOR_CITATIONS = 0.5
+_NEIGHBOURS, _PREVIEW_LENGTH = 3, 160
 _EVERYWHERE = "There is no project here, so its rules hold in all of your projects."
 
 
-def save(
-    catalog: Catalog, draft: Draft, scope: str | None, *, action: str = "save", quote: str = "", dry_run: bool = False
-) -> Outcome:
+def save(catalog: Catalog, draft: Draft, scope: str | None, *, action: str = "save", dry_run: bool = False) -> Outcome:
     clean, _ = draft.cleaned()
     _verify(clean.rules)
-    existing = _existing(catalog, clean, scope)
-    if existing and draft.revision:
-        draft = replace(draft, name=existing.name, category=None)
-    is_adrift = bool(clean.rules and not (scope or existing or catalog.workspace.project))
-    scope = scope or _default_scope(catalog, clean, existing)
-    twins = [c.name for c in catalog.with_fingerprint(fingerprint(clean.content or "")) if c.scope.name == scope]
-    close = duplicates.similar(catalog, clean.content) if clean.content else ()
-    lines = existing.scope if existing and isinstance(existing.scope, LineScope) else None
-    adopted = catalog.memories([existing]) if existing and existing.scope.source and not lines else []
-    if adopted and adopted[0].scope == scope and overlaying.is_overlay(clean, adopted[0]):
-        return _lay_over(catalog, adopted[0], draft, action, dry_run=dry_run)
+    plan = plan_for(catalog, draft, scope)
+    is_linked = plan.existing and plan.existing.scope.source and not isinstance(plan.existing.scope, LineScope)
+    adopted = catalog.memories([plan.existing]) if plan.existing and is_linked else []
+    if adopted and adopted[0].scope == plan.scope and not draft.replaces and overlaying.is_overlay(clean, adopted[0]):
+        return _lay_over(catalog, adopted[0], plan.draft, action, dry_run=dry_run)
+    near = nearest(catalog, clean.content) if clean.content else []
+    twins = catalog.with_fingerprint(fingerprint(clean.content or ""))
     with nullcontext(Batch(catalog.workspace)) if dry_run else writing(catalog.workspace) as batch:
-        place = batch.scope(scope)
-        if existing and lines:
-            lines.convert(batch, existing.name)
-        for memory in adopted:
-            draft = _adopt(batch, place, memory, draft)
-        outcome = saving.save(batch, place, draft, sorted(twins))
-        similar = tuple(name for name in close if name != outcome.name and outcome.status != "unchanged")
-        outcome = replace(outcome, similar=similar, notes=(*outcome.notes, *_notes(catalog, outcome, adopted)))
-        if is_adrift and scope == "user":
-            outcome = replace(outcome, notes=(*outcome.notes, _EVERYWHERE))
-        linked = catalog.memories(c for c in catalog.named(outcome.name) if c.scope.source)
-        outcome = outcome if dry_run else batch.commit(action, quote=quote, linked=linked).told(outcome)
-    return outcome if dry_run else _with_citations_noted(catalog, outcome)
+        outcome = _gather(batch, plan, adopted, sorted(card.name for card in twins if card.scope.name == plan.scope))
+        outcome = _with_neighbours(catalog, outcome, near, plan)
+        notes = [*outcome.notes, *_notes(catalog, outcome, adopted)]
+        if clean.rules and plan.scope == "user" and not (scope or plan.existing or catalog.workspace.project):
+            notes.append(_EVERYWHERE)
+        outcome = replace(outcome, notes=tuple(notes))
+        if dry_run:
+            return outcome
+        linked = catalog.memories(card for card in catalog.named(outcome.name) if card.scope.source)
+        outcome = _commit(batch, plan, outcome, action, linked)
+    return _with_citations_noted(catalog, outcome)
 
 
-def edit(catalog: Catalog, name: str, draft: Draft) -> Outcome:
-    card = lookup.find(catalog, name)
+def _gather(batch: Batch, plan: SavePlan, adopted: list[Memory], twins: list[str]) -> Outcome:
+    """Put the save's changes in the batch: the memory first, and then the one that it supersedes."""
+    place, draft = batch.scope(plan.scope), plan.draft
+    for kept in filter(None, [plan.revised, plan.replaced]):
+        revising.check_waiting(batch.workspace, kept)
+    if plan.revised:
+        batch.put(place, plan.revised.files[0].name, plan.revised.files[0].data)
+    if plan.existing and isinstance(plan.existing.scope, LineScope):
+        plan.existing.scope.convert(batch, plan.existing.name)
+    for memory in adopted:
+        draft = _adopt(batch, place, memory, draft)
+    outcome = saving.save(batch, place, draft, twins)
+    if plan.superseded and plan.superseded != (place.address, outcome.name):
+        saving.supersede(batch, batch.scope(plan.superseded[0]), plan.superseded[1], by=outcome.name)
+    elif plan.superseded and not plan.replaced:  # with a proposal between, this only goes back to what is saved
+        raise replaces_itself(outcome.name)
+    return outcome
+
+
+def _commit(batch: Batch, plan: SavePlan, outcome: Outcome, action: str, linked: list[Memory]) -> Outcome:
+    superseded = plan.superseded if plan.superseded != (plan.scope, outcome.name) else None
+    commit = batch.commit(inbox.REPLACE if superseded else action, said=plan.draft.said or 0, linked=linked)
+    outcome = commit.told(outcome)
+    if commit.declined:
+        return replace(outcome, nearest=())
+    for kept in filter(None, [plan.revised, plan.replaced]):
+        if kept.id != commit.proposal:
+            revising.withdraw(batch.workspace, kept)
+    notes = list(outcome.notes)
+    if superseded and commit.proposal:
+        notes.append(f"Until then {superseded[1]} stays in force, marked as being replaced.")
+    elif superseded:
+        notes.append(f"It replaces {superseded[1]}, which is kept but no longer delivered.")
+    if plan.replaced:
+        notes.append(f"The proposal {plan.replaced.files[0].name}, which it replaces, is withdrawn.")
+    return replace(outcome, notes=tuple(notes))
+
+
+def _with_neighbours(catalog: Catalog, outcome: Outcome, near: list[Card], plan: SavePlan) -> Outcome:
+    if outcome.status == "unchanged":
+        return outcome
+    known = {(outcome.scope, outcome.name), (TRIAL, outcome.name), plan.superseded}
+    if plan.replaced:
+        known.add((TRIAL, plan.replaced.files[0].name))
+    others = [card for card in near if (card.scope.name, card.name) not in known][:_NEIGHBOURS]
+    similar = [card.name for card in others if duplicates.is_close(outcome.memory.body, catalog.body(card))]
+    outcome = replace(outcome, similar=tuple(name for name in dict.fromkeys(similar) if name != outcome.name))
+    if outcome.status != "created":
+        return outcome
+    lines = (Neighbour(card.name, card.scope.name, shorten(card.preview, _PREVIEW_LENGTH)) for card in others)
+    return replace(outcome, nearest=tuple(lines))
+
+
+def edit(catalog: Catalog, name: str, draft: Draft, scope: str | None) -> Outcome:
+    """An agent may name a memory that is on trial with the scope that it proposed it for."""
+    is_saved = lookup.candidates(catalog, name, scope)
+    on_trial = [] if is_saved else lookup.candidates(catalog, name, TRIAL)
+    if on_trial and catalog.workspace.caller.role == "agent":
+        return save(catalog, replace(draft, name=on_trial[0].name), scope)
+    card = lookup.find(catalog, name, scope)
     return save(catalog, replace(draft, name=card.name), card.scope.name)
 
 
@@ -91,12 +146,15 @@ def rewrite(catalog: Catalog, name: str, text: str, revision: str | None) -> Out
         if not card.scope.source:
             saving.check_revision(card.name, old, revision)
         merged = with_real_values(text, decode(old or b"")[0], by_person=catalog.workspace.caller.role == "person")
-        batch.put(place, card.name, data := merged.text.encode())
+        data = merged.text.encode()
+        batch.put(place, card.name, data)
+        memory = saving.described(place, card.name, data)
         outcome = Outcome(
             "unchanged" if old == data else "updated",
-            saving.described(place, card.name, data),
+            memory,
             redactions - merged.spared,
             notes=merged.notes,
+            kept_rules=saving.kept_rules(old, memory),
         )
         outcome = batch.commit("edit").told(outcome)
     return _with_citations_noted(catalog, outcome)
@@ -117,30 +175,6 @@ def _with_citations_noted(catalog: Catalog, outcome: Outcome) -> Outcome:
     return replace(outcome, notes=(*outcome.notes, warning)) if warning else outcome
 
 
-def _existing(catalog: Catalog, draft: Draft, scope: str | None) -> Card | None:
-    """The memory that the draft names. With a revision it is one that was read, so any name for it will do."""
-    if not draft.name:
-        return None
-    name = draft.name if not draft.category else draft.full_name or ""
-    cards = [card for card in lookup.candidates(catalog, name) if card.listed and scope in (None, card.scope.name)]
-    named = [card for card in cards if card.key == fold(name.removesuffix(".md"))]
-    return next((card for card in cards if card.revision == draft.revision), named[0] if named else None)
-
-
-def _default_scope(catalog: Catalog, draft: Draft, existing: Card | None) -> str:
-    workspace = catalog.workspace
-    name = existing.name if existing else draft.full_name or f"{draft.folder}/"
-    type = draft.type or (existing.type if existing else default_type(name))
-    is_personal = type == "user" or fold(name).startswith("preferences/")
-    usual = workspace.default_scope(personal=is_personal and not draft.restates)
-    if existing and (not workspace.agent or workspace.owns(existing.scope)):
-        order = [scope.name for scope in catalog.scopes]
-        would_be_hidden = usual.name in order and order.index(existing.scope.name) < order.index(usual.name)
-        if draft.revision or existing.scope.source or would_be_hidden:
-            return existing.scope.name
-    return usual.name
-
-
 def _adopt(batch: Batch, scope: Scope, memory: Memory, draft: Draft) -> Draft:
     """Copy a linked memory into the scope, where it shadows its source, for the draft to change."""
     overlaying.check_revision(memory, draft)
@@ -155,6 +189,7 @@ def _notes(catalog: Catalog, outcome: Outcome, adopted: list[Memory]) -> tuple[s
         return (f"This copy now shadows the one linked from {adopted[0].source}.",)
     order = [scope.name for scope in catalog.scopes]
     others = [card.scope.name for card in catalog.named(outcome.name) if catalog.is_visible(card)]
+    others = [name for name in others if name != TRIAL]
     return tuple(
         f"The one in {other} shadows it."
         if order.index(other) < order.index(outcome.scope)

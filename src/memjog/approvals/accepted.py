@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from memjog.approvals.proposals import PROPOSAL, KeptProposal
+from memjog.approvals.proposals import KeptProposal
 from memjog.errors import MemjogError
 from memjog.memory.parsing import revision_of
 from memjog.store import inbox
 from memjog.store.history import Step
+from memjog.store.inbox import PROPOSAL
 from memjog.store.storage import Storage
 from memjog.store.writer import Batch
 
@@ -33,12 +34,13 @@ def follow_undo(batch: Batch, undone: Step) -> None:
     assert batch.history
     storage, chain = batch.workspace.storage, batch.history.undo_chain(undone.id)
     with suppress(MemjogError):  # the undo has happened, and a damaged record must not say otherwise
-        if undone.undone and (record := storage.record(PROPOSAL, _key(batch, chain[-1]))):
+        record = storage.record(PROPOSAL, _key(batch, chain[-1])) if undone.undone else {}
+        if key := record.pop("key", ""):
             storage.claim(inbox.INBOX)
-            key = record.pop("key", "")
-            if key and len(chain) % 2:
+            is_undone = len(chain) % 2 == 1
+            if is_undone:
                 storage.keep(PROPOSAL, key, record)
-            elif key:
+            else:
                 storage.remove(key)
 
 

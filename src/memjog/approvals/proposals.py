@@ -18,11 +18,10 @@ from memjog.store import inbox
 from memjog.store.caller import Caller
 from memjog.store.edits import FileEdit
 from memjog.store.history import History
+from memjog.store.inbox import PROPOSAL
 from memjog.store.storage import Storage
-from memjog.store.versions import RecordFormat
 from memjog.store.workspace import Workspace
 
-PROPOSAL = RecordFormat(advice="Mend it, or delete it to drop that proposal.")
 _PROVENANCE = ("created", "updated", "origin")
 _LISTS = ("others", "rules", "rules_in_words")
 _DECLINED = "declined:"
@@ -60,6 +59,18 @@ class Proposal:
     rules: tuple[Any, ...] = ()
     rules_in_words: tuple[str, ...] = ()
     """A plain sentence for each of the rules that the memory would have."""
+    on_trial: bool = False
+    """It reaches this project's agents while it waits."""
+    supersedes: str = ""
+    """The memory that it would take the place of, if that is another."""
+    said: int = 0
+    """How many times the person said it, by the count of the agent that proposed it; 0 if that gave none."""
+    suggested: bool = False
+    """It came of `suggest`."""
+    blocks: bool = False
+    """It has a rule that refuses or asks, and so can be accepted with reminders instead."""
+    routine: bool = False
+    """Accepting all takes it too. That passes over removals, conflicts, and what came by sync or a token."""
 
     def to_json(self) -> dict[str, Any]:
         lists = {key: list(getattr(self, key)) for key in _LISTS}
@@ -84,6 +95,15 @@ class ProposedFile:
 
 
 @dataclass(frozen=True)
+class Grounds:
+    """What led to a proposal: the person's words, how often they said so, and whether it was `/memjog suggest`."""
+
+    quote: str = ""
+    said: int = 0
+    is_suggested: bool = False
+
+
+@dataclass(frozen=True)
 class KeptProposal:
     """A proposal as the inbox keeps it."""
 
@@ -93,15 +113,20 @@ class KeptProposal:
     at: str
     author: Caller
     reason: str
-    quote: str
+    grounds: Grounds
     files: tuple[ProposedFile, ...]
+
+    @property
+    def quote(self) -> str:
+        return self.grounds.quote
 
 
 def essence(data: bytes) -> str:
     """Equal for two files that differ only in when and by whom they were written."""
     with suppress(InvalidError):
         keys = {str(key): value for key, value in Document(data).fields.items() if key not in _PROVENANCE}
-        if not (memory := parse(data, "memory")).warnings:
+        memory = parse(data, "memory")
+        if not memory.warnings:
             return revision_of(repr([sorted(keys.items()), memory.body]).encode(errors="replace"))
     return revision_of(data)
 
@@ -131,7 +156,8 @@ def fingerprint_of(edit: FileEdit) -> str:
 def refuse(history: History, edits: Sequence[FileEdit], *, for_good: bool) -> list[str]:
     """Returns the marks that this has added to history."""
     marks = [("" if for_good else _DECLINED) + fingerprint_of(edit) for edit in edits]
-    history.refuse(added := [mark for mark in marks if not history.is_refused(mark)])
+    added = [mark for mark in marks if not history.is_refused(mark)]
+    history.refuse(added)
     return added
 
 
@@ -148,39 +174,59 @@ def is_unwanted(caller: Caller, history: History, edits: Sequence[FileEdit]) -> 
     return all(is_refused(history, fingerprint_of(edit), declined=caller.role == "extraction") for edit in edits)
 
 
-def propose(workspace: Workspace, action: str, edits: Sequence[FileEdit], reason: str, quote: str = "") -> str:
+def propose(
+    workspace: Workspace, action: str, edits: Sequence[FileEdit], reason: str, grounds: Grounds | None = None
+) -> str:
     """Put the edits in the inbox and return the proposal's id. The caller holds the write lock.
 
     The id's first part stands for the request, which waits only once. The rest covers every detail,
     so that what the person accepts by id is what they were shown.
     """
-    project = next((edit.scope.project for edit in edits if edit.scope.project), "")
+    project, files = _project_of(edits), [_file_json(edit) for edit in edits]
     request = _digest([project, *((edit.scope.address, edit.name, fingerprint_of(edit)) for edit in edits)])[:8]
-    files = [_file_json(edit) for edit in edits]
-    id = request + _digest([(w["base"], e.after and essence(e.after)) for w, e in zip(files, edits, strict=True)])[:4]
-    storage, folder = workspace.storage, inbox.folder_for(project)
+    details = [(file["base"], edit.after and essence(edit.after)) for file, edit in zip(files, edits, strict=True)]
+    id = request + _digest(details)[:4]
+    storage, folder, grounds = workspace.storage, inbox.folder_for(project), grounds or Grounds()
     earlier = [name for name in storage.children(folder) if name.startswith(request)]
-    if f"{id}.json" not in earlier or quote:
-        author = {"role": workspace.caller.role, "host": workspace.caller.host}
-        record = {"action": action, "at": now(), **author, "reason": reason, "quote": redact(quote)[0], "edits": files}
-        storage.keep(PROPOSAL, f"{folder}/{id}.json", record)
+    if f"{id}.json" not in earlier or grounds.quote or grounds.said:
+        record = {
+            "action": action,
+            "at": now(),
+            "role": workspace.caller.role,
+            "host": workspace.caller.host,
+            "reason": reason,
+            "quote": redact(grounds.quote)[0],
+            "said": grounds.said,
+            "suggested": grounds.is_suggested,
+            "only_cues": all(edit.only_cues for edit in edits),
+            "edits": files,
+        }
+        storage.keep(PROPOSAL, key_of(id, edits), record)
     for name in set(earlier) - {f"{id}.json"}:
         storage.remove(f"{folder}/{name}")
     return id
 
 
+def key_of(id: str, edits: Sequence[FileEdit]) -> str:
+    return f"{inbox.folder_for(_project_of(edits))}/{id}.json"
+
+
+def _project_of(edits: Sequence[FileEdit]) -> str:
+    return next((edit.scope.project for edit in edits if edit.scope.project), "")
+
+
 def load(storage: Storage, key: str) -> KeptProposal | None:
     """None if it was settled just now."""
-    if not (record := storage.record(PROPOSAL, key)):
+    record = storage.record(PROPOSAL, key)
+    if not record:
         return None
-    id = key.rpartition("/")[2].removesuffix(".json")
-    try:
+    with suppress(LookupError, TypeError, ValueError, AttributeError):
         files = tuple(map(_file, record["edits"]))
         action, at, reason, quote = (str(record[field]) for field in ("action", "at", "reason", "quote"))
+        author = Caller(record["role"], record["host"])
+        grounds = Grounds(quote, int(record.get("said", 0)), bool(record.get("suggested")))
         if files:
-            return KeptProposal(id, key, action, at, Caller(record["role"], record["host"]), reason, quote, files)
-    except (LookupError, TypeError, AttributeError):
-        pass
+            return KeptProposal(inbox.id_of(key), key, action, at, author, reason, grounds, files)
     raise PROPOSAL.damaged(storage.path(key))
 
 
@@ -195,7 +241,17 @@ def waiting(workspace: Workspace) -> Iterator[KeptProposal]:
 def _file_json(edit: FileEdit) -> dict[str, str | None]:
     text, encoding = (None, None) if edit.after is None else decode(edit.after)
     base = None if edit.before is None else revision_of(edit.before)
-    return {"scope": edit.scope.address, "name": edit.name, "base": base, "text": text, "encoding": encoding}
+    file = {"scope": edit.scope.address, "name": edit.name, "base": base, "text": text, "encoding": encoding}
+    return file | {"successor": _successor(edit)}
+
+
+def _successor(edit: FileEdit) -> str:
+    """The memory by which the edit supersedes this one. The hook reads it from here, since it cannot afford YAML."""
+    with suppress(InvalidError):
+        before, after = (parse(data or b"", edit.name).superseded_by for data in (edit.before, edit.after))
+        if not before:
+            return after
+    return ""
 
 
 def _file(data: Mapping[str, Any]) -> ProposedFile:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from memjog.approvals import accepted, proposals
 from memjog.approvals.proposals import KeptProposal, Proposal, ProposedFile
@@ -12,14 +13,17 @@ from memjog.errors import ConflictError, InvalidError, MemjogError
 from memjog.memory.document import Document
 from memjog.memory.names import checked_name, slug
 from memjog.memory.parsing import first_line, parse, revision_of
-from memjog.memory.rules import described
+from memjog.memory.record import Memory
+from memjog.memory.rules import described, plain
 from memjog.memory.text import counted, fold
-from memjog.store import saving
+from memjog.store import inbox, saving, trial
 from memjog.store.draft import Draft
 from memjog.store.edits import FileEdit
 from memjog.store.history import diff
 from memjog.store.outcome import Outcome, Status
 from memjog.store.reading import without_secrets
+from memjog.store.scope import Scope
+from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
 
 
@@ -35,46 +39,97 @@ class Rejection:
 def shown(batch: Batch, kept: KeptProposal) -> Proposal:
     """A proposal whose target cannot be read any more is shown all the same, as a conflict."""
     file = _principal(kept)
-    bare = Proposal(
-        kept.id,
-        kept.action,
-        file.name,
-        "session" if file.scope.startswith("session:") else file.scope,
-        quote=kept.quote,
-        by=str(kept.author),
-        reason=kept.reason,
-        at=kept.at,
-        removes=file.data is None,
-        others=tuple(other.name for other in kept.files if other is not file),
-    )
     try:
         edits, stale = _planned(batch, kept.files)
     except (MemjogError, OSError):
         edits, stale = [], [file]
     edit = edits[kept.files.index(file)] if edits else None
     before = edit.before if edit else None
-    with suppress(InvalidError):
-        memory = without_secrets(parse(file.data or before or b"", file.name))
-        known = {key: getattr(memory, key) for key in ("title", "description", "type", "when", "surfaces", "rules")}
-        bare = replace(bare, text=memory.body, rules_in_words=tuple(described(memory.rules)), **known)
-    return replace(
-        bare,
-        name=edit.name if edit else file.name,
+    others = tuple(other.name for other in kept.files if other is not file)
+    removes_any = any(other.data is None for other in kept.files)
+    proposal = Proposal(
+        kept.id,
+        kept.action,
+        edit.name if edit else file.name,
+        _scope_name(file.scope),
         diff="\n".join(filter(None, (diff(e.name, e.before, e.after) for e in edits))),
+        quote=kept.quote,
+        by=str(kept.author),
+        reason=kept.reason,
         conflict=bool(stale),
-        replaces=before is not None and not bare.removes,
+        at=kept.at,
+        replaces=before is not None and file.data is not None,
+        removes=file.data is None,
+        others=others,
+        on_trial=_is_on_trial(batch.workspace, kept),
+        supersedes=others[-1] if others and kept.action == inbox.REPLACE else "",
+        said=kept.grounds.said,
+        suggested=kept.grounds.is_suggested,
+        routine=not (stale or removes_any or kept.action == "sync" or kept.author.role == "application"),
+    )
+    with suppress(InvalidError):
+        proposal = _with_memory(proposal, without_secrets(parse(file.data or before or b"", file.name)))
+    return proposal
+
+
+def _with_memory(proposal: Proposal, memory: Memory) -> Proposal:
+    known = {key: getattr(memory, key) for key in ("title", "description", "type", "when", "surfaces", "rules")}
+    return replace(
+        proposal,
+        text=memory.body,
+        rules_in_words=tuple(described(memory.rules)),
+        blocks=not proposal.removes and _as_reminders(memory) != Draft(),
+        **known,
     )
 
 
-def accept(batch: Batch, kept: KeptProposal, draft: Draft, scope: str | None, *, force: bool) -> Outcome:
-    """Land the proposal, changed by what the draft sets and moved to `scope` if one is given."""
+def _scope_name(address: str) -> str:
+    """Cues and rules that lie over a linked note are, to the person, a change to that note."""
+    address = address.removeprefix("overlays:")
+    return "session" if address.startswith("session:") else address
+
+
+def _is_on_trial(workspace: Workspace, kept: KeptProposal) -> bool:
+    if not workspace.project or workspace.settings.approval == "always":
+        return False
+    return kept.key in trial.on_record(workspace.storage, workspace.project.id)
+
+
+def accept(
+    batch: Batch, kept: KeptProposal, draft: Draft, scope: str | None, *, force: bool, remind: bool = False
+) -> Outcome:
+    """Land the proposal, changed by what the draft sets and moved to `scope` if one is given.
+
+    With `remind`, each of its rules that would refuse or ask only reminds.
+    """
     file = _principal(kept)
-    is_amended = draft != Draft()
-    if file.data is None and (is_amended or scope):
-        raise InvalidError(f"{kept.id} removes {file.name}, so it has no text or scope to change.")
+    if file.data is None and (draft != Draft() or scope or remind):
+        raise InvalidError(f"{kept.id} removes {file.name}, so it has no text, scope or rule to change.")
+    if remind:
+        softer = _as_reminders(parse(file.data or b"", file.name))
+        draft = replace(draft, rules=softer.rules, surfaces=softer.surfaces)
     place = batch.scope(scope or file.scope)
-    name = checked_name(draft.name) if draft.name else file.name
-    moved = file
+    edits = _accepted_edits(batch, kept, place, checked_name(draft.name) if draft.name else file.name, force=force)
+    edit = edits[kept.files.index(file)]
+    for each in sorted(edits, key=lambda each: each is edit):
+        batch.put(batch.scope(each.scope.address), each.name, each.after)
+    if draft.content and edit.after:
+        batch.put(place, edit.name, _without_outdated_lines(edit, draft))
+    is_amended = draft != Draft()
+    redactions = saving.save(batch, place, replace(draft, name=edit.name)).redactions if is_amended else 0
+    superseded = edits[-1] if kept.action == inbox.REPLACE and edits[-1] is not edit else None
+    if superseded and edit.name != file.name:
+        saving.save(batch, superseded.scope, Draft(name=superseded.name, superseded_by=edit.name))
+    outcome = _outcome(kept, replace(edit, after=batch.read(place, edit.name)), redactions)
+    if step := batch.commit(kept.action, by=None if is_amended else kept.author).step:
+        accepted.keep(batch, kept, step)
+    batch.workspace.storage.remove(kept.key)
+    return outcome
+
+
+def _accepted_edits(batch: Batch, kept: KeptProposal, place: Scope, name: str, *, force: bool) -> list[FileEdit]:
+    """The proposal's edits, with its memory under that name in that place. A conflict is refused, short of `force`."""
+    file = moved = _principal(kept)
     if (place.address, name) != (file.scope, file.name):
         moved = ProposedFile(place.address, batch.spelling(place, name), None, file.data)
     edits, stale = _planned(batch, tuple(moved if other is file else other for other in kept.files))
@@ -83,22 +138,31 @@ def accept(batch: Batch, kept: KeptProposal, draft: Draft, scope: str | None, *,
         raise ConflictError(
             f"Conflict: {moved.name} in {place.name} is another memory, so nothing was changed. Choose another name."
         )
+    if len({(edit.scope.key, edit.name) for edit in edits}) < len(edits):
+        raise ConflictError(f"Conflict: {kept.id} already changes {name} in {place.name}. Choose another name.")
     if stale and not force:
         raise ConflictError(
-            f"Conflict: {stale[0].name} in {stale[0].scope} is not as it was when {kept.id} was proposed, so nothing"
-            " was changed. `memjog review` shows the difference; reject it, or accept it with --force."
+            f"Conflict: {stale[0].name} in {_scope_name(stale[0].scope)} has changed since {kept.id} was proposed, so"
+            " nothing was changed. `memjog review` shows the difference; reject it, or accept it with --force."
         )
-    edit = edits[kept.files.index(file)]
-    for each in sorted(edits, key=lambda each: each is edit):
-        batch.put(batch.scope(each.scope.address), each.name, each.after)
-    if draft.content and edit.after and (corrected := _without_outdated_lines(edit, draft)):
-        batch.put(place, edit.name, corrected)
-    redactions = saving.save(batch, place, replace(draft, name=edit.name)).redactions if is_amended else 0
-    outcome = _outcome(kept, replace(edit, after=batch.read(place, edit.name)), redactions)
-    if step := batch.commit(kept.action, by=None if is_amended else kept.author).step:
-        accepted.keep(batch, kept, step)
-    batch.workspace.storage.remove(kept.key)
-    return outcome
+    return edits
+
+
+def _as_reminders(memory: Memory) -> Draft:
+    """The change that turns what refuses or asks into reminders; an empty one if there is nothing of the kind."""
+    rules = [_as_reminder(rule) for rule in memory.rules]
+    surfaces = [replace(surface, block=False) for surface in memory.surfaces]
+    return Draft(
+        rules=rules if rules != list(memory.rules) else None,
+        surfaces=surfaces if surfaces != list(memory.surfaces) else None,
+    )
+
+
+def _as_reminder(rule: Any) -> Any:
+    with suppress(InvalidError):
+        if plain(rule)["do"] in ("block", "ask"):
+            return {key: value for key, value in rule.items() if str(key).lower() != "do"} | {"do": "remind"}
+    return rule
 
 
 def _without_outdated_lines(edit: FileEdit, draft: Draft) -> bytes | None:
@@ -109,7 +173,7 @@ def _without_outdated_lines(edit: FileEdit, draft: Draft) -> bytes | None:
     """
     proposed, text = parse(edit.after or b"", edit.name), draft.content or ""
     if proposals.wording(text) == proposals.wording(proposed.body):
-        return None
+        return edit.after
     document, dropped = Document(edit.after or b""), _words(proposed.body) - _words(text)
     outdated = [key for key in ("name", "when") if _words(str(document.fields.get(key, ""))) & dropped]
     was = Document(edit.before or b"").fields.get("description")
@@ -152,8 +216,8 @@ def _planned(batch: Batch, files: tuple[ProposedFile, ...]) -> tuple[list[FileEd
         edit = _edit(batch, file)
         if edit.before is not None and edit.after is not None and _is_same(edit.before, edit.after):
             edit = replace(edit, after=edit.before)
-        elif file.base is None and edit.before is not None and (stem := made_stem(file.name, file.data)):
-            edit = _beside(batch, file, stem)
+        elif file.base is None and edit.before is not None and made_stem(file.name, file.data):
+            edit = _beside(batch, file)
         elif edit.before != edit.after and file.base != (None if edit.before is None else revision_of(edit.before)):
             stale.append(file)
         edits.append(edit)
@@ -182,21 +246,36 @@ def made_stem(name: str, data: bytes | None) -> str:
     return next((f"{folder}/{stem}" for stem in made if folder), "")
 
 
-def _beside(batch: Batch, file: ProposedFile, stem: str) -> FileEdit:
+def _beside(batch: Batch, file: ProposedFile) -> FileEdit:
     """Another text has taken the made name meanwhile. Both survive."""
-    number = 2
-    while (edit := _edit(batch, replace(file, name=f"{stem}-{number}"))).before is not None:
+    stem, number = made_stem(file.name, file.data), 2
+    while True:
+        edit = _edit(batch, replace(file, name=f"{stem}-{number}"))
+        if edit.before is None:
+            return edit
         if file.data and _is_same(edit.before, file.data):
             return replace(edit, after=edit.before)
         number += 1
-    return edit
 
 
 def _outcome(kept: KeptProposal, edit: FileEdit, redactions: int) -> Outcome:
-    status: Status = "created" if edit.before is None else "unchanged" if edit.before == edit.after else "updated"
-    if edit.after is None or kept.action == "move":
-        status = "deleted" if edit.after is None else "moved"
-    others = len(kept.files) - 1 if status != "moved" else 0
-    notes = (f"With it, {counted(others, 'other memory')} {'went' if edit.after is None else 'changed'}.",)
     memory = saving.described(edit.scope, edit.name, edit.after or edit.before or b"")
-    return Outcome(status, memory, redactions, notes=notes if others else ())
+    outcome = Outcome(_status(kept, edit), memory, redactions, kept_rules=saving.kept_rules(edit.before, memory))
+    others = len(kept.files) - 1
+    if not others or outcome.status == "moved":
+        return outcome
+    if kept.action == inbox.REPLACE:
+        note = f"It replaces {kept.files[-1].name}, which is kept but no longer delivered."
+    else:
+        note = f"With it, {counted(others, 'other memory')} {'went' if edit.after is None else 'changed'}."
+    return replace(outcome, notes=(note,))
+
+
+def _status(kept: KeptProposal, edit: FileEdit) -> Status:
+    if edit.after is None:
+        return "deleted"
+    if kept.action == "move":
+        return "moved"
+    if edit.before is None:
+        return "created"
+    return "unchanged" if edit.before == edit.after else "updated"

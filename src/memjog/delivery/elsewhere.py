@@ -30,7 +30,7 @@ def projects_touched(workspace: Workspace, call: Call) -> tuple[list[str], list[
         other = workspace.at(root)
         if other.project and own and other.project.id == own.id:
             worktrees.append(root)
-        elif any(scope.project and os.path.isdir(scope.folder) for scope in other.scopes):
+        elif any(scope.project and os.path.isdir(scope.folder) for scope in other.delivered_scopes):
             others.append(other)
     return worktrees, others
 

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 def entry_text(recipient: Recipient, card: Card, rung: int) -> str:
     """A memory at a rung. Only its first line starts at the margin, and that one starts with its name."""
     head = f"- {line(card.name)}"
-    if rung == NAME:
-        return head
-    first, end, rest = _told(recipient, card, rung, head).partition("\n")
-    warning = recipient.staleness.warning(card)
-    return f"{first} [{line(warning)}]{end}{rest}" if warning else first + end + rest
+    marks = [recipient.inbox_marks.of(card.scope, card.name)]
+    if rung != NAME:
+        marks.append(recipient.staleness.warning(card))
+    first, end, rest = (head if rung == NAME else _told(recipient, card, rung, head)).partition("\n")
+    return first + "".join(f" [{line(mark)}]" for mark in marks if mark) + end + rest
 
 
 def _told(recipient: Recipient, card: Card, rung: int, head: str) -> str:

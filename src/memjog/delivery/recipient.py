@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from memjog.search.eligibility import Eligibility
+from memjog.store.inbox import InboxMarks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ class Recipient(Eligibility):
     ) -> None:
         super().__init__(catalog, host, depth)
         self.loads = loads
+        self.inbox_marks = InboxMarks(catalog.workspace)
 
     def is_ambient(self, card: Card) -> bool:
         """Whether the memory may come without a surface asking for it."""

@@ -23,6 +23,7 @@ from memjog.memory.text import fold, shorten
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
+from memjog.store.trial import TRIAL
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
 
@@ -83,7 +84,7 @@ def _dropped(candidate: Candidate, reason: str) -> Dropped:
 
 def _can_revise(workspace: Workspace, memory: Memory) -> bool:
     is_guard = memory.rules or any(surface.block for surface in memory.surfaces)
-    if memory.source or len(memory.body) > WHOLE_CHARACTERS or is_guard:
+    if memory.source or memory.scope == TRIAL or len(memory.body) > WHOLE_CHARACTERS or is_guard:
         return False
     return not workspace.agent or workspace.owns(workspace.scope(memory.scope))
 

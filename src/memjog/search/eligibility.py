@@ -20,6 +20,8 @@ class Eligibility(Audience):
 
     def shadow_of(self, card: Card) -> Card | None:
         """The memory of the same name, in a narrower scope, that is delivered in its place."""
+        if card.scope.on_trial:  # it is last in the order so as to shadow nothing, and not so as to be shadowed
+            return None
         rivals = self.catalog.named(card.name) if card.rank and card.listed else []
         narrower = (rival for rival in rivals if rival.rank < card.rank and not self.unfit(rival))
         return min(narrower, key=lambda rival: rival.rank, default=None)

@@ -45,6 +45,10 @@ class Draft:
     cues: Sequence[str] | None = field(default=None, kw_only=True)
     rules: Sequence[Mapping[str, Any]] | None = field(default=None, kw_only=True)
     restates: str | None = field(default=None, kw_only=True)
+    replaces: str | None = field(default=None, kw_only=True)
+    """The name of a memory that it supersedes."""
+    said: int | None = field(default=None, kw_only=True)
+    """How often the person has said it, by its author's count. A proposal shows it, and no file holds it."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """Further frontmatter, which overrides what memjog would write: `origin`, `created`, a source's keys."""
 
@@ -99,6 +103,8 @@ class Draft:
     def _validate(self) -> None:
         for key in (f.name for f in fields(self) if str(f.type).startswith("str")):
             _check_text(key, getattr(self, key))
+        if self.said is not None and (type(self.said) is not int or self.said < 0):
+            raise InvalidError("`said` is how many times the person said it: a whole number from 0 up.")
         if self.content is not None and not self.content.strip():
             raise InvalidError("There is no text to save.")
         for key, allowed in (("type", TYPES), ("kind", KINDS)):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from memjog.memory.record import Memory
@@ -20,6 +20,20 @@ _SENTENCES = {
     "proposed": "Nothing has changed yet: {name} in {scope} waits for the person's approval in `memjog review`.",
     "declined": "Nothing was changed: the person declined this for {name} in {scope}.",
 }
+_ON_TRIAL = "On trial in this project: {name} in {scope} waits for the person's approval in `memjog review`."
+_NEAREST = (
+    "The nearest memories follow. If the new one repeats or reverses one of them, call save_memory"
+    " with the new one's `name` and `replaces`."
+)
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """Another memory, in one line."""
+
+    name: str
+    scope: str
+    preview: str
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,14 @@ class Outcome:
     """The names of other memories that say nearly the same."""
     proposal: str = ""
     notes: tuple[str, ...] = ()
+    on_trial: bool = field(default=False, kw_only=True)
+    """It is a proposal that reaches this project's agents while it waits."""
+    nearest: tuple[Neighbour, ...] = field(default=(), kw_only=True)
+    """For a new memory, the three others that are nearest to it, be they ever so far."""
+    kept_rules: tuple[str, ...] = field(default=(), kw_only=True)
+    """For a change of text, a sentence for each rule that the memory had and still has."""
+    replay: tuple[str, ...] = field(default=(), kw_only=True)
+    """For an agent that saves a rule, lines on what that would have done in past conversations."""
 
     @property
     def name(self) -> str:
@@ -52,13 +74,25 @@ class Outcome:
 
     @property
     def message(self) -> str:
-        """The whole outcome in sentences, for a person or a model."""
-        sentences = [_SENTENCES[self.status].format(name=self.name, scope=self.scope), *self.notes]
+        """What happened, in sentences, for a person or a model."""
+        opening = _ON_TRIAL if self.on_trial else _SENTENCES[self.status]
+        sentences = [opening.format(name=self.name, scope=self.scope), *self.notes]
+        if self.kept_rules:
+            sentences.append(f"It still carries {counted(len(self.kept_rules), 'rule')}: {' '.join(self.kept_rules)}")
+            sentences.append("If the new text says otherwise, change or remove that (`rules: []`, `edit --no-rules`).")
         if self.redactions:
             sentences.append(f"{counted(self.redactions, 'secret')} redacted.")
         if self.similar:
             sentences.append(f"It is close to {', '.join(self.similar)}; if they say one thing, keep one.")
         return " ".join(sentences)
+
+    def evidence(self) -> Iterator[str]:
+        """Lines by which the model that saved it can tell whether it did well."""
+        yield from self.replay
+        if self.nearest:
+            yield _NEAREST
+        for other in self.nearest:
+            yield f"- {other.name} ({other.scope}): {other.preview}"
 
     def to_json(self) -> dict[str, Any]:
         return self.memory.to_json() | {
@@ -67,10 +101,24 @@ class Outcome:
             "similar": list(self.similar),
             "proposal": self.proposal,
             "notes": list(self.notes),
+            "on_trial": self.on_trial,
+            "nearest": [asdict(other) for other in self.nearest],
+            "kept_rules": list(self.kept_rules),
+            "replay": list(self.replay),
             "message": self.message,
         }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Outcome:
-        similar, notes = tuple(data["similar"]), tuple(data["notes"])
-        return cls(data["status"], Memory.from_json(data), data["redactions"], similar, data["proposal"], notes)
+        return cls(
+            data["status"],
+            Memory.from_json(data),
+            data["redactions"],
+            tuple(data["similar"]),
+            data["proposal"],
+            tuple(data["notes"]),
+            on_trial=data.get("on_trial", False),
+            nearest=tuple(Neighbour(**other) for other in data.get("nearest", ())),
+            kept_rules=tuple(data.get("kept_rules", ())),
+            replay=tuple(data.get("replay", ())),
+        )

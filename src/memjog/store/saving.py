@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from memjog.errors import ConflictError, InvalidError, NotFoundError
+from memjog.memory import rules
 from memjog.memory.document import Document
 from memjog.memory.listing import LISTING
 from memjog.memory.names import checked_name, slug
@@ -65,7 +66,38 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
     batch.put(scope, name, new, memory=memory)
     status: Status = "created" if old is None else "unchanged" if new == old else "updated"
     notes = (*spared, *merged.notes, *_surprises(draft, memory, before))
-    return Outcome(status, memory, redactions - merged.spared, notes=notes)
+    return Outcome(status, memory, redactions - merged.spared, notes=notes, kept_rules=kept_rules(old, memory))
+
+
+def supersede(batch: Batch, scope: Scope, name: str, *, by: str) -> None:
+    successor = parse(batch.read(scope, name) or b"", name).superseded_by
+    if successor not in ("", by):
+        raise ConflictError(f"{name} is already superseded by {successor}. Replace that one instead.")
+    save(batch, scope, Draft(name=name, superseded_by=by))
+
+
+def rules_in_words(memory: Memory) -> list[str]:
+    """A sentence for each of its rules, and for each surface that stops an action."""
+    sentences = list(rules.described(memory.rules))
+    for surface in memory.surfaces:
+        if surface.holds:
+            rule = {"on": surface.on, "do": "block" if surface.block else "remind"}
+            sentences += rules.described([rule | {"match": list(surface.match or "*")}])
+    return sentences
+
+
+def kept_rules(old: bytes | None, memory: Memory) -> tuple[str, ...]:
+    """A rule does not follow its memory's text, which may now say the opposite. So whoever changes the text is told."""
+    if not (old and (memory.rules or memory.surfaces)):
+        return ()
+    try:
+        before = without_secrets(parse(old, memory.name))
+    except InvalidError:
+        return ()
+    if before.body == memory.body:
+        return ()
+    had = rules_in_words(before)
+    return tuple(sentence for sentence in rules_in_words(memory) if sentence in had)
 
 
 def _with_passage_checked(batch: Batch, scope: Scope, draft: Draft, old: bytes | None) -> Draft:

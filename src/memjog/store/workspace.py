@@ -11,6 +11,7 @@ from memjog.store.home import HomeStorage
 from memjog.store.project import Project, file_label, find_root
 from memjog.store.scope import Scope
 from memjog.store.settings import Settings, load_settings
+from memjog.store.trial import TRIAL, TrialScope
 from memjog.store.trust import Trust
 
 TYPE_CHECKING = False
@@ -88,6 +89,12 @@ class Workspace:
             names.append(f"profile:{self.profile}")
         return [self.scope(name) for name in [*names, "user"] if self.allows(name)]
 
+    @property
+    def delivered_scopes(self) -> list[Scope]:
+        """Those that apply, and after them the proposals that are on trial for this caller, if there are any."""
+        trial = self.scope(TRIAL) if self.project else None
+        return [*self.scopes, trial] if trial and trial.scan().stamps else self.scopes
+
     def _session_names(self) -> list[str]:
         """A session that a profile owns also has the notes that were saved under its id for no profile."""
         if not self.session:
@@ -135,6 +142,8 @@ class Workspace:
         kind, colon, label = name.partition(":")
         if kind == "overlays" and label:
             return self.scope(label).overlays()
+        if name == TRIAL:
+            return self._trial_scope()
         if not self.allows(name):
             raise DeniedError(f"This caller is confined to: {', '.join(sorted(self.caller.scopes or ()))}.")
         if kind == "session":
@@ -152,6 +161,10 @@ class Workspace:
         if self.storage.is_local and name in self.settings.scopes:
             return Scope(name, self._expanded(self.settings.scopes[name]))
         return self.storage.scope(name, usual)
+
+    def _trial_scope(self) -> Scope:
+        project = self.project.id if self.project and self.settings.approval != "always" else ""
+        return TrialScope(self.storage, project, lambda: {scope.address for scope in self.scopes})
 
     def _session_scope(self, session: str) -> Scope:
         if not session:
@@ -201,6 +214,11 @@ class Workspace:
 
     def check_writable(self, scope: Scope) -> None:
         self.check_may_write()
+        if scope.on_trial:
+            raise DeniedError(
+                "What is on trial is a proposal, which only the person can accept or reject, in `memjog review`."
+                " Nothing was changed."
+            )
         if not scope.writable:
             raise DeniedError(f"{scope.folder} is read-only to memjog. Nothing was changed.")
         if self.agent and not self.owns(scope) and self.caller.scopes is None:

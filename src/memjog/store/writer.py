@@ -31,6 +31,7 @@ class Commit:
     reason: str = ""
     declined: bool = False
     notes: tuple[str, ...] = ()
+    on_trial: bool = False
 
     def told(self, outcome: Outcome) -> Outcome:
         """The planned outcome, corrected if the change did not land."""
@@ -39,7 +40,7 @@ class Commit:
             return replace(outcome, status="declined", notes=(way,))
         if self.proposal:
             why = f"It needs approval because {self.reason}."
-            return replace(outcome, status="proposed", proposal=self.proposal, notes=(why,))
+            return replace(outcome, status="proposed", proposal=self.proposal, notes=(why,), on_trial=self.on_trial)
         return replace(outcome, notes=(*outcome.notes, *self.notes))
 
 
@@ -51,6 +52,7 @@ class Submission:
     edits: Sequence[FileEdit]
     quote: str
     linked: Sequence[Memory]
+    said: int = 0
 
 
 Policy = Callable[[Workspace, History, Submission], Commit | None]
@@ -143,28 +145,29 @@ class Batch:
         action: str,
         *,
         quote: str = "",
+        said: int = 0,
         by: Caller | None = None,
         undoes: int | None = None,
         linked: Sequence[Memory] = (),
     ) -> Commit:
         """Land the changes, or put them in the inbox if they need approval.
 
-        `quote` is the person's words that led to them. `by` is their author, when the person approves another's.
-        `linked` are other tools' memories of the same name, which the writer cannot see.
+        `quote` is the person's words that led to them, and `said` how often they said so. `by` is their author,
+        when the person approves another's. `linked` are other tools' memories of the same name.
         """
-        commit = self._land(action, quote, by, undoes, linked)
+        commit = self._land(Submission(action, self.edits, quote, linked, said), by, undoes)
         if self._begun:
             self.workspace.storage.expect_more(None)
             self._begun = None
         return commit
 
-    def _land(self, action: str, quote: str, by: Caller | None, undoes: int | None, linked: Sequence[Memory]) -> Commit:
+    def _land(self, asked: Submission, by: Caller | None, undoes: int | None) -> Commit:
         assert self.history and self._policy, "a dry run cannot be committed"
-        changes, begun = self.edits, self._begun
+        action, changes, begun = asked.action, asked.edits, self._begun
         self._edits, self._last_read = {}, None
         if not changes:
             return Commit(begun)
-        if waiting := self._policy(self.workspace, self.history, Submission(action, changes, quote, linked)):
+        if waiting := self._policy(self.workspace, self.history, asked):
             return waiting
         self._vouch_for(changes)
         step, notes = self.workspace.storage.land(self.history, action, by or self.workspace.caller, changes, undoes)
@@ -183,12 +186,12 @@ class Batch:
         if len(self._edits) < MOST_HELD or self.workspace.caller.is_model:
             return
         if self.history:
-            self._begun = self._land(action, "", None, None, ()).step
+            self._begun = self._land(Submission(action, self.edits, "", ()), None, None).step
             self.workspace.storage.expect_more(self._begun)
         else:
             self._edits = {}
 
-    def _vouch_for(self, changes: list[FileEdit]) -> None:
+    def _vouch_for(self, changes: Sequence[FileEdit]) -> None:
         """What is written here did not come with the repository, unless it is a change to what did."""
         trust = self.workspace.trust
         if committed := [edit for edit in changes if edit.scope.repository]:

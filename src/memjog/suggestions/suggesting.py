@@ -8,6 +8,7 @@ from typing import Any
 
 from memjog.approvals import proposals
 from memjog.approvals.policy import writing
+from memjog.approvals.proposals import Grounds
 from memjog.errors import ConflictError, InvalidError, NotFoundError
 from memjog.formats.source import INSTRUCTIONS
 from memjog.index.catalog import Catalog
@@ -58,7 +59,7 @@ def _in_use(catalog: Catalog, scope: str | None) -> list[Memory]:
     cards = [
         card
         for card in catalog.cards()
-        if card.listed and catalog.is_visible(card) and card.scope.name != "builtin"
+        if card.listed and catalog.is_visible(card) and card.scope.name != "builtin" and not card.scope.on_trial
         if (card.scope.name == scope if scope and card.scope.source else address in (None, card.scope.address))
     ]
     cards.sort(key=lambda card: (-card.updated, card.name))
@@ -110,7 +111,9 @@ def _proposed(workspace: Workspace, memory: Memory, rules: Sequence[dict[str, An
             return ""
         if proposals.is_unwanted(workspace.caller, batch.history, batch.edits):
             return ""
-        return proposals.propose(workspace, "suggest", batch.edits, "a model wrote these rules")
+        return proposals.propose(
+            workspace, "suggest", batch.edits, "a model wrote these rules", Grounds(is_suggested=True)
+        )
 
 
 def _changed(batch: Batch, memory: Memory, draft: Draft) -> Outcome | None:

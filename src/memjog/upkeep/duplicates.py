@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -12,8 +11,6 @@ from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.index.terms import terms
 from memjog.memory.parsing import fingerprint
-from memjog.search.copies import sharing_rare_words
-from memjog.store.audience import Audience
 from memjog.upkeep.findings import CheckedMemory, Fault
 
 CLOSE, DUPLICATE = 0.55, 0.7
@@ -23,9 +20,6 @@ _SAMPLE = 24
 _KEYS = 8
 _NEIGHBOURS = 6
 _PILES = 256
-_CANDIDATES = 8
-_QUERY_LENGTH = 400
-_NAMED = 3
 
 
 def likeness(one: frozenset[object], other: Collection[object]) -> float:
@@ -38,13 +32,8 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(terms(text[:_MAX_TEXT])[0])
 
 
-def similar(catalog: Catalog, text: str) -> tuple[str, ...]:
-    """The names of the live memories that are closest to a text that is being saved."""
-    cards, words = catalog.cards_by_id(sharing_rare_words(catalog, text[:_QUERY_LENGTH], _CANDIDATES)), _words(text)
-    audience = Audience(catalog.workspace)
-    rivals = (card for card in cards if card.listed and not audience.unfit(card))
-    alike = {card.name: likeness(words, _words(catalog.body(card))) for card in rivals}
-    return tuple(name for name in heapq.nlargest(_NAMED, alike, key=alike.__getitem__) if alike[name] >= CLOSE)
+def is_close(text: str, other: str) -> bool:
+    return likeness(_words(text), _words(other)) >= CLOSE
 
 
 class Duplicates:

@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from memjog.hosts.callers import in_shell
 from memjog.memory.periods import as_written, local_date, timestamp
 from memjog.memory.record import Memory
 from memjog.memory.text import one_line, printable, shorten
+from memjog.runs import frame
+from memjog.store.trial import TRIAL
 
 if TYPE_CHECKING:
     from memjog.store.outcome import Outcome
@@ -85,6 +88,7 @@ def print_diff(diff: str, indent: str = "") -> None:
 def summary(memory: Memory) -> str:
     """The preview, after whatever keeps the memory from being an ordinary, delivered one."""
     marks = {
+        "an agent's proposal, not yet approved": memory.scope == TRIAL,
         "shadowed": memory.shadowed,
         "untrusted": not memory.trusted,
         f"linked from {memory.source}": memory.source and not memory.restates,
@@ -101,3 +105,6 @@ def print_outcome(outcome: Outcome, as_json: bool) -> None:
         print_json(outcome)
     else:
         say(outcome.message)
+        if in_shell():
+            for text in outcome.evidence():
+                say(frame.line(text))

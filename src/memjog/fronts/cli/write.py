@@ -50,6 +50,7 @@ _FIELD_OPTIONS = (
     click.option("--expires", metavar="DATE", help="The last day on which it is delivered."),
     click.option("--superseded-by", metavar="NAME", help="The memory that replaces it."),
     click.option("--restates", metavar="FILE", help="The instruction file of which the text is a passage."),
+    click.option("--replaces", metavar="NAME", help="The memory that it replaces, which is then superseded."),
     click.option("--revision", help="Fail if the memory is no longer at this revision."),
 )
 

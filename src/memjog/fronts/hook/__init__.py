@@ -116,7 +116,9 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         if workspace.project:
             stays.note(home, stays.Stay.of(workspace.project), origin.session)
     loaded = LoadedFiles(workspace, origin.host, loads)
-    delivery = responding.respond(workspace, lambda place: with_links(place, place.scopes), event, loaded, hurried=True)
+    delivery = responding.respond(
+        workspace, lambda at: with_links(at, at.delivered_scopes), event, loaded, hurried=True
+    )
     if settings.auto_sync and (opens or isinstance(event, Stop)) and not (origin.subagent or workspace.is_read_only):
         delivery += Delivery(notice=_sync_in_background(home, fetch=opens))
     return delivery

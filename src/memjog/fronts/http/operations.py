@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query
@@ -14,6 +13,7 @@ from memjog.fronts.http.contract import MAX_PAGE, PREFIX
 from memjog.fronts.http.replies import JsonReply, page
 from memjog.fronts.mcp.toolbox import Tools
 from memjog.memory.record import Memory
+from memjog.store.outcome import Outcome
 from memjog.store.tokens import READ
 
 router = APIRouter(prefix=PREFIX)
@@ -46,11 +46,13 @@ def list_memories(
 @router.post("/memories", response_model=schemas.OutcomeSchema)
 def save_memory(memjog: Writer, grant: Granted, save: schemas.SaveSchema) -> JsonReply:
     """Make a memory, or replace the one of that name. A token that cannot read is told only where it went."""
+    if save.replaces:
+        grant.require(READ)
     outcome = memjog.save(**save.given())
     if READ not in grant.allow:
         saved = outcome.memory
         bare = Memory(saved.name, "", saved.scope, "", saved.type, saved.kind, saved.path, saved.revision, "")
-        outcome = replace(outcome, memory=bare, similar=(), notes=())
+        outcome = Outcome(outcome.status, bare, outcome.redactions)
     return JsonReply(outcome)
 
 

@@ -58,6 +58,8 @@ class EditSchema(Body):
     pinned: bool | None = None
     expires: str | None = None
     superseded_by: str | None = None
+    replaces: Annotated[str | None, Field(description="The name of a memory that it supersedes.")] = None
+    said: Annotated[int | None, Field(description="How often the person said it. A proposal shows that.")] = None
     restates: Annotated[str | None, Field(description="The instruction file of which the text is a passage.")] = None
     revision: Annotated[str | None, Field(description="Fail with 409 unless this is still the current one.")] = None
 
@@ -120,6 +122,7 @@ class AcceptanceSchema(Body):
     name: str | None = None
     scope: str | None = None
     force: Annotated[bool, Field(description="Go over a conflict.")] = False
+    remind: Annotated[bool, Field(description="Make reminders of the rules that would refuse or ask.")] = False
 
 
 class ToolSchema(Schema):

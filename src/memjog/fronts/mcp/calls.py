@@ -77,7 +77,8 @@ class Reply:
     @classmethod
     def of(cls, outcome: Outcome) -> Reply:
         exists = outcome.status in ("created", "updated", "unchanged", "moved")
-        return cls(line(outcome.message) + (f" Revision {outcome.revision}." if exists else ""), outcome=outcome)
+        message = outcome.message + (f" Revision {outcome.revision}." if exists else "")
+        return cls("\n".join(map(line, [message, *outcome.evidence()])), outcome=outcome)
 
     @classmethod
     def failed(cls, error: MemjogError | OSError) -> Reply:

@@ -16,10 +16,11 @@ from pydantic import ValidationError
 
 from memjog.api.inbox import Inbox
 from memjog.approvals.proposals import Proposal
+from memjog.approvals.wording import deed
 from memjog.errors import MemjogError
 from memjog.fronts.mcp.calls import Reply
 from memjog.memory.record import Surface
-from memjog.memory.text import counted, one_line, printable, shorten
+from memjog.memory.text import one_line, printable, shorten
 from memjog.store.outcome import Outcome
 
 _KEY = "approval"
@@ -44,8 +45,6 @@ def can_ask(ctx: ServerRequestContext[Any]) -> bool:
 
 def question(proposal: Proposal) -> str:
     """Claude Code shows only three lines of a long message, so the text starts on the third and runs to the end."""
-    verb = "Forget" if proposal.removes else "Replace" if proposal.replaces else "Save"
-    more = f" and {counted(len(proposal.others), 'other memory')}" if proposal.others else ""
     about = {
         "Type": proposal.type,
         "Rules": " ".join(proposal.rules_in_words),
@@ -54,7 +53,8 @@ def question(proposal: Proposal) -> str:
         "When": proposal.when,
         "Also": shorten(", ".join(proposal.others), _OTHERS_LENGTH),
     }
-    head = f"{verb} {proposal.name}{more} in the scope {proposal.scope}?"
+    verb, _, subject = deed(proposal).partition(" ")
+    head = f"{verb.capitalize()} {subject} in the scope {proposal.scope}?"
     details = " | ".join(f"{key}: {value}" for key, value in about.items() if value)
     return printable(f"{one_line(head)}\n{one_line(details)}\nText: {proposal.text}")
 
@@ -97,11 +97,12 @@ def settle(inbox: Inbox, proposed: Outcome, answer: str) -> Reply:
     try:
         if answer == "accept":
             landed = inbox.accept(proposed.proposal)
+            settled = replace(proposed, proposal="", on_trial=False)
             notes = (*landed.notes, "The person approved it.")
-            return Reply.of(replace(landed, redactions=proposed.redactions, similar=proposed.similar, notes=notes))
+            return Reply.of(replace(settled, status=landed.status, memory=landed.memory, notes=notes))
         if answer == "decline":
             inbox.decline(proposed.proposal)
-            return Reply.of(replace(proposed, status="declined", proposal="", notes=("Do not ask again.",)))
+            return Reply.of(Outcome("declined", proposed.memory, proposed.redactions, notes=("Do not ask again.",)))
     except (MemjogError, OSError) as error:
         return Reply.failed(error)
     return Reply.of(proposed)

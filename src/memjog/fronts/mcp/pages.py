@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from memjog.memory.record import Memory
 from memjog.memory.text import shorten
 from memjog.runs.frame import defused, framed, line, size
+from memjog.store.trial import TRIAL
 
 LIST_BYTES = 8_000
 BODY_BYTES = 20_000
@@ -74,6 +75,7 @@ def whole(memory: Memory, offset: int = 0) -> tuple[str, int]:
 def _standing(memory: Memory) -> list[str]:
     marks = {
         memory.scope: True,
+        "an agent's proposal, not yet approved": memory.scope == TRIAL,
         "shadowed": memory.shadowed,
         f"linked from {memory.source}": memory.source,
         f"superseded by {memory.superseded_by}": memory.superseded_by,

@@ -42,7 +42,10 @@ def build_server(open_memory: Opener, tools: Sequence[Tool] = TOOLS) -> Server[A
         reply, person = await run_sync(call, ctx, params)
         if not (person and reply.outcome and reply.outcome.proposal and consent.can_ask(ctx)):
             return reply
-        said = await consent.ask(ctx, params, await run_sync(person.inbox.read, reply.outcome.proposal))
+        proposal = await run_sync(person.inbox.read, reply.outcome.proposal)
+        if proposal.suggested:  # those wait for one review at the end
+            return reply
+        said = await consent.ask(ctx, params, proposal)
         if not isinstance(said, str):
             return said
         return await run_sync(consent.settle, person.inbox, reply.outcome, said)

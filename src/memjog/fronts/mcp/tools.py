@@ -153,6 +153,8 @@ TOOLS = (
                 " First read_memory memjog-rules",
                 "items": _RULE,
             },
+            "replaces": text("Memory it reverses or merges"),
+            "said": _NUMBER,
             "restates": text("Instruction file it quotes"),
             "revision": text("From read_memory"),
         },

@@ -9,12 +9,8 @@ from memjog.store.workspace import Caller
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
-@pytest.fixture
-def agent(memjog):
-    return Memjog(caller=Caller("agent", "codex"))
-
-
 def test_a_proposal_is_not_delivered_until_it_is_accepted(memjog, agent):
+    memjog.configure("approval", "always")
     id = agent.save("Answer in Norwegian", category="preferences").proposal
     assert "Norwegian" not in memjog.context().text
     assert "1 proposal" in memjog.context().text
@@ -144,6 +140,7 @@ def test_two_texts_with_one_generated_name_both_survive(memjog, agent):
 
 
 def test_two_texts_for_one_chosen_name_conflict(memjog, agent):
+    memjog.configure("approval", "always")
     first, second = (agent.save(text, name="facts/port", scope="user").proposal for text in ("It is 80", "It is 81"))
     memjog.inbox.accept(first)
     assert memjog.inbox.read(second).conflict

@@ -1,0 +1,144 @@
+"""What a save is aimed at: its scope, the memory that it changes, and the one that it replaces."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from memjog.approvals import revising
+from memjog.approvals.proposals import KeptProposal
+from memjog.errors import DeniedError, InvalidError
+from memjog.index.cards import Card
+from memjog.index.catalog import Catalog
+from memjog.memory.parsing import fingerprint
+from memjog.memory.record import default_type
+from memjog.memory.text import fold
+from memjog.search import lookup
+from memjog.store import inbox
+from memjog.store.draft import Draft
+from memjog.store.trial import TRIAL
+
+
+@dataclass(frozen=True)
+class SavePlan:
+    """Scopes are given by their addresses."""
+
+    draft: Draft
+    scope: str
+    existing: Card | None = None
+    """The saved or linked memory that has the draft's name, in that scope or another."""
+    superseded: tuple[str, str] | None = None
+    """The scope and name of the saved memory that it replaces."""
+    revised: KeptProposal | None = None
+    """The proposal on trial whose memory it changes."""
+    replaced: KeptProposal | None = None
+    """The proposal on trial whose memory it replaces."""
+
+
+def plan_for(catalog: Catalog, draft: Draft, scope: str | None) -> SavePlan:
+    if draft.replaces:
+        return _replacing(catalog, draft, scope)
+    return _plain(catalog, draft, scope)
+
+
+def _plain(catalog: Catalog, draft: Draft, scope: str | None) -> SavePlan:
+    existing = _named(catalog, draft, scope, on_trial=False)
+    if existing and draft.revision:
+        draft = replace(draft, name=existing.name, category=None)
+    if existing and not scope:
+        scope = _default_scope(catalog, draft, existing)
+    revised = None if existing and existing.scope.name == scope else _revised(catalog, draft, scope)
+    if revised:
+        new = revised.files[0]
+        draft = replace(draft, name=new.name, category=None)
+        return SavePlan(draft, new.scope, superseded=_superseded_by(revised), revised=revised)
+    return SavePlan(draft, scope or _default_scope(catalog, draft, None), existing)
+
+
+def _replacing(catalog: Catalog, draft: Draft, scope: str | None) -> SavePlan:
+    """What the draft leaves open, the new memory takes from the old: its scope, its category and its type."""
+    old = lookup.find(catalog, draft.replaces or "")
+    if old.scope.source:
+        raise DeniedError(f"{old.name} is linked from {old.scope.source}. Change it there, and leave `replaces` out.")
+    if not old.listed:
+        raise DeniedError(f"{old.scope.path(old.name + '.md')} is the person's own file. Edit it by hand.")
+    if not (draft.name or draft.category):
+        draft = replace(draft, category=old.category or None, type=draft.type or old.type)
+    draft = replace(draft, superseded_by=draft.superseded_by or "")  # it may be one that was itself replaced
+    if old.scope.on_trial:
+        return _replacing_a_proposal(catalog, draft, scope, old)
+    # An agent that learns of the old memory from the reply to its save may well send the same text again.
+    twin = _twin_on_trial(catalog, draft)
+    is_same_place = twin and twin.files[0].scope == catalog.workspace.scope(scope or old.scope.name).address
+    if twin and is_same_place:
+        draft = replace(draft, name=twin.files[0].name, category=None)
+    plan = _plain(catalog, draft, scope or old.scope.name)
+    return replace(plan, superseded=(old.scope.address, old.name), replaced=None if is_same_place else twin)
+
+
+def _twin_on_trial(catalog: Catalog, draft: Draft) -> KeptProposal | None:
+    if draft.name or catalog.workspace.caller.role != "agent":
+        return None
+    for card in catalog.with_fingerprint(fingerprint(draft.content or "")):
+        if card.scope.on_trial:
+            return revising.proposal_behind(catalog.workspace, card.name, card.revision)
+    return None
+
+
+def _replacing_a_proposal(catalog: Catalog, draft: Draft, scope: str | None, old: Card) -> SavePlan:
+    """The proposal is withdrawn, and the new memory supersedes whatever that would have."""
+    if catalog.workspace.caller.role == "application":
+        catalog.workspace.check_writable(old.scope)
+    replaced = revising.proposal_behind(catalog.workspace, old.name, old.revision)
+    plan = _plain(catalog, draft, scope or replaced.files[0].scope)
+    if plan.revised == replaced:
+        raise replaces_itself(old.name)
+    return replace(plan, superseded=_superseded_by(replaced), replaced=replaced)
+
+
+def replaces_itself(name: str) -> InvalidError:
+    return InvalidError(
+        f"{name} cannot replace itself. Give the new memory another text and name, or leave `replaces` out to change"
+        " this one."
+    )
+
+
+def _named(catalog: Catalog, draft: Draft, scope: str | None, *, on_trial: bool) -> Card | None:
+    """The memory that the draft names. With a revision it is one that was read, so any name for it will do."""
+    if not draft.name:
+        return None
+    name = (draft.full_name or "") if draft.category else draft.name
+    cards = lookup.candidates(catalog, name, TRIAL if on_trial else scope)
+    cards = [card for card in cards if card.listed and card.scope.on_trial == on_trial]
+    read = [card for card in cards if card.revision == draft.revision]
+    named = [card for card in cards if card.key == fold(name.removesuffix(".md"))]
+    return next(iter(read + named), None)
+
+
+def _revised(catalog: Catalog, draft: Draft, scope: str | None) -> KeptProposal | None:
+    """An agent changes a memory that is on trial as it would one that had landed."""
+    card = catalog.workspace.caller.role == "agent" and _named(catalog, draft, scope, on_trial=True)
+    if not card:
+        return None
+    kept = revising.proposal_behind(catalog.workspace, card.name, card.revision)
+    is_meant = scope in (None, TRIAL) or catalog.workspace.scope(scope or "").address == kept.files[0].scope
+    return kept if is_meant else None
+
+
+def _superseded_by(kept: KeptProposal) -> tuple[str, str] | None:
+    if kept.action != inbox.REPLACE or len(kept.files) < 2:
+        return None
+    return kept.files[1].scope, kept.files[1].name
+
+
+def _default_scope(catalog: Catalog, draft: Draft, existing: Card | None) -> str:
+    workspace = catalog.workspace
+    name = existing.name if existing else draft.full_name or f"{draft.folder}/"
+    type = draft.type or (existing.type if existing else default_type(name))
+    is_personal = type == "user" or fold(name).startswith("preferences/")
+    usual = workspace.default_scope(personal=is_personal and not draft.restates)
+    if existing and (not workspace.agent or workspace.owns(existing.scope)):
+        order = [scope.name for scope in catalog.scopes]
+        would_be_hidden = usual.name in order and order.index(existing.scope.name) < order.index(usual.name)
+        if draft.revision or existing.scope.source or would_be_hidden:
+            return existing.scope.name
+    return usual.name
