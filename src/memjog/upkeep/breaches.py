@@ -1,22 +1,24 @@
-"""`check --diff`: the rules that need only a file's text, tried on what has changed since a commit."""
+"""`check --diff`: the rules that need only a text, tried on the files and messages that are new since a commit."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from memjog.errors import InvalidError, NotFoundError
 from memjog.memory.text import listed, printable, shorten
 from memjog.rules import explaining
 from memjog.rules.cache import Rulebook
 from memjog.rules.diff import ChangedFiles, StagedFiles
-from memjog.rules.files import MAX_TEXT
-from memjog.rules.judge import Breach
+from memjog.rules.judge import Breach, Verdict
 from memjog.rules.rule import Rule
 from memjog.store.audience import UNTRUSTED, Audience
 from memjog.store.caches import cache_folder
 from memjog.store.scope import Scope
 from memjog.store.workspace import Workspace
+from memjog.upkeep import commit_messages
 from memjog.upkeep.findings import Finding, Level
 
 _BY_THE_HOOK = "Only the hook can hold an agent to it."
@@ -34,35 +36,73 @@ def since(workspace: Workspace, scopes: Sequence[Scope], ref: str | None) -> Ite
     yield from (
         Finding("", "", root, "skipped", "warning", fault, "`memjog check` says more.") for fault in book.faults
     )
-    reasons = {rule: _why_skipped(rule, audience) for rule in book.rules}
+    reasons = {rule: _why_skipped(rule, audience, root, ref) for rule in book.rules}
     yield from dict.fromkeys(_about(rule, "note", why, _BY_THE_HOOK) for rule, why in reasons.items() if why)
-    files = (StagedFiles if ref is None else ChangedFiles)(root, [rule for rule, why in reasons.items() if not why])
-    too_long = []
-    for path, verdict in files.verdicts(_base(files, "HEAD" if ref is None else ref)):
-        if not verdict and os.path.getsize(os.path.join(root, path)) > MAX_TEXT:
-            too_long.append(printable(path))
-        for rule in verdict.stopped if verdict else ():
-            yield _about(rule, "warning", f"its pattern ran too long on {printable(path)}", "Simplify the pattern.")
-        for breach in verdict.breaches if verdict else ():
-            yield _breach(breach, os.path.join(root, path), audience)
-    if too_long:
-        detail = f"Files past the limit of 2 MiB were not read: {listed(too_long, 5)}."
-        yield Finding("", "", root, "skipped", "note", detail, "Look them over yourself.")
+    rules = [rule for rule, why in reasons.items() if not why]
+    on_files = [rule for rule in rules if rule.on == "write"]
+    files = StagedFiles(root, on_files) if ref is None else ChangedFiles(root, on_files)
+    for path, verdict in files.verdicts_against_all(_bases(files, "HEAD" if ref is None else ref)):
+        yield from _findings(verdict, os.path.join(root, path), audience)
+    yield from _not_read(files)
+    on_messages = [rule for rule in rules if rule.on != "write"]
+    if ref and on_messages and files.commit("HEAD"):
+        for commit, verdict in commit_messages.verdicts(on_messages, root, files.commit(ref)):
+            yield from _findings(verdict, root, audience, commit)
 
 
-def _base(files: ChangedFiles, ref: str) -> str:
-    """Where the branch parted from the ref, so that what the ref has gained or lost since is not the branch's doing."""
-    if commit := files.commit(ref):
-        return files.git("merge-base", commit, "HEAD").decode().strip() or commit if files.commit("HEAD") else commit
-    if ref == "HEAD":  # before the first commit, everything is new
-        return ""
-    raise NotFoundError(f"There is no commit `{shorten(ref, 80)}` here. In a shallow clone, fetch it first.")
+def _bases(files: ChangedFiles, ref: str) -> list[str]:
+    """Where the branch parted from the ref, so that what the ref has gained or lost since is not the branch's doing.
+
+    There are several such commits during a merge, and after two branches have each merged the other.
+    """
+    commit, head = files.commit(ref), files.commit("HEAD")
+    if not commit and ref != "HEAD":
+        raise NotFoundError(f"There is no commit `{shorten(ref, 80)}` here. In a shallow clone, fetch it first.")
+    if not head:  # before the first commit, everything is new
+        return [commit]
+    parents = [head, *_being_merged(files)]
+    if commit == head:
+        return parents
+    return files.git("merge-base", "--all", commit, *parents).decode().split() or [commit]
 
 
-def _why_skipped(rule: Rule, audience: Audience) -> str:
-    if rule.on != "write":
+def _being_merged(files: ChangedFiles) -> list[str]:
+    """The `pre-merge-commit` hook runs before git has written MERGE_HEAD, and is told in variables' names instead."""
+    names = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    path = os.fsdecode(files.git("rev-parse", "--git-path", "MERGE_HEAD")).removesuffix("\n")
+    with suppress(FileNotFoundError):
+        names += Path(files.root, path).read_text(encoding="ascii", errors="replace").split()
+    return list(filter(None, map(files.commit, dict.fromkeys(names))))
+
+
+def _not_read(files: ChangedFiles) -> Iterator[Finding]:
+    for why in dict.fromkeys(files.unread.values()):
+        paths = [printable(path) for path, reason in files.unread.items() if reason == why]
+        detail = f"Some files were not checked, because {why}: {listed(paths, 5)}."
+        yield Finding("", "", files.root, "skipped", "note", detail, "Look them over yourself.")
+    if files.left_out(".memjog/memory"):
+        detail = "This sparse checkout leaves out the repository's memories, so their rules were not tried."
+        yield Finding("", "", files.root, "skipped", "error", detail, "Run `git sparse-checkout add .memjog`.")
+
+
+def _findings(verdict: Verdict, path: str, audience: Audience, commit: str = "") -> Iterator[Finding]:
+    """Of one file, or of the message of a `commit`."""
+    message = f"the message of commit {commit}"
+    for rule in verdict.stopped:
+        what = message if commit else printable(path)
+        yield _about(rule, "warning", f"its pattern ran too long on {what}", "Simplify the pattern.")
+    for breach in verdict.breaches:
+        if commit:
+            cause = f"{message}, with `{explaining.excerpt(breach.offence.lines[0])}`"
+        else:
+            cause = explaining.cause(breach)
+        yield _breach(breach, cause, path, audience)
+
+
+def _why_skipped(rule: Rule, audience: Audience, root: str, ref: str | None) -> str:
+    if rule.on != "write" and (ref is None or not commit_messages.can_judge(rule, root)):
         return f"it is checked on `{rule.on}`"
-    if not rule.needs_only_text:
+    if rule.on == "write" and not rule.needs_only_text:
         return "it has steps" if rule.has_steps else "it has neither `content` nor `lacks`"
     return audience.lapsed(rule.guard) or ("" if audience.passes(rule.gate) else "its gate does not hold here")
 
@@ -73,9 +113,9 @@ def _about(rule: Rule, level: Level, why: str, fix: str) -> Finding:
     return Finding(guard.name, guard.scope.name, path, "skipped", level, detail, fix)
 
 
-def _breach(breach: Breach, path: str, audience: Audience) -> Finding:
+def _breach(breach: Breach, cause: str, path: str, audience: Audience) -> Finding:
     guard = breach.rule.guard
     is_hidden = audience.workspace.caller.is_model and audience.unfit(guard) == UNTRUSTED
-    detail = f"It is broken by {explaining.cause(breach)}." + ("" if is_hidden else f" {guard.preview}")
-    level: Level = "warning" if breach.rule.do == "warn" else "error"
+    detail = f"It is broken by {cause}." + ("" if is_hidden else f" {guard.preview}")
+    level: Level = "warning" if breach.rule.do in ("warn", "remind") else "error"
     return Finding(guard.name, guard.scope.name, printable(path), "breach", level, detail, explaining.remedy(breach))
