@@ -82,7 +82,7 @@ def test_fix_is_one_step_that_undo_takes_back(shop, memjog, user, team, write, r
     assert "My own words" in listing and "(feedback_new.md)" in listing and "lost" not in listing
     assert memjog.upkeep.fix() == Fixes()
     assert memjog.undo().action == "fix"
-    assert snapshot(user, team) == before
+    assert snapshot(user, team) == before | {team / "leak.md": b"Use [redacted] with [[new]]"}
 
 
 def test_an_agent_s_fix_waits_and_it_is_told_what_it_could_not_check(memjog, user, team, write):
@@ -180,9 +180,26 @@ def test_a_line_about_one_of_the_project_s_files_is_no_drift(shop, user, write, 
     assert [finding.name for finding in found("drift")] == ["gone"]
 
 
-def test_a_fixed_secret_is_said_to_stay_in_history(shop, team, write, run):
-    write(team / "note.md", f"Use {TOKEN}\n")
-    assert "Revoke the secret: history keeps it" in run("check", "--fix").stdout
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_fixed_secret_is_in_no_file_of_memjog_s(memjog, user, home, write, encoding):
+    write(user / "ci.md", f"CI uses the token {TOKEN} for releases.\n".encode(encoding))
+    write(user / "copy.md", f"The token is {TOKEN}".encode(encoding))
+    write(home / ".memjog/unsaved-edit.md", f"CI uses {TOKEN}")
+    memjog.delete("copy")
+    fixes = memjog.upkeep.fix()
+    assert "Revoke it" in fixes.message and "undo" not in fixes.message
+    assert memjog.undo().action == "forget"
+    assert memjog.read("copy").body == "The token is [redacted]"
+    traces = (TOKEN.encode(), TOKEN.encode("utf-16-le"))
+    files = [path for path in (home / ".memjog").rglob("*") if path.is_file()]
+    assert [path for path in files if any(trace in path.read_bytes() for trace in traces)] == []
+
+
+def test_an_agent_s_fix_leaves_a_secret_to_the_person(user, write):
+    write(user / "ci.md", f"CI uses the token {TOKEN} for releases.\n")
+    agent = Memjog(caller=Caller("agent", "claude"))
+    assert [(finding.problem, finding.fixable) for finding in agent.upkeep.check()] == [("secret", False)]
+    assert agent.upkeep.fix() == Fixes()
 
 
 def test_an_agent_s_commit_fails_on_an_error_that_it_may_not_see(shop, team, write, git, run):

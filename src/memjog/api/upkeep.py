@@ -22,7 +22,7 @@ from memjog.store.undo import restore
 from memjog.store.workspace import Workspace
 from memjog.suggestions import suggesting
 from memjog.suggestions.suggestion import Suggestion
-from memjog.upkeep import purging
+from memjog.upkeep import purging, secret_traces
 from memjog.upkeep.checks import Inspection, thorough
 from memjog.upkeep.findings import Finding, Fixes
 from memjog.upkeep.purge_target import find_target
@@ -46,7 +46,7 @@ class Upkeep:
         return self._run(work, target, scope)
 
     def fix(self, *, scope: str | None = None, **target: Unpack[Target]) -> Fixes:
-        """Make the safe repairs, as one step that `undo` takes back."""
+        """Make the safe repairs, as one step that `undo` takes back. A secret that is redacted is gone for good."""
 
         def work(catalog: Catalog) -> Fixes:
             inspection = Inspection(catalog, scope, [SourceChecks(catalog)])
@@ -54,8 +54,12 @@ class Upkeep:
                 return Fixes()
             with writing(catalog.workspace) as batch:
                 fixed = inspection.repair(batch)
+                edits = batch.edits
                 commit = batch.commit("fix")
-            return Fixes(tuple(fixed) if commit.step else (), commit.step, commit.proposal)
+                if not commit.step or not batch.history:
+                    return Fixes(proposal=commit.proposal)
+                secret_traces.erase(catalog.workspace, batch.history, edits)
+                return Fixes(tuple(fixed), commit.step if batch.history.edits(commit.step) else None)
 
         return self._run(work, target, scope)
 

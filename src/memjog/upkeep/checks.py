@@ -104,7 +104,7 @@ class Inspection:
 
     def _of_texts(self, subjects: Sequence[CheckedMemory]) -> Iterator[Fault]:
         live = [subject for subject in subjects if not subject.is_retired]
-        yield from _flaws(subjects)
+        yield from _flaws(subjects, may_erase=not self._catalog.workspace.caller.is_model)
         yield from self._patterns.faults(live)
         if self._citations and live:
             yield from self._citations.faults(live)
@@ -112,7 +112,7 @@ class Inspection:
     def _subjects(self, cards: Iterable[Card]) -> list[CheckedMemory]:
         memories = Eligibility(self._catalog).memories
         subjects = [CheckedMemory(card, memory) for card in cards for memory in memories([card])]
-        for subject in subjects if self._unread else ():
+        for subject in subjects:
             for path in (subject.memory.path, subject.card.scope.path(f"{subject.card.name}.md")):
                 self._unread.pop(path, None)
         return subjects
@@ -160,12 +160,13 @@ def _unreadable(scope: Scope, path: str, why: str) -> Fault:
     return Fault(Finding(name, scope.name, printable(path), problem, "error", detail, fix), scope)
 
 
-def _flaws(subjects: Iterable[CheckedMemory]) -> Iterator[Fault]:
+def _flaws(subjects: Iterable[CheckedMemory], *, may_erase: bool) -> Iterator[Fault]:
     for subject in subjects:
         yield from lint.standing(subject)
         if subject.card.scope.writable:
             with suppress(MemjogError, OSError):  # it has changed since it was indexed a moment ago
-                yield from lint.of_file(subject, subject.card.scope.read(f"{subject.card.name}.md") or b"")
+                data = subject.card.scope.read(f"{subject.card.name}.md") or b""
+                yield from lint.of_file(subject, data, may_erase=may_erase)
 
 
 def _repair(batch: Batch, scope: Scope, fault: Fault) -> bool:

@@ -52,7 +52,11 @@ class Fixes:
             return "Nothing has changed yet: the repairs wait for the person's approval in `memjog review`."
         if not self.fixed:
             return "Nothing was repaired."
-        return f"Made {counted(len(self.fixed), 'repair')}. `memjog undo` takes that back."
+        made = f"Made {counted(len(self.fixed), 'repair')}."
+        if not any(finding.problem == "secret" for finding in self.fixed):
+            return f"{made} `memjog undo` takes that back."
+        made += " The secret is gone from memjog's history too. Revoke it, since git or a backup may still have it."
+        return f"{made} `memjog undo` takes back the rest." if self.step else made
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"fixed": [finding.to_json() for finding in self.fixed], "message": self.message}

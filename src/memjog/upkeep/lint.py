@@ -40,7 +40,8 @@ def standing(subject: CheckedMemory) -> Iterator[Fault]:
     if subject.has_expired and not memory.superseded_by:
         fix = f"Give it a later `expires`, or run `memjog forget {shlex.quote(memory.name)}`."
         yield subject.fault("expired", "warning", f"It expired on {memory.expires}, and is no longer delivered.", fix)
-    if (size := len(memory.body.encode())) > MAX_AGENT_BODY_BYTES and subject.card.listed:
+    size = len(memory.body.encode())
+    if size > MAX_AGENT_BODY_BYTES and subject.card.listed:
         detail = f"Its text is {size:,} bytes: too long to be delivered, and past the 16 KB that an agent may write."
         yield subject.fault("oversized", "warning", detail, "Split it into memories of one subject each.")
     for flaw in gates.faults(memory.gate):
@@ -54,13 +55,14 @@ def standing(subject: CheckedMemory) -> Iterator[Fault]:
             yield subject.fault("example", "error", flaw, "Correct the rule, or else the example.")
 
 
-def of_file(subject: CheckedMemory, data: bytes) -> Iterator[Fault]:
+def of_file(subject: CheckedMemory, data: bytes, *, may_erase: bool) -> Iterator[Fault]:
+    """To redact a secret cannot be undone, so like a purge it is not for a model to do."""
     text, encoding = decode(data)
     document = Document(data) if subject.card.listed else Document()
     if secrets := find_secrets(text):
         lines = ", ".join(dict.fromkeys(str(text.count("\n", 0, start) + 1) for start, _, _ in secrets[:5]))
         detail = f"It holds what looks like a secret ({secrets[0][2]}), on line {lines}."
-        repair = _redacted if encoding and not document.faults else None
+        repair = _redacted if may_erase and encoding and not document.faults else None
         yield subject.fault("secret", "error", detail, "Take it out of the file, and revoke it.", repair)
     for fault in document.faults:
         yield subject.fault("frontmatter", "error", f"It is read only in part: {fault}.", "Mend the file by hand.")
@@ -69,8 +71,9 @@ def of_file(subject: CheckedMemory, data: bytes) -> Iterator[Fault]:
         repair = _quoted if PROSE_KEYS.issuperset(document.loose_keys) else None
         detail = f"Its {keys} is not valid YAML. memjog reads it, but other tools may not."
         yield subject.fault("frontmatter", "warning", detail, "Put the value in quotes.", repair)
-    for flaw in read_surfaces(document.fields.get("surfaces"))[1] if not document.faults else ():
-        yield subject.fault("surface", "error", flaw, "Correct its `surfaces`.")
+    if not document.faults:
+        for flaw in read_surfaces(document.fields.get("surfaces"))[1]:
+            yield subject.fault("surface", "error", flaw, "Correct its `surfaces`.")
     if subject.card.listed:
         yield from slips.faults(subject, document, text)
     for key, value in document.fields.items():

@@ -75,8 +75,6 @@ def _print_fixes(fixes: Fixes, *, err: bool) -> None:
     for finding in fixes.fixed:
         say(f"Fixed {finding.name}: {one_line(finding.detail)}", err=err)
     say(fixes.message, err=err)
-    if any(finding.problem == "secret" for finding in fixes.fixed):
-        say("Revoke the secret: history keeps it for `undo`, until `memjog forget NAME --purge`.", err=err)
 
 
 def _print_findings(findings: list[Finding]) -> None:

@@ -1,0 +1,64 @@
+"""Taking a secret that `check --fix` has redacted out of memjog's other files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memjog.errors import InvalidError
+from memjog.memory.text import decode, encode
+from memjog.redaction import find_secrets, redact
+from memjog.store import files
+from memjog.store.edits import FileEdit
+from memjog.store.history import History
+from memjog.store.reading import read_file
+from memjog.store.workspace import Workspace
+
+
+def erase(workspace: Workspace, history: History, edits: Sequence[FileEdit]) -> None:
+    """Redact, in every version that history has, the secrets that these edits took out.
+
+    A change that did nothing else is dropped, since there is nothing of it left to undo.
+    """
+    secrets = {secret for edit in edits for secret in _secrets_in(edit.before) - _secrets_in(edit.after)}
+    if not secrets:
+        return
+    # A database serves many tenants, and what another has written is theirs.
+    within = None if workspace.storage.is_local else [edit.scope.address for edit in edits]
+    emptied, amended = [], []
+    for change in history.versions(scopes=within):
+        before, after = _without(secrets, change.before), _without(secrets, change.after)
+        if (before, after) == (change.before, change.after):
+            continue
+        if before == after:
+            emptied.append(change.row)
+        else:
+            amended.append(change._replace(before=before, after=after))
+    history.erase(emptied, amended)
+    _from_unsaved_edit(workspace.home, secrets)
+
+
+def _from_unsaved_edit(home: str, secrets: set[str]) -> None:
+    """The text of an edit that could not be saved is the only other copy. Caches, logs and sync never get a secret."""
+    path = os.path.join(home, "unsaved-edit.md")
+    with suppress(FileNotFoundError, InvalidError):
+        data = read_file(path)
+        if cleaned := _without(secrets, data):
+            files.write(path, cleaned)
+
+
+def _secrets_in(data: bytes | None) -> set[str]:
+    try:
+        text = decode(data or b"")[0]
+    except InvalidError:
+        return set()
+    return {text[start:end] for start, end, _ in find_secrets(text)}
+
+
+def _without(secrets: set[str], data: bytes | None) -> bytes | None:
+    with suppress(InvalidError):
+        text, encoding = decode(data or b"")
+        if any(secret in text for secret in secrets):
+            return encode(redact(text)[0], encoding or "utf-8")
+    return data
