@@ -55,7 +55,7 @@ def standing(subject: CheckedMemory) -> Iterator[Fault]:
             yield subject.fault("example", "error", flaw, "Correct the rule, or else the example.")
 
 
-def of_file(subject: CheckedMemory, data: bytes, *, may_erase: bool) -> Iterator[Fault]:
+def of_file(subject: CheckedMemory, data: bytes, *, may_erase: bool = False) -> Iterator[Fault]:
     """To redact a secret cannot be undone, so like a purge it is not for a model to do."""
     text, encoding = decode(data)
     document = Document(data) if subject.card.listed else Document()
