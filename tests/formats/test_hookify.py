@@ -115,3 +115,9 @@ def test_a_path_that_the_globs_match_is_matched_by_the_expression(pieces, path):
     texts = [text for text in spellings(regex) or () if not re.search(f".{START}|{END}.", text)]
     if any(match_path(glob, path) for text in texts for glob in path_globs(text)):
         assert re.search(regex, path) or re.search(regex, f"/{path}")
+
+
+def test_a_stop_pattern_is_a_rule_on_the_final_answer(memjog, bring):
+    bring("event: stop\npattern: ought to work")
+    assert memjog.deliver("stop", "It Ought to work.", session="a").hold
+    assert not memjog.deliver("stop", "The tests pass.", session="b").hold

@@ -12,7 +12,7 @@ from memjog.approvals.proposals import KeptProposal, Proposal, ProposedFile
 from memjog.errors import ConflictError, InvalidError, MemjogError
 from memjog.memory.document import Document
 from memjog.memory.names import checked_name, slug
-from memjog.memory.parsing import first_line, parse, revision_of
+from memjog.memory.parsing import headline, parse, revision_of
 from memjog.memory.record import Memory
 from memjog.memory.rules import described, plain
 from memjog.memory.text import counted, fold
@@ -241,7 +241,7 @@ def made_stem(name: str, data: bytes | None) -> str:
     """The name without its number, if it was made from the text; empty if someone chose it."""
     memory = parse(data or b"", name)
     folder, _, leaf = name.rpartition("/")
-    stems = (slug(first_line(memory.body)), slug(memory.title))
+    stems = (slug(headline(memory.body)), slug(memory.title))
     made = (stem for stem in stems if re.fullmatch(rf"{re.escape(stem)}(-[0-9a-f]{{1,6}})?", fold(leaf)))
     return next((f"{folder}/{stem}" for stem in made if folder), "")
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 INDEX_LIMITS = (200, 25_000)
 """How many lines and bytes of a MEMORY.md it loads."""
+IN_THE_REPOSITORY = ".claude/memory"
+"""Where teams commit its notes, although it does not look there by itself."""
 _MAX_KEY = 200
 _SHORTENED_PATHS = b"DIRC\0\0\0\4"
 """How the version of git's index begins that keeps only the end of each path."""
@@ -26,7 +28,11 @@ _SHORTENED_PATHS = b"DIRC\0\0\0\4"
 
 def find(places: Places) -> Iterator[Source]:
     config = places.in_home(".claude", "CLAUDE_CONFIG_DIR")
-    yield from _auto_memory(places, config)
+    own = list(_auto_memory(places, config))
+    yield from own
+    for source in places.of_project(IN_THE_REPOSITORY, TOPICS, "local"):  # git may ignore it, so not `project`
+        if all(os.path.realpath(each.path) != os.path.realpath(source.path) for each in own):
+            yield source
     if root := places.root:
         for folder, place in (("agent-memory-local", "@local"), ("agent-memory", "@project")):
             yield from places.agents_in(os.path.join(root, ".claude", folder), place, host="claude", bound=root)

@@ -23,8 +23,8 @@ ONE_MEMORY, MANY_MEMORIES = 1 << 20, 64 << 20
 class SourceEntry:
     """One memory as another tool has it. `fields` are those of a Draft.
 
-    With no `name`, one is made from the `category` and the title or text. `key` is what the tool knows it
-    by within its file, if anything but its text. `scope` overrides the source's.
+    With no `name`, one is made from the `category` and the title, the `gist` or the text. `key` is what the tool
+    knows it by within its file, if anything but its text. `scope` overrides the source's.
     """
 
     def __init__(
@@ -33,6 +33,7 @@ class SourceEntry:
         *,
         name: str = "",
         category: str = "facts",
+        gist: str = "",
         key: str = "",
         scope: str = "",
         is_instruction: bool = False,
@@ -40,6 +41,7 @@ class SourceEntry:
         **fields: Any,
     ) -> None:
         self.content, self.name, self.category, self.key, self.scope = content, name, category, key, scope
+        self.gist = gist
         self.is_instruction, self.warnings, self.fields = is_instruction, list(warnings), fields
 
 

@@ -6,7 +6,7 @@ import os
 import re
 
 from memjog.formats.entry import SourceEntry
-from memjog.formats.grammars.blocks import facts, standalone
+from memjog.formats.grammars.blocks import facts, is_preference, standalone
 from memjog.formats.grammars.notes import entry_for
 from memjog.formats.inclusions import references
 from memjog.formats.source import INSTRUCTIONS, as_glob
@@ -54,7 +54,7 @@ def read(file: SourceFile) -> Iterator[SourceEntry]:
         if all(word in included for word in block.text.split()):
             continue
         text, context = standalone(block)
-        label = classify(text, " ".join(context))
+        label = "preference" if is_preference(block) else classify(text, " ".join(context))
         entry = entry_for(block, _CATEGORIES[label])
         entry.is_instruction = True
         entry.fields["extra"] = {"class": label}

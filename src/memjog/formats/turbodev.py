@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from memjog.formats.entry import SourceEntry
-from memjog.formats.grammars.blocks import described, facts, standalone
+from memjog.formats.grammars.blocks import described, facts, gist, is_preference, standalone
 from memjog.formats.source import store_in
 from memjog.memory.text import one_line
 
@@ -37,7 +37,8 @@ def read(file: SourceFile) -> Iterator[SourceEntry]:
         category = _category(block)
         text, context = standalone(block)
         context = [heading for heading in context if _words(heading) != [category.lower()]]
-        yield SourceEntry(text, category=category, description=described(context, text))
+        type = "feedback" if is_preference(block) else None
+        yield SourceEntry(text, category=category, gist=gist(block), type=type, description=described(context, text))
 
 
 def _category(block: Block) -> str:

@@ -21,6 +21,8 @@ TITLE_LENGTH = 60
 INDEX_LINE = "index-line"
 DERIVED = "derived"
 """The key that holds the checksum of a description which memjog took from the text's first line."""
+_LABEL = r"(?<=\S)\s+[*_]{0,2}(?:Why|Reason|Rationale|How to apply)[*_]{0,2}:"
+_SENTENCES = r".{12,}(?<!e\.g)(?<!i\.e)(?<!\bvs)(?:[.!?][*_]{0,2}(?=\s)|。)"
 
 
 def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str = "") -> Memory:
@@ -42,7 +44,8 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
     title = text("name", "title") or _heading(body) or name.rpartition("/")[2]
     if text(DERIVED) and text(DERIVED) == derived_mark(description) and (line := first_line(body)):
         # Nobody has touched the description, so it follows a hand edit of the text.
-        title = shorten(line, TITLE_LENGTH) if title == shorten(description, TITLE_LENGTH) else title
+        if is_made_from(title, description):
+            title = title_from(line)
         description = shorten(line, DESCRIPTION_LENGTH)
     surfaces, flaws = read_surfaces(fields.get("surfaces"))
     cues, cue_flaws = read_cues(fields["cues"]) if "cues" in fields else ((), [])
@@ -102,6 +105,27 @@ def first_line(body: str) -> str:
         if text.strip("-=*_") and not text.startswith(("```", "~~~", "<!--")):
             return text
     return ""
+
+
+def headline(body: str) -> str:
+    """The first line up to any `Why:` or the like, which is what a name is made from."""
+    line = first_line(body)
+    label = re.search(_LABEL, line[: TITLE_LENGTH * 2])
+    before = line[: label.start()].rstrip(",;—– ") if label else ""
+    return before or line
+
+
+def title_from(body: str) -> str:
+    """The headline or, if that is too long, as many of its sentences as fit."""
+    line = headline(body)
+    if len(line) > TITLE_LENGTH and (sentences := re.match(_SENTENCES, line[: TITLE_LENGTH + 1])):
+        line = sentences[0]
+    return shorten(line, TITLE_LENGTH)
+
+
+def is_made_from(title: str, body: str) -> bool:
+    """Whether nobody chose the title. Stored files also have ones that are simply the first line, cut short."""
+    return title in (title_from(body), shorten(first_line(body), TITLE_LENGTH))
 
 
 def expiry(text: str) -> float | None:

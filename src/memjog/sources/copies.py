@@ -15,10 +15,12 @@ from memjog.memory import origins
 from memjog.memory.document import Document
 from memjog.memory.parsing import timestamp
 from memjog.memory.record import Memory
+from memjog.memory.text import one_line
 from memjog.sources import drafting, locating, overlaying, overlays
 from memjog.sources.drafting import Incoming
 from memjog.sources.existing import Copy, ScopeContents, shown_path
 from memjog.sources.plan import PlanItem
+from memjog.sources.relinking import without_targets
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.scope import Scope
@@ -31,29 +33,56 @@ def outdated(workspace: Workspace, scope: Scope) -> Iterator[tuple[Copy, bool]]:
 
     A source whose folder is not on this machine is no news, nor is a change from before a copy was verified.
     """
-    root, contents = workspace.project.root if workspace.project else "", ScopeContents(scope, only_copies=True)
+    root = workspace.project.root if workspace.project else ""
+    contents = ScopeContents(scope, only_copies=True)
     by_file: dict[tuple[str, str, bool], list[Copy]] = {}
     for copy in contents.copies.values():
-        if copy.tool in FORMATS and copy.tool != "json" and (scope.project or _is_outside(copy.file)):
+        if _can_be_compared(copy, scope):
             by_file.setdefault((copy.tool, copy.file, copy.is_instruction), []).append(copy)
     readers: dict[tuple[str, str], SourceFile] = {}
     unhashed = _by_hash(workspace, root, {tool for tool, file, _ in by_file if origins.is_hashed(file)})
-    for (tool, file, _), copies in by_file.items():
+    for (_, file, _), copies in by_file.items():
         path = unhashed.get(file) or os.path.normpath(origins.local_path(file, root))
-        if scope.repository and (_is_outside(file) or ".." in file.split("/")):
-            continue  # what came with a repository must not have the person's other files read
         if not os.path.lexists(path):
             folder = os.path.dirname(path)
             yield from ((c, False) for c in copies if os.path.isdir(folder) and not _is_verified(c, scope, folder))
             continue
         with suppress(MemjogError):  # an import would report the file
             entries = drafting.read_to_copy(_file_at(workspace, copies[0], path, readers))
-            pairs = contents.pair(entries, file, tool)
-            originals = {pairs[each.position]: each for each in entries if each.position in pairs}
-            for copy in copies if entries else ():
-                has_changed = copy not in originals or _says_otherwise(originals[copy], copy, scope)
-                if has_changed and not _is_verified(copy, scope, path):
-                    yield copy, copy in originals
+            for copy, is_in_source in _changed(copies, entries, contents):
+                if not _is_verified(copy, scope, path):
+                    yield copy, is_in_source
+
+
+def _can_be_compared(copy: Copy, scope: Scope) -> bool:
+    if copy.tool not in FORMATS or copy.tool == "json":
+        return False
+    if scope.repository:  # what came with a repository must not have the person's other files read
+        return not _is_outside(copy.file) and ".." not in copy.file.split("/")
+    return bool(scope.project) or _is_outside(copy.file)
+
+
+def _changed(copies: list[Copy], entries: list[Incoming], contents: ScopeContents) -> Iterator[tuple[Copy, bool]]:
+    """Those of one file's copies whose words its entries no longer have, each with whether one of them is its entry.
+
+    Only words count. Where a link leads, and whether an index gives a description, depends on how much was imported.
+    """
+    if not entries:
+        return
+    pairs = contents.pair(entries, copies[0].file, copies[0].tool)
+    originals = {pairs[each.position]: each for each in entries if each.position in pairs}
+    said = {(_words(each.document.body), _words(each.draft.description or "")) for each in entries}
+    for copy in copies:
+        if copy in originals and copy.is_current(originals[copy]):
+            continue
+        kept = Document(contents.scope.read(f"{copy.name}.md") or b"")
+        text, description = _words(kept.body), _words(str(kept.fields.get("description")))
+        if said.isdisjoint([(text, description), (text, "")]):
+            yield copy, copy in originals
+
+
+def _words(text: str) -> str:
+    return one_line(without_targets(text))
 
 
 def _by_hash(workspace: Workspace, root: str, tools: Collection[str]) -> dict[str, str]:
@@ -69,11 +98,16 @@ def _is_outside(file: str) -> bool:
 
 def _file_at(workspace: Workspace, copy: Copy, path: str, readers: dict[tuple[str, str], SourceFile]) -> SourceFile:
     """The copy's file as its import read it. `readers` lets the files of a folder share what is known of it."""
-    if not (reader := readers.get(folder := (copy.tool, os.path.dirname(path)))):
+    folder = copy.tool, os.path.dirname(path)
+    reader = readers.get(folder)
+    if not reader:
         sources = locating.at_path(workspace, copy.tool, path)
-        if not (fitting := [s for s in sources if s.grammar != INSTRUCTIONS or copy.is_instruction]):
+        fitting = [source for source in sources if source.grammar != INSTRUCTIONS or copy.is_instruction]
+        if not fitting:
             raise InvalidError("it is in no known format")
         reader = SourceFile(fitting[-1] if copy.is_instruction else fitting[0], "")
+        if reader.source.grammar in (TOPICS, ROUTED):
+            reader.source.only = ""  # its neighbours were most likely imported with it
         if reader.source.grammar in (TOPICS, RULES, ROUTED):
             readers[folder] = reader
     return reader.other(os.path.relpath(path, reader.source.folder).replace(os.sep, "/"))
@@ -83,14 +117,6 @@ def _is_verified(copy: Copy, scope: Scope, source: str) -> bool:
     """Whether the person has found it to hold since the source last changed."""
     verified = Document(scope.read(f"{copy.name}.md") or b"").fields.get("verified")
     return (timestamp(str(verified)) or 0) >= int(os.path.getmtime(source))
-
-
-def _says_otherwise(original: Incoming, copy: Copy, scope: Scope) -> bool:
-    """Another release may have read the same source a little differently, so only its words count."""
-    if copy.is_current(original):
-        return False
-    kept, now = Document(scope.read(f"{copy.name}.md") or b""), original.document
-    return (kept.body, kept.fields.get("description")) != (now.body, now.fields.get("description"))
 
 
 def replace_with_links(batch: Batch, sources: Iterable[Source]) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 
 from memjog import formats
@@ -17,13 +18,15 @@ from memjog.formats.source import TOPICS, Source, reason_of
 from memjog.memory.document import Document
 from memjog.memory.names import checked_name, slug
 from memjog.memory.origins import digest_of
-from memjog.memory.parsing import fingerprint, first_line, parse
+from memjog.memory.parsing import TITLE_LENGTH, fingerprint, first_line, headline, parse
 from memjog.memory.record import Memory
-from memjog.memory.text import counted, fold, printable
+from memjog.memory.text import counted, fold, printable, shorten
 from memjog.redaction import redact
 from memjog.sources.relinking import relinked
 from memjog.store.draft import Draft
 from memjog.store.reading import Loaded
+
+_MOST_ADDED = 36
 
 
 @dataclass
@@ -49,6 +52,19 @@ class Incoming:
     @cached_property
     def digest(self) -> str:
         return digest_of(self.document)
+
+    @cached_property
+    def digests(self) -> tuple[str, ...]:
+        """Each that a stored copy of it can have: some have its first line, cut short, for a title."""
+        cut = shorten(first_line(self.document.body), TITLE_LENGTH)
+        if self.draft.title or cut == self.document.fields["name"]:
+            return (self.digest,)
+        return self.digest, digest_of(Document(self.document.edited({"name": cut})))
+
+    def other_names(self, file: str) -> Iterator[str]:
+        """What to call it if another memory has its name."""
+        mark = fingerprint(f"{file} {self.key or self.digest}")
+        return islice(_names_from(self.name, self.entry, self.draft, mark), 1, None)
 
     def release(self) -> None:
         """Let go of the parsed file, which a source of many entries cannot afford to keep for each."""
@@ -101,16 +117,31 @@ def _cleaned(file: SourceFile, entries: Iterable[SourceEntry]) -> Iterator[Incom
             keys[key] += 1
             key = key if keys[key] == 1 else f"{key} ({keys[key]})"
         name, mark = _name(file.source.prefix, entry, draft), fingerprint(key or draft.content or "")
-        if marks.setdefault(f"{entry.scope} {fold(name)}", mark) != mark:
-            name = f"{name}-{mark[:8]}"
+        for candidate in _names_from(name, entry, draft, mark):
+            if marks.setdefault(f"{entry.scope} {fold(candidate)}", mark) == mark:
+                break
         entry.warnings += file.warnings
         file.warnings = []  # said once for the file
-        yield Incoming(entry, draft, name, key, position, redactions)
+        yield Incoming(entry, draft, candidate, key, position, redactions)
+
+
+def _names_from(name: str, entry: SourceEntry, draft: Draft, mark: str) -> Iterator[str]:
+    """The name, and those to try if it is taken: with more of the text's words, and at last with the `mark`."""
+    yield name
+    if not entry.name:
+        said = f"{(draft.content or '')[:400]} {draft.description or ''}"
+        words = [slug(word) for word in said.split() if any(map(str.isalnum, word))]
+        further = [word for word in dict.fromkeys(words) if f"-{word}-" not in f"-{name.rpartition('/')[2]}-"]
+        for count in (3, 6):
+            if more := "-".join(further[:count])[:_MOST_ADDED].rstrip("-"):
+                yield f"{name[:180]}-{more}"
+    yield f"{name[:180]}-{mark[:8]}"
 
 
 def _name(prefix: str, entry: SourceEntry, draft: Draft) -> str:
     if not entry.name:
-        return f"{prefix}{_category(entry.category)}/{slug(draft.title or first_line(draft.content or ''))}"
+        text = redact(entry.gist)[0] if entry.gist and entry.gist != entry.content else draft.content or ""
+        return f"{prefix}{_category(entry.category)}/{slug(draft.title or headline(text))}"
     wanted, secrets = redact(prefix + entry.name)
     with suppress(InvalidError):
         if not secrets and not wanted.endswith(".md"):

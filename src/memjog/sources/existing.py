@@ -68,7 +68,7 @@ class Copy:
 
     def is_current(self, incoming: Incoming) -> bool:
         """Whether the source has nothing new for it."""
-        return incoming.digest in (self.digest, self.imported)
+        return self.digest in incoming.digests or self.imported in incoming.digests
 
 
 class ScopeContents:
@@ -138,10 +138,13 @@ class ScopeContents:
         earlier = [
             copy for copy in self._by_file.get(origins.shareable_path(file), ()) if copy.entry or copy.tool == tool
         ]
+        if not earlier:
+            return {}
         known, pairs, new = {copy.entry or copy.imported: copy for copy in earlier}, {}, []
-        for incoming in entries if known else ():
-            if copy := known.pop(incoming.key or incoming.digest, None):
-                pairs[incoming.position] = copy
+        for incoming in entries:
+            marks = [incoming.key] if incoming.key else incoming.digests
+            if mark := next((mark for mark in marks if mark in known), ""):
+                pairs[incoming.position] = known.pop(mark)
             elif not incoming.key:
                 new.append(incoming)
             incoming.release()
@@ -149,23 +152,37 @@ class ScopeContents:
         return pairs | self._reworded(new, [copy for copy in known.values() if not copy.entry])
 
     def _reworded(self, entries: list[Incoming], earlier: list[Copy]) -> dict[int, Copy]:
+        """The likest are paired first."""
+        if not earlier:
+            return {}
         free, by_position = set(earlier), {copy.position: copy for copy in earlier}
-        compare_all = len(entries) * len(earlier) <= _MOST_COMPARISONS
+        others = earlier if len(entries) * len(earlier) <= _MOST_COMPARISONS else []
         scored = []
-        for incoming in entries if earlier else ():
-            named, placed = self.copy_named(incoming.name), by_position.get(str(incoming.position))
-            twin = self.copy_named(self.twin_of(incoming) or "")
-            for copy in [twin] if self.twin_of(incoming) else earlier if compare_all else {named, placed}:
-                if copy and copy in free and (copy is twin or _folder(copy.name) == _folder(incoming.name)):
-                    least = 0 if copy in (named, twin) else _ALIKE_IN_PLACE if copy is placed else ALIKE
-                    if (score := likeness(copy.start, incoming.document.body, least)) >= least:
-                        scored.append((-score, incoming.position, copy.name, copy))
+        for incoming in entries:
+            for copy, least in self._suspects(incoming, by_position.get(str(incoming.position)), others).items():
+                if copy not in free:
+                    continue
+                score = likeness(copy.start, incoming.document.body, least)
+                if score >= least:
+                    scored.append((-score, incoming.position, copy.name, copy))
         pairs: dict[int, Copy] = {}
         for _, position, _, copy in sorted(scored, key=lambda match: match[:3]):
             if position not in pairs and copy in free:
                 pairs[position] = copy
                 free.remove(copy)
         return pairs
+
+    def _suspects(self, incoming: Incoming, in_its_place: Copy | None, others: list[Copy]) -> dict[Copy, float]:
+        """The copies that the entry may be a new wording of, each with how alike the two must be for that."""
+        if twin := self.twin_of(incoming):
+            copy = self.copy_named(twin)
+            return {copy: 0} if copy else {}
+        least = dict.fromkeys(others, ALIKE)
+        if in_its_place:
+            least[in_its_place] = _ALIKE_IN_PLACE
+        if namesake := self.copy_named(incoming.name):
+            least[namesake] = 0
+        return {copy: score for copy, score in least.items() if _folder(copy.name) == _folder(incoming.name)}
 
 
 def _text_keys(document: Document) -> tuple[int, int]:

@@ -27,7 +27,8 @@ from memjog.sources.drafting import Incoming
 from memjog.sources.existing import Copy, ScopeContents, shown_path
 from memjog.sources.plan import Action, PlanItem
 from memjog.store import saving
-from memjog.store.history import History
+from memjog.store.history import History, Step
+from memjog.store.scope import Scope
 from memjog.store.writer import Batch
 from memjog.upkeep.purge_target import purge_mark
 
@@ -39,6 +40,7 @@ _RENAMED = "Its source was renamed."
 _GONE = "Its source no longer has it. It is kept; forget it if it no longer holds."
 _PURGED = "It was purged here, and stays out until its source says something else. `memjog add` saves it again."
 _END_OF_LISTING = 1 << 40
+_STEPS_RECALLED = 500
 
 
 class Importer:
@@ -50,6 +52,7 @@ class Importer:
         self._contents: dict[str, ScopeContents] = {}
         self._read: dict[int, str] = {}
         """Where each file was first met, by a hash of which file it is and how it is read."""
+        self._forgettings: dict[str, dict[str, Step]] = {}
         self._met: set[Copy] = set()
         self._line_numbers = itertools.count(_END_OF_LISTING)
 
@@ -158,7 +161,7 @@ class Importer:
             pairs = other.pair(entries, blank.source, blank.format) if other.scope.key != contents.scope.key else {}
             for incoming in (each for each in entries if each.position in pairs):
                 is_meant = is_same_file or pairs[incoming.position].is_current(incoming)
-                if is_meant and (not self._aimed or self._last_step(contents, incoming.name, "move")):
+                if is_meant and (not self._aimed or self._was_moved(contents, incoming.name)):
                     found[incoming.position] = other, pairs[incoming.position]
         return found
 
@@ -187,26 +190,44 @@ class Importer:
             return "create", incoming.name, ""
         if incoming.key and rival not in contents.copies and rival not in contents.brought:
             return "conflict", rival, _TAKEN
-        name = f"{incoming.name[:180]}-{parsing.fingerprint(f'{file} {incoming.key or incoming.digest}')[:8]}"
-        if other := contents.names.get(fold(name)):
-            return "conflict", other, _TAKEN
-        return "create", name, f"Another memory is named {rival}." if incoming.key else ""
+        for name in incoming.other_names(file):
+            if fold(name) not in contents.names:
+                return "create", name, f"Another memory is named {rival}." if incoming.key else ""
+        return "conflict", contents.names[fold(name)], _TAKEN
 
     def _why_unwanted(self, contents: ScopeContents, incoming: Incoming, name: str) -> str:
-        """Why this very text is not brought back: it was forgotten under this name, or purged."""
-        if not self._history.is_refused(wording(incoming.document.body)):
+        """Why this very text is not brought back: it was forgotten in this scope, or purged."""
+        text = wording(incoming.document.body)
+        if not self._history.is_refused(text):
             return ""
-        if step := self._last_step(contents, name, "forget"):
-            return f"It was forgotten here. `memjog undo {step}` brings it back."
-        if self._last_step(contents, name, "move"):
+        last = self._last_step(contents, name)
+        if last and last.action == "move":
             return "It was moved, and then forgotten. `memjog history` shows where."
-        return _PURGED if self._history.is_refused(purge_mark(wording(incoming.document.body))) else ""
+        step = last or self._forgotten(contents.scope).get(text)  # a text need not get the same name at every import
+        if step and step.action == "forget":
+            return f"It was forgotten here. `memjog undo {step.id}` brings it back."
+        return _PURGED if self._history.is_refused(purge_mark(text)) else ""
 
-    def _last_step(self, contents: ScopeContents, name: str, action: str) -> int | None:
-        """The last step that touched this name in the scope, if it was of this kind."""
+    def _forgotten(self, scope: Scope) -> dict[str, Step]:
+        """The step that forgot each of the scope's texts."""
+        if scope.key not in self._forgettings:
+            recent = self._history.steps(scope.project, scopes=[scope.address], limit=_STEPS_RECALLED)
+            steps = {step.id: step for step in recent if step.action == "forget" and not step.undone}
+            self._forgettings[scope.key] = {
+                wording(Document(change.before).body): steps[change.step]
+                for change in self._history.versions(scopes=[scope.address])
+                if change.step in steps and change.before
+            }
+        return self._forgettings[scope.key]
+
+    def _last_step(self, contents: ScopeContents, name: str) -> Step | None:
+        """The last that touched this name in the scope."""
         scope = contents.scope
-        steps = self._history.steps(scope.project, name=name, scopes=[scope.address], limit=1)
-        return next((step.id for step in steps if step.action == action), None)
+        return next(iter(self._history.steps(scope.project, name=name, scopes=[scope.address], limit=1)), None)
+
+    def _was_moved(self, contents: ScopeContents, name: str) -> bool:
+        last = self._last_step(contents, name)
+        return last is not None and last.action == "move"
 
     def _save(
         self, contents: ScopeContents, incoming: Incoming, name: str, origin: dict[str, object], created: str

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from memjog.approvals.policy import writing
 from memjog.errors import InvalidError
-from memjog.formats import claude_projects, inclusions
+from memjog.formats import claude, claude_projects, inclusions
 from memjog.formats.source import INSTRUCTIONS, TOPICS, Places, Source
 from memjog.memory.record import Memory
 from memjog.sources import copies, links, locating
@@ -78,7 +78,9 @@ def import_everywhere(here: Workspace, format: str, *, apply: bool) -> tuple[Pla
 def _is_private_store(source: Source, workspace: Workspace) -> bool:
     """Notes on a folder that is no project would hold everywhere, and those in a repository are the team's."""
     is_placed = workspace.project or source.scope != "user"
-    return source.grammar == TOPICS and bool(is_placed) and not source.scope.endswith("project")
+    in_repository = os.path.join(source.bound, *claude.IN_THE_REPOSITORY.split("/"))
+    is_teams = source.scope.endswith("project") or (source.path == in_repository and not source.host)
+    return source.grammar == TOPICS and bool(is_placed) and not is_teams
 
 
 def _take_over(workspace: Workspace, sources: list[Source], *, apply: bool) -> list[PlanItem]:

@@ -45,6 +45,11 @@ def relinked(text: str, file: SourceFile, name: str, name_of: Callable[[SourceFi
     return _LINK.sub(replaced, text)
 
 
+def without_targets(text: str) -> str:
+    """The text less all that `relinked` could change."""
+    return _LINK.sub(lambda found: found["lead"] or found[0], text)
+
+
 def _is_of_the_source(name: str, source: Source) -> bool:
     """A source that is one file or subfolder has none of the others in its folder."""
     is_wanted = not source.only or f"{name}/".startswith(f"{source.only}/")

@@ -138,7 +138,7 @@ class Draft:
             changes |= {"origin": dict(origin), "created": parsing.now()}
         changes = {k: v for k, v in (changes | dict(self.extra)).items() if document.fields.get(k) != v}
         if "description" in changes and parsing.DERIVED not in self.extra:
-            line = _summary(body, parsing.DESCRIPTION_LENGTH)
+            line = _summary(body)
             follows = "description" not in given and changes["description"] == line
             changes[parsing.DERIVED] = parsing.derived_mark(changes["description"]) if follows else None
         if before and before.index_line and parsing.INDEX_LINE not in self.extra and body != before.body:
@@ -151,14 +151,14 @@ class Draft:
     def _standard_keys(self, document: Document, before: Memory | None, body: str, name: str) -> dict[str, Any]:
         """The three keys that every file gets, as they read before. One made from the old text follows the new."""
         keys = {}
-        for key, current, length in (
-            ("name", before and before.title, parsing.TITLE_LENGTH),
-            ("description", before and before.description, parsing.DESCRIPTION_LENGTH),
-        ):
-            if not before or not current or current == _summary(before.body, length):
-                keys[key] = _summary(body, length) or name
-            elif not document.fields.get(key):
-                keys[key] = current
+        if not before or (body != before.body and parsing.is_made_from(before.title, before.body)):
+            keys["name"] = parsing.title_from(body) or name
+        elif not document.fields.get("name"):
+            keys["name"] = before.title
+        if not before or before.description in ("", _summary(before.body)):
+            keys["description"] = _summary(body) or name
+        elif not document.fields.get("description"):
+            keys["description"] = before.description
         if not document.fields.get("type"):
             keys["type"] = before.type if before else default_type(name)
         return keys
@@ -176,8 +176,8 @@ class Draft:
         }
 
 
-def _summary(body: str, length: int) -> str:
-    return shorten(parsing.first_line(body), length)
+def _summary(body: str) -> str:
+    return shorten(parsing.first_line(body), parsing.DESCRIPTION_LENGTH)
 
 
 def _check_text(key: str, value: object) -> None:

@@ -79,4 +79,6 @@ def not_a_passage(file: str) -> InvalidError:
 
 
 def _is_instruction_file(file: str) -> bool:
-    return file.rpartition("/")[2] in INSTRUCTION_FILES or file in ROOT_INSTRUCTION_FILES
+    name = file.rpartition("/")[2]
+    is_copilots_own = file.startswith("~/") and name == "copilot-instructions.md"
+    return name in INSTRUCTION_FILES or file in ROOT_INSTRUCTION_FILES or is_copilots_own

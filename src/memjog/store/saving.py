@@ -13,7 +13,7 @@ from memjog.memory import rules
 from memjog.memory.document import Document
 from memjog.memory.listing import LISTING
 from memjog.memory.names import checked_name, slug
-from memjog.memory.parsing import expiry, fingerprint, first_line, parse, revision_of
+from memjog.memory.parsing import expiry, fingerprint, first_line, headline, parse, revision_of
 from memjog.memory.record import Memory
 from memjog.memory.text import shorten
 from memjog.redaction import redact
@@ -166,7 +166,7 @@ def _made_name(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str]) -
     for name in twins:
         if _says_the_same(batch.read(scope, name), name, draft):
             return name
-    stem = f"{draft.folder}/{slug(draft.title or first_line(draft.content))}"
+    stem = f"{draft.folder}/{slug(draft.title or headline(draft.content))}"
     # A hash comes after the first few numbers, so that many like texts do not each try every number.
     suffixes = itertools.chain(
         ["", "-2", "-3"], (f"-{fingerprint(f'{n} {draft.content}')[:6]}" for n in itertools.count())

@@ -21,6 +21,8 @@ _RULE = r" {0,3}(?:-{3,}|\*{3,}|_{3,}|={3,})\s*"
 _FIELD = r"[*_]{0,2}[^\W\d][\w /'’-]{0,30}[*_]{0,2}[:：][*_]{0,2}\s+(.+)"
 _REFERS_BACK = r"(?:It|This|That|These|Those|They|Then|Also|Otherwise|Instead|However|Therefore|So|But),? [a-z]"
 _LONGEST_SECTION = 16_000
+_LONGEST_LABEL = 12
+_PREFERENCES = r"(?i)\bpreferences?\b(?!\s+(?!and\b|of\b|for\b)\w)"
 _NEGATION = r"(?i:never|not|don['’]?ts?|no|avoid|forbidden|prohibited|banned|anti-?patterns?)(?![\w-])"
 _TITLE = r"""(?ix) [*_]*
     (?: (?!(?: the|an?|in|to|on|of|all|no|not|never|always|is|are|has
@@ -251,14 +253,33 @@ def _context(block: Block, titles: set[tuple[int, str]]) -> list[str]:
 
 def standalone(block: Block) -> tuple[str, list[str]]:
     """Its text and context. Under `Never do`, a bullet alone would say the opposite, so it takes the heading in."""
-    forbids = [
-        heading
-        for level, heading in block.headings
-        if re.search(rf"\b{_NEGATION}" if level > 1 or heading in block.context else rf"^{_NEGATION}", heading)
-    ]
-    if forbids and not re.match(rf"\W*(?i:do\s|must\s)?{_NEGATION}", block.text):
-        return said_under(forbids[-1], block.text), [each for each in block.context if each not in forbids[-1]]
+    if heading := _forbidding_heading(block):
+        return said_under(heading, block.text), [each for each in block.context if each not in heading]
     return block.text, block.context
+
+
+def gist(block: Block) -> str:
+    """What to name it by: its own words, after no more of a heading that forbids than it takes to say so."""
+    heading = _forbidding_heading(block)
+    if len(heading.split()) > 3 and (negation := re.search(rf"\b{_NEGATION}", heading)):
+        heading = negation[0]
+    return said_under(heading, block.text)
+
+
+def is_preference(block: Block) -> bool:
+    """Whether it stands under a heading such as `User Preferences`."""
+    return any(re.search(_PREFERENCES, heading) for _, heading in block.headings)
+
+
+def _forbidding_heading(block: Block) -> str:
+    """A long heading, or a file's title, forbids only if it begins by doing so."""
+    if re.match(rf"\W*(?i:do\s|must\s)?{_NEGATION}", block.text):
+        return ""
+    for level, heading in reversed(block.headings):
+        is_label = (level > 1 or heading in block.context) and len(heading.split()) <= _LONGEST_LABEL
+        if re.search(rf"\b{_NEGATION}" if is_label else rf"^\W*{_NEGATION}", heading):
+            return heading
+    return ""
 
 
 def said_under(heading: str, text: str) -> str:

@@ -16,11 +16,12 @@ _SUBJECTS = {
     "command": "command",
     "file_path": "path",
     **dict.fromkeys(("new_text", "new_string", "content"), "text"),
+    **dict.fromkeys(("reason", "last_assistant_message"), "answer"),
     **dict.fromkeys(("user_prompt", "prompt"), "prompt"),
 }
-_EVENTS = {"bash": {"command"}, "file": {"path", "text"}, "prompt": {"prompt"}}
+_EVENTS = {"bash": {"command"}, "file": {"path", "text"}, "prompt": {"prompt"}, "stop": {"answer"}}
 """What the conditions of each event can be about."""
-_SHORTHAND_FIELDS = {"bash": "command", "file": "new_text", "prompt": "user_prompt"}
+_SHORTHAND_FIELDS = {"bash": "command", "file": "new_text", "prompt": "user_prompt", "stop": "reason"}
 _LITERAL_FORMS = {"contains": "{}", "not_contains": "{}", "equals": "^{}$", "starts_with": "^{}", "ends_with": "{}$"}
 
 
@@ -82,8 +83,6 @@ def _unquoted(text: str) -> str:
 def _translated(keys: dict[str, str], given: list[dict[str, str]], warnings: list[str]) -> dict[str, Any]:
     """The fields that do what the rule did."""
     event, action = keys.get("event", "all"), "block" if keys.get("action") == "block" else "warn"
-    if event == "stop":
-        raise _InexpressibleError("memjog judges a turn's end by the steps taken; write a `stop` rule with `unless`")
     if set(keys.get("tool_matcher", "*").split("|")) - {"MultiEdit"} not in ({"*"}, {"Bash"}, {"Edit", "Write"}):
         raise _InexpressibleError("its `tool_matcher` picks tools that memjog does not tell apart")
     if not given and "pattern" in keys:
@@ -95,12 +94,19 @@ def _translated(keys: dict[str, str], given: list[dict[str, str]], warnings: lis
         raise _InexpressibleError(f"it has no conditions that can all hold on the event `{event}`")
     if kind == "prompt":
         return {"surfaces": [_prompt_surface(conditions, action)]}
-    rule = _command_rule(conditions, warnings) if kind == "bash" else _write_rule(conditions)
+    if kind == "stop":
+        rule: dict[str, Any] = {"on": "stop", **_text_keys(conditions)}
+    elif kind == "bash":
+        rule = _command_rule(conditions, warnings)
+    else:
+        rule = _write_rule(conditions)
     return {"rules": rules.checked_rules([rule | {"do": action}])}
 
 
 def _condition(given: dict[str, str]) -> _Condition:
     field, operator, pattern = given.get("field", ""), given.get("operator", "regex_match"), given.get("pattern", "")
+    if field == "transcript":
+        raise _InexpressibleError("memjog judges a turn by the steps taken in it; write a `stop` rule with `unless`")
     if field not in _SUBJECTS:
         raise _InexpressibleError(f"memjog's rules cannot look at `{field}`")
     if not pattern or pattern in ("|", ">", "|-", ">-") or operator not in (*_LITERAL_FORMS, "regex_match"):

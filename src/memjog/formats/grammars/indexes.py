@@ -11,11 +11,13 @@ from memjog.errors import InvalidError
 from memjog.formats.entry import SourceEntry, SourceFile
 from memjog.formats.grammars.blocks import fenced, heading_of
 from memjog.formats.grammars.notes import notes
-from memjog.formats.source import file_in
+from memjog.formats.source import TOPICS, file_in
 from memjog.memory import listing
 from memjog.memory.text import printable
 from memjog.store.spellings import Spellings
 
+_LONGEST_POINTER = 3
+"""A label of more words than this says something, beyond where its link leads."""
 _TABLE_RULE = r"(?=.*\|)[\s|:-]+"
 _WRAPPED = r"""\s+(?!\d+[.)]\s)[\w`("']"""
 
@@ -51,8 +53,13 @@ def read(file: SourceFile) -> list[SourceEntry]:
 
 def line_for(file: SourceFile) -> IndexLine | None:
     """What the nearest index that lists the file says of it."""
-    for folder in reversed(file.folders):
-        if (key := f"lines of {folder}") not in file.shared:
+    return _line_in(file.folders, file)
+
+
+def _line_in(folders: list[str], file: SourceFile) -> IndexLine | None:
+    for folder in reversed(folders):
+        key = f"lines of {folder}"
+        if key not in file.shared:
             index = _index_in(file, folder)
             file.shared[key] = _parsed(index, _text(index)).lines
         line: IndexLine | None = file.shared[key].get(file.name.removeprefix(folder))
@@ -92,33 +99,64 @@ def _text(file: SourceFile) -> str:
 
 
 def _parsed(file: SourceFile, text: str) -> TopicIndex:
-    index, on_disk, lines = TopicIndex(), _finder(os.path.dirname(file.path)), text.split("\n")
-    code, section, above = fenced(lines), "", None
+    reader, lines = _Reader(file), text.split("\n")
+    code = fenced(lines)
     for number, line in enumerate(lines):
-        if number in code:
-            index.rest.append(line)
-            continue
+        reader.index.rest.append(line if number in code else reader.take(line))
+    return reader.index
+
+
+class _Reader:
+    """Reads an index line by line. A line's words are left in the `rest` unless a file's memory will have them."""
+
+    def __init__(self, file: SourceFile) -> None:
+        self.index = TopicIndex()
+        self._file, self._on_disk = file, _finder(os.path.dirname(file.path))
+        self._section = ""
+        self._open: IndexLine | None = None
+        """The entry that the next line may go on with."""
+
+    def take(self, line: str) -> str:
+        """Returns what is left of the line."""
+        above, self._open = self._open, None
         if heading := heading_of(line):
-            section = printable(heading[1]) if heading[0] > 1 else ""
-        target, hint = listing.entry(line) or ("", "")
-        label, entry, rest = _label(line) if target else "", None, ""
-        if target and (found := on_disk(target)) and found not in index.lines:
-            entry = index.lines[found] = IndexLine(printable(label), printable(hint.strip()), section)
-            if len(index.rest) > 1 and re.fullmatch(_TABLE_RULE, index.rest[-1]):
-                del index.rest[-2:]  # the head of a table of entries
-        elif (pointers := _pointers(line)) and all(map(on_disk, pointers)):
-            for pointer, name in pointers.items():
-                index.lines.setdefault(on_disk(pointer), IndexLine(name, "", section))
-        elif label and hint:  # all that is left of a memory whose file is gone
-            rest = f"- {label}: {hint} (see {target})"
-        elif above and not target and re.match(_WRAPPED, line):
-            entry = above
-            entry.hint = f"{entry.hint} {printable(line.strip())}".lstrip()
-        elif line.strip(" \t-"):
-            rest = line
-        index.rest.append(rest)
-        above = entry
-    return index
+            self._section = printable(heading[1]) if heading[0] > 1 else ""
+        if entry := listing.entry(line):
+            return self._take_entry(line, *entry)
+        pointers = _pointers(line)
+        if pointers and all(map(self._on_disk, pointers)):
+            for pointer, label in pointers.items():
+                self.index.lines.setdefault(self._on_disk(pointer), IndexLine(label, "", self._section))
+            return ""
+        if above and re.match(_WRAPPED, line):
+            above.hint = f"{above.hint} {printable(line.strip())}".lstrip()
+            self._open = above
+            return ""
+        return line if line.strip(" \t-") else ""
+
+    def _take_entry(self, line: str, target: str, hint: str) -> str:
+        label, found, rest = _label(line), self._on_disk(target), self.index.rest
+        if found and found not in self.index.lines:
+            entry = self.index.lines[found] = IndexLine(printable(label), printable(hint.strip()), self._section)
+            if len(rest) > 1 and re.fullmatch(_TABLE_RULE, rest[-1]):
+                del rest[-2:]  # the head of a table of entries
+            if self._will_have(found, entry):
+                self._open = entry
+                return ""
+            if not hint and len(label.split()) <= _LONGEST_POINTER:
+                return ""
+        return f"- {label}: {hint} (see {target})" if label and hint else line
+
+    def _will_have(self, target: str, entry: IndexLine) -> bool:
+        """Whether the file becomes a memory that takes this line. An index or a hidden file becomes none."""
+        source, parts = self._file.source, target.split("/")
+        is_skipped = any(part.startswith(".") or part in source.passed_over for part in parts)
+        if source.grammar != TOPICS or is_skipped or parts[-1].lower() == "memory.md":
+            return False
+        folders = self._file.folders
+        other = self._file.other(folders[-1] + target)
+        nearer = _line_in(other.folders[len(folders) :], other)
+        return not nearer or bool(entry.hint and entry.hint == nearer.hint)
 
 
 def _finder(folder: str) -> Callable[[str], str]:

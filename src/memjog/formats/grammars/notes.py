@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memjog.formats.entry import SourceEntry
-from memjog.formats.grammars.blocks import described, facts, standalone
+from memjog.formats.grammars.blocks import described, facts, gist, is_preference, standalone
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,4 +23,8 @@ def notes(text: str, warnings: list[str], category: str = "facts", *, phrases: b
 def entry_for(block: Block, category: str) -> SourceEntry:
     text, context = standalone(block)
     title = block.context[-1] if block.kind == "section" else None
-    return SourceEntry(text, category=category, title=title, description=described(context, text))
+    entry = SourceEntry(text, category=category, gist=gist(block), title=title, description=described(context, text))
+    if is_preference(block):
+        entry.category = "preferences" if category == "facts" else category
+        entry.fields["type"] = "feedback"
+    return entry
