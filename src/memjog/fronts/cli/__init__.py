@@ -16,8 +16,15 @@ from memjog.fronts import restart_if_ascii
 from memjog.memory.text import printable
 
 COMMANDS = {
-    "Set up": {
+    "Start here": {
         "install": "install",
+        "add": "write",
+        "show": "read",
+        "search": "search",
+        "review": "review",
+        "undo": "history",
+    },
+    "Set up": {
         "uninstall": "install",
         "doctor": "doctor",
         "demo": "demo",
@@ -26,16 +33,14 @@ COMMANDS = {
         "trust": "settings",
         "completion": "settings",
     },
-    "Write": {"add": "write", "edit": "write", "move": "remove", "forget": "remove", "clear": "remove"},
-    "Read": {"show": "read", "list": "read", "read": "read", "search": "search", "scopes": "read", "reload": "search"},
+    "Write": {"edit": "write", "move": "remove", "forget": "remove", "clear": "remove"},
+    "Read": {"list": "read", "read": "read", "scopes": "read", "reload": "search"},
     "Look back": {"recall": "recall", "handoff": "recall"},
     "See delivery": {"context": "delivery", "why": "delivery", "instructions": "delivery"},
     "Work with rules": {"allow": "rules", "replay": "rules", "stats": "rules"},
     "Keep it right": {
-        "review": "review",
         "check": "upkeep",
         "history": "history",
-        "undo": "history",
         "extract": "extract",
         "suggest": "suggest",
     },

@@ -13,12 +13,14 @@ import click
 from memjog.api import Memjog, install, one_store
 from memjog.api.install import Installation
 from memjog.errors import DeniedError, MemjogError, NotFoundError
+from memjog.fronts.cli.first_look import print_first_look
 from memjog.fronts.cli.options import json_option, open_memjog
 from memjog.fronts.cli.output import print_diff, print_json, say, warn
 from memjog.host_names import HOSTS
 from memjog.hosts.callers import in_shell
 
 _OTHER = "other"
+_JUST_WORK = "start your agent in a project. `/memjog suggest` there turns what you have told agents into memories."
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
 _VERBS = {"created": "create", "updated": "update", "removed": "remove"}
 
@@ -61,6 +63,8 @@ def install_command(names: tuple[str, ...], link: bool | None, take_over: bool, 
         _offer_link(memjog, [r for r in results if not r.error and one_store.is_apart(memjog, r.host)])
     if not (dry_run or as_json) and any(result.changed for result in results):
         _offer_extras(memjog)
+    if not (dry_run or as_json or all(result.error for result in results)):
+        print_first_look(memjog, if_nothing=_JUST_WORK)
     _exit(results)
 
 

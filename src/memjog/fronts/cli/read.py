@@ -10,6 +10,7 @@ import click
 from memjog.api import Memjog
 from memjog.errors import NotFoundError
 from memjog.fronts.cli.options import (
+    database_url,
     json_option,
     kind_option,
     name_argument,
@@ -43,7 +44,19 @@ def show_command(memjog: Memjog, which: str | None, scope: str | None, as_json: 
         for category, rows in groupby(in_scope, lambda memory: memory.category):
             say(f"  {category or '(no category)'}", fg="cyan")
             print_table(((memory.name.rpartition("/")[2], summary(memory)) for memory in rows), indent="    ")
-    return None if memories else say(_EMPTY)
+    if not memories:
+        _say_empty(memjog, is_narrowed=bool(which or scope))
+    return None
+
+
+def _say_empty(memjog: Memjog, *, is_narrowed: bool) -> None:
+    from memjog.fronts.cli.first_look import print_first_look
+
+    if is_narrowed or database_url():
+        say(_EMPTY)
+    else:
+        say("No memories yet.")
+        print_first_look(memjog, if_nothing="save one, as with `memjog add preferences Use two spaces`.")
 
 
 @click.command("list")

@@ -1,0 +1,39 @@
+"""A newcomer is told what is here, and the one thing to do next."""
+
+import json
+import re
+
+import pytest
+
+
+@pytest.fixture
+def claude_folder(home, project):
+    return home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project))
+
+
+@pytest.mark.parametrize("command", [(), ("install", "claude")])
+def test_all_that_is_here_is_named(project, claude_folder, write, run, command):
+    turn = {"type": "user", "sessionId": "a", "cwd": str(project), "message": {"role": "user", "content": "Fix it"}}
+    write(claude_folder / "a.jsonl", json.dumps(turn) + "\n")
+    write(claude_folder / "memory/MEMORY.md", "- Use pnpm\n- The port is 81\n")
+    write(project / ".claude/memory/otter.md", "The otter queue is drained nightly.")
+    write(project / "AGENTS.md", "- Use tabs")
+    said = run(*command).stdout
+    assert said[said.index("Found here") :].splitlines()[1:-1] == [
+        "  1 past conversation (Claude Code)",
+        "  1 instruction file (AGENTS.md)",
+        "  2 notes that Claude Code keeps (`memjog link claude`)",
+        "  1 note in .claude/memory (`memjog link claude`)",
+    ]
+    assert said.splitlines()[-1].startswith("Next: type `/memjog suggest`")
+
+
+def test_with_only_notes_the_step_is_to_bring_them_in_and_with_nothing_to_add(project, write, run):
+    assert "memjog add" in run().stdout
+    write(project / ".turbodev/memory.md", "## facts\n- The port is 81\n")
+    assert run().stdout.splitlines()[-1] == "Next: run `memjog import turbodev --user`."
+
+
+def test_the_help_leads_with_a_few_commands(run):
+    first = run("--help").stdout.partition("Start here:\n")[2].partition("\n\n")[0]
+    assert [line.split()[0] for line in first.splitlines()] == ["install", "add", "show", "search", "review", "undo"]
