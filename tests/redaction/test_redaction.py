@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from memjog.redaction import MARKER, find_secrets, prose, redact
 from memjog.redaction.assignments import SAMPLES
-from memjog.redaction.rules import RULES
+from memjog.redaction.secret_patterns import RULES
 
 SECRET = "q7Zk2Vx9" + "Lm4Tb8Rw" * 3
 BEGIN = "-----BEGIN PRIVATE" + " KEY-----"

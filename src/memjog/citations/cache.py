@@ -30,7 +30,7 @@ MAX_SOURCE_BYTES = 2 << 20
 _FORMAT = CacheFormat("""
 CREATE TABLE cited (memory PRIMARY KEY, revision, is_ours, citations) WITHOUT ROWID;
 CREATE TABLE locations (citation PRIMARY KEY, state, file, owned, stamp, due) WITHOUT ROWID;
-CREATE TABLE verdicts (memory, citation, revision, level, place, doubt, due, PRIMARY KEY (memory, citation));
+CREATE TABLE judgements (memory, citation, revision, level, place, doubt, due, PRIMARY KEY (memory, citation));
 CREATE TABLE saves (memory, revision, project, places, PRIMARY KEY (memory, project, revision))
 """)
 _WAIT_SECONDS = 0.5
@@ -59,12 +59,12 @@ class Location:
         self.state, self.file, self.owned, self.stamp, self.due = state, file, owned, stamp, due
 
 
-class Verdict:
+class Judgement:
     """Whether a thing that is gone makes one memory stale.
 
     place    where the thing was when the memory was written
     doubt    a sentence on why it is only MAYBE_STALE
-    due      if time ran out before there was a verdict, when to try again
+    due      if time ran out before there was a judgement, when to try again
     """
 
     __slots__ = ("doubt", "due", "level", "place")
@@ -122,17 +122,17 @@ class CitationCache:
         ]
         self._keep("locations", rows)
 
-    def verdicts(self, memory: str, revision: str) -> dict[str, Verdict]:
-        sql = "SELECT citation, level, place, doubt, due FROM verdicts WHERE memory = ? AND revision = ?"
+    def judgements(self, memory: str, revision: str) -> dict[str, Judgement]:
+        sql = "SELECT citation, level, place, doubt, due FROM judgements WHERE memory = ? AND revision = ?"
         rows = self._db.execute(sql, (memory, revision))
-        return {citation: Verdict(level, os.fsdecode(place), *rest) for citation, level, place, *rest in rows}
+        return {citation: Judgement(level, os.fsdecode(place), *rest) for citation, level, place, *rest in rows}
 
-    def keep_verdicts(self, memory: str, revision: str, verdicts: Mapping[str, Verdict]) -> None:
+    def keep_judgements(self, memory: str, revision: str, judgements: Mapping[str, Judgement]) -> None:
         rows = [
             (memory, citation, revision, each.level, os.fsencode(each.place), each.doubt, each.due)
-            for citation, each in verdicts.items()
+            for citation, each in judgements.items()
         ]
-        self._keep("verdicts", rows)
+        self._keep("judgements", rows)
 
     def projects_saved_in(self, memories: Sequence[str]) -> dict[str, set[str]]:
         """For each memory whose saving was seen, the ids of the projects where that was. Outside any, it is empty."""

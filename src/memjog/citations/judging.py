@@ -10,7 +10,7 @@ import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 
-from memjog.citations.cache import MAYBE_STALE, NOT_STALE, STALE, Location, Verdict
+from memjog.citations.cache import MAYBE_STALE, NOT_STALE, STALE, Judgement, Location
 from memjog.citations.dating import Dating, Writing
 from memjog.citations.git_history import Version
 from memjog.citations.parsing import PATH
@@ -35,9 +35,9 @@ class StalenessJudge:
         self._catalog, self._tree = catalog, tree
         self._dating, self._past = Dating(catalog.workspace, tree), Past(tree)
 
-    def verdicts(
+    def judgements(
         self, card: Card, gone: Mapping[str, Location], seen: Mapping[str, Mapping[str, str]], is_ours: bool
-    ) -> Iterator[tuple[str, Verdict]]:
+    ) -> Iterator[tuple[str, Judgement]]:
         """`seen` has, for each revision whose saving was seen, where each cited thing then was."""
         self._tree.time_left()
         for memory in self._catalog.memories([card]):
@@ -45,10 +45,10 @@ class StalenessJudge:
             folder = os.path.dirname(source).removeprefix(os.path.join(self._tree.root, "")).replace(os.sep, "/")
             for citation, writing in self._dating.writings(card, memory, list(gone)):
                 places, doubt = self._then(citation, gone[citation].file, writing, seen.get(writing.revision, {}))
-                verdict = self._verdict(citation, places, doubt, folder)
-                if verdict.level == STALE and not is_ours:
-                    verdict = Verdict(MAYBE_STALE, verdict.place, _MAY_BE_ELSEWHERE)
-                yield citation, verdict
+                judgement = self._judgement(citation, places, doubt, folder)
+                if judgement.level == STALE and not is_ours:
+                    judgement = Judgement(MAYBE_STALE, judgement.place, _MAY_BE_ELSEWHERE)
+                yield citation, judgement
 
     def _then(self, citation: str, last: str, writing: Writing, seen: Mapping[str, str]) -> tuple[Sequence[str], str]:
         """Where the thing was at the writing, and any doubt about that. `last` is where it was seen last."""
@@ -100,19 +100,19 @@ class StalenessJudge:
         status = os.lstat(os.path.join(self._tree.root, file))
         return max(status.st_mtime, status.st_ctime)
 
-    def _verdict(self, citation: str, places: Sequence[str], doubt: str, folder: str) -> Verdict:
+    def _judgement(self, citation: str, places: Sequence[str], doubt: str, folder: str) -> Judgement:
         """A path means that very thing if it is whole: from the root, or from the `folder` of the file that has it."""
         kind, _, cited = citation.partition(" ")
         if kind == PATH:
             whole = [place for place in places if place in (cited, posixpath.join(folder, cited))]
             places = whole or places
             if any(map(self._tree.exists, places)):
-                return Verdict(NOT_STALE)
+                return Judgement(NOT_STALE)
             if not whole or ("/" not in cited and self._is_still_a_name(cited)):
                 doubt = doubt or _MAY_BE_ANOTHER
         if not places:
-            return Verdict(NOT_STALE)
-        return Verdict(MAYBE_STALE if doubt else STALE, places[0], doubt)
+            return Judgement(NOT_STALE)
+        return Judgement(MAYBE_STALE if doubt else STALE, places[0], doubt)
 
     def _is_still_a_name(self, name: str) -> bool:
         return any(f"/{name}/" in f"{file}/" and self._tree.exists(file) for file in self._tree.files)

@@ -17,7 +17,7 @@ from memjog.citations.cache import (
     SHARED,
     UNSEEN,
     Cited,
-    Verdict,
+    Judgement,
     source_text,
     with_citation_cache,
 )
@@ -48,7 +48,7 @@ _JUST_NOW_SECONDS = 60
 
 
 class Staleness:
-    """One look at the project. `Tracker` explains the limits. With UNSEEN `doubted`, verdicts are made afresh too."""
+    """One look at the project. `Tracker` explains the limits. With UNSEEN `doubted`, judgements are made afresh too."""
 
     def __init__(
         self, catalog: Catalog, *, seconds: float = _SECONDS, commits: int = _COMMITS, doubted: Collection[int] = ()
@@ -59,7 +59,7 @@ class Staleness:
         self._tracker = Tracker(project, seconds, commits, doubted) if project else None
         self._judge: StalenessJudge | None = None
         self._cited: dict[int, list[str]] = {}
-        self._stale: dict[int, dict[str, Verdict]] = {}
+        self._stale: dict[int, dict[str, Judgement]] = {}
 
     @property
     def locations(self) -> dict[str, Location]:
@@ -76,7 +76,7 @@ class Staleness:
             return ""
         return f"May be stale: {_named(stale)} no longer {'exists' if len(stale) == 1 else 'exist'}."
 
-    def stale(self, card: Card) -> dict[str, Verdict]:
+    def stale(self, card: Card) -> dict[str, Judgement]:
         """The citations that make the memory stale, or may."""
         self.look([card])
         return self._stale.get(card.id, {})
@@ -141,8 +141,8 @@ class Staleness:
             cited = known[key]
             self._cited[card.id] = cited.citations
             if gone := [citation for citation in cited.citations if tracker.locations[citation].state == GONE]:
-                verdicts = self._verdicts(tracker, cache, card, gone, cited.is_ours)
-                self._stale[card.id] = {each: verdicts[each] for each in gone if verdicts[each].level != NOT_STALE}
+                judgements = self._judgements(tracker, cache, card, gone, cited.is_ours)
+                self._stale[card.id] = {each: judgements[each] for each in gone if judgements[each].level != NOT_STALE}
 
     def _read(self, cards: dict[str, Card]) -> dict[str, Cited]:
         """A memory that holds in every project is surely about this one only if it was saved here or names it."""
@@ -161,26 +161,30 @@ class Staleness:
             read[key] = Cited(card.revision, is_ours, found)
         return read
 
-    def _verdicts(
+    def _judgements(
         self, tracker: Tracker, cache: CitationCache, card: Card, gone: list[str], is_ours: bool
-    ) -> dict[str, Verdict]:
+    ) -> dict[str, Judgement]:
         key = _key(card)
-        kept = {each: verdict for each, verdict in cache.verdicts(key, card.revision).items() if self._stands(verdict)}
+        kept = {
+            each: judgement
+            for each, judgement in cache.judgements(key, card.revision).items()
+            if self._stands(judgement)
+        }
         unjudged = {citation: tracker.locations[citation] for citation in gone if citation not in kept}
         if not unjudged:
             return kept
         saved_as = _saved_as(card.scope, card.name)
         seen = with_citation_cache(self._home, SHARED, lambda shared: shared.seen_at_saves(saved_as, self._project_id))
-        new = dict.fromkeys(unjudged, Verdict(NOT_STALE, due=time.time() + RETRY_SECONDS))
-        tracker.in_time(lambda tree: new.update(self._judge_of(tree).verdicts(card, unjudged, seen, is_ours)))
-        cache.keep_verdicts(key, card.revision, new)
+        new = dict.fromkeys(unjudged, Judgement(NOT_STALE, due=time.time() + RETRY_SECONDS))
+        tracker.in_time(lambda tree: new.update(self._judge_of(tree).judgements(card, unjudged, seen, is_ours)))
+        cache.keep_judgements(key, card.revision, new)
         return kept | new
 
-    def _stands(self, verdict: Verdict) -> bool:
+    def _stands(self, judgement: Judgement) -> bool:
         """That a thing had gone already stays true, and the file times that showed it may not show it again."""
-        if verdict.due:
-            return not self._is_thorough and time.time() < verdict.due
-        return verdict.level == NOT_STALE or not self._is_thorough
+        if judgement.due:
+            return not self._is_thorough and time.time() < judgement.due
+        return judgement.level == NOT_STALE or not self._is_thorough
 
     def _judge_of(self, tree: ProjectFiles) -> StalenessJudge:
         from memjog.citations.judging import StalenessJudge

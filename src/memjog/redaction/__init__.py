@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from memjog.redaction import assignments, columns, prose, rules, vendors
+from memjog.redaction import assignments, columns, prose, secret_patterns, vendors
+from memjog.redaction.secret_patterns import SecretRule
 from memjog.redaction.values import MARKER
 
 __all__ = ["MARKER", "find_secrets", "redact"]
 
 _MAX_PASSES = 8
-_RULES = rules.RULES + prose.RULES
+_RULES = secret_patterns.RULES + prose.RULES
 # Most text has no trigger, and one search for a stem rules out all the triggers that hold it.
 _STEMS = (
     "pass",
@@ -34,7 +35,7 @@ _STEMS = (
     " / ",
 )
 _FOREIGN_LETTER = "[^\0-\xbf\u2000-\u2bff\ufe0f\U0001f000-\U0001faff]"  # not a dash, an arrow or an emoji
-_BY_STEM: dict[str, list[tuple[str, rules.SecretRule]]] = {}
+_BY_STEM: dict[str, list[tuple[str, SecretRule]]] = {}
 for _rule in _RULES:
     for _trigger in _rule.triggers:
         _BY_STEM.setdefault(next(filter(_trigger.__contains__, _STEMS), _trigger), []).append((_trigger, _rule))
@@ -43,15 +44,18 @@ _ASCII_STEMS = tuple(filter(str.isascii, _BY_STEM))
 
 def redact(text: str) -> tuple[str, int]:
     """The text with each secret replaced by the marker, and how many were. Quotes around one stay."""
+    if not text:
+        return text, 0
     count = 0
     # Taking one secret out can bring another to light, such as a key that was glued to its end.
-    for _ in range(_MAX_PASSES if text else 0):
+    for _ in range(_MAX_PASSES):
         secrets = find_secrets(text)
         if not secrets:
             break
         pieces, position = [], 0
         for start, end, _ in secrets:
-            count += MARKER not in text[start:end] or not count
+            if MARKER not in text[start:end] or not count:
+                count += 1
             pieces += [text[position:start], MARKER]
             position = end
         text = "".join([*pieces, text[position:]])
@@ -63,7 +67,7 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case would shift the offsets
     found = [
         *vendors.find(text),
-        *rules.find(_triggered(lowered), text, lowered),
+        *secret_patterns.find(_triggered(lowered), text, lowered),
         *assignments.find(text, lowered),
         *columns.find(text, lowered),
     ]
@@ -77,7 +81,7 @@ def find_secrets(text: str) -> list[tuple[int, int, str]]:
     return secrets
 
 
-def _triggered(lowered: str) -> tuple[rules.SecretRule, ...]:
+def _triggered(lowered: str) -> tuple[SecretRule, ...]:
     stems = _ASCII_STEMS if lowered.isascii() or not re.search(_FOREIGN_LETTER, lowered) else _BY_STEM
     found = {rule for stem in stems if stem in lowered for trigger, rule in _BY_STEM[stem] if trigger in lowered}
     return tuple(filter(found.__contains__, _RULES)) if found else ()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from memjog.redaction.rules import matches_at
+from memjog.redaction.secret_patterns import matches_at
 from memjog.redaction.values import JUDGED_LENGTH, is_code, is_mixed, is_name, is_placeholder, is_random
 
 TYPE_CHECKING = False
@@ -60,26 +60,25 @@ def find(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
         is_flag = name.startswith("-")
         if match[2] is None and (not is_flag or text.startswith("-", match.end())):
             continue
-        rule = _rule(name, match[1], match[2] or " ")
-        if rule and (span := _secret_at(text, match.end(), rule, name, match[2] or " ")):
+        separator = match[2] or " "
+        rule = _rule(name, match[1], separator)
+        if not rule:
+            continue
+        if span := _secret_at(text, match.end(), rule, name, separator):
             covered = span[1]
             yield *span, rule
 
 
 def _rule(name: str, ending: str, separator: str) -> str | None:
+    """Which kind of name it is, if it may be a secret's. `ending` is its last word, in lower case."""
     stem = name[: -len(ending)]
     starts_word = not stem or not stem[-1].isalpha() or (name[len(stem)].isupper() and stem[-1].islower())
     qualifier = stem.lower().rstrip("_.-")
     if qualifier.endswith(("-no", "-ask")) or name.endswith("signingkey"):  # git's is the id of a public key
         return None
-    if ending.startswith("pass") and qualifier in _VERBS:
-        return "named-key"
-    if ending in ("pass", "pw", "pwd"):
-        if not starts_word and qualifier.lstrip("-") not in ("db", "pg", "ssh", "store", "key", "require"):
-            return None
-        return "named-password" if separator == "=" or (stem and name.isupper()) else "named-secret"
-    if ending.startswith("pass"):
-        return "named-password"
+    if ending.startswith(("pass", "pw")):
+        is_setting = separator == "=" or (bool(stem) and name.isupper())
+        return _password_rule(ending, qualifier, starts_word=starts_word, is_setting=is_setting)
     if ending.startswith("key"):
         if qualifier.endswith(_SECRET_KEYS):
             return "named-secret"
@@ -94,29 +93,52 @@ def _rule(name: str, ending: str, separator: str) -> str | None:
     return "named-key" if starts_word or ending == "_pat" or name.isupper() else None
 
 
+def _password_rule(ending: str, qualifier: str, *, starts_word: bool, is_setting: bool) -> str | None:
+    if ending.startswith("pass") and qualifier in _VERBS:
+        return "named-key"
+    if ending not in ("pass", "pw", "pwd"):
+        return "named-password"
+    if not starts_word and qualifier.lstrip("-") not in ("db", "pg", "ssh", "store", "key", "require"):
+        return None
+    return "named-password" if is_setting else "named-secret"
+
+
 def _secret_at(text: str, start: int, rule: str, name: str, separator: str) -> tuple[int, int] | None:
     """The span of the value that begins at `start`, if it is a secret."""
-    start += text.startswith(("b'", 'b"', "r'", 'r"'), start)
-    opener = text[start : start + 1]
-    pattern = _BLOCK if opener in "|>" else _QUOTED if opener in "\"'`\\" else None
-    reach = start + 2 * JUDGED_LENGTH if pattern == _BLOCK else len(text)
-    if pattern and (quoted := re.compile(pattern).match(text, start, reach)):
+    if text.startswith(("b'", 'b"', "r'", 'r"'), start):
+        start += 1
+    if quoted := _quoted_at(text, start):
         value = quoted[quoted.lastindex or 0][:JUDGED_LENGTH]
         # In "run with `TOKEN=` and `x`" the quote closes; it does not open.
         if value != value.strip() or is_placeholder(value):
             return None
         if _is_reference(value, name, separator) or not _is_literal_secret(value.partition("\n")[0], rule, name):
             return None
-        whole = re.compile(pattern).match(text, start) or quoted
+        whole = quoted.re.match(text, start) or quoted
         return whole.span(whole.lastindex or 0)
-    start += opener in ("'", '"')  # never closed, as in text that was cut short
+    if text.startswith(("'", '"'), start):  # never closed, as in text that was cut short
+        start += 1
+    return _bare_secret_at(text, start, rule, name, separator)
+
+
+def _quoted_at(text: str, start: int) -> re.Match[str] | None:
+    """A value in quotes, or as much of one in a YAML block as is judged."""
+    if text.startswith(("|", ">"), start):
+        return re.compile(_BLOCK).match(text, start, start + 2 * JUDGED_LENGTH)
+    if text.startswith(('"', "'", "`", "\\"), start):
+        return re.compile(_QUOTED).match(text, start)
+    return None
+
+
+def _bare_secret_at(text: str, start: int, rule: str, name: str, separator: str) -> tuple[int, int] | None:
     bare = re.compile(f"{_BARE}{{1,{JUDGED_LENGTH}}}+").match(text, start)
-    if not bare or is_placeholder(bare[0]) or is_placeholder(value := _trimmed(bare[0])):
+    if not bare:
+        return None
+    value = _trimmed(bare[0])
+    if is_placeholder(bare[0]) or is_placeholder(value) or _is_reference(value, name, separator):
         return None
     ends_line = text[bare.end() : bare.end() + 40].lstrip(" \t")[:1] in ("", "\r", "\n", "#")
-    if _is_reference(value, name, separator) or not _is_bare_secret(
-        value, rule, name, separator, ends_line and value == bare[0]
-    ):
+    if not _is_bare_secret(value, rule, name, separator, ends_line and value == bare[0]):
         return None
     whole = re.compile(f"{_BARE}++").match(text, start) or bare
     return start, start + len(_trimmed(whole[0]))

@@ -48,8 +48,15 @@ def find(text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
 
 def _separator_of_heading(line: str) -> str:
     """Empty if the line cannot head a column of secrets. In prose and in code, a space follows each comma."""
-    separator = "|" if "|" in line else "\t" if "\t" in line.strip() else "," * ("," in line and ", " not in line)
-    return separator if separator and any(map(line.__contains__, _HINTS)) else ""
+    if "|" in line:
+        separator = "|"
+    elif "\t" in line.strip():
+        separator = "\t"
+    elif "," in line and ", " not in line:
+        separator = ","
+    else:
+        return ""
+    return separator if any(hint in line for hint in _HINTS) else ""
 
 
 def _is_underlined(text: str, end: int) -> bool:

@@ -1,13 +1,13 @@
 """Secrets as people tell them: a plain word that ends "the password is", or a key some way from its label.
 
-The patterns follow the conventions of `rules`.
+The patterns follow the conventions of `secret_patterns`.
 """
 
 from __future__ import annotations
 
 import re
 
-from memjog.redaction.rules import SecretRule, key_after
+from memjog.redaction.secret_patterns import SecretRule, key_after
 from memjog.redaction.values import is_code, is_generated, is_mixed, is_name, is_placeholder, is_strong
 
 # What is said *of* a password, besides the words that their endings give away.

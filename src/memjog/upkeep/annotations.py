@@ -34,6 +34,6 @@ def _line(finding: Finding) -> int:
     with suppress(OSError, InvalidError):
         text = decode(read_file(finding.path))[0]
         for quoted in ("".join(found).rstrip("…") for found in re.findall(r"`([^`]+)`|\[\[(.+?)\]\]", finding.detail)):
-            if not finding.path.endswith(quoted) and (at := text.find(quoted)) >= 0:
-                return text.count("\n", 0, at) + 1
+            if quoted in text and not finding.path.endswith(quoted):
+                return text.count("\n", 0, text.index(quoted)) + 1
     return 1

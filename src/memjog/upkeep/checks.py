@@ -25,7 +25,7 @@ from memjog.store.reading import read_file
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
 from memjog.upkeep import links, lint
-from memjog.upkeep.cited import CitationChecks
+from memjog.upkeep.citation_checks import CitationChecks
 from memjog.upkeep.duplicates import Duplicates
 from memjog.upkeep.findings import LEVELS, CheckedMemory, Fault, Finding, Level
 from memjog.upkeep.listings import Drift
@@ -78,16 +78,16 @@ class Inspection:
             subjects = self._subjects(card for card in cards if card.scope in self._scopes)
             yield from self._of_batch([subject for subject in subjects if catalog.is_visible(subject.card)])
             # An agent may not see these, but its commit must not pass a check that the person's would fail.
-            unseen = [subject for subject in subjects if not catalog.is_visible(subject.card)]
-            hidden.update(subject.card.scope for subject in unseen)
-            hidden_errors.update(f.scope for f in self._of_texts(unseen) if f.finding.level == "error")
+            withheld = [subject for subject in subjects if not catalog.is_visible(subject.card)]
+            hidden.update(subject.card.scope for subject in withheld)
+            hidden_errors.update(f.scope for f in self._of_texts(withheld) if f.finding.level == "error")
         yield from self._duplicates.faults(catalog)
         for check in self._more:
             yield from check.rest([scope for scope in self._scopes if scope not in hidden])
         yield from (_unreadable(scope, path, why) for path, (scope, why) in self._unread.items())
         for scope in self._scopes:
             if scope in hidden:
-                yield _withheld(scope, hidden[scope], hidden_errors[scope])
+                yield _untrusted(scope, hidden[scope], hidden_errors[scope])
             elif scope.writable:
                 yield from Drift(Batch(catalog.workspace), scope).faults()
 
@@ -135,7 +135,7 @@ class Inspection:
         return settled
 
 
-def _withheld(scope: Scope, count: int, errors: int) -> Fault:
+def _untrusted(scope: Scope, count: int, errors: int) -> Fault:
     detail = f"An agent may not see the {counted(count, 'memory')} that came with the repository."
     detail += f" The check found {counted(errors, 'error')} there." if errors else ""
     fix = "Ask the person to run `memjog trust`, or to check for themselves."

@@ -54,7 +54,8 @@ class Duplicates:
             singles, pairs = terms(body[:_MAX_TEXT])
             words = _hashes(singles)
             self._ids.append(subject.card.id)
-            self._texts.append(whole := int(fingerprint(body.casefold()), 16))
+            whole = int(fingerprint(body.casefold()), 16)
+            self._texts.append(whole)
             self._words.append(words)
             self._samples.append([whole >> 32, *_hashes(pairs)[:_SAMPLE], *words[:_SAMPLE]])
 

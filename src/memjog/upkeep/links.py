@@ -26,7 +26,7 @@ _MARKDOWN_LINK = re.compile(
     + r"|(?P<lead>\]\(|^ {0,3}\[[^\]\n]{1,200}\]: +)(?P<file><[^<>:\n]{1,300}\.md>|[^\s()<>:#]{1,300}\.md(?=[\s)#]|$))",
     re.MULTILINE,
 )
-_TYPE_PREFIX = re.compile(r"(?:user|feedback|project|reference)-")
+_TYPE_PREFIX = re.compile(r"^(?:user|feedback|project|reference)-")
 
 
 def markdown_links(text: str) -> list[str]:
@@ -84,7 +84,8 @@ def broken(
     from_root = {file for _, file in missing if "/" in file and ".." not in file}
     ignored = tree.ignored(from_root) if tree and from_root else ()
     for subject, file in missing:
-        yield from _file_faults(subject, file, alike(file)) if file not in ignored else ()
+        if file not in ignored:
+            yield from _file_faults(subject, file, alike(file))
 
 
 def _could_be_a_name(link: str) -> bool:
@@ -99,7 +100,9 @@ def alike_among(known: Callable[[], Sequence[str]]) -> Callable[[str], Sequence[
     def by_stem() -> dict[str, tuple[str, ...]]:
         found: dict[str, tuple[str, ...]] = {}
         for name in known():
-            if name not in (alike := found.get(stem := _stem(name), ())):
+            stem = _stem(name)
+            alike = found.get(stem, ())
+            if name not in alike:
                 found[stem] = (*alike[:_MOST_ALIKE], name)
         return found
 
@@ -109,7 +112,7 @@ def alike_among(known: Callable[[], Sequence[str]]) -> Callable[[str], Sequence[
 def _stem(name: str) -> str:
     """What stays of a name when its file is moved by hand, or gains a prefix such as `feedback_`."""
     leaf = names.loose(name.rpartition("/")[2])
-    return leaf[prefix.end() :] if (prefix := _TYPE_PREFIX.match(leaf)) else leaf
+    return _TYPE_PREFIX.sub("", leaf)
 
 
 def _folder(subject: CheckedMemory) -> str:
@@ -122,13 +125,15 @@ def _link_faults(
     is_successor = link == subject.memory.superseded_by
     what = f"Its `superseded_by` names {link}" if is_successor else f"It links to [[{link}]]"
     cards = [card for card in cards if card.scope is subject.card.scope] or cards
-    if len(found := sorted({card.name for card in cards})) > 1:
+    found = sorted({card.name for card in cards})
+    if len(found) > 1:
         detail = f"{what}, which could mean {' or '.join(found[:5])}."
         yield subject.fault("broken-link", "warning", detail, "Give the full name.")
     elif is_successor and cards and _leads_back(subject.card, cards[0], catalog):
         detail = f"{what}, and following that leads back to it: no memory is delivered in its place."
         yield subject.fault("broken-link", "error", detail, "Remove `superseded_by` from the one that holds.")
-    elif not cards and len(alike) == 1 and not is_successor and (name := alike[0]) != subject.card.name:
+    elif not cards and len(alike) == 1 and not is_successor and alike[0] != subject.card.name:
+        name = alike[0]
         repair = partial(names.relink, target_for={link: name}.get)
         yield subject.fault("broken-link", "error", f"{what}, which is no memory.", f"Link to [[{name}]].", repair)
     elif not cards:
@@ -148,7 +153,8 @@ def _leads_back(card: Card, successor: Card, catalog: Catalog) -> bool:
 
 def _file_faults(subject: CheckedMemory, file: str, alike: Sequence[str]) -> Iterator[Fault]:
     scope, detail = subject.card.scope, f"It links to {file}, which does not exist."
-    here = [path for name in alike if scope.reaches(path := scope.path(f"{name}.md"))]
+    paths = [scope.path(f"{name}.md") for name in alike]
+    here = [path for path in paths if scope.reaches(path)]
     if len(here) == 1:
         target = relative(here[0], _folder(subject))
         repair = partial(with_markdown_links, target_for={file: target}.get)

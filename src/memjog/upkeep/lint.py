@@ -15,8 +15,9 @@ from memjog.memory.text import decode
 from memjog.redaction import find_secrets, redact
 from memjog.rules import examples
 from memjog.store.saving import MAX_AGENT_BODY_BYTES
-from memjog.upkeep import slips
+from memjog.upkeep import frontmatter_mistakes
 from memjog.upkeep.findings import CheckedMemory, Fault
+from memjog.upkeep.frontmatter_mistakes import FLAGS, meant_key
 
 _ACTIVE_KEYS = (
     "description",
@@ -31,7 +32,7 @@ _ACTIVE_KEYS = (
     "superseded_by",
     "restates",
 )
-_CHOICES = {"type": TYPES, "kind": KINDS, "ambient": slips.FLAGS, "pinned": slips.FLAGS}
+_CHOICES = {"type": TYPES, "kind": KINDS, "ambient": FLAGS, "pinned": FLAGS}
 
 
 def standing(subject: CheckedMemory) -> Iterator[Fault]:
@@ -75,7 +76,7 @@ def of_file(subject: CheckedMemory, data: bytes, *, may_erase: bool = False) -> 
         for flaw in read_surfaces(document.fields.get("surfaces"))[1]:
             yield subject.fault("surface", "error", flaw, "Correct its `surfaces`.")
     if subject.card.listed:
-        yield from slips.faults(subject, document, text)
+        yield from frontmatter_mistakes.faults(subject, document, text)
     for key, value in document.fields.items():
         if flaw := _flaw(key, value):
             yield subject.fault("frontmatter", "warning", flaw, "Correct that line of the frontmatter.")
@@ -93,9 +94,9 @@ def _flaw(key: str, value: object) -> str:
     if value is None:
         return ""
     if key in _CHOICES and str(value).lower() not in _CHOICES[key]:
-        allowed = ", ".join(_CHOICES[key][:2] if _CHOICES[key] is slips.FLAGS else _CHOICES[key])
+        allowed = ", ".join(_CHOICES[key][:2] if _CHOICES[key] is FLAGS else _CHOICES[key])
         return f"`{key}` is one of {allowed}, not `{str(value)[:40]}`."
     if key in ("expires", "verified") and timestamp(str(value)) is None:
         return f"`{key}` is a date like 2030-01-31, so `{str(value)[:40]}` is passed over."
-    meant = slips.meant_key(key, _ACTIVE_KEYS)
+    meant = meant_key(key, _ACTIVE_KEYS)
     return f"memjog passes over the key `{key}`. `{meant}` may be what was meant." if meant else ""

@@ -46,7 +46,8 @@ class MovedMemory:
         changes: dict[str, object] = {}
         if successor := self._link(memory.superseded_by, card):
             changes["superseded_by"] = successor
-        if (surfaces := self._surfaces(document.fields.get("surfaces"))) != document.fields.get("surfaces"):
+        surfaces = self._surfaces(document.fields.get("surfaces"))
+        if surfaces != document.fields.get("surfaces"):
             changes["surfaces"] = surfaces
         body = self._body(document.body, card)
         return document.edited(changes, body) if changes and not document.faults else self._in_place(data, card)
@@ -99,7 +100,7 @@ class MovedMemory:
         if not isinstance(value, dict) or str(value.get("on")).lower() != "memory-read":
             return value
         match = value.get("match")
-        old = [str(pattern) for pattern in (match if isinstance(match, list) else [match])]
+        old = [str(pattern) for pattern in match] if isinstance(match, list) else [str(match)]
         new = list(dict.fromkeys(pattern for each in old for pattern in self._pattern(each) or [each]))
         return value if new == old else value | {"match": new[0] if len(new) == 1 else new}
 

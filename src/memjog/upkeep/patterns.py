@@ -16,7 +16,7 @@ _IN_QUOTES = (
     "could match only quoted text, which a command's glob does not see",
     "Match the command itself, and look at its text with a rule's `content`.",
 )
-_SLIPS = [
+_MISTAKES = [
     (
         (*_COMMANDS, *_PATHS, "prompt", "error", "memory-read"),
         r"^[“”‘’„«].*[“”‘’»]$|^[“„«]",
@@ -100,13 +100,11 @@ class PatternChecks:
         idle: dict[tuple[int, str], tuple[CheckedMemory, str]] = {}
         for subject in subjects:
             for surface in subject.memory.surfaces:
-                slips = {pattern: fault for pattern in surface.match if (fault := _slip(subject, surface, pattern))}
-                yield from slips.values()
-                wanted = [pattern for pattern in surface.match if pattern not in slips and pattern[0] != "!"]
+                mistakes = {pattern: _mistake(subject, surface, pattern) for pattern in surface.match}
+                yield from filter(None, mistakes.values())
+                wanted = [pattern for pattern in surface.match if not mistakes[pattern] and pattern[0] != "!"]
                 if surface.on == "memory-read":
-                    for pattern in (pattern for pattern in wanted if not self._memories.any_match(pattern)):
-                        detail = f"Its `memory-read` pattern `{pattern}` matches no memory."
-                        yield subject.fault("surface", "warning", detail, "Correct the pattern.")
+                    yield from self._of_no_memory(subject, wanted)
                 elif surface.on in _PATHS and subject.card.scope.project:  # any other may be for another project
                     for pattern in self._idle(surface.on, wanted):
                         idle.setdefault((subject.card.id, pattern), (subject, surface.on))
@@ -117,6 +115,12 @@ class PatternChecks:
                 yield subject.fault(
                     "surface", "warning", detail, "Correct the pattern; it starts at the project's root."
                 )
+
+    def _of_no_memory(self, subject: CheckedMemory, patterns: list[str]) -> Iterator[Fault]:
+        for pattern in patterns:
+            if not self._memories.any_match(pattern):
+                detail = f"Its `memory-read` pattern `{pattern}` matches no memory."
+                yield subject.fault("surface", "warning", detail, "Correct the pattern.")
 
     def _idle(self, on: str, patterns: list[str]) -> Iterator[str]:
         """Those that match no file, less those that wait for one: on a write, or beside a pattern that does match."""
@@ -138,10 +142,10 @@ class PatternChecks:
         return _Names(self._tree.files if self._tree else (), globs.match_path)
 
 
-def _slip(subject: CheckedMemory, surface: Surface, pattern: str) -> Fault | None:
+def _mistake(subject: CheckedMemory, surface: Surface, pattern: str) -> Fault | None:
     """It is an error if it leaves a block off."""
     start, level = f"Its `{surface.on}` pattern `{pattern}`", _level(surface)
-    for events, shape, wrong, fix in _SLIPS:
+    for events, shape, wrong, fix in _MISTAKES:
         if surface.on in events and re.search(shape, pattern.removeprefix("!")):
             return subject.fault("surface", level, f"{start} {wrong}.", fix)
     if surface.on == "pre-command" and re.fullmatch(_SERVER_AND_TOOL, pattern):

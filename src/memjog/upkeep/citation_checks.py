@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 from memjog.citations import git_history
-from memjog.citations.cache import HERE, UNSEEN, Verdict, source_text
+from memjog.citations.cache import HERE, UNSEEN, Judgement, source_text
 from memjog.citations.parsing import PATH
 from memjog.citations.project_files import ProjectFiles
 from memjog.citations.staleness import Staleness
@@ -35,20 +35,20 @@ class CitationChecks:
         if self._staleness.ran_out_of_time:
             raise TimeoutError
         for subject in subjects:
-            for citation, verdict in self._staleness.stale(subject.card).items():
-                yield self._stale(subject, citation, verdict)
+            for citation, judgement in self._staleness.stale(subject.card).items():
+                yield self._stale(subject, citation, judgement)
         yield from self._untraceable(subjects)
         yield from self._changed(subjects)
 
-    def _stale(self, subject: CheckedMemory, citation: str, verdict: Verdict) -> Fault:
+    def _stale(self, subject: CheckedMemory, citation: str, judgement: Judgement) -> Fault:
         """An error can fail a team's CI, so what is in any doubt is only a warning, and is never repaired."""
-        fate = self._whereabouts.fate(citation, verdict.place)
+        fate = self._whereabouts.fate(citation, judgement.place)
         if fate.is_on_another_branch:
             fix = "Merge that branch, or give the memory a `gate` on it."
             return subject.fault("stale", "warning", fate.sentence, fix)
-        doubt = verdict.doubt or self._doubt(subject.memory, verdict.place, fate)
+        doubt = judgement.doubt or self._doubt(subject.memory, judgement.place, fate)
         if fate.is_certain and not doubt:
-            repair = partial(with_path, verdict.place, fate.moved_to)
+            repair = partial(with_path, judgement.place, fate.moved_to)
             return subject.fault("stale", "error", fate.sentence, f"Cite `{fate.moved_to}` instead.", repair)
         fix = f"Cite `{fate.moved_to}` if that is what it means." if fate.moved_to else "Edit or forget the memory."
         fix += f" If the memory still holds, run `memjog check --verified {shlex.quote(subject.card.name)}`."

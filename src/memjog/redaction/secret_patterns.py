@@ -417,7 +417,9 @@ def matches_at(words: tuple[str, ...], pattern: str, text: str) -> Iterator[re.M
         return
     end, compiled = 0, re.compile(pattern)
     for at in sorted(starts):
-        if at >= end and (match := compiled.match(text, at)):
+        if at < end:
+            continue
+        if match := compiled.match(text, at):
             end = match.end()
             yield match
 
@@ -425,8 +427,11 @@ def matches_at(words: tuple[str, ...], pattern: str, text: str) -> Iterator[re.M
 def find(table: tuple[SecretRule, ...], text: str, lowered: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and rule of each secret; `lowered` is the text in lower case, at the same offsets."""
     for rule in table:
-        anchors = rule.triggers if rule.anchored else ()
-        for match in matches_at(anchors, rule.pattern, lowered) if anchors else re.finditer(rule.pattern, lowered):
+        if rule.anchored:
+            matches = matches_at(rule.triggers, rule.pattern, lowered)
+        else:
+            matches = re.finditer(rule.pattern, lowered)
+        for match in matches:
             start, end = match.span(match.lastindex or 0)
             value = text[start:end]
             if rule.name in _IN_PROSE:

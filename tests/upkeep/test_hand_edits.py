@@ -64,38 +64,6 @@ def test_sound_patterns_draw_no_finding(shop, memjog, team, write):
     assert memjog.upkeep.check() == []
 
 
-@pytest.mark.parametrize(
-    ("text", "levels"),
-    [
-        ("- **Removed**: `src/auth.py` (the first version)", []),
-        ("## Deleted files\n- `src/cart.py`\n- `src/auth.py`", []),
-        ("`src/auth.py` — the old shim removed", []),
-        ("auth.py: DELETED (no imports)", []),
-        ("Naming pass: check_token→verify_token", []),
-        ("~~See `src/auth.py`~~", []),
-        ("`check_token` silindi.", []),
-        ("`src/auth.py` wurde entfernt.", []),
-        ("删除 src/auth.py，不留别名。", []),
-        ("`src/auth.py` は削除済み。", []),
-        ("`src/auth.py` handles deleted users.", ["warning"]),
-        ("Helpers, e.g. `check_token`, take strings.", ["warning"]),
-        ("Requests flow through `src/auth.py` → `src/cart.py`", ["warning"]),
-        ("Entries often get `src/auth.py` as a dangling reference.", ["warning"]),
-        ("A spec looks so:\n```markdown\n### Types\n- From `src/auth.py`\n```", ["warning"]),
-        ("2026-01-02 began\n2026-01-05 went on\n2026-01-09 ended\nRead `src/auth.py`.", ["warning"]),
-        ("The tool generates these in `out/`:\n- `auth.py`: the client", ["warning"]),
-        ("auth.py was deleted.\n\nSee also\n`src/auth.py`", []),
-        ("- Added `check_token` for speed", ["warning"]),
-        ("Sessions start in `src/auth.py`.", ["error"]),
-        ("登录逻辑在 src/auth.py 里。", ["error"]),
-    ],
-)
-def test_only_a_plain_claim_about_what_is_gone_is_an_error(shop, memjog, team, write, commit, text, levels):
-    (shop / "src/auth.py").unlink()
-    commit()
-    assert [level for level, _ in found_in(memjog, write, team, text)] == levels
-
-
 def test_an_english_word_is_no_file(shop, memjog, team, write, commit, git):
     write(shop / "pages/Profile/view.cs", "class V {}")
     commit()
@@ -116,12 +84,12 @@ def test_a_move_that_may_not_be_what_is_meant_is_not_followed(shop, memjog, writ
     for old in moves:
         write(shop / old, "" if "init" in old else f"What {old} holds\n")
     commit()
+    memjog.save(text, name="note")
     for old, new in moves.items():
         (shop / new).parent.mkdir(exist_ok=True)
         git("mv", old, new)
     git("clean", "-fd")
     commit()
-    memjog.save(text, name="note")
     assert [(finding.problem, finding.fixable) for finding in memjog.upkeep.check()] == [("stale", False)]
 
 

@@ -1,4 +1,4 @@
-"""Slips of a hand edit that leave a file readable, and a surface or a block dead or other than was meant."""
+"""Mistakes of a hand edit that leave a file readable, but a surface or a block off or other than was meant."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _OTHER_WORDS = {"deny": "block", "action": "block", "if": "gate", "when": "gate"
 _DELIVERY_KEYS = ("surfaces", "rules", "gate")
 _FRONTMATTER = r"(?ms)\A\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$"
 _CODE = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)"
-_GUARD_IN_TEXT = r"(?m)^(surfaces|rules):\s[\s\[{-]{0,40}(?:on|match):"
+_RULES_IN_TEXT = r"(?m)^(surfaces|rules):\s[\s\[{-]{0,40}(?:on|match):"
 _FENCE = r"[-–—]{2,}[ \t]*"
 _LATE_FRONTMATTER = rf"(?m)^{_FENCE}\n(?:[\w-]+:.*\n){{0,10}}?(?:description|gate):.*\n(?:.+\n){{0,20}}?{_FENCE}$"
 
@@ -36,7 +36,8 @@ def faults(subject: CheckedMemory, document: Document, text: str) -> Iterator[Fa
         return
     yield from _repeated(subject, text)
     surfaces = document.fields.get("surfaces")
-    for entry in surfaces if isinstance(surfaces, list) else [surfaces]:
+    entries = surfaces if isinstance(surfaces, list) else [surfaces]
+    for entry in entries:
         if isinstance(entry, dict):
             yield from _in_surface(subject, {str(key).lower(): value for key, value in entry.items()})
     yield from _misplaced(subject, document.fields)
@@ -47,7 +48,7 @@ def _outside_frontmatter(subject: CheckedMemory, document: Document) -> Iterator
     if ":" not in document.body:
         return
     prose = re.sub(_CODE, "", document.body[:20_000])
-    if found := re.search(_GUARD_IN_TEXT, prose):
+    if found := re.search(_RULES_IN_TEXT, prose):
         detail = f"Its `{found[1]}` stands in the text and not in the frontmatter, so it is not in force."
         yield subject.fault("frontmatter", "error", detail, fix)
     elif not document.has_frontmatter and not document.faults and re.search(_LATE_FRONTMATTER, prose[:3_000]):
@@ -92,7 +93,8 @@ def _in_surface(subject: CheckedMemory, surface: dict[str, Any]) -> Iterator[Fau
         else:
             level, fix = "warning", f"A surface's keys are {', '.join(_SURFACE_KEYS)}."
         yield subject.fault("surface", level, f"A surface has no key `{key[:40]}`, so it acts without that.", fix)
-    if (block := surface.get("block")) is not None and str(block).lower() not in FLAGS:
+    block = surface.get("block")
+    if block is not None and str(block).lower() not in FLAGS:
         detail = f"A surface's `block` is true or false, so with `{str(block)[:40]}` it does not block."
         yield subject.fault("surface", "error", detail, "Write `block: true`.")
 
