@@ -148,3 +148,12 @@ def test_the_branch_of_a_reftable_repository(project, write):
     assert "On a feature" in Memjog().context().text
     write(path, b"REFT")
     assert "On a feature" not in Memjog().context().text
+
+
+@pytest.mark.parametrize(
+    ("file", "command"), [("config.toml", "list"), ("config.toml", "config jogs false"), ("tokens.json", "token list")]
+)
+def test_an_oversized_file_is_refused_by_name(memjog, home, run, write, file, command):
+    with write(home / ".memjog" / file, "").open("r+b") as opened:
+        opened.truncate(300 << 20)
+    assert f"{file} is larger than the limit" in run(*command.split(), status=1).stderr

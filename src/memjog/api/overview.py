@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -116,10 +116,6 @@ class Overview:
             return {link: (card.scope.name, card.name) for link, card in best.items()}
 
         return self._run(None, work)
-
-    def try_surfaces(self, drafts: Sequence[Mapping[str, Any]], text: str) -> list[str]:
-        """For each of some unsaved surfaces, how a path, command or prompt sets it off; empty if it does not."""
-        return self.previews.try_surfaces(drafts, text).evidence
 
     @property
     def previews(self) -> Previews:

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from memjog.store import sqlite
 from memjog.store.cache_files import CacheFormat, with_cache
-from memjog.store.caches import cache_folder
+from memjog.store.caches import cache_folder, tie
 from memjog.store.project import file_label
 
 TYPE_CHECKING = False
@@ -79,7 +79,9 @@ def citations_folder(home: str) -> str:
 
 def with_citation_cache(home: str, root: str, work: Callable[[CitationCache], T]) -> T:
     """Do the work on the cache of the checkout at `root`. It may be begun more than once."""
-    path = os.path.join(citations_folder(home), file_label(root) + ".db")
+    stem = os.path.join(citations_folder(home), file_label(root))
+    tie(stem, root)
+    path = f"{stem}.db"
     return with_cache(path, _FORMAT, lambda cache: work(CitationCache(cache.db)), wait=_WAIT_SECONDS)
 
 

@@ -8,7 +8,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 
 from memjog.errors import MemjogError
-from memjog.store.caches import read_checked, write_checked
+from memjog.store.caches import read_checked, tie, write_checked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ def updated(kept: dict[str, Any], scope: Scope, scan: Scan, path: str) -> dict[s
     changed = [name for name, stamp in scan.stamps.items() if stamp in new]
     files |= _read(scope, scan, changed, earlier)
     entry = {**kept, "digest": scan.digest, "folders": scan.folders, "files": dict(sorted(files.items()))}
+    tie(path, scope.folder)
     write_checked(f"{path}.stamps", now.tobytes())
     write_checked(f"{path}.json", json.dumps(entry).encode())
     return entry

@@ -12,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 from memjog.errors import InvalidError
 from memjog.memory.text import BOM, decode, printable
 from memjog.store import files
-from memjog.store.settings import APPROVALS, DEFAULTS, TABLES, parse_settings, settings_path
+from memjog.store.settings import APPROVALS, DEFAULTS, MAX_SETTINGS_BYTES, TABLES, parse_settings, settings_path
 from memjog.store.workspace import Workspace
 
 _FORMS = ("scopes.SCOPE", "agents.NAME.access", "profiles.NAME.folders")
@@ -41,7 +41,9 @@ def key_path(workspace: Workspace, key: str) -> list[str]:
     table, _, rest = key.partition(".")
     if key == "scopes.local":
         return ["projects", workspace.scope("local").project, "local"]
-    return [table, *rest.rsplit(".", 1)] if table in TABLES else [table, rest] if rest else [key]
+    if table in TABLES:
+        return [table, *rest.rsplit(".", 1)]
+    return [table, rest] if rest else [key]
 
 
 def change(workspace: Workspace, key: str, value: object) -> None:
@@ -76,11 +78,8 @@ def change(workspace: Workspace, key: str, value: object) -> None:
 
 
 def _read(path: str) -> tomlkit.TOMLDocument:
-    try:
-        with open(path, "rb") as file:
-            return tomlkit.parse(decode(file.read())[0].removeprefix(BOM))
-    except FileNotFoundError:
-        return tomlkit.document()
+    text, _ = decode(files.read(path, MAX_SETTINGS_BYTES) or b"")
+    return tomlkit.parse(text.removeprefix(BOM))
 
 
 def _typed(key: str, text: str) -> object:

@@ -7,7 +7,7 @@ import os
 import time
 from contextlib import suppress
 
-from memjog.errors import UnavailableError
+from memjog.errors import InvalidError, UnavailableError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +30,11 @@ class HeldOpenError(UnavailableError, PermissionError):
             f"Another program, such as an editor or a virus scanner, has {path} open, and Windows lets nobody else"
             " change it meanwhile. Close it there, and try again."
         )
+
+
+class TooLargeError(InvalidError, OSError):
+    def __init__(self, path: str, limit: int) -> None:
+        super().__init__(f"{path} is larger than the limit of {limit >> 20} MiB. Mend it, or move it away.")
 
 
 def patiently(path: str, attempt: Callable[[], T]) -> T:
@@ -161,10 +166,12 @@ def append(path: str, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def read(path: str) -> bytes | None:
+def read(path: str, limit: int = 256 << 20) -> bytes | None:
     """None if there is no such file."""
     try:
         with open(path, "rb", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size > limit:
+                raise TooLargeError(path, limit)
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None

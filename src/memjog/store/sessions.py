@@ -25,3 +25,13 @@ def session_key(caller: Caller, session: str, profile: str, agent: str) -> str:
     if not all(scope in caller.scopes for scope in ["session", *owners]):
         owners.insert(0, caller.host)  # it has no right to that session, so it gets one of its own
     return "@".join([session, *owners])
+
+
+def common_session(caller: Caller, key: str) -> str:
+    """The session with the same id that nobody owns, whose notes an owned one has too; empty if there is none.
+
+    A token for many customers gets none, so that a call which forgot to name its customer tells no other.
+    """
+    bare = key.partition("@profile:")[0].partition("@agent:")[0]
+    serves_many = any(scope.endswith("*") for scope in caller.scopes or ())
+    return "" if bare == key or serves_many else bare

@@ -6,6 +6,7 @@ import os
 from contextlib import suppress
 
 from memjog.errors import InvalidError, MemjogError
+from memjog.store import files
 from memjog.store.versions import RecordFormat
 
 TYPE_CHECKING = False
@@ -45,6 +46,7 @@ TABLES: dict[str, dict[str, object]] = {
 }
 """Tables with a sub-table for each name, and the keys that those take."""
 _PARSED = RecordFormat({"values": dict, "faults": list})
+MAX_SETTINGS_BYTES = 1 << 20
 _MOST_BAD_LINES = 10
 _LONGEST_VALUE_LINES = 100
 
@@ -105,15 +107,17 @@ def usable_settings(home: str) -> Settings:
     """
     path, cache = settings_path(home), os.path.join(home, "cache", "settings.json")
     try:
-        with open(path, "rb") as file:
-            data = file.read()
-    except (FileNotFoundError, NotADirectoryError):
-        return Settings()
+        data = files.read(path, MAX_SETTINGS_BYTES)
+    except files.TooLargeError as error:
+        return Settings(faults=[str(error)])
     except OSError as error:
         return Settings(faults=[f"{path} cannot be read: {error.strerror}."])
+    if data is None:
+        return Settings()
     source = f"{list(DEFAULTS)} {data.decode('latin-1')}"  # another release may know other settings
     with suppress(MemjogError, OSError, KeyError):
-        if (cached := _PARSED.read(cache))["source"] == source:
+        cached = _PARSED.read(cache)
+        if cached["source"] == source:
             return Settings(cached["values"], cached["faults"])
     values, flaws = parse_settings(data)
     faults = [f"{path}: {flaw}. Mend that line, or remove it to use the default." for flaw in flaws]

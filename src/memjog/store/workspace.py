@@ -10,6 +10,7 @@ from memjog.store.caller import Caller as Caller
 from memjog.store.home import HomeStorage
 from memjog.store.project import Project, file_label, find_root
 from memjog.store.scope import Scope
+from memjog.store.sessions import common_session
 from memjog.store.settings import Settings, load_settings
 from memjog.store.trial import TRIAL, TrialScope
 from memjog.store.trust import Trust
@@ -96,12 +97,11 @@ class Workspace:
         return [*self.scopes, trial] if trial and trial.scan().stamps else self.scopes
 
     def _session_names(self) -> list[str]:
-        """A session that a profile owns also has the notes that were saved under its id for no profile."""
         if not self.session:
             return []
-        bare, has_owner, _ = self.session.partition("@profile:")
-        if has_owner and self.storage.has_folder(f"sessions/{file_label(bare)}"):
-            return ["session", f"session:{bare}"]
+        common = common_session(self.caller, self.session)
+        if common and self.storage.has_folder(f"sessions/{file_label(common)}"):
+            return ["session", f"session:{common}"]
         return ["session"]
 
     def every_scope(self) -> list[Scope]:
@@ -134,7 +134,7 @@ class Workspace:
     def allows(self, name: str) -> bool:
         """`name` is a scope's name or address. A confined caller reaches no session but its own."""
         name = name.removeprefix("overlays:")
-        if name == f"session:{self.session}":
+        if name in (f"session:{self.session}", f"session:{common_session(self.caller, self.session)}"):
             name = "session"
         return self.caller.scopes is None or name in self.caller.scopes or name == "builtin"
 

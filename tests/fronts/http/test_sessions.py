@@ -59,3 +59,9 @@ def test_a_coding_agents_session_is_one_whatever_profile_a_command_names(memjog,
     in_claude = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}
     run("add", "--profile", "work", "--scope", "session", NOTE, env=in_claude)
     assert "4242" in hook("SessionStart", source="compact").text
+
+
+def test_a_note_that_was_saved_for_no_customer_reaches_none(connect):
+    shop = connect("profile:customer-*", "session")
+    shop.save(NOTE, scope="session", session="3")
+    assert shop.list(**TWO) == []

@@ -1,5 +1,6 @@
 """The real program over stdio, whose first replies come before the SDK is loaded."""
 
+import io
 import json
 import os
 import subprocess
@@ -14,6 +15,7 @@ from mcp.types import version
 from memjog.fronts.mcp import handshake
 from memjog.fronts.mcp.dialects import DIALECTS
 from memjog.fronts.mcp.server import local_server
+from memjog.fronts.mcp.wire import MOST_LINE_BYTES, Wire
 
 COMMAND = [sys.executable, "-m", "memjog", "mcp"]
 CLIENT = {"name": "github-copilot-developer", "version": "1"}
@@ -145,3 +147,47 @@ def test_the_briefing_names_only_tools_that_are_offered(start, memjog, hook, dia
     offered, known = {tool["name"] for tool in listing["tools"]}, {t.name for d in DIALECTS.values() for t in d}
     for text in texts:
         assert set() < {name for name in known if f"`{name}`" in text} <= offered
+
+
+def exchange(server, content):
+    print(json.dumps(content), file=server.stdin, flush=True)
+    return json.loads(server.stdout.readline())
+
+
+def request(id, method, params):
+    return {"jsonrpc": "2.0", "id": id, "method": method, "params": params}
+
+
+def test_a_batch_gets_one_array_of_replies_before_and_after_the_sdk_is_loaded(start, memjog):
+    ask = start()
+    ask(("initialize", HELLO | {"protocolVersion": "2025-03-26"}))
+    notification = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    assert [reply["id"] for reply in exchange(ask.server, [notification, request("a", "ping", {})])] == ["a"]
+    batch = [request("a", "ping", {}), 7, request("b", "tools/call", SAVE), request("c", "tools/call", "junk")]
+    for _ in range(2):
+        replies = {reply["id"]: reply for reply in exchange(ask.server, batch)}
+        assert {id: "error" in reply for id, reply in replies.items()} == {
+            "a": False,
+            "b": False,
+            "c": True,
+            None: True,
+        }
+    assert memjog.read("db").body == "数据库 is Postgres"
+    assert exchange(ask.server, [])["error"]["code"] == -32600
+
+
+def test_a_batch_does_not_wait_for_a_request_that_was_cancelled():
+    cancel = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 2}}
+    lines = [json.dumps([request(1, "ping", {}), request(2, "ping", {})]), json.dumps(cancel)]
+    sent = io.BytesIO()
+    wire = Wire(io.BytesIO("\n".join(lines).encode()), sent)
+    assert len(list(wire.lines())) == 3
+    wire.send({"id": 1, "result": {}})
+    assert json.loads(sent.getvalue()) == [{"id": 1, "result": {}}]
+
+
+def test_an_oversized_line_is_refused_and_the_next_is_answered(start):
+    ask = start()
+    refusal = exchange(ask.server, request(1, "ping", {"padding": "x" * 2 * MOST_LINE_BYTES}))
+    assert "past the limit of 8 MiB" in refusal["error"]["message"]
+    assert ask(("ping", {})) == [{}]

@@ -1,5 +1,6 @@
 """What is particular to PostgreSQL: its schema, its locks, and moving a home in and out."""
 
+import multiprocessing
 import os
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
@@ -9,6 +10,7 @@ import pytest
 
 from memjog import ConflictError, InvalidError, Memjog, MemjogError
 from memjog.approvals.policy import writing
+from memjog.errors import UnavailableError
 from memjog.store.caller import Caller
 from memjog.store.postgres import close_databases, open_database, schema
 from memjog.store.postgres.storage import DatabaseStorage
@@ -158,3 +160,39 @@ def test_either_verdict_on_a_proposal_can_be_taken_back(database):
     assert [proposal.id for proposal in memjog.inbox.list()] == [id]
     memjog.undo(memjog.history()[0].id)
     assert (memjog.inbox.list(), [step.undone for step in memjog.history()]) == ([], [False, True, False])
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_worker_has_connections_of_its_own_and_leaves_its_parents_alone(database):
+    def backend():
+        return open_database(database).db.execute("SELECT pg_backend_pid()")[0][0]
+
+    def work():
+        memjog.save(str(backend()), name="backend")
+        close_databases()
+
+    memjog, parents = Memjog(database=database), backend()
+    worker = multiprocessing.get_context("fork").Process(target=work)
+    worker.start()
+    worker.join(60)
+    assert int(memjog.read("backend").body) != parents
+    assert open_database(database).db.execute("SELECT 1 FROM pg_stat_activity WHERE pid = ?", (parents,))
+
+
+def test_a_server_that_takes_no_writes_is_not_used_until_it_does_again(database):
+    memjog = Memjog(database=database)
+    memjog.save("Text")
+    with psycopg.connect(database, autocommit=True) as admin:
+        try:
+            admin.execute("ALTER SYSTEM SET default_transaction_read_only = on")
+            admin.execute("SELECT pg_reload_conf()")
+            with pytest.raises(UnavailableError):
+                for _ in range(1000):  # until the new setting has reached the connection
+                    memjog.list()
+            with pytest.raises(UnavailableError, match="read-only"):
+                DatabaseStorage(database)
+        finally:
+            admin.execute("ALTER SYSTEM RESET default_transaction_read_only")
+            admin.execute("SELECT pg_reload_conf()")
+    assert memjog.save("More text").status == "created"

@@ -125,17 +125,6 @@ def _rendered(memjog: Memjog, text: RenderRequest, category: str) -> dict[str, o
     return {"tree": tree, "links": list(links.items()), "is_too_long": len(text.text) > markdown.LONGEST}
 
 
-@router.post("/try")
-def try_surfaces(memjog: Reader, tried: SurfacesRequest) -> JsonReply:
-    """As release 0.1.0 had it, like `/inbox-problems`."""
-    return JsonReply(memjog.overview.try_surfaces(tried.surfaces, tried.text))
-
-
-@router.get("/inbox-problems")
-def inbox_problems(memjog: Reader) -> JsonReply:
-    return JsonReply(memjog.inbox.problems())
-
-
 @router.post("/try-memory")
 def try_memory(memjog: Reader, tried: SurfacesRequest) -> JsonReply:
     standing = {"name": tried.name, "scope": tried.scope, "expires": tried.expires}

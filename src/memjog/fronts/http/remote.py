@@ -67,8 +67,7 @@ class AsyncRemoteMemjog:
         **target: Unpack[Target],
     ) -> builtins.list[Hit]:
         filters = {"scope": scope, "category": category, "type": type, "kind": kind, "since": since, "until": until}
-        body = {"query": query, "limit": limit, "grep": grep, "explain": explain}
-        body |= {key: value for key, value in filters.items() if value is not None}  # an older server lacks some
+        body = {"query": query, "limit": limit, "grep": grep, "explain": explain, **filters}
         return [Hit.from_json(item) for item in await self._connection.call("POST", "/search", target, body)]
 
     async def save(
@@ -147,11 +146,9 @@ class AsyncRemoteMemjog:
         **target: Unpack[Target],
     ) -> Delivery:
         body: dict[str, object] = {"event": event, "text": text, "output": output, "subagent": subagent}
-        # Left out unless they are given, since a server of release 0.1.0 refuses keys that it does not know.
-        more = {"content": content, "arguments": arguments, "failed": failed or None}
-        body |= {key: value for key, value in more.items() if value is not None}
+        body |= {"content": content, "arguments": arguments, "failed": failed}
         reply = await self._connection.call("POST", "/events", target, body)
-        return Delivery(reply["text"], hold=reply["hold"], notice=reply["notice"], ask=reply.get("ask", False))
+        return Delivery(reply["text"], hold=reply["hold"], notice=reply["notice"], ask=reply["ask"])
 
     async def scopes(self, **target: Unpack[Target]) -> builtins.list[ScopeSummary]:
         return [ScopeSummary.from_json(item) for item in await self._connection.call("GET", "/scopes", target)]

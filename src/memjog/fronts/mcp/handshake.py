@@ -12,6 +12,7 @@ from typing import Any
 
 from memjog import __version__
 from memjog.fronts.mcp.calls import Tool
+from memjog.fronts.mcp.wire import Message, parsed
 
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 """The older generation of the protocol, in which `initialize` opens a connection."""
@@ -24,8 +25,6 @@ _SERVER = {"name": "memjog", "version": __version__}
 _CAPABILITIES = {"tools": {"listChanged": False}}
 _NOT_OFFERED = ("prompts/list", "resources/list", "resources/templates/list")
 
-Message = dict[str, Any]
-
 
 class Handshake:
     """`greet` takes the client's name, and gives the instructions for its model, if any."""
@@ -37,7 +36,7 @@ class Handshake:
 
     def answer(self, line: str) -> list[Message] | None:
         """The replies to a line, or None if it takes the SDK."""
-        match _parsed(line):
+        match parsed(line):
             case {"jsonrpc": "2.0", "method": str(method), "id": str() | int() as id, **rest}:
                 outcome = self._outcome(method, rest.get("params", {}))
                 return [{"jsonrpc": "2.0", "id": id, **outcome}] if outcome else None
@@ -51,7 +50,7 @@ class Handshake:
         The SDK keeps to the generation of the first request that it reads. A client that got no answer to
         `server/discover` in time goes on with `initialize`, so only this line tells which one the client settled on.
         """
-        match _parsed(line):
+        match parsed(line):
             case {"params": params} if _envelope(params):
                 return [line]
         if not self._initialize:
@@ -81,10 +80,8 @@ class Handshake:
         return None
 
     def _stateless(self, method: str, envelope: Message) -> Message | None:
-        if (
-            envelope[f"{_META}protocolVersion"] not in STATELESS_VERSIONS
-            or f"{_META}clientCapabilities" not in envelope
-        ):
+        is_known = envelope[f"{_META}protocolVersion"] in STATELESS_VERSIONS
+        if not is_known or f"{_META}clientCapabilities" not in envelope:
             return None
         if method == "server/discover":
             result = {"supportedVersions": STATELESS_VERSIONS, **self._offer(envelope.get(f"{_META}clientInfo"))}
@@ -106,13 +103,6 @@ class Handshake:
     def _listing(self) -> Message:
         self.has_listed = True
         return {"tools": [tool.listed for tool in self._tools]}
-
-
-def _parsed(line: str) -> Any:
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _envelope(params: object) -> Message | None:

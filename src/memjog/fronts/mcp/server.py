@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any
@@ -11,16 +12,15 @@ from anyio.to_thread import run_sync
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
-from mcp.shared.message import SessionMessage
 
 from memjog import __version__
 from memjog.api import Memjog
 from memjog.errors import MemjogError
 from memjog.fronts.mcp import calls, consent
 from memjog.fronts.mcp.calls import Reply, Tool
-from memjog.fronts.mcp.handshake import REPLAYED_ID
 from memjog.fronts.mcp.local import LocalAgent, Opened
 from memjog.fronts.mcp.tools import TOOLS
+from memjog.fronts.mcp.wire import Message
 from memjog.store import faults
 from memjog.store.files import memjog_home
 
@@ -79,17 +79,13 @@ def local_server(tools: Sequence[Tool] = TOOLS, agent: LocalAgent | None = None)
     return build_server(open_memory, tools)
 
 
-def serve_lines(server: Server[Any], lines: Iterator[str]) -> None:
-    """Answer these messages on stdout, but for the one that `handshake` has answered already."""
+def serve_lines(server: Server[Any], lines: Iterator[str], send: Callable[[Message], None]) -> None:
+    """Answer these messages, until there are no more."""
+    reader: Any = SimpleNamespace(readline=lambda: next(lines, ""))
+    writer: Any = SimpleNamespace(write=lambda line: send(json.loads(line)), flush=lambda: None)
 
     async def serve() -> None:
-        reader: Any = SimpleNamespace(readline=lambda: next(lines, ""))
-        replies, unsent = anyio.create_memory_object_stream[SessionMessage]()
-        async with stdio_server(anyio.wrap_file(reader)) as (incoming, outgoing), anyio.create_task_group() as tasks:
-            tasks.start_soon(server.run, incoming, replies, server.create_initialization_options())
-            async with unsent, outgoing:
-                async for reply in unsent:
-                    if getattr(reply.message, "id", None) != REPLAYED_ID:
-                        await outgoing.send(reply)
+        async with stdio_server(anyio.wrap_file(reader), anyio.wrap_file(writer)) as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(serve)

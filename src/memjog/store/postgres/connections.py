@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ _DEFAULTS: dict[str, Any] = {
     "application_name": "memjog",
     "connect_timeout": _WAIT_SECONDS,
     "keepalives_idle": 10,
+    "target_session_attrs": "read-write",  # a standby refuses every write, and its reads may be stale
     "tcp_user_timeout": 15_000,
 }
 _SESSION = """
@@ -41,29 +43,30 @@ class Connections:
 
     def __init__(self, url: str) -> None:
         try:
-            address = make_conninfo("", **(_DEFAULTS | conninfo_to_dict(url)))
+            options = _DEFAULTS | conninfo_to_dict(url)
+            self._address = make_conninfo("", **options)
         except (psycopg.ProgrammingError, UnicodeError):  # whose text would quote the address, password and all
             raise InvalidError("The database's address is not like postgresql://USER:PASSWORD@HOST/NAME.") from None
-        with _explained(), psycopg.connect(address, autocommit=True) as db:
+        with _explained(), psycopg.connect(self._address, autocommit=True) as db:
             _prepare(db)
-            if (encoding := db.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
+            encoding = db.info.parameter_status("server_encoding")
+            if encoding not in ("UTF8", "SQL_ASCII"):
                 raise InvalidError(f"The database's encoding is {encoding}, which cannot hold every name. Use UTF8.")
             schema.migrate(db)
+        self._must_write = options["target_session_attrs"] == "read-write"
         self._thread = threading.local()
-        self._pool = ConnectionPool(
-            address,
-            kwargs={"autocommit": True},
-            configure=_prepare,
-            min_size=1,
-            max_size=MOST_CONNECTIONS,
-            max_idle=60,
-            timeout=_WAIT_SECONDS,
-            reconnect_timeout=1,  # then the next call tries afresh; the pool's own retries get ever further apart
-            open=True,
-        )
+        self._pools: dict[int, ConnectionPool] = {}
+
+    def _pool(self) -> ConnectionPool:
+        """This process's own. One inherited through a fork is left untouched, since its sockets are the parent's."""
+        pool = self._pools.get(os.getpid()) or self._pools.setdefault(os.getpid(), _new_pool(self._address))
+        if pool.closed:
+            pool.open()
+        return pool
 
     def close(self) -> None:
-        self._pool.close()
+        if pool := self._pools.pop(os.getpid(), None):
+            pool.close()
 
     @contextmanager
     def held(self) -> Iterator[Connection]:
@@ -75,22 +78,30 @@ class Connections:
             yield db
             return
         with _explained():
-            db = self._thread.db = self._borrow()
+            pool = self._pool()
+            db = self._thread.db = self._borrow(pool)
             try:
                 yield db
             finally:
                 self._thread.db = None
-                self._pool.putconn(db)
+                pool.putconn(db)
 
-    def _borrow(self) -> Connection:
-        db = self._pool.getconn()
+    def _borrow(self, pool: ConnectionPool) -> Connection:
+        """After a restart or a failover, every connection in the pool may have to go before a new one comes."""
+        for _ in range(MOST_CONNECTIONS):
+            db = pool.getconn()
+            if self._is_usable(db):
+                return db
+            db.close()
+            pool.putconn(db)
+        return pool.getconn()
+
+    def _is_usable(self, db: Connection) -> bool:
         try:
             db.execute("")
         except psycopg.OperationalError:
-            self._pool.putconn(db)
-            self._pool.check()  # after a restart, the others are dead too
-            return self._pool.getconn()
-        return db
+            return False
+        return not (self._must_write and db.info.parameter_status("default_transaction_read_only") == "on")
 
     @contextmanager
     def transaction(self, wait: float) -> Iterator[Connection]:
@@ -127,6 +138,20 @@ class Connections:
         """The rows a few at a time. Only inside a transaction."""
         with self.held() as db, db.cursor("rows", binary=True) as cursor:
             yield from cursor.execute(sql)
+
+
+def _new_pool(address: str) -> ConnectionPool:
+    return ConnectionPool(
+        address,
+        kwargs={"autocommit": True},
+        configure=_prepare,
+        min_size=1,
+        max_size=MOST_CONNECTIONS,
+        max_idle=60,
+        timeout=_WAIT_SECONDS,
+        reconnect_timeout=1,  # then the next call tries afresh; the pool's own retries get ever further apart
+        open=False,
+    )
 
 
 def _prepare(db: Connection) -> None:
