@@ -5,8 +5,8 @@ import pytest
 
 from memjog import MemjogError
 from memjog.store.history_file import HISTORY
-from memjog.store.inbox import PROPOSAL
 from memjog.store.project import ALIAS
+from memjog.store.proposal_records import PROPOSAL
 from memjog.store.versions import DamagedError, RecordFormat, SqliteFormat
 from memjog.sync.rounds import REPOSITORY_FORMAT
 

@@ -35,6 +35,7 @@ class SavePlan:
 
 
 def plan_for(catalog: Catalog, draft: Draft, scope: str | None) -> SavePlan:
+    scope = catalog.workspace.scope(scope).address if scope else None
     if draft.replaces:
         return _replacing(catalog, draft, scope)
     return _plain(catalog, draft, scope)
@@ -46,7 +47,7 @@ def _plain(catalog: Catalog, draft: Draft, scope: str | None) -> SavePlan:
         draft = replace(draft, name=existing.name, category=None)
     if existing and not scope:
         scope = _default_scope(catalog, draft, existing)
-    revised = None if existing and existing.scope.name == scope else _revised(catalog, draft, scope)
+    revised = None if existing and existing.scope.address == scope else _revised(catalog, draft, scope)
     if revised:
         new = revised.files[0]
         draft = replace(draft, name=new.name, category=None)
@@ -68,10 +69,10 @@ def _replacing(catalog: Catalog, draft: Draft, scope: str | None) -> SavePlan:
         return _replacing_a_proposal(catalog, draft, scope, old)
     # An agent that learns of the old memory from the reply to its save may well send the same text again.
     twin = _twin_on_trial(catalog, draft)
-    is_same_place = twin and twin.files[0].scope == catalog.workspace.scope(scope or old.scope.name).address
+    is_same_place = twin and twin.files[0].scope == (scope or old.scope.address)
     if twin and is_same_place:
         draft = replace(draft, name=twin.files[0].name, category=None)
-    plan = _plain(catalog, draft, scope or old.scope.name)
+    plan = _plain(catalog, draft, scope or old.scope.address)
     return replace(plan, superseded=(old.scope.address, old.name), replaced=None if is_same_place else twin)
 
 
@@ -120,8 +121,7 @@ def _revised(catalog: Catalog, draft: Draft, scope: str | None) -> KeptProposal 
     if not card:
         return None
     kept = revising.proposal_behind(catalog.workspace, card.name, card.revision)
-    is_meant = scope in (None, TRIAL) or catalog.workspace.scope(scope or "").address == kept.files[0].scope
-    return kept if is_meant else None
+    return kept if scope in (None, TRIAL, kept.files[0].scope) else None
 
 
 def _superseded_by(kept: KeptProposal) -> tuple[str, str] | None:
@@ -140,5 +140,5 @@ def _default_scope(catalog: Catalog, draft: Draft, existing: Card | None) -> str
         order = [scope.name for scope in catalog.scopes]
         would_be_hidden = usual.name in order and order.index(existing.scope.name) < order.index(usual.name)
         if draft.revision or existing.scope.source or would_be_hidden:
-            return existing.scope.name
-    return usual.name
+            return existing.scope.address
+    return usual.address

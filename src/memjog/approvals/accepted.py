@@ -9,7 +9,7 @@ from memjog.errors import MemjogError
 from memjog.memory.parsing import revision_of
 from memjog.store import inbox
 from memjog.store.history import Step
-from memjog.store.inbox import PROPOSAL
+from memjog.store.proposal_records import PROPOSAL
 from memjog.store.storage import Storage
 from memjog.store.writer import Batch
 

@@ -18,7 +18,7 @@ from memjog.store import inbox
 from memjog.store.caller import Caller
 from memjog.store.edits import FileEdit
 from memjog.store.history import History
-from memjog.store.inbox import PROPOSAL
+from memjog.store.proposal_records import PROPOSAL, id_of
 from memjog.store.storage import Storage
 from memjog.store.workspace import Workspace
 
@@ -226,7 +226,7 @@ def load(storage: Storage, key: str) -> KeptProposal | None:
         author = Caller(record["role"], record["host"])
         grounds = Grounds(quote, int(record.get("said", 0)), bool(record.get("suggested")))
         if files:
-            return KeptProposal(inbox.id_of(key), key, action, at, author, reason, grounds, files)
+            return KeptProposal(id_of(key), key, action, at, author, reason, grounds, files)
     raise PROPOSAL.damaged(storage.path(key))
 
 

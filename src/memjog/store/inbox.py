@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import cached_property
 
 from memjog.errors import MemjogError
-from memjog.store.versions import RecordFormat
+from memjog.store.proposal_records import INBOX as INBOX
+from memjog.store.proposal_records import PROPOSAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from memjog.store.storage import Storage
     from memjog.store.workspace import Workspace
 
-INBOX = "inbox"
-PROPOSAL = RecordFormat(advice="Mend it, or delete it to drop that proposal.")
 REPLACE = "replace"
 """The action that saves a memory and supersedes another. Its files come in that order."""
 ON_TRIAL = "on trial: an agent proposed this, and the person has not approved it yet"
@@ -34,10 +33,6 @@ def waiting(workspace: Workspace) -> list[str]:
 
 def waiting_anywhere(storage: Storage) -> list[str]:
     return [key for project in storage.children(INBOX) for key in _keys(storage, project)]
-
-
-def id_of(key: str) -> str:
-    return key.rpartition("/")[2].removesuffix(".json")
 
 
 def _keys(storage: Storage, project: str) -> list[str]:

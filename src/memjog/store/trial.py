@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from memjog.errors import MemjogError
-from memjog.store import inbox
+from memjog.store.proposal_records import INBOX, PROPOSAL, id_of
 from memjog.store.scope import Scan, Scope
 from memjog.store.versions import RecordFormat
 
@@ -56,7 +56,7 @@ class TrialScope(Scope):
     on_trial = True
 
     def __init__(self, storage: Storage, project: str, addresses: Callable[[], Collection[str]]) -> None:
-        super().__init__(TRIAL, storage.path(inbox.INBOX), project=project)
+        super().__init__(TRIAL, storage.path(INBOX), project=project)
         self._storage, self._scan = storage, Scan()
         self._keys: dict[str, str] = {}
         self._reaches: set[str] = set()
@@ -67,7 +67,7 @@ class TrialScope(Scope):
                 self._add(key, reach)
 
     def _add(self, key: str, reach: str) -> None:
-        file = f"{inbox.id_of(key)}.md"
+        file = f"{id_of(key)}.md"
         with suppress(OSError):  # it has been settled
             self._scan.add(file, os.stat(self._storage.path(key)))
             self._keys[file] = key
@@ -101,7 +101,7 @@ class TrialScope(Scope):
     def _proposed(self, file: str) -> tuple[str, bytes | None]:
         """The memory's name and file. A proposal that is damaged, or was settled just now, has neither."""
         with suppress(MemjogError, OSError, LookupError, TypeError, AttributeError):
-            proposed = self._storage.record(inbox.PROPOSAL, self._keys[file])["edits"][0]
+            proposed = self._storage.record(PROPOSAL, self._keys[file])["edits"][0]
             return proposed["name"], proposed["text"].encode()
         return "", None
 

@@ -28,7 +28,7 @@ def test_a_declined_change_is_dropped_but_can_be_asked_for_again(call, memjog, m
 @pytest.mark.parametrize("answer", [None, "cancel"])
 def test_with_nobody_to_ask_it_waits(call, memjog, mode, answer):
     reply = call("save_memory", PREFERENCE, mode=mode, answer=answer)
-    assert reply.text.startswith("Nothing has changed yet")
+    assert reply.text.startswith("On trial in this project")
     assert not reply.failed
     assert memjog.list() == []
     assert [proposal.name for proposal in memjog.inbox.list()] == ["preferences/pnpm"]
