@@ -69,3 +69,22 @@ def found(memjog):
 def stored(home):
     """Every byte that memjog keeps, in lower case."""
     return lambda: b"".join(path.read_bytes() for path in (home / ".memjog").rglob("*") if path.is_file()).lower()
+
+
+@pytest.fixture
+def everything_told(memjog):
+    """All that recall, handoff, the streams and extraction give of the conversations, in lower case."""
+    return lambda: told_by(memjog, all=True)
+
+
+def told_by(memjog, **options):
+    conversations = memjog.conversations
+    found = conversations.search(limit=100, **options).results
+    told = [
+        *found,
+        *(conversations.read(each.ref) for each in found),
+        *(conversations.handoff(each.session) for each in found),
+        *(list(items) for _, items in conversations.streams()),
+        *memjog.extraction.questions(past=True),
+    ]
+    return repr(told).lower()

@@ -70,14 +70,6 @@ def test_an_agent_sees_only_its_own_project_and_an_application_nothing(memjog, t
             attempt()
 
 
-def test_a_conversation_leaves_with_its_transcript(found, talk, stored):
-    path = talk("s1", "The zebra plan.")
-    talk("s2", "Another.", day=1)
-    assert found("zebra") == ["s1"]
-    path.unlink()
-    assert (found(), b"zebra" in stored()) == (["s2"], False)
-
-
 @pytest.mark.parametrize("turned_on", ["before", "after"])
 def test_the_archive_outlives_the_transcript_and_the_index(memjog, found, talk, turned_on):
     path = talk("s1", "The zebra plan.", "> Stripes.")
@@ -159,10 +151,3 @@ def test_naming_a_conversation_reads_no_project_but_its_own(memjog, talk, stored
     assert b"walrus" not in stored()
     assert "The walrus plan." in memjog.conversations.handoff("thei").text
     assert b"zebra" not in stored()
-
-
-def test_a_forgotten_conversation_goes_to_no_model_unless_its_file_is_named(memjog, talk):
-    path = talk("s1", "The zebra plan.")
-    memjog.conversations.forget("s1")
-    assert list(memjog.extraction.questions()) == list(memjog.extraction.questions(past=True)) == []
-    assert "zebra" in next(memjog.extraction.questions(path)).text

@@ -76,6 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(reply.get("status", 200))
             self.send_header("Content-Type", "application/json")
             self.send_header("Retry-After-Ms", "1")
+            self.send_header("Location", "/elsewhere")
             self.end_headers()
             while reply.get("stall") and not self.server.closing.wait(0.05):
                 self.wfile.write(b" ")

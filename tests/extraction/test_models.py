@@ -177,24 +177,34 @@ def test_a_server_named_by_the_environment_is_given_a_limit_that_it_knows(memjog
     assert model.requests[0]["max_tokens"] > 0
 
 
-def test_a_makers_key_goes_to_another_server_only_if_that_asks_for_one(memjog, service, transcript, monkeypatch):
+def test_a_key_goes_only_to_the_server_that_it_was_named_for(memjog, service, transcript, monkeypatch):
     for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
         monkeypatch.setenv(name, "makers-key")
+    for name in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
+        monkeypatch.setenv(name, "X-Gateway: makers-key")
     monkeypatch.setenv("LOCAL_KEY", "local-key")
 
-    def sent(*replies):
-        service.replies, service.headers = list(replies), []
+    def sent():
+        service.replies, service.headers = [{"status": 401}, found()], []
         memjog.extraction.run(transcript, again=True)
         return [[key for key in ("makers-key", "local-key") if key in headers] for headers in service.headers]
 
-    assert sent(found()) == [[]]
-    assert sent({"status": 401}, found()) == [[], ["makers-key"]]
-    assert "extract_key_variable" in memjog.extraction.status().warning
-    for variable, keys in [("LOCAL_KEY", ["local-key"]), ("none", [])]:
+    assert sent() == [[]]
+    for variable, keys in [("none", []), ("LOCAL_KEY", ["local-key"])]:
         memjog.configure("extract_key_variable", variable)
-        assert (sent({"status": 401}), memjog.extraction.status().warning) == ([keys], "")
+        assert sent() == [keys]
+    memjog.configure("extract_base_url", service.url.replace("127.0.0.1", "localhost"))
+    assert "was named for http://127.0.0.1" in memjog.extraction.status().problem
+    memjog.configure("extract_key_variable", "LOCAL_KEY")
+    assert sent() == [["local-key"]]
     memjog.configure("extract_key_variable", "UNSET_KEY")
     assert "is not set" in memjog.extraction.status().problem
+
+
+def test_a_redirect_is_not_followed(memjog, service, transcript):
+    service.replies = [{"status": 307}, found()]
+    [mined] = memjog.extraction.run(transcript)
+    assert ("307" in str(mined.error), len(service.requests)) == (True, 1)
 
 
 def test_the_room_for_an_answer_can_be_raised_for_a_model_that_reasons(memjog, service, transcript):

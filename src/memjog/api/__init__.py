@@ -369,8 +369,12 @@ class Memjog:
         from memjog.store import configuration
 
         configuration.change(self._access.workspace(target), key, value)
-        if key in ("recall", "recall_exclude"):
+        if key in ("recall", "recall_exclude") or (key == "recall_archive" and self.settings(key)[key] is False):
             self.conversations.tidy(**target)
+        elif key == "extract_key_variable":
+            from memjog.extraction import keys
+
+            keys.note_named(self.home, self._access.workspace(target).settings)
 
     def for_model(self) -> Memjog:
         """The same memory for a model's own calls: an agent's, to which `approval` and trust apply."""

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
-from itertools import islice
 from typing import TypeVar, Unpack
 
 from memjog.api.access import Access, Target
-from memjog.conversations.privacy import Unwanted
+from memjog.conversations.gate import Gate
 from memjog.conversations.projects import Projects
-from memjog.conversations.types import Conversation, Turn
-from memjog.errors import DeniedError, InvalidError, MemjogError
-from memjog.extraction import jobs, mining, models, status, watermarks
+from memjog.conversations.types import Conversation, Synopsis
+from memjog.errors import DeniedError, InvalidError
+from memjog.extraction import choosing, mining, models, status, watermarks
 from memjog.extraction.jobs import Job
 from memjog.extraction.mining import Mined
 from memjog.extraction.questions import Answer, Question, QuotaError
@@ -24,15 +22,11 @@ from memjog.extraction.status import Status
 from memjog.extraction.stretches import Tally
 from memjog.hosts import transcripts
 from memjog.index.catalog import Catalog
-from memjog.store import faults
 from memjog.store.caller import Caller
-from memjog.store.project import find_root
 from memjog.store.workspace import Workspace
 
 T = TypeVar("T")
 Transcript = str | os.PathLike[str] | None
-
-_COMPARED_CONVERSATIONS = 30
 
 
 class Extraction:
@@ -57,7 +51,7 @@ class Extraction:
         `progress` is given each result as it comes.
         """
         workspace = self._workspace(target)
-        models.check(workspace.settings)
+        models.check(workspace.home, workspace.settings)
         if not dry_run:
             workspace.check_writable(workspace.default_scope())
         results, failures = [], 0
@@ -106,27 +100,37 @@ class Extraction:
         self, transcript: Transcript, past: bool, target: Target
     ) -> Iterator[tuple[Conversation, mining.WithCatalog, Pitfalls]]:
         """Unless a project is named, what is learnt goes to the one in which the conversation took place."""
+        if transcript is not None and past:
+            raise InvalidError("Give a transcript or `past`, not both.")
         here = self._workspace(target)
-        conversations = _conversations(here, transcript, past)
+        gate = Gate(here, transcripts)
+        if transcript is None:
+            conversations = choosing.of_project(gate, past=past)
+        else:
+            conversations = choosing.in_file(gate, os.fspath(transcript))
         pitfalls: dict[str, Pitfalls] = {}
         for conversation in conversations:
-            own = not target.get("project") and os.path.isdir(conversation.folder)
-            folder = find_root(conversation.folder, here.home) if own and transcript else None
-            defaults = Target(project=folder or here.folder, profile=here.profile, agent=here.agent)
-            known = pitfalls.setdefault(folder or "", _pitfalls(self._access.workspace(defaults), conversations))
-            yield conversation, _catalogs(here.home, conversation.host, defaults), known
+            own = gate.checkout(Synopsis.of(conversation)) if transcript and not target.get("project") else ""
+            place = Target(project=own or here.folder, profile=here.profile, agent=here.agent)
+            if own not in pitfalls:
+                pitfalls[own] = choosing.pitfalls(Gate(self._access.workspace(place), transcripts), conversations)
+            yield conversation, _catalogs(here.home, conversation.host, place), pitfalls[own]
 
 
 def run_job(home: str, job: Job) -> bool:
     """Mine a queued conversation, for the worker. False if that is worth another try later."""
-    if not os.path.isfile(job.transcript) or not os.path.isdir(job.folder):
+    if not os.path.isfile(job.transcript):
+        return True
+    folder = Projects(Workspace(home)).surviving_root(job.folder, job.touched, job.session)
+    if not folder:
         return True
     watermarks.prune(home)
-    for conversation in _queued(home, job):
+    gate = Gate(Workspace(home, folder), transcripts)
+    for conversation in choosing.of_job(gate, job):
         if watermarks.read(home, conversation).is_given_up:
             continue
-        host, target = conversation.host, Target(project=job.folder, profile=job.profile, agent=job.agent)
-        pitfalls, ask = _pitfalls(Workspace(home, job.folder), [conversation]), partial(_ask, home, host)
+        host, target = conversation.host, Target(project=folder, profile=job.profile, agent=job.agent)
+        pitfalls, ask = choosing.pitfalls(gate, [conversation]), partial(_ask, home, host)
         mined = mining.mine(home, conversation, _catalogs(home, host, target), pitfalls, ask, dry_run=False)
         if mined.calls or mined.error:
             status.note(home, mined.error)
@@ -147,44 +151,3 @@ def _catalogs(home: str, host: str, target: Target) -> mining.WithCatalog:
         return access.run(work, {})
 
     return with_catalog
-
-
-def _conversations(here: Workspace, transcript: Transcript, past: bool) -> list[Conversation]:
-    if transcript is not None and past:
-        raise InvalidError("Give a transcript or `past`, not both.")
-    is_here = partial(Projects(here.home).is_here, here)
-    if transcript is not None:
-        found = transcripts.load(os.path.expanduser(transcript))
-        return [c for c in found if not c.shares_file or c.session == here.session or is_here(c.folder)]
-    found = _of_project(here)
-    queued: list[Conversation] = []
-    for job in jobs.waiting(here.home):
-        with suppress(MemjogError, OSError):
-            is_mine = job.agent == here.agent and is_here(job.folder)
-            queued += _queued(here.home, job) if is_mine else []
-    latest = islice(filter(_has_the_person, reversed(found)), 1)
-    return list(dict.fromkeys([*found, *queued] if past else [*queued, *latest]))
-
-
-def _has_the_person(conversation: Conversation) -> bool:
-    return any(isinstance(item, Turn) and item.speaker == "person" for item in conversation.read(""))
-
-
-def _pitfalls(here: Workspace, conversations: list[Conversation]) -> Pitfalls:
-    """A failure recurs if it is also in one of these conversations or of the project's latest."""
-    return Pitfalls(lambda: dict.fromkeys([*conversations, *_of_project(here)[-_COMPARED_CONVERSATIONS:]]))
-
-
-def _of_project(here: Workspace) -> list[Conversation]:
-    is_here = partial(Projects(here.home).is_here, here)
-    found = transcripts.find(here.folder or "", is_here, partial(faults.log, here.home, "extraction"))
-    return _unforgotten(here.home, found)
-
-
-def _queued(home: str, job: Job) -> list[Conversation]:
-    return _unforgotten(home, transcripts.load(job.transcript, job.session, job.host))
-
-
-def _unforgotten(home: str, conversations: list[Conversation]) -> list[Conversation]:
-    forgotten = Unwanted(home).sessions
-    return [each for each in conversations if each.session not in forgotten]

@@ -33,7 +33,8 @@ def search(
     for id, at, message in _log(root, *options):
         sequence, aliases = words(message, characters=True)
         is_match = not query.phrase or f" {query.phrase} " in f" {' '.join(sequence)} "
-        if is_match and ((coverage := query.coverage({*sequence, *aliases})) or not query.words):
+        coverage = query.coverage({*sequence, *aliases})
+        if is_match and (coverage or not query.words):
             found.append((coverage, at, id, message))
     best = sorted(found, key=lambda each: each[:2], reverse=True)[:limit]
     return [(share, _recalled(root, id, at, _fit(message, unwanted), query)) for share, at, id, message in best]
@@ -41,12 +42,12 @@ def search(
 
 def excerpt(root: str, ref: str, unwanted: Unwanted) -> Excerpt:
     id = ref.removeprefix(PREFIX)
-    for whole_id, at, message in _log(root, "-1", id, "--") if root and re.fullmatch(r"[0-9a-f]{4,64}", id) else ():
-        text = _fit(message, unwanted)
-        return Excerpt(
-            _recalled(root, whole_id, at, text, Query("")), [ExcerptLine("commit", text, timestamp(at), ref)]
-        )
-    raise NotFoundError(f"There is no commit `{shorten(id, 64)}` in this project.")
+    found = _log(root, "-1", id, "--") if root and re.fullmatch(r"[0-9a-f]{4,64}", id) else []
+    if not found:
+        raise NotFoundError(f"There is no commit `{shorten(id, 64)}` in this project.")
+    whole_id, at, message = found[0]
+    text = _fit(message, unwanted)
+    return Excerpt(_recalled(root, whole_id, at, text, Query("")), [ExcerptLine("commit", text, timestamp(at), ref)])
 
 
 def _log(root: str, *options: str) -> list[tuple[str, float, str]]:

@@ -12,6 +12,7 @@ from memjog.conversations.types import Passage, Synopsis
 from memjog.memory.text import listed, one_line
 from memjog.store import git
 
+_BYTES = 7_400
 _EXCHANGES = 4
 _EXCHANGES_BYTES = 2_500
 """More exchanges are given if all of them fit in this."""
@@ -24,8 +25,8 @@ _LEAST_BYTES = 120
 _Section = tuple[str, list[str]]
 
 
-def state(about: Synopsis, passages: Sequence[Passage], root: str, room: int) -> list[str]:
-    """Lines that take at most `room` bytes. Only a heading starts at the margin, so that no text can pass for one."""
+def state(about: Synopsis, passages: Sequence[Passage], root: str) -> list[str]:
+    """Lines that fit any host's reply. Only a heading starts at the margin, so that no text can pass for one."""
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(about.ended))
     branch = f" on branch {about.branch}" if about.branch else ""
     requests = [number for number, passage in enumerate(passages) if passage.kind in ("person", "plan")]
@@ -42,7 +43,7 @@ def state(about: Synopsis, passages: Sequence[Passage], root: str, room: int) ->
         ("What git says now", _git(root)),
     ]
     sections = [(title, [_indented(text) for text in texts]) for title, texts in sections if texts]
-    room -= sum(_size(line) + 2 for line in [*head, *(title for title, _ in sections)])
+    room = _BYTES - sum(_size(line) + 2 for line in [*head, *(title for title, _ in sections)])
     most = _fair_share([_size(text) for _, texts in sections for text in texts], room)
     return head + [line for title, texts in sections for line in [f"{title}:", *(_cut(text, most) for text in texts)]]
 
@@ -54,7 +55,7 @@ def _last(passages: Sequence[Passage], kind: str) -> list[str]:
 def _exchanges(passages: Sequence[Passage], goal: int) -> list[str]:
     """Each request with the agent's last words after it, and what came before those if they are as short as "Done"."""
     said: list[str] = []
-    for number, (kind, text, _) in reversed(list(enumerate(passages))):
+    for number, (kind, text, *_) in reversed(list(enumerate(passages))):
         if kind == "agent" and said and said[-1].startswith("Agent: "):
             if len(said[-1]) < _SHORT_ANSWER:
                 said[-1] = f"Agent: {text}\n{said[-1].removeprefix('Agent: ')}"
@@ -104,7 +105,8 @@ def _size(text: str) -> int:
 def _fair_share(sizes: list[int], room: int) -> int:
     """The most that one entry may take, such that short ones are whole and the long ones share the rest."""
     for shorter, size in enumerate(sorted(sizes)):
-        if size > (share := room // (len(sizes) - shorter)):
+        share = room // (len(sizes) - shorter)
+        if size > share:
             return max(share, _LEAST_BYTES)
         room -= size
     return max(sizes, default=0)

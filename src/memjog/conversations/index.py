@@ -8,58 +8,57 @@ from __future__ import annotations
 
 import math
 import os
-import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
-from memjog.conversations.types import Kind, Passage, Synopsis
+from memjog.conversations.types import Kind, Passage, Synopsis, short_hash
 from memjog.index.terms import words
-from memjog.store import files
+from memjog.store.cache_files import CacheFile, CacheFormat, delete_cache
 from memjog.store.caches import cache_folder
+from memjog.store.locks import locked
 from memjog.store.settings import Settings
 
-_VERSION = 1
-"""In the file's name. Raise it when the schema, the terms or what a passage holds changes."""
+_WAIT_SECONDS = 60
 _BITS = 24
 _PIECE_WORDS = 150
 _STILL_AT_WORK_SECONDS = 3_600
 """A conversation that was this near to its file's latest may have gone on with no change to its time."""
 _COLUMNS: dict[Kind, int] = {"person": 0, "agent": 1, "plan": 1, "summary": 1, "report": 1}
-_UNSEARCHED = ("tasks",)
+_UNSEARCHED = ("tasks", "called")
 _WEIGHTS = {"wholes": "1, 0.25, 0.05", "pieces": "2, 1, 0.5"}
 """What a word counts for when the person said it, when the agent did, and in a command, path or error."""
 _TOKENS = """tokenize = "ascii tokenchars '+#'" """
 _SCHEMA = f"""
-    BEGIN IMMEDIATE;
-    CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, host TEXT, stamp TEXT) WITHOUT ROWID;
-    CREATE TABLE IF NOT EXISTS conversations (id INTEGER PRIMARY KEY, behind, {", ".join(Synopsis._fields)},
-        UNIQUE (path, key));
-    CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, kind TEXT, text TEXT, at REAL);
-    CREATE INDEX IF NOT EXISTS paths ON passages (text, kind) WHERE kind IN ('changed', 'read');
-    CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, model INTEGER, vector BLOB);
-    CREATE VIRTUAL TABLE IF NOT EXISTS wholes USING fts5 (person, agent, tools, {_TOKENS});
-    CREATE VIRTUAL TABLE IF NOT EXISTS pieces USING fts5 (person, agent, tools, first UNINDEXED, last UNINDEXED,
-        at UNINDEXED, {_TOKENS});
-    PRAGMA user_version = 1;
-    COMMIT;
+    CREATE TABLE files (path TEXT PRIMARY KEY, host TEXT, stamp TEXT) WITHOUT ROWID;
+    CREATE TABLE conversations (id INTEGER PRIMARY KEY, behind, {", ".join(Synopsis._fields)}, UNIQUE (path, key));
+    CREATE TABLE passages (id INTEGER PRIMARY KEY, kind TEXT, text TEXT, at REAL, folder TEXT);
+    CREATE INDEX paths ON passages (text, kind) WHERE kind IN ('changed', 'read');
+    CREATE TABLE vectors (id INTEGER PRIMARY KEY, model INTEGER, vector BLOB);
+    CREATE VIRTUAL TABLE wholes USING fts5 (person, agent, tools, {_TOKENS});
+    CREATE VIRTUAL TABLE pieces USING fts5 (person, agent, tools, first UNINDEXED, last UNINDEXED, at UNINDEXED,
+        {_TOKENS})
 """
 
 
 def index_path(home: str, settings: Settings | None = None) -> str:
-    return os.path.join(cache_folder(home, settings), f"conversations-{_VERSION}.db")
+    return os.path.join(cache_folder(home, settings), "conversations-1.db")
 
 
-def delete(path: str) -> None:
-    for ending in ("-journal", ""):
-        files.remove(path + ending)
+def format_for(settings: Settings) -> CacheFormat:
+    """What a conversation holds depends on the exclusions, so other ones make a new index."""
+    return CacheFormat(f"{_SCHEMA} /* {short_hash(*settings.recall_exclude)} */")
 
 
-def is_damage(error: sqlite3.Error) -> bool:
-    """As against a full disk or a lock, which making the file anew would not mend."""
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+def locked_for_writing(home: str, settings: Settings, wait: float = _WAIT_SECONDS) -> AbstractContextManager[None]:
+    """Held by whatever writes a conversation's text, or erases it."""
+    return locked(f"{index_path(home, settings)}.lock", wait)
+
+
+def delete(home: str, settings: Settings) -> None:
+    """The next search reads the transcripts again."""
+    delete_cache(index_path(home, settings), wait=_WAIT_SECONDS)
 
 
 class Piece(NamedTuple):
@@ -74,20 +73,8 @@ class Piece(NamedTuple):
 class ConversationIndex:
     """It has no write-ahead log, so that what is deleted is in no file afterwards."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
-        files.create_private(path)
-        self._db = sqlite3.connect(path, timeout=10, isolation_level=None)
-        try:
-            self._db.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
-            if not self._db.execute("PRAGMA user_version").fetchone()[0]:
-                self._db.executescript(_SCHEMA)
-        except BaseException:
-            self._db.close()
-            raise
-
-    def close(self) -> None:
-        self._db.close()
+    def __init__(self, cache: CacheFile) -> None:
+        self._db, self.is_kept = cache.db, cache.is_kept
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -115,16 +102,17 @@ class ConversationIndex:
         """Those whose transcripts have changed since they were read, and when; the latest first."""
         return dict(self._db.execute("SELECT id, behind FROM conversations WHERE behind ORDER BY 2 DESC"))
 
-    def note_file(self, path: str, host: str, stamp: str, found: Sequence[tuple[Synopsis, float]]) -> list[int]:
-        """Record the conversations that a file holds, with their times, and return those that it no longer does."""
+    def note_file(self, path: str, host: str, stamp: str, found: Sequence[Synopsis]) -> list[int]:
+        """Record the conversations that a file holds, and return those that it no longer does."""
         (latest,) = self._db.execute("SELECT max(modified) FROM conversations WHERE path = ?", (path,)).fetchone()
         self._db.executemany(
             f"INSERT INTO conversations VALUES (NULL, ?{', ?' * len(Synopsis._fields)})"
-            " ON CONFLICT (path, key) DO UPDATE SET behind = excluded.behind, folder = excluded.folder"
+            " ON CONFLICT (path, key) DO UPDATE SET behind = excluded.behind, folder = excluded.folder,"
+            " touched = excluded.touched"
             " WHERE excluded.behind != modified OR modified > ?",
-            [(changed or 1, *about, (latest or 0) - _STILL_AT_WORK_SECONDS) for about, changed in found],
+            [(about.touched or 1, *about, (latest or 0) - _STILL_AT_WORK_SECONDS) for about in found],
         )
-        keys = {about.key for about, _ in found}
+        keys = {about.key for about in found}
         rows = self._db.execute("SELECT id, key FROM conversations WHERE path = ?", (path,))
         left = [id for id, key in rows if key not in keys]
         if left:  # no stamp is like this, so the file is noted again until they have been dropped
@@ -143,7 +131,7 @@ class ConversationIndex:
         self._db.execute("UPDATE conversations SET behind = 0 WHERE id = ? AND modified", (id,))
         base = id << _BITS
         numbered = list(enumerate(passages[: 1 << _BITS], base))[unchanged:]
-        self._db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", [(n, *passage) for n, passage in numbered])
+        self._db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", [(n, *passage) for n, passage in numbered])
         pieces = list(_pieces(passages))
         self._db.executemany(
             "INSERT INTO pieces (rowid, person, agent, tools, first, last, at) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -160,7 +148,7 @@ class ConversationIndex:
             self._erase(id, 0)
             self._db.execute("DELETE FROM files WHERE path = (SELECT path FROM conversations WHERE id = ?)", (id,))
             self._db.execute("DELETE FROM conversations WHERE id = ?", (id,))
-        for table in _WEIGHTS if ids else ():
+        for table in _WEIGHTS:
             self._db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
     def _erase(self, id: int, unchanged: int) -> None:
@@ -171,7 +159,7 @@ class ConversationIndex:
         self._db.execute("DELETE FROM wholes WHERE rowid = ?", (id,))
 
     def passages(self, id: int, first: int = 0, last: int = (1 << _BITS) - 1) -> list[Passage]:
-        sql = "SELECT kind, text, at FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
+        sql = "SELECT kind, text, at, folder FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
         return list(map(Passage._make, self._db.execute(sql, ((id << _BITS) + first, (id << _BITS) + last))))
 
     def touching(self, path: str) -> list[tuple[int, int, Passage]]:
@@ -259,7 +247,7 @@ def _pieces(passages: Sequence[Passage]) -> Iterator[tuple[int, int, list[str]]]
     """The first and last passage of each, and its terms by column. The person's words begin a new one."""
     first = last = size = 0
     columns: list[list[str]] = [[], [], []]
-    for number, (kind, text, _) in enumerate(passages):
+    for number, (kind, text, *_) in enumerate(passages):
         terms = [] if kind in _UNSEARCHED else _terms(text)
         for start in range(0, len(terms), _PIECE_WORDS):
             some = terms[start : start + _PIECE_WORDS]

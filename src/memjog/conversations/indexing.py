@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
-import stat
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Protocol
+from typing import TypeVar
 
-from memjog.conversations import archive
+from memjog.conversations import archive, index, reading
+from memjog.conversations.gate import Gate
 from memjog.conversations.index import ConversationIndex
-from memjog.conversations.privacy import Unwanted
-from memjog.conversations.projects import Projects
+from memjog.conversations.keeping import Keeper, delete_copies
+from memjog.conversations.recall import PastConversations
+from memjog.conversations.transcripts import stamp
 from memjog.conversations.types import Conversation, OnProgress, Passage, Synopsis
 from memjog.errors import MemjogError
 from memjog.memory.text import counted, printable
-from memjog.store.locks import BusyError, locked
-from memjog.store.workspace import Workspace
+from memjog.store.cache_files import CacheFile, is_hindrance, with_cache
+from memjog.store.locks import BusyError
+
+T = TypeVar("T")
+_Files = dict[str, tuple[str, str]]
+"""The host and the stamp of each path."""
 
 _ARCHIVE = "archive"
 """In place of a host, for the archive's files."""
 _LONGEST_WAIT_SECONDS = 600
-
-
-class Transcripts(Protocol):
-    """The hosts' readers, which lie in a layer above."""
-
-    def files(self, folder: str) -> Iterable[tuple[str, str]]: ...
-    def opened(self, host: str, path: str) -> list[Conversation]: ...
 
 
 class Backlog:
@@ -45,161 +42,168 @@ class Backlog:
         return [unread, *self.problems] if self.unread else self.problems
 
 
-class Visible:
-    """Which conversations an operation may see: none that is forgotten or excluded, and by default this project's.
+def with_index(
+    gate: Gate, work: Callable[[PastConversations, Backlog], T], deadline: float, progress: OnProgress | None = None
+) -> T:
+    """Do the work on what the gate lets through, once that has been read or the deadline has passed."""
+    home, settings = gate.workspace.home, gate.workspace.settings
 
-    `also` names the folders of other projects that it may see.
-    """
+    def attempt(cache: CacheFile) -> T:
+        opened = ConversationIndex(cache)
+        known, backlog = _Update(opened, gate, deadline, progress).run()
+        return work(PastConversations(opened, known), backlog)
 
-    def __init__(self, workspace: Workspace, *, everywhere: bool = False, also: Collection[str] = ()) -> None:
-        self.workspace, self._everywhere, self._also = workspace, everywhere, also
-        self.projects, self.unwanted = Projects(workspace.home), Unwanted(workspace.home)
-        self._excluded: dict[tuple[str, str], bool] = {}
-        self._here: dict[tuple[str, str], bool] = {}
-
-    def is_private(self, about: Synopsis) -> bool:
-        if (place := (about.folder, about.project)) not in self._excluded:
-            self._excluded[place] = self.projects.is_among(self.workspace.settings.recall_exclude, *place)
-        return self._excluded[place] or about.session in self.unwanted.sessions
-
-    def admits(self, about: Synopsis) -> bool:
-        if (place := (about.folder, about.project)) not in self._here:
-            self._here[place] = (
-                self._everywhere
-                or self.projects.is_here(self.workspace, *place)
-                or any(self.projects.are_one(about.folder, folder) for folder in self._also)
-            )
-        return self._here[place] and not self.is_private(about)
+    return with_cache(index.index_path(home, settings), index.format_for(settings), attempt, wait=10)
 
 
-class Indexer:
-    """One update, which reads the newest conversations first and stops at the deadline."""
+class _Update:
+    """It reads the newest conversations first, and stops at the deadline."""
 
-    def __init__(self, index: ConversationIndex, transcripts: Transcripts, visible: Visible, deadline: float) -> None:
-        self._index, self._transcripts, self._visible, self._deadline = index, transcripts, visible, deadline
-        self._home, self._archives = visible.workspace.home, visible.workspace.settings.recall_archive
+    def __init__(self, opened: ConversationIndex, gate: Gate, deadline: float, progress: OnProgress | None) -> None:
+        self._index, self._gate, self._deadline, self._progress = opened, gate, deadline, progress
+        self._home, self._settings = gate.workspace.home, gate.workspace.settings
+        self._archive, self._keeper = archive.for_good(self._home), Keeper(gate)
         self._opened: tuple[str, list[Conversation]] = "", []
         self._backlog = Backlog()
+        self._failed: set[int] = set()
 
-    def update(self, progress: OnProgress | None = None) -> tuple[dict[int, Synopsis], Backlog]:
-        """The visible conversations in which the person spoke. If the index cannot be written, it serves as it is."""
+    def run(self) -> tuple[dict[int, Synopsis], Backlog]:
+        """The admitted conversations in which the person spoke. If the index cannot be written, it serves as it is."""
         wait = min(max(0, self._deadline - time.monotonic()), _LONGEST_WAIT_SECONDS)
         try:
-            with locked(f"{self._index.path}.lock", wait):
-                known = self._read(self._look(), progress)
+            with index.locked_for_writing(self._home, self._settings, wait) if self._index.is_kept else nullcontext():
+                self._gate.refresh()
+                known = self._update()
         except (MemjogError, OSError, sqlite3.OperationalError) as error:
+            if isinstance(error, sqlite3.Error) and not is_hindrance(error):
+                raise
             cause = "another memjog is still updating it" if isinstance(error, BusyError) else error
             self._backlog.problems.append(f"The index of conversations may be behind: {cause}")
             known = self._index.conversations()
-        self._backlog.unread += sum(self._visible.admits(known[id]) for id in self._index.behind() if id in known)
-        return {id: each for id, each in known.items() if each.opening and self._visible.admits(each)}, self._backlog
+        behind = (known[id] for id in self._index.behind() if id in known and id not in self._failed)
+        self._backlog.unread += sum(map(self._gate.admits, behind))
+        return {id: each for id, each in known.items() if each.opening and self._gate.admits(each)}, self._backlog
 
-    def _look(self) -> dict[int, Synopsis]:
-        """Note which files have changed, and drop what is gone or private. This reads only their openings."""
-        index, stamps = self._index, self._index.files()
-        # A file that is known is looked for too, since an agent may lack the variable that moved a host's folder.
+    def _update(self) -> dict[int, Synopsis]:
+        stamps = self._index.files()
+        if self._settings.recall_archive is False:
+            delete_copies(self._home)
+        elif self._settings.recall_exclude and not stamps:  # a change to the exclusions makes a new index
+            self._keeper.tidy()
+        known = self._drop(self._note(self._transcripts(stamps), stamps))
+        self._read(known, from_archive=False)
+        live = [about for about in known.values() if not self._archive.is_source_of(about)]
+        if not self._backlog.unread:
+            self._keeper.settle(live, self._complain)
+        archived = {path: (_ARCHIVE, "") for path, (host, _) in stamps.items() if host == _ARCHIVE}
+        if self._settings.recall_archive is not False:
+            shadowed = {self._archive.path(about) for about in live}
+            archived |= {path: (_ARCHIVE, stamp(path)) for path in self._archive.paths() if path not in shadowed}
+        if any(now != stamps.get(path) for path, now in archived.items()):
+            known = self._drop(self._note(archived, stamps))
+        self._read(known, from_archive=True)
+        return known
+
+    def _transcripts(self, stamps: _Files) -> _Files:
+        """A file that is known is looked for too, since an agent may lack the variable that moved a host's folder."""
         hosts = {path: host for path, (host, _) in stamps.items() if host != _ARCHIVE}
-        hosts |= {path: host for host, path in self._transcripts.files(self._visible.workspace.folder or "")}
-        gone = self._note({path: (host, _stamp(path)) for path, host in hosts.items() if path.isprintable()}, stamps)
-        known = index.conversations()
-        unused = {path: (_ARCHIVE, "") for path, (host, _) in stamps.items() if host == _ARCHIVE}
-        if archived := unused | self._only_archived(known, gone):
-            gone |= self._note(archived, stamps)
-            known = index.conversations()
-        private = {id for id, each in known.items() if each.opening and self._visible.is_private(each)}
-        if dropped := gone | private:
-            with index.changing():
-                index.drop(dropped)
-        return {id: each for id, each in known.items() if id not in dropped}
+        hosts |= {path: host for host, path in self._gate.transcripts.files(self._gate.workspace.folder or "")}
+        return {path: (host, stamp(path)) for path, host in hosts.items() if path.isprintable()}
 
-    def _only_archived(self, known: dict[int, Synopsis], gone: set[int]) -> dict[str, tuple[str, str]]:
-        """The archive's files that have no transcript, after those that have just lost theirs are added to it."""
-        if not self._archives:
-            return {}
-        for id in gone:
-            self._archive(id, known[id])
-        recorded = (each for id, each in known.items() if id not in gone and not archive.is_source_of(self._home, each))
-        live = {archive.path(self._home, each) for each in recorded}
-        return {path: (_ARCHIVE, _stamp(path)) for path in archive.paths(self._home) if path not in live}
-
-    def _note(self, now: dict[str, tuple[str, str]], before: dict[str, tuple[str, str]]) -> set[int]:
+    def _note(self, now: _Files, before: _Files) -> set[int]:
         """Record what is in the files that have changed, and return the conversations that are in them no more."""
         changed = [(stamp, host, path) for path, (host, stamp) in now.items() if (host, stamp) != before.get(path)]
         gone: set[int] = set()
         with self._index.changing() if changed else nullcontext():
-            for stamp, host, path in sorted(changed, reverse=True):
-                if stamp and time.monotonic() > self._deadline:
+            for its_stamp, host, path in sorted(changed, reverse=True):
+                if its_stamp and time.monotonic() > self._deadline:
                     self._backlog.unread += host != _ARCHIVE or path not in before
-                elif (found := self._listed(host, path) if stamp else []) is not None:
-                    gone.update(self._index.note_file(path, host, stamp, found))
+                    continue
+                try:
+                    found = self._listed(host, path) if its_stamp else []
+                except (OSError, MemjogError) as error:
+                    self._complain(error)
+                else:
+                    gone.update(self._index.note_file(path, host, its_stamp, found))
         return gone
 
-    def _listed(self, host: str, path: str) -> list[tuple[Synopsis, float]] | None:
-        from memjog.conversations import reading
+    def _listed(self, host: str, path: str) -> list[Synopsis]:
+        if host == _ARCHIVE:
+            about = archive.load(path)[0]
+            return [about._replace(path=path, opening="", title="", branch="", modified=0)]
+        found = [Synopsis.of(conversation) for conversation in self._gate.transcripts.opened(host, path)]
+        for about in found:
+            self._gate.projects.note(about.folder, about.touched)
+        return found
 
-        try:
-            if host == _ARCHIVE:
-                about = archive.load(path)[0]
-                return [(Synopsis(*about[:5], project=about.project), about.modified)]
-            return [(reading.unread(each), each.modified) for each in self._transcripts.opened(host, path)]
-        except (OSError, MemjogError) as error:
-            self._complain(path, error)
-            return None
+    def _drop(self, gone: set[int]) -> dict[int, Synopsis]:
+        """Drop these and what is private, and return what is left."""
+        known = self._index.conversations()
+        private = {id for id, about in known.items() if about.opening and self._gate.is_private(about)}
+        if self._settings.recall_archive:  # it may have been turned on since they were read
+            for id, about in known.items():
+                is_live = about.opening and about.modified and not self._archive.is_source_of(about)
+                if is_live and id not in private and not self._archive.has(about, about.modified):
+                    self._keep(about, self._index.passages(id))
+        if dropped := gone | private:
+            with self._index.changing():
+                self._index.drop(dropped)
+        return {id: about for id, about in known.items() if id not in dropped}
 
-    def _read(self, known: dict[int, Synopsis], progress: OnProgress | None) -> dict[int, Synopsis]:
-        due = [id for id in self._index.behind() if self._visible.admits(known[id])]
-        for done, id in enumerate(due):
+    def _read(self, known: dict[int, Synopsis], *, from_archive: bool) -> None:
+        behind = (id for id in self._index.behind() if self._archive.is_source_of(known[id]) == from_archive)
+        due = [id for id in behind if self._gate.admits(known[id])]
+        for done, id in enumerate(due, 1):
             if time.monotonic() > self._deadline:
                 break
             try:
-                about, passages, unchanged = self._text(id, known[id])
+                about, passages, unchanged = self._archived(known[id]) if from_archive else self._live(id, known[id])
             except (OSError, MemjogError) as error:
-                self._complain(known[id].path, error)
-                self._backlog.unread -= 1
+                self._complain(error)
+                self._failed.add(id)
                 continue
+            if about.modified and not from_archive:
+                self._keep(about, passages)
             with self._index.changing():
                 self._index.put(id, about, passages, unchanged)
             known[id] = about
-            if progress:
-                progress("Reading conversations", done + 1, len(due))
-        for id, about in known.items() if self._archives else ():
-            self._archive(id, about)
-        return known
+            if self._progress:
+                self._progress("Reading conversations", done, len(due))
 
-    def _text(self, id: int, known: Synopsis) -> tuple[Synopsis, list[Passage], int]:
-        from memjog.conversations import reading
+    def _archived(self, known: Synopsis) -> tuple[Synopsis, list[Passage], int]:
+        about, stored = archive.load(known.path)
+        allowed = self._gate.stored(about, stored)
+        if allowed != stored:
+            about = reading.retitled(about, allowed)
+        return about._replace(path=known.path, opening=about.opening if about.title else ""), allowed, 0
 
-        if archive.is_source_of(self._home, known):
-            return *archive.load(known.path), 0
+    def _live(self, id: int, known: Synopsis) -> tuple[Synopsis, list[Passage], int]:
+        """Its synopsis and passages, and how many of those the index has already."""
         if self._opened[0] != known.path:
-            self._opened = known.path, self._transcripts.opened(known.host, known.path)
-        conversation = next((each for each in self._opened[1] if printable(each.session) == known.session), None)
+            self._opened = known.path, self._gate.transcripts.opened(known.host, known.path)
+        found = next((each for each in self._opened[1] if printable(each.session) == known.session), None)
+        if not found:
+            raise MemjogError(f"{known.path} changed while it was being read.")
+        conversation = self._gate.opened(found)
         if not conversation:
-            raise MemjogError("it changed while it was being read")
-        kept, visible = self._index.passages(id), self._visible
-        about, passages = reading.read(conversation, known, kept, visible.projects, visible.unwanted, self._deadline)
+            return Synopsis.of(found)._replace(modified=found.modified or 1), [], 0
+        kept = self._index.passages(id)
+        about, passages = reading.read(self._gate, conversation, known, kept, self._deadline)
         if about.unreadable > known.unreadable:
-            self._backlog.problems.append(f"{known.path}: damaged or very long lines were passed over.")
+            lost = "damaged or very long lines were passed over" if passages else "nothing in it could be read"
+            self._backlog.problems.append(f"{known.path}: {lost}.")
         return about, passages, known.settled if passages[: known.settled] == kept[: known.settled] else 0
 
-    def _archive(self, id: int, about: Synopsis) -> None:
-        is_due = about.opening and about.modified and not archive.is_source_of(self._home, about)
-        if is_due and not self._visible.is_private(about) and not archive.has(self._home, about, about.modified):
-            try:
-                archive.keep(self._home, about, self._index.passages(id))
-            except MemjogError as error:
-                self._backlog.problems.append(str(error))
+    def _keep(self, about: Synopsis, passages: list[Passage]) -> None:
+        try:
+            self._keeper.keep(about, passages)
+        except (OSError, MemjogError) as error:
+            self._complain(error)
 
-    def _complain(self, path: str, error: Exception) -> None:
-        cause = f"{path} cannot be read ({error.strerror})." if isinstance(error, OSError) else str(error)
+    def _complain(self, error: Exception) -> None:
+        cause = (
+            f"{error.filename} cannot be used ({error.strerror})."
+            if isinstance(error, OSError) and error.filename
+            else str(error)
+        )
         self._backlog.problems.append(cause)
-
-
-def _stamp(path: str) -> str:
-    """Changes whenever the file does, and sorts by time. Empty if there is no such file."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    stamp = f"{status.st_mtime_ns:020} {status.st_size}" if stat.S_ISREG(status.st_mode) else ""
-    return f"{stamp} {_stamp(f'{path}-wal')}".strip() if path.endswith(".db") else stamp

@@ -33,7 +33,8 @@ class Meaning:
 
     def embed(self, ids: Sequence[int], deadline: float, progress: OnProgress | None) -> int:
         """Embed what is new in these conversations, in this order. Returns how many there was no time for."""
-        due = {id: numbers for id in ids if (numbers := self._index.unembedded(id, self._model.mark))}
+        lacking = {id: self._index.unembedded(id, self._model.mark) for id in ids}
+        due = {id: numbers for id, numbers in lacking.items() if numbers}
         done = 0
         with suppress(sqlite3.OperationalError):  # a read-only index serves with the vectors that it has
             for id, numbers in takewhile(lambda _: time.monotonic() < deadline, due.items()):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import cast
 
-from memjog.conversations.types import Item, Kind, ToolCall, Turn
+from memjog.conversations.types import Conversation, Item, Kind, Passage, ToolCall, Turn, short_hash
 from memjog.memory.actions import CallTool, ChangeFiles, ReadFiles, RunCommand
 from memjog.memory.text import printable
 from memjog.redaction import redact
@@ -24,11 +25,44 @@ _COLOURS = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _MAY_TOUCH_FILES = re.compile(r">(?!&| ?/dev/null)|\b(?:cat|sed|tee|mv|cp|rm|nl|touch|patch|apply_patch|perl)\b")
 
 
-def of(item: Item, root: str) -> list[tuple[Kind, str]]:
-    """The kind and text of each. `root` is the folder from which paths are given."""
-    found = _of_turn(item) if isinstance(item, Turn) else _of_call(item, root)
-    cleaned_ones = ((kind, (_cleaned_again if len(text) < _SHORT else cleaned)(text, kind)) for kind, text in found)
-    return [(kind, text) for kind, text in cleaned_ones if text]
+def of(item: Item, root: str) -> list[Passage]:
+    """For an item that the gate has let through, and so a turn that is redacted. Paths are given from `root`."""
+    if isinstance(item, Turn):
+        is_said = item.speaker != "title" and item.speaker != "unreadable"
+        return [Passage(cast(Kind, item.speaker), item.text, item.at)] if is_said and item.text else []
+    found = (
+        (kind, (_cleaned_again if len(text) < _SHORT else cleaned)(text, kind)) for kind, text in _of_call(item, root)
+    )
+    return [Passage(kind, text, item.at) for kind, text in found if text]
+
+
+def spoken(conversation: Conversation) -> Iterator[Passage]:
+    """What was said in it, redacted, for telling its copies from other conversations."""
+    for item in conversation.read(""):
+        if isinstance(item, Turn):
+            yield from of(item.but(text=cleaned(item.text, "person")), "")
+
+
+def opening(conversation: Conversation) -> list[Passage]:
+    return opening_of(spoken(conversation))
+
+
+def opening_of(said: Iterable[Passage]) -> list[Passage]:
+    """Up to the agent's first answer to a request."""
+    found, was_asked = [], False
+    for passage in said:
+        found.append(passage)
+        was_asked = was_asked or passage.kind in ("person", "plan")
+        if was_asked and passage.kind == "agent":
+            break
+    return found
+
+
+def fingerprint(host: str, said: Sequence[Passage]) -> str:
+    """A copy keeps the first words of the person and of the agent, and their times. Empty if there is no request."""
+    asked = [(each.text, each.at) for each in said if each.kind in ("person", "plan")]
+    answered = [(each.text, each.at) for each in said if each.kind == "agent"]
+    return short_hash(host, repr(asked[0]), repr(answered[:1])) if asked else ""
 
 
 def cleaned(text: str, kind: Kind) -> str:
@@ -44,7 +78,8 @@ _cleaned_again = lru_cache(maxsize=4_096)(cleaned)
 
 def has_failed(call: ToolCall) -> bool:
     """By its status, or by its output where the line hides a command's status, as `make test | tail` does."""
-    if call.failed or call.refused or not isinstance(action := call.action, RunCommand):
+    action = call.action
+    if call.failed or call.refused or not isinstance(action, RunCommand):
         return bool(call.failed)
     may_be_hidden = call.failed is None or re.search(r"[|;\n]", action.line)
     if not may_be_hidden or not re.search(r"FAIL|fail|[Ee]rror|ERROR|\*\*\*", call.output):
@@ -58,38 +93,55 @@ def _middle_out(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"
 
 
-def _of_turn(turn: Turn) -> Iterator[tuple[Kind, str]]:
-    if turn.speaker != "title" and turn.speaker != "unreadable":
-        yield turn.speaker, turn.text
-
-
 def _of_call(call: ToolCall, root: str) -> Iterator[tuple[Kind, str]]:
-    action, folder, failed = call.action, call.folder or root, call.failed
+    action, failed = call.action, has_failed(call)
+    changed, read = _files(call, root)
+    if isinstance(action, RunCommand):
+        yield _outcome(call, action, failed), action.line
+    elif isinstance(action, CallTool):
+        plans = [] if call.subagent else list(_plans(action))
+        yield from plans
+        if call.refused:
+            yield "refused", f"a call of {action.name}"
+        elif not plans:
+            yield "called", action.name
+    elif call.refused:
+        yield from (("refused", f"a change to {path}") for path in changed)
+        yield from (("refused", f"reading {path}") for path in read)
+    if failed:
+        yield "error", call.output
+    if not call.failed and not call.refused:
+        yield from (("changed", path) for path in changed)
+        yield from (("read", path) for path in read)
+
+
+def _outcome(call: ToolCall, action: RunCommand, failed: bool) -> Kind:
+    if call.refused:
+        return "refused"
+    if failed:
+        return "failed"
+    has_ended = call.failed is not None or (call.output and not action.background)
+    return "ran" if has_ended else "began"
+
+
+def _files(call: ToolCall, root: str) -> tuple[list[str], list[str]]:
+    """Those that it changes and those that it reads, each once, by their paths from the root."""
+    action, folder = call.action, call.folder or root
     changed: list[str] = []
     read: list[str] = []
-    if isinstance(action, RunCommand):
-        failed, folder = has_failed(call), os.path.join(folder, action.folder)
-        has_ended = call.failed is not None or (call.output and not action.background)
-        yield "refused" if call.refused else "failed" if failed else "ran" if has_ended else "began", action.line
-        for command in commands(action.line) if _MAY_TOUCH_FILES.search(action.line) else ():
+    if isinstance(action, RunCommand) and _MAY_TOUCH_FILES.search(action.line):
+        folder = os.path.join(folder, action.folder)
+        for command in commands(action.line):
             changed += command.writes
             read += command.reads
     elif isinstance(action, ChangeFiles):
         changed = [change.path for change in action.changes]
     elif isinstance(action, ReadFiles):
         read = list(action.paths)
-    elif not call.subagent:
-        yield from _plans(action)
-    if call.refused and not isinstance(action, RunCommand):
-        yield from (("refused", f"a change to {_from_root(path, folder, root)}") for path in dict.fromkeys(changed))
-        yield from (("refused", f"reading {_from_root(path, folder, root)}") for path in dict.fromkeys(read))
-        if isinstance(action, CallTool):
-            yield "refused", f"a call of {action.name}"
-    if failed:
-        yield "error", call.output
-    if not call.failed and not call.refused:
-        yield from (("changed", _from_root(path, folder, root)) for path in dict.fromkeys(changed))
-        yield from (("read", _from_root(path, folder, root)) for path in dict.fromkeys(read))
+    return (
+        [_from_root(path, folder, root) for path in dict.fromkeys(changed)],
+        [_from_root(path, folder, root) for path in dict.fromkeys(read)],
+    )
 
 
 def _plans(call: CallTool) -> Iterator[tuple[Kind, str]]:

@@ -2,68 +2,122 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import zlib
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
+from memjog.conversations.types import Passage, Synopsis
 from memjog.store.versions import RecordFormat
 
 PURGED = "[purged]"
-_FORMAT = RecordFormat({"sessions": list, "texts": dict}, advice="Mend it, or delete it to have them read again.")
-_WORD = r"\w+"
+_FORMAT = RecordFormat(
+    {"sessions": list, "signs": list, "texts": dict}, advice="Mend it, or delete it to have them read again."
+)
+_WORD = re.compile(r"\w+")
 
 
 def place(home: str, *names: str) -> str:
     return os.path.join(home, "conversations", *names)
 
 
+@dataclass
+class Forgotten:
+    """Conversations, known by their sessions, and by `signs` that their copies share."""
+
+    sessions: set[str] = field(default_factory=set)
+    signs: set[str] = field(default_factory=set)
+
+    def includes(self, about: Synopsis, opening: Sequence[Passage] = ()) -> bool:
+        """With its `opening`, a copy is known too."""
+        if about.session in self.sessions or (about.origin and about.origin in self.sessions):
+            return True
+        return not self.signs.isdisjoint(_signs(about.host, opening, by_wording=bool(about.origin)))
+
+    def add(self, about: Synopsis, said: Sequence[Passage]) -> None:
+        self.sessions.add(about.session)
+        self.signs.update(_signs(about.host, said, by_wording=True))
+
+
 class Unwanted:
     """Forgotten conversations, and the texts of purged memories. Whoever changes it holds the write lock.
 
-    A text is known by its hash. Beside that stand the count of its words and a byte of its first word's checksum, which
-    tell where in a passage the hash is worth trying.
+    A text is known by its hash. Beside that stand a byte of its first word's checksum and the count of its words,
+    which tell where in a passage the hash is worth trying.
     """
 
     def __init__(self, home: str) -> None:
         self._path = place(home, "unwanted.json")
         record = _FORMAT.read(self._path)
-        self.sessions: set[str] = set(record.get("sessions", ()))
+        self.forgotten = Forgotten(set(record.get("sessions", ())), set(record.get("signs", ())))
         self._texts: dict[str, list[int]] = record.get("texts", {})
+        self._lengths: dict[int, set[int]] = defaultdict(set)
+        for hint, length in self._texts.values():
+            self._lengths[hint].add(length)
 
-    def is_current(self) -> bool:
-        """Whether nothing has been forgotten or purged since this was read."""
-        record = _FORMAT.read(self._path)
-        return (set(record.get("sessions", ())), record.get("texts", {})) == (self.sessions, self._texts)
+    @property
+    def has_texts(self) -> bool:
+        return bool(self._texts)
 
-    def forget(self, sessions: Iterable[str]) -> None:
-        self.sessions.update(sessions)
+    def forget(self, more: Forgotten) -> None:
+        self.forgotten.sessions |= more.sessions
+        self.forgotten.signs |= more.signs
         self._write()
 
     def purge(self, texts: Iterable[str]) -> None:
-        for words in filter(None, (re.findall(_WORD, text.casefold()) for text in texts)):
-            self._texts[_hash(words)] = [_hint(words[0]), len(words)]
+        for text in texts:
+            if words := _words(text):
+                self._texts[_hash(words)] = [_hint(words[0]), len(words)]
+                self._lengths[_hint(words[0])].add(len(words))
         self._write()
 
     def masked(self, text: str) -> str:
         """Without the purged texts, whatever their case and punctuation."""
-        if not self._texts:
+        runs = list(self._purged_runs(_words(text))) if self._texts else []
+        if not runs:
             return text
-        lengths: dict[int, set[int]] = {}
-        for hint, length in self._texts.values():
-            lengths.setdefault(hint, set()).add(length)
-        found = list(re.finditer(_WORD, text))
-        words, pieces, end = [word[0].casefold() for word in found], [], 0
-        for at, word in enumerate(words):
-            for length in sorted(lengths.get(_hint(word), ()), reverse=True):
-                if at + length <= len(words) and _hash(words[at : at + length]) in self._texts:
-                    pieces += [text[end : found[at].start()], PURGED] if found[at].start() >= end else []
-                    end = max(end, found[at + length - 1].end())
+        words, pieces, end = list(_WORD.finditer(text)), [], 0
+        for first, last in runs:
+            if words[first].start() >= end:
+                pieces += [text[end : words[first].start()], PURGED]
+            end = max(end, words[last].end())
         return "".join([*pieces, text[end:]])
 
+    def _purged_runs(self, words: list[str]) -> Iterator[tuple[int, int]]:
+        """The numbers of the first and last word of each."""
+        starts = {word for word in set(words) if _hint(word) in self._lengths}
+        for first, word in enumerate(words):
+            if word in starts:
+                for length in self._lengths[_hint(word)]:
+                    if first + length <= len(words) and _hash(words[first : first + length]) in self._texts:
+                        yield first, first + length - 1
+
     def _write(self) -> None:
-        _FORMAT.write(self._path, {"sessions": sorted(self.sessions), "texts": self._texts})
+        sessions, signs = sorted(self.forgotten.sessions), sorted(self.forgotten.signs)
+        _FORMAT.write(self._path, {"sessions": sessions, "signs": signs, "texts": self._texts})
+
+
+def _signs(host: str, said: Sequence[Passage], *, by_wording: bool) -> Iterator[str]:
+    """Hashes of what a copy has in common with its original.
+
+    Most hosts' copies keep the time of the first request. Where there is none, or the host names the original and
+    stamps the copy anew, the wording of the first exchange must do. A copy may also begin at one of the summaries.
+    """
+    asked = next((passage for passage in said if passage.kind in ("person", "plan")), None)
+    answered = next((passage for passage in said if passage.kind == "agent"), None)
+    if asked and asked.at:
+        yield _hash([host, asked.text, str(asked.at)])
+    if asked and answered and (by_wording or not asked.at):
+        yield _hash([host, asked.text, answered.text])
+    yield from (_hash([host, passage.text]) for passage in said if passage.kind == "summary")
+
+
+def _words(text: str) -> list[str]:
+    return list(map(str.casefold, _WORD.findall(text)))
 
 
 @lru_cache(maxsize=10_000)
@@ -72,6 +126,4 @@ def _hint(word: str) -> int:
 
 
 def _hash(words: list[str]) -> str:
-    import hashlib
-
     return hashlib.sha256(" ".join(words).encode()).hexdigest()

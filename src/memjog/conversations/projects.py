@@ -1,60 +1,161 @@
-"""Which project a conversation belongs to, going by the folder in which it took place."""
+"""Which project a conversation belongs to: the one that was in its folder at the time."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 
 from memjog.errors import MemjogError
+from memjog.store import files, stays
 from memjog.store.files import is_inside
 from memjog.store.project import Project, find_root
+from memjog.store.stays import Stay
 from memjog.store.workspace import Workspace
 
 
 class Projects:
-    """Remembers its answers, so it is for one operation."""
+    """It remembers what it finds in each folder, so it is for one operation."""
 
-    def __init__(self, home: str) -> None:
-        self._home = home
-        self._by_folder: dict[str, Project | None] = {}
-        self._by_root: dict[str, Project] = {}
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._home = workspace, workspace.home
+        self._by_folder: dict[str, tuple[Stay | None, list[Stay]]] = {}
+        self._by_root: dict[str, Stay] = {}
+        self._excluded: dict[Stay, bool] = {}
+        self._real_paths: dict[str, str] = {}
 
-    def of(self, folder: str) -> Project | None:
+    def owners(self, folder: str, modified: float, session: str = "") -> list[Stay]:
+        """The project of a conversation that was last written at that time. Two, if it could be either's."""
+        present, recorded = self._in(folder)
+        if present and all(stay.is_of(present) for stay in recorded):
+            return [present]
+        return _at_the_time(recorded, present, modified, session)
+
+    def note(self, folder: str, modified: float) -> None:
+        """Record which project a conversation's folder is in, while that can still be seen."""
+        present, recorded = self._in(folder)
+        if present and not any(stay.stamp == present.stamp and modified <= stay.last for stay in recorded):
+            self._record(present)
+
+    def note_worktrees(self) -> None:
+        """Git lists a worktree until it is pruned, which may be after its folder is gone."""
+        project = self._workspace.project
+        if not (project and project.checkout):
+            return
+        listing = os.path.join(project.checkout.common, "worktrees")
+        for name in files.children(listing):
+            with suppress(OSError):
+                pointer = os.path.join(listing, name, "gitdir")
+                link = os.path.join(listing, name, os.fsdecode(files.read(pointer) or b"").strip())
+                root, made = os.path.dirname(os.path.normpath(link)), os.path.getmtime(pointer)
+                if not self._recorded.get(root) and not os.path.exists(link):
+                    self._record(Stay.of(project).but(root=root, made=made, first=made, last=made))
+
+    def present(self, folder: str) -> Stay | None:
+        """The project that the folder is in now."""
+        return self._in(folder)[0]
+
+    def is_at(self, root: str, owner: Stay) -> bool:
+        present = self.present(root)
+        return bool(present and present.root == root and owner.is_of(present))
+
+    def surviving_root(self, folder: str, modified: float, session: str) -> str:
+        """Where the project of a conversation is now, which may have moved or lost that worktree; empty if nowhere."""
+        owners = self.owners(folder, modified, session)
+        if len(owners) != 1:
+            return folder if not owners and os.path.isdir(folder) else ""
+        others = [stay.main_root for each in self._recorded.values() for stay in each if owners[0].is_of(stay)]
+        return next(
+            (root for root in [owners[0].root, owners[0].main_root, *others] if self.is_at(root, owners[0])), ""
+        )
+
+    def is_excluded(self, folder: str, owners: Sequence[Stay]) -> bool:
+        """Whether it lies in a place that `recall_exclude` names, or in a worktree or clone of a project there."""
+        if folder and any(is_inside(self.real_path(folder), place) for place in self._excluded_places):
+            return True
+        for owner in owners:
+            if owner not in self._excluded:
+                is_there = any(is_inside(owner.main_root, place) for place in self._excluded_places)
+                is_known = any(owner.is_of(other) or other.is_of(owner) for other in self._excluded_projects)
+                self._excluded[owner] = is_there or is_known
+        return any(self._excluded[owner] for owner in owners)
+
+    def real_path(self, folder: str) -> str:
+        if folder not in self._real_paths:
+            self._real_paths[folder] = os.path.realpath(folder.replace("\0", ""))
+        return self._real_paths[folder]
+
+    @cached_property
+    def _excluded_places(self) -> list[str]:
+        named = self._workspace.settings.recall_exclude
+        return [os.path.realpath(os.path.join(self._home, os.path.expanduser(place))) for place in named]
+
+    @cached_property
+    def _excluded_projects(self) -> list[Stay]:
+        """Those at an excluded place or just below it, and those that have ever been seen under it."""
+        found: list[Stay] = []
+        for place in self._excluded_places:
+            found += [stay for each in self._recorded.values() for stay in each if is_inside(stay.main_root, place)]
+            if (named := self.present(place)) and named.root == place:
+                found.append(named)
+                continue
+            with suppress(OSError):
+                below = (self.present(os.path.join(place, name)) for name in files.children(place))
+                found += [stay for stay in below if stay and is_inside(stay.main_root, place)]
+        return found
+
+    @cached_property
+    def _recorded(self) -> dict[str, list[Stay]]:
+        by_root = defaultdict(list)
+        for stay in stays.every_stay(self._home):
+            by_root[stay.root].append(stay)
+        return by_root
+
+    def _record(self, stay: Stay) -> None:
+        if stay not in self._recorded[stay.root]:
+            stays.note(self._home, stay)
+            self._recorded[stay.root].append(stay)
+
+    def _in(self, folder: str) -> tuple[Stay | None, list[Stay]]:
+        """The project that it is in now, and the stays at the nearest root above it that any project has had."""
+        if not folder:
+            return None, []
         if folder not in self._by_folder:
-            try:
-                root = find_root(folder, self._home) if folder else None
-                if root and root not in self._by_root:
-                    self._by_root[root] = Project(root, self._home)
-            except (MemjogError, OSError, ValueError):
-                root = None
-            self._by_folder[folder] = self._by_root[root] if root else None
+            root, present = self.real_path(folder), self._project_at(folder)
+            while not (self._recorded.get(root) or (present and root == present.root) or root == os.path.dirname(root)):
+                root = os.path.dirname(root)
+            self._by_folder[folder] = present, self._recorded[root]
         return self._by_folder[folder]
 
-    def is_here(self, here: Workspace, folder: str, known_as: str = "") -> bool:
-        """Whether the folder shares this project's memory, as its subfolders, worktrees and clones do.
-
-        A folder that is gone goes by the id that its project was `known_as`.
-        """
-        project = self.of(folder)
-        if not here.project:
-            return bool(folder) and not project and os.path.realpath(folder) == os.path.realpath(here.folder or os.sep)
-        return _are_one(project, here.project) if project else known_as == here.project.id and not os.path.isdir(folder)
-
-    def are_one(self, folder: str, other: str) -> bool:
-        first, second = self.of(folder), self.of(other)
-        return _are_one(first, second) if first and second else folder == other
-
-    def is_among(self, places: Iterable[str], folder: str, known_as: str = "") -> bool:
-        """Whether the folder lies in one of the places, or in a worktree or clone of one."""
-        for place in (os.path.realpath(os.path.join(self._home, os.path.expanduser(each))) for each in places):
-            if folder and is_inside(os.path.realpath(folder), place):
-                return True
-            named, project = self.of(place), self.of(folder)
-            if named and named.root == place and (named.id == known_as or (project and _are_one(named, project))):
-                return True
-        return False
+    def _project_at(self, folder: str) -> Stay | None:
+        with suppress(MemjogError, OSError, ValueError):
+            if root := find_root(folder, self._home):
+                if root not in self._by_root:
+                    self._by_root[root] = Stay.of(Project(root, self._home))
+                return self._by_root[root]
+        return None
 
 
-def _are_one(project: Project, other: Project) -> bool:
-    first, second = project.checkout, other.checkout
-    return project.id == other.id or bool(first and second and first.common == second.common)
+def _at_the_time(recorded: Sequence[Stay], present: Stay | None, modified: float, session: str) -> list[Stay]:
+    """For a folder in which another project than the present one has been."""
+    if not recorded:
+        return []
+    root = recorded[0].root
+    in_turn = sorted([*recorded, present] if present and present.root == root else recorded, key=lambda s: s.first)
+    if seen := [stay for stay in in_turn if session in stay.sessions]:
+        return seen[:1]
+    earlier = [stay for stay in in_turn if stay.first <= modified]
+    later = in_turn[len(earlier) :]
+    if not earlier:
+        return later[:1]
+    if during := [stay for stay in earlier if modified <= stay.last]:
+        return during[-1:]
+    previous = max(earlier, key=lambda stay: stay.last)
+    if not later:
+        is_taken_over = os.path.isdir(root)  # by a plain folder, or as a part of the project around it
+        return ([present] if present else []) if is_taken_over else [previous]
+    if later[0].made > previous.last:
+        return later[:1] if modified >= later[0].made else [previous]
+    return [previous, later[0]]  # one that was made elsewhere has moved in, and nothing tells when

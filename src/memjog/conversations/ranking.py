@@ -92,7 +92,8 @@ def ranked(
     candidates = heapq.nlargest(max(_LEAST_CANDIDATES, 2 * limit), wholes, key=wholes.__getitem__)
     rarities, scores = index.piece_scores([query.phrase] if query.phrase else query.words, candidates)
     query.rarities.update({} if query.phrase else rarities)
-    best = {id: chosen for id in candidates if (chosen := _best_piece(index, scores[id], period))}
+    chosen = {id: _best_piece(index, scores[id], period) for id in candidates}
+    best = {id: piece for id, piece in chosen.items() if piece}
     most_whole, most_piece = max(wholes.values(), default=1), max((score for score, _ in best.values()), default=1)
     totals = {id: ((wholes[id] / most_whole + score / most_piece) / 2, piece) for id, (score, piece) in best.items()}
     if meanings and not query.phrase:

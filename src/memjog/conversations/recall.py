@@ -1,30 +1,23 @@
-"""Finding conversations in the index, and the turns around a passage."""
+"""Finding conversations in the index."""
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 
-from memjog.conversations import ranking
+from memjog.conversations import ranking, refs
 from memjog.conversations.index import ConversationIndex, Piece
 from memjog.conversations.ranking import Query, Ranked
-from memjog.conversations.results import Excerpt, ExcerptLine, Recalled, timestamp
+from memjog.conversations.results import Recalled
 from memjog.conversations.types import SPOKEN, Passage, Synopsis
-from memjog.errors import AmbiguousError, NotFoundError
 from memjog.index import terms
 from memjog.memory.periods import Period
-from memjog.memory.text import listed, shorten
+from memjog.memory.text import shorten
 from memjog.search import snippets
-from memjog.store.files import is_inside
 
-_EXCERPT_CHARACTERS = 9_000
-_NEIGHBOUR_CHARACTERS = 1_200
 _SNIPPET_SOURCE_CHARACTERS = 500
 _ANSWER_CHARACTERS = 160
 _MOST_BEFORE_AN_ANSWER = 200
-_LEAST_PREFIX = 4
 
 
 class PastConversations:
@@ -36,7 +29,7 @@ class PastConversations:
 
     def family(self, id: int) -> str:
         """The same for a conversation and its resumed or forked copies."""
-        about, seen = self._by_session[self.known[id].session], {""}
+        about, seen = self.known[id], {""}
         while about.origin not in seen and about.origin in self._by_session:
             seen.add(about.origin)
             about = self._by_session[about.origin]
@@ -51,11 +44,8 @@ class PastConversations:
 
     def named(self, name: str) -> int:
         """By its session, the start of that, or a ref."""
-        if not (ids := called(name, self.known)):
-            raise NotFoundError(f"There is no conversation `{shorten(name, 80)}` here. `memjog recall` lists them.")
-        if (sessions := sorted({self.known[id].session for id in ids}))[1:]:
-            raise AmbiguousError(f"`{shorten(name, 80)}` could mean {listed(sessions, 5)}. Give more of it.")
-        return self.newest(ids)[0]
+        meant = refs.named(name, self.known.values())
+        return self.newest(id for id, about in self.known.items() if about in meant)[0]
 
     def latest(self, among: Iterable[int], period: Period, limit: int) -> list[Recalled]:
         """Each at its last request."""
@@ -123,59 +113,10 @@ class PastConversations:
         found = []
         for id in sorted(self.newest(touches), key=lambda id: touches[id][1].kind != "changed")[:limit]:
             last, touch = touches[id]
-            requests = [
-                each for each in enumerate(self.index.passages(id, 0, last)) if each[1].kind in ("person", "plan")
-            ]
-            telling = [
-                each for each in requests if len(each[1].text.split(None, 4)) > 4
-            ] or requests  # not "yes, do it"
-            number, request = telling[-1] if telling else (last, touch)
+            before = enumerate(self.index.passages(id, 0, last))
+            requests = [(number, passage) for number, passage in before if passage.kind in ("person", "plan")]
+            telling = [(n, passage) for n, passage in requests if len(passage.text.split(None, 4)) > 4]  # not "yes, do"
+            number, request = (telling or requests or [(last, touch)])[-1]
             snippet = shorten(f"{touch.kind.capitalize()} {touch.text} after: {request.text}", 260)
             found.append(Recalled.of(self.known[id], number, touch.at, snippet))
         return found
-
-    def excerpt(self, ref: str) -> Excerpt:
-        """The passage whole, and as many of its neighbours as fit, two after it for each one before."""
-        id, given = self.named(ref), ref.rpartition(":")[2]
-        about, passages = self.known[id], self.index.passages(id)
-        number = int(given) if ":" in ref and given.isdecimal() and len(given) < 9 else 0
-        if number >= len(passages):
-            raise NotFoundError(f"That conversation has only {len(passages)} passages. Search for it again.")
-
-        def line(at: int) -> ExcerptLine:
-            kind, text, time = passages[at]
-            room = _NEIGHBOUR_CHARACTERS if kind in SPOKEN else _NEIGHBOUR_CHARACTERS // 4
-            if at != number and len(text) > room:
-                text = f"{text[:room]}… (the rest: {about.key}:{at})"
-            return ExcerptLine(kind, text, timestamp(time), f"{about.key}:{at}")
-
-        lines = {number: line(number)}
-        room = max(_EXCERPT_CHARACTERS - len(lines[number].text), _NEIGHBOUR_CHARACTERS)
-        others = (at for at, passage in enumerate(passages) if at != number and passage.kind not in ("read", "tasks"))
-        waiting = sorted(others, key=lambda at: at - number if at > number else 2 * (number - at) - 1, reverse=True)
-        while waiting and (room := room - len((near := line(waiting[-1])).text) - 20) > 0:
-            lines[waiting.pop()] = near
-        earlier = max((at for at in waiting if at < number), default=None)
-        later = min((at for at in waiting if at > number), default=None)
-        conversation = Recalled.of(about, number, passages[number].at, shorten(passages[number].text, 200))
-        refs = ["" if at is None else f"{about.key}:{at}" for at in (earlier, later)]
-        return Excerpt(conversation, [lines[at] for at in sorted(lines)], *refs)
-
-
-def called(name: str, known: Mapping[int, Synopsis]) -> dict[int, Synopsis]:
-    """Those that a session, the start of one, or a ref may mean."""
-    key = name.rpartition(":")[0] or name
-    exact = {id: about for id, about in known.items() if name == about.session or key in (about.key, about.session)}
-    if exact or len(key) < _LEAST_PREFIX:
-        return exact
-    return {id: about for id, about in known.items() if about.session.startswith(key)}
-
-
-def paths_for(file: str, folder: str, root: str) -> list[str]:
-    """The ways in which the index may know a file: by its path from the working folder, or as it was given."""
-    if not os.path.exists(os.path.join(folder, file)):
-        file = re.sub(r"(?<=.)(?::[0-9]+){1,2}$", "", file)  # as a compiler or an editor names a line
-    whole = os.path.realpath(os.path.join(folder, os.path.expanduser(file)))
-    from_root = os.path.relpath(whole, root) if root and is_inside(whole, root) else whole
-    given = from_root if os.path.isabs(file) or os.path.normpath(file) == os.curdir else os.path.normpath(file)
-    return [path.replace(os.sep, "/") for path in (from_root, given)]

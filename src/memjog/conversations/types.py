@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 import heapq
+import os
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from memjog.memory.actions import Action
 from memjog.memory.frozen import Frozen
+from memjog.memory.text import printable
 
 
 class Turn(Frozen):
@@ -91,7 +95,7 @@ class Sweep(NamedTuple):
 
 Kind = Literal[
     "person", "agent", "plan", "summary", "report", "tasks",
-    "ran", "began", "failed", "refused", "error", "changed", "read", "commit",
+    "ran", "began", "failed", "refused", "error", "changed", "read", "called", "commit",
 ]  # fmt: skip
 SPOKEN = ("person", "agent", "plan", "summary", "report")
 
@@ -104,19 +108,22 @@ class Passage(NamedTuple):
 
     `ran` and `failed` hold a command, as does `began` if its end was not recorded. `refused` holds a command or a few
     words on another call, `error` what a failed call printed, `changed` and `read` a file's path from the project's
-    root, and `tasks` the agent's checklist.
+    root, `called` another tool's name, and `tasks` the agent's checklist. `folder` is the working folder at the time,
+    unless that was the conversation's own.
     """
 
     kind: Kind
     text: str
-    at: float
+    at: float = 0
+    folder: str = ""
 
 
 class Synopsis(NamedTuple):
     """What is known of a conversation besides its passages. `key` names it in a ref.
 
     `root` and `project` are its project's folder and id when it was read. Its copies have the same `opening`, which is
-    empty if the person said nothing. `modified` is its transcript's time when that was last read to the end, else 0.
+    empty if the person said nothing. `touched` is its transcript's time, and `modified` what that was when it was last
+    read to the end, else 0.
     `marks` are those of its last two prompts, and `settled` counts the passages up to the last, which cannot change.
     """
 
@@ -138,6 +145,27 @@ class Synopsis(NamedTuple):
     marks: str = ""
     settled: int = 0
     unreadable: int = 0
+    touched: float = 0
+
+    @classmethod
+    def of(cls, conversation: Conversation) -> Synopsis:
+        """Before it is read. Its key does not change when the host moves or compresses its file."""
+        host, session, path = conversation.host, printable(conversation.session), conversation.path
+        file = "" if conversation.shares_file else os.path.basename(path).removesuffix(".zst")
+        return cls(
+            short_hash(host, session, file),
+            host,
+            session,
+            path,
+            conversation.folder,
+            resume=printable(shlex.join(conversation.resume)),
+            origin=printable(conversation.origin),
+            touched=conversation.modified,
+        )
+
+
+def short_hash(*parts: str) -> str:
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:10]
 
 
 def with_final_answers(items: Iterable[Item]) -> Iterator[Item]:

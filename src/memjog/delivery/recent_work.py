@@ -54,7 +54,8 @@ def _may_recall(workspace: Workspace) -> bool:
         return True
     from memjog.conversations.projects import Projects
 
-    return not Projects(workspace.home).is_among(settings.recall_exclude, workspace.folder or "")
+    projects, folder = Projects(workspace), workspace.folder or ""
+    return not projects.is_excluded(folder, projects.owners(folder, time.time()))
 
 
 def _ago(seconds: float) -> str:

@@ -184,7 +184,7 @@ def _extraction(access: Access) -> Check:
     status = Extraction(access).status()
     if status.problem:
         return Check("extraction", "fault", status.summary, status.problem)
-    return Check("extraction", "warning" if status.warning else "ok", status.summary, status.warning)
+    return Check("extraction", "ok", status.summary)
 
 
 def log(home: str) -> Check:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
+from memjog.conversations.privacy import Unwanted
 from memjog.errors import DeniedError, InvalidError
 from memjog.extraction import keys, programs, services, spend
 from memjog.extraction.one_shot import Program
@@ -20,7 +21,7 @@ _FORMS = "host, anthropic/MODEL or openai/MODEL"
 _LONGEST_WAIT_SECONDS = 86_400
 
 
-def check(settings: Settings) -> None:
+def check(home: str, settings: Settings) -> None:
     """Raise unless the settings allow a call and make one possible."""
     if not settings.extract:
         raise DeniedError("Extraction is turned off. Turn it on with `memjog config extract true`.")
@@ -35,7 +36,7 @@ def check(settings: Settings) -> None:
         raise InvalidError(f"`extract_model` is {_FORMS}, not `{excerpt(settings.extract_model)}`.")
     if settings.extract_base_url and not _is_url(settings.extract_base_url):
         raise InvalidError("`extract_base_url` must be a whole URL, such as http://localhost:11434/v1.")
-    keys.check(settings)
+    keys.check(home, settings)
     if not find_spec(service):
         raise InvalidError(f"`{settings.extract_model}` needs the {service} package. Install memjog[models].")
 
@@ -43,10 +44,14 @@ def check(settings: Settings) -> None:
 def ask(home: str, question: Question, program: Callable[[], Program]) -> Answer:
     """The answer, with its cost filled in. `program` is called if the model is `host`.
 
-    The settings are read for each call, so that turning extraction off stops a run that is under way.
+    The settings are read for each call, and so are the purged texts: either may change while a run is under way.
     """
-    check(settings := load_settings(home))
-    question = replace(question, instructions=_fit_to_send(question.instructions), text=_fit_to_send(question.text))
+    settings, unwanted = load_settings(home), Unwanted(home)
+    check(home, settings)
+    instructions, text = (
+        unwanted.masked(printable(redact(part)[0])) for part in (question.instructions, question.text)
+    )
+    question = replace(question, instructions=instructions, text=text)
     host = program() if settings.extract_model == "host" else None
     timeout = min(settings.extract_timeout_seconds, _LONGEST_WAIT_SECONDS)
     asked = question.tokens + (host.overhead if host else 0)
@@ -55,16 +60,12 @@ def ask(home: str, question: Question, program: Callable[[], Program]) -> Answer
             if host:
                 answer = programs.ask(host, question, place(home, "memjog-one-shot"), timeout)
             else:
-                answer = services.ask(settings, question, call.room, timeout)
+                answer = services.ask(settings, keys.chosen(home, settings), question, call.room, timeout)
         except ModelError as error:
             call.tokens = error.tokens = call.tokens if error.tokens is None else error.tokens
             raise
         call.tokens = answer.tokens or call.tokens + tokens(answer.text)
     return Answer(answer.text, call.tokens)
-
-
-def _fit_to_send(text: str) -> str:
-    return printable(redact(text)[0])
 
 
 def _is_url(text: str) -> bool:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from memjog.extraction import keys
 from memjog.extraction.questions import Answer, ModelError, Question, QuotaError, excerpt, timed_out
@@ -23,17 +23,25 @@ class _KeyRefusedError(ModelError):
     pass
 
 
-def ask(settings: Settings, question: Question, room: int, timeout: float) -> Answer:
+class _Server(NamedTuple):
+    """An empty `url` and no `key` leave those to the SDK. `withheld` names the headers that it must not be sent."""
+
+    url: str
+    key: str | None
+    withheld: list[str]
+
+
+def ask(settings: Settings, key: str | None, question: Question, room: int, timeout: float) -> Answer:
     service, _, model = settings.extract_model.partition("/")
-    for key in keys.in_turn(settings):
-        try:
-            return SERVICES[service](model, settings.extract_base_url, key, question, room, timeout)
-        except _KeyRefusedError as error:
-            refusal = error
-    raise ModelError(f"{refusal} Check {keys.variable(settings)}.", 0)
+    try:
+        return SERVICES[service](
+            model, _Server(settings.extract_base_url, key, keys.withheld_headers(settings)), question, room, timeout
+        )
+    except _KeyRefusedError as refusal:
+        raise ModelError(f"{refusal} {keys.advice(settings)}", 0) from None
 
 
-def _ask_anthropic(model: str, base_url: str, key: str | None, question: Question, room: int, timeout: float) -> Answer:
+def _ask_anthropic(model: str, server: _Server, question: Question, room: int, timeout: float) -> Answer:
     import anthropic
 
     def request() -> Answer:
@@ -47,14 +55,14 @@ def _ask_anthropic(model: str, base_url: str, key: str | None, question: Questio
         cost = _cost(message.usage, "input_tokens", "output_tokens")
         return _answer(model, text, cost, message.stop_reason == "refusal", message.stop_reason == "max_tokens")
 
-    client = anthropic.Anthropic(**_connection(anthropic, base_url, key, timeout))
-    if key:
+    client = anthropic.Anthropic(**_connection(anthropic, server, timeout))
+    if server.key:
         client.auth_token = None  # which the SDK may have taken from the environment, and would send as well
     with client, _explained(anthropic, model):
         return _within(timeout, model, request)
 
 
-def _ask_openai(model: str, base_url: str, key: str | None, question: Question, room: int, timeout: float) -> Answer:
+def _ask_openai(model: str, server: _Server, question: Question, room: int, timeout: float) -> Answer:
     import openai
 
     def request() -> Answer:
@@ -77,7 +85,7 @@ def _ask_openai(model: str, base_url: str, key: str | None, question: Question, 
         refused = bool(choice.message.refusal) or choice.finish_reason == "content_filter"
         return _answer(model, _joined(choice.message.content), cost, refused, choice.finish_reason == "length")
 
-    client = openai.OpenAI(**_connection(openai, base_url, key, timeout))
+    client = openai.OpenAI(**_connection(openai, server, timeout))
     with client, _explained(openai, model):
         return _within(timeout, model, request)
 
@@ -85,16 +93,22 @@ def _ask_openai(model: str, base_url: str, key: str | None, question: Question, 
 SERVICES = {"anthropic": _ask_anthropic, "openai": _ask_openai}
 
 
-def _connection(sdk: Any, base_url: str, key: str | None, timeout: float) -> dict[str, Any]:
+def _connection(sdk: Any, server: _Server, timeout: float) -> dict[str, Any]:
     def spare_the_retries(response: Any) -> None:
         """OpenAI reports a used-up quota with the status of a rate limit. Both SDKs obey this header."""
         if response.status_code == 429 and _is_used_up(response):
             response.headers["x-should-retry"] = "false"
 
-    http = sdk.DefaultHttpxClient(event_hooks={"response": [spare_the_retries]})
+    def withhold(request: Any) -> None:
+        for name in server.withheld:
+            request.headers.pop(name, None)
+
+    hooks = {"request": [withhold], "response": [spare_the_retries]}
+    # A redirect would take the question, and Anthropic's kind of key, to a server that nobody named.
+    http = sdk.DefaultHttpxClient(event_hooks=hooks, follow_redirects=False)
     return {
-        "api_key": key,
-        "base_url": base_url or None,
+        "api_key": server.key,
+        "base_url": server.url or None,
         "timeout": timeout,
         "max_retries": _RETRIES,
         "http_client": http,
@@ -114,7 +128,8 @@ def _joined(content: object) -> object:
 
 
 def _cost(usage: object, *keys: str) -> int | None:
-    return sum(count for key in keys if isinstance(count := getattr(usage, key, 0), int) and count > 0) or None
+    counts = [getattr(usage, key, 0) for key in keys]
+    return sum(count for count in counts if isinstance(count, int) and count > 0) or None
 
 
 def _answer(model: str, text: object, cost: int | None, refused: bool, cut_off: bool) -> Answer:

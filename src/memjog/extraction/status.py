@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from memjog.errors import MemjogError
-from memjog.extraction import jobs, keys, models, queue, spend
+from memjog.extraction import jobs, models, queue, spend
 from memjog.memory.parsing import now
 from memjog.memory.text import counted
 from memjog.store import files
@@ -29,7 +29,6 @@ class Status:
     queued: int
     worker_running: bool
     problem: str
-    warning: str = ""
 
     @property
     def summary(self) -> str:
@@ -47,12 +46,11 @@ class Status:
 
 def status(home: str, settings: Settings) -> Status:
     days: dict[str, spend.Spend] = {}
-    problem = warning = ""
+    problem = ""
     try:
         days = spend.by_day(home)
         if queue.is_on(settings):
-            models.check(settings)
-            warning = keys.warning(settings)
+            models.check(home, settings)
             problem = str(_PROBLEM.read(queue.place(home, "problem.json")).get("problem", ""))
     except MemjogError as error:
         problem = str(error)
@@ -67,7 +65,6 @@ def status(home: str, settings: Settings) -> Status:
         queued=len({(job.transcript, job.session) for job in jobs.waiting(home)}),
         worker_running=queue.is_worker_running(home),
         problem=problem,
-        warning=warning,
     )
 
 

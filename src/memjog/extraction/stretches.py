@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from memjog.conversations.types import Item, Turn
 from memjog.extraction.recoveries import Recovery, RecoveryFinder
-from memjog.memory.text import printable, tokens
-from memjog.redaction import redact
+from memjog.memory.text import tokens
 
 STRETCH_TOKENS = 5_000
 PERSON_CHARACTERS = 12_000
@@ -54,7 +53,8 @@ def stretches(
     finder, size = RecoveryFinder(), 0
     for turn in items:
         if not isinstance(turn, Turn):
-            if is_pitfall and (found := finder.see(turn)) and len(recoveries) < _MOST_RECOVERIES and is_pitfall(found):
+            found = finder.see(turn) if is_pitfall else None
+            if is_pitfall and found and len(recoveries) < _MOST_RECOVERIES and is_pitfall(found):
                 recoveries.append(found)
         elif turn.speaker == "unreadable":
             tally.unreadable += 1
@@ -74,9 +74,8 @@ def stretches(
 
 
 def _prepared(turn: Turn, tally: Tally) -> Turn:
-    """Redacted before it is cut, since half a secret would not be recognised."""
-    text, redactions = redact(printable(turn.text))
-    tally.redactions += redactions
+    text = turn.text
+    tally.redactions += turn.redactions
     limit = PERSON_CHARACTERS if turn.speaker == "person" else _AGENT_CHARACTERS
     if len(text) > limit:
         tally.shortened += turn.speaker == "person"

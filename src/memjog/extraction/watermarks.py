@@ -39,7 +39,7 @@ class Watermark:
 
 def read(home: str, conversation: Conversation) -> Watermark:
     record = _FORMAT.read(_path(home, conversation))
-    failures = count if isinstance(count := record.get("failures"), int) else 0
+    failures = record["failures"] if isinstance(record.get("failures"), int) else 0
     return Watermark(str(record.get("mark", "")), failures, str(record.get("failed_on", "")))
 
 
@@ -58,5 +58,5 @@ def prune(home: str) -> None:
 
 def _path(home: str, conversation: Conversation) -> str:
     session = conversation.session if conversation.shares_file else ""
-    key = revision_of(os.fsencode(f"{conversation.path}\n{session}"))
+    key = revision_of(os.fsencode(f"{os.path.realpath(conversation.path)}\n{session}"))
     return place(home, "watermarks", f"{conversation.host}-{key}.json")

@@ -54,14 +54,19 @@ def _drain(home: str, tried: set[Job]) -> None:
 
 
 def _archive(home: str) -> None:
-    if (folder := files.read(request := queue.place(home, queue.TO_ARCHIVE))) is None:
+    request = queue.place(home, queue.TO_ARCHIVE)
+    folder = files.read(request)
+    if folder is None:
         return
-    from memjog.conversations.archiving import archive_all
+    from memjog.conversations.gate import Gate
+    from memjog.conversations.keeping import archive_all
     from memjog.hosts import transcripts
 
     time.sleep(_POLL_SECONDS)  # a host may write its last lines only after the hook has returned
     files.remove(request)
-    archive_all(Workspace(home), transcripts, os.fsdecode(folder), partial(faults.log, home, "archive"))
+    archive_all(
+        Gate(Workspace(home, os.fsdecode(folder)), transcripts, everywhere=True), partial(faults.log, home, "archive")
+    )
 
 
 def _attempt(home: str, job: Job) -> None:

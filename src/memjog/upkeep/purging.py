@@ -71,7 +71,7 @@ def purge(batch: Batch, target: PurgeTarget) -> Purged:
     _from_inbox(storage, target)
     storage.runs.erase(target.is_named_in)  # a name is made of a memory's first words
     _from_loose_files(home, target)
-    unerased = erasing.purge(home, target.telling_texts) if storage.is_local else []
+    unerased = erasing.purge(batch.workspace, target.telling_texts) if storage.is_local else []
     _from_caches(home)
     storage.erase([FileEdit(place, own, b"", None) for place, own in target.vacant])
     versions = _from_history(batch.history, target, {*target.rows, *(copy.row for copy in copies)}, within)

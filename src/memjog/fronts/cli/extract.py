@@ -49,8 +49,6 @@ def extract_command(
             warn(f"{counted(tally.redactions, 'secret')} would be redacted before the call.")
         _warn_of_gaps(tally, "")
         return
-    if warning := memjog.extraction.status().warning:
-        warn(warning)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that a host's program is ended too
     progress = None if as_json else partial(_print_mined, dry_run=dry_run)
     results = memjog.extraction.run(

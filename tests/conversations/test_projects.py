@@ -1,0 +1,134 @@
+"""A conversation belongs to the project that was in its folder at the time."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from memjog import Memjog
+from memjog.formats.claude import as_key
+from memjog.fronts.hook import respond
+
+
+@pytest.fixture
+def repository(home, git):
+    def make(name, remote=None):
+        git("init", "-q", root := home / name)
+        git("-C", root, "commit", "--allow-empty", "-m", "Start")
+        if remote:
+            git("-C", root, "remote", "add", "origin", f"https://example.invalid/{remote}.git")
+        return root
+
+    return make
+
+
+@pytest.fixture
+def now(talk):
+    """A conversation that has just been written."""
+
+    def now(session, folder, *steps):
+        os.utime(path := talk(session, *(steps or [f"About {session}."]), folder=folder))
+        return path
+
+    return now
+
+
+def start(session, folder):
+    payload = {"hook_event_name": "SessionStart", "session_id": session, "cwd": str(folder)}
+    respond("claude", json.dumps(payload).encode())
+
+
+def seen_from(folder, **options):
+    return sorted(each.session for each in Memjog(project=folder).conversations.search(**options))
+
+
+@pytest.mark.parametrize("remote", [None, "acme"])
+@pytest.mark.parametrize("known_by", ["hook", "recall", "memory"])
+def test_a_moved_project_keeps_its_own_and_the_next_at_that_path_gets_none(repository, now, home, known_by, remote):
+    work = repository("work", remote)
+    if known_by == "hook":
+        start("old", work)
+    now("old", work)
+    if known_by == "recall":
+        assert seen_from(work) == ["old"]
+    if known_by == "memory":
+        Memjog(project=work).save("A fact.")
+    moved = work.rename(home / "moved")
+    repository("work", remote and "rival")
+    now("new", work)
+    assert (seen_from(work), seen_from(moved)) == (["new"], ["old"])
+    shutil.rmtree(home / ".memjog/cache")
+    assert (seen_from(moved), seen_from(work)) == (["old"], ["new"])
+
+
+def test_one_that_could_be_eithers_is_neithers(repository, now, home):
+    work, other = repository("work"), repository("other")
+    start("first", work)
+    now("unseen", work)
+    now("first", work)
+    moved = work.rename(home / "moved")
+    other.rename(work)
+    assert (seen_from(work), seen_from(moved), seen_from(work, all=True)) == ([], ["first"], ["first", "unseen"])
+
+
+def test_a_handoff_tells_nothing_of_the_repository_that_now_has_the_path(repository, now, home):
+    now("old", work := repository("work"))
+    seen_from(work)
+    moved = work.rename(home / "moved")
+    (repository("work") / "rival-plan.md").touch()
+    assert "rival" not in Memjog(project=moved).conversations.handoff().text
+
+
+@pytest.mark.parametrize("known_by", ["hook", "git"])
+def test_a_removed_worktree_leaves_its_conversations_though_they_were_never_read(repository, now, git, home, known_by):
+    main, tree = repository("main"), home / "tree"
+    git("-C", main, "worktree", "add", tree)
+    if known_by == "hook":
+        start("s1", tree)
+    now("s1", tree)
+    shutil.rmtree(tree)
+    if known_by == "hook":
+        git("-C", main, "worktree", "prune")
+    [(conversation, _)] = Memjog(project=main).conversations.streams()
+    assert (conversation.root, seen_from(main)) == (str(tree), ["s1"])
+
+
+def test_a_deleted_clone_inside_a_project_does_not_become_part_of_it(repository, now):
+    outer, inner = repository("outer"), repository("outer/tmp/inner", "inner")
+    now("s1", inner)
+    assert seen_from(outer) == []
+    shutil.rmtree(inner)
+    assert (seen_from(outer), seen_from(repository("again", "inner"))) == ([], ["s1"])
+
+
+def test_a_project_keeps_them_when_it_is_marked_or_given_a_remote(repository, now, git):
+    now("s1", work := repository("work"))
+    assert seen_from(work) == ["s1"]
+    git("-C", work, "remote", "add", "origin", "https://example.invalid/new.git")
+    assert seen_from(work) == ["s1"]
+    Memjog(project=work).save("A fact.")
+    assert seen_from(work) == ["s1"]
+
+
+@pytest.mark.parametrize("known_by", ["hook", "memory"])
+def test_claude_codes_linked_notes_follow_a_renamed_folder(repository, home, write, run, known_by):
+    work = repository("work")
+    write(home / ".claude/projects" / as_key(str(work)) / "memory/otter.md", "The otter queue is drained nightly.")
+    run("link", "claude", "--project", work)
+    if known_by == "hook":
+        start("s1", work)
+    else:
+        Memjog(project=work).save("A fact.")
+    assert "otter" in run("context", "--project", work.rename(home / "renamed")).stdout
+
+
+def test_an_exclusion_covers_worktrees_and_clones_of_what_lies_under_it(memjog, repository, now, git, home):
+    acme, tree = repository("clients/acme", "acme"), home / "tree"
+    memjog.configure("recall_exclude", "~/clients")
+    git("-C", acme, "worktree", "add", tree)
+    for session, folder in [("tree", tree), ("clone", repository("clone", "acme")), ("mine", repository("mine"))]:
+        now(session, folder)
+    assert seen_from(home, all=True) == ["mine"]
+    git("-C", acme, "worktree", "remove", tree)
+    assert seen_from(home, all=True) == ["mine"]
