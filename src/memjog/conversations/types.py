@@ -77,7 +77,7 @@ class Conversation:
     resume: tuple[str, ...] = ()
     origin: str = ""
     shares_file: bool = False
-    subagents: Callable[[], Iterable[ToolCall]] = field(default=tuple, compare=False, repr=False)
+    subagents: Callable[[], Iterable[Item]] = field(default=tuple, compare=False, repr=False)
     root: str = field(default="", compare=False)
 
     def items(self, after: str = "") -> Iterator[Item]:

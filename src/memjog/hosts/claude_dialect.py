@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memjog.hosts import payloads
 from memjog.hosts.payloads import given_text, table, text
+from memjog.memory.actions import RunCommand
 from memjog.runs.events import AfterCall, BeforeCall, Compact, ModelCalled, Origin, Prompt, Start, Stop
 
 TYPE_CHECKING = False
@@ -54,13 +55,16 @@ def _after_call(origin: Origin, action: Action, payload: Mapping[str, Any]) -> A
     response, milliseconds = table(payload.get("tool_response")), payload.get("duration_ms")
     printed = "\n".join(filter(None, [text(response, "stdout"), text(response, "stderr")]))
     interrupted = bool(payload.get("is_interrupt") or response.get("interrupted"))
+    # Claude Code takes the status 1 of `diff`, `grep` or `test` for no error, and only says what it means.
+    failed = payload["hook_event_name"] == "PostToolUseFailure" or bool(response.get("returnCodeInterpretation"))
+    goes_on = bool(response.get("backgroundTaskId")) or (isinstance(action, RunCommand) and action.background)
     return AfterCall(
         origin,
         action,
         text(payload, "tool_use_id"),
-        failed=payload["hook_event_name"] == "PostToolUseFailure",
+        failed=failed,
         output="" if interrupted else text(payload, "error", "tool_response") or printed,
-        finished=not (interrupted or response.get("backgroundTaskId")),
+        finished=not (interrupted or goes_on),
         seconds=milliseconds / 1000 if isinstance(milliseconds, int | float) else None,
     )
 

@@ -12,12 +12,15 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
     from typing import Any, Literal
 
-    from memjog.memory.actions import Action
+    from memjog.memory.actions import Action, Shell
     from memjog.runs.events import Origin
 
-    ToolKind = Literal["shell", "read", "write", "edit", "remove", "patch"]
+    ToolKind = Literal[
+        "shell", "posix", "powershell", "search", "plain search", "read", "write", "edit", "remove", "patch"
+    ]
+    """A `shell` is the system's own, whichever that is. A `plain search` passes over hidden files."""
 
-_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file")
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook")
 _FOLDER_KEYS = ("workdir", "dir_path", "working_directory", "directory", "cwd")
 _CONTENT_KEYS = ("content", "contents", "file_text")
 _OLD_KEYS = ("old_string", "oldString", "oldText", "old_str")
@@ -31,12 +34,18 @@ _MOST_PARTS = 8
 
 def text(fields: Mapping[str, Any], *keys: str) -> str:
     """The first of these fields that holds any text."""
-    return next((value for key in keys if isinstance(value := fields.get(key), str) and value), "")
+    return next((value for value in map(fields.get, keys) if isinstance(value, str) and value), "")
 
 
 def given_text(fields: Mapping[str, Any], *keys: str) -> str | None:
     """The first of these fields that is text, even empty text; None if none is."""
-    return next((value for key in keys if isinstance(value := fields.get(key), str)), None)
+    return next((value for value in map(fields.get, keys) if isinstance(value, str)), None)
+
+
+def texts(fields: Mapping[str, Any], *keys: str) -> tuple[str, ...]:
+    """All the texts in these fields, each of which may be one or a list."""
+    lists = (value if isinstance(value, list) else [value] for value in map(fields.get, keys))
+    return tuple(item for items in lists for item in items if isinstance(item, str) and item)
 
 
 def table(value: object) -> Mapping[str, Any]:
@@ -54,12 +63,22 @@ def role(agent_type: str, generic: Collection[str]) -> str:
     return "" if agent_type in generic else agent_type
 
 
+def native_shell() -> Shell:
+    return "powershell" if os.name == "nt" else "posix"
+
+
 def action_of(kind: ToolKind | None, tool: str, arguments: Mapping[str, Any]) -> Action:
     """What a call of a tool of this kind does. The hosts spell the same arguments in a few ways."""
     path = text(arguments, *_PATH_KEYS)
     if kind == "shell":
+        kind = native_shell()
+    if kind == "posix" or kind == "powershell":
         background = any(arguments.get(key) is True for key in _BACKGROUND_KEYS)
-        return RunCommand(text(arguments, "command"), text(arguments, *_FOLDER_KEYS), background)
+        return RunCommand(text(arguments, "command"), text(arguments, *_FOLDER_KEYS), background, kind)
+    if kind in ("search", "plain search"):
+        from memjog.hosts.searches import search
+
+        return search(tool, arguments, skips_hidden=kind == "plain search")
     if kind == "read":
         return ReadFiles((path,) if path else ())
     if kind == "patch":
@@ -84,15 +103,18 @@ def joined_action(kind: ToolKind | None, tool: str, separator: str, arguments: M
 def _change(kind: ToolKind, path: str, arguments: Mapping[str, Any]) -> FileChange:
     if kind == "remove":
         return FileChange(path, "remove")
-    if (content := given_text(arguments, *_CONTENT_KEYS)) is not None:
+    content = given_text(arguments, *_CONTENT_KEYS)
+    if content is not None:
         return FileChange(path, "put", content)
-    edits = arguments.get("edits")
-    replacements = tuple(
-        Replacement(text(edit, *_OLD_KEYS), new, any(edit.get(key) is True for key in _EVERYWHERE_KEYS))
-        for edit in (map(table, edits) if isinstance(edits, list) else [arguments])
-        if (new := given_text(edit, *_NEW_KEYS)) is not None
-    )
+    listed = arguments.get("edits")
+    edits = map(table, listed) if isinstance(listed, list) else [arguments]
+    replacements = tuple(_replacement(edit) for edit in edits if given_text(edit, *_NEW_KEYS) is not None)
     return FileChange(path, "edit" if replacements or kind == "edit" else "put", replacements=replacements or None)
+
+
+def _replacement(edit: Mapping[str, Any]) -> Replacement:
+    everywhere = any(edit.get(key) is True for key in _EVERYWHERE_KEYS)
+    return Replacement(text(edit, *_OLD_KEYS), text(edit, *_NEW_KEYS), everywhere)
 
 
 def mcp_name(tool: str, prefix: str, separator: str) -> str:
@@ -114,4 +136,5 @@ def mentions(prompt: str) -> tuple[str, ...]:
         mention[1:].partition('"')[0] if mention.startswith('"') else mention.partition(" ")[0]
         for mention in f" {prompt}".replace("\n", " ").split(" @")[1 : _MOST_MENTIONS + 1]
     ]
-    return tuple(path for word in words if (path := word.partition("#")[0].rstrip(".,;:!?)")))
+    paths = (word.partition("#")[0].rstrip(".,;:!?)") for word in words)
+    return tuple(filter(None, paths))

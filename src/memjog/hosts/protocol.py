@@ -9,7 +9,7 @@ from memjog.hosts.facts import Facts
 from memjog.hosts.recipes import Launch, Recipe
 from memjog.hosts.transcripts.reader import Reader
 from memjog.memory.actions import Action
-from memjog.runs.events import AfterCall, Delivery, Event
+from memjog.runs.events import Delivery, Event
 
 
 class Host(Protocol):
@@ -25,8 +25,8 @@ class Host(Protocol):
     def complete(self, event: Event, payload: Mapping[str, Any], home: str) -> Event:
         """In `hook.py`, if needed: the event with what only files or earlier events tell. `decode` opens no file."""
 
-    def missed(self, event: Event, home: str) -> Sequence[AfterCall]:
-        """In `hook.py`, if needed: the calls that have ended before this event with no event of their own."""
+    def missed(self, event: Event, home: str) -> Sequence[Event]:
+        """In `hook.py`, if needed: what has happened before this event, and the host did not tell."""
 
     def action(self, tool: str, arguments: Mapping[str, Any]) -> Action:
         """In `hook.py`: what a call of one of its tools does."""

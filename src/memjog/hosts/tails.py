@@ -28,6 +28,10 @@ def tail(path: str, size: int = USUAL_BYTES) -> tuple[int, bytes]:
 def latest(path: str, holding: str, size: int = USUAL_BYTES) -> Iterator[Mapping[str, Any]]:
     """The JSON lines among those bytes that hold a text, newest first."""
     needle = holding.encode(errors="replace")
-    for line in reversed(tail(path, size)[1].split(b"\n")):
-        if needle in line and (record := table(line.decode("utf-8", "replace"))):
+    data = tail(path, size)[1]
+    if needle not in data:
+        return
+    for line in reversed(data.split(b"\n")):
+        record = table(line.decode("utf-8", "replace")) if needle in line else None
+        if record:
             yield record

@@ -59,10 +59,11 @@ class Prompt(Event):
 class BeforeCall(Event):
     """A tool call that has not run yet.
 
-    batch      any text shared by just the calls that the model sent together; empty if unknown
-    reports    whether the host is sure to send a `ModelCalled` before the next batch
-    can_ask    whether the host can put the call to a person, and refuses it if nobody answers
-    can_tell   whether text reaches the model although the call is let through
+    batch        any text shared by just the calls that the model sent together; empty if unknown
+    reports      whether the host is sure to send a `ModelCalled` before the next batch
+    can_ask      whether the host can put the call to a person, and refuses it if nobody answers
+    can_tell     whether text reaches the model although the call is let through
+    opens_shell  whether it starts a shell that the agent can then type commands into, with no event for them
     """
 
     action: Action
@@ -71,6 +72,7 @@ class BeforeCall(Event):
     reports: bool = False
     can_ask: bool = False
     can_tell: bool = False
+    opens_shell: bool = False
 
 
 class AfterCall(Event):

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 
-from memjog.hosts import claude_dialect, payloads
+from memjog.hosts import claude_dialect, notebooks, payloads, tasks
+from memjog.hosts.claude import rewinds
+from memjog.hosts.notes import begin_anew, open_notes
+from memjog.hosts.payloads import table, text
 from memjog.memory.actions import CallTool
-from memjog.runs.events import BeforeCall, Delivery, ModelCalled, Prompt, Stop
+from memjog.runs.events import AfterCall, BeforeCall, Delivery, ModelCalled, Prompt, Stop
+from memjog.runs.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +19,11 @@ if TYPE_CHECKING:
 
     from memjog.hosts.payloads import ToolKind
     from memjog.memory.actions import Action
-    from memjog.runs.events import Event
+    from memjog.runs.events import Event, Origin
 
 _TOOLS: dict[str, ToolKind] = {
-    "Bash": "shell",
-    "PowerShell": "shell",
+    "Bash": "posix",
+    "PowerShell": "powershell",
     "Read": "read",
     "Edit": "edit",
     "MultiEdit": "edit",
@@ -31,6 +35,15 @@ _GENERIC = (
     *("claude-code-guide", "statusline-setup", "workflow-subagent"),
 )
 _PLUGIN_TOOLS = "mcp__plugin_"
+_UPLOADS = {"Artifact": ("file_path", "file_paths"), "Projects": ("local_path",), "SendUserFile": ("files",)}
+"""Tools that send files elsewhere, with the arguments that name those."""
+
+
+class Rewinds(State):
+    """The id of the prompt that followed the latest rewind."""
+
+    key = "rewinds"
+    prompt: str = ""
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
@@ -39,8 +52,12 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
         server, _, rest = name.partition("/")
         names = [f"{server[at + 1 :]}/{rest}" for at, sign in enumerate(server[:200]) if sign == "_"]
         return CallTool((names or [name])[0], arguments, (*names[1:], f"plugin_{name}"))
-    if tool == "Grep" and arguments.get("output_mode") == "content" and (path := payloads.text(arguments, "path")):
-        return CallTool(tool, arguments, reads=(path,))
+    if tool == "Grep" and arguments.get("output_mode") == "content":
+        return payloads.action_of("search", tool, arguments)
+    if tool == "Monitor" and "command" in arguments:
+        return payloads.action_of("posix", tool, {**arguments, "background": True})
+    if tool in _UPLOADS:
+        return CallTool(tool, arguments, reads=payloads.texts(arguments, *_UPLOADS[tool]))
     return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp__", "__"), arguments)
 
 
@@ -58,6 +75,38 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
         reports, attended = bool(os.environ.get("CLAUDECODE")), os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
         return event.but(reports=reports, can_ask=attended)
     return event
+
+
+def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
+    if isinstance(event, Prompt) and event.origin.session:
+        if rewinds.was_commanded(event):
+            _note_rewind(home, event.origin, text(payload, "prompt_id"))
+        elif prompt := rewinds.prompt_after_a_rewind(event.origin):
+            _note_rewind(home, event.origin, text(prompt, "promptId", "uuid"))
+    event = notebooks.with_old_cell(event, table(payload.get("tool_input")))
+    return tasks.follow(event, home, _GENERIC)
+
+
+def missed(event: Event, home: str) -> list[Event]:
+    """A prompt that turns out to have followed a rewind is answered again, with what was held back as already given."""
+    if not isinstance(event, BeforeCall | AfterCall) or event.origin.subagent:
+        return []
+    prompt = rewinds.prompt_after_a_rewind(event.origin)
+    if not prompt or not _note_rewind(home, event.origin, text(prompt, "promptId", "uuid")):
+        return []
+    from memjog.hosts.transcripts.lines import text_of
+
+    return [Prompt(event.origin, text_of(table(prompt.get("message")).get("content")))]
+
+
+def _note_rewind(home: str, origin: Origin, prompt: str) -> bool:
+    """Forget what the context was given, once for the rewind that this prompt followed. Returns whether it did."""
+    with open_notes(home, origin) as notes:
+        state = notes.state(Rewinds)
+        is_news, state.prompt = not prompt or state.prompt != prompt, prompt
+    if is_news:
+        begin_anew(home, origin)
+    return is_news and notes.lasting
 
 
 def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:

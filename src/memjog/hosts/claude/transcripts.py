@@ -11,12 +11,14 @@ from memjog.conversations.types import Conversation, Item, Sweep, ToolCall, Turn
 from memjog.extraction.one_shot import ROLE, Program
 from memjog.formats.source import settings_in
 from memjog.hosts.claude.hook import action
+from memjog.hosts.claude.rewinds import is_prompt
 from memjog.hosts.folders import settings_folder
 from memjog.hosts.transcripts import calls, lines, speech
-from memjog.hosts.transcripts.lines import Record, dig, maps, string, text_of, time_of
+from memjog.hosts.transcripts.forks import Tree
+from memjog.hosts.transcripts.lines import Record, dig, mapping, maps, string, text_of, time_of
 
 _ASIDES = ("isSidechain", "isMeta", "isVisibleInTranscriptOnly", "isApiErrorMessage")
-_TITLES = {"summary": "summary", "custom-title": "customTitle", "ai-title": "aiTitle"}
+_TITLES = {"summary": "summary", "ai-title": "aiTitle"}
 _REJECTED = "The user doesn't want to"
 _REFUSED = (
     rf"{_REJECTED}|PreToolUse:\S* hook |Hook PreToolUse|Permission (?:to use|for this) |Claude requested permissions"
@@ -33,6 +35,7 @@ _MANAGED_SETTINGS = (
     "/Library/Application Support/ClaudeCode/managed-settings.json",
     "C:/Program Files/ClaudeCode/managed-settings.json",
 )
+_TREE = Tree("uuid", "parentUuid", is_prompt)
 _PLAN = "Implement the following plan:"
 _AFTER_A_RECAP = "If you need specific details from before"
 
@@ -60,7 +63,7 @@ def conversations(path: str) -> list[Conversation]:
             "claude",
             path,
             session,
-            partial(_read, path, folder),
+            partial(_read_whole, path, folder),
             folder,
             os.path.getmtime(path),
             ("claude", "--resume", session),
@@ -73,24 +76,42 @@ def _subagent_paths(path: str) -> list[str]:
     return lines.under(path.removesuffix(".jsonl"), "subagents", "**", "agent-*.jsonl")
 
 
-def _delegated(path: str, folder: str) -> Iterator[ToolCall]:
+def _delegated(path: str, folder: str) -> Iterator[Item]:
     for file in _subagent_paths(path):
-        yield from calls.of_subagent(lines.stem(file).removeprefix("agent-"), _read(file, folder, ""))
+        yield from calls.of_subagent(lines.stem(file).removeprefix("agent-"), _read_subagent(file, folder))
 
 
-def _read(path: str, folder: str, after: str) -> Iterator[Item]:
+def _read_subagent(path: str, folder: str) -> Iterator[Item]:
+    pending = calls.PendingCalls()
+    for record, _ in lines.records(path, noise=_NOISE):
+        if record:
+            yield from _calls(record, folder, pending)
+            yield from (_placed(turn, record) for turn in _turns(record | {"isSidechain": False}))
+    yield from pending.abandon()
+
+
+def _read_whole(path: str, folder: str, after: str) -> Iterator[Item]:
+    """A title that the person gave comes last, and so wins, although the host goes on writing its own."""
+    if _subagent_paths(path):
+        yield from _read(path, folder, after, with_subagents=False)
+    else:
+        yield from calls.with_reports(_read(path, folder, after, with_subagents=True), "Agent", "Task")
+    for record, _ in lines.holding(path, b'"custom-title"'):
+        yield from speech.title(string(record, "customTitle"))
+
+
+def _read(path: str, folder: str, after: str, *, with_subagents: bool) -> Iterator[Item]:
     pending, queue, previous = calls.PendingCalls(), _TypedAhead(), after
-    has_own_files, seen = bool(_subagent_paths(path)), {""}
-    for record, mark in lines.records(path, after, _NOISE):
+    seen = {""}
+    for record, mark in _TREE.records(path, after, _NOISE):
         if record is None:
             yield Turn("unreadable")
             continue
         if record.get("type") == "progress":  # where some versions repeat what a subagent does
-            if dig(record, "data", "type") == "agent_progress" and not has_own_files:
+            if with_subagents and dig(record, "data", "type") == "agent_progress":
                 inner = {"message": dig(record, "data", "message", "message"), "isSidechain": True}
                 yield from _calls(record | inner | {"agentId": dig(record, "data", "agentId")}, folder, pending)
             continue
-        at, branch = time_of(record.get("timestamp")), string(record, "gitBranch")
         seen.add(string(record, "uuid"))
         if string(record, "leafUuid") not in seen:  # a title may be recorded in another conversation's file
             continue
@@ -99,35 +120,49 @@ def _read(path: str, folder: str, after: str) -> Iterator[Item]:
             if turn.is_prompt:
                 yield from pending.abandon()
                 yield from (typed.but(mark=previous) for typed in queue.overtaken_by(turn))
-            yield turn.but(mark=mark, at=at, branch=branch, folder=string(record, "cwd"))
+            yield _placed(turn, record, mark)
         previous = mark
     yield from pending.abandon()
     yield from (typed.but(mark=previous) for typed in queue.waiting)
 
 
+def _placed(turn: Turn, record: Record, mark: str = "") -> Turn:
+    at, folder, branch = time_of(record.get("timestamp")), string(record, "cwd"), string(record, "gitBranch")
+    return turn.but(mark=mark, at=at, folder=folder, branch=branch)
+
+
 def _calls(record: Record, folder: str, pending: calls.PendingCalls) -> Iterator[ToolCall]:
     for block in maps(dig(record, "message", "content")):
         if block.get("type") == "tool_use":
-            arguments = block["input"] if isinstance(block.get("input"), dict) else {}
-            subagent = (string(record, "agentId") or "subagent") if record.get("isSidechain") else ""
-            at, place = time_of(record.get("timestamp")), string(record, "cwd") or folder
-            pending.begin(block.get("id"), action(string(block, "name"), arguments), at, place, subagent)
-        elif block.get("type") == "tool_result":
-            output, failed = text_of(block.get("content")), bool(block.get("is_error"))
-            is_denied = dig(record, "permissionDecision", "decision") == "reject" or record.get("toolDenialKind")
-            refused = failed and bool(is_denied or re.match(_REFUSED, output) or speech.is_our_refusal(output))
-            is_unfinished = dig(record, "toolUseResult", "backgroundTaskId") and not failed
-            yield from pending.end(
-                block.get("tool_use_id"), output, failed=None if is_unfinished else failed, refused=refused
+            call = ToolCall(
+                action(string(block, "name"), mapping(block, "input")),
+                time_of(record.get("timestamp")),
+                string(record, "cwd") or folder,
+                subagent=(string(record, "agentId") or "subagent") if record.get("isSidechain") else "",
+                branch=string(record, "gitBranch"),
             )
+            pending.begin(block.get("id"), call)
+        elif block.get("type") == "tool_result":
+            output, is_error = text_of(block.get("content")), bool(block.get("is_error"))
+            is_denied = dig(record, "permissionDecision", "decision") == "reject" or record.get("toolDenialKind")
+            refused = is_error and bool(is_denied or re.match(_REFUSED, output) or speech.is_our_refusal(output))
+            failed = is_error or _has_failed(mapping(record, "toolUseResult"))
+            yield from pending.end(block.get("tool_use_id"), output, failed=failed, refused=refused)
+
+
+def _has_failed(result: Record) -> bool | None:
+    """Of a call that is not marked as an error. None if it goes on in the background."""
+    if any(result.get(key) for key in ("backgroundTaskId", "timeoutMs", "isAsync")):
+        return None
+    return bool(result.get("returnCodeInterpretation"))
 
 
 def _turns(record: Record) -> list[Turn]:
     kind, content = string(record, "type"), dig(record, "message", "content")
     turns: list[Turn | None] = []
-    if kind in _TITLES and (title := string(record, _TITLES[kind])):
-        turns = [Turn("title", title)]
-    elif record.get("isCompactSummary") and not record.get("isSidechain"):
+    if kind in _TITLES:
+        return speech.title(string(record, _TITLES[kind]))
+    if record.get("isCompactSummary") and not record.get("isSidechain"):
         turns = [speech.summary(text_of(content).partition(_AFTER_A_RECAP)[0])]
     elif kind == "assistant" and not _is_aside(record) and dig(record, "message", "model") != "<synthetic>":
         turns = [speech.agent(text_of(content))]
@@ -145,11 +180,13 @@ def _prompt(text: str) -> list[Turn]:
     if text.startswith(_PLAN):
         plan, _, feedback = text.removeprefix(_PLAN).partition("\nUser feedback on this plan:")
         return [Turn("plan", plan.partition(_AFTER_A_RECAP)[0].strip()), *speech.feedback(feedback)]
-    if text.lstrip().startswith("<command-") and (name := re.search(r"<command-name>/?([^<\s]+)", text)):
+    name = re.search(r"<command-name>/?([^<\s]+)", text) if text.lstrip().startswith("<command-") else None
+    if name:
         words = text.partition("<command-args>")[2].partition("</command-args>")[0].strip()
         # The host's own commands, such as /clear, put their name first and set the agent to nothing.
         text = f"/{name[1]} {words}" if words or not text.lstrip().startswith("<command-name>") else ""
-    return [turn] if (turn := speech.person(text)) else []
+    turn = speech.person(text)
+    return [turn] if turn else []
 
 
 def _replies(result: Record, answers: object) -> list[Turn]:
@@ -190,14 +227,10 @@ class _TypedAhead:
 
     def follow(self, record: Record) -> list[Turn]:
         """What this record shows the agent to have been told."""
-        attached = record.get("attachment")
-        if isinstance(attached, dict) and attached.get("type") == "queued_command":
-            turn = None if _is_aside(record) or _is_aside(attached) else self._said(attached.get("prompt"), record)
-            if turn and turn.text in self._shown:
-                self._shown.remove(turn.text)
-                return []
-            self._queued = [None if queued and turn and queued.text == turn.text else queued for queued in self._queued]
-            return [turn] if turn else []
+        attached = mapping(record, "attachment")
+        if attached.get("type") == "queued_command":
+            is_aside = _is_aside(record) or _is_aside(attached)
+            return self._attached(None if is_aside else self._said(attached.get("prompt"), record))
         operation = record.get("operation") if record.get("type") == "queue-operation" else None
         if operation == "enqueue":
             self._queued.append(None if _is_aside(record) else self._said(record.get("content"), record))
@@ -209,6 +242,15 @@ class _TypedAhead:
                 self._shown.append(turn.text)
                 return [turn]
         return []
+
+    def _attached(self, turn: Turn | None) -> list[Turn]:
+        if not turn:
+            return []
+        if turn.text in self._shown:
+            self._shown.remove(turn.text)
+            return []
+        self._queued = [None if queued and queued.text == turn.text else queued for queued in self._queued]
+        return [turn]
 
     def overtaken_by(self, prompt: Turn) -> list[Turn]:
         """Those whose fate is not recorded, once a prompt has come that is not from the queue."""

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from memjog.hosts import claude_dialect, payloads, tails
+import os
+
+from memjog.hosts import claude_dialect, payloads, tails, tasks
+from memjog.hosts.codex import open_shells
+from memjog.hosts.codex.prompts import request_in
+from memjog.hosts.notes import begin_anew
 from memjog.hosts.payloads import table
 from memjog.memory.actions import ChangeFiles, RunCommand
-from memjog.runs.events import AfterCall, BeforeCall
+from memjog.runs.events import AfterCall, BeforeCall, Prompt, Start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,22 +32,43 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
-    return claude_dialect.decode(claude_dialect.origin("codex", payload, _GENERIC), payload, action)
+    event = claude_dialect.decode(claude_dialect.origin("codex", payload, _GENERIC), payload, action)
+    if isinstance(event, Prompt):
+        return event.but(text=request_in(event.text))
+    if isinstance(event, BeforeCall) and isinstance(event.action, RunCommand):
+        return event.but(opens_shell=open_shells.opens_one(event.action))
+    return event
 
 
 def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
-    if isinstance(event, BeforeCall) and isinstance(event.action, RunCommand | ChangeFiles):
-        return event.but(batch=_batch(event))
-    if isinstance(event, AfterCall) and isinstance(event.action, RunCommand):
-        code = _exit_code(event)
-        return event.but(failed=None if code is None else bool(code))
-    if (
-        isinstance(event, AfterCall)
-        and isinstance(event.action, ChangeFiles)
-        and event.output.startswith("Exit code: ")
-    ):
-        return event.but(failed=not event.output.startswith("Exit code: 0"))
-    return event
+    match event:
+        case Start(resumed=True) if _has_just_reverted(event.origin.transcript):
+            return event.but(resumed=False)
+        case Prompt() if _has_just_rolled_back(event.origin.transcript):
+            begin_anew(home, event.origin)
+        case BeforeCall(action=RunCommand() | ChangeFiles()):
+            return event.but(batch=_batch(event))
+        case AfterCall(action=RunCommand()):
+            code = _exit_code(event)
+            return event.but(failed=None if code is None else bool(code))
+        case AfterCall(action=ChangeFiles()) if event.output.startswith("Exit code: "):
+            return event.but(failed=not event.output.startswith("Exit code: 0"))
+    return tasks.follow(event, home, _GENERIC)
+
+
+def _has_just_reverted(transcript: str) -> bool:
+    """After a rewind, the thread is resumed in a new file, whose name has a second id."""
+    return "_" in os.path.basename(transcript) and _latest_prompt(tails.tail(transcript)[1]) < 0
+
+
+def _has_just_rolled_back(transcript: str) -> bool:
+    """Older versions rewind within the file."""
+    tail = tails.tail(transcript)[1]
+    return tail.rfind(b'"thread_rolled_back"') > _latest_prompt(tail)
+
+
+def _latest_prompt(tail: bytes) -> int:
+    return max(tail.rfind(b'"user_message"'), tail.rfind(b'"UserMessage"'))
 
 
 def _batch(event: BeforeCall) -> str:

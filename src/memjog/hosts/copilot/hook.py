@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from memjog.hosts import payloads, tails
+from memjog.hosts import payloads, tails, tasks
 from memjog.hosts.payloads import given_text, table, text
 from memjog.memory.actions import RunCommand
 from memjog.runs.events import AfterCall, BeforeCall, Compact, Origin, Prompt, Start, Stop
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from memjog.runs.events import Delivery, Event
 
 _TOOLS: dict[str, ToolKind] = {
-    "bash": "shell",
-    "powershell": "shell",
+    "bash": "posix",
+    "powershell": "powershell",
     "view": "read",
     "create": "write",
     "edit": "edit",
@@ -38,6 +38,11 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
     if tool == "str_replace_editor":  # some models get the file tools as the commands of this one
         command = text(arguments, "command")
         return payloads.action_of(_TOOLS[command] if command in ("view", "create") else "edit", tool, arguments)
+    if tool in ("grep", "rg") and arguments.get("output_mode") == "content":
+        return payloads.action_of("search", tool, arguments)
+    if tool in ("write_bash", "write_powershell"):  # it types into a shell that is open
+        line = text(arguments, "input").replace("{enter}", "\n")
+        return payloads.action_of(_TOOLS[tool.removeprefix("write_")], tool, {"command": line, "background": True})
     act = payloads.joined_action(_TOOLS.get(tool), tool, "-", arguments)
     return act.but(background=arguments.get("mode") == "async") if isinstance(act, RunCommand) else act
 
@@ -49,7 +54,7 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
     if "toolName" in payload:
         return _call(origin, payload)
     if "agentName" in payload or "source" in payload:  # a resumed run is not given its earlier briefing again
-        return Start(origin)
+        return Start(origin, prompt_follows=not origin.subagent)
     if "trigger" in payload:
         return None if origin.subagent else Compact(origin, restarts=False)
     if origin.subagent:  # its task, which begins with its briefing, is not the person speaking
@@ -99,10 +104,12 @@ def ending(result: str) -> tuple[str, int | None]:
 
 def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     if not isinstance(event, Stop):
-        return event
+        return tasks.follow(event, home, _GENERIC)
     transcript, deadline = event.origin.transcript, time.monotonic() + _FLUSH_SECONDS
-    while (answer := _answer(transcript)) is None and os.path.isfile(transcript) and time.monotonic() < deadline:
+    answer = _answer(transcript)
+    while answer is None and os.path.isfile(transcript) and time.monotonic() < deadline:
         time.sleep(0.02)
+        answer = _answer(transcript)
     return event.but(answer=answer)
 
 

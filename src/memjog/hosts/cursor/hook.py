@@ -23,12 +23,22 @@ if TYPE_CHECKING:
     from memjog.memory.actions import Action
     from memjog.runs.events import Delivery, Event
 
-_TOOLS: dict[str, ToolKind] = {"Shell": "shell", "Read": "read", "Write": "write", "Edit": "edit", "Delete": "remove"}
+_TOOLS: dict[str, ToolKind] = {
+    "Shell": "shell",
+    "Read": "read",
+    "Write": "write",
+    "Edit": "edit",
+    "StrReplace": "edit",
+    "EditNotebook": "edit",
+    "Delete": "remove",
+}
 _OWN_TOOLS = ("save_memory", "read_memory", "search_memory", "list_memories", "delete_memory")
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
     """Only one of Cursor's events says which server an MCP tool is of, so here that is left empty."""
+    if tool == "Grep" and arguments.get("output_mode", "content") == "content":
+        return payloads.action_of("search", tool, arguments)
     name = tool.removeprefix("MCP:")
     server = "memjog/" if name in _OWN_TOOLS else "/" if name != tool else ""
     return payloads.action_of(_TOOLS.get(tool), server + name, arguments)
@@ -46,26 +56,30 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
             return ModelCalled(origin, prompted=True)
         case "beforeShellExecution":
             return BeforeCall(*payloads.placed(origin, action("Shell", payload)))
-        case "beforeMCPExecution" if (tool := text(payload, "tool_name")) not in _OWN_TOOLS:
-            server = text(payload, "mcp_server_name")
+        case "beforeMCPExecution" if text(payload, "tool_name") not in _OWN_TOOLS:
+            server, tool = text(payload, "mcp_server_name"), text(payload, "tool_name")
             return BeforeCall(origin, CallTool(f"{server}/{tool}", table(payload.get("tool_input"))))
         case "preToolUse" | "postToolUse" | "postToolUseFailure":
-            origin, act = payloads.placed(origin, action(text(payload, "tool_name"), table(payload.get("tool_input"))))
-            if name == "preToolUse":  # an MCP call comes again with its server's name, and is judged then
-                return None if isinstance(act, CallTool) and act.name.startswith("/") else BeforeCall(origin, act)
-            if name == "postToolUseFailure":
-                if payload.get("failure_type") == "permission_denied":  # it never ran
-                    return None
-                finished = not payload.get("is_interrupt")
-                return AfterCall(origin, act, failed=True, output=text(payload, "error_message"), finished=finished)
-            result = table(payload.get("tool_output")) if isinstance(act, RunCommand) else {}
-            output = "\n".join(filter(None, (text(result, key) for key in ("output", "stdout", "stderr"))))
-            return AfterCall(origin, act, failed=bool(result.get("exitCode")), output=output)
+            return _call(name, origin, payload)
         case "preCompact":
             return Compact(origin, restarts=False)
         case "stop" if payload.get("status", "completed") == "completed":
             return Stop(origin)
     return None
+
+
+def _call(name: str, origin: Origin, payload: Mapping[str, Any]) -> Event | None:
+    origin, act = payloads.placed(origin, action(text(payload, "tool_name"), table(payload.get("tool_input"))))
+    if name == "preToolUse":  # an MCP call comes again with its server's name, and is judged then
+        return None if isinstance(act, CallTool) and act.name.startswith("/") else BeforeCall(origin, act)
+    if name == "postToolUseFailure":
+        if payload.get("failure_type") == "permission_denied":  # it never ran
+            return None
+        finished = not payload.get("is_interrupt")
+        return AfterCall(origin, act, failed=True, output=text(payload, "error_message"), finished=finished)
+    result = table(payload.get("tool_output")) if isinstance(act, RunCommand) else {}
+    output = "\n".join(filter(None, (text(result, key) for key in ("output", "stdout", "stderr"))))
+    return AfterCall(origin, act, failed=bool(result.get("exitCode")), output=output)
 
 
 def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:

@@ -6,12 +6,12 @@ import os
 
 from memjog.hosts import claude_dialect, payloads, tails
 from memjog.hosts.droid import SESSION_VARIABLE
+from memjog.hosts.notes import open_notes
 from memjog.hosts.payloads import table, text
 from memjog.memory.actions import RunCommand
 from memjog.runs.events import AfterCall, BeforeCall, Delivery, Prompt, Start, Stop
-from memjog.runs.state import State, open_context
+from memjog.runs.state import State
 from memjog.store.files import memjog_home
-from memjog.store.runs import RunFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +50,8 @@ class Undelivered(State):
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    if tool == "Grep" and arguments.get("output_mode") == "content":
+        return payloads.action_of("search", tool, arguments)
     return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "", "___"), arguments)
 
 
@@ -59,7 +61,7 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
         case Start():  # `droid exec` has no event for a prompt
             return event.but(prompt_follows=False)
         case AfterCall() if isinstance(event.action, RunCommand):
-            return event.but(output=printed(event.output), finished=not event.action.background)
+            return event.but(output=printed(event.output))
     return event
 
 
@@ -74,8 +76,8 @@ def printed(result: str) -> str:
 def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     if isinstance(event, Start):
         _mark_shell(text(payload, "CLAUDE_ENV_FILE"), event.origin.session)
-    elif isinstance(event, Stop) and (id := text(payload, "message_id")):
-        return event.but(answer=_answer(event.origin.transcript, id))
+    elif isinstance(event, Stop) and text(payload, "message_id"):
+        return event.but(answer=_answer(event.origin.transcript, payload["message_id"]))
     return event
 
 
@@ -85,9 +87,10 @@ def missed(event: Event, home: str) -> list[AfterCall]:
     if not isinstance(event, BeforeCall | Stop):
         return []
     results = [block for block in _blocks(origin.transcript, _FAILED) if text(block, "content").startswith(_FAILED)]
-    if not (outputs := {text(block, "tool_use_id"): text(block, "content") for block in results[:_MOST_FAILURES]}):
+    outputs = {text(block, "tool_use_id"): text(block, "content") for block in results[:_MOST_FAILURES]}
+    if not outputs:
         return []
-    with open_context(RunFiles(home), origin.session, "(droid)") as notes:
+    with open_notes(home, origin) as notes:
         reported = notes.state(ReportedFailures)
         new, reported.ids = [id for id in reversed(outputs) if id not in reported.ids], list(outputs)
     return [
@@ -103,7 +106,7 @@ def missed(event: Event, home: str) -> list[AfterCall]:
 def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mapping[str, Any] | None:
     can_carry = isinstance(event, Start | Prompt | AfterCall)
     if not (delivery.hold or delivery.for_person) and (can_carry or delivery.text):
-        with open_context(RunFiles(memjog_home()), event.origin.session, "(droid)") as notes:
+        with open_notes(memjog_home(), event.origin) as notes:
             waiting = notes.state(Undelivered)
             is_room = len(waiting.text) < event.origin.room
             delivery = Delivery(waiting.text if is_room else "") + delivery
@@ -117,8 +120,12 @@ def reply(event: Event, payload: Mapping[str, Any], delivery: Delivery) -> Mappi
 def _blocks(transcript: str, holding: str) -> Iterator[Mapping[str, Any]]:
     """The parts of the latest messages that hold a text, newest first."""
     for record in tails.latest(transcript, holding):
-        if isinstance(blocks := table(record.get("message")).get("content"), list):
-            yield from map(table, reversed(blocks))
+        yield from reversed(_content(record))
+
+
+def _content(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    blocks = table(record.get("message")).get("content")
+    return [table(block) for block in blocks] if isinstance(blocks, list) else []
 
 
 def _mark_shell(startup_file: str, session: str) -> None:
@@ -131,8 +138,8 @@ def _mark_shell(startup_file: str, session: str) -> None:
 
 def _answer(transcript: str, id: str) -> str | None:
     for record in tails.latest(transcript, id):
-        if record.get("id") == id and isinstance(blocks := table(record.get("message")).get("content"), list):
-            return "\n".join(filter(None, (text(table(block), "text") for block in blocks)))
+        if record.get("id") == id:
+            return "\n".join(filter(None, (text(block, "text") for block in _content(record))))
     return None
 
 

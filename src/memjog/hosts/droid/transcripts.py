@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
-from memjog.conversations.types import Conversation, Item, Turn
+from memjog.conversations.types import Conversation, Item, ToolCall, Turn
 from memjog.hosts.droid.hook import action, printed
 from memjog.hosts.folders import settings_folder
 from memjog.hosts.payloads import table
@@ -27,20 +27,30 @@ def conversations(path: str) -> list[Conversation]:
     if header.get("callingSessionId"):  # a subagent's
         return []
     session, folder = string(header, "id") or lines.stem(path), string(header, "cwd")
-    read, resume = partial(_read, path, folder), ("droid", "--resume", session)
+    read, resume = partial(_read_whole, path, folder), ("droid", "--resume", session)
     return [Conversation("droid", path, session, read, folder, os.path.getmtime(path), resume)]
+
+
+def _read_whole(path: str, folder: str, after: str) -> Iterator[Item]:
+    yield from calls.with_reports(_read(path, folder, after), "Task", "TaskOutput")
+    header = lines.header(path)
+    if header.get("isSessionTitleManuallySet"):
+        yield from speech.title(string(header, "sessionTitle") or string(header, "title"))
 
 
 def _read(path: str, folder: str, after: str) -> Iterator[Item]:
     pending = calls.PendingCalls()
     for record, mark in lines.records(path, after):
         at = time_of(dig(record, "timestamp"))
-        if turn := Turn("unreadable") if record is None else _turn(record):
-            yield from pending.abandon() if turn.is_prompt else ()
-            yield turn.but(mark=mark, at=at)
+        turn = Turn("unreadable") if record is None else _turn(record)
+        if turn:
+            if turn.is_prompt:
+                yield from pending.abandon()
+            yield turn.but(mark=mark, at=at, folder=folder)
         for block in maps(dig(record, "message", "content")):
             if block.get("type") == "tool_use":
-                pending.begin(block.get("id"), action(string(block, "name"), table(block.get("input"))), at, folder)
+                done = action(string(block, "name"), table(block.get("input")))
+                pending.begin(block.get("id"), ToolCall(done, at, folder))
             elif block.get("type") == "tool_result":
                 output = text_of(block.get("content"))
                 failed, refused = bool(block.get("is_error")), speech.is_our_refusal(output)

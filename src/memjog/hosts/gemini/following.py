@@ -1,15 +1,16 @@
-"""Gemini CLI announces neither compaction nor subagents, so both are followed from event to event."""
+"""Gemini CLI announces neither compaction, rewinds nor subagents, so they are followed from event to event."""
 
 from __future__ import annotations
 
 import os
 from zlib import crc32
 
-from memjog.hosts.payloads import role, table, text
+from memjog.hosts import tasks
+from memjog.hosts.notes import begin_anew, open_notes
+from memjog.hosts.payloads import role, table, text, texts
 from memjog.memory.actions import CallTool
 from memjog.runs.events import AfterCall, BeforeCall, Prompt, Start, Stop
-from memjog.runs.state import State, note_compaction, open_context
-from memjog.store.runs import RunFiles
+from memjog.runs.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,13 +52,16 @@ class Answered(State):
 
 def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     origin = event.origin
-    with open_context(RunFiles(home), origin.session, "(gemini)") as notes:
+    with open_notes(home, origin) as notes:
         event = _as_subagents(event, notes.state(Delegations))
+        tasks.keep(event, notes, _GENERIC)
+        if isinstance(event, AfterCall) and event.opens:
+            event = event.but(task=tasks.take(event, notes))
         compacted = not event.origin.subagent and _was_compacted(origin.transcript, notes.state(TranscriptPlace))
         if isinstance(event, Stop) and event.answer is not None:
             event = event.but(answer=_latest_answer(event.answer, notes.state(Answered)))
     if compacted:
-        note_compaction(RunFiles(home), origin.session)
+        begin_anew(home, origin)
     return event
 
 
@@ -108,10 +112,10 @@ def _was_compacted(path: str, place: TranscriptPlace) -> bool:
 
 
 def _read_line(line: bytes, place: TranscriptPlace) -> None:
-    if b'"removeIds"' in line:
-        removed = table(table(line.decode("utf-8", "replace")).get("$patch")).get("removeIds")
-        if isinstance(removed, list) and (seen := [str(id) for id in removed if id not in place.unseen]):
-            place.dropped = seen[0]
+    if b'"removeIds"' in line or b'"$rewindTo"' in line:
+        update = table(line.decode("utf-8", "replace"))
+        removed = [*texts(table(update.get("$patch")), "removeIds"), *texts(update, "$rewindTo")]
+        place.dropped = next((id for id in removed if id not in place.unseen), place.dropped)
     elif any(f'"{kind}"'.encode() in line[:200] for kind in _NOT_FOR_THE_MODEL):
         message = table(line.decode("utf-8", "replace"))
         if message.get("type") in _NOT_FOR_THE_MODEL:

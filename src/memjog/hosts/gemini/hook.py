@@ -11,7 +11,7 @@ import os
 from memjog.hosts import claude_dialect, payloads
 from memjog.hosts.gemini import following
 from memjog.hosts.payloads import given_text, table, text
-from memjog.memory.actions import CallTool, RunCommand
+from memjog.memory.actions import CallTool, RunCommand, TextSearch
 from memjog.runs.events import AfterCall, BeforeCall, Compact, Delivery, ModelCalled, Origin, Prompt, Start, Stop
 
 TYPE_CHECKING = False
@@ -37,9 +37,22 @@ complete = following.complete
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
     arguments = {key: value for key, value in arguments.items() if key != "wait_for_previous"}
-    if tool == "read_many_files" and isinstance(paths := arguments.get("include") or arguments.get("paths"), list):
-        return CallTool(tool, arguments, reads=tuple(path for path in paths if isinstance(path, str)))
+    if tool == "read_many_files":
+        return read_many(arguments)
+    if tool in ("grep_search", "search_file_content") and arguments.get("names_only") is not True:
+        return payloads.action_of("plain search", tool, arguments)
     return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp_", "_"), arguments)
+
+
+def read_many(arguments: Mapping[str, Any]) -> CallTool:
+    """It is given paths or globs, from the working folder."""
+    wanted = payloads.texts(arguments, "include", "paths")
+    globs = tuple(f"/{path.removeprefix('./')}" for path in wanted if "*" in path and not os.path.isabs(path))
+    paths = tuple(path for path in wanted if "*" not in path)
+    searches = [TextSearch(paths, skips_ignored=True)] if paths else []
+    if globs:
+        searches.append(TextSearch((".",), globs, payloads.texts(arguments, "exclude"), skips_ignored=True))
+    return CallTool("read_many_files", arguments, reads=paths, searches=tuple(searches))
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
@@ -70,7 +83,8 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
 
 def _call(origin: Origin, payload: Mapping[str, Any]) -> tuple[Origin, Action]:
     act, mcp = action(text(payload, "tool_name"), table(payload.get("tool_input"))), table(payload.get("mcp_context"))
-    if isinstance(act, CallTool) and (server := text(mcp, "server_name")):  # its name may hold an underscore
+    server = text(mcp, "server_name")
+    if isinstance(act, CallTool) and server:  # its name may hold an underscore
         act = act.but(name=f"{server}/{text(mcp, 'tool_name')}")
     return payloads.placed(origin, act)
 

@@ -95,7 +95,7 @@ export const Memjog = async ({ client, directory }) => {
 
     event: guarded(async ({ event: { type, properties } }) => {
       const id = properties.sessionID;
-      if (type === "session.compacted") stateOf(id).briefing = undefined;
+      if (type === "session.compacted" || type === "message.removed") stateOf(id).briefing = undefined;
       if (type === "session.deleted") sessions.delete(id);
       if (type === "session.idle") stateOf(id).stopped = guarded(endTurn)(id);
     }),

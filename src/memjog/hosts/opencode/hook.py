@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memjog.hosts.payloads import ToolKind
-    from memjog.memory.actions import Action
+    from memjog.memory.actions import Action, Shell
     from memjog.runs.events import Event
 
 _TOOLS: dict[str, ToolKind] = {
-    "bash": "shell",
+    "grep": "search",
     "read": "read",
     "edit": "edit",
     "multiedit": "edit",
@@ -31,9 +31,19 @@ reply = extensions.reply
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
+    if tool in ("bash", "shell"):
+        return payloads.action_of(_shell(), tool, arguments)
     if tool == "background_process" and "command" in arguments:  # Kilo's
-        return payloads.action_of("shell", tool, {**arguments, "background": True})
+        return payloads.action_of(_shell(), tool, {**arguments, "background": True})
     return payloads.joined_action(_TOOLS.get(tool), tool, "_", arguments)
+
+
+def _shell() -> Shell:
+    """Whatever its tool is called, it runs the person's shell, or else the system's."""
+    chosen = os.environ.get("SHELL", "").lower()
+    if not chosen:
+        return payloads.native_shell()
+    return "powershell" if chosen.removesuffix(".exe").endswith(("pwsh", "powershell")) else "posix"
 
 
 def decode(payload: Mapping[str, Any], host: str = "opencode") -> Event | None:

@@ -20,6 +20,7 @@ export default function (pi) {
   // `--continue` is a "startup" too, so it is left to memjog to know whether this session has its briefing.
   on("session_start", (_, ctx) => brief(ctx, { resumed: true, promptFollows: true }));
   on("session_compact", (_, ctx) => brief(ctx, {}));
+  on("session_tree", (_, ctx) => brief(ctx, {}));
   on("session_before_compact", async (_, ctx) => void (await tell(ctx, { event: "compact" })));
   on("turn_start", () => void (batch = newBatch()));
 

@@ -14,13 +14,21 @@ if TYPE_CHECKING:
     from memjog.memory.actions import Action
     from memjog.runs.events import Event
 
-_TOOLS: dict[str, ToolKind] = {"bash": "shell", "powershell": "shell", "read": "read", "edit": "edit", "write": "write"}
+_TOOLS: dict[str, ToolKind] = {
+    "bash": "posix",
+    "powershell": "powershell",
+    "grep": "search",
+    "read": "read",
+    "edit": "edit",
+    "write": "write",
+}
 
 reply = extensions.reply
 
 
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
-    if tool in _TOOLS and (path := text(arguments, "path")):  # its tools take `@path` for `path`
+    path = text(arguments, "path")
+    if tool in _TOOLS and path:  # its tools take `@path` for `path`
         arguments = {**arguments, "path": path.removeprefix("@")}
     return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp__", "__"), arguments)
 

@@ -1,4 +1,4 @@
-"""pi: ~/.pi/agent/sessions/<folder>/<time>_<id>.jsonl. Its branches are read in the order in which they were said."""
+"""pi: ~/.pi/agent/sessions/<folder>/<time>_<id>.jsonl."""
 
 from __future__ import annotations
 
@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from memjog.conversations.types import Conversation, Item, Turn
+from memjog.conversations.types import Conversation, Item, ToolCall, Turn
 from memjog.extraction.one_shot import ROLE, Program
 from memjog.hosts.folders import settings_folder
 from memjog.hosts.pi.hook import action
 from memjog.hosts.transcripts import calls, lines, speech
-from memjog.hosts.transcripts.lines import Record, dig, maps, string, text_of, time_of
+from memjog.hosts.transcripts.forks import Tree
+from memjog.hosts.transcripts.lines import Record, dig, mapping, maps, string, text_of, time_of
+
+_TREE = Tree("id", "parentId", lambda record: dig(record, "message", "role") == "user")
 
 
 def paths(folder: str) -> list[str]:
@@ -47,14 +50,17 @@ def conversations(path: str) -> list[Conversation]:
 
 def _read(path: str, folder: str, after: str) -> Iterator[Item]:
     pending = calls.PendingCalls()
-    for record, mark in lines.records(path, after):
+    for record, mark in _TREE.records(path, after):
         at, message = time_of(dig(record, "timestamp")), dig(record, "message")
-        if turn := Turn("unreadable") if record is None else _turn(record):
-            yield from pending.abandon() if turn.is_prompt else ()
-            yield turn.but(mark=mark, at=at)
+        turn = Turn("unreadable") if record is None else _turn(record)
+        if turn:
+            if turn.is_prompt:
+                yield from pending.abandon()
+            yield turn.but(mark=mark, at=at, folder=folder)
         for block in maps(dig(message, "content")):
-            if block.get("type") == "toolCall" and isinstance(arguments := block.get("arguments"), dict):
-                pending.begin(block.get("id"), action(string(block, "name"), arguments), at, folder)
+            if block.get("type") == "toolCall":
+                done = action(string(block, "name"), mapping(block, "arguments"))
+                pending.begin(block.get("id"), ToolCall(done, at, folder))
         if dig(message, "role") == "toolResult":
             output, failed = text_of(message.get("content")), bool(message.get("isError"))
             # A command that ran and failed says how it ended.
@@ -69,8 +75,8 @@ def _read(path: str, folder: str, after: str) -> Iterator[Item]:
 def _turn(record: Record) -> Turn | None:
     if record.get("type") in ("compaction", "branch_summary"):
         return speech.summary(string(record, "summary"))
-    if record.get("type") == "session_info" and (name := string(record, "name")):
-        return Turn("title", name)
+    if record.get("type") == "session_info" and string(record, "name"):
+        return Turn("title", record["name"])
     message = record.get("message") if record.get("type") == "message" else None
     if dig(message, "role") == "user":
         return speech.person(text_of(dig(message, "content")))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from memjog.hosts import claude_dialect, payloads
+from memjog.hosts import claude_dialect, notebooks, payloads, tails, tasks
+from memjog.hosts.notes import begin_anew, open_notes
 from memjog.hosts.payloads import table, text
 from memjog.memory.actions import RunCommand
 from memjog.runs.events import AfterCall, BeforeCall, ModelCalled, Prompt, Start
-from memjog.runs.state import State, open_context
-from memjog.store.runs import RunFiles
+from memjog.runs.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from memjog.runs.events import Event
 
 _TOOLS: dict[str, ToolKind] = {
-    "run_shell_command": "shell",
-    "monitor": "shell",
+    "run_shell_command": "posix",
+    "monitor": "posix",
+    "grep_search": "plain search",
     "read_file": "read",
     "edit": "edit",
     "notebook_edit": "edit",
@@ -41,6 +42,8 @@ class SubagentRoles(State):
 def action(tool: str, arguments: Mapping[str, Any]) -> Action:
     if tool == "tool_call":  # how the model calls a tool that it had to search for
         tool, arguments = text(arguments, "name"), table(arguments.get("arguments"))
+    if tool == "monitor":
+        arguments = {**arguments, "background": True}
     return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp__", "__"), arguments)
 
 
@@ -60,7 +63,7 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
             return event.but(reports=reports, can_ask=True, can_tell=False)
         case AfterCall() if isinstance(event.action, RunCommand):
             report = event.output or text(table(payload.get("tool_response")), "llmContent")
-            return event.but(output=printed(report), finished=event.finished and not event.action.background)
+            return event.but(output=printed(report))
     return event
 
 
@@ -73,15 +76,25 @@ def printed(report: str) -> str:
 
 def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
     origin = event.origin
-    if not origin.subagent:
+    if isinstance(event, Prompt) and _has_just_rewound(origin.transcript):
+        begin_anew(home, origin)
+    event = notebooks.with_old_cell(event, table(payload.get("tool_input")))
+    if not origin.subagent and not tasks.is_delegation(event):
         return event
-    with open_context(RunFiles(home), origin.session, "(qwen)") as notes:
+    with open_notes(home, origin) as notes:
+        tasks.keep(event, notes, _GENERIC)
         roles = notes.state(SubagentRoles)
         if origin.agent:
             roles.by_id = [*roles.by_id, [origin.subagent, origin.agent]]
         agent = next((role for id, role in roles.by_id if id == origin.subagent), "")
-    event = event.but(origin=origin.but(agent=agent))
-    return event.but(opens=True) if isinstance(event, AfterCall) else event
+        event = event.but(origin=origin.but(agent=agent))
+        return event.but(opens=True, task=tasks.take(event, notes)) if isinstance(event, AfterCall) else event
+
+
+def _has_just_rewound(transcript: str) -> bool:
+    """Whether its record of a rewind comes after the model's last answer."""
+    tail = tails.tail(transcript)[1]
+    return tail.rfind(b'"subtype":"rewind"') > tail.rfind(b'"type":"assistant"')
 
 
 reply = claude_dialect.reply

@@ -4,43 +4,55 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from memjog.conversations.types import Item, ToolCall
+from memjog.conversations.types import Item, ToolCall, Turn, with_final_answers
 from memjog.hosts.transcripts import speech
-from memjog.memory.actions import Action, ReadFiles
+from memjog.memory.actions import CallTool, ReadFiles
 
 
 class PendingCalls:
     """The calls that have no result yet, by the host's ids for them."""
 
     def __init__(self) -> None:
-        self._calls: dict[str, tuple[Action, float, str, str]] = {}
+        self._calls: dict[str, ToolCall] = {}
 
-    def begin(self, id: object, action: Action, at: float, folder: str, subagent: str = "") -> None:
-        self._calls[str(id)] = action, at, folder, subagent
+    def begin(self, id: object, call: ToolCall) -> None:
+        self._calls[str(id)] = call
 
     def end(self, id: object, output: str, *, failed: bool | None, refused: bool = False) -> list[ToolCall]:
         """The call with its result; nothing if its start was not read."""
-        if not (begun := self._calls.pop(str(id), None)):
-            return []
-        action, at, folder, subagent = begun
-        return [finished(action, at, folder, output, failed=failed, refused=refused, subagent=subagent)]
+        if call := self._calls.pop(str(id), None):
+            return [finished(call, output, failed=failed, refused=refused)]
+        return []
 
     def drop(self, id: object) -> None:
         self._calls.pop(str(id), None)
 
     def abandon(self) -> list[ToolCall]:
         """Those that will get no result, since a new prompt or the transcript's end has come."""
-        return [call for id in list(self._calls) for call in self.end(id, "", failed=None)]
+        calls, self._calls = list(self._calls.values()), {}
+        return calls
 
 
-def finished(
-    action: Action, at: float, folder: str, output: str, *, failed: bool | None, refused: bool, subagent: str = ""
-) -> ToolCall:
+def finished(call: ToolCall, output: str, *, failed: bool | None, refused: bool) -> ToolCall:
     """The text of a file that was read is left out. It is most of a transcript, and tells nothing of the call."""
-    output = "" if isinstance(action, ReadFiles) and not failed else speech.output(output)
-    return ToolCall(action, at, folder, output, None if refused else failed, refused, subagent)
+    output = "" if isinstance(call.action, ReadFiles) and not failed else speech.output(output)
+    return call.but(output=output, failed=None if refused else failed, refused=refused)
 
 
-def of_subagent(name: str, items: Iterable[Item]) -> Iterator[ToolCall]:
-    """Only its calls, since its `user` is its parent and not the person."""
-    return (item.but(subagent=name) for item in items if isinstance(item, ToolCall))
+def of_subagent(name: str, items: Iterable[Item]) -> Iterator[Item]:
+    """Its calls, and what it concluded. Its `user` is its parent, and not the person."""
+    for item in with_final_answers(items):
+        if isinstance(item, ToolCall):
+            yield item.but(subagent=name)
+        elif item.final:
+            yield Turn("report", item.text, at=item.at, branch=item.branch, folder=item.folder)
+
+
+def with_reports(items: Iterable[Item], *delegations: str) -> Iterator[Item]:
+    """For a host that gives what a subagent concluded as the result of a call of one of these tools."""
+    for item in items:
+        yield item
+        if not isinstance(item, ToolCall) or not isinstance(item.action, CallTool):
+            continue
+        if item.action.name in delegations and item.output and item.failed is False:
+            yield Turn("report", item.output, at=item.at, branch=item.branch, folder=item.folder)

@@ -6,13 +6,19 @@ import glob
 import json
 import os
 import re
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import islice
-from typing import IO, Any
+from typing import Any
 
 from memjog.memory.text import BOM
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 Record = dict[str, Any]
 
@@ -26,23 +32,42 @@ _DECODER = json.JSONDecoder(strict=False)
 def records(path: str, after: str = "", noise: Sequence[bytes] = ()) -> Iterator[tuple[Record | None, str]]:
     """Each line after a mark, with its own mark. A line that is damaged or too long is None.
 
-    One whose opening holds any of the `noise` is passed over without being parsed.
+    If the file has been rewritten since the mark, it is read from its start. A line whose opening holds any of the
+    `noise` is passed over without being parsed.
     """
-    with open(path, "rb", _BUFFER_BYTES) as file:
-        _seek(file, after)
-        while True:
-            start, line = file.tell(), file.readline(MAX_LINE_BYTES)
-            if not line:
-                return
-            if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
-                while line and not line.endswith(b"\n"):
-                    line = file.readline(65_536)
-                yield None, ""
-            elif not line.isspace() and not any(map(line[:_OPENING_BYTES].__contains__, noise)):
-                found = _in_line(line)
-                if found or line.endswith(b"\n"):  # else the host is still writing it
-                    for record in found or [None]:
-                        yield record, _mark(start, line)
+    is_resumed = has_mark(path, after)
+    rest = _lines(path, offset_of(after) if is_resumed else 0)
+    if is_resumed:
+        next(rest, None)
+    for start, line in rest:
+        if not line:
+            yield None, ""
+        elif not line.isspace() and not any(map(line[:_OPENING_BYTES].__contains__, noise)):
+            found = _in_line(line)
+            if found or line.endswith(b"\n"):  # else the host is still writing it
+                for record in found or [None]:
+                    yield record, _mark(start, line)
+
+
+def holding(path: str, *needles: bytes) -> Iterator[tuple[Record, str]]:
+    """The records whose line holds any of these, with their marks. No other line is parsed."""
+    for start, line in _lines(path):
+        if any(map(line.__contains__, needles)):
+            yield from ((record, _mark(start, line)) for record in _in_line(line) if record)
+
+
+def raw(path: str) -> Iterator[bytes]:
+    return (line for _, line in _lines(path))
+
+
+def offset_of(mark: str) -> int:
+    """Where the line with this mark starts; 0 for what is no mark."""
+    found = re.match(r"([0-9]{1,12}):", mark)
+    return int(found[1]) if found else 0
+
+
+def has_mark(path: str, mark: str) -> bool:
+    return bool(mark) and any(_mark(start, line) == mark for start, line in islice(_lines(path, offset_of(mark)), 1))
 
 
 def opening(path: str) -> Iterator[Record]:
@@ -72,7 +97,14 @@ def dig(value: object, *keys: str) -> Any:
 
 def string(value: object, *keys: str) -> str:
     """The text under these keys; empty if something else is there."""
-    return found if isinstance(found := dig(value, *keys), str) else ""
+    found = dig(value, *keys)
+    return found if isinstance(found, str) else ""
+
+
+def mapping(value: object, *keys: str) -> Record:
+    """The map under these keys; an empty one if something else is there."""
+    found = dig(value, *keys)
+    return found if isinstance(found, dict) else {}
 
 
 def maps(value: object) -> list[Record]:
@@ -97,7 +129,7 @@ def text_of(content: object) -> str:
     texts = [
         block if isinstance(block, str) else dig(block, "text")
         for block in blocks
-        if dig(block, "type") in (None, "text", "Text", "input_text") and not dig(block, "thought")
+        if dig(block, "type") in (None, "text", "Text", "input_text", "output_text") and not dig(block, "thought")
     ]
     return "\n".join(text for text in texts if isinstance(text, str))
 
@@ -107,7 +139,7 @@ def under(folder: str, *pattern: str) -> list[str]:
 
 
 def stem(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0]
+    return os.path.splitext(os.path.basename(path).removesuffix(".zst"))[0]
 
 
 def _in_line(line: bytes) -> list[Record | None]:
@@ -129,9 +161,19 @@ def _mark(start: int, line: bytes) -> str:
     return f"{start}:{zlib.crc32(line.rstrip())}"
 
 
-def _seek(file: IO[bytes], mark: str) -> None:
-    """To the line after the mark, or to the start if the file has been rewritten since."""
-    if found := re.match(r"([0-9]{1,15}):", mark):
-        file.seek(start := min(int(found[1]), os.fstat(file.fileno()).st_size))
-        if _mark(start, file.readline(MAX_LINE_BYTES)) != mark:
-            file.seek(0)
+def _lines(path: str, start: int = 0) -> Iterator[tuple[int, bytes]]:
+    """Each line after its offset. One that is too long is empty, as is the end of a broken compressed file."""
+    with zstd.open(path) if path.endswith(".zst") else open(path, "rb", _BUFFER_BYTES) as file:
+        try:
+            start = file.seek(start)
+            while line := file.readline(MAX_LINE_BYTES):
+                size = len(line)
+                if size == MAX_LINE_BYTES and not line.endswith(b"\n"):
+                    while line and not line.endswith(b"\n"):
+                        line = file.readline(65_536)
+                        size += len(line)
+                    line = b""
+                yield start, line
+                start += size
+        except (zstd.ZstdError, EOFError):
+            yield start, b""

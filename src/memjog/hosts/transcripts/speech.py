@@ -69,7 +69,12 @@ def listed_answers(output: str) -> list[tuple[str, str]]:
 
 def feedback(words: str) -> list[Turn]:
     """What the person typed on rejecting or approving a call."""
-    return [turn.but(interjected=True)] if (turn := person(words)) else []
+    turn = person(words)
+    return [turn.but(interjected=True)] if turn else []
+
+
+def title(text: str) -> list[Turn]:
+    return [Turn("title", text)] if text else []
 
 
 def output(text: str) -> str:
