@@ -2,7 +2,7 @@
 
 python benchmarks/upkeep.py [--sizes 1000 10000]
 
-The repository has 2,000 files. Each memory cites a file, a symbol and a script, and one file in twenty is gone.
+The repository has 2,000 files. Each memory cites a file, a symbol and a script, and one file in twenty has gone since.
 Times are processor time, git's included.
 """
 
@@ -26,16 +26,16 @@ def cited_store(folder, size, *, cites=True):
     for number, path in enumerate(paths):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"def step_{number}():\n" + f"    note('{store.words(6)}')\n" * 100, encoding="utf-8")
-    commit(store)
-    for path in paths[::20]:
-        path.unlink()
-    commit(store)
     notes = store.project / ".memjog" / "memory"
     notes.mkdir(parents=True)
     for number in range(size):
         n = number % FILES
         text = f"`step_{n}` in src/area{n // 50}/part{n}.py needs `npm run lint`." if cites else store.words(8)
         (notes / f"n{number}.md").write_text(f"{store.words(3)}\n\n{text} {store.words(40)}\n", encoding="utf-8")
+    commit(store)
+    for path in paths[::20]:
+        path.unlink()
+    commit(store)
     time.sleep(0.1)
     store.run([program("memjog"), "trust"])
     return store
@@ -72,7 +72,7 @@ def briefings(cites):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sizes", type=int, nargs="*", default=[1_000, 5_000, 10_000])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[1_000, 10_000])
     sizes = parser.parse_args().sizes
     print_table(["citations in 150 memories", "first briefing", "later ones, median"], map(briefings, (False, True)))
     print()

@@ -9,6 +9,8 @@ from functools import cached_property
 
 from memjog.citations import definitions
 from memjog.citations.cache import source_text
+from memjog.errors import InvalidError
+from memjog.memory.text import decode
 from memjog.store import git, git_objects
 
 _UNWALKED = frozenset({"node_modules", "venv", "vendor", "target", "build", "dist", "__pycache__"})
@@ -40,7 +42,7 @@ class ProjectFiles:
             return []
         output = self.git("cat-file", "--batch", stdin=git_objects.request(names))
         found = git_objects.contents(output) if output else [None] * len(names)
-        return [(data or b"").decode(errors="replace") for data in found]
+        return [_as_text(data or b"") for data in found]
 
     def time_left(self) -> float:
         left = self.deadline - time.monotonic()
@@ -107,6 +109,13 @@ class ProjectFiles:
             kind = definitions.manifest_kind(file)
             found |= {f"{kind} {name}": file for name in definitions.scripts_in(kind, source_text(self.root, file))}
         return found
+
+
+def _as_text(data: bytes) -> str:
+    try:
+        return decode(data)[0]
+    except InvalidError:
+        return ""
 
 
 def ending_in(wanted: Collection[str], files: Iterable[str]) -> dict[str, list[str]]:
