@@ -171,7 +171,7 @@ class Dialect:
         return [Option(self._signs[word[0]]) for word in operands if word[1:] and word[0] in self._signs]
 
     def _spelt_out(self, options: list[Option]) -> list[Option]:
-        found = []
+        found: list[Option] = []
         for option in options:
             found += map(Option, self._pairs[option.name]) if option.name in self._pairs else [option]
         return found

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from memjog.memory.actions import FileChange, TextSearch
     from memjog.shell.effects import NewWorktree, Switch
     from memjog.shell.flow import Flow
-    from memjog.shell.tree import Script, Word
+    from memjog.shell.tree import Script, Stage, Word
 
 
 class ParsedLine:
@@ -48,16 +48,18 @@ class Command:
     """How it changes the branch that is current in its folder."""
     adds_worktree: NewWorktree | None = None
 
-    def __init__(self, line: ParsedLine, layers: list[list[Word]], text: str) -> None:
+    def __init__(self, line: ParsedLine, stage: Stage, layers: list[list[Word]], text: str) -> None:
         self.line = line
         self.index = len(line.commands)
         self.text = text
         """Its whole pipeline as written, with here-documents."""
-        self.forms = forms(layers)
+        self.forms = forms(stage.spellings if stage.is_stand_in else stage.spellings + layers)
         """The spellings that a glob is tried on: with and without each wrapper, and with no redirections."""
         self.words = tuple(word.text for word in layers[-1]) if layers else ()
-        """The innermost program and its arguments, with quoted text in full."""
+        """The innermost program and its arguments, with quoted text in full. A cmdlet has those of its POSIX like."""
         self.program = wrappers.program(layers[-1]) if layers else ""
+        self.name = wrappers.program(stage.spellings[0]) if stage.spellings else self.program
+        """What to call the program in a message."""
 
     @property
     def writes(self) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     """What is known if something has succeeded, and what if it has failed."""
 
 STATUS_VARIABLE = r"\$\{?(\?|(?:PIPESTATUS|pipestatus)\[\d\]|\w+)\}?"
+_EXIT_CODE = "lastexitcode"
 _COMPARISONS = {"-eq": True, "=": True, "==": True, "-ne": False, "!=": False, "-gt": False}
 
 
@@ -112,13 +113,16 @@ class Flow:
             )
             shell.statuses["?"] = entering
             spared = tested or pipeline.negated or pipeline is not chain[-1]
-            ok, bad = self._pipeline(pipeline.stages, either(*entering), shell, spared)
+            ok, bad = self._pipeline(pipeline, either(*entering), shell, spared)
+            if pipeline.sets_exit_code:
+                shell.statuses[_EXIT_CODE] = _merged((ok, bad), passing)
             if shell.errexit and not spared and pipeline.stages[-1].kind in ("", "("):
                 shell.exits, bad = _merged(shell.exits, (None, bad)), None
             ends = _merged((bad, ok) if pipeline.negated else (ok, bad), passing)
         return ends
 
-    def _pipeline(self, stages: list[Stage], known: Known | None, shell: _Shell, tested: bool) -> Ends:
+    def _pipeline(self, pipeline: Pipeline, known: Known | None, shell: _Shell, tested: bool) -> Ends:
+        stages = pipeline.stages
         if len(stages) == 1:
             each = [self._stage(stages[0], known, shell, tested)]
         else:
@@ -130,18 +134,13 @@ class Flow:
             each = [(both(ok, all_over), both(bad, all_over)) for ok, bad in each]
         for number, ends in enumerate(each[:9]):  # zsh counts from one
             shell.statuses[f"PIPESTATUS[{number}]"] = shell.statuses[f"pipestatus[{number + 1}]"] = ends
-        if shell.pipefail:
+        if shell.pipefail or pipeline.fails_with_any:
             return reduce(both, (ok for ok, _ in each)), reduce(either, (bad for _, bad in each))
         return each[-1]
 
     def _stage(self, stage: Stage, known: Known | None, shell: _Shell, tested: bool) -> Ends:
-        before = dict(shell.statuses) if stage.substitutions else shell.statuses
-        substituted: Ends = (known, None)
-        for script in stage.substitutions:
-            inner = _Shell(shell)
-            inner.errexit = False
-            substituted = self._process(script, either(*substituted), inner, tested)
-        shell.statuses, known = before, either(*substituted)
+        substituted = self._substitutions(stage.substitutions, known, shell, tested)
+        known = either(*substituted)
         if stage.index is not None:
             self.starts[stage.index] = known = None if stage.index in self._skipped else known
             known = both(known, Known(ran=1 << stage.index))
@@ -149,7 +148,7 @@ class Flow:
             ok, bad = self._block(stage, known, shell, tested)
         elif stage.inner is not None:
             inner = _Shell()
-            inner.set_options([word.text for word in stage.words])
+            inner.set_options(stage.inner_options)
             ok, bad = self._process(stage.inner, known, inner, tested=False)
         elif all("=" in word.bare for word in stage.words):
             self._assign(stage, shell)
@@ -163,6 +162,17 @@ class Flow:
             None if passed is False else both(ok, Known(passed=1 << stage.index)),
             None if passed else both(bad, Known(failed=1 << stage.index)),
         )
+
+    def _substitutions(self, scripts: list[Script], known: Known | None, shell: _Shell, tested: bool) -> Ends:
+        """Each is a process of its own, whose variables are lost. Only PowerShell's exit code is kept."""
+        ends: Ends = (known, None)
+        for script in scripts:
+            inner = _Shell(shell)
+            inner.errexit, inner.statuses = False, dict(shell.statuses)
+            ends = self._process(script, either(*ends), inner, tested)
+            if _EXIT_CODE in inner.statuses:
+                shell.statuses[_EXIT_CODE] = inner.statuses[_EXIT_CODE]
+        return ends
 
     def _assign(self, stage: Stage, shell: _Shell) -> None:
         for word in stage.words:
@@ -205,6 +215,9 @@ class Flow:
             return self._branches(block.parts, known, shell, tested)
         after: Known | None = None if block.kind == "for" and block.words[2:] and block.parts else known
         bodies = block.parts
+        if block.kind == "try":  # an exit from its first part may be caught by the others
+            known = after = either(*self._process(block.parts[0], known, _Shell(shell), tested))
+            bodies = block.parts[1:]
         if block.kind in ("while", "until"):
             ok, bad = self._script(block.parts[0], (known, None), shell, tested=True)
             known, after = (ok, bad) if block.kind == "while" else (bad, ok)

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from memjog.memory.actions import Shell
 
 _BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()`=\"'"), " ")
-_OTHER_SHELLS = {"pwsh", "powershell", "cmd"}
+_OTHER_SHELLS = {"pwsh", "powershell", "PowerShell", "cmd"}
 _SEARCHERS = {"rg", "ag", "find", "xargs"}
 _GREPS = {"grep", "egrep", "fgrep", "ggrep", "zgrep"}
 

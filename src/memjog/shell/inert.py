@@ -56,6 +56,8 @@ def _says_so(program: str, verb: str, arguments: list[str]) -> bool:
         return True
     if not any(word.startswith("-") for word in arguments):
         return False
+    if "-whatif" in map(str.lower, arguments):
+        return True
     options = _options(program, verb, arguments)
     if "--help" in options or "-help" in options or ("-h" in options and program in _TAKE_SHORT_HELP):
         return verb != "git grep" or "-h" not in options

@@ -9,7 +9,6 @@ from memjog.shell.files import Feed
 from memjog.shell.inert import is_inert
 from memjog.shell.limits import Allowance
 from memjog.shell.places import Place
-from memjog.shell.posix.syntax import parse
 from memjog.shell.tree import is_stdout
 
 TYPE_CHECKING = False
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from memjog.shell.tree import Pipeline, Script, Stage, Word
 
 _MOST_LAYERS = 12
+_DEPTH_OF_A_SHELL = 3  # reading a text again is dearer than a block
 _DECLARERS = ("export", "local", "declare", "readonly")
 
 
@@ -29,7 +29,7 @@ class Line(ParsedLine):
         self._allowance = Allowance()
         self._place = Place("", {}, self._allowance)
         self._visited: list[Place] = []
-        super().__init__(parse(text, self._allowance))
+        super().__init__(_parse(text, shell, self._allowance, 0))
         self._script(self.script, None, 0)
 
     def _script(self, script: Script, stdin: str | None, depth: int) -> str | None:
@@ -68,13 +68,13 @@ class Line(ParsedLine):
         if block.kind in ("(", "function"):
             self._place = place
         output = outputs[0] if block.kind in ("(", "{") else None
-        self._add(block, Command(self, [], text), place, output)
+        self._add(block, Command(self, block, [], text), place, output)
         return output
 
     def _simple(self, stage: Stage, feed: Feed, text: str, depth: int) -> Feed:
         """Returns what it feeds to the next stage."""
         layers = _layers(stage.words)
-        command = Command(self, layers, text)
+        command = Command(self, stage, layers, text)
         if not layers:
             self._add(stage, command, self._place, "")
             return Feed("")
@@ -89,14 +89,20 @@ class Line(ParsedLine):
         output = printing.printed(command.program, layers[-1][1:], feed.text)
         copied = command.reads[0] if command.program == "cat" and len(command.words) == 2 and command.reads else ""
         self._add(stage, command, self._place, output, copied)
-        for layer in layers:
-            if script := wrappers.script(layer, stage.stdin.text if stage.stdin else feed.text):
-                stage.inner = parse(script, self._allowance, depth + 3)  # reading it again is dearer than a block
-                self._subshell(stage.inner, None, depth + 3, inner)
-                break
+        self._run_inner(stage, layers, stage.stdin.text if stage.stdin else feed.text, depth, inner)
         self._move(command.words)
         self._assign(layers)
         return Feed(output, files.listed(command.program, list(command.words[1:]), output))
+
+    def _run_inner(self, stage: Stage, layers: list[list[Word]], stdin: str | None, depth: int, place: Place) -> None:
+        """If the command is a shell or the like, walk the script that it is given."""
+        for layer in layers:
+            if script := wrappers.script(layer, stdin):
+                language = wrappers.language(layer)
+                stage.inner = _parse(script, language, self._allowance, depth + _DEPTH_OF_A_SHELL)
+                stage.inner_options = [word.text for word in layer] if language == "posix" else []
+                self._subshell(stage.inner, None, depth + _DEPTH_OF_A_SHELL, place)
+                return
 
     def _add(self, stage: Stage, command: Command, place: Place, output: str | None, copied: str = "") -> None:
         """Give the command its redirections, and list it unless it does nothing."""
@@ -132,6 +138,16 @@ class Line(ParsedLine):
             for word in filter(wrappers.is_assignment, layers[0]):
                 name, _, value = word.text.partition("=")
                 self._place.assign(name, [value])
+
+
+def _parse(text: str, language: str, allowance: Allowance, depth: int) -> Script:
+    if language == "powershell":
+        from memjog.shell.powershell.syntax import parse
+    elif language == "cmd":
+        from memjog.shell.cmd import parse
+    else:
+        from memjog.shell.posix.syntax import parse
+    return parse(text, allowance, depth)
 
 
 def _note_files(command: Command, layers: list[list[Word]], feed: Feed, inputs: list[str], place: Place) -> None:

@@ -89,7 +89,7 @@ class Outputs:
         """Whether the ends of these commands' outputs get past this one. If not, they are hidden."""
         if not given or command.program in filters.KEEP_EVERY_LINE:
             return True
-        reason = f"its output was filtered by {command.program}"
+        reason = f"its output was filtered by {command.name}"
         is_uncut = filters.cut_nothing(command, self._output)
         for index in given:
             if index in self._counted and not is_uncut:  # the lines that were counted are not all that there were

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from memjog.shell.posix.words import unescaped
 from memjog.shell.tree import Word
 
 _SILENT = ("true", ":", "cd", "set", "export")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _MOST_CHARACTERS = 1_000_000
 
 
@@ -50,6 +50,11 @@ def formatted(texts: list[str]) -> str | None:
             output.append(piece if at % 2 == 0 else {"%%": "%", "%b": unescaped(value)}.get(piece, value))
         if len(values) in (0, left):
             return "".join(output)
+
+
+def unescaped(text: str) -> str:
+    """The text with `\\n` and its kin put in, as by `printf`."""
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text) if "\\" in text else text
 
 
 def _is_expansion(line: str) -> bool:

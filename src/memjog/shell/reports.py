@@ -15,7 +15,7 @@ _LONGEST_LINE = 400
 _SOME = r"[1-9]\d*"
 _COUNTS = r"[ =]*(?:\d+ \w+(?:,| \|) )*"
 _FROM_SHELL = r"(?:\S*sh|\(eval\)|env|timeout|xargs|\S+\.sh):(?: ?(?:line )?\d+:)? "
-_SYNTAX_ERROR = r"(?:\S*sh: (?:-c|eval): line |\(eval\):|zsh:)\d+: (?:syntax|parse) error"
+_SYNTAX_ERROR = r"(?:\S*sh: (?:-c|eval): line |\(eval\):|zsh:)\d+: (?:syntax|parse) error|.*\bParserError:"
 
 
 class Sign(Frozen):
@@ -153,6 +153,7 @@ _FAILURES = (
     # The shell, and programs in general
     ("", "command not found: ", rf"{_FROM_SHELL}command not found: (\S+)"),
     ("", "not found", rf"{_FROM_SHELL}(\S+): (?:command )?not found$"),
+    ("", "not recognized", r"(?:.*The term )?'([^']+)' is not recognized as"),
     ("", "No such file", rf"(?:{_FROM_SHELL})?\W?([\w./-]+)\W?: (?:.*: )?No such file or directory$"),
     ("", "no such file", r"\S*:(cd):\d+: no such file|\S*(?:sh|\)):\d+: no such file or directory: (\S+)"),
     ("", "no matches found", rf"{_FROM_SHELL}no matches found: "),
@@ -215,7 +216,7 @@ def reports(lines: list[str]) -> list[Report]:
 
 def shows_syntax_error(lines: list[str]) -> bool:
     """Whether the shell gave up on the line itself."""
-    return any(re.match(_SYNTAX_ERROR, line) for line in lines[:2] + lines[-3:] if " error" in line)
+    return any(re.match(_SYNTAX_ERROR, line) for line in lines[:2] + lines[-3:] if "rror" in line)
 
 
 def _is_outweighed(report: Report, succeeded: set[str]) -> bool:

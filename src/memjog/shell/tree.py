@@ -31,19 +31,26 @@ class HereDocument:
 
 
 class Stage:
-    """A simple command, or with a `kind` the block that this keyword or bracket opens."""
+    """A simple command, or with a `kind` the block that this keyword or bracket opens.
+
+    `words` are in POSIX's terms. For another language, `spellings` are the command in its own, and a stage
+    `is_stand_in` if its words have the right effect but are not what anyone would call the same command.
+    """
 
     def __init__(self, kind: str = "") -> None:
         self.kind = kind
         self.words: list[Word] = []  # of a `for`, its variable, `in` and the values
+        self.spellings: list[list[Word]] = []
+        self.is_stand_in = False
         self.parts: list[Script] = []  # of a block, its conditions and bodies as they are written
         self.substitutions: list[Script] = []
         self.inputs: list[str] = []
         self.outputs: list[tuple[str, str]] = []  # an operator such as `2>>`, and its file
         self.stdin: Word | None = None  # a here-document or here-string
-        # These two are filled in when the line's commands are listed.
+        # These are filled in when the line's commands are listed.
         self.index: int | None = None
         self.inner: Script | None = None  # what it runs as a shell, as with `bash -c`
+        self.inner_options: list[str] = []
 
 
 class Pipeline:
@@ -53,13 +60,17 @@ class Pipeline:
         self.joiner, self._source = joiner, source
         self.stages: list[Stage] = []
         self.negated = self.background = False
+        self.fails_with_any = False  # as with `pipefail`
+        self.sets_exit_code = False  # PowerShell's `$LASTEXITCODE`
         self.start = self.end = 0
         self.documents: list[HereDocument] = []
+        self.preamble: list[str] = []  # the assignments whose text it uses
 
     def text(self) -> str:
-        """As it is written, with its here-documents."""
-        below = [self._source[each.start : each.end] for each in self.documents if each.start >= self.end]
-        return "\n".join([self._source[self.start : self.end], *(text.removesuffix("\n") for text in below)])
+        """As it is written, with its here-documents and its preamble."""
+        below = [each for each in self.documents if each.start >= self.end]
+        documents = [self._source[each.start : each.end].removesuffix("\n") for each in below]
+        return "\n".join([*self.preamble, self._source[self.start : self.end], *documents])
 
 
 Script = list[list[Pipeline]]

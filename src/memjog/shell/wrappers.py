@@ -86,6 +86,7 @@ _MARKERS = {
 _SCRIPT_OPTIONS = {"flock": "-c", "nix-shell": "--run", "npx": "-c", "script": "-c", "su": "-c"}
 # Any other word after `pnpm`, `yarn` or `bun` may be an installed program.
 _PACKAGE_VERBS = "add create i init install link ls patch publish remove rm run test unlink up update"
+_OTHER_LANGUAGES = {"cmd": "cmd", "powershell": "powershell", "pwsh": "powershell"}
 _ENDINGS = (".exe", ".cmd", ".bat", ".ps1")
 _FOLDER_OPTIONS = {
     "bun": "--cwd",
@@ -162,6 +163,8 @@ def folders(words: list[Word]) -> list[str]:
 def script(words: list[Word], stdin: str | None) -> str | None:
     """The text that the command runs as a shell script, if it is a shell or the like."""
     name, texts = program(words), [word.text for word in words[1:]]
+    if name in _OTHER_LANGUAGES:
+        return _given_to_cmd(words[1:]) if name == "cmd" else _given_to_powershell(texts, stdin)
     if name == "eval":
         return " ".join(texts)
     if name == "watch":
@@ -177,6 +180,45 @@ def script(words: list[Word], stdin: str | None) -> str | None:
     if operands and any(option[1:].isalpha() and option[0] == "-" and "c" in option for option in options):
         return operands[0].text
     return stdin if not operands or "-s" in options else None
+
+
+def language(words: list[Word]) -> str:
+    """That of the `script` which the command runs."""
+    return _OTHER_LANGUAGES.get(program(words), "posix")
+
+
+def _given_to_cmd(arguments: list[Word]) -> str | None:
+    """Git Bash needs `//c` for `/c`."""
+    rest = list(dropwhile(lambda word: word.text.lower() not in ("/c", "//c", "/k", "//k"), arguments))[1:]
+    if len(rest) == 1:
+        return rest[0].text
+    return " ".join(f'"{word.text}"' if " " in word.text else word.text for word in rest) or None
+
+
+def _given_to_powershell(texts: list[str], stdin: str | None) -> str | None:
+    """Its options may be cut short. A file with its arguments reads as a command too."""
+    rest = iter(texts)
+    for text in rest:
+        option = text.lower().lstrip("-") if text.startswith("-") else ""
+        if not option:
+            return stdin if text == "-" else " ".join([text, *rest])
+        if "command".startswith(option) or "file".startswith(option):
+            script = " ".join(rest)
+            return stdin if script == "-" else script
+        if option == "ec" or "encodedcommand".startswith(option):
+            return _decoded(next(rest, ""))
+        if option.startswith(("ex", "ep", "wo", "wd", "wi", "inp", "ou", "conf", "set")):
+            next(rest, "")
+    return stdin
+
+
+def _decoded(text: str) -> str | None:
+    import base64
+
+    try:
+        return base64.b64decode(text).decode("utf-16-le")
+    except ValueError:
+        return None
 
 
 def _only_parses(shell: list[Word]) -> bool:

@@ -8,13 +8,13 @@ from __future__ import annotations
 import re
 
 from memjog.shell.limits import MAX_DEPTH, Allowance
+from memjog.shell.printing import unescaped
 from memjog.shell.tree import TOP_LEVEL, UNKNOWN_OUTPUT, HereDocument, Script, Word
 
 _KNOWN_OUTPUT = {"pwd": "$PWD", "git rev-parse --show-toplevel": TOP_LEVEL}
 _REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", "<&", "<>", ">>", ">&", ">|", "&>", "<", ">")
 _OPERATORS = frozenset((*_REDIRECTIONS, ";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "(", ")", "\n"))
 _OF_ZSH = {">>!": ">>", ">>|": ">>", ">!": ">", "&!": "&", "&|": "&"}
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _LONGEST_EXPANSION = 400
 _LONGEST_QUALIFIER = 30
 _SPECIAL = re.compile(r"""[ \t\r\n;&|()<>'"`$\\]""")
@@ -192,8 +192,3 @@ class Scanner:
             if closed and not any(sign in inside for sign in ("$(", "`", "\n", "${")):
                 self.position += len(inside) + 1
         return self.source[start : self.position]
-
-
-def unescaped(text: str) -> str:
-    """The text with `\\n` and its kin put in, as by `printf`."""
-    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text) if "\\" in text else text
