@@ -30,7 +30,8 @@ def is_apart(memjog: Memjog, host: str) -> bool:
 
 def link(memjog: Memjog, installed: Installation, *, dry_run: bool = False) -> Installation:
     """Have every agent read the host's own notes, live and in every project."""
-    if installed.error or not (memory := own_memory_of(memjog, installed.host)):
+    memory = None if installed.error else own_memory_of(memjog, installed.host)
+    if not memory:
         return installed
     if dry_run:
         return replace(installed, memory="would link its own memory, for the other agents to read")

@@ -58,7 +58,8 @@ def write(memories: Iterable[Memory], path: str, root: str) -> Export:
     if os.path.islink(path) and not files.is_inside(os.path.realpath(path), root):
         raise DeniedError(f"{path} is a link that leads outside the project. Name another file with --to.")
     (text, encoding), output = _read(path), ExportFiles()
-    if (new := _with_block(text, _block(memories, path, root, output), path)) != text:
+    new = _with_block(text, _block(memories, path, root, output), path)
+    if new != text:
         files.write(os.path.realpath(path), encode(new, encoding), private=False)
     return Export(FORMAT, path, output.count, tuple(output.losses))
 
@@ -77,7 +78,9 @@ def _with_block(text: str, block: str, path: str) -> str:
     newline = line_end(text)
     marks = list(re.finditer(rf"(?:(?<=\A\ufeff)|(?<![^\r\n]))(?:{_BEGIN}\b|{_END})", text))
     if not marks:
-        gap = "" if not text.strip() or text.endswith(newline * 2) else newline * (2 - text.endswith(newline))
+        gap = ""
+        if text.strip() and not text.endswith(newline * 2):
+            gap = newline if text.endswith(newline) else newline * 2
         return text + gap + (block + "\n").replace("\n", newline)
     if [mark[0] for mark in marks] != [_BEGIN, _END]:
         raise InvalidError(
@@ -89,30 +92,36 @@ def _with_block(text: str, block: str, path: str) -> str:
 def _block(memories: Iterable[Memory], path: str, root: str, output: ExportFiles) -> str:
     """The same on every machine and branch, so that CI can compare it."""
     texts, lines, size, unlisted = [], [], 0, 0
+    file = os.path.relpath(path, root).replace(os.sep, "/")
     for memory in current(sorted(memories, key=_claim), output):
-        if memory.gate is not None or memory.origin.get("file") == os.path.relpath(path, root).replace(os.sep, "/"):
-            why = "It has a gate, which the file cannot test" if memory.gate is not None else "It came from that file"
+        if why := _why_left_out(memory, file):
             output.leave_out(memory, why)
             continue
-        if memory.restates:  # its copy in the block would keep it in force for ever
-            output.leave_out(memory, f"It is in {memory.restates} already")
-            continue
-        is_wanted = memory.ambient or memory.surfaces or memory.rules
-        line = _harmless(f"- `.memjog/memory/{memory.name}.md`: {one_line(memory.preview)}")
-        if is_wanted and size + len((text := _entry(memory)).encode()) <= _IN_FULL:
+        text = _entry(memory)
+        if (memory.ambient or memory.surfaces or memory.rules) and size + len(text.encode()) <= _IN_FULL:
             texts.append(text)
-        elif size + len((text := line).encode()) <= _IN_ALL:
-            lines.append(line)
-            output.note(memory, "Only its description and its path are in the block")
         else:
-            unlisted += 1
-            output.leave_out(memory, "The block is full")
-            continue
+            text = _harmless(f"- `.memjog/memory/{memory.name}.md`: {one_line(memory.preview)}")
+            if size + len(text.encode()) > _IN_ALL:
+                unlisted += 1
+                output.leave_out(memory, "The block is full")
+                continue
+            lines.append(text)
+            output.note(memory, "Only its description and its path are in the block")
         size += len(text.encode()) + 2
         output.add(memory)
-    lines += [f"- And {unlisted:,} more in `.memjog/memory/`."] * bool(unlisted)
+    if unlisted:
+        lines.append(f"- And {unlisted:,} more in `.memjog/memory/`.")
     rest = ["### To read when they apply", "\n".join(lines)] if lines else []
     return "\n\n".join([_HEAD, *texts, *rest, _END])
+
+
+def _why_left_out(memory: Memory, file: str) -> str:
+    if memory.gate is not None:
+        return "It has a gate, which the file cannot test"
+    if memory.restates:  # its copy in the block would keep it in force for ever
+        return f"It is in {memory.restates} already"
+    return "It came from that file" if memory.origin.get("file") == file else ""
 
 
 def _claim(memory: Memory) -> tuple[bool, bool, bool, str]:

@@ -71,7 +71,8 @@ def _is_on(settings: dict[str, dict[str, Any]]) -> bool:
 
 
 def _auto_memory(places: Places, config: str) -> Iterator[Source]:
-    if not (start := _repository(places)):
+    start = _repository(places)
+    if not start:
         return
     settings = _settings(places, config)
     moves = (
@@ -94,11 +95,13 @@ def _auto_memory(places: Places, config: str) -> Iterator[Source]:
 
 def _may_move(places: Places, path: str) -> bool:
     """Settings that came with a repository could aim the folder at anything, so they need the person's trust."""
-    if not (places.workspace and (project := places.workspace.project)) or places.workspace.trust.granted:
+    workspace = places.workspace
+    if not (workspace and workspace.project) or workspace.trust.granted:
         return True
     if not path.endswith(".local.json") or os.path.islink(path) or os.path.islink(os.path.dirname(path)):
         return False
     # The hook has no time to run git, whose index spells out the path of each committed file.
+    project = workspace.project
     try:
         with open(os.path.join(project.checkout.folder if project.checkout else project.root, "index"), "rb") as file:
             index = file.read()
@@ -109,7 +112,8 @@ def _may_move(places: Places, path: str) -> bool:
 
 def _repository(places: Places) -> str:
     """The folder that Claude Code files the memory under, which a repository's worktrees share."""
-    if not (workspace := places.workspace):
+    workspace = places.workspace
+    if not workspace:
         return ""
     checkout = workspace.project.checkout if workspace.project else None
     if checkout and os.path.basename(checkout.common) == ".git" and checkout.is_genuine:
@@ -123,9 +127,11 @@ def as_key(folder: str) -> str:
 
 
 def _key(folder: str, config: str) -> str:
-    if os.environ.get("CLAUDE_CONFIG_DIR") and (name := os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")):
+    name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    if name and os.environ.get("CLAUDE_CONFIG_DIR"):
         return name
-    if len(key := as_key(folder)) <= _MAX_KEY:
+    key = as_key(folder)
+    if len(key) <= _MAX_KEY:
         return key
     cut = [name for name in children(os.path.join(config, "projects")) if name.startswith(f"{key[:_MAX_KEY]}-")]
     return cut[0] if len(cut) == 1 else key[:_MAX_KEY]

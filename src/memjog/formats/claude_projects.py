@@ -27,6 +27,7 @@ def _folder_for(key: str, start: str) -> str:
     with suppress(OSError):
         for path in sorted(os.path.join(start, name) for name in os.listdir(start)):
             is_on_the_way = f"{key}-".startswith(f"{as_key(path)}-") and os.path.isdir(path)
-            if is_on_the_way and (found := _folder_for(key, path)):
+            found = _folder_for(key, path) if is_on_the_way else ""
+            if found:
                 return found
     return ""

@@ -32,7 +32,9 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 def _distilled(places: Places, folder: str, scope: str) -> Iterator[Source]:
     """The rest of that folder is raw material: notes on single sessions, which these two sum up."""
-    for name, grammar in _GRAMMARS.items() if os.path.isdir(folder) else ():
+    if not os.path.isdir(folder):
+        return
+    for name, grammar in _GRAMMARS.items():
         is_loaded = grammar == NOTES and _is_switched_on(os.path.dirname(folder))
         yield from places.at(file_in(folder, name), grammar, scope, host="codex" if is_loaded else "")
 

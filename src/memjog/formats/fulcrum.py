@@ -30,7 +30,7 @@ def given(places: Places, path: str) -> Iterator[Source]:
     if os.path.basename(path).lower() == "memory.md" and os.path.isfile(path):
         path = os.path.dirname(path)
     elif os.path.isdir(path) and not any(name.lower().endswith(".md") for name in children(path)):
-        inner = [folder for name in children(path) if os.path.isdir(folder := os.path.join(path, name))]
+        inner = list(filter(os.path.isdir, (os.path.join(path, name) for name in children(path))))
         if len(inner) == 1 and os.path.exists(file_in(inner[0], "MEMORY.md")):
             path = inner[0]
     return places.at(path, TOPICS)
@@ -47,6 +47,7 @@ def write(memories: list[Memory], output: ExportFiles) -> None:
         output.add(memory, f"{memory.name}.md", document_of(keys, memory.body))
         output.cannot_hold(memory, _UNUSED, "stays in the file, but Fulcrum does not act on it")
         lines.append(entry_line(f"{memory.name}.md", memory.title, memory.index_line or memory.description))
-        if (length := length + len(lines[-1]) + 1) > _INDEX_SHOWN:
+        length += len(lines[-1]) + 1
+        if length > _INDEX_SHOWN:
             output.note(memory, f"Fulcrum shows its model only the first {_INDEX_SHOWN:,} characters of the index")
     output.files["MEMORY.md"] = index + "".join(f"{line}\n" for line in lines)

@@ -21,7 +21,8 @@ SECTION = "gemini added memories"
 
 def find(places: Places) -> Iterator[Source]:
     home = os.path.join(places.in_home("", "GEMINI_CLI_HOME"), ".gemini")
-    if places.root and (name := _project_name(home, places.root)):
+    name = _project_name(home, places.root) if places.root else ""
+    if name:
         yield from places.at(os.path.join(home, "tmp", name, "memory"), TOPICS, host="gemini")
     for grammar in ("gemini", INSTRUCTIONS):
         yield from places.of_project("GEMINI.md", grammar, "local", host="gemini")

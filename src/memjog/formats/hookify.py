@@ -24,6 +24,8 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 
 def _in_folder(places: Places, folder: str, bound: str = "") -> Iterator[Source]:
-    for name in children(folder) if os.access(folder, os.R_OK) else ():
+    if not os.access(folder, os.R_OK):
+        return
+    for name in children(folder):
         if name.startswith("hookify.") and name.endswith(".local.md"):
             yield from places.at(os.path.join(folder, name), _GRAMMAR, bound=bound, is_file=True)

@@ -42,7 +42,9 @@ def given(places: Places, path: str) -> Iterator[Source]:
 
 def _stores(places: Places, folder: str, place: str = "", bound: str = "") -> Iterator[Source]:
     """The file at the top is everyone's, and one further down is the agent's that its folders name."""
-    for file, _ in Source("", folder, "", bound=bound).walk() if os.path.isdir(folder) else ():
+    if not os.path.isdir(folder):
+        return
+    for file, _ in Source("", folder, "", bound=bound).walk():
         *folders, leaf = file.split("/")
         if leaf.lower() == FILE.lower() or (leaf and not leaf.lower().endswith(".md")) or not file:
             agent = re.sub(r"^(?:agent/)?(?:agent-)?memory(?:/|$)", "", "/".join(folders))
@@ -102,7 +104,8 @@ def write(memories: list[Memory], output: ExportFiles) -> None:
         entries = sections.get(section, {})
         title, number = one_line(memory.title), 1
         while fold(title) in entries:  # SLICC would take them for one entry
-            title = f"{one_line(memory.title)} ({(number := number + 1)})"
+            number += 1
+            title = f"{one_line(memory.title)} ({number})"
         body = _harmless(memory.body)
         text = f"### {title}\ntag: {memory.type if memory.type in _TAGS else 'project'}\n\n{body}\n\n"
         cost = len((text if entries else f"## {section}\n\n{text}").encode())
@@ -134,7 +137,8 @@ def _joined(sections: dict[str, dict[str, tuple[Memory, str]]], output: ExportFi
 def _harmless(body: str) -> str:
     """The text such that it cannot start an entry or swallow the next."""
     lines = body.split("\n")
-    if len(marks := _marks(lines)) % 2:
+    marks = _marks(lines)
+    if len(marks) % 2:
         lines.append(lines[marks[-1]].lstrip()[:3])
     code = _fenced(lines)
     return "\n".join(line if n in code else re.sub(r"^ {0,3}###?(?!#)", "####", line) for n, line in enumerate(lines))

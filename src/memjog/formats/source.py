@@ -77,7 +77,8 @@ class Source:
             pending, seen = [self.only and f"{self.only}/"], set()
             while pending:
                 prefix = pending.pop()
-                if (real := os.path.realpath(self.path_of(prefix))) not in seen:
+                real = os.path.realpath(self.path_of(prefix))
+                if real not in seen:
                     seen.add(real)
                     yield from self._walk_folder(prefix, pending)
 
@@ -154,11 +155,13 @@ class Places:
     @cached_property
     def project_folders(self) -> list[str]:
         """The root and, if it is `deep`, each folder under it that holds the project's own code."""
+        if not (self.root and self.deep):
+            return [self.root] if self.root else []
         found = []
-        for folder, subfolders, _ in os.walk(self.root) if self.root and self.deep else ():
+        for folder, subfolders, _ in os.walk(self.root):
             subfolders[:] = sorted(name for name in subfolders if _is_own(os.path.join(folder, name)))
             found.append(folder)
-        return found or [self.root] * bool(self.root)
+        return found or [self.root]
 
     def of_packages(self, path: str, grammar: str, **options: Any) -> Iterator[Source]:
         """Like `of_project`, for a path that each of the project's packages may have too."""
@@ -185,8 +188,11 @@ class Places:
 
     def agents_in(self, folder: str, place: str = "", **options: Any) -> Iterator[Source]:
         """A folder of topic files for each agent. `place` is `@local` or `@project` for those of a project."""
-        for name in children(folder) if os.access(folder, os.R_OK) else ():
-            if os.path.isdir(path := os.path.join(folder, name)):
+        if not os.access(folder, os.R_OK):
+            return
+        for name in children(folder):
+            path = os.path.join(folder, name)
+            if os.path.isdir(path):
                 yield from self.at(path, TOPICS, f"agent:{as_label(name)}{place}", **options)
 
 
@@ -212,7 +218,8 @@ def settings_in(path: str) -> dict[str, Any]:
 
 def store_in(path: str, name: str) -> str:
     """Like `file_in`, but the only file of its type in a folder will do under any name."""
-    if os.path.exists(found := file_in(path, name)):
+    found = file_in(path, name)
+    if os.path.exists(found):
         return found
     alike = [child for child in children(path) if child.lower().endswith(os.path.splitext(name)[1])]
     return os.path.join(path, alike[0]) if len(alike) == 1 else found

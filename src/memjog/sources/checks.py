@@ -15,6 +15,7 @@ from memjog.memory import origins
 from memjog.memory.record import Memory
 from memjog.memory.text import fold, printable
 from memjog.sources import LINE_OVERLAYS, copies, overlays
+from memjog.sources.existing import Copy
 from memjog.store.restated import RestatedFiles
 from memjog.store.scope import Scope
 from memjog.upkeep import lint
@@ -49,7 +50,8 @@ class SourceChecks:
 
     def _passage(self, subject: CheckedMemory) -> Iterator[Fault]:
         memory = subject.memory
-        if not subject.is_retired and (why := self._restated.why_lapsed(memory.restates, memory.passage)):
+        why = self._restated.why_lapsed(memory.restates, memory.passage)
+        if why and not subject.is_retired:
             off = "It is not delivered, and its rules are off" if memory.rules else "It is not delivered"
             name = shlex.quote(memory.name)
             fix = f"If its rules fit what the file says now, run `memjog edit {name} NEW_PASSAGE`. If not, forget it."
@@ -75,7 +77,8 @@ class SourceChecks:
             yield from self._outdated(scope)
         for scope in (scope for scope in scopes if scope.writable):
             yield from self._orphans(scope)
-            yield from self._exports(scope) if scope.name == "project" else ()
+            if scope.name == "project":
+                yield from self._exports(scope)
 
     def _files(self, address: str) -> dict[str, str]:
         """The files of a scope's overlays, by their folded names."""
@@ -88,29 +91,22 @@ class SourceChecks:
         for copy, is_in_source in copies.outdated(self._catalog.workspace, scope):
             cards = [c for c in self._catalog.named(copy.name) if c.scope is scope and self._catalog.is_visible(c)]
             for subject in (CheckedMemory(card, memory) for card in cards for memory in self._catalog.memories([card])):
-                if subject.is_retired:
-                    continue
-                verify = f"If the copy still holds, run `memjog check --verified {shlex.quote(copy.name)}`."
-                if not is_in_source:
-                    detail, fix = f"It was imported from {copy.file}, which no longer has it.", f"Forget it. {verify}"
-                else:
-                    detail = f"Its source, {copy.file}, has changed since it was imported."
-                    fix = f"Import again, or run `memjog link {copy.tool}` to follow the source from now on."
-                    if origins.is_hashed(copy.file):  # a link leaves the team's copy in place
-                        fix = "Import again."
-                    fix = fix if copy.added is not None else f"It was edited here too, so compare the two. {verify}"
-                yield subject.fault("outdated", "warning", detail, fix)
+                if not subject.is_retired:
+                    yield subject.fault("outdated", "warning", *_why_outdated(copy, is_in_source=is_in_source))
 
     def _exports(self, scope: Scope) -> Iterator[Fault]:
-        paths = {
-            os.path.realpath(path := os.path.join(scope.repository, name)): path for name in reversed(EXPORT_FILES)
-        }
-        exports = [path for path in paths.values() if agents_block.has_block(path)]
-        for path in exports if exports and (memories := exportable(self._catalog, scope)) is not None else ():
+        paths = [os.path.join(scope.repository, name) for name in reversed(EXPORT_FILES)]
+        distinct = {os.path.realpath(path): path for path in paths}
+        exports = list(filter(agents_block.has_block, distinct.values()))
+        memories = exportable(self._catalog, scope) if exports else None
+        if memories is None:
+            return
+        for path in exports:
             name = os.path.relpath(path, scope.repository)
-            fix = f"Run `memjog export agents{f' --to {name}' * (name != agents_block.FILE)}`, and commit the file."
+            to = "" if name == agents_block.FILE else f" --to {name}"
+            fix = f"Run `memjog export agents{to}`, and commit the file."
             try:
-                is_current = agents_block.is_current(memories or (), path, scope.repository)
+                is_current = agents_block.is_current(memories, path, scope.repository)
                 detail = "" if is_current else "Its block of the project's memories is out of date."
             except InvalidError as error:
                 detail = str(error)
@@ -131,3 +127,16 @@ class SourceChecks:
             name, path = printable(loaded.file.removesuffix(".md")), printable(folder.path(loaded.file))
             fix = "Link its source on this machine, or give them to the memory that now says it and delete this file."
             yield Fault(Finding(name, scope.name, path, "overlay", level, detail, fix), scope)
+
+
+def _why_outdated(copy: Copy, *, is_in_source: bool) -> tuple[str, str]:
+    """What has happened, and what to do."""
+    verify = f"If the copy still holds, run `memjog check --verified {shlex.quote(copy.name)}`."
+    if not is_in_source:
+        return f"It was imported from {copy.file}, which no longer has it.", f"Forget it. {verify}"
+    detail = f"Its source, {copy.file}, has changed since it was imported."
+    if copy.added is None:
+        return detail, f"It was edited here too, so compare the two. {verify}"
+    if origins.is_hashed(copy.file):  # a link leaves the team's copy in place
+        return detail, "Import again."
+    return detail, f"Import again, or run `memjog link {copy.tool}` to follow the source from now on."

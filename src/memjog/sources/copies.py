@@ -130,7 +130,9 @@ def replace_with_links(batch: Batch, sources: Iterable[Source]) -> int:
         if source.scope not in known:
             known[source.scope] = ScopeContents(batch.workspace.scope(source.scope), only_copies=True)
         contents, reader = known[source.scope], SourceFile(source, "")
-        for file in map(reader.other, source.files() if contents.copies else ()):
+        if not contents.copies:
+            continue
+        for file in map(reader.other, source.files()):
             with suppress(InvalidError):  # the link reports the file
                 count += _replace_copies(batch, file, contents, root)
     return count
@@ -142,7 +144,8 @@ def _replace_copies(batch: Batch, file: SourceFile, contents: ScopeContents, roo
     originals = {incoming.position: incoming for incoming in drafting.read(file)}  # with their links as written
     for incoming in entries:
         copy = pairs.get(incoming.position) or contents.left_behind(incoming, root)
-        if not copy or copy.added is None or not (data := batch.read(scope, copy.name)):
+        data = batch.read(scope, copy.name) if copy else None
+        if not (copy and data) or copy.added is None:
             continue
         if copy.added:
             fields = Document(data).fields

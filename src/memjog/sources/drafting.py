@@ -92,7 +92,8 @@ def read_to_copy(file: SourceFile) -> list[Incoming]:
 
 
 def _name_of(file: SourceFile) -> str:
-    if (key := f"name of {file.name}") not in file.shared:
+    key = f"name of {file.name}"
+    if key not in file.shared:
         try:
             file.shared[key] = next((incoming.name for incoming in read(file) if incoming.entry.name), "")
         except InvalidError:  # reported when the file itself is read
@@ -170,7 +171,9 @@ def as_linked(source: Source, files: Iterable[str]) -> Iterator[Loaded]:
 
 def linked_memory(file: SourceFile, incoming: Incoming, scope: str = "") -> Memory:
     memory, extra = parse(incoming.rendered(), incoming.name, scope=scope, path=file.path), incoming.draft.extra
-    secrets = [f"{counted(incoming.redactions, 'secret')} in the file shown as [redacted]."] * bool(incoming.redactions)
+    warnings = list(incoming.entry.warnings)
+    if incoming.redactions:
+        warnings.append(f"{counted(incoming.redactions, 'secret')} in the file shown as [redacted].")
     if file.source.host and incoming.entry.is_instruction:  # that host applies its own rules
         host, others = file.source.host, file.source.other_hosts
         elsewhere = {"host": {"nin": [host, *others]} if others else {"ne": host}}
@@ -181,7 +184,7 @@ def linked_memory(file: SourceFile, incoming: Incoming, scope: str = "") -> Memo
         origin=origin_of(file, incoming, file.path) | {"by": "link"},
         created=str(extra.get("created") or ""),
         updated=str(extra.get("updated") or ""),
-        warnings=(*incoming.entry.warnings, *secrets),
+        warnings=tuple(warnings),
     )
 
 

@@ -56,7 +56,8 @@ class Copy:
 
     @classmethod
     def of(cls, name: str, document: Document) -> Copy | None:
-        if not (isinstance(origin := document.fields.get("origin"), dict) and origin.get("digest")):
+        origin = document.fields.get("origin")
+        if not (isinstance(origin, dict) and origin.get("digest")):
             return None
         tool, file, entry, position, imported = (
             sys.intern(str(origin.get(key, ""))) for key in ("tool", "file", "entry", "position", "digest")
@@ -103,7 +104,8 @@ class ScopeContents:
                 self._by_body.setdefault(_body_key(document), copy)
 
     def note_name(self, name: str) -> None:
-        self.names[name if (folded := fold(name)) == name else folded] = name  # one string serves as both, mostly
+        folded = fold(name)
+        self.names[name if folded == name else folded] = name  # one string serves as both, mostly
 
     def note_text(self, name: str, document: Document) -> None:
         for key in _text_keys(document):

@@ -39,7 +39,8 @@ def export(workspace: Workspace, format: str, to: str | None, *, scope: str | No
     def work(catalog: Catalog) -> list[Memory]:
         return Eligibility(catalog).memories(filter(catalog.is_visible, catalog.refresh().cards()))
 
-    wanted = {each.name for each in (scopes if scope or format == "json" else workspace.scopes)}
+    exported = scopes if scope or format == "json" else workspace.scopes
+    wanted = {each.name for each in exported}
     every = with_catalog(workspace, links.with_links(workspace, scopes), work)
     elsewhere = [m for m in every if (not m.shadowed if m.source else m.scope not in wanted)]
     memories = [memory for memory in every if memory.scope in wanted and not memory.source]
@@ -104,7 +105,9 @@ def _one_of_each(memories: list[Memory], output: ExportFiles) -> list[Memory]:
     for memory in sorted(memories, key=lambda memory: memory.shadowed):
         if not memory.trusted:
             output.leave_out(memory, "It came with the repository, which is not trusted (`memjog trust`)")
-        elif (first := kept.setdefault(fold(memory.name), memory)) is not memory:
+            continue
+        first = kept.setdefault(fold(memory.name), memory)
+        if first is not memory:
             output.leave_out(memory, f"Another of its name, in {first.scope}, goes first")
     return list(kept.values())
 
@@ -123,7 +126,8 @@ def _destination(to: str, file: str) -> str:
 def _put(targets: Mapping[str, bytes], *, force: bool) -> None:
     """All are staged before any is replaced, so that a refusal or a full disk changes nothing."""
     changed = {path: data for path, data in targets.items() if not _holds(path, data)}
-    if (taken := [path for path in changed if os.path.lexists(path)]) and not force:
+    taken = [path for path in changed if os.path.lexists(path)]
+    if taken and not force:
         more = f" (and {counted(len(taken) - 1, 'other file')})" if len(taken) > 1 else ""
         raise ConflictError(f"{taken[0]}{more} exists, so nothing was written. Choose another place, or add --force.")
     if odd := next((path for path in taken if os.path.exists(path) and not os.path.isfile(path)), None):

@@ -131,20 +131,30 @@ class Importer:
         items = []
         for incoming in sorted(group, key=lambda each: each.position not in pairs):  # an update may free a text
             place, copy = moved.get(incoming.position) or (contents, pairs.get(incoming.position))
-            action, name, reason = self._decide(place, incoming, copy, blank.source)
-            if action == "create" and (why := self._why_unwanted(contents, incoming, name)):
-                action, reason = "skipped", why
-            try:
-                if action in ("create", "update"):
-                    name = self._save(place, incoming, name, drafting.origin_of(file, incoming, blank.source), created)
-            except MemjogError as error:
-                action, reason = "failed", str(error)
+            action, name, reason = self._bring(file, place, incoming, copy, created)
             if place is not contents:
                 reason = f"It was moved to {place.scope.name}. {reason}".strip()
             items.append(_described(replace(blank, scope=place.scope.name), incoming, name, action, reason))
             incoming.release()
             self._batch.make_room("import")
         yield from sorted(items, key=lambda item: item.position or 0)
+
+    def _bring(
+        self, file: SourceFile, contents: ScopeContents, incoming: Incoming, copy: Copy | None, created: str
+    ) -> tuple[Action, str, str]:
+        """Save the entry if that is called for. Returns what was done, with the memory of which name, and why."""
+        shown = self._shown(file.path)
+        action, name, reason = self._decide(contents, incoming, copy, shown)
+        if action not in ("create", "update"):
+            return action, name, reason
+        why_not = self._why_unwanted(contents, incoming, name) if action == "create" else ""
+        if why_not:
+            return "skipped", name, why_not
+        try:
+            name = self._save(contents, incoming, name, drafting.origin_of(file, incoming, shown), created)
+        except MemjogError as error:
+            return "failed", name, str(error)
+        return action, name, reason
 
     def _contents_of(self, name: str) -> ScopeContents:
         scope = self._batch.scope(name)
@@ -154,8 +164,10 @@ class Importer:
         self, entries: list[Incoming], blank: PlanItem, contents: ScopeContents
     ) -> dict[int, tuple[ScopeContents, Copy]]:
         """By position, the entries whose copies were moved to other scopes, and where those are."""
+        if not entries:
+            return {}
         found = {}
-        for other in self._others if entries else ():
+        for other in self._others:
             # A path from the project's root names another file in each project, so only the same text proves a copy.
             is_same_file = other.scope.project or blank.source.startswith("~") or os.path.isabs(blank.source)
             pairs = other.pair(entries, blank.source, blank.format) if other.scope.key != contents.scope.key else {}
@@ -176,8 +188,10 @@ class Importer:
     ) -> tuple[Action, str, str]:
         """What to do, with the memory of which name, and why."""
         rival = contents.names.get(fold(incoming.name))
-        if not copy and (earlier := contents.left_behind(incoming, self._root)) and earlier not in self._met:
-            self._met.add(copy := earlier)
+        earlier = None if copy else contents.left_behind(incoming, self._root)
+        if earlier and earlier not in self._met:
+            copy = earlier
+            self._met.add(copy)
             if copy.added is not None and copy.entry != incoming.key:
                 return "update", copy.name, _RENAMED
         if copy and copy.is_current(incoming):
@@ -236,14 +250,16 @@ class Importer:
         batch, scope, extra = self._batch, self._batch.scope(contents.scope.address), dict(incoming.draft.extra)
         origin |= {"entry": incoming.key} if incoming.key else {}
         origin["digest"] = incoming.digest
-        if (earlier := extra.get("origin")) and earlier.get("by") != "import":
+        earlier = extra.get("origin")
+        if earlier and earlier.get("by") != "import":
             origin["earlier"] = earlier
         origin = origins.shareable(origin, scope.repository) if scope.repository else origin
         extra |= {"origin": origin, "created": extra.get("created") or created}
         copy = contents.copies.get(name)
-        if before := batch.read(scope, name) if copy else None:
+        before = batch.read(scope, name) if copy else None
+        if copy and before:
             old = Document(before)
-            extra |= {key: old.fields[key] for key in ("created", *((copy and copy.added) or ())) if key in old.fields}
+            extra |= {key: old.fields[key] for key in ("created", *(copy.added or ())) if key in old.fields}
             extra["updated"] = parsing.now()
             batch.put(scope, name, None)  # start afresh, so that a key that its source dropped goes too
         try:

@@ -97,7 +97,7 @@ def _take_over(workspace: Workspace, sources: list[Source], *, apply: bool) -> l
 
 def _as_linked(workspace: Workspace, sources: list[Source]) -> dict[tuple[str, str], Memory]:
     """The sources' memories with their overlays, by scope and name."""
-    found = {}
+    found: dict[tuple[str, str], Memory] = {}
     for source in sources:
         for loaded in Linked(source, workspace.scope(source.scope), repository="").load(source.files(), {}):
             found |= {(source.scope, memory.name): memory for memory in loaded.memories}

@@ -12,7 +12,11 @@ ALIKE = 0.65
 
 def likeness(old: str, new: str, least: float = ALIKE) -> float:
     """From 0 to 1, by words, or by characters in a script that has no spaces. Below `least` it may be given as 0."""
-    texts = (text[:COMPARED].lower() for text in (old, new))
-    one, other = (words if len(words := text.split()) > 2 else list(text) for text in texts)
-    matcher = SequenceMatcher(None, one, other, autojunk=False)
+    matcher = SequenceMatcher(None, _units(old), _units(new), autojunk=False)
     return matcher.ratio() if matcher.quick_ratio() >= least else 0
+
+
+def _units(text: str) -> list[str]:
+    start = text[:COMPARED].lower()
+    words = start.split()
+    return words if len(words) > 2 else list(start)

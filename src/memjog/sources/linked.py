@@ -72,7 +72,8 @@ class Linked(Scope):
         from memjog.formats.grammars import indexes
 
         reader = SourceFile(self.origin, "")
-        return {file: line.hint for file in files if (line := indexes.line_for(reader.other(file)))}
+        lines = {file: indexes.line_for(reader.other(file)) for file in files}
+        return {file: line.hint for file, line in lines.items() if line}
 
     def load(self, files: Iterable[str], hints: dict[str, str]) -> Iterator[Loaded]:
         from memjog.sources import drafting

@@ -96,13 +96,15 @@ def _check(workspace: Workspace, link: Link) -> None:
     sources = _summary(workspace, link).sources
     if not sources:
         raise InvalidError(f"{link.path} holds instructions only. Link it with `memjog link instructions --from`.")
-    if not any(source.count for source in sources) and (problems := [p for s in sources for p in s.problems]):
+    problems = [problem for source in sources for problem in source.problems]
+    if problems and not any(source.count for source in sources):
         raise InvalidError(f"{problems[0]}. Nothing was linked; mend it and try again.")
 
 
 def _bind(workspace: Workspace, link: Link, sources: list[Source]) -> None:
     """A given path or scope is this project's own, unless all goes to scopes that follow the person."""
-    if not (project := workspace.project):
+    project = workspace.project
+    if not project:
         return
     is_within = any(source.bound == project.root for source in sources)
     if is_within or not all(map(follows_person, [link.scope or "user", *(source.scope for source in sources)])):

@@ -47,8 +47,9 @@ class Link:
         else:
             found = [Source(self.format, path, NOTES, self.scope or "local")]  # so that it is reported
         wanted = [source for source in found if source.grammar != INSTRUCTIONS or self.format == INSTRUCTIONS]
-        for source in wanted if self.path and not self.project else ():
-            source.scope = locating.outside_projects(source.scope)
+        if self.path and not self.project:
+            for source in wanted:
+                source.scope = locating.outside_projects(source.scope)
         return locating.aimed(workspace, wanted, self.scope)
 
 

@@ -32,7 +32,8 @@ def existing(path: str | os.PathLike[str]) -> str:
 def asked_for(workspace: Workspace, format: str | None, path: str) -> list[Source]:
     if not path:
         tools = [format] if format else [tool for tool in formats.FORMATS if tool != INSTRUCTIONS]
-        if not (sources := in_usual_places(workspace, tools)) and format:
+        sources = in_usual_places(workspace, tools)
+        if format and not sources:
             raise NotFoundError(f"There is no {format} memory in its usual places. Name it with --from PATH.")
         return sources
     sources = at_path(workspace, format, path) if format else detected(workspace, path)
@@ -57,7 +58,7 @@ def _found(places: Places, tools: Sequence[str]) -> Iterator[Source]:
 def known_at(workspace: Workspace, tools: Sequence[str], path: str) -> list[Source]:
     """The sources in or around the path that can be told by where they are, also in another project or home."""
     for found in _layouts(workspace, tools, path):
-        sources = list(_distinct(part for source in found if (part := _within(source, path))))
+        sources = list(_distinct(filter(None, (_within(source, path) for source in found))))
         if any(source.grammar != INSTRUCTIONS or INSTRUCTIONS in tools or source.path == path for source in sources):
             return sorted(sources, key=lambda source: source.is_personal)
     return []
@@ -107,8 +108,8 @@ def outside_projects(scope: str) -> str:
 def _layouts(workspace: Workspace, tools: Sequence[str], path: str) -> Iterator[list[Source]]:
     yield in_usual_places(workspace, tools, deep=bool(workspace.project and is_inside(workspace.project.root, path)))
     folders = [path if os.path.isdir(path) else os.path.dirname(path)]
-    while len(folders) < _LEVELS and (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
+    while len(folders) < _LEVELS and os.path.dirname(folders[-1]) != folders[-1]:
+        folders.append(os.path.dirname(folders[-1]))
     for folder in reversed(folders):  # `.fx/AGENTS.md` is a person's before it is that of a project named .fx
         sources = list(
             _found(Places("", folder, folder, None, folder == path, partial(global_files, workspace)), tools)
@@ -142,6 +143,7 @@ def _repository_of(path: str) -> str:
     """The checkout that the path is spelled as being in, wherever links would take it."""
     home, folder = os.path.expanduser("~"), path
     while not (os.path.exists(os.path.join(folder, ".git")) and not os.path.islink(folder) and folder != home):
-        if folder == (folder := os.path.dirname(folder)):
+        if folder == os.path.dirname(folder):
             return ""
+        folder = os.path.dirname(folder)
     return os.path.realpath(folder)

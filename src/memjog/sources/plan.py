@@ -62,7 +62,8 @@ class PackedItems(Sequence[PlanItem]):
         return self._length
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(positions := range(self._length)[index], range):
+        positions = range(self._length)[index]
+        if isinstance(positions, range):
             return tuple(map(self.__getitem__, positions))
         return self._block(positions // _BLOCK)[positions % _BLOCK]
 

@@ -31,10 +31,12 @@ def relinked(text: str, file: SourceFile, name: str, name_of: Callable[[SourceFi
 
     def replaced(found: re.Match[str]) -> str:
         written = unquote((found["target"] or "/").strip("<>"))
-        if not (path := _followed(written, file)):
+        path = _followed(written, file)
+        if not path:
             return found[0]
         inside = os.path.relpath(path, file.source.folder).replace(os.sep, "/")
-        if _is_of_the_source(inside, file.source) and (other := name_of(file.other(inside))):
+        other = name_of(file.other(inside)) if _is_of_the_source(inside, file.source) else ""
+        if other:
             target = posixpath.relpath(f"/{other}.md", posixpath.dirname(f"/{name}"))
         else:
             target = _from_afar(path, file.source.bound)

@@ -50,7 +50,8 @@ class Block:
 
 
 def heading_of(line: str) -> tuple[int, str] | None:
-    if not (found := re.match(_HEADING, line)):
+    found = re.match(_HEADING, line)
+    if not found:
         return None
     text = found[2].rstrip()
     bare = text.rstrip("#")
@@ -59,7 +60,8 @@ def heading_of(line: str) -> tuple[int, str] | None:
 
 def fenced(lines: list[str]) -> set[int]:
     """The numbers of the lines that follow the opening of a code fence, up to its closing one."""
-    marks = [(number, found[1]) for number, line in enumerate(lines) if (found := re.match(_FENCE, line))]
+    matches = (re.match(_FENCE, line) for line in lines)
+    marks = [(number, found[1]) for number, found in enumerate(matches) if found]
     closers = {number for number, mark in marks if lines[number].strip() == mark}
     longest, can_close = {"`": 0, "~": 0}, set()
     for number, mark in reversed(marks):
@@ -104,41 +106,70 @@ def _comment_end(lines: list[str], start: int) -> int | None:
 
 def blocks(text: str, *, lead_ins: bool = False) -> list[Block]:
     """A bullet keeps what is nested under it. With `lead_ins`, so does a paragraph that ends in a colon."""
-    lines = text.split("\n")
-    code, found = fenced(lines), [Block("heading", [], ())]
-    indent, margin, gap, leads, comment_end = 0, 0, 0, False, -1
-    for number, line in enumerate(lines):
-        last, depth = found[-1], _depth(line)
-        bullet = None if number in code else re.match(_BULLET, line)
-        if number <= comment_end:
+    splitter = _Splitter(text.split("\n"), lead_ins=lead_ins)
+    for number, line in enumerate(splitter.lines):
+        splitter.take(number, line)
+    return [block for block in splitter.found if block.text]
+
+
+class _Splitter:
+    """Each line either goes on with the last block that was `found`, or begins another."""
+
+    def __init__(self, lines: list[str], *, lead_ins: bool) -> None:
+        self.lines, self._code, self._lead_ins = lines, fenced(lines), lead_ins
+        self.found = [Block("heading", [], ())]
+        self._indent = self._margin = 0
+        """The columns of the last bullet's mark, and of its text."""
+        self._blank_lines: list[str] = []
+        self._has_list = False
+        """Whether the last block is a paragraph that has led in to a list."""
+        self._comment_end = -1
+
+    def take(self, number: int, line: str) -> None:
+        last = self.found[-1]
+        if number <= self._comment_end:
             last.lines.append(line)
-        elif number in code:
-            last.lines.append(line[min(depth, margin) :])
+        elif number in self._code:
+            last.lines.append(line[min(_depth(line), self._margin) :])
         elif not line.strip():
-            gap += 1
-            continue
-        elif last.kind == "bullet" and depth >= indent + 2:
-            last.lines += [""] * gap + [line[min(len(line) - len(line.lstrip()), margin) :]]
-        elif (end := _comment_end(lines, number)) is not None:
-            found.append(Block("comment", [line], last.headings, number))
-            comment_end = end
-        elif heading := heading_of(line) or _underlined(last, line, gap):
-            start = number if heading_of(line) else found.pop().start
-            above = (*(h for h in last.headings if h[0] < heading[0]), heading)
-            found.append(Block("heading", [heading[1]], above, start))
-        elif re.fullmatch(_RULE, line):
-            found.append(Block("heading", [], last.headings))
-        elif bullet and not (lead_ins and last.kind == "text" and (leads or last.lines[-1].rstrip("* ")[-1:] == ":")):
-            found.append(Block("bullet", [line[bullet.end() :]], last.headings, number))
-            indent, margin = depth, bullet.end()
-        elif last.kind in ("bullet", "text") and (not gap or bullet or number + 1 in code or (leads and depth)):
-            last.lines += [""] * gap + [line]
-            leads = leads or bool(bullet)
-        else:
-            found.append(Block("text", [line], last.headings, number))
-            margin = 0
-        gap, leads = 0, leads and found[-1] is last
-    return [block for block in found if block.text]
+            self._blank_lines.append("")
+            return
+        elif last.kind == "bullet" and _depth(line) >= self._indent + 2:
+            spaces = len(line) - len(line.lstrip())
+            last.lines += [*self._blank_lines, line[min(spaces, self._margin) :]]
+        elif block := self._divider(number, line) or self._prose(number, line):
+            self.found.append(block)
+            self._has_list = False
+        self._blank_lines = []
+
+    def _divider(self, number: int, line: str) -> Block | None:
+        """The comment, heading or horizontal rule that the line begins, if it does."""
+        last, comment_end = self.found[-1], _comment_end(self.lines, number)
+        if comment_end is not None:
+            self._comment_end = comment_end
+            return Block("comment", [line], last.headings, number)
+        marked = heading_of(line)
+        if heading := marked or _underlined(last, line, len(self._blank_lines)):
+            start = number if marked else self.found.pop().start
+            above = [each for each in last.headings if each[0] < heading[0]]
+            return Block("heading", [heading[1]], (*above, heading), start)
+        return Block("heading", [], last.headings) if re.fullmatch(_RULE, line) else None
+
+    def _prose(self, number: int, line: str) -> Block | None:
+        """The bullet or paragraph that the line begins; None once it has been added to the last one instead."""
+        last, bullet = self.found[-1], re.match(_BULLET, line)
+        may_lead_in = self._lead_ins and last.kind == "text"
+        leads_in = may_lead_in and (self._has_list or last.lines[-1].rstrip("* ").endswith(":"))
+        if bullet and not leads_in:
+            self._indent, self._margin = _depth(line), bullet.end()
+            return Block("bullet", [line[bullet.end() :]], last.headings, number)
+        belongs = bullet or number + 1 in self._code or (self._has_list and _depth(line))
+        if last.kind in ("bullet", "text") and (belongs or not self._blank_lines):
+            last.lines += [*self._blank_lines, line]
+            self._has_list = self._has_list or bool(bullet)
+            return None
+        self._margin = 0
+        return Block("text", [line], last.headings, number)
 
 
 def _depth(line: str) -> int:
@@ -227,7 +258,8 @@ def _with_sections(found: list[Block], lines: list[str], titles: set[tuple[int, 
 def _belong_together(parts: list[Block], lines: list[str]) -> bool:
     """Whether they are numbered steps or the fields of one record, or one leans on the one before it."""
     steps = sum(bool(re.match(r"\s*\d+[.)]\s", lines[part.start])) for part in parts)
-    fields = [(part, field[1]) for part in parts if (field := re.match(_FIELD, part.text))]
+    matches = {part: re.match(_FIELD, part.text) for part in parts}
+    fields = [(part, field[1]) for part, field in matches.items() if field]
     is_record = len(fields) > 1 and any(part.kind == "text" or _is_fragment(value) for part, value in fields)
     return steps > 1 or is_record or any(re.match(_REFERS_BACK, part.text) for part in parts[1:])
 
@@ -261,7 +293,8 @@ def standalone(block: Block) -> tuple[str, list[str]]:
 def gist(block: Block) -> str:
     """What to name it by: its own words, after no more of a heading that forbids than it takes to say so."""
     heading = _forbidding_heading(block)
-    if len(heading.split()) > 3 and (negation := re.search(rf"\b{_NEGATION}", heading)):
+    negation = re.search(rf"\b{_NEGATION}", heading)
+    if negation and len(heading.split()) > 3:
         heading = negation[0]
     return said_under(heading, block.text)
 
@@ -292,7 +325,8 @@ def described(context: list[str], text: str) -> str | None:
     from memjog.redaction import redact
 
     first = first_line(text)
-    if first.rstrip("* ").endswith(":") and (items := text.partition("\n")[2]):  # it only leads in
+    items = text.partition("\n")[2]
+    if items and first.rstrip("* ").endswith(":"):  # it only leads in
         first = f"{first} {'; '.join(filter(None, map(first_line, items.splitlines())))}"
     elif first and not context:
         return None

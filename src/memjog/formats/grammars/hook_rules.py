@@ -37,7 +37,8 @@ class _InexpressibleError(Exception):
 
 
 def read(file: SourceFile) -> list[SourceEntry]:
-    if not (parts := re.match(r"(?s)\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n(.*))?\Z", file.text(1 << 20))):
+    parts = re.match(r"(?s)\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n(.*))?\Z", file.text(1 << 20))
+    if not parts:
         raise InvalidError("it does not begin with frontmatter between two --- lines")
     keys, conditions = _frontmatter(parts[1])
     stem = file.leaf.removeprefix("hookify.").removesuffix(".md").removesuffix(".local")
@@ -60,10 +61,14 @@ def _frontmatter(head: str) -> tuple[dict[str, str], list[dict[str, str]]]:
     keys: dict[str, str] = {}
     conditions: list[dict[str, str]] = []
     for indent, dash, rest in re.findall(r"(?m)^([ \t]*)(-[ \t]+)?([^#\s].*)", head):
-        conditions += [{}] if dash else []
-        for pair in re.split(r",\s*(?=(?:field|operator|pattern):)", _unbraced(rest)) if dash else [rest]:
+        pairs = [rest]
+        if dash:
+            conditions.append({})
+            pairs = re.split(r",\s*(?=(?:field|operator|pattern):)", _unbraced(rest))
+        owner = conditions[-1] if conditions and (indent or dash) else keys
+        for pair in pairs:
             key, _, value = pair.partition(":")
-            (conditions[-1] if conditions and (indent or dash) else keys)[key.strip()] = _unquoted(value.strip())
+            owner[key.strip()] = _unquoted(value.strip())
     return {key: value for key, value in keys.items() if value}, conditions
 
 
@@ -75,7 +80,8 @@ def _unquoted(text: str) -> str:
     if len(text) < 2 or text[0] != text[-1] or text[0] not in "'\"":
         return text
     with suppress(ValueError):
-        if (meant := str(values.load(text))).isprintable():  # else `\b` was meant for the regular expression
+        meant = str(values.load(text))
+        if meant.isprintable():  # else `\b` was meant for the regular expression
             return meant
     return text[1:-1]
 
@@ -90,7 +96,8 @@ def _translated(keys: dict[str, str], given: list[dict[str, str]], warnings: lis
     conditions = [_condition(each) for each in given]
     subjects = {condition.subject for condition in conditions}
     fitting = (name for name, allowed in _EVENTS.items() if subjects <= allowed and event in (name, "all"))
-    if not conditions or not (kind := next(fitting, "")):
+    kind = next(fitting, "")
+    if not (conditions and kind):
         raise _InexpressibleError(f"it has no conditions that can all hold on the event `{event}`")
     if kind == "prompt":
         return {"surfaces": [_prompt_surface(conditions, action)]}
@@ -131,7 +138,10 @@ def _write_rule(conditions: list[_Condition]) -> dict[str, Any]:
     paths = [each for each in conditions if each.subject == "path"]
     if sum(not each.is_negated for each in paths) > 1:
         raise _InexpressibleError("it asks two things of one path")
-    match = ["!" * each.is_negated + glob for each in paths for text in _spelled(each) for glob in path_globs(text)]
+    match = []
+    for each in paths:
+        globs = [glob for text in _spelled(each) for glob in path_globs(text)]
+        match += [f"!{glob}" for glob in globs] if each.is_negated else globs
     if any(not each.is_negated for each in paths) and all(glob.startswith("!") for glob in match):
         raise _InexpressibleError("no path can match it")
     texts = _text_keys([each for each in conditions if each.subject == "text"])
@@ -148,7 +158,8 @@ def _prompt_surface(conditions: list[_Condition], action: str) -> dict[str, Any]
 
 
 def _spelled(condition: _Condition) -> list[str]:
-    if (texts := spellings(condition.regex)) is None or any(re.search(f".{START}|{END}.", text) for text in texts):
+    texts = spellings(condition.regex)
+    if texts is None or any(re.search(f".{START}|{END}.", text) for text in texts):
         raise _InexpressibleError(f"`{condition.regex}` cannot be written as globs or words")
     return texts
 
@@ -165,8 +176,9 @@ def _text_keys(conditions: list[_Condition]) -> dict[str, str]:
 def _flagged(condition: _Condition) -> str:
     """To hookify, `^` and `$` are the ends of the whole text, and to memjog those of each line."""
     if re.search(r"(?<![\\\[])[$^]", condition.regex):
-        return f"(?{'i' * condition.ignores_case}-m:{condition.regex})"
-    return "(?i)" * condition.ignores_case + condition.regex
+        flags = "i-m" if condition.ignores_case else "-m"
+        return f"(?{flags}:{condition.regex})"
+    return f"(?i){condition.regex}" if condition.ignores_case else condition.regex
 
 
 def _group(regex: str) -> str:

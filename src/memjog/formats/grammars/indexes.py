@@ -84,7 +84,8 @@ def start_of(file: SourceFile, limits: tuple[int, int] | None) -> tuple[list[str
 
 
 def _index_in(file: SourceFile, folder: str) -> SourceFile:
-    if (key := f"index of {folder}") not in file.shared:
+    key = f"index of {folder}"
+    if key not in file.shared:
         path = file.source.path_of(folder + listing.LISTING)
         found = path if os.path.exists(path) else file_in(os.path.dirname(path), listing.LISTING)
         file.shared[key] = os.path.basename(found)
@@ -173,7 +174,8 @@ def _finder(folder: str) -> Callable[[str], str]:
 def _pointers(line: str) -> dict[str, str]:
     """The files that a line of several links and no other words leads to, each with its label."""
     pieces = re.split(r"(\[[^\[\]]{1,300}\]\([^()]{1,300}\))", line)
-    found = {entry[0]: printable(_label(link)) for link in pieces[1::2] if (entry := listing.entry(link))}
+    entries = {link: listing.entry(link) for link in pieces[1::2]}
+    found = {entry[0]: printable(_label(link)) for link, entry in entries.items() if entry}
     return found if 1 < len(found) == len(pieces) // 2 and not re.search(r"\w", "".join(pieces[::2])) else {}
 
 

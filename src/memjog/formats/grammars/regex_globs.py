@@ -19,12 +19,15 @@ def spellings(regex: str) -> list[str] | None:
         if rest[0] == "|":
             found, texts, rest = [*found, *texts], [""], rest[1:]
             continue
-        if not (piece := re.match(_PIECE, rest)):
+        piece = re.match(_PIECE, rest)
+        if not piece:
             return None
         choices = [_literal(piece[3])] if piece[3] else spellings(piece[1])
         if choices is None or len(texts) * len(choices) + len(found) > _MOST_SPELLINGS:
             return None
-        texts = [text + choice for text in texts for choice in choices + [""] * bool(piece[2] or piece[4])]
+        if piece[2] or piece[4]:  # it is optional
+            choices.append("")
+        texts = [text + choice for text in texts for choice in choices]
         rest = rest[piece.end() :]
     return list(dict.fromkeys([*found, *texts]))
 
@@ -44,7 +47,7 @@ def path_globs(spelling: str) -> list[str]:
     is_whole_name = text.startswith((START, "/"))
     start = "/" if text.startswith(START) else "**/" if is_whole_name else "**/*"
     ends = [""] if text.endswith(END) else ["**/*"] if text.rstrip(ANY).endswith("/") else ["*", "*/**"]
-    core = text.strip(START + END).lstrip("/" + ANY * (not is_whole_name)).rstrip(ANY).replace(ANY, "*")
+    core = text.strip(START + END).lstrip("/" if is_whole_name else "/" + ANY).rstrip(ANY).replace(ANY, "*")
     if text.endswith(END) and (is_whole_name or "/" in core):
         core = re.sub(r"\w$", r"[\g<0>]", core)  # a plain name would cover all that is in a folder of that name
     return [start + core + end for end in ends] if core else ["**"]

@@ -13,6 +13,7 @@ from memjog.formats.grammars.rules import patterns
 from memjog.memory import gates
 from memjog.memory.document import Damage, Document
 from memjog.memory.record import OPENING_EVENTS, RUNGS, Memory
+from memjog.memory.rules import as_written
 from memjog.memory.surfaces import flaws_of, read_surfaces
 
 if TYPE_CHECKING:
@@ -57,9 +58,10 @@ def read(file: SourceFile) -> list[SourceEntry]:
 def _newer(value: object) -> list[Any]:
     """crouter lets an entry leave out `match`, to mean everything, and has a rung `none`, which delivers nothing."""
     entries: list[Any] = []
-    for given in value if isinstance(value, list) else [value] if value else []:
+    for given in as_written(value):
         entry = {key.lower(): item for key, item in given.items()} if isinstance(given, dict) else {}
-        if (on := str(entry.get("on")).lower()) not in OPENING_EVENTS and not entry.get("match"):
+        on = str(entry.get("on")).lower()
+        if on not in OPENING_EVENTS and not entry.get("match"):
             entry["match"] = _EVERY_FILE if on == "read" else "*"
         if str(entry.get("at") or "").lower() != "none":
             entries.append(entry)
@@ -69,7 +71,8 @@ def _newer(value: object) -> list[Any]:
 def _older(file: SourceFile, fields: Mapping[str, Any]) -> list[Any]:
     entries: list[dict[str, Any]] = []
     for on, key in _VISIBILITY.items():
-        if key not in fields or (rung := min([_rung(fields[key]), *_caps(file, key)])) < 0:
+        rung = min([_rung(fields[key]), *_caps(file, key)]) if key in fields else -1
+        if rung < 0:
             continue
         globs = patterns(fields.get("applies-to"))
         if on == "boot":
@@ -85,7 +88,8 @@ def _rung(value: object) -> int:
 
 def _caps(file: SourceFile, key: str) -> list[int]:
     """In the older schema, a folder's INDEX.md limits the rung of all that is under it."""
-    for name in (names := [f"{folder}INDEX.md" for folder in file.folders[1:]]):
+    names = [f"{folder}INDEX.md" for folder in file.folders[1:]]
+    for name in names:
         if name not in file.shared:
             try:
                 file.shared[name] = Document(file.other(name).data()).fields
@@ -97,9 +101,11 @@ def _caps(file: SourceFile, key: str) -> list[int]:
 def _our_gate(gate: object, lost: list[str]) -> Any:
     """The gate in our fields. A test that cannot be made is added to `lost`, and taken to hold."""
     if isinstance(gate, list):
-        return [part for item in gate if (part := _our_gate(item, lost))] or None
+        return list(filter(None, (_our_gate(item, lost) for item in gate))) or None
+    if not isinstance(gate, dict):
+        return None
     ours = {}
-    for key, value in _flattened(gate).items() if isinstance(gate, dict) else ():
+    for key, value in _flattened(gate).items():
         before, field = len(lost), _FIELDS.get(key, key)
         test = _our_gate(value, lost) if key in ("all", "any", "not") else value
         if key == "all" and not test:

@@ -30,7 +30,8 @@ def read(file: SourceFile) -> list[SourceEntry]:
     if file.leaf.lower() == "memory.instructions.md":  # a rule only in name: agents keep their notes in it
         entries = notes(memory.body, file.warnings)
     else:
-        entries = [entry := topics.entry_of(file, document, memory)]
+        entry = topics.entry_of(file, document, memory)
+        entries = [entry]
         stem = re.sub(r"(?i)(\.instructions)?\.\w+$", "", file.leaf.lstrip("."))
         entry.name = posixpath.join("rules", package, file.folders[-1], stem)
         for key in ("trigger", "alwaysapply", *(_GLOB_KEYS if mode == "glob" else ())):
@@ -43,7 +44,8 @@ def read(file: SourceFile) -> list[SourceEntry]:
 
 def package_of(file: SourceFile) -> str:
     """The folder, from the repository's root, of the package whose own rules these are; empty for the root's."""
-    if not file.source.bound or not is_inside(path := os.path.realpath(file.source.folder), file.source.bound):
+    path = os.path.realpath(file.source.folder)
+    if not file.source.bound or not is_inside(path, file.source.bound):
         return ""
     folders = os.path.relpath(path, file.source.bound).split(os.sep)
     return "/".join(folders[: next((n for n, name in enumerate(folders) if name in _TOOLS_FOLDERS), 0)])
@@ -54,7 +56,8 @@ def _delivery(mode: str, globs: list[str], package: str) -> dict[str, Any]:
     if mode == "always_on" and not package:
         return {"surfaces": [Surface("boot", at="content")], "kind": "preference"}
     if mode in ("always_on", "glob"):
-        match = tuple(dict.fromkeys(_in_package(glob, package) for glob in (globs if mode == "glob" else ["**"])))
+        wanted = globs if mode == "glob" else ["**"]
+        match = tuple(dict.fromkeys(_in_package(glob, package) for glob in wanted))
         # A file that is being created has not been read.
         return {"surfaces": [Surface("read", match, "content"), Surface("write", match, "content")]}
     return {"ambient": False} if mode == "manual" else {}
@@ -67,7 +70,7 @@ def _in_package(glob: str, package: str) -> str:
     if not package or inner.removeprefix("**/").startswith(f"{package}/"):
         return glob
     is_anywhere = "/" not in pattern.rstrip("/") and pattern != "**"
-    return f"{sign}{as_glob(package)}/{'**/' * is_anywhere}{inner}"
+    return f"{sign}{as_glob(package)}/**/{inner}" if is_anywhere else f"{sign}{as_glob(package)}/{inner}"
 
 
 def _mode(file: SourceFile, fields: Mapping[str, Any], globs: list[str]) -> str:
@@ -93,4 +96,4 @@ def patterns(value: object) -> list[str]:
     text = value.strip()
     text = text[1:-1] if text.startswith("[") and text.endswith("]") else re.sub(r"(?:^|\s)-\s", ",", text)
     parts = re.findall(r"(?:\{[^{}]*\}|[^,])+", text)
-    return [glob for part in parts if (glob := part.strip().strip("\"'").strip())]
+    return list(filter(None, (part.strip().strip("\"'").strip() for part in parts)))

@@ -43,7 +43,8 @@ def read(file: SourceFile) -> list[SourceEntry]:
     if line.section:
         extra[INDEX_SECTION] = line.section
     if re.fullmatch(_ONLY_COMMENTS, entry.content):
-        file.warnings += ["Its text is only a comment, which is left out."] * bool(entry.content)
+        if entry.content:
+            file.warnings.append("Its text is only a comment, which is left out.")
         entry.content = entry.fields["description"] or ""
     return [entry]
 
@@ -53,9 +54,11 @@ def opened(file: SourceFile) -> tuple[Document, Memory]:
     document = Document(data)
     if document.faults:
         file.other(file.name).text()  # refuses what is no text at all
-    if not document.has_frontmatter and (above := re.match(_TITLE_ON_TOP, checked_markdown(document.body))):
+    above = None if document.has_frontmatter else re.match(_TITLE_ON_TOP, checked_markdown(document.body))
+    if above:
         rest = document.body[above.end() :].encode()
-        if (below := Document(rest)).has_frontmatter and not below.faults:
+        below = Document(rest)
+        if below.has_frontmatter and not below.faults:
             data, document = rest, below
             document.fields["source-heading"] = above[1].strip()
     if fault := next(filter(_is_fatal, document.faults), None):
@@ -77,13 +80,14 @@ def entry_of(file: SourceFile, document: Document, memory: Memory) -> SourceEntr
     extra["origin"] = memory.origin
     surfaces = [surface for surface in memory.surfaces if not flaws_of(surface)]
     flaws = [flaw for surface in memory.surfaces for flaw in flaws_of(surface)]
+    given = stated.get("surfaces")
     unusable = {
         "type": str(stated.get("type")).lower() not in TYPES,
         "kind": str(stated.get("kind")).lower() not in KINDS,
         "gate": gates.faults(memory.gate),
         "rules": rules.read_rules(memory.rules)[1],
         "expires": parsing.timestamp(memory.expires) is None,
-        "surfaces": len(surfaces) != len(given) if isinstance(given := stated.get("surfaces"), list) else not surfaces,
+        "surfaces": len(surfaces) != len(given) if isinstance(given, list) else not surfaces,
     }
     extra |= {f"source-{key}": stated[key] for key, is_so in unusable.items() if is_so and stated.get(key)}
     is_described = stated.get("description") or stated.get("short-form")

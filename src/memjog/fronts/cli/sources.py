@@ -149,7 +149,8 @@ def unlink_command(memjog: Memjog, format: str | None, path: str | None, as_json
     ended = memjog.sources.unlink(format, path)
     if as_json:
         print_json(ended)
-    for link in [] if as_json else ended:
+        return
+    for link in ended:
         say(f"Unlinked {link.format}{link.path and f' at {link.path}'}.")
 
 
