@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from memjog import Memjog
+from memjog.store.caches import drop_orphans
 
 
 @pytest.fixture
@@ -69,10 +70,12 @@ def test_what_had_gone_but_was_not_yet_committed_is_no_finding(old, memjog, git,
     assert memjog.upkeep.fix().fixed == ()
 
 
-def test_what_one_worktree_saw_at_a_save_holds_in_another(old, git, commit, levels):
+def test_what_one_worktree_saw_at_a_save_outlasts_it(old, home, git, commit, levels):
     git("worktree", "add", "-b", "topic", old.parent / "topic")
     git("rm", "src/auth.py", cwd=old.parent / "topic")
     Memjog(project=old.parent / "topic").save("Nobody misses `src/auth.py`", name="note")
+    git("worktree", "remove", "--force", old.parent / "topic")
+    assert drop_orphans(str(home / ".memjog/cache"))
     git("rm", "src/auth.py")
     commit()
     assert levels() == []

@@ -80,7 +80,7 @@ def citations_folder(home: str) -> str:
 def with_citation_cache(home: str, root: str, work: Callable[[CitationCache], T]) -> T:
     """Do the work on the cache of the checkout at `root`. It may be begun more than once."""
     stem = os.path.join(citations_folder(home), file_label(root))
-    tie(stem, root)
+    tie(stem, home if root == SHARED else root)
     path = f"{stem}.db"
     return with_cache(path, _FORMAT, lambda cache: work(CitationCache(cache.db)), wait=_WAIT_SECONDS)
 
