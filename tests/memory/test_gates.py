@@ -53,10 +53,9 @@ def test_holds(gate, expected):
         ({"host": {"like": "pi"}}, "no operator 'like'"),
         ({"depth": {"gt": "deep"}}, "takes a number"),
         ({"branch": {"matches": "("}}, "not valid"),
-        ({"branch": {"matches": "((a{999}){999}){999}"}}, "repeats too much"),
-        ({"branch": {"matches": "(" * 40 + "a" + ")+" * 40}}, "repeats too much"),
-        ({"branch": {"matches": "(?R)"}}, "recursion"),
-        ({"branch": {"matches": "a" * 501}}, "longer than"),
+        ({"branch": {"matches": "(?R)"}}, "not valid"),
+        ({"branch": {"matches": "[[:alpha:]]"}}, "Python does not know"),
+        ({"branch": {"matches": "a" * 2001}}, "longer than"),
     ],
 )
 def test_a_fault_is_explained(gate, said):

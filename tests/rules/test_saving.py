@@ -33,7 +33,7 @@ def test_examples_that_hold_are_kept_with_the_rule(rule, memjog):
         ("{on: pre-read, content: x}", "no text"),
         ("{on: tool, change: edit}", "Only a `write` rule"),
         ("{on: write, after: {edited: x}}", "no step `edited`"),
-        ("{on: write, do: deny}", "Use block, ask, warn"),
+        ("{on: write, do: deny}", "Use block, remind, ask, warn"),
         ("{match: x}", "needs `on`"),
         ("{on: write, content: ghp_" + "aB3dE6gH9j" * 3 + "kL2mN4}", "holds a secret"),
     ],

@@ -25,6 +25,7 @@ _REGEX_OPERATORS = ("matches", "imatches")
 _VALUE_OPERATORS = ("eq", "ne", "in", "nin", "contains", "containsAll", "containsAny")
 _OPERATORS = (*_VALUE_OPERATORS, "exists", *_REGEX_OPERATORS, *_COMPARISONS)
 _MISSING = object()
+_PATTERN_SECONDS, _GATE_SECONDS = 0.02, 0.05
 
 
 def holds(gate: object, subject: Mapping[str, object]) -> bool:
@@ -36,7 +37,7 @@ def holds(gate: object, subject: Mapping[str, object]) -> bool:
     if not isinstance(gate, dict):
         return True
     try:
-        return _holds(gate, subject, regexes.Searcher())
+        return _holds(gate, subject, regexes.TimedSearch(_PATTERN_SECONDS, _GATE_SECONDS))
     except TimeoutError:
         return False
 
@@ -47,29 +48,26 @@ def faults(gate: object) -> list[str]:
         return []
     if not isinstance(gate, dict):
         return [f"A gate is a map such as {{host: claude}}, not {_shown(gate)}."]
-    try:
-        return list(dict.fromkeys(_condition_faults(gate, regexes.Searcher())))
-    except TimeoutError:
-        return ["The gate's regular expressions take too long; use fewer or simpler ones."]
+    return list(dict.fromkeys(_condition_faults(gate)))
 
 
-def _holds(condition: object, subject: Mapping[str, object], searcher: regexes.Searcher) -> bool:
+def _holds(condition: object, subject: Mapping[str, object], search: regexes.TimedSearch) -> bool:
     if isinstance(condition, list):
-        return all(_holds(part, subject, searcher) for part in condition)
+        return all(_holds(part, subject, search) for part in condition)
     if not isinstance(condition, dict) or not condition:
         return False
-    return all(_entry_holds(str(key), value, subject, searcher) for key, value in condition.items())
+    return all(_entry_holds(str(key), value, subject, search) for key, value in condition.items())
 
 
-def _entry_holds(key: str, value: object, subject: Mapping[str, object], searcher: regexes.Searcher) -> bool:
+def _entry_holds(key: str, value: object, subject: Mapping[str, object], search: regexes.TimedSearch) -> bool:
     if key == "all":
-        return _holds(value, subject, searcher)
+        return _holds(value, subject, search)
     if key == "any":
-        return any(_holds(part, subject, searcher) for part in _listed(value))
+        return any(_holds(part, subject, search) for part in _listed(value))
     if key == "not":
-        return isinstance(value, (dict, list)) and not _holds(value, subject, searcher)
+        return isinstance(value, (dict, list)) and not _holds(value, subject, search)
     found = _look_up(key, subject)
-    return all(_applies(name, argument, found, searcher) for name, argument in _operators(value).items())
+    return all(_applies(name, argument, found, search) for name, argument in _operators(value).items())
 
 
 def _look_up(field: str, subject: Mapping[str, object]) -> object:
@@ -87,7 +85,7 @@ def _operators(matcher: object) -> dict[str, object]:
     return matcher if isinstance(matcher, dict) else {"in": matcher}
 
 
-def _applies(name: str, argument: object, value: object, searcher: regexes.Searcher) -> bool:
+def _applies(name: str, argument: object, value: object, search: regexes.TimedSearch) -> bool:
     elements = _listed(value)
     if name in _VALUE_OPERATORS:
         found = (any(_equal(element, wanted) for element in elements) for wanted in _listed(argument))
@@ -98,11 +96,10 @@ def _applies(name: str, argument: object, value: object, searcher: regexes.Searc
         return (value is not _MISSING) != (argument is False or argument == "false")
     if name in _REGEX_OPERATORS:
         pattern = _text(argument)
-        texts = [text for text in map(_text, elements) if text is not None]
-        try:
-            return pattern is not None and any(searcher.finds(pattern, t, name == "imatches") for t in texts)
-        except InvalidError:
+        if pattern is None or _regex_fault(pattern):
             return False
+        texts = [text for text in map(_text, elements) if text is not None]
+        return any(search.finds(pattern, text, ignore_case=name == "imatches") for text in texts)
     return name in _COMPARISONS and bool(_COMPARISONS[name](_number(value), _number(argument)))
 
 
@@ -132,32 +129,32 @@ def _number(value: object) -> float:
         return math.nan
 
 
-def _condition_faults(condition: object, searcher: regexes.Searcher) -> Iterator[str]:
+def _condition_faults(condition: object) -> Iterator[str]:
     if isinstance(condition, list):
         for part in condition:
-            yield from _condition_faults(part, searcher)
+            yield from _condition_faults(part)
     elif not isinstance(condition, dict):
         yield f"A condition is a map such as {{host: claude}}, not {_shown(condition)}."
     elif not condition:
         yield "An empty gate or condition never holds; remove it or name a field."
     else:
         for key, value in condition.items():
-            yield from _entry_faults(_CROUTER_FIELDS.get(key, str(key)), value, searcher)
+            yield from _entry_faults(_CROUTER_FIELDS.get(key, str(key)), value)
 
 
-def _entry_faults(key: str, value: object, searcher: regexes.Searcher) -> Iterator[str]:
+def _entry_faults(key: str, value: object) -> Iterator[str]:
     if key == "any" and value == []:
         yield "An empty `any` never holds; remove it or list a condition."
     elif key in ("all", "any", "not"):
-        yield from _condition_faults(value, searcher)
+        yield from _condition_faults(value)
     elif key not in FIELDS:
         yield f"A gate has no field {_shown(key)}; use one of {', '.join(FIELDS)}."
     else:
         for name, argument in _operators(value).items():
-            yield from _operator_faults(key, name, argument, searcher)
+            yield from _operator_faults(key, name, argument)
 
 
-def _operator_faults(field: str, name: str, argument: object, searcher: regexes.Searcher) -> Iterator[str]:
+def _operator_faults(field: str, name: str, argument: object) -> Iterator[str]:
     if name not in _OPERATORS:
         yield f"A gate has no operator {_shown(name)}; use one of {', '.join(_OPERATORS)}."
     elif name in _VALUE_OPERATORS:
@@ -171,13 +168,18 @@ def _operator_faults(field: str, name: str, argument: object, searcher: regexes.
     elif name in _COMPARISONS:
         if math.isnan(_number(argument)):
             yield f"`{name}` takes a number, not {_shown(argument)}."
-    elif (pattern := _text(argument)) is None:
+    elif _text(argument) is None:
         yield f"`{name}` takes a regular expression as text, not {_shown(argument)}."
-    else:
-        try:
-            searcher.finds(pattern, "", name == "imatches")
-        except InvalidError as error:
-            yield f"The regular expression {_shown(pattern)} {error}."
+    elif fault := _regex_fault(str(_text(argument))):
+        yield f"The regular expression {_shown(argument)} {fault}."
+
+
+def _regex_fault(pattern: str) -> str:
+    try:
+        regexes.check(pattern)
+    except InvalidError as error:
+        return str(error)
+    return ""
 
 
 def _value_faults(field: str, wanted: object) -> Iterator[str]:

@@ -1,80 +1,102 @@
-"""Regular expressions that a memory supplies, compiled and run within bounds."""
+"""Regular expressions that a person or a model supplies. Python's `re` runs them all, within a time limit.
+
+Only a signal can stop `re`, and only the main thread of a POSIX process gets signals. Anywhere else the search is
+handed to a small process, which runs `re` too.
+"""
 
 from __future__ import annotations
 
-import functools
 import re
 import time
+from itertools import islice
 
 from memjog.errors import InvalidError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import regex
+    from collections.abc import Sequence
+    from typing import NoReturn
 
-MAX_LENGTH = 500
-MAX_UNROLLED_LENGTH = 50_000
-SEARCH_SECONDS = 0.005
-TOTAL_SECONDS = 0.05
+    Spans = list[tuple[int, int]]
 
-# With no group or repeat nothing can backtrack, so the import of `regex` is spared.
-_STRAIGHT = r"[\w /.^$|-]*"
-# Recursion can exhaust memory within the time-out, and verbose mode would hide repeats from the estimate.
-_UNSUPPORTED = r"\(\?(?:[-\w]*x|R|[-+]?\d|&|P[>&])"
+MAX_LENGTH = 2_000
 
-
-class Searcher:
-    """A series of searches that share one allowance of processor time."""
-
-    def __init__(self) -> None:
-        self._seconds_left = TOTAL_SECONDS
-
-    def finds(self, pattern: str, text: str, ignore_case: bool) -> bool:
-        """Whether `pattern` matches somewhere in `text`.
-
-        Raises TimeoutError when this search or the series has taken too long, and InvalidError, whose
-        text continues "The regular expression ...", for a pattern that cannot be used.
-        """
-        if self._seconds_left <= 0:
-            raise TimeoutError
-        straight = len(pattern) <= MAX_LENGTH and re.fullmatch(_STRAIGHT, pattern)
-        if not straight:
-            import regex  # noqa: F401 (loaded before the clock starts, since that is no pattern's fault)
-        started = time.thread_time()
-        try:
-            if straight:
-                return bool(re.search(pattern, text, re.IGNORECASE if ignore_case else 0))
-            return bool(compiled(pattern, ignore_case).search(text, timeout=SEARCH_SECONDS, concurrent=False))
-        finally:
-            self._seconds_left -= time.thread_time() - started
+_CAN_BACKTRACK = frozenset("*+?{(")
+_SURELY_QUICK = 1_000_000
+"""A pattern that cannot backtrack takes at most its length times the text's. Up to this many steps need no timer."""
+_POSIX_CLASS = r"\[[^\]\[]*\[:([a-z]+):\]"
 
 
-@functools.lru_cache(maxsize=64)
-def compiled(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
-    """Raises InvalidError, whose text continues "The regular expression ...". Search with a time-out."""
-    import regex
+def check(pattern: str) -> None:
+    """Raises InvalidError, whose text continues "The regular expression ...", if the pattern cannot be used."""
+    import warnings
 
     if len(pattern) > MAX_LENGTH:
-        raise InvalidError(f"is longer than {MAX_LENGTH} characters; shorten it")
-    if re.search(_UNSUPPORTED, pattern):
-        raise InvalidError("uses recursion or verbose mode; write it without")
-    if unrolled_length(pattern) > MAX_UNROLLED_LENGTH:
-        raise InvalidError("repeats too much; use smaller counts or fewer repeated groups")
+        raise InvalidError(f"is longer than {MAX_LENGTH:,} characters; shorten it")
+    if found := re.search(_POSIX_CLASS, pattern):
+        raise InvalidError(f"has `[:{found[1]}:]`, which Python does not know; use `\\s`, `\\d`, `\\w` or a range")
     try:
-        return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0, cache_pattern=False)
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern)
     except RecursionError:
         raise InvalidError("is nested too deeply; simplify it") from None
-    except (regex.error, ValueError, KeyError, OverflowError) as error:
+    except (re.error, OverflowError, ValueError) as error:
         raise InvalidError(f"is not valid ({error}); correct it") from None
 
 
-def unrolled_length(pattern: str) -> int:
-    """An upper bound on the compiled size: `regex` copies what is repeated, once per required repeat."""
-    groups, atoms = 1, 1
-    for closer, count in re.findall(r"(\)?)(?:\+|\{(\d+))", pattern):
-        copies = int(count or 1) + 1
-        if closer:
-            groups *= copies
-        else:
-            atoms = max(atoms, copies)
-    return len(pattern) * groups * atoms
+class TimedSearch:
+    """Searches that may take `each` seconds of processor time, and `in_all` together. Then they raise TimeoutError.
+
+    The patterns have passed `check`. `^` and `$` match at each line.
+    """
+
+    def __init__(self, each: float, in_all: float) -> None:
+        self._each, self._seconds_left = each, in_all
+
+    def finds(self, pattern: str, text: str, *, ignore_case: bool = False) -> bool:
+        return bool(self.spans_in(pattern, [text], 1, ignore_case=ignore_case)[0])
+
+    def spans(self, pattern: str, text: str, most: int) -> Spans:
+        return self.spans_in(pattern, [text], most)[0]
+
+    def spans_in(self, pattern: str, texts: Sequence[str], most: int, *, ignore_case: bool = False) -> list[Spans]:
+        """Where the first `most` matches lie in each text."""
+        if self._seconds_left <= 0:
+            raise TimeoutError
+        flags = re.MULTILINE | re.IGNORECASE if ignore_case else re.MULTILINE
+        if _CAN_BACKTRACK.isdisjoint(pattern) and len(pattern) * sum(map(len, texts)) < _SURELY_QUICK:
+            return _spans_in(pattern, flags, texts, most)
+        limit = spent = min(self._each, self._seconds_left)
+        try:
+            found, spent = _timed(pattern, int(flags), texts, most, limit)
+        finally:
+            self._seconds_left -= spent
+        return found
+
+
+def _timed(pattern: str, flags: int, texts: Sequence[str], most: int, seconds: float) -> tuple[list[Spans], float]:
+    """The spans, and the seconds that they took."""
+    import signal
+
+    try:
+        former = signal.signal(signal.SIGVTALRM, _stop)
+    except (AttributeError, ValueError):  # Windows, or not the main thread
+        from memjog.memory import regex_process
+
+        return regex_process.search(pattern, flags, list(texts), most, seconds)
+    started = time.thread_time()
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        return _spans_in(pattern, flags, texts, most), time.thread_time() - started
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, former)
+
+
+def _spans_in(pattern: str, flags: int, texts: Sequence[str], most: int) -> list[Spans]:
+    compiled = re.compile(pattern, flags)
+    return [[match.span() for match in islice(compiled.finditer(text), most)] for text in texts]
+
+
+def _stop(*_: object) -> NoReturn:
+    raise TimeoutError

@@ -4,15 +4,32 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
     Steps = Iterable[tuple[str, Sequence[str]]]
 
-_VERBS = {"block": "Refuse", "ask": "Ask the person before", "warn": "Warn of"}
+_VERBS = {"block": "Refuse", "remind": "Remind the agent before", "ask": "Ask the person before", "warn": "Warn of"}
+_AT_A_STOP = {"remind": "Remind the agent when it ends its turn", "warn": "Warn when the agent ends its turn"}
 _CHANGING = {"create": "creating", "edit": "editing", "remove": "removing"}
-_HAPPENED = {"ran": "ran", "passed": "passed", "failed": "failed", "read": "was read", "wrote": "changed"}
-_TO_DO = {"ran": "run {}", "passed": "get {} to pass", "failed": "see {} fail", "read": "read {}", "wrote": "change {}"}
+_HAPPENED = {
+    "ran": "{} ran",
+    "passed": "{} passed",
+    "failed": "{} failed",
+    "read": "{} was read",
+    "wrote": "{} changed",
+    "called": "{} was called",
+    "said": "the person's message matched {}",
+}
+_TO_DO = {
+    "ran": "run {}",
+    "passed": "get {} to pass",
+    "failed": "see {} fail",
+    "read": "read {}",
+    "wrote": "change {}",
+    "called": "call {}",
+    "said": "wait until the person asks for it",
+}
 _TEXTS = {"write": "the file", "pre-command": "it", "tool": "the arguments", "stop": "the answer"}
 
 
@@ -20,9 +37,7 @@ def in_words(rule: Mapping[str, Any]) -> str:
     """One sentence for a rule in its plain form."""
     on, match = rule["on"], rule.get("match", ())
     if on == "stop":
-        opening = (
-            "Warn when the agent ends its turn" if rule["do"] == "warn" else "Send the agent back when it ends its turn"
-        )
+        opening = _AT_A_STOP.get(rule["do"], "Send the agent back when it ends its turn")
     else:
         changing = " or ".join(_CHANGING[change] for change in rule.get("change", ())) or "changing"
         deeds = {"write": f"{changing} {files(match)}", "pre-read": f"reading {files(match)}"}
@@ -39,16 +54,16 @@ def in_words(rule: Mapping[str, Any]) -> str:
     if unless := rule.get("unless"):
         sentence += ", unless " + " or ".join(happened([step]) + _since(step[0], bool(after)) for step in unless)
     if gate := rule.get("gate"):
-        sentence += f" (only where {gate})"
+        sentence += f" (only where {_gate(gate)})"
     return sentence + "."
 
 
 def happened(steps: Steps) -> str:
-    return " or ".join(f"{_object(kind, patterns)} {_HAPPENED.get(kind, 'was called')}" for kind, patterns in steps)
+    return " or ".join(_HAPPENED[kind].format(_object(kind, patterns)) for kind, patterns in steps)
 
 
 def to_do(steps: Steps) -> str:
-    return " or ".join(_TO_DO.get(kind, "call {}").format(_object(kind, patterns)) for kind, patterns in steps)
+    return " or ".join(_TO_DO[kind].format(_object(kind, patterns)) for kind, patterns in steps)
 
 
 def files(patterns: Sequence[str]) -> str:
@@ -68,19 +83,29 @@ def _has(on: str) -> str:
     return "have" if on == "tool" else "has"
 
 
+def _gate(gate: Mapping[str, Any]) -> str:
+    if all(isinstance(value, str | int) for value in gate.values()):
+        return " and ".join(f"the {field} is `{value}`" for field, value in gate.items())
+    return str(gate)
+
+
 def _since(kind: str, has_after: bool) -> str:
+    if kind == "said":
+        return " in this turn"
     if not has_after or kind in ("read", "called"):
         return " in this run"
     return " too" if kind == "wrote" else " since"
 
 
 def _object(kind: str, patterns: Sequence[str]) -> str:
+    if kind == "said":
+        return " or ".join(map(_quoted, patterns))
     if kind == "called":
         return _either(patterns, _quoted, "any tool")
     return files(patterns) if kind in ("read", "wrote") else commands(patterns)
 
 
-def _either(patterns: Sequence[str], shown: Any, everything: str) -> str:
+def _either(patterns: Sequence[str], shown: Callable[[str], str], everything: str) -> str:
     wanted = " or ".join(shown(pattern) for pattern in patterns if not pattern.startswith("!"))
     excluded = " or ".join(_quoted(pattern[1:]) for pattern in patterns if pattern.startswith("!"))
     return (wanted or everything) + (f" (but not {excluded})" if excluded else "")

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import re
-import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -14,28 +12,29 @@ from memjog.memory.rule_words import in_words
 from memjog.memory.text import shorten
 
 RULE_EVENTS = ("write", "pre-read", "pre-command", "tool", "stop")
-STEPS = ("ran", "passed", "failed", "read", "wrote", "called")
+STEPS = ("ran", "passed", "failed", "read", "wrote", "called", "said")
 MAX_RULES = 50
 
 _KEYS = ("on", "match", "content", "lacks", "change", "after", "unless", "gate", "do", "breaks", "keeps")
 _CHANGES = ("create", "edit", "remove")
-_RESPONSES = ("block", "ask", "warn")
+_RESPONSES = ("block", "remind", "ask", "warn")
 _ACTIONS: dict[str, dict[str, type]] = {
     "run": {"fails": bool, "output": str},
     "write": {"was": str, "text": str},
     "read": {},
     "call": {"with": dict},
+    "say": {},
     "stop": {},
 }
 _OTHER_WORDS = {"read": "pre-read", "command": "pre-command", "bash": "pre-command", "edit": "write", "mcp": "tool"}
-_MAX_REGEX = 2_000
+_OTHER_WORDS |= {"say": "said", "said": "say", "hold": "remind"}
 _CURLY = "“”‘’"
 _ESCAPES = {"\b": r"\b", "\f": r"\f", "\a": r"\a", "\0": r"\0", "\v": r"\v", "\x1b": r"\e"}
 
 
 def as_written(value: object) -> tuple[Any, ...]:
     """The entries of a file's `rules`, right or wrong. A lone rule needs no list."""
-    return tuple(value) if isinstance(value, list) else (value,) if value else ()
+    return tuple(_listed(value)) if value else ()
 
 
 def read_rules(entries: Iterable[object]) -> tuple[list[dict[str, Any]], list[str]]:
@@ -149,13 +148,10 @@ def _regex(key: str, value: object) -> str:
     if isinstance(value, list | tuple):
         raise InvalidError(f"`{key}` is one regular expression, in quotes. Join several with `|`.")
     pattern = _text(key, value)
-    if len(pattern) > _MAX_REGEX or regexes.unrolled_length(pattern) > regexes.MAX_UNROLLED_LENGTH:
-        raise InvalidError(f"`{key}` is over {_MAX_REGEX:,} characters or repeats too much. Simplify it.")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise InvalidError(f"`{key}` is not a valid regular expression: {error}.") from None
+        regexes.check(pattern)
+    except InvalidError as error:
+        raise InvalidError(f"`{key}` is not a valid regular expression: it {error}.") from None
     return pattern
 
 
@@ -166,11 +162,16 @@ def _changes(key: str, value: object) -> list[str]:
 def _steps(key: str, value: object) -> list[tuple[str, list[str]]]:
     if not all(isinstance(item, Mapping) and item for item in _listed(value)):
         raise InvalidError(f'`{key}` is a map of steps, such as {{passed: "make test*"}}. Steps: {", ".join(STEPS)}.')
-    return [
-        (_one_of(step, STEPS, f"`{key}` has no step"), _patterns(f"{key}.{step}", patterns))
-        for item in _listed(value)
-        for step, patterns in item.items()
-    ]
+    return [_step(key, kind, patterns) for item in _listed(value) for kind, patterns in item.items()]
+
+
+def _step(key: str, written: object, patterns: object) -> tuple[str, list[str]]:
+    kind = _one_of(written, STEPS, f"`{key}` has no step")
+    if kind != "said":
+        return kind, _patterns(f"{key}.{kind}", patterns)
+    if not _listed(patterns):
+        raise InvalidError(f"`{key}.said` has no pattern.")
+    return kind, [_regex(f"{key}.said", pattern) for pattern in _listed(patterns)]
 
 
 def _gate(key: str, value: object) -> object:
@@ -181,7 +182,10 @@ def _gate(key: str, value: object) -> object:
 
 def _examples(key: str, value: object) -> list[list[dict[str, Any]]]:
     """An example of one action needs no list of its own."""
-    return [[_action(key, action) for action in _listed(example) or [None]] for example in _listed(value)]
+    examples = [[_action(key, action) for action in _listed(example) or [None]] for example in _listed(value)]
+    if any("say" in example[-1] for example in examples):
+        raise InvalidError(f"In `{key}`, an example ends with `say`. End it with the agent's action, which is judged.")
+    return examples
 
 
 def _action(key: str, value: object) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-import time
+from collections.abc import Sequence
 from itertools import islice
 
 from memjog.errors import InvalidError
@@ -14,6 +14,7 @@ from memjog.memory.text import shorten
 
 _SECONDS = 3.0
 _MOST_MATCHES = 100
+_AT_A_TIME = 500
 
 
 class Grep:
@@ -21,30 +22,32 @@ class Grep:
 
     def __init__(self, pattern: str) -> None:
         self._name = f"The regular expression `{shorten(pattern, 60)}`"
-        ignore_case = not any(map(str.isupper, re.sub(r"\\.", "", pattern)))
         try:
-            regexes.compiled(pattern, ignore_case)  # as typed, so that an error gives the right position
-            self._regex = regexes.compiled(f"(?m){pattern}", ignore_case)
+            regexes.check(pattern)
         except InvalidError as error:
             raise InvalidError(f"{self._name} {error}, or search without grep.") from None
-        self._seconds_left = _SECONDS
+        self._pattern, self._search = pattern, regexes.TimedSearch(_SECONDS, _SECONDS)
+        self._ignore_case = not any(map(str.isupper, re.sub(r"\\.", "", pattern)))
 
     def counts(self, catalog: Catalog) -> dict[int, float]:
         """How often it matches each memory that it does match, name and description included."""
-        counts = {id: len(self.spans(body)) + bool(self.spans(head)) for id, head, body in texts.every_text(catalog)}
-        return {id: count for id, count in counts.items() if count}
+        counts: dict[int, float] = {}
+        rows = iter(texts.every_text(catalog))
+        while some := list(islice(rows, _AT_A_TIME)):
+            ids, heads, bodies = zip(*some, strict=True)
+            for id, in_head, in_body in zip(ids, self._spans_in(heads), self._spans_in(bodies), strict=True):
+                if in_head or in_body:
+                    counts[id] = len(in_body) + bool(in_head)
+        return counts
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        started = time.monotonic()
+        return self._spans_in([text])[0]
+
+    def _spans_in(self, some: Sequence[str]) -> list[list[tuple[int, int]]]:
         try:
-            if self._seconds_left <= 0:
-                raise TimeoutError
-            matches = self._regex.finditer(text, timeout=self._seconds_left)
-            return [match.span() for match in islice(matches, _MOST_MATCHES)]
+            return self._search.spans_in(self._pattern, some, _MOST_MATCHES, ignore_case=self._ignore_case)
         except (TimeoutError, MemoryError):
             raise InvalidError(
                 f"{self._name} was stopped after {_SECONDS:g} seconds. Simplify it: a repeat within a repeat is the"
                 " usual cause."
             ) from None
-        finally:
-            self._seconds_left -= time.monotonic() - started
