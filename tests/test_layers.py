@@ -13,6 +13,7 @@ LAYERS = [
     {"fronts"},
     {"doctor"},
     {"api"},
+    {"responding"},
     {"install", "suggestions"},
     {"hosts"},
     {"sources"},

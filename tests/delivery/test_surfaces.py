@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from memjog.delivery.responding import respond
 from memjog.memory.actions import RunCommand
+from memjog.responding import respond
 from memjog.runs.events import BeforeCall, Origin
 
 

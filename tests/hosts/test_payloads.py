@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memjog import hosts
-from memjog.delivery.occasions import call_of
 from memjog.fronts.hook import respond
 from memjog.hosts import callers
+from memjog.rules.calls import call_of
 from tests.conftest import program
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n*** Move to: db/new.sql\n@@\n-x\n+y\n*** End Patch\n"

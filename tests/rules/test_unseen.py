@@ -95,4 +95,4 @@ def test_with_no_such_rule_git_is_not_run(agent, memjog, monkeypatch):
 
 def test_without_git_the_person_is_told(agent, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert "not checked in this turn" in agent.prompt().notice
+    assert "not checked in this turn" in agent.run("true").notice

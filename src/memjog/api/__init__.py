@@ -310,7 +310,7 @@ class Memjog:
         """
         from memjog.api.delivery import event_for
         from memjog.delivery.occasions import Given
-        from memjog.delivery.responding import respond
+        from memjog.responding import respond
 
         workspace, given = self._access.workspace(target), Given(text, output, content, arguments, failed)
         return respond(workspace, applying_scopes, event_for(workspace, event, given, subagent=subagent))
@@ -340,9 +340,15 @@ class Memjog:
 
     def reload(self, *, progress: Progress | None = None, **target: Unpack[Target]) -> Reloaded:
         """Read every file afresh, and with `semantic` on, fetch the model and embed what is not yet embedded."""
+        from memjog.rules.in_force import in_force
         from memjog.search import reloading
+        from memjog.store.audience import Audience
 
-        return self._access.run(lambda catalog: reloading.reload(catalog, progress), target)
+        def work(catalog: Catalog) -> Reloaded:
+            in_force(Audience(catalog.workspace), catalog.scopes, {})  # rules have a cache of their own
+            return reloading.reload(catalog, progress)
+
+        return self._access.run(work, target)
 
     def init(self, **target: Unpack[Target]) -> TeamSetup:
         """Give the repository a `.memjog` folder with a README, and trust it. Nothing that is there is changed."""

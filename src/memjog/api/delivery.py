@@ -82,7 +82,7 @@ class Why:
         def work(catalog: Catalog) -> Stats:
             workspace = catalog.workspace
             book = Rulebook(cache_folder(workspace.home, workspace.settings), catalog.scopes, catalog.scans())
-            ruled = {(rule.guard.name, rule.guard.scope.name) for rule in book.rules}
+            ruled = {(rule.memory.name, rule.memory.scope.name) for rule in book.rules}
             surfaced = {row[0] for on in EVENTS if on not in OPENING_EVENTS for row in catalog.surfaces(on, None)}
             cards = {(c.name, c.scope.name): c for c in catalog.cards() if c.listed and catalog.is_visible(c)}
             memories = {place: place in ruled or card.id in surfaced for place, card in cards.items()}

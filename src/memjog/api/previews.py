@@ -10,13 +10,14 @@ from memjog.api import saves
 from memjog.api.access import Access
 from memjog.api.delivery import event_for
 from memjog.delivery import room, surfaces
-from memjog.delivery.occasions import Given, call_of
+from memjog.delivery.occasions import Given
 from memjog.delivery.recipient import Recipient
 from memjog.index.catalog import Catalog, in_memory
 from memjog.memory.record import OPENING_EVENTS, Memory
 from memjog.memory.rules import described, read_rules
 from memjog.memory.surfaces import checked_surfaces
 from memjog.rules import examples
+from memjog.rules.calls import call_of
 from memjog.search import lookup
 from memjog.sources.host_files import LoadedFiles
 from memjog.store.audience import UNTRUSTED

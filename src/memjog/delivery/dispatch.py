@@ -6,8 +6,8 @@ from memjog.delivery import surfaces
 from memjog.delivery.recipient import Recipient
 from memjog.memory.text import tokens
 from memjog.runs import frame
-from memjog.runs.events import AfterCall, BeforeCall, Delivery, Prompt, Start
-from memjog.runs.state import About, Progress, open_context
+from memjog.runs.events import AfterCall, Delivery, Prompt, Start
+from memjog.runs.state import About, Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,22 +25,18 @@ _SHARE_BESIDE_A_REPLY = 0.85
 """How much of the host's room a briefing may take when the same reply has more to say."""
 
 
-def deliver(catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> Delivery:
+def deliver(catalog: Catalog, event: Event, call: Call, context: Context, loads: Loads = None) -> Delivery:
     """Answer the event, and remember in its context what was given."""
-    origin = event.origin
     dispatch = Dispatch(catalog, event, call, loads)
-    with open_context(catalog.workspace.storage.runs, origin.session, origin.subagent) as context:
-        is_new = not isinstance(event, Start) or not context.state(About).session  # a compaction also sends a start
-        delivery = dispatch.for_context(context)
-        if context.receipts or isinstance(event, Prompt):
-            context.introduce(catalog.workspace, origin, idle=is_new and isinstance(event, Start))
-    if delivery.hold and not context.lasting:
-        delivery.hold = False  # a hold that cannot be remembered would refuse the retry too
+    is_first_start = isinstance(event, Start) and not context.state(About).session  # a compaction also sends a start
+    delivery = dispatch.for_context(context)
+    if context.receipts and isinstance(event, Start):
+        context.introduce(catalog.workspace, event.origin, idle=is_first_start)
     return delivery
 
 
 class Dispatch:
-    """One event against the memory as it is. The slow work is done before the context is locked."""
+    """One event against the memory as it is."""
 
     def __init__(self, catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> None:
         self._catalog, self._event, self._origin, self._loads = catalog, event, event.origin, loads
@@ -55,8 +51,6 @@ class Dispatch:
 
     def for_context(self, context: Context) -> Delivery:
         event = self._event
-        if isinstance(event, BeforeCall):
-            return self._before_call(event, context)
         if not isinstance(event, Start | Prompt | AfterCall):
             return Delivery()
         if isinstance(event, Start) and not event.resumed:
@@ -64,10 +58,6 @@ class Dispatch:
         opens = isinstance(event, Start) or event.opens
         briefing = context.state(Progress).briefing
         given = self._brief(context) if briefing == "owed" or (opens and briefing != "given") else Delivery()
-        if isinstance(event, Prompt) or surfaces.memory_asked_for(event):
-            from memjog.delivery.holds import HoldState
-
-            context.state(HoldState).were_read()
         if isinstance(event, Start) and given.text:
             return given
         return given + self._inform(context, self._origin.room - (frame.size(given.text) if given.text else 0))
@@ -107,34 +97,11 @@ class Dispatch:
             pruning.prune(catalog)
         return Delivery(layout.text, notice=_notice([] if origin.subagent else alerts))
 
-    def _before_call(self, event: BeforeCall, context: Context) -> Delivery:
-        if not self._matches:
-            return Delivery()
-        from memjog.delivery.holds import Holds
-
-        self._refresh()  # never stop a call on the word of a surface that has just been edited away
-        picks, holds = self._allowed(context, [pick for pick in self._matches if not pick.block]), Holds(context, event)
-        for pick in self._matches:  # a block that is in force is the rules' business, and has had its say
-            if pick.block and (reason := self._recipient.unfit(pick.card)):
-                _note_once(context, pick, "withheld", reason)
-        if holds.is_retry():
-            for pick in picks:
-                context.note(pick.on, "retried", pick.card, "the held call was sent again, and went through")
-            return Delivery()
-        if not (due := [pick for pick in picks if holds.is_unread(pick) or self._is_new(context, pick)]):
-            return Delivery()
-        from memjog.rules.explaining import excerpt
-
-        holds.hold(due)
-        action = excerpt(self._call.line or " ".join(self._call.files.names(p)[0] for p in self._call.named_writes))
-        outcome = "held" if context.lasting else "delivered"
-        return Delivery(self._compose(context, due, [], self._origin.room, outcome, action), hold=True)
-
     def _inform(self, context: Context, room: int) -> Delivery:
         from memjog.delivery import instructions
 
         event, catalog, progress = self._event, self._catalog, context.state(Progress)
-        if any(_rung_given(context, pick.card) < pick.rung for pick in self._matches):
+        if any(context.rung_given(pick.card) < pick.rung for pick in self._matches):
             self._refresh()
         if isinstance(event, Prompt):
             self._follow_trust(context)
@@ -160,7 +127,7 @@ class Dispatch:
                 context.note("memory-read", "read", card, "the agent read it")
         if self._workspace.settings.jogs and isinstance(event, Prompt | AfterCall):
             picks += self._jogs(event, context, {pick.card.id for pick in picks})
-        return Delivery(self._compose(context, picks, alerts + notes, room, "delivered"), notice=_notice(alerts))
+        return Delivery(self._compose(context, picks, alerts + notes, room), notice=_notice(alerts))
 
     def _note_trust(self, context: Context) -> None:
         if any(scope.repository for scope in self._catalog.scopes):
@@ -210,53 +177,34 @@ class Dispatch:
     def _allowed(self, context: Context, picks: list[Pick]) -> list[Pick]:
         allowed = []
         for pick in surfaces.highest(picks):
-            holds = isinstance(self._event, BeforeCall)  # to stop a call is more than to repeat a text
-            reason = self._recipient.withheld(pick.card)
-            if reason := reason or ("" if holds else self._recipient.has_already(pick.card, in_full=True)):
+            if reason := self._recipient.withheld(pick.card) or self._recipient.has_already(pick.card, in_full=True):
                 _note_once(context, pick, "withheld", reason)
             else:
                 allowed.append(pick)
         return allowed
 
     def _is_new(self, context: Context, pick: Pick) -> bool:
-        if is_given := _rung_given(context, pick.card) >= pick.rung:
+        if is_given := context.rung_given(pick.card) >= pick.rung:
             _note_once(context, pick, "skipped", "this context has already been given it")
         return not is_given
 
-    def _compose(
-        self, context: Context, picks: list[Pick], notes: list[str], room: int, outcome: str, action: str = ""
-    ) -> str:
+    def _compose(self, context: Context, picks: list[Pick], notes: list[str], room: int) -> str:
         if not picks and not notes:
             return ""
         from memjog.delivery import reply, updates
 
-        text, given = reply.compose(self._recipient, context, picks, notes, room, outcome, action)
+        text, given = reply.compose(self._recipient, context, picks, notes, room)
         updates.note_followed(context, (pick.card for pick in given))
         for pick in given:
             if pick.on in ("jog", "update"):  # neither uses up a surface: a hold must still come at its moment
                 context.mentioned[pick.card.version] = None
             else:
-                _mark_given(context.given, pick)
+                context.note_given(pick.card, pick.rung)
         return text
 
 
-def _rung_given(context: Context, card: Card) -> int:
-    """-1 if it has not been. A run that release 0.1.0 began goes by revisions, not editions."""
-    return context.given.get(card.version, context.given.get(f"{card.scope.name} {card.name} {card.revision}", -1))
-
-
-def _mark_given(given: dict[str, int], pick: Pick) -> None:
-    """Its other versions are forgotten, so that a change back to one of them is delivered too."""
-    memory = pick.card.version.removesuffix(pick.card.edition)
-    for version in [v for v in given if v.startswith(memory) and " " not in v[len(memory) :]]:
-        del given[version]
-    given[pick.card.version] = pick.rung
-
-
 def _note_once(context: Context, pick: Pick, outcome: str, reason: str) -> None:
-    if (key := f"{outcome} {pick.card.version}") not in context.noted:
-        context.noted[key] = None
-        context.note(pick.on, outcome, pick.card, f"{pick.evidence}, but {reason}")
+    context.note_once(pick.on, outcome, pick.card, f"{pick.evidence}, but {reason}")
 
 
 def _notice(alerts: list[str]) -> str:

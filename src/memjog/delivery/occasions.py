@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from memjog.memory.actions import CallTool, ChangeFiles, FileChange, ReadFiles, RunCommand
 from memjog.memory.frozen import Frozen
 from memjog.memory.text import as_typed
-from memjog.rules.calls import Call
-from memjog.rules.files import Disk
 from memjog.runs.events import AfterCall, BeforeCall, Prompt, Start, Stop
 
 TYPE_CHECKING = False
@@ -17,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
+    from memjog.rules.calls import Call
     from memjog.runs.events import Event, Origin
 
 READ_MEMORY = ("memjog/read_memory", "memjog/ReadMemory")  # the second under `mcp --tools fulcrum`
@@ -44,16 +42,6 @@ class Occasion(Frozen):
     event: Callable[[Origin, Given], Event]
     texts: Callable[[Event, Call], Sequence[str]] = lambda event, call: ()
     matched: Callable[[Sequence[str], Call, str], str] = lambda patterns, call, text: ""
-
-
-def call_of(event: Event, roots: Sequence[str]) -> Call:
-    """A prompt reads the files that it mentions, and a read that failed has read nothing."""
-    files = Disk(event.origin.folder, roots)
-    if isinstance(event, BeforeCall | AfterCall):
-        failed_to_read = isinstance(event, AfterCall) and event.failed and isinstance(event.action, ReadFiles)
-        return Call(ReadFiles(()) if failed_to_read else event.action, files)
-    mentions = event.mentions if isinstance(event, Prompt) else ()
-    return Call(ReadFiles(tuple(path for path in mentions if os.path.isfile(files.absolute(path)))), files)
 
 
 def _readable(text: str) -> str:

@@ -10,20 +10,18 @@ from typing import Any
 
 from memjog.delivery import briefing, instructions, notices
 from memjog.delivery.dispatch import Dispatch
-from memjog.delivery.enforcement import Enforcement
-from memjog.delivery.occasions import call_of
 from memjog.delivery.recipient import Recipient
-from memjog.delivery.responding import in_force
 from memjog.errors import NotFoundError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.rules import described
 from memjog.memory.surfaces import flaws_of
 from memjog.memory.text import tokens
+from memjog.rules.enforcement import enforce
+from memjog.rules.sites import sites_of
 from memjog.runs import frame
 from memjog.runs.events import Event
 from memjog.runs.state import About, Context, Progress
-from memjog.store.audience import Audience
 from memjog.store.storage import Storage
 from memjog.store.workspace import Workspace
 
@@ -66,8 +64,9 @@ class Briefing:
 class Receipt:
     """`context` is a subagent's id.
 
-    `outcome` is briefed, delivered, read, held, retried, skipped, withheld or left out. For a rule it is blocked,
-    asked, warned, sent back, left broken, allowed, kept or timed out.
+    `outcome` is briefed, delivered, read, skipped, withheld or left out. For a rule it is blocked, reminded, held (by
+    a surface), retried, asked, warned, sent back, left broken, kept, timed out or unchecked. What the person did is
+    allowed, paused or (for a rule that asks) approved.
     """
 
     at: str
@@ -130,8 +129,7 @@ def brief(
 def runs(storage: Storage) -> Iterator[Run]:
     """Newest first."""
     for label, changed, state in storage.runs.recorded(About.key):
-        about = About()
-        vars(about).update(json.loads(state or "{}"))
+        about = About.loaded(state)
         yield Run(about.session or label, about.host, about.project, _time(changed))
 
 
@@ -153,17 +151,17 @@ def receipts(storage: Storage, run: Run) -> list[Receipt]:
 
 def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:
     """What each event would bring in a fresh context. Nothing is remembered."""
-    found = []
+    found, workspace = [], catalog.workspace
     for event in events:
-        context = Context()
-        context.lasting = True
-        project = catalog.workspace.project
+        context = Context(is_rehearsal=True)
         progress = context.state(Progress)
-        progress.digest, progress.roots = catalog.refresh().digest, [project.root if project else None]
-        call = call_of(event, [project.root] if project else [])
-        rules, _ = in_force(Audience(catalog.workspace, event.origin.host), catalog.scopes, catalog.scans())
-        if not Enforcement(catalog.workspace, rules, [], watches=False, dry=True).answer(event, call, context).hold:
-            Dispatch(catalog, event, call).for_context(context)
+        progress.digest, progress.roots = (
+            catalog.refresh().digest,
+            [workspace.project.root if workspace.project else None],
+        )
+        sites = sites_of(workspace, event, lambda at: catalog.scopes if at is workspace else at.scopes)
+        if not enforce(sites, event, context).hold:
+            Dispatch(catalog, event, sites[0].call).for_context(context)
         found += [Receipt(_time(row[0]), *row[1:]) for row in context.receipts]
     return found
 

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 from memjog import hosts
 from memjog.api.access import Access
 from memjog.api.install import present_hosts
-from memjog.delivery.responding import in_force
 from memjog.doctor.checks import Check, attempt
 from memjog.hosts.recipes import Recipe
 from memjog.install import plugins, probes, registrations
 from memjog.install.launch import recipe_of
 from memjog.install.registrations import RegisteredCommand, Registration
+from memjog.rules.in_force import in_force
 from memjog.sources.links import with_links
 from memjog.store.audience import Audience
 

@@ -11,13 +11,13 @@ from memjog.api.access import Access, open_storage
 from memjog.api.extraction import Extraction
 from memjog.api.sources import Sources
 from memjog.api.sync import Sync
-from memjog.delivery.responding import in_force
 from memjog.doctor.checks import Check, attempt
 from memjog.errors import MemjogError
 from memjog.index import cues
 from memjog.index.catalog import Catalog
 from memjog.index.database import damage_in, index_path
 from memjog.memory.text import counted, listed, one_line, shorten
+from memjog.rules.in_force import in_force
 from memjog.sources.links import with_links
 from memjog.store import faults, mounts
 from memjog.store.audience import Audience

@@ -52,3 +52,5 @@ class Facts(Frozen):
     silence: str = ""
     room: int = 9_000
     answers_person: bool = False
+    command: str = "/memjog"
+    """What the person types there to speak to memjog."""

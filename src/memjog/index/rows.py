@@ -24,7 +24,7 @@ def memory_row(memory: Memory, modified: float) -> dict[str, object]:
         "name": memory.name,
         "key": fold(memory.name),
         "revision": memory.revision,
-        "edition": _edition(memory),
+        "edition": edition_of(memory),
         "preview": memory.preview,
         "type": memory.type,
         "kind": memory.kind,
@@ -49,7 +49,7 @@ def memory_row(memory: Memory, modified: float) -> dict[str, object]:
     }
 
 
-def _edition(memory: Memory) -> str:
+def edition_of(memory: Memory) -> str:
     said = [value for key, value in vars(memory).items() if key not in _NO_NEWS]
     return revision_of(repr(said).encode(errors="replace"))
 

@@ -1,4 +1,4 @@
-"""A scope's rules and blocks, kept parsed in a small file, and checked against the memories on every call.
+"""A scope's rules, kept parsed in a small file, and checked against the memories on every call.
 
 The index is no part of this. Whatever happens to the file, the answer is the same, only slower.
 """
@@ -10,26 +10,26 @@ import os
 from zlib import crc32
 
 from memjog import __version__
-from memjog.rules.rule import Guard, Rule
+from memjog.rules.rule import Rule, RuleMemory
 from memjog.store.caches import read_checked
 from memjog.store.scope import Scan, folder_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable
     from typing import Any
 
     from memjog.store.scope import Scope
 
-_FORMAT = f"{__version__} 1"
+_FORMAT = f"{__version__} 2"
 """Raise the number when what `compiling` gives changes."""
 
 
 class Rulebook:
-    """`faults` has a sentence for each rule or block that is written down and is not in force."""
+    """`faults` has a sentence for each rule that is written down and is not in force."""
 
-    def __init__(self, cache: str, scopes: Iterable[Scope], scans: Mapping[str, Scan] | None) -> None:
-        """With `scans` every file is looked at. They are those that are already at hand, by their scope's key.
+    def __init__(self, cache: str, scopes: Iterable[Scope], scans: dict[str, Scan] | None) -> None:
+        """With `scans` every file is looked at. They are those at hand, by their scope's key, and gain the rest.
 
         With None, a plain note that gains a rule by an edit in place is missed.
         """
@@ -39,28 +39,36 @@ class Rulebook:
             for file in _current(cache, scope, scans).get("files", {}).values():
                 self.faults += file["faults"]
                 for memory in file["memories"]:
-                    guard = Guard(scope, **memory["guard"])
-                    self.rules += [Rule(rule, guard) for rule in memory["rules"]]
+                    carrier = RuleMemory(scope, **memory["facts"])
+                    self.rules += [Rule(rule, carrier) for rule in memory["rules"]]
 
 
 def rules_folder(cache: str) -> str:
     return os.path.join(cache, "rules")
 
 
-def _current(cache: str, scope: Scope, scans: Mapping[str, Scan] | None) -> dict[str, Any]:
-    """The scope's `digest`, the times of its `folders`, and its `files` that guard, each with its `stamp`."""
+def cache_path(cache: str, scope: Scope) -> str:
+    """Where the scope's files are, less their endings."""
+    return os.path.join(rules_folder(cache), f"{crc32(os.fsencode(scope.key)):08x}")
+
+
+def _current(cache: str, scope: Scope, scans: dict[str, Scan] | None) -> dict[str, Any]:
+    """The scope's `digest`, the times of its `folders`, and its `files` that have rules, each with its `stamp`."""
     digest = scope.digest()
     if digest is None and not scope.source and not folder_time(scope.folder):
         return {}
-    path = os.path.join(rules_folder(cache), f"{crc32(os.fsencode(scope.key)):08x}")
+    path = cache_path(cache, scope)
     kept = json.loads(read_checked(f"{path}.json") or "{}")
     if kept.get("format") != [_FORMAT, scope.key]:
         kept = {}
-    if scan := scans.get(scope.key) if scans else None:
+    scan = scans.get(scope.key) if scans else None
+    if scan:
         digest = scan.digest
     if kept and (digest == kept["digest"] or (digest is None and scans is None and _looks_fresh(scope, kept))):
         return kept  # type: ignore[no-any-return]
     scan = scan or scope.scan()
+    if scans is not None:
+        scans[scope.key] = scan
     if kept and (kept["digest"], kept["folders"]) == (scan.digest, scan.folders):
         return kept  # type: ignore[no-any-return]
     from memjog.rules import collecting
@@ -69,7 +77,7 @@ def _current(cache: str, scope: Scope, scans: Mapping[str, Scan] | None) -> dict
 
 
 def _looks_fresh(scope: Scope, kept: dict[str, Any]) -> bool:
-    """Whether no file has come or gone, and none that guards has changed."""
+    """Whether no file has come or gone, and none that has rules has changed."""
     if (scope.source and kept["files"]) or any(folder_time(at) != time for at, time in kept["folders"].items()):
         return False  # a linked memory's stamp is made of several files, so only a scan gives it
     scan = Scan()

@@ -5,20 +5,26 @@ from __future__ import annotations
 import os
 import re
 from functools import cached_property
+from itertools import pairwise
 
-from memjog.memory.actions import ChangeFiles, ReadFiles, RunCommand
+from memjog.memory.actions import CallTool, ChangeFiles, ReadFiles, RunCommand
+from memjog.rules.files import Disk
+from memjog.runs.events import AfterCall, BeforeCall, Prompt
+from memjog.shell import glance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
     from memjog.memory.actions import Action, FileChange
     from memjog.rules.files import Files
+    from memjog.runs.events import Event
     from memjog.shell import Command
 
 _QUOTED = r"""(?s)<<.*|'[^']*'|"[^"]*\""""
 _MOST_WILDCARDS = 200
 _CHANGE_FOLDERS = ("rm", "mv", "cp", "find", "rsync", "trash", "rimraf", "xargs")
+_GO_TO_A_FOLDER = ("cd", "pushd", "-C", "--prefix", "--cwd", "--dir", "Set-Location", "Push-Location")
 _BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()`="), " ")
 
 
@@ -31,11 +37,23 @@ class Call:
     def __init__(self, action: Action, files: Files) -> None:
         self.action, self.files = action, files
         self.line = action.line if isinstance(action, RunCommand) else ""
+        self._shell = action.shell if isinstance(action, RunCommand) else "posix"
         self.named_reads = action.paths if isinstance(action, ReadFiles) else getattr(action, "reads", ())
         self._named_changes = action.changes if isinstance(action, ChangeFiles) else ()
         self.named_writes = tuple(change.path for change in self._named_changes)
         self._changes: dict[int, list[FileChange]] = {}
         self._wildcards_left = _MOST_WILDCARDS
+
+    def among(self, files: Files) -> Call:
+        """The same call as another project's rules see it. Its line is not parsed twice."""
+        call = Call(self.action, files)
+        if self.is_parsed:
+            call.commands = self.commands
+        return call
+
+    @property
+    def is_parsed(self) -> bool:
+        return "commands" in vars(self)
 
     @cached_property
     def commands(self) -> list[Command]:
@@ -43,7 +61,12 @@ class Call:
             return []
         from memjog.shell import commands
 
-        return commands(self.line)
+        return commands(self.line, self._shell)
+
+    @cached_property
+    def git_commands(self) -> list[Command]:
+        """Those that may change which branch or repository a later one lands in."""
+        return [command for command in self.commands if command.program == "git" or command.switches_to]
 
     @cached_property
     def read_paths(self) -> list[str]:
@@ -54,6 +77,10 @@ class Call:
         if isinstance(self.action, ChangeFiles):
             return list(self.action.changes)
         return [change for command in self.commands for change in self.changes_of(command)]
+
+    @cached_property
+    def last_changes(self) -> dict[str, FileChange]:
+        return {change.path: change for change in self.changes}
 
     def changes_of(self, command: Command) -> list[FileChange]:
         """With one for each file that a wildcard stands for."""
@@ -77,22 +104,41 @@ class Call:
         from memjog.rules.kinds.writes import FileWrite
 
         for change in self.changes:
-            self.files.remember(change.path, FileWrite(change, self.files).after, exists=change.how != "remove")
+            if not change.restores or self.files.is_file(change.path):
+                self.files.remember(change.path, FileWrite(change, self.files).after, exists=change.how != "remove")
 
     @cached_property
     def path_words(self) -> list[str]:
         """The words of a command that look like paths, for where that will do and spares parsing it."""
-        return [word for word in self.command_text[:4_000].translate(_BETWEEN_WORDS).split() if "/" in word]
+        words = self.command_text[:4_000].translate(_BETWEEN_WORDS).split()
+        folders = [word for before, word in pairwise(words) if before in _GO_TO_A_FOLDER]
+        return folders + [word for word in words if "/" in word]
+
+    @cached_property
+    def spells_all_out(self) -> bool:
+        """Whether its text holds the name of each program that it runs, so that a missing needle proves something."""
+        return not self.line or glance.spells_all_out(self.line, self._shell)
+
+    @cached_property
+    def may_search(self) -> bool:
+        """Whether it could read files that it does not name, as `grep -r` does."""
+        return bool(self.action.searches) if isinstance(self.action, CallTool) else glance.may_search(self.line)
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Those of its command, each as it would be named if it were a program."""
+        return {word.rpartition("/")[2] for word in self.command_text.translate(_BETWEEN_WORDS).split()}
 
     @property
-    def may_name_paths(self) -> bool:
-        return bool(self.named_reads or self.named_writes or "/" in self.line)
+    def may_write(self) -> bool:
+        """Of a host's own other tools, some wait for the person or for a subagent, whose calls come by themselves."""
+        return "/" in self.action.name if isinstance(self.action, CallTool) else not isinstance(self.action, ReadFiles)
 
     @cached_property
     def may_change_folders(self) -> bool:
         """Whether it could change files whose names it does not spell out, as `rm -rf db` does."""
-        words = {word.rpartition("/")[2] for word in self.command_text.translate(_BETWEEN_WORDS).split()}
-        by_git = "git" in words and not words.isdisjoint(("clean", "checkout", "restore"))
+        words = self.words
+        by_git = "git" in words and not words.isdisjoint(("clean", "checkout", "restore", "reset"))
         return by_git or not words.isdisjoint(_CHANGE_FOLDERS) or any(change.folder for change in self._named_changes)
 
     @cached_property
@@ -124,3 +170,13 @@ class Call:
         """The words in whose place the shell will put names that the line does not spell out."""
         bare = re.sub(_QUOTED, "", self.line) if "*" in self.line else ""
         return [word for word in re.split(r"[\s;&|<>()]+", bare) if "*" in word] if "*" in bare else []
+
+
+def call_of(event: Event, roots: Sequence[str]) -> Call:
+    """A prompt reads the files that it mentions, and a read that failed has read nothing."""
+    files = Disk(event.origin.folder, roots)
+    if isinstance(event, BeforeCall | AfterCall):
+        failed_to_read = isinstance(event, AfterCall) and event.failed and isinstance(event.action, ReadFiles)
+        return Call(ReadFiles(()) if failed_to_read else event.action, files)
+    mentions = event.mentions if isinstance(event, Prompt) else ()
+    return Call(ReadFiles(tuple(path for path in mentions if os.path.isfile(files.absolute(path)))), files)

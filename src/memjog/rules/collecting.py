@@ -1,4 +1,4 @@
-"""Finding the files of a scope that have rules or blocks. Only those that have changed are opened, and few parsed."""
+"""Finding the files of a scope that have rules. Only those that have changed are opened, and few parsed."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ _USUAL_BYTES, _MOST_BYTES = 16 << 10, 1 << 20
 _SLICE = 4_096
 _FRONTMATTER = rb"(?ms)\A.{0,500}?^\W{0,4}?---(.*?)(?:^---|\Z)"
 _RULES = rb"""(?m)^(?:[ \t]{0,4}|.*[{,] *)["']?rules["']?[ \t]*:"""
+_ON_AN_ACTION = rb"""\bon["']?[ \t]*:\s*["']?(?:write|pre-command)\b"""
 _BLOCK = rb"""\bblock\w{0,3}["']?[ \t]*:[ \t]*["']?(?:true|yes|on|1)\b"""
 
 
@@ -52,33 +53,38 @@ def _missing(stamps: array[int], known: array[int]) -> set[int]:
 
 
 def _read(scope: Scope, scan: Scan, changed: list[str], earlier: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Those of the changed files that guard, or that mean to."""
+    """Those of the changed files that have rules, or that mean to."""
     heads: dict[str, bytes] = {}
     for name in changed:
         problem = scan.problems.get(name, "")
         try:
-            if not problem and (head := b"linked" if scope.source else _guarding_frontmatter(scope, name)):
-                heads[name] = head
+            if not problem:
+                heads[name] = b"linked" if scope.source else _ruling_frontmatter(scope, name)
         except (OSError, MemjogError) as error:
             problem = str(getattr(error, "strerror", None) or error)
         if problem and any(file == name or (name[-1:] in ("", "/") and file.startswith(name)) for file in earlier):
-            fault = f"{scope.path(name)} had rules or blocks, and cannot be read: {problem}."
+            fault = f"{scope.path(name)} had rules, and cannot be read: {problem}."
             yield name, {"stamp": scan.stamps[name], "memories": [], "faults": [fault]}
-    for loaded in scope.load(list(heads), {}) if heads else ():
-        if any(file := _entry(scope, loaded, heads[loaded.file])):
-            yield loaded.file, {"stamp": scan.stamps[loaded.file], "memories": file[0], "faults": file[1]}
+    wanted = [name for name, head in heads.items() if head]
+    if not wanted:
+        return
+    for loaded in scope.load(wanted, {}):
+        memories, faults = _entry(scope, loaded, heads[loaded.file])
+        if memories or faults:
+            yield loaded.file, {"stamp": scan.stamps[loaded.file], "memories": memories, "faults": faults}
 
 
-def _guarding_frontmatter(scope: Scope, name: str) -> bytes:
+def _ruling_frontmatter(scope: Scope, name: str) -> bytes:
     """Roughly the file's frontmatter, if that speaks of rules or blocks, in whatever encoding and however misspelt."""
     with scope.open(name) as file:
         data = file.read(_USUAL_BYTES)  # asking for a megabyte of each small file would double the time
         data += file.read(_MOST_BYTES) if len(data) == _USUAL_BYTES else b""
     data = data.lower().replace(b"\0", b"")
-    if b"rules" not in data and b"block" not in data:
+    if b"rules" not in data and b"surfaces" not in data and b"block" not in data:
         return b""
     found = re.match(_FRONTMATTER, data.replace(b"\r", b"\n"))
-    return found[1] if found and (re.search(_RULES, found[1]) or re.search(_BLOCK, found[1])) else b""
+    head = found[1] if found else b""
+    return head if any(re.search(sign, head) for sign in (_RULES, _ON_AN_ACTION, _BLOCK)) else b""
 
 
 def _entry(scope: Scope, loaded: Loaded, head: bytes) -> tuple[list[dict[str, Any]], list[str]]:
@@ -88,9 +94,9 @@ def _entry(scope: Scope, loaded: Loaded, head: bytes) -> tuple[list[dict[str, An
     memories, faults = [], []
     for memory in loaded.memories:
         faults += [f"{memory.name} ({scope.name}): {fault}" for fault in read_rules(memory.rules)[1]]
-        if (compiled := compiled_memory(memory))["rules"]:
-            memories.append(compiled)
-    blocks = sum("rung" in rule for memory in memories for rule in memory["rules"])
+        if memory.rules or any(surface.holds for surface in memory.surfaces):
+            memories.append(compiled_memory(memory))
+    blocks = sum("rung" in rule and rule["do"] == "block" for memory in memories for rule in memory["rules"])
     uncommented = re.sub(rb"(?m)(?:^|\s)#.*|^(?:description|name|title|when):.*", b"", head)
     lacks_rules = re.search(_RULES + rb"\s*(?:-\s|\[?\{)", uncommented) and not any(m.rules for m in loaded.memories)
     if lacks_rules or blocks < len(re.findall(_BLOCK, uncommented)):

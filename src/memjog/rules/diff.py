@@ -31,11 +31,13 @@ _AT_ONCE = 50
 class ChangedFiles:
     """A project's files against a commit, as far as some rules are about them. Paths are from its root.
 
-    `unread` says, of each file that could not be judged although it may be text, why not.
+    `unread` says, of each file that could not be judged although it may be text, why not. For a submodule, `top` is
+    the root from which the rules see its files.
     """
 
-    def __init__(self, root: str, rules: Sequence[Rule], seconds: float = git.TIMEOUT_SECONDS) -> None:
-        self.root, self._rules, self._seconds = root, rules, seconds
+    def __init__(self, root: str, rules: Sequence[Rule], seconds: float = git.TIMEOUT_SECONDS, top: str = "") -> None:
+        self.root, self._rules, self._seconds, self._top = root, rules, seconds, top or root
+        self._prefix = "" if self._top == root else os.path.relpath(root, top).replace(os.sep, "/") + "/"
         self._disk = Disk(root, [root])
         self._environment: dict[str, str] = {}
         self.unread: dict[str, str] = {}
@@ -84,7 +86,7 @@ class ChangedFiles:
 
     def judged(self, path: str, old: str | None, new: str, moved: str | None = None) -> Verdict:
         """`old` is None for a new file, and `moved` is then the text that it had under another name, if it had one."""
-        files = Files(self.root, [self.root])
+        files = Files(self.root, [self._top])
         files.remember(path, old, exists=old is not None)
         source = "" if moved is None else f"{path} before it moved"
         if source:
@@ -119,13 +121,12 @@ class ChangedFiles:
         """A memory that holds a rule also holds what breaks it, as a pattern and as examples."""
         paths = (path for path in os.fsdecode(listing).split("\0") if path and not path.startswith(".memjog/"))
         patterns = {tuple(rule.match.globs): rule.match for rule in self._rules}.values()
-        return [
-            path
-            for path in paths
-            if any(
-                p.may_match(path.casefold()) and globs.first_match(p.globs, [path], globs.match_path) for p in patterns
-            )
-        ]
+
+        def is_covered(name: str) -> bool:
+            likely = (each for each in patterns if each.may_match(name.casefold()))
+            return any(globs.first_match(each.globs, [name], globs.match_path) for each in likely)
+
+        return [path for path in paths if is_covered(self._prefix + path)]
 
     def _text_on_disk(self, path: str) -> str | None:
         text = self._disk.text(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -13,10 +14,10 @@ from memjog.memory.text import shorten, with_lf
 from memjog.rules import explaining
 from memjog.rules.calls import Call
 from memjog.rules.compiling import compiled
-from memjog.rules.files import Files
-from memjog.rules.judge import Judge, Verdict
-from memjog.rules.rule import Guard, Rule
-from memjog.rules.steps import StepLog
+from memjog.rules.judge import Verdict
+from memjog.rules.playing import PlayedRun
+from memjog.rules.rule import Rule, RuleMemory
+from memjog.rules.steps import Steps
 from memjog.store.scope import Scope
 
 Example = Sequence[Mapping[str, Any]]
@@ -47,10 +48,10 @@ def verify(rules: Iterable[object]) -> None:
 
 
 def _failures(written: Mapping[str, Any]) -> Iterator[str]:
-    rule = Rule(compiled(written), Guard(Scope("", ""), ""))
+    rule = Rule(compiled(written), RuleMemory(Scope("", ""), ""))
     for key in ("breaks", "keeps"):
         for number, example in enumerate(written.get(key, ()), 1):
-            verdict, log = _played(rule, example)
+            verdict, steps = _played(rule, example)
             label = f"`{key}` example {number}"
             if verdict.stopped:
                 yield f"its pattern runs too long on {label}. A repeat within a repeat is the usual cause."
@@ -58,32 +59,31 @@ def _failures(written: Mapping[str, Any]) -> Iterator[str]:
                 breach = verdict.breaches[0]
                 yield f"{label} breaks it, by {explaining.cause(breach)}. {explaining.remedy(breach)}{_hint(written)}"
             elif key == "breaks" and not verdict.breaches:
-                yield f"{label} does not break it, because {_why_kept(rule, example, verdict, log)}."
+                yield f"{label} does not break it, because {_why_kept(rule, example, verdict, steps)}."
 
 
 def _hint(written: Mapping[str, Any]) -> str:
-    return " `called` matches only a tool's name, never its arguments." * ("called" in written.get("unless", ()))
+    is_about_a_call = any(kind == "called" for kind, _ in written.get("unless", ()))
+    return " `called` matches only a tool's name, never its arguments." if is_about_a_call else ""
 
 
-def _played(rule: Rule, example: Example) -> tuple[Verdict, StepLog]:
-    log, files = StepLog(), Files(_ROOT, [_ROOT])
-    judge = Judge([rule], log)
-    for number, step in enumerate(example, 1):
-        is_last = number == len(example)
-        if "stop" in step:
-            if is_last:
-                return judge.stop(step["stop"]), log
-            log.begin_turn()
-            continue
-        if "write" in step and ("was" in step or files.exists(step["write"]) is None):
-            files.remember(step["write"], with_lf(step.get("was", "")), exists="was" in step)
-        call = Call(_action(step), files)
-        if is_last:
-            return judge.before(call), log
-        judge.after(call, failed=step.get("fails", False), output=step.get("output", ""))
-        if not step.get("fails"):
-            call.carry_out()
-    raise AssertionError("an example has at least one action")
+def _played(rule: Rule, example: Example) -> tuple[Verdict, Steps]:
+    run = PlayedRun([rule], os.path.abspath(_ROOT))
+    *earlier, last = example
+    for step in earlier:
+        if "say" in step or "stop" in step:
+            run.begin_turn()
+            run.hear(step.get("say", ""))
+        else:
+            run.carry_out(_call(step, run), failed=step.get("fails", False), output=step.get("output", ""))
+    verdict = run.judge_turn(last["stop"]) if "stop" in last else run.judge(_call(last, run))
+    return verdict, run.steps
+
+
+def _call(step: Mapping[str, Any], run: PlayedRun) -> Call:
+    if "write" in step and ("was" in step or run.files.exists(step["write"]) is None):
+        run.files.remember(step["write"], with_lf(step.get("was", "")), exists="was" in step)
+    return run.call(_action(step))
 
 
 def _action(step: Mapping[str, Any]) -> Action:
@@ -94,14 +94,18 @@ def _action(step: Mapping[str, Any]) -> Action:
     return ReadFiles((step["read"],)) if "read" in step else CallTool(step["call"], step.get("with", {}))
 
 
-def _why_kept(rule: Rule, example: Example, verdict: Verdict, log: StepLog) -> str:
+def _why_kept(rule: Rule, example: Example, verdict: Verdict, steps: Steps) -> str:
     last = example[-1]
     if not any(f"`{key}`" in _JUDGED[rule.on] for key in last):
         return f"only its last action is judged, and for `on: {rule.on}` that must be a {_JUDGED[rule.on]}"
     if not verdict.kept:
         return f"`match` does not match its last action, `{shorten(str(next(iter(last.values()))), 80)}`"
-    if not log.sets_off(rule):
-        return "an `unless` step has happened" if log.is_triggered(rule) else "no `after` step has happened before it"
+    if rule.after and not steps.triggers(rule):
+        return "no `after` step has happened before it"
+    if not steps.sets_off(rule):
+        return "an `unless` step has happened"
+    if rule.after and not (rule.content or rule.lacks or rule.change):
+        return "its commit holds no file that `after` names"
     if "write" in last and "text" not in last and (rule.content or rule.lacks):
         return "its `write` has no `text`"
     held = {"change": rule.change, "content": rule.content, "lacks": rule.lacks}

@@ -41,6 +41,12 @@ def cause(breach: Breach) -> str:
     return clause
 
 
+def match(breach: Breach) -> str:
+    """For a rule that was written as a surface, what matched. A command is not quoted, since it may hold a secret."""
+    subject = "the command" if breach.rule.on == "pre-command" else excerpt(breach.offence.what)
+    return f"{subject} matches `{'`, `'.join(breach.rule.match.written)}`"
+
+
 def remedy(breach: Breach) -> str:
     """What would satisfy the rule, as sentences. Any one of its conditions failing will."""
     rule, ways = breach.rule, []

@@ -1,229 +1,209 @@
-"""The one evaluator: whether an action breaks a rule, and which steps it has taken."""
+"""The one evaluator: whether an action breaks a rule. The hook, examples, `check --diff` and replay all use it."""
 
 from __future__ import annotations
 
-from functools import cached_property
-from itertools import groupby
+from functools import partial
 
-from memjog.memory.actions import CallTool, ChangeFiles, ReadFiles, RunCommand
+from memjog.memory.actions import CallTool, RunCommand
 from memjog.memory.frozen import Frozen
-from memjog.rules.steps import StepLog
+from memjog.memory.regexes import TimedSearch
+from memjog.rules.concern import concerned
+from memjog.rules.following import LineAhead
+from memjog.rules.kinds import Offence, UncheckedError
+from memjog.rules.landing import Landing
+from memjog.rules.reach import EVERYWHERE
+from memjog.rules.steps import StepLog, Steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
 
-    from memjog.memory.actions import FileChange
+    from memjog.memory.actions import FileChange, TextSearch
     from memjog.rules.calls import Call
     from memjog.rules.files import Files
-    from memjog.rules.kinds import Offence, Subject
-    from memjog.rules.rule import Patterns, Rule, RuleStep
-    from memjog.rules.searching import TimedSearch
-    from memjog.shell import Command
-    from memjog.shell.results import Result
+    from memjog.rules.kinds import Subject
+    from memjog.rules.reach import Reach
+    from memjog.rules.rule import Rule
 
-_RULES_FOR = {
-    RunCommand: ("pre-command", "pre-read", "write"),
-    ReadFiles: ("pre-read",),
-    ChangeFiles: ("write",),
-    CallTool: ("tool", "pre-read"),
-}
-_STEPS_OF = {
-    RunCommand: ("ran", "passed", "failed", "read", "wrote"),
-    ReadFiles: ("read",),
-    ChangeFiles: ("wrote",),
-    CallTool: ("called", "read"),
-}
+PATTERN_SECONDS = 0.5
+ACTION_SECONDS = 3.0
 
 
 class Breach(Frozen):
-    """`doubt` says why a command that would have kept the rule did not count, if there was one."""
+    """`doubt` says why a command that would have kept the rule did not count, and `topic` is its subject's."""
 
     rule: Rule
     offence: Offence
     doubt: str = ""
+    topic: str = ""
 
 
 class Verdict:
-    """`kept` are the rules that the action was the subject of and did not break. `stopped` ran out of time."""
+    """What came of each rule that an action was the subject of, besides its `breaches`.
+
+    kept       it is not broken; with the subject's topic
+    withheld   it would be, but is not in force there; with why not
+    stopped    its pattern ran out of time
+    unchecked  the text is past a limit; with which
+    """
 
     def __init__(self) -> None:
         self.breaches: list[Breach] = []
-        self.kept: list[Rule] = []
+        self.kept: list[tuple[Rule, str]] = []
+        self.withheld: list[tuple[Rule, str]] = []
         self.stopped: list[Rule] = []
+        self.unchecked: list[tuple[Rule, str]] = []
 
-
-def concerned(rules: Iterable[Rule], call: Call) -> list[Rule]:
-    """The rules that a call could break, told with no parsing. Most calls leave none."""
-    kinds = _RULES_FOR[type(call.action)]
-    return [rule for rule in rules if rule.on in kinds and _may_match(rule.on, rule.match, call)]
-
-
-def steps_in(rules: Iterable[Rule], call: Call) -> list[RuleStep]:
-    """Likewise, the steps that it could be."""
-    kinds = _STEPS_OF[type(call.action)]
-    steps = {step.key: step for rule in rules for step in (*rule.after, *rule.unless) if step.kind in kinds}
-    return [step for step in steps.values() if _may_match(step.kind, step.patterns, call)]
-
-
-def _may_match(kind: str, patterns: Patterns, call: Call) -> bool:
-    if kind in ("tool", "called"):
-        return True
-    if kind in ("write", "wrote"):
-        return call.may_change_folders or patterns.may_match(call.folded_paths)
-    return patterns.may_match(call.folded_paths if kind in ("pre-read", "read") else call.folded_command)
+    def add(self, other: Verdict) -> None:
+        for name, found in vars(other).items():
+            getattr(self, name).extend(found)
 
 
 class Judge:
-    """Some rules, and the `log` of the run that they are held against. It is for one event."""
+    """Some rules, for one event. `log` gives the run's steps, and is called only if a rule has any."""
 
-    def __init__(self, rules: Sequence[Rule], log: StepLog | None = None) -> None:
-        self._rules, self._log = rules, log or StepLog()
+    def __init__(self, rules: Sequence[Rule], log: Callable[[], StepLog] = StepLog, reach: Reach = EVERYWHERE) -> None:
+        self._rules, self._log, self._reach = rules, log, reach
+        self._search, self._verdict = TimedSearch(PATTERN_SECONDS, ACTION_SECONDS), Verdict()
 
     def before(self, call: Call) -> Verdict:
-        """A line is judged in order: each command as if those before it had run."""
-        verdict, rules, action = Verdict(), concerned(self._rules, call), call.action
+        self._verdict = Verdict()
+        rules, action = concerned(self._rules, call), call.action
         if not rules:
-            return verdict
-        files, log, steps = call.files.fork(), self._log.fork(), steps_in(rules, call)
+            return self._verdict
+        files = call.files.fork()
+        steps = self._steps(rules, files)
+        if isinstance(action, RunCommand):
+            self._try_line(rules, call, files, steps)
+            return self._verdict
         if isinstance(action, CallTool):
             from memjog.rules.kinds.tools import ToolUse
 
-            self._try(rules, "tool", ToolUse(action), log, verdict)
-        if isinstance(action, RunCommand):
-            self._try_line(rules, call, files, steps, verdict)
-        else:
-            changes = action.changes if isinstance(action, ChangeFiles) else ()
-            self._try_files(rules, call.named_reads, changes, changes, files, log, verdict)
-        return verdict
+            self._try(_on("tool", rules), ToolUse(action), Landing(files.folder, call), lambda: steps)
+        searches = action.searches if isinstance(action, CallTool) else ()
+        self._try_reads(_on("pre-read", rules), call.named_reads, searches, Landing(None, call), lambda: steps)
+        self._try_writes(rules, call.changes, files, Landing(None, call), lambda: steps)
+        return self._verdict
 
-    def stop(self, answer: str | None) -> Verdict:
+    def stop(self, answer: str | None, call: Call) -> Verdict:
         from memjog.rules.kinds.stops import FinalAnswer
 
-        verdict = Verdict()
-        self._try(self._rules, "stop", FinalAnswer(answer), self._log, verdict)
-        return verdict
+        self._verdict = Verdict()
+        rules = _on("stop", self._rules)
+        steps = self._steps(rules, call.files)
+        self._try(rules, FinalAnswer(answer), Landing(call.files.folder, call), lambda: steps)
+        return self._verdict
 
-    def after(self, call: Call, *, failed: bool | None = False, output: str = "", finished: bool = True) -> None:
-        """Put what a call has done into the log. `failed` is None where that is not known."""
-        action, log, steps = call.action, self._log, steps_in(self._rules, call)
-        if not steps:
-            return
-        if isinstance(action, RunCommand):
-            from memjog.shell.results import results
+    def _steps(self, rules: list[Rule], files: Files) -> Steps:
+        log = self._log() if any(rule.has_steps for rule in rules) else StepLog()
+        return Steps(log, files, self._reach.repository)
 
-            ended = results(call.commands, failed, output, background=action.background or not finished)
-            _note_line(log, steps, call, ended)
-        elif not failed:
-            log.tick()
-            if isinstance(action, CallTool):
-                from memjog.rules.kinds.tools import ToolUse
-
-                log.note(step for step in steps if step.kind == "called" and ToolUse(action).matches(step.patterns))
-            changes = action.changes if isinstance(action, ChangeFiles) else ()
-            log.note(_file_steps(steps, call.named_reads, changes, call.files))
-
-    def _try_line(self, rules: list[Rule], call: Call, files: Files, steps: list[RuleStep], verdict: Verdict) -> None:
+    def _try_line(self, rules: list[Rule], call: Call, files: Files, steps: Steps) -> None:
         from memjog.rules.kinds.commands import CommandRun
 
-        taken = [_steps_of(command, steps, call) for command in call.commands] if steps else []
-        earlier = [(command, *own) for command, own in zip(call.commands, taken, strict=False) if any(own)]
+        line = LineAhead(rules, call, self._reach, steps)
+        on_commands, on_reads = _on("pre-command", rules), _on("pre-read", rules)
         for command in call.commands:
-            log = self._log.fork()
-            for other, of_files, of_commands in (entry for entry in earlier if entry[0].index < command.index):
-                if happened := command.given(other):
-                    log.tick()
-                    log.note(of_files)
-                    log.tick()
-                    log.note(step for step in of_commands if step.kind in happened)
-            self._try(rules, "pre-command", CommandRun(command, files), log, verdict)
-            self._try_files(
-                rules, call.expanded(command.reads), call.changes_of(command), call.changes, files, log, verdict
-            )
+            landing, so_far = Landing.of(command, call), partial(line.steps_before, command, files)
+            self._try(on_commands, CommandRun(command, files), landing, so_far)
+            self._try_reads(on_reads, call.expanded(command.reads), command.searches, landing, so_far)
+            self._try_writes(rules, call.changes_of(command), files, landing, so_far)
+            line.move_past(command)
 
-    def _try_files(
+    def _try_reads(
         self,
         rules: list[Rule],
-        reads: Iterable[str],
-        changes: Sequence[FileChange],
-        of_the_call: Sequence[FileChange],
-        files: Files,
-        log: StepLog,
-        verdict: Verdict,
+        paths: Sequence[str],
+        searches: Sequence[TextSearch],
+        landing: Landing,
+        steps: Callable[[], Steps],
     ) -> None:
-        if any(rule.on == "pre-read" for rule in rules):
-            from memjog.rules.kinds.reads import FileRead
-
-            for path in reads:
-                self._try(rules, "pre-read", FileRead(path, files), log, verdict)
-        if changes:
-            from memjog.rules.kinds.writes import FileWrite, removes_nothing
-
-            last = {change.path: change for change in of_the_call}
-            reads_text = any(rule.content or rule.lacks for rule in rules)
-            for change in changes:
-                if change.how == "remove" and (last[change.path].how == "put" or removes_nothing(change, files)):
-                    continue  # a file that the same call writes anew has only been edited
-                write = FileWrite(change, files, final=last[change.path] is change)
-                self._try(rules, "write", write, log, verdict)
-                files.remember(change.path, write.after if reads_text else None, exists=change.how != "remove")
-
-    def _try(self, rules: Iterable[Rule], on: str, subject: Subject, log: StepLog, verdict: Verdict) -> None:
-        for rule in rules:
-            if rule.on != on or rule in verdict.stopped or not subject.matches(rule.match):
-                continue
-            try:
-                offence = subject.offence(rule, self._search) if log.sets_off(rule) else None
-            except TimeoutError:
-                verdict.stopped.append(rule)
-                continue
-            if offence:
-                verdict.breaches.append(Breach(rule, offence, log.why_unclear(rule)))
-            else:
-                verdict.kept.append(rule)
-
-    @cached_property
-    def _search(self) -> TimedSearch:
-        from memjog.rules.searching import TimedSearch
-
-        return TimedSearch()
-
-
-def _note_line(log: StepLog, steps: list[RuleStep], call: Call, results: Sequence[Result]) -> None:
-    """A pipeline's files come before its commands, so that `make test | tee log` does not outdate itself."""
-    for _, pipeline in groupby(zip(call.commands, results, strict=True), lambda pair: pair[0].text):
-        taken = [(result, *_steps_of(command, steps, call)) for command, result in pipeline if result.ran is not False]
-        log.tick()
-        for result, of_files, _ in taken:
-            log.note(of_files, surely=bool(result.ran) and not result.failed)
-        log.tick()
-        for result, _, of_commands in taken:
-            happened = {"ran": True, "passed": result.passed, "failed": result.failed}
-            log.note((step for step in of_commands if happened[step.kind]), surely=bool(result.ran))
-            if reason := "it failed" if result.failed else "it passed" if result.passed else result.reason:
-                log.note_unclear((step for step in of_commands if not happened[step.kind]), reason)
-
-
-def _steps_of(command: Command, steps: list[RuleStep], call: Call) -> tuple[list[RuleStep], list[RuleStep]]:
-    """The steps that its reads and writes are, and those whose patterns it matches, however it ends."""
-    from memjog.rules.kinds.commands import CommandRun
-
-    run = CommandRun(command, call.files)
-    of_commands = [step for step in steps if step.kind in ("ran", "passed", "failed") and run.matches(step.patterns)]
-    return _file_steps(steps, call.expanded(command.reads), call.changes_of(command), call.files), of_commands
-
-
-def _file_steps(
-    steps: list[RuleStep], reads: Sequence[str], changes: Sequence[FileChange], files: Files
-) -> list[RuleStep]:
-    found = []
-    if reads and (wanted := [step for step in steps if step.kind == "read"]):
+        if not rules:
+            return
         from memjog.rules.kinds.reads import FileRead
 
-        subjects = [FileRead(path, files) for path in reads]
-        found += [step for step in wanted if any(subject.matches(step.patterns) for subject in subjects)]
-    if changes and (wanted := [step for step in steps if step.kind == "wrote"]):
-        from memjog.rules.kinds.writes import is_written
+        files = landing.call.files
+        for path in dict.fromkeys([*paths, *_found_by(searches, rules, files)]):
+            self._try(rules, FileRead(path, files), landing.but(path=files.absolute(path)), steps)
 
-        found += [step for step in wanted if any(is_written(change, files, step.patterns) for change in changes)]
-    return found
+    def _try_writes(
+        self,
+        rules: list[Rule],
+        changes: Sequence[FileChange],
+        files: Files,
+        landing: Landing,
+        steps: Callable[[], Steps],
+    ) -> None:
+        """`files` is told of each change, since a later command of the line may build on it."""
+        if not changes:
+            return
+        from memjog.rules.kinds.writes import FileWrite, removes_nothing
+
+        on_writes, reads_text = _on("write", rules), any(rule.content or rule.lacks for rule in rules)
+        for change in changes:
+            last = landing.call.last_changes[change.path]
+            if change.restores or (change.how == "remove" and (last.how == "put" or removes_nothing(change, files))):
+                continue  # a file that the same call writes anew has only been edited
+            write = FileWrite(change, files, final=last is change)
+            self._try(on_writes, write, landing.but(path=files.absolute(change.path)), steps)
+            files.remember(change.path, write.after if reads_text else None, exists=change.how != "remove")
+
+    def _try(self, rules: list[Rule], subject: Subject, landing: Landing, steps: Callable[[], Steps]) -> None:
+        verdict = self._verdict
+        for rule in rules:
+            if rule in verdict.stopped or not subject.matches(rule.match):
+                continue
+            if not self._reach.covers(rule, subject, landing):
+                continue
+            try:
+                breach = self._breach(rule, subject, landing, steps)
+            except TimeoutError:
+                verdict.stopped.append(rule)
+            except UncheckedError as error:
+                verdict.unchecked.append((rule, str(error)))
+            else:
+                self._record(rule, breach, subject, landing)
+
+    def _breach(self, rule: Rule, subject: Subject, landing: Landing, steps: Callable[[], Steps]) -> Breach | None:
+        doubt = ""
+        if rule.has_steps:
+            so_far = steps()
+            if not so_far.sets_off(rule) or self._commits_other_files(rule, landing, so_far):
+                return None
+            doubt = so_far.why_unclear(rule)
+        offence = subject.offence(rule, self._search)
+        return Breach(rule, offence, doubt, subject.topic) if offence else None
+
+    def _record(self, rule: Rule, breach: Breach | None, subject: Subject, landing: Landing) -> None:
+        if not breach:
+            self._verdict.kept.append((rule, subject.topic))
+        elif reason := self._reach.why_off(rule, landing):
+            self._verdict.withheld.append((rule, reason))
+        else:
+            self._verdict.breaches.append(breach)
+
+    def _commits_other_files(self, rule: Rule, landing: Landing, steps: Steps) -> bool:
+        """Whether only writes set the rule off, and this is a commit that is known to hold no such file."""
+        triggers, command = steps.triggers(rule), landing.command
+        if rule.on != "pre-command" or not (command and landing.path) or "commit" not in command.words:
+            return False
+        if not triggers or any(step.kind != "wrote" for step in triggers):
+            return False
+        from memjog.rules.kinds.reads import FileRead
+        from memjog.rules.staging import is_commit
+
+        staging = self._reach.staging_at(self._reach.root_of(landing.path)) if is_commit(command) else None
+        held = [FileRead(path, landing.call.files) for path in staging.held_by(landing)] if staging else []
+        return bool(held) and not any(file.matches(step.patterns) for file in held for step in triggers)
+
+
+def _on(kind: str, rules: Iterable[Rule]) -> list[Rule]:
+    return [rule for rule in rules if rule.on == kind]
+
+
+def _found_by(searches: Sequence[TextSearch], rules: list[Rule], files: Files) -> Iterator[str]:
+    """For each rule, a file of its own that the searches would read."""
+    for search in searches:
+        from memjog.rules.searched_files import file_read_by
+
+        yield from filter(None, (file_read_by(search, rule.match.globs, files) for rule in rules))

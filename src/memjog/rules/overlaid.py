@@ -24,7 +24,7 @@ def lapsed(audience: Audience, cache: str, scopes: Sequence[Scope], found: Itera
         return []
     keys = {rule.key for rule in found}
     written = Rulebook(cache, [scope.overlays() for scope in scopes if scope.writable], None).rules
-    names = {rule.guard.name for rule in written if rule.key not in keys and not audience.unfit(rule.guard)}
+    names = {rule.memory.name for rule in written if rule.key not in keys and not audience.unfit(rule.memory)}
     return [
         f"the rules laid over the linked note {name}, whose text has changed or gone. `memjog check` says what to do."
         for name in sorted(names)

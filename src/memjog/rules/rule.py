@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from zlib import crc32
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -23,7 +25,7 @@ class Patterns:
 
 
 class RuleStep:
-    """Something that may have happened. `key` stands for it in a run's state, which so holds no command or path."""
+    """Something that may have happened. `key` stands for it in a run's state, which so holds no command or prompt."""
 
     __slots__ = ("key", "kind", "patterns")
 
@@ -31,50 +33,61 @@ class RuleStep:
         self.kind, self.key, self.patterns = kind, key, Patterns(*patterns)
 
 
-class Guard:
-    """A memory that has rules or blocks, with all that a refusal needs of it. `gate` is JSON text.
+class RuleMemory:
+    """A memory that has rules, with all that judging and refusing need of it.
 
-    `body` is kept only if a block is to give it.
+    `gate` is JSON text, and `body` is kept only if a surface is to give it. The rest are as in `Card`.
     """
 
-    __slots__ = ("body", "expires", "gate", "name", "passage", "preview", "restates", "revision", "scope", "superseded")
+    revision = edition = preview = body = superseded = restates = passage = ""
+    has_more = False
+    """Whether its text says more than its preview."""
+    expires: float | None = None
+    gate: str | None = None
 
-    def __init__(
-        self,
-        scope: Scope,
-        name: str,
-        revision: str = "",
-        preview: str = "",
-        body: str = "",
-        superseded: str = "",
-        expires: float | None = None,
-        gate: str | None = None,
-        restates: str = "",
-        passage: str = "",
-    ) -> None:
-        self.restates, self.passage = restates, passage
-        self.scope, self.name, self.revision, self.preview, self.body = scope, name, revision, preview, body
-        self.superseded, self.expires, self.gate = superseded, expires, gate
+    def __init__(self, scope: Scope, name: str, **facts: Any) -> None:
+        self.scope, self.name = scope, name
+        vars(self).update(facts)
+
+    @property
+    def version(self) -> str:
+        return f"{self.scope.name} {self.name} {self.edition}"
+
+    @property
+    def mark(self) -> int:
+        """Stands for it in a run's state, through any edit."""
+        return checksum(f"{self.scope.name} {self.name}")
 
 
 class Rule:
-    """Made from what `compiling.compiled` gives. A surface with `block: true` is a rule too, and has a `rung`."""
+    """Made from what `compiling.compiled` gives. One that was written as a surface has that surface's `rung`."""
 
-    __slots__ = ("after", "change", "content", "do", "gate", "guard", "key", "lacks", "match", "on", "rung", "unless")
+    __slots__ = ("after", "change", "content", "do", "gate", "key", "lacks", "match", "memory", "on", "rung", "unless")
 
-    def __init__(self, data: Mapping[str, Any], guard: Guard) -> None:
-        self.guard = guard
+    def __init__(self, data: Mapping[str, Any], memory: RuleMemory) -> None:
+        self.memory = memory
         self.key: str = data["key"]
         self.on: str = data["on"]
         self.do: str = data["do"]
+        if memory.scope.on_trial and self.do in ("block", "ask"):
+            self.do = "remind"
         self.match = Patterns(*data["match"])
         self.content: str = data.get("content", "")
         self.lacks: str = data.get("lacks", "")
         self.change: Sequence[str] = data.get("change", ())
-        self.after = [RuleStep(*step) for step in data["after"]] if "after" in data else []
-        self.unless = [RuleStep(*step) for step in data["unless"]] if "unless" in data else []
+        self.after = [RuleStep(*step) for step in data.get("after", ())]
+        self.unless = [RuleStep(*step) for step in data.get("unless", ())]
         self.gate: str | None = data.get("gate")
         self.rung: str = data.get("rung", "")
+
+    @property
+    def mark(self) -> int:
+        """Stands for it in a run's state."""
+        return checksum(f"{self.memory.mark} {self.key}")
+
+    @property
+    def steps(self) -> list[RuleStep]:
+        return self.after + self.unless
 
     @property
     def has_steps(self) -> bool:
@@ -84,3 +97,7 @@ class Rule:
     def needs_only_text(self) -> bool:
         """Whether a file's text before and after is enough to judge by, so that a diff can be."""
         return self.on == "write" and bool(self.content or self.lacks) and not self.has_steps
+
+
+def checksum(text: str) -> int:
+    return crc32(text.encode("utf-8", "replace"))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from zlib import crc32
+
+from memjog.memory.actions import RunCommand
 from memjog.memory.frozen import Frozen
 
 TYPE_CHECKING = False
@@ -17,6 +20,7 @@ class Origin(Frozen):
 
     `subagent` is a subagent's id and `agent` its role, which is empty for a generic one. The agent is working in
     `folder`, and was started in `project`, if the host says. `room` is the UTF-8 bytes that the reply may take.
+    `command` is what the person types there to speak to memjog; empty if they cannot.
     """
 
     host: str = ""
@@ -27,6 +31,7 @@ class Origin(Frozen):
     project: str = ""
     transcript: str = ""
     room: int = ROOM
+    command: str = ""
 
 
 class Event(Frozen):
@@ -95,10 +100,13 @@ class AfterCall(Event):
 class ModelCalled(Event):
     """The model is called again, and so has read every reply so far. Nothing can be added to what it is sent.
 
-    With `prompted`, that is for a message of the person's, on a host that takes no text with one.
+    With `prompted`, that is for a message of the person's: `text`, on a host that lets nothing be added to one, or
+    `by_command` a `/memjog` command, which has been answered already.
     """
 
     prompted: bool = False
+    text: str = ""
+    by_command: bool = False
 
 
 class Compact(Event):
@@ -115,6 +123,12 @@ class Stop(Event):
 
     answer: str | None = None
     can_send_back: bool = True
+
+
+def action_mark(event: BeforeCall | AfterCall) -> str:
+    """A checksum that is the same when the very same action is sent again."""
+    action = event.action.line.strip() if isinstance(event.action, RunCommand) else repr(event.action)
+    return f"{crc32(f'{event.origin.folder} {action}'.encode(errors='replace')):x}"
 
 
 def opens_context(event: Event) -> bool:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import json
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 
 from memjog.memory.text import printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
-    from typing import Any, ClassVar, Protocol, TypeVar
+    from typing import Any, ClassVar, Protocol, Self, TypeVar
 
     from memjog.runs.events import Origin
     from memjog.store.scope import Scope
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
         @property
         def scope(self) -> Scope: ...
 
+    class Versioned(Named, Protocol):
+        @property
+        def version(self) -> str: ...
+
 
 _WHOLE_RUN = "(run)"
 
@@ -39,6 +44,13 @@ class State:
 
     key: ClassVar[str]
     of_run: ClassVar[bool] = False
+
+    @classmethod
+    def loaded(cls, text: str | None) -> Self:
+        """A copy of what some run has kept."""
+        state = cls()
+        vars(state).update(json.loads(text or "{}"))
+        return state
 
     def clear(self) -> None:
         vars(self).clear()
@@ -68,16 +80,27 @@ class Progress(State):
 
 
 class Context:
-    """One agent's window. One that is not `lasting` forgets all when it is closed.
+    """One agent's window. Its run's state is opened when something first asks for it, and is then held until `keep`.
 
-    A *version* stands for a memory with one text, as `Card.version` gives it.
+    A *version* stands for a memory with one text, as `Card.version` gives it. A rehearsal keeps nothing.
     """
 
-    def __init__(self, run: OpenRun | None = None, subagent: str = "") -> None:
-        self._run, self._id = run, printable(subagent)
+    def __init__(
+        self, runs: Runs | None = None, session: str = "", subagent: str = "", *, is_rehearsal: bool = False
+    ) -> None:
+        self._runs, self._session, self._id, self.is_rehearsal = runs, session, printable(subagent), is_rehearsal
         self._loaded: dict[tuple[str, str], tuple[str, dict[str, Any]]] = {}
-        self.lasting = run is not None
+        self._opened = ExitStack()
         self.receipts: list[ReceiptRow] = []
+
+    @cached_property
+    def _run(self) -> OpenRun | None:
+        return self._opened.enter_context(self._runs.open(self._session)) if self._runs else None
+
+    @property
+    def lasting(self) -> bool:
+        """Whether the next event will find what this one leaves."""
+        return self.is_rehearsal or self._run is not None
 
     def state(self, kind: type[S]) -> S:
         state = kind()
@@ -88,6 +111,17 @@ class Context:
     def given(self) -> dict[str, int]:
         """The rung at which surfaces have delivered each version."""
         return self._load("given", self._id)
+
+    def rung_given(self, memory: Versioned) -> int:
+        """-1 if it has not been."""
+        return self.given.get(memory.version, -1)
+
+    def note_given(self, memory: Versioned, rung: int) -> None:
+        """Its other versions are forgotten, so that a change back to one of them is delivered too."""
+        name = memory.version.rpartition(" ")[0]
+        for version in [version for version in self.given if version.rpartition(" ")[0] == name]:
+            del self.given[version]
+        self.given[memory.version] = rung
 
     @property
     def mentioned(self) -> dict[str, None]:
@@ -138,11 +172,30 @@ class Context:
         row = (time.time(), self._id, on, outcome, name, scope, rung, tokens, printable(reason), printable(action))
         self.receipts.append(row)
 
-    def keep(self) -> None:
-        if self._run:
+    def note_once(self, on: str, outcome: str, memory: Versioned, reason: str) -> None:
+        key = f"{outcome} {memory.version}"
+        if key not in self.noted:
+            self.noted[key] = None
+            self.note(on, outcome, memory, reason)
+
+    @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """If the work inside fails, the context is as it was before."""
+        before, receipts = {at: (kept, json.dumps(now)) for at, (kept, now) in self._loaded.items()}, len(self.receipts)
+        try:
+            yield
+        except BaseException:
+            self._loaded = {at: (kept, json.loads(then)) for at, (kept, then) in before.items()}
+            del self.receipts[receipts:]
+            raise
+
+    def keep(self) -> bool:
+        """Write down what has changed, and let go of the run. Returns False if the run was open and that failed."""
+        with self._opened:
             texts = {at: (before, json.dumps(value)) for at, (before, value) in self._loaded.items()}
             changed = {at: after for at, (before, after) in texts.items() if after != before}
-            self.lasting = self._run.commit(changed, self.receipts)
+            run = self._run if changed or self.receipts or "_run" in vars(self) else None
+            return run.commit(changed, self.receipts) if run else True
 
     def _load(self, key: str, context: str) -> dict[str, Any]:
         if (context, key) not in self._loaded:
@@ -154,14 +207,16 @@ class Context:
 @contextmanager
 def open_context(runs: Runs, session: str, subagent: str) -> Iterator[Context]:
     """The context, with its run to itself; one that forgets if the run is unknown or cannot be had."""
-    with runs.open(session) as run:
-        context = Context(run, subagent)
-        yield context
+    context = Context(runs, session, subagent)
+    try:
+        with context.tentatively():
+            yield context
+    finally:
         context.keep()
 
 
 def note_compaction(runs: Runs, session: str) -> None:
-    """For a host with no event after compaction: holds apply again at once, and the briefing comes when it can."""
+    """For a host with no event after compaction: reminders apply again at once, and the briefing comes when it can."""
     with open_context(runs, session, "") as context:
         context.begin_anew()
         context.state(Progress).briefing = "owed"

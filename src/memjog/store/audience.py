@@ -37,10 +37,20 @@ UNTRUSTED = "the repository is not trusted"
 _GATE_SECONDS = 1.0
 
 
-class Audience:
-    """A context of some host in a workspace. The `depth` is 1 in a subagent."""
+def why_over(memory: Conditional) -> str:
+    """Why it is in force for nobody; empty if it may be for somebody."""
+    if memory.superseded:
+        return f"it is superseded by {memory.superseded}"
+    return "it has expired" if memory.expires is not None and memory.expires <= time.time() else ""
 
-    def __init__(self, workspace: Workspace, host: str | None = None, depth: int = 0) -> None:
+
+class Audience:
+    """A context of some host in a workspace. `depth` is 1 in a subagent. `branch` is by default the project's."""
+
+    def __init__(
+        self, workspace: Workspace, host: str | None = None, depth: int = 0, branch: str | None = None
+    ) -> None:
+        self._branch = branch
         self.workspace, self.host, self.depth = workspace, host or workspace.caller.host, depth
         self._verdicts: dict[str, bool] = {}
         self._gate_seconds = 0.0
@@ -60,16 +70,15 @@ class Audience:
 
     def unfit(self, memory: Conditional) -> str:
         """Why the memory itself rules out delivery here; empty if it does not."""
-        if memory.scope.repository and not self._trusts and memory.revision not in self.workspace.trust.known:
-            return UNTRUSTED
-        return self.lapsed(memory)
+        return self.lapsed(memory) if self.trusts(memory) else UNTRUSTED
+
+    def trusts(self, memory: Conditional) -> bool:
+        return not memory.scope.repository or self._is_granted or memory.revision in self.workspace.trust.known
 
     def lapsed(self, memory: Conditional) -> str:
         """Like `unfit`, whether or not its repository is trusted."""
-        if memory.superseded:
-            return f"it is superseded by {memory.superseded}"
-        if memory.expires is not None and memory.expires <= time.time():
-            return "it has expired"
+        if reason := why_over(memory):
+            return reason
         if not self.passes(memory.gate):
             return "its gate does not hold here"
         return self._restated.why_lapsed(memory.restates, memory.passage) if memory.restates else ""
@@ -87,12 +96,13 @@ class Audience:
         return RestatedFiles(self.workspace)
 
     @cached_property
-    def _trusts(self) -> bool:
+    def _is_granted(self) -> bool:
         return self.workspace.trust.granted
 
     @cached_property
     def _facts(self) -> dict[str, object]:
-        here, project = self.workspace, self.workspace.project
-        branch = project.branch if project else ""
+        here, branch = self.workspace, self._branch
+        if branch is None and here.project:
+            branch = here.project.branch
         facts = {"host": self.host, "agent": here.agent, "profile": here.profile, "branch": branch}
         return {key: value for key, value in facts.items() if value} | {"depth": self.depth}

@@ -19,9 +19,8 @@ if TYPE_CHECKING:
 
     from memjog.store.storage import ReceiptRow
 
-_WAIT_SECONDS = 2.0
-_PATIENT_WAIT_SECONDS = 10.0
-# Release 0.1.0 does not look at a run's version, but it counts the columns of `receipts`.
+_WAIT_SECONDS = 10.0
+"""Longer than any call of the run holds it, or that call would cost the others their steps. A host waits for 20."""
 RUN = SqliteFormat(
     {
         "make the tables": (
@@ -106,7 +105,7 @@ class RunFiles:
     def erase(self, names_it: Callable[[object], bool]) -> None:
         for path in (os.path.join(self._folder, name) for name in files.children(self._folder)):
             try:
-                with closing(sqlite.connect(path, timeout=_PATIENT_WAIT_SECONDS, isolation_level=None)) as db:
+                with closing(sqlite.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)) as db:
                     RUN.upgrade(db, path)
                     _erase(db, names_it)
             except (sqlite.DatabaseError, MemjogError):

@@ -91,6 +91,8 @@ def _findings(verdict: Verdict, path: str, audience: Audience, commit: str = "")
     for rule in verdict.stopped:
         what = message if commit else printable(path)
         yield _about(rule, "warning", f"its pattern ran too long on {what}", "Simplify the pattern.")
+    for rule, reason in verdict.unchecked:
+        yield _about(rule, "warning", f"in {printable(path)} {reason}", "Look that file over yourself.")
     for breach in verdict.breaches:
         if commit:
             cause = f"{message}, with `{explaining.excerpt(breach.offence.lines[0])}`"
@@ -104,18 +106,18 @@ def _why_skipped(rule: Rule, audience: Audience, root: str, ref: str | None) -> 
         return f"it is checked on `{rule.on}`"
     if rule.on == "write" and not rule.needs_only_text:
         return "it has steps" if rule.has_steps else "it has neither `content` nor `lacks`"
-    return audience.lapsed(rule.guard) or ("" if audience.passes(rule.gate) else "its gate does not hold here")
+    return audience.lapsed(rule.memory) or ("" if audience.passes(rule.gate) else "its gate does not hold here")
 
 
 def _about(rule: Rule, level: Level, why: str, fix: str) -> Finding:
-    guard = rule.guard
-    path, detail = guard.scope.path(f"{guard.name}.md"), f"A rule was skipped, because {why}."
-    return Finding(guard.name, guard.scope.name, path, "skipped", level, detail, fix)
+    memory = rule.memory
+    path, detail = memory.scope.path(f"{memory.name}.md"), f"A rule was skipped, because {why}."
+    return Finding(memory.name, memory.scope.name, path, "skipped", level, detail, fix)
 
 
 def _breach(breach: Breach, cause: str, path: str, audience: Audience) -> Finding:
-    guard = breach.rule.guard
-    is_hidden = audience.workspace.caller.is_model and audience.unfit(guard) == UNTRUSTED
-    detail = f"It is broken by {cause}." + ("" if is_hidden else f" {guard.preview}")
+    memory = breach.rule.memory
+    is_hidden = audience.workspace.caller.is_model and audience.unfit(memory) == UNTRUSTED
+    detail = f"It is broken by {cause}." + ("" if is_hidden else f" {memory.preview}")
     level: Level = "warning" if breach.rule.do in ("warn", "remind") else "error"
-    return Finding(guard.name, guard.scope.name, printable(path), "breach", level, detail, explaining.remedy(breach))
+    return Finding(memory.name, memory.scope.name, printable(path), "breach", level, detail, explaining.remedy(breach))

@@ -22,7 +22,7 @@ def can_judge(rule: Rule, root: str) -> bool:
     if rule.on != "pre-command" or not rule.content or rule.lacks or rule.has_steps:
         return False
     names_commit = any("commit" in glob for glob in rule.match.globs)
-    return names_commit and rule in _judged([rule], root, "Change").kept
+    return names_commit and bool(_judged([rule], root, "Change").kept)
 
 
 def verdicts(rules: Sequence[Rule], root: str, base: str) -> Iterator[tuple[str, Verdict]]:

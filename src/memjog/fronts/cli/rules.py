@@ -20,7 +20,10 @@ _MOST_ROWS = 30
 @json_option
 @pass_memjog
 def allow_command(memjog: Memjog, name: str, scope: str | None, as_json: bool) -> None:
-    """Let the next breach of a memory's rules through, once."""
+    """Let the next breach of a memory's rules through, once.
+
+    That is in the conversation here that it last refused, or else anywhere in this project.
+    """
     name = memjog.rules.allow(name, scope=scope)
     if as_json:
         return print_json({"name": name})
@@ -28,19 +31,40 @@ def allow_command(memjog: Memjog, name: str, scope: str | None, as_json: bool) -
 
 
 @click.command("replay")
-@name_argument
+@click.argument("name", required=False)
+@click.option("--all", "every", is_flag=True, help="Try every rule in force, in one pass.")
 @scope_option
 @json_option
 @pass_memjog
-def replay_command(memjog: Memjog, name: str, scope: str | None, as_json: bool) -> None:
-    """Try a memory's rules on this project's past conversations."""
-    replay = memjog.rules.replay(name, scope=scope)
-    return print_json(replay) if as_json else print_replay(replay, 10)
+def replay_command(memjog: Memjog, name: str | None, every: bool, scope: str | None, as_json: bool) -> None:
+    """Try a memory's rules on this project's past conversations.
+
+    NAME is the memory's, or the id of a proposal.
+    """
+    if every == bool(name) or (every and scope):
+        raise click.UsageError("Give a memory's name, or --all alone.")
+    if name:
+        replay = memjog.rules.replay(name, scope=scope)
+        return print_json(replay) if as_json else print_replay(replay, 10)
+    replays = memjog.rules.replay_all()
+    return print_json(replays) if as_json else _print_replays(replays)
+
+
+def _print_replays(replays: list[Replay]) -> None:
+    if not replays:
+        return say("No rule is in force here.")
+    rows = [
+        (each.name, f"{len(each.broken):,}", f"{each.spoke_in:,}", "likely too broad" if each.too_broad else "")
+        for each in sorted(replays, key=lambda each: -len(each.broken))
+    ]
+    say(f"In {counted(replays[0].conversations, 'past conversation')}:")
+    print_table([("memory", "times", "conversations", ""), *rows])
+    return say("`memjog replay NAME` shows what one would have caught.", dim=True)
 
 
 def print_replay(replay: Replay, samples: int) -> None:
     say(replay.summary)
-    print_table(((past.at[:10], past.host, past.session[:8], past.cause) for past in replay.broken[:samples]), "  ")
+    print_table(((past.at[:10], past.ref, past.cause) for past in replay.broken[:samples]), "  ")
     if len(replay.broken) > samples:
         say(f"  and {len(replay.broken) - samples:,} more; `--json` has them all.", dim=True)
 

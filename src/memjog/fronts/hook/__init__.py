@@ -10,12 +10,11 @@ import json
 import os
 import sys
 
-from memjog import hosts
-from memjog.delivery import responding
-from memjog.delivery.occasions import call_of
+from memjog import hosts, responding
 from memjog.fronts import restart_if_ascii
 from memjog.hosts import callers
 from memjog.hosts.workspaces import open_workspace
+from memjog.rules.calls import call_of
 from memjog.runs.events import (
     AfterCall,
     BeforeCall,
@@ -33,6 +32,7 @@ from memjog.sources.links import with_links
 from memjog.store import files, stays
 from memjog.store.caller import Caller
 from memjog.store.project import find_root
+from memjog.store.runs import RunFiles
 from memjog.store.settings import usable_settings
 from memjog.store.workspace import as_label, is_read_only_process
 
@@ -79,7 +79,7 @@ def respond(name: str, data: bytes) -> str:
         from memjog.fronts.hook import slash
 
         if result := slash.answer(event, respond_to):
-            delivery = result + respond_to(ModelCalled(event.origin, prompted=True))
+            delivery = result + respond_to(ModelCalled(event.origin, prompted=True, by_command=True))
             if event.opens:  # the command may be the run's first prompt, which brings the briefing
                 delivery += respond_to(Start(event.origin, resumed=True))
         else:
@@ -94,15 +94,16 @@ def respond(name: str, data: bytes) -> str:
 
 def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
     if isinstance(event, ModelCalled | Compact):
-        from memjog.delivery.holds import take_note
+        from memjog.rules.reminders import take_note
 
-        take_note(home, event)
+        take_note(RunFiles(home), event)
     if isinstance(event, ModelCalled) and not event.prompted:
         return Delivery()
     settings = usable_settings(home)
     origin = event.origin
     agent = as_label(origin.agent or os.environ.get("MEMJOG_AGENT", ""))
-    event = event.but(origin=origin.but(folder=origin.folder or origin.project or os.getcwd(), agent=agent))
+    folder, facts = origin.folder or origin.project or os.getcwd(), hosts.load(origin.host).facts
+    event = event.but(origin=origin.but(folder=folder, agent=agent, command=facts.command))
     caller = Caller("agent", origin.host, read_only=is_read_only_process())
     folder = _place_of_work(event, home)
     workspace = open_workspace(home, folder, caller, agent=agent, session=origin.session, settings=settings)
@@ -111,7 +112,7 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
 
         queue.notice(workspace, event)
     if opens := opens_context(event):
-        event = with_room_for_briefing(event, settings.briefing_characters, hosts.load(origin.host).facts.room)
+        event = with_room_for_briefing(event, settings.briefing_characters, facts.room)
         workspace.settle()
         if workspace.project:
             stays.note(home, stays.Stay.of(workspace.project), origin.session)

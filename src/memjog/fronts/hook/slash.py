@@ -88,9 +88,20 @@ def _clear(memjog: Memjog, words: str) -> list[str]:
 
 
 def _allow(memjog: Memjog, name: str) -> list[str]:
+    if name.strip():
+        summary = (
+            f"The next breach of {memjog.rules.allow(name.strip())} in this conversation will be let through, once."
+        )
+    else:
+        memjog.rules.allow_last()
+        summary = "The action that was last refused will be let through, once."
+    return [summary, "If you still need the action that was refused, send the very same one again now."]
+
+
+def _pause(memjog: Memjog, name: str) -> list[str]:
     if not name.strip():
-        raise InvalidError("Name the memory whose rule is to be lifted once: /memjog allow NAME.")
-    return [f"The next breach of {memjog.rules.allow(name.strip())} will be let through, once."]
+        raise InvalidError("Name the memory whose rules are to be turned off: /memjog pause NAME.")
+    return [f"The rules of {memjog.rules.pause(name.strip())} are off for the rest of this conversation."]
 
 
 def _suggest(memjog: Memjog, room: int) -> Delivery:
@@ -115,7 +126,7 @@ def _reload(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery:
     return Delivery(f"{done.text}\n{briefing.text}", notice=briefing.notice or done.notice)
 
 
-_VERBS = {"": _show, "show": _show, "add": _add, "clear": _clear, "allow": _allow}
+_VERBS = {"": _show, "show": _show, "add": _add, "clear": _clear, "allow": _allow, "pause": _pause}
 
 
 def _first_word(words: str) -> tuple[str, str]:

@@ -11,4 +11,5 @@ facts = Facts(
     ),
     instructions=("AGENTS.override.md", "AGENTS.md"),
     answers_person=True,
+    command="$memjog",
 )

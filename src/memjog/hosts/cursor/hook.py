@@ -53,7 +53,7 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
         case "sessionStart":
             return Start(origin)
         case "beforeSubmitPrompt":
-            return ModelCalled(origin, prompted=True)
+            return ModelCalled(origin, prompted=True, text=text(payload, "prompt"))
         case "beforeShellExecution":
             return BeforeCall(*payloads.placed(origin, action("Shell", payload)))
         case "beforeMCPExecution" if text(payload, "tool_name") not in _OWN_TOOLS:

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from memjog.memory.frozen import Frozen
-from memjog.rules.files import MAX_TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from memjog.memory.regexes import TimedSearch
     from memjog.rules.rule import Patterns, Rule
-    from memjog.rules.searching import TimedSearch
+
+_BEFORE_A_MATCH, _AFTER_A_MATCH = 400, 4_000
+
+
+class UncheckedError(Exception):
+    """A subject is past a limit, so a rule cannot be tried on it. The message is a clause that says which."""
 
 
 class Offence(Frozen):
@@ -23,6 +28,11 @@ class Subject:
 
     what = ""
 
+    @property
+    def topic(self) -> str:
+        """The same for a later try at the same thing, and not for something else that the rule also covers."""
+        return self.what
+
     def matches(self, patterns: Patterns) -> bool:
         return True
 
@@ -33,19 +43,21 @@ class Subject:
         """For a rule whose `match` holds: None unless its `content`, `lacks` and `change` hold too."""
         if not (rule.content or rule.lacks):
             return Offence(self.what)
-        if (text := self.text()) is None:
+        text = self.text()
+        if text is None:
             return None
-        spans = search.spans(rule.content, text[:MAX_TEXT], 1) if rule.content else []
-        if (rule.content and not spans) or (rule.lacks and (len(text) > MAX_TEXT or search.finds(rule.lacks, text))):
+        spans = search.spans(rule.content, text, 1) if rule.content else []
+        if (rule.content and not spans) or (rule.lacks and search.finds(rule.lacks, text)):
             return None
         return Offence(self.what, tuple(line_at(text, *span) for span in spans))
 
 
 def line_at(text: str, start: int, end: int) -> str:
     """The lines that a match lies in; of long ones, the part around it."""
-    first, last = text.rfind("\n", 0, start + 1 if end > start + 1 else start) + 1, text.find("\n", max(start, end - 1))
-    last = len(text) if last < 0 else last
-    # Only whole words are cut off, since half a secret would not be recognised.
-    if start - first > 400:
-        first = text.rfind(" ", first, start - 200) + 1 or first
-    return text[first : min(last, end + 4_000)].strip()
+    earliest, latest = max(start - _BEFORE_A_MATCH, 0), end + _AFTER_A_MATCH
+    first = text.rfind("\n", earliest, start + 1 if end > start + 1 else start) + 1
+    if earliest and not first:  # only whole words are cut off, since half a secret would not be recognised
+        first = text.rfind(" ", max(start - _AFTER_A_MATCH, 0), start - _BEFORE_A_MATCH // 2) + 1
+        first = first or max(start - _AFTER_A_MATCH, 0)
+    last = text.find("\n", max(start, end - 1), latest)
+    return text[first : latest if last < 0 else last].strip()

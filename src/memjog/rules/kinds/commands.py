@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from memjog.memory import globs
 from memjog.memory.text import with_lf
 from memjog.rules.kinds import Subject
@@ -12,13 +14,24 @@ if TYPE_CHECKING:
     from memjog.rules.rule import Patterns
     from memjog.shell import Command
 
+_NAMES_AN_INERT_OPTION = r"-dry|\bhelp\b|--version|--collect|--check|--simulate|-[nh]\b"
+
 
 class CommandRun(Subject):
     def __init__(self, command: Command, files: Files) -> None:
         self._command, self._files, self.what = command, files, command.text
 
+    @property
+    def topic(self) -> str:
+        """The program and its first word, such as `git commit`."""
+        operands = [word for word in self._command.words[1:] if not word.startswith("-")]
+        return " ".join([self._command.program, *operands[:1]])
+
     def matches(self, patterns: Patterns) -> bool:
-        return bool(self._command.forms and globs.first_match(patterns.globs, self._command.forms, globs.match_command))
+        """Asking for help or a dry run does nothing, so it matches only a pattern that names such an option."""
+        command = self._command
+        found = globs.first_match(patterns.globs, command.forms, globs.match_command) if command.forms else ""
+        return bool(found) and (not command.is_inert or bool(re.search(_NAMES_AN_INERT_OPTION, found)))
 
     def text(self) -> str | None:
         """Its pipeline and its message files. If one of those cannot be read, what it says is not known."""

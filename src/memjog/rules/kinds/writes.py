@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import os
+from collections import Counter
 from functools import cached_property
 
 from memjog.memory import globs
 from memjog.memory.text import BOM, one_line, with_lf
 from memjog.rules.files import MAX_TEXT
-from memjog.rules.kinds import Offence, Subject, line_at
+from memjog.rules.kinds import Offence, Subject, UncheckedError, line_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from memjog.memory.actions import FileChange, Replacement
+    from memjog.memory.regexes import TimedSearch
     from memjog.rules.files import Files
     from memjog.rules.rule import Patterns, Rule
-    from memjog.rules.searching import TimedSearch
 
 _LIKENESS = 0.7
 """How alike two lines must be for the one to count as the other, edited."""
 _MOST_COMPARED = 20
+_MOST_REWORDED = 200
+_MOST_MATCHES = 10_000
 _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", "node_modules", ".DS_Store"}
 
 
@@ -60,13 +64,22 @@ class FileWrite(Subject):
     def offence(self, rule: Rule, search: TimedSearch) -> Offence | None:
         if rule.change and self.kind not in rule.change:
             return None
+        if (rule.lacks or (rule.content and self.change.how == "put")) and self._is_too_long_to_read():
+            raise UncheckedError(f"{self.what} is over {MAX_TEXT >> 20} MiB")
         lines = added_matches(rule.content, *self._compared, search) if rule.content else []
         if (rule.content and not lines) or (rule.lacks and not self._comes_to_lack(rule, search)):
             return None
         return Offence(self.what, tuple(lines))
 
+    def _is_too_long_to_read(self) -> bool:
+        """Whether the file's old text is not known for that reason, where it would have helped."""
+        if self.before is not None or (self.change.text is None and not self.change.replacements):
+            return False
+        path = self._files.absolute(self._origin)
+        return os.path.isfile(path) and os.path.getsize(path) > MAX_TEXT
+
     def _comes_to_lack(self, rule: Rule, search: TimedSearch) -> bool:
-        if not self._final or self.after is None or len(self.after) > MAX_TEXT or search.finds(rule.lacks, self.after):
+        if not self._final or self.after is None or search.finds(rule.lacks, self.after):
             return False
         is_new = self.kind == "create" and not self.change.source
         return bool(rule.content or is_new or (self.before is not None and search.finds(rule.lacks, self.before)))
@@ -116,28 +129,43 @@ def removes_nothing(change: FileChange, files: Files) -> bool:
 def added_matches(pattern: str, old: str, new: str, search: TimedSearch) -> list[str]:
     """The lines with a match that the new text has and the old did not, even in a line since moved or reworded."""
     old, new = _differing(old, new)
-    found = _matches(pattern, new[:MAX_TEXT], search) if new else []
-    earlier: dict[str, list[str]] = {}
-    for match, line in _matches(pattern, old[:MAX_TEXT], search) if found and old else ():
-        earlier.setdefault(match, []).append(line)
-    changed = [(match, line) for match, line in found if not _take(earlier.get(match, []), line, exactly=True)]
-    return [line for match, line in changed if not _take(earlier.get(match, []), line, exactly=False)]
+    found = _matches(pattern, new, search) if new else []
+    unmoved = Counter(_matches(pattern, old, search) if found and old else ())
+    changed = []
+    for each in found:
+        if unmoved[each]:
+            unmoved[each] -= 1
+        else:
+            changed.append(each)
+    gone: dict[str, list[str]] = {}
+    for match, line in unmoved.elements():
+        gone.setdefault(match, []).append(line)
+    is_sweeping = len(changed) > _MOST_REWORDED
+    return [line for match, line in changed if not _take_over(gone.get(match, []), line, unseen=is_sweeping)]
 
 
 def _matches(pattern: str, text: str, search: TimedSearch) -> list[tuple[str, str]]:
-    return [("".join(text[start:end].split()), line_at(text, start, end)) for start, end in search.spans(pattern, text)]
+    """Each match with its spacing gone, and its line."""
+    spans = search.spans(pattern, text, _MOST_MATCHES + 1)
+    if len(spans) > _MOST_MATCHES:
+        raise UncheckedError(f"the text has over {_MOST_MATCHES:,} matches")
+    return [("".join(text[start:end].split()), line_at(text, start, end)) for start, end in spans]
 
 
-def _take(lines: list[str], line: str, *, exactly: bool) -> bool:
-    """Strike this line, or one like it, from the list. Returns whether there was one."""
-    if lines and not exactly:
-        from difflib import get_close_matches
+def _take_over(gone: list[str], line: str, *, unseen: bool) -> bool:
+    """Strike a line like this one from those that are gone, or with `unseen` any. Returns whether there was one."""
+    if not gone:
+        return False
+    if unseen:
+        gone.pop()
+        return True
+    from difflib import get_close_matches
 
-        starts = {one_line(each)[:300]: each for each in lines[:_MOST_COMPARED]}
-        line = next((starts[like] for like in get_close_matches(one_line(line)[:300], starts, 1, _LIKENESS)), line)
-    if is_there := line in lines:
-        lines.remove(line)
-    return is_there
+    starts = {one_line(each)[:300]: each for each in gone[:_MOST_COMPARED]}
+    alike = get_close_matches(one_line(line)[:300], starts, 1, _LIKENESS)
+    if alike:
+        gone.remove(starts[alike[0]])
+    return bool(alike)
 
 
 def _differing(old: str, new: str) -> tuple[str, str]:

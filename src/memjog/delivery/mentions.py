@@ -1,0 +1,66 @@
+"""What to mention at an event, in the run's own project and in any other whose files a call has read."""
+
+from __future__ import annotations
+
+import os
+
+from memjog.memory.actions import ChangeFiles, ReadFiles
+from memjog.rules.calls import Call
+from memjog.rules.files import Disk
+from memjog.runs.events import AfterCall, Delivery
+from memjog.store.files import is_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memjog.delivery.dispatch import Loads
+    from memjog.index.catalog import Catalog
+    from memjog.memory.actions import Action
+    from memjog.rules.sites import Site
+    from memjog.runs.events import Event
+    from memjog.runs.state import Context
+
+
+def mention(
+    sites: list[Site], event: Event, context: Context, loads: Loads, *, taken: int = 0, hurried: bool = False
+) -> Delivery:
+    """`taken` is how many bytes of the reply the rules have used."""
+    own, *guests = sites
+    visits = [(own, event, own.call)]
+    if isinstance(event, AfterCall) and not event.failed:
+        visits += [(site, *visit) for site in guests for visit in _as_made_there(site, event)]
+    told = Delivery()
+    for site, its_event, call in visits:
+        room = its_event.origin.room - taken - len(told.text.encode())
+        told += _mention_at(site, its_event.but(origin=its_event.origin.but(room=room)), call, context, loads, hurried)
+    return told
+
+
+def _mention_at(site: Site, event: Event, call: Call, context: Context, loads: Loads, hurried: bool) -> Delivery:
+    from memjog.delivery.dispatch import deliver
+    from memjog.index.catalog import with_catalog
+
+    def work(catalog: Catalog) -> Delivery:
+        with context.tentatively():  # it is done again if the index proves damaged
+            return deliver(catalog, event, call, context, loads)
+
+    return with_catalog(site.workspace, site.scopes, work, hurried=hurried)
+
+
+def _as_made_there(site: Site, event: AfterCall) -> Iterator[tuple[AfterCall, Call]]:
+    """A call's reads and writes in another project that has memory, as calls of their own."""
+    if not any(scope.project and os.path.isdir(scope.folder) for scope in site.scopes):
+        return
+    root, absolute = site.roots[-1], site.call.files.absolute
+
+    def is_there(path: str) -> bool:
+        return is_inside(os.path.realpath(absolute(path)), root)
+
+    actions: list[Action] = []
+    if changes := [change.but(path=absolute(change.path)) for change in site.call.changes if is_there(change.path)]:
+        actions.append(ChangeFiles(tuple(changes)))
+    if reads := [absolute(path) for path in site.call.read_paths if is_there(path)]:
+        actions.append(ReadFiles(tuple(reads)))
+    for action in actions:
+        yield event.but(origin=event.origin.but(folder=root), action=action), Call(action, Disk(root, [root]))

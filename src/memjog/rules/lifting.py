@@ -1,0 +1,79 @@
+"""What the person's `allow` and `pause` do. `allowances` is the other end, where the hook finds their leave."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+from memjog.errors import InvalidError, MemjogError
+from memjog.rules.allowances import LIFETIME_SECONDS, Leave, grant_in_project
+from memjog.rules.rule import RuleMemory
+from memjog.runs.state import About, Context, open_context
+from memjog.store.workspace import Workspace
+
+_REFUSALS = ("blocked", "asked", "sent back", "left broken")
+
+
+def allow_last_action(workspace: Workspace) -> None:
+    with open_context(workspace.storage.runs, _own_run(workspace, "allow"), "") as context:
+        leave = _leave(context)
+        if not leave.refused:
+            raise InvalidError("No action has been refused in this conversation, so there is nothing to allow.")
+        leave.grant(list(leave.refused)[-1])
+
+
+def allow(workspace: Workspace, memories: Sequence[RuleMemory]) -> str:
+    """The memories share a name. Returns the run that the leave is for; empty if it is for the whole project."""
+    session = workspace.session or _last_refused(workspace, memories)
+    if not session:
+        for memory in memories:
+            grant_in_project(workspace.storage, memory, workspace.project.id if workspace.project else "")
+        return ""
+    with open_context(workspace.storage.runs, session, "") as context:
+        for memory in memories:
+            _leave(context).grant(memory.mark)
+    return session
+
+
+def pause(workspace: Workspace, memories: Sequence[RuleMemory]) -> None:
+    with open_context(workspace.storage.runs, _own_run(workspace, "pause"), "") as context:
+        leave = _leave(context)
+        for memory in memories:
+            if memory.mark not in leave.paused:
+                leave.paused = [*leave.paused, memory.mark]
+                context.note("prompt", "paused", memory, "the person turned its rules off for the rest of this run")
+
+
+def _own_run(workspace: Workspace, verb: str) -> str:
+    if not workspace.session:
+        raise InvalidError(f"That is for one conversation. Type `/memjog {verb}` there, in the agent.")
+    return workspace.session
+
+
+def _leave(context: Context) -> Leave:
+    if not context.lasting:
+        raise MemjogError("The record of that conversation cannot be written to. `memjog doctor` may say why.")
+    return context.state(Leave)
+
+
+def _last_refused(workspace: Workspace, memories: Sequence[RuleMemory]) -> str:
+    """The run in this project that one of them refused last, within the time that leave lasts."""
+    runs, since = workspace.storage.runs, time.time() - LIFETIME_SECONDS
+    places = {(memory.name, memory.scope.name) for memory in memories}
+    latest = since, ""
+    for _, changed, state in runs.recorded(About.key):
+        if changed < latest[0]:
+            break
+        about = About.loaded(state)
+        for at, _, _, outcome, name, scope, *_ in runs.receipts(about.session):
+            if outcome in _REFUSALS and (name, scope) in places and at > latest[0] and _is_here(workspace, about):
+                latest = at, about.session
+    return latest[1]
+
+
+def _is_here(workspace: Workspace, run: About) -> bool:
+    """A worktree of the project will do. From outside any project, every run will."""
+    if not workspace.project or run.project == workspace.project.root:
+        return True
+    other = workspace.at(run.project).project if run.project else None
+    return bool(other and other.id == workspace.project.id)

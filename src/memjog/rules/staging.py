@@ -1,0 +1,107 @@
+"""Which files a `git commit` will hold. Wherever that is in doubt, the answer has too many and never too few."""
+
+from __future__ import annotations
+
+import os
+from fnmatch import fnmatchcase
+
+from memjog.memory.frozen import Frozen
+from memjog.rules.landing import Landing
+from memjog.shell.arguments import Arguments
+from memjog.store.files import is_inside
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from memjog.memory.actions import FileChange
+    from memjog.rules.calls import Call
+    from memjog.rules.files import Files
+    from memjog.shell.command import Command
+
+_TAKE_VALUES = "-C -c -m -F -t --message --file --author --date --fixup --squash --trailer --cleanup --template"
+_STAGE_UNNAMED_FILES = ("am", "apply", "cherry-pick", "merge", "pull", "rebase", "reset", "revert", "stash")
+_CHOOSE_OTHERWISE = "-p --patch --interactive --pathspec-from-file"
+_GIT_SECONDS = 3
+
+
+class Staging(Frozen):
+    """The absolute paths that are `staged`, and those that have `unstaged` changes or are new.
+
+    It is not `exact` after a command that may have staged any file.
+    """
+
+    staged: frozenset[str] = frozenset()
+    unstaged: frozenset[str] = frozenset()
+    exact: bool = True
+
+    def with_changes(self, changes: Iterable[FileChange], files: Files) -> Staging:
+        written = [files.absolute(change.path) for change in changes if not change.restores]
+        return self.but(unstaged=self.unstaged.union(written)) if written else self
+
+    def after(self, command: Command, call: Call) -> Staging:
+        staging = self.with_changes(call.changes_of(command), call.files)
+        verb, given = _git_verb(command)
+        if verb in ("add", "stage", "rm", "mv"):
+            added = staging._named(given, Landing.of(command, call).path)
+            return staging.but(staged=staging.staged | added, unstaged=staging.unstaged - added)
+        if verb == "commit":
+            held = staging._held(given, Landing.of(command, call).path)
+            return Staging(staging.staged - held, staging.unstaged - held)
+        if verb in _STAGE_UNNAMED_FILES and given.operands[:1] not in (["list"], ["show"]):
+            return staging.but(exact=False)
+        return staging
+
+    def held_by(self, landing: Landing) -> frozenset[str]:
+        """The files of the commit that is made there, after the rest of its line. Empty if they are not known."""
+        assert landing.command
+        staging = self
+        for command in landing.call.commands[: landing.command.index]:
+            staging = staging.after(command, landing.call)
+        return staging._held(_git_verb(landing.command)[1], landing.path) if staging.exact else frozenset()
+
+    def _held(self, given: Arguments, folder: str | None) -> frozenset[str]:
+        if given.has("-a --all") or given.has(_CHOOSE_OTHERWISE):
+            return self.staged | self.unstaged
+        if not given.operands:
+            return self.staged
+        named = self._named(given, folder)
+        return self.staged | named if given.has("-i --include") else named
+
+    def _named(self, given: Arguments, folder: str | None) -> frozenset[str]:
+        """The changed files that a command's operands stand for."""
+        changed = self.staged | self.unstaged
+        is_unclear = any(word.startswith(":") or any(sign in word for sign in "$`{") for word in given.operands)
+        if folder is None or is_unclear or not given.operands:
+            return changed
+        wanted = [os.path.normpath(os.path.join(folder, os.path.expanduser(word))) for word in given.operands]
+        return frozenset(path for path in changed if any(_is_meant(path, each) for each in wanted))
+
+
+def is_commit(command: Command | None) -> bool:
+    return bool(command and _git_verb(command)[0] == "commit")
+
+
+def of_checkout(root: str) -> Staging | None:
+    """As git has it now; None if git cannot say."""
+    from memjog.store import git
+
+    try:
+        listing = git.run(root, "status", "--porcelain", "-z", "--no-renames", "-uall", timeout=_GIT_SECONDS)
+    except git.GitError:
+        return None
+    entries = [(entry[:2], os.path.normpath(f"{root}/{entry[3:]}")) for entry in os.fsdecode(listing).split("\0")[:-1]]
+    staged = frozenset(path for state, path in entries if state[0] not in " ?")
+    return Staging(staged, frozenset(path for state, path in entries if state[1] != " "))
+
+
+def _is_meant(path: str, operand: str) -> bool:
+    return is_inside(path, operand) or is_inside(operand, path) or fnmatchcase(path, operand)
+
+
+def _git_verb(command: Command) -> tuple[str, Arguments]:
+    """Empty for any other program, and for a dry run."""
+    words = list(command.words[1:]) if command.program == "git" and not command.is_inert else []
+    while words and words[0].startswith("-"):
+        del words[: 2 if words[0] in ("-C", "-c") else 1]
+    return "".join(words[:1]), Arguments(words[1:], _TAKE_VALUES)

@@ -1,0 +1,92 @@
+"""Judging a call or a turn at each site that it concerns, and noting all that comes of it besides breaches."""
+
+from __future__ import annotations
+
+from memjog.rules.judge import Judge, Verdict
+from memjog.rules.reach import NOT_MEANT
+from memjog.rules.rule import checksum
+from memjog.rules.steps import StepLog, Steps
+from memjog.rules.turns import TurnRecord
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from memjog.rules.judge import Breach
+    from memjog.rules.rule import Rule
+    from memjog.rules.sites import Site
+    from memjog.runs.events import Stop
+    from memjog.runs.state import Context
+
+_MOST_BROKEN = 200
+
+
+def verdict_on_call(sites: Sequence[Site], context: Context) -> Verdict:
+    verdict = Verdict()
+    for site in sites:
+        verdict.add(_judge(site, site.rules, context).before(site.call))
+    return _without_traps(verdict, sites[0], context)
+
+
+def verdict_on_turn(own: Site, event: Stop, context: Context) -> Verdict:
+    """In another project that the run has worked in, only the rules count that its steps there have set off."""
+    verdict = _judge(own, own.rules, context).stop(event.answer, own.call)
+    for root in context.state(StepLog).roots:
+        site = own.at(root)
+        if site.repository != own.repository and site.workspace.project:
+            rules = [rule for rule in site.rules if rule.after]
+            verdict.add(_judge(site, rules, context).stop(event.answer, site.call))
+    return _without_traps(verdict, own, context)
+
+
+def note_the_rest(verdict: Verdict, site: Site, context: Context) -> None:
+    """Tell the person of the rules that could not be tried, and make receipts for those that are not in force."""
+    for rule in verdict.stopped:
+        site.faults.append(f"A pattern of {rule.memory.name} ran too long and was stopped. Simplify it.")
+        context.note(rule.on, "timed out", rule.memory, "its pattern ran too long, so the action was let through")
+    for rule, reason in verdict.unchecked:
+        site.faults.append(f"The rule of {rule.memory.name} was not checked, because {reason}.")
+        context.note_once(rule.on, "unchecked", rule.memory, reason)
+    for rule, reason in verdict.withheld:
+        if reason != NOT_MEANT:
+            context.note_once(rule.on, "withheld", rule.memory, f"it matches, but {reason}")
+
+
+def note_mending(verdict: Verdict, caught: Sequence[Breach], context: Context, *, goes_ahead: bool) -> None:
+    """A rule is `kept` when the agent, caught at something in this turn, does that same thing without a breach."""
+    if not (verdict.breaches or verdict.kept):
+        return
+    turn = context.state(TurnRecord)
+    broken = {_mark(breach.rule, breach.topic) for breach in verdict.breaches}
+    kept = {_mark(rule, topic): rule for rule, topic in verdict.kept} if goes_ahead else {}
+    mended = {mark: rule for mark, rule in kept.items() if mark in turn.broken and mark not in broken}
+    for rule in {rule.memory.mark: rule for rule in mended.values()}.values():
+        context.note(rule.on, "kept", rule.memory, "after a breach earlier in this turn, the agent kept to it")
+    still_open = set(turn.broken) - mended.keys() - broken
+    turn.broken = sorted(still_open | {_mark(breach.rule, breach.topic) for breach in caught})[-_MOST_BROKEN:]
+
+
+def _mark(rule: Rule, topic: str) -> int:
+    return checksum(f"{rule.mark} {topic}")
+
+
+def _judge(site: Site, rules: Sequence[Rule], context: Context) -> Judge:
+    def log() -> StepLog:
+        steps = context.state(StepLog)
+        if site.roots:
+            Steps(steps, site.call.files, site.repository).note_scripts_writes(rules, site.roots[-1])
+        return steps
+
+    return Judge(rules, log, site)
+
+
+def _without_traps(verdict: Verdict, site: Site, context: Context) -> Verdict:
+    """A step that cannot be recorded could never be taken, and a turn that cannot be counted would never end."""
+    traps = [breach for breach in verdict.breaches if breach.rule.has_steps or breach.rule.on == "stop"]
+    if traps and site.origin.session and not context.lasting:
+        verdict.breaches = [breach for breach in verdict.breaches if breach not in traps]
+        where = site.workspace.storage.path("receipts")
+        site.faults.append(
+            f"Rules on steps and on a turn's end are off, since this run's file in {where} cannot be had."
+        )
+    return verdict
