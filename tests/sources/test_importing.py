@@ -252,3 +252,15 @@ def test_a_large_import_lands_in_parts_that_are_one_step(memjog, project, write,
     assert ([len(step.changes) for step in memjog.history()], len(memjog.list())) == ([12], 12)
     memjog.undo()
     assert memjog.list() == []
+
+
+def test_a_stored_copy_whose_title_is_its_first_line_cut_short_is_unchanged(memjog, project, write, monkeypatch):
+    write(
+        project / ".turbodev/memory.md",
+        "## facts\n- Orders are in PostgreSQL. They were moved there when the old one grew slow.\n",
+    )
+    with monkeypatch.context() as stored:
+        stored.setattr("memjog.memory.parsing.title_from", lambda text: text[:56] + "…")
+        memjog.sources.import_(apply=True)
+    assert memjog.list()[0].title == "Orders are in PostgreSQL. They were moved there when the…"
+    assert memjog.sources.import_().counts == {"unchanged": 1}

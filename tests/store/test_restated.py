@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from memjog import InvalidError
+from memjog import InvalidError, Tools
 
 PNPM = "Always install packages with pnpm."
 RULES = [{"on": "pre-command", "match": "npm install*"}]
@@ -80,3 +80,24 @@ def test_an_export_does_not_keep_the_passage_in_the_file(memjog, agents_md):
     memjog.save(PNPM, scope="project", restates="AGENTS.md", rules=RULES)
     memjog.sources.export("agents")
     assert agents_md.read_text().count(PNPM) == 1
+
+
+@pytest.mark.parametrize("format", ["json", "fulcrum"])
+def test_it_still_restates_after_an_export_and_an_import(memjog, agents_md, tmp_path, format):
+    memjog.save(PNPM, name="pnpm", restates="AGENTS.md")
+    memjog.sources.export(format, tmp_path / "out")
+    memjog.clear()
+    memjog.sources.import_(format, tmp_path / "out", apply=True)
+    assert memjog.read("pnpm").restates == "AGENTS.md"
+
+
+def test_it_cannot_be_moved_out_of_its_project(memjog, agents_md):
+    memjog.save(PNPM, name="pnpm", restates="AGENTS.md")
+    with pytest.raises(InvalidError, match="stays in"):
+        memjog.move("pnpm", to_scope="user")
+
+
+def test_an_agent_proposes_one_with_save_memory(memjog, agents_md):
+    Tools(memjog).call("save_memory", {"content": PNPM, "name": "pnpm", "restates": "AGENTS.md", "rules": RULES})
+    (proposal,) = memjog.inbox.list()
+    assert memjog.inbox.accept(proposal.id).memory.restates == "AGENTS.md"

@@ -46,6 +46,8 @@ def _move(catalog: Catalog, card: Card, wanted: str, to_scope: str | None, revis
             raise ConflictError(f"{target.name} already has a memory named {name}. Choose another name.")
         change = MovedMemory(catalog, card, target, name)
         data, redactions = fit_for(target, change.followed(data, card))
+        if card.restates and target.name not in (source.name, "local", "project"):
+            raise InvalidError(f"{card.name} restates {card.restates}, so it stays in `local` or `project`.")
         batch.put(source, card.name, None)
         batch.put(target, name, data)
         memory, notes = saving.described(target, name, data), _relink(batch, change, change.pointing())

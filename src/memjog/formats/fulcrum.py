@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from memjog.memory.record import Memory
 
 _INDEX_SHOWN = 8_000
-_UNUSED = ("when", "surfaces", "rules", "gate", "ambient", "pinned", "expires", "superseded_by")
+_UNUSED = ("when", "surfaces", "rules", "gate", "ambient", "pinned", "expires", "superseded_by", "restates")
 
 
 def find(places: Places) -> Iterator[Source]:

@@ -14,7 +14,7 @@ from memjog.memory.record import Memory, default_kind
 from memjog.store.draft import Draft
 from memjog.store.reading import read_file
 
-BEYOND_TEXT = ("title", "description", "when", "surfaces", "rules", "gate", "ambient", "pinned", "expires")
+BEYOND_TEXT = ("title", "description", "when", "surfaces", "rules", "gate", "ambient", "pinned", "expires", "restates")
 
 
 @dataclass(frozen=True)

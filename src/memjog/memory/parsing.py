@@ -44,7 +44,7 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
     title = text("name", "title") or _heading(body) or name.rpartition("/")[2]
     if text(DERIVED) and text(DERIVED) == derived_mark(description) and (line := first_line(body)):
         # Nobody has touched the description, so it follows a hand edit of the text.
-        if is_made_from(title, description):
+        if shorten(line, DESCRIPTION_LENGTH) != description and is_made_from(title, description):
             title = title_from(line)
         description = shorten(line, DESCRIPTION_LENGTH)
     surfaces, flaws = read_surfaces(fields.get("surfaces"))

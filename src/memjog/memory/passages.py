@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _COMMENT = r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)"
 _MARK = r"(?:[-*+•]|\d{1,9}[.)]|#{1,6}|\[[ xX]\])\s+"
-_SENTENCE_END = r"""(?<!e\.g)(?<!i\.e)(?<!\bvs)[.!?][*_"')”]*\s|[。！？]"""
+_SENTENCE_END = r"""[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)[*_"')”]* """
 _SHORT_LINE = 60
 """A line of fewer characters was not broken for lack of room."""
 
@@ -41,13 +41,18 @@ class Passages:
 
 def _sentences(text: str) -> list[str]:
     """Without their white space."""
-    blocks = "\n".join(_blocks(re.sub(_COMMENT, "", as_typed(text.removeprefix(BOM)))))
-    return re.sub(_SENTENCE_END, "\\g<0>\n", blocks).replace(" ", "").split()
+    text = as_typed(text.removeprefix(BOM))
+    if "<!--" in text:
+        text = re.sub(_COMMENT, "", text)
+    lines = re.sub(_SENTENCE_END, "\\g<0>\n", "\n".join(_blocks(text)))
+    for stop in "。！？":
+        lines = lines.replace(stop, f"{stop}\n")
+    return lines.replace(" ", "").split()
 
 
 def _blocks(text: str) -> Iterator[str]:
     """Each paragraph, list item, heading and table row on one line, without its marks."""
-    marks, block, above = re.compile(f"(?:{_MARK})*"), list[str](), ""
+    marks, block, above = re.compile(f"^(?:{_MARK})+"), list[str](), ""
     for written in text.splitlines():
         line = written.lstrip(" \t>").rstrip()
         words = marks.sub("", line, count=1)

@@ -106,7 +106,7 @@ def _with_passage_checked(batch: Batch, scope: Scope, draft: Draft, old: bytes |
         return draft
     before = Document(old or b"")
     file, text = draft.restates or before.fields.get("restates"), draft.content or before.body
-    if not file:
+    if not file or (not draft.restates and text == before.body):
         return draft
     if file == before.fields.get("restates"):
         if restated.RestatedFiles(batch.workspace).why_lapsed(str(file), text):

@@ -23,7 +23,7 @@ INDEX_LABEL, INDEX_SECTION = "index-label", "index-section"
 
 _TITLE_ON_TOP = r"#{0,6}([^\n]{1,200})\n\n*(?=---[ \t]*\n[\w-]+:)"
 _ONLY_COMMENTS = r"(?s)\s*+(?:(?><!--.*?-->)\s*+)*+"
-_OURS = {field.name for field in fields(Draft)} - {"content", "category", "revision", "extra"}
+_OURS = {field.name for field in fields(Draft)} - {"content", "category", "revision", "restates", "extra"}
 _READ = _OURS | {"when-and-why-to-read", "short-form", "origin", "created", "updated", "last-updated", "modified"}
 
 
