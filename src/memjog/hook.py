@@ -2,12 +2,12 @@
 
 import gc
 
-from memjog.fronts import quick_imports
+from memjog.store.cpython import import_quickly
 
 
 def main() -> None:
     gc.disable()  # the process is over in milliseconds, and collecting would take a tenth of them
-    quick_imports.install()
+    import_quickly()
     from memjog.fronts import hook
 
     hook.main()

@@ -1,8 +1,7 @@
 """A damaged record, a bad setting or a missing folder switches off as little as it can, and is reported."""
 
-import base64
 import shutil
-import zlib
+import subprocess
 
 import pytest
 
@@ -127,26 +126,17 @@ def test_settling_a_killed_save_does_not_hide_that_its_folder_was_lost(memjog, u
     assert "was missing" in memjog.save("Three", scope="user").message
 
 
-# As git 2.56 wrote them: a table with two refs ahead of HEAD, which points at feature/é, and a later one without HEAD.
-TABLES = [
-    "eJwLcnULYWQQYIACRijNXsTAsJLB0DHew9XRhTnhSUjK+wl/mZbJbKlSZ8g9M2dL3iIGZZAUq2hRalqxfkZqYkqxflpqYklpUar+4ZUMDZpY"
-    "xVmwmcStmJuYmceI1RIGGQYGSwaGMAbmdAbGnRW3kk98KSgtSfzBz2gvPK9lyZ75H6ZnzjwzTau07Y5x8bYnuofUjkkcin40IWrijOgJk1dN"
-    "nzP/dlXy8zR9NrazT3quPHnz55KQduudP5vO7Clp3bLoT0zrnSNnbFon1bRuuXJk0qVFIX8Pa++ssPhvlMB45NbTkwcUmFKepU3TyEh5ljot"
-    "Re1ZRpRmSIGhiYjY0mWir9OXqC0Tea38prnyg7jqNCZbAJnhjMs=",
-    "eJwLcnULYWQQYIACDhhdxMDgydDAWJSaVqyfkZqYUqyfX5KRWsSQ8CQk5f2Ev0zLZLZUqTPknpmzJW8RA4MMA2M6A0Nrxa3kjA86Xr7a1857"
-    "+PpoXjuvf9JDN+kHP+N9yQ0NLeqKmu/V/6RGqW1e6jVX8fuZObqV3RLOFd4yQdpCxdxFQV8nfS6Ozn9z583RAwsmhEyZMX1O4tIHMVNmRUya"
-    "tWhC2JT5qyewpUwXW/pKPu7k0QMHDh3gYGAX0z0ahMMDDPiBJ4yhH8dTBgBWek5d",
-]
-
-
-def test_the_branch_of_a_reftable_repository(project, write):
-    write(project / ".git/HEAD", "ref: refs/heads/.invalid\n")
-    write(project / ".git/reftable/tables.list", "0.ref\n1.ref\n")
-    for number, table in enumerate(TABLES):
-        path = write(project / f".git/reftable/{number}.ref", zlib.decompress(base64.b64decode(table)))
+def test_the_branch_of_a_reftable_repository(project, git, write, monkeypatch, tmp_path):
+    shutil.rmtree(project / ".git")
+    try:
+        git("init", "--ref-format=reftable", "--initial-branch=feature/é")
+    except subprocess.CalledProcessError:  # a git before 2.45, so a script answers as a later one does
+        write(project / ".git/HEAD", "ref: refs/heads/.invalid\n")
+        write(tmp_path / "bin/git", "#!/bin/sh\necho refs/heads/feature/é\n").chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     Memjog().save("On a feature", gate={"branch": "feature/é"})
     assert "On a feature" in Memjog().context().text
-    write(path, b"REFT")
+    monkeypatch.setenv("PATH", str(tmp_path / "no git here"))
     assert "On a feature" not in Memjog().context().text
 
 

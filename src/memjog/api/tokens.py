@@ -71,7 +71,8 @@ class Tokens:
         storage = self._access.storage
         with storage.write_lock(self._access.caller.patience):
             storage.claim(tokens.TOKENS)
-            yield (known := tokens.load(storage))
+            known = tokens.load(storage)
+            yield known
             tokens.keep(storage, known)
 
     def _root(self, folder: str | os.PathLike[str]) -> str:

@@ -137,10 +137,12 @@ class Document:
         return gap + (trim(body) + "\n").replace("\n", self._newline)
 
     def _read_frontmatter(self) -> None:
-        if not (opening := _OPENING.match(self._body)):
+        opening = _OPENING.match(self._body)
+        if not opening:
             return
         rest = self._body[opening.end() :]
-        if not (closing := _CLOSING.search(rest)):
+        closing = _CLOSING.search(rest)
+        if not closing:
             if _KEY.match(rest):
                 self._read_unclosed(rest)
             return
@@ -181,39 +183,35 @@ class Document:
         prose = entry.key in PROSE_KEYS
         if not more and head[:1].isalnum() and ":" not in head and "#" not in head:  # most are this plain
             return head if prose else values.scalar(head)
-        if entry.key == "cues" and not head and (items := _prose_items(more)):
-            return items
+        if entry.key == "cues" and not head:
+            items = _prose_items(more)
+            if items:
+                return items
         if head.startswith(_YAML_SYNTAX) or (more and not (prose and head)):
             try:
-                value = values.load(
-                    "\n".join([f"key: {head}", *more, ""]), typed=not prose, unique=entry.key == "rules"
-                )["key"]
+                source = "\n".join([f"key: {head}", *more, ""])
+                value = values.load(source, typed=not prose, unique=entry.key == "rules")["key"]
                 if isinstance(value, str) or not prose:
                     return value
             except ValueError as error:
-                if entry.key in ("surfaces", "rules", "metadata", "cues") and (
-                    mended := _mended(entry.key, [f"key: {head}", *more])
-                ):
-                    entry.is_yaml = False
-                    return mended
-                if prose and not more and re.fullmatch(r'"[^"]*"', head):  # a Windows path or a regular expression
-                    entry.is_yaml = False
-                    return head[1:-1]
+                entry.is_yaml = False
+                if salvaged := _salvaged(entry.key, head, more):
+                    return salvaged
                 if entry.key in STRUCTURED_KEYS:
                     self.faults.append(DocumentFault(Damage.BAD_YAML, entry.key, str(error)))
             entry.is_yaml = False
+        return self._as_typed(entry, head, more)
+
+    def _as_typed(self, entry: _Entry, head: str, more: list[str]) -> object:
+        """The entry's lines as one text, without comments."""
+        prose = entry.key in PROSE_KEYS
         if not prose:
             self._keep_stray([line + "\n" for line in more if _is_stray(line)])
             more = [line for line in more if not _is_stray(line)]
         text = " ".join(line.strip() for line in [head, *more] if line.strip() and not _is_comment(line))
         text = re.split(r"(?<=\s\s)#\s" if prose else r"(?<=\s)#", text, maxsplit=1)[0].strip()
-        if (
-            ": " in text
-            or " #" in text
-            or text.endswith(":")
-            or text[:1] in set("`*@%&!,#")
-            or any(map(_is_stray, more))
-        ):
+        has_syntax = ": " in text or " #" in text or text.endswith(":") or text[:1] in set("`*@%&!,#")
+        if has_syntax or any(map(_is_stray, more)):
             entry.is_yaml = False
         return text if prose else values.scalar(text)
 
@@ -269,9 +267,19 @@ def _prose_items(lines: list[str]) -> list[str]:
 def _prose(text: str) -> str:
     if text.startswith(("'", '"')):
         with suppress(ValueError):
-            if isinstance(unquoted := values.load(text), str):
+            unquoted = values.load(text)
+            if isinstance(unquoted, str):
                 return unquoted
     return re.split(r"\s\s#\s", text, maxsplit=1)[0].strip()
+
+
+def _salvaged(key: str, head: str, more: list[str]) -> object:
+    """What an entry that is not valid YAML plainly means, if anything."""
+    if key in ("surfaces", "rules", "metadata", "cues"):
+        return _mended(key, [f"key: {head}", *more])
+    if key in PROSE_KEYS and not more and re.fullmatch(r'"[^"]*"', head):  # a Windows path or a regular expression
+        return head[1:-1]
+    return None
 
 
 def _mended(key: str, lines: list[str]) -> object:

@@ -78,7 +78,8 @@ class Listing:
 
     def _begin(self, data: bytes) -> None:
         self._data, self._start = data, _bom_length(data)
-        self._newline = found[0] if (found := re.search(rb"\r\n|\r|\n", data)) else b"\n"
+        first_end = re.search(rb"\r\n|\r|\n", data)
+        self._newline = first_end[0] if first_end else b"\n"
         self._places: dict[str, _Place | None] = {}
         self._is_parsed = False
         self._new_lines: dict[str, str | None] = {}
@@ -91,7 +92,8 @@ class Listing:
     def hint(self, file: str) -> str | None:
         """What the file's entry says of it; None if it has no entry."""
         found = self.find(file)
-        return parsed[1] if found and (parsed := entry(found[1])) else None
+        parsed = entry(found[1]) if found else None
+        return parsed[1] if parsed else None
 
     def notes(self, exists: Callable[[str], bool] = bool) -> str:
         """The person's own text, under the headings that it stands under.
@@ -149,7 +151,10 @@ class Listing:
     def _current(self) -> bytes:
         pieces: list[bytes | memoryview] = []
         old, position = memoryview(self._data), 0
-        replaced = ((place, line) for file, line in self._new_lines.items() if (place := self._places.get(file)))
+        replaced = []
+        for file, line in self._new_lines.items():
+            if place := self._places.get(file):
+                replaced.append((place, line))
         for place, line in sorted(replaced):
             pieces += [old[position : place.start], self._encoded(line) if line else b""]
             position = place.end
@@ -173,8 +178,10 @@ class Listing:
         if len(self._places) < _MOST_SEARCHES:
             self._places[file] = self._searched_for(file)
         else:
-            lines = enumerate(_LINE.finditer(self._data, self._start))
-            self._places = {e[0]: _Place(n, *line.span()) for n, line in lines if (e := entry(_text(line[0])))}
+            self._places = {}
+            for number, line in enumerate(_LINE.finditer(self._data, self._start)):
+                if found := entry(_text(line[0])):
+                    self._places[found[0]] = _Place(number, *line.span())
             self._is_parsed = True
         return self._places.get(file)
 
@@ -182,7 +189,8 @@ class Listing:
         data = self._data
         for start in sorted(set(self._lines_that_may_link(file)), reverse=True):
             line = _LINE.match(data, start)
-            if line and (found := entry(_text(line[0]))) and found[0] == file:
+            found = entry(_text(line[0])) if line else None
+            if line and found and found[0] == file:
                 return _Place(_lines_before(start, data), *line.span())
         return None
 

@@ -20,8 +20,9 @@ def merged(base: bytes, ours: bytes, theirs: bytes) -> bytes:
     repeated = {line for lines in versions for line, count in Counter(lines).items() if count > 1}
     old, mine, other = (_keyed(lines, repeated) for lines in versions)
     we_reordered = [key for key in mine if key in old] != [key for key in old if key in mine]
+    order = _interleaved(mine, other) if we_reordered else _interleaved(other, mine)
     lines = []
-    for key in _interleaved(mine, other) if we_reordered else _interleaved(other, mine):
+    for key in order:
         line = other.get(key) if mine.get(key) == old.get(key) else mine.get(key)
         if line is not None:
             lines.append(line)
@@ -32,7 +33,8 @@ def merged(base: bytes, ours: bytes, theirs: bytes) -> bytes:
 
 def with_entries(listing: bytes, source: bytes, files: Iterable[str]) -> bytes:
     """The listing with these files' entries as `source` has them."""
-    if not (files := list(files)):
+    files = list(files)
+    if not files:
         return listing
     result, other = Listing(listing), Listing(source)
     for file in files:

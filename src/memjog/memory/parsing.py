@@ -42,7 +42,9 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
     when = text("when", "when-and-why-to-read")
     description = text("description", "short-form") or hint or shorten(first_line(body), DESCRIPTION_LENGTH)
     title = text("name", "title") or _heading(body) or name.rpartition("/")[2]
-    if text(DERIVED) and text(DERIVED) == derived_mark(description) and (line := first_line(body)):
+    is_derived = text(DERIVED) and text(DERIVED) == derived_mark(description)
+    line = first_line(body) if is_derived else ""
+    if line:
         # Nobody has touched the description, so it follows a hand edit of the text.
         if shorten(line, DESCRIPTION_LENGTH) != description and is_made_from(title, description):
             title = title_from(line)

@@ -30,7 +30,8 @@ _UNSPACED = (
 def decode(data: bytes) -> tuple[str, str | None]:
     """The text, with any BOM still on, and the encoding that gives the same bytes back.
 
-    The encoding is None when some bytes had to be replaced.
+    The encoding is None when some bytes had to be replaced. No library will do: ftfy misreads UTF-16 that has no BOM,
+    charset-normalizer misreads short Windows-1252, and importing either would slow the hook.
     """
     encoding = _wide_encoding(data)
     if not encoding and b"\0" in data:

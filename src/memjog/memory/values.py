@@ -64,7 +64,9 @@ def _build(event: Any, rest: Iterator[Any], depth: int, typed: bool, unique: boo
         raise TooDeepError
     is_map = isinstance(event, yaml.MappingStartEvent)
     items: list[Any] = []
-    while not isinstance(child := next(rest), yaml.CollectionEndEvent):
+    for child in rest:
+        if isinstance(child, yaml.CollectionEndEvent):
+            break
         if is_map and len(items) % 2 == 0:
             if not isinstance(child, yaml.ScalarEvent):
                 raise ValueError("a key is not text")

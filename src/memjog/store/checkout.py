@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from memjog.memory.text import with_lf
 
@@ -36,10 +37,18 @@ class Checkout:
         """Empty when HEAD is detached."""
         head = _read(os.path.join(self.folder, "HEAD")).removeprefix("ref: ")
         if head == "refs/heads/.invalid":
-            from memjog.store import reftable
-
-            head = reftable.head(self.folder)
+            head = self._head_by_git
         return head.removeprefix("refs/heads/") if head.startswith("refs/heads/") else ""
+
+    @cached_property
+    def _head_by_git(self) -> str:
+        """For a repository that keeps its refs in a reftable, where the file HEAD is only a stub."""
+        from memjog.store import git
+
+        try:
+            return os.fsdecode(git.run(self.root, "symbolic-ref", "--quiet", "HEAD", timeout=5)).strip()
+        except git.GitError:
+            return ""
 
     @property
     def remote(self) -> str:

@@ -80,7 +80,8 @@ class Listings:
         return place[0].find(place[1]) if place else None
 
     def _follow(self, edit: FileEdit) -> None:
-        if not (place := self._place(edit)):
+        place = self._place(edit)
+        if not place:
             return
         listing, file = place
         listed = listing.find(file)
@@ -102,17 +103,20 @@ class Listings:
             return None
         *folders, _ = edit.name.split("/")
         prefixes = ["".join(f"{f}/" for f in folders[:depth]) for depth in range(len(folders), -1, -1)]
-        places = [
-            (listing, edit.file.removeprefix(prefix))
-            for prefix in prefixes
-            if (listing := self._listing(edit.scope, prefix + LISTING))
-        ]
-        return next((place for place in places if place[0].find(place[1])), places[0] if places else None)
+        nearest = None
+        for prefix in prefixes:
+            if listing := self._listing(edit.scope, prefix + LISTING):
+                file = edit.file.removeprefix(prefix)
+                if listing.find(file):
+                    return listing, file
+                nearest = nearest or (listing, file)
+        return nearest
 
     def _listing(self, scope: Scope, file: str) -> Listing | None:
         if (scope.key, file) not in self._open:
             self._open[scope.key, file] = _opened(scope, file)
-        return opened.listing if (opened := self._open[scope.key, file]) else None
+        opened = self._open[scope.key, file]
+        return opened.listing if opened else None
 
 
 def _opened(scope: Scope, file: str) -> ListingEdit | None:

@@ -59,7 +59,8 @@ class Step:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Step:
         changes = tuple(Change(c["name"], c["scope"], c["before"], c["after"], c["diff"]) for c in data["changes"])
-        return cls(**{key: data[key] for key in cls.__dataclass_fields__} | {"changes": changes})
+        known = {key: data[key] for key in cls.__dataclass_fields__ if key != "changes"}
+        return cls(changes=changes, **known)
 
 
 class KeptChange(NamedTuple):

@@ -66,8 +66,9 @@ class HomeStorage(Storage):
 
     def settle(self) -> None:
         """Like `recover`, for a caller that holds the write lock."""
-        with self.writable_history() if os.path.exists(self.path(_UNFINISHED)) else nullcontext():
-            pass
+        if os.path.exists(self.path(_UNFINISHED)):
+            with self.writable_history():
+                pass  # opening it settles
 
     def connected(self) -> AbstractContextManager[object]:
         return nullcontext()
@@ -102,7 +103,8 @@ class HomeStorage(Storage):
 
         for step in history.pending():
             disk.recover(history, step)
-        if (incomplete := self.read(_UNFINISHED)) is not None:
+        incomplete = self.read(_UNFINISHED)
+        if incomplete is not None:
             if incomplete.isdigit():
                 disk.roll_back(history, int(incomplete), history.edits(int(incomplete)))
             self.remove(_UNFINISHED)

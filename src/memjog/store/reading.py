@@ -86,7 +86,8 @@ def parsed(file: str, path: str, hint: str, exists: Callable[[str], bool], data:
 
 def _notes(data: bytes, file: str, path: str, exists: Callable[[str], bool]) -> list[Memory]:
     """The person's own text in a MEMORY.md, as a memory that is searched and briefed but not listed."""
-    if not (text := Listing(data).notes(lambda named: exists(posixpath.join(posixpath.dirname(file), named)))):
+    text = Listing(data).notes(lambda named: exists(posixpath.join(posixpath.dirname(file), named)))
+    if not text:
         return []
     if len(text) > MAX_FILE_BYTES:
         raise InvalidError("its text apart from the entries is larger than the limit of 1 MiB")
@@ -103,7 +104,8 @@ def without_secrets(memory: Memory) -> Memory:
     (surfaces, origin, gate, cues), in_fields = map_texts([surfaces, memory.origin, memory.gate, memory.cues], redact)
     rules, in_rules = rules_without_secrets(memory.rules)
     # The title and the description often repeat the body, and with it the same secret.
-    if not (count := max(found for _, found in texts.values()) + in_fields + in_rules):
+    count = max(found for _, found in texts.values()) + in_fields + in_rules
+    if not count:
         return memory
     clean: dict[str, Any] = {key: text for key, (text, _) in texts.items()}
     return replace(

@@ -64,12 +64,14 @@ class _Names:
         self._names = set(names)
         self._unfolded: dict[str, set[str]] = {}
         joined = "/".join(self._names)
-        for name in self._names if fold(joined) != joined else ():
-            self.add(name)
+        if fold(joined) != joined:
+            for name in self._names:
+                self.add(name)
 
     def add(self, name: str) -> None:
         self._names.add(name)
-        if (folded := fold(name)) != name:
+        folded = fold(name)
+        if folded != name:
             self._unfolded.setdefault(folded, set()).add(name)
 
     def like(self, name: str) -> list[str]:

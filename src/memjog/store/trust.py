@@ -62,7 +62,10 @@ class Trust:
 
     def learn(self, revisions: Iterable[str]) -> None:
         self._known = None  # another process may have added some
-        if self._applies() and ((new := set(revisions) - self.known) or self._path("known.json") in self.faults):
+        if not self._applies():
+            return
+        new = set(revisions) - self.known
+        if new or self._path("known.json") in self.faults:
             self.known.update(new)
             self._write(_KNOWN, "known.json", {"revisions": sorted(self.known)})
 
@@ -79,7 +82,8 @@ class Trust:
     def _write(self, format: RecordFormat, ending: str, record: dict[str, Any]) -> None:
         """A damaged record is replaced, but not one that a newer release wrote."""
         self._record(format, ending)
-        if (fault := self.faults.get(self._path(ending))) and not isinstance(fault, DamagedError):
+        fault = self.faults.get(self._path(ending))
+        if fault and not isinstance(fault, DamagedError):
             raise fault
         format.write(self._path(ending), record)
 

@@ -17,7 +17,6 @@ from memjog.memory.text import counted
 from memjog.memory.values import map_texts
 from memjog.redaction import MARKER, find_secrets, redact
 from memjog.store.draft import Draft
-from memjog.store.reading import rules_without_secrets
 
 _SURFACE_KEYS = ("on", "match", "at", "block", "gate")
 
@@ -35,11 +34,11 @@ def kept_in(
     draft: Draft, typed: str | None, old: bytes, before: Memory, *, by_person: bool
 ) -> tuple[Draft, MergedText]:
     """The clean draft with what it would drop unknowingly put back. `typed` is its content before redaction."""
-    same: dict[str, Any] = {
-        key: None
-        for key in ("title", "description", "when", "gate")
-        if (real := getattr(before, key)) != getattr(draft, key) == _shown(real)
-    }
+    same: dict[str, Any] = {}
+    for key in ("title", "description", "when", "gate"):
+        real, given = getattr(before, key), getattr(draft, key)
+        if given != real and given == _shown(real):
+            same[key] = None
     merged = MergedText("")
     if draft.content is not None and typed is not None:
         merged = with_real_values(trim(typed), before.body, by_person=by_person)
@@ -48,14 +47,12 @@ def kept_in(
         real_cues = {_shown(cue): cue for cue in before.cues}
         same["cues"] = [real_cues.get(cue, cue) for cue in draft.cues]
     if draft.rules:
-        real_rules = list(zip(rules_without_secrets(before.rules)[0], before.rules, strict=True))
-        same["rules"] = [next((real for shown, real in real_rules if shown == rule), rule) for rule in draft.rules]
-    if draft.rules:
         same["rules"] = _rules(draft.rules, before.rules)
     if draft.surfaces is not None:
         same["surfaces"], unread = _surfaces(list(draft.surfaces), Document(old).fields.get("surfaces"))
-        note = f"The file still has {counted(unread, 'surface')} that cannot be read. `memjog check` says why."
-        merged = replace(merged, notes=(*merged.notes, *[note] * bool(unread)))
+        if unread:
+            note = f"The file still has {counted(unread, 'surface')} that cannot be read. `memjog check` says why."
+            merged = replace(merged, notes=(*merged.notes, note))
     return replace(draft, **same), merged
 
 
@@ -79,7 +76,7 @@ def with_real_values(new: str, old: str, *, by_person: bool) -> MergedText:
     if not by_person and redact(text)[0] != clean:
         text, spared, lost = clean, 0, True
     note = f"A changed line now says {MARKER} where the file had the real value. `memjog undo` brings that back."
-    return MergedText(text, spared, (note,) * lost)
+    return MergedText(text, spared, (note,) if lost else ())
 
 
 def _lines(text: str) -> tuple[list[str], list[str]]:
@@ -127,14 +124,12 @@ def _surfaces(given: list[Any], written: object) -> tuple[list[Any] | None, int]
 
 def _rules(given: Sequence[Mapping[str, Any]], written: Sequence[Any]) -> list[dict[str, Any]]:
     """The given rules, in which each example or gate that is as it was shown has its real values again."""
-    hidden = [
-        (shown, real)
-        for rule in written
-        if isinstance(rule, Mapping)
-        for value in rule.values()
-        for real in (value if isinstance(value, list) else [value])
-        if (shown := _shown(real)) != real
-    ]
+    parts = []
+    for rule in written:
+        if isinstance(rule, Mapping):
+            for value in rule.values():
+                parts += value if isinstance(value, list) else [value]
+    hidden = [(_shown(real), real) for real in parts if _shown(real) != real]
 
     def restored(value: Any) -> Any:
         if pair := next((pair for pair in hidden if pair[0] == value), None):
@@ -148,7 +143,10 @@ def _rules(given: Sequence[Mapping[str, Any]], written: Sequence[Any]) -> list[d
 def _paired(given: Sequence[Mapping[str, Any]], shown: Mapping[int, Mapping[str, Any]]) -> dict[int, int]:
     """For each given surface, the shown one that it is an edit of, if any: the likest that is still free."""
     pairs: dict[int, int] = {}
-    for keys in (_SURFACE_KEYS, ("on", "match"), ("match",), ("on",), *[()] * (len(given) == len(shown))):
+    likenesses: list[tuple[str, ...]] = [_SURFACE_KEYS, ("on", "match"), ("match",), ("on",)]
+    if len(given) == len(shown):
+        likenesses.append(())  # what is left is paired in order
+    for keys in likenesses:
         for now, surface in enumerate(given):
             for was, other in shown.items():
                 if now not in pairs and was not in pairs.values() and all(surface.get(k) == other.get(k) for k in keys):

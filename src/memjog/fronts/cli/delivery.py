@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 import click
 
 from memjog.api import Memjog
@@ -39,7 +41,7 @@ def context_command(memjog: Memjog, host: str | None, subagent: bool, as_json: b
 @click.option("--runs", is_flag=True, help="List the runs that have receipts.")
 @click.option("--all", "in_full", is_flag=True, help="List the briefing's memories too.")
 @click.option("--command", help="Try a shell command, dry.")
-@click.option("--file", metavar="PATH", help="Try reading and writing a file, dry.")
+@click.option("--file", metavar="PATH", type=os.path.expanduser, help="Try reading and writing a file, dry.")
 @click.option("--content", metavar="TEXT", help="With --file, the text that is written.")
 @click.option("--answer", metavar="TEXT", help="Try ending a turn with this answer, dry.")
 @click.option("--prompt", metavar="TEXT", help="Try a prompt, dry.")
@@ -76,7 +78,8 @@ def why_command(
             "In a fresh context (nothing was run):",
             "Nothing would be refused, and no memory would be delivered.",
         )
-        nothing += " Give --content to try a rule on the file's text." * bool(tried["file"] and not tried["content"])
+        if tried["file"] and not tried["content"]:
+            nothing += " Give --content to try a rule on the file's text."
     else:
         found, receipts = memjog.why.receipts(run)
         heading = f"Run {found.session} ({found.host or 'no host'}), last active {found.at}:" if found else ""
@@ -84,14 +87,18 @@ def why_command(
     receipts = [receipt for receipt in receipts if name in (None, receipt.name)]
     if as_json:
         return print_json({"run": found, "receipts": receipts, "name": name, "account": account})
-    for line in [f"{name}:"] * bool(name) + [f"  {line}" for line in account] + [heading] * bool(heading):
-        say(line)
+    if name:
+        say(f"{name}:")
+    for line in account:
+        say(f"  {line}")
+    if heading:
+        say(heading)
     shown = [r for r in receipts if in_full or name or r.event != "briefing" or not r.name]
     return print_table(map(_row, shown), indent="  ") if shown else say(nothing)
 
 
 @click.command("instructions")
-@click.argument("path", required=False, type=click.Path())
+@click.argument("path", required=False, type=os.path.expanduser)
 @json_option
 @pass_memjog
 def instructions_command(memjog: Memjog, path: str | None, as_json: bool) -> None:
@@ -110,5 +117,5 @@ def instructions_command(memjog: Memjog, path: str | None, as_json: bool) -> Non
 
 def _row(receipt: Receipt) -> tuple[str, ...]:
     what = f"{receipt.name} ({receipt.rung})" if receipt.rung else receipt.name
-    reason = f"in subagent {receipt.context}: " * bool(receipt.context) + receipt.reason
+    reason = f"in subagent {receipt.context}: {receipt.reason}" if receipt.context else receipt.reason
     return receipt.event, receipt.outcome, what, counted(receipt.tokens, "token") if receipt.tokens else "", reason

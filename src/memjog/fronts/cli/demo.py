@@ -40,6 +40,7 @@ _KEPT_VARIABLES = ("PATH", "PYTHONPATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", 
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Leave the scratch home in this folder.")
 def demo_command(keep: Path | None) -> None:
     """Watch memjog at work, in a scratch home. Your own is not touched."""
+    keep = keep and keep.expanduser()
     if keep and keep.exists() and any(keep.iterdir()):
         raise InvalidError(f"{keep} is not empty. Name a new folder.")
     with tempfile.TemporaryDirectory(prefix="memjog-demo-") as scratch:

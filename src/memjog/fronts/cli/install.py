@@ -50,7 +50,8 @@ def install_command(names: tuple[str, ...], link: bool | None, take_over: bool, 
     if _OTHER in names:
         _print_mcp_entry(memjog.home, names)
         return
-    if not (chosen := names or install.present_hosts()):
+    chosen = names or install.present_hosts()
+    if not chosen:
         raise NotFoundError(f"No coding agent was found here. Name one: memjog install {'|'.join(HOSTS)}|{_OTHER}")
     results = [
         install.install(memjog.home, host, dry_run=dry_run, by_agent=_is_agent()) for host in dict.fromkeys(chosen)
@@ -120,8 +121,9 @@ def _print(result: Installation, if_unchanged: str, dry_run: bool) -> None:
             print_diff(change.diff, indent="    ")
     if result.memory:
         say(f"  {result.memory}")
-    for step in () if dry_run else result.todo:
-        say(f"  To do: {step}", fg="yellow")
+    if not dry_run:
+        for step in result.todo:
+            say(f"  To do: {step}", fg="yellow")
 
 
 def _offer_link(memjog: Memjog, apart: Sequence[Installation]) -> None:

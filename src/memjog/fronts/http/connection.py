@@ -25,10 +25,10 @@ def http_options(url: str, token: str, timeout: float) -> dict[str, Any]:
         address = httpx.URL()
     if address.scheme not in ("http", "https") or not address.host:
         raise InvalidError("A server's address looks like http://127.0.0.1:6365.")
-    if not isinstance(token, str) or not (token := token.strip()).isascii() or not token.isprintable():
+    if not isinstance(token, str) or not token.strip().isascii() or not token.strip().isprintable():
         raise InvalidError("That is not a token. `memjog token create` prints one.")
     return {
-        "headers": {"Authorization": f"Bearer {token}".strip(), "Content-Type": "application/json"},
+        "headers": {"Authorization": f"Bearer {token.strip()}".strip(), "Content-Type": "application/json"},
         "timeout": timeout,
         "trust_env": address.host not in ("localhost", "127.0.0.1", "::1"),  # a proxy has no business with those
     }
@@ -92,7 +92,8 @@ def as_query(target: Target) -> dict[str, str]:
     if unknown := target.keys() - Target.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given = {key: str(value) for key, value in target.items() if value is not None}
-    if (project := given.get("project")) and not project.startswith("/"):
+    project = given.get("project")
+    if project and not project.startswith("/"):
         given["project"] = os.path.abspath(os.path.expanduser(project))
     return given
 

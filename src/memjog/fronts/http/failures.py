@@ -48,7 +48,8 @@ def _flaw(flaw: dict[str, Any]) -> str:
 
 async def _unrouted(request: Request, error: HTTPException) -> JsonReply:
     kind = "not_found" if error.status_code == 404 else "invalid"
-    headers = {"Allow": ", ".join(allowed)} if (allowed := _methods(request.scope["path"])) else error.headers
+    allowed = _methods(request.scope["path"])
+    headers = {"Allow": ", ".join(allowed)} if allowed else error.headers
     return JsonReply({"error": kind, "message": f"{error.detail}. See /openapi.json."}, error.status_code, headers)
 
 
@@ -78,7 +79,8 @@ def unavailable(error: UnavailableError) -> JsonReply:
 def fault_message(home: str, grant: Grant | None, error: Exception) -> str:
     """Log a fault of the server's own. Its text may name anything on this machine, so only the person gets it."""
     faults.log(home, "server", error)
-    logging.getLogger("memjog").error("%s", text := redact(f"{type(error).__name__}: {error}")[0])
+    text, _ = redact(f"{type(error).__name__}: {error}")
+    logging.getLogger("memjog").error("%s", text)
     if grant and grant.caller.scopes is None:
         return str(error) if isinstance(error, MemjogError) else text
     return "The server failed. Its owner can see why with `memjog doctor`."

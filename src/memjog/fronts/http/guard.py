@@ -63,7 +63,8 @@ class RequestGuard:
     def _check_place(self, scope: Scope, headers: Headers) -> JsonReply | None:
         """A page of another site has another Origin, or, if it has pointed its own name here, another Host."""
         host, own_address = headers.get("host", "").lower(), (scope.get("server") or ("",))[0]
-        if not (name := _host_name(host)) or (name not in self._hosts and name != own_address):
+        name = _host_name(host)
+        if not name or (name not in self._hosts and name != own_address):
             return failure("denied", "This server does not go by that Host. `memjog serve --allow-host` adds a name.")
         if any(origin.lower() not in (f"http://{host}", f"https://{host}") for origin in headers.getlist("origin")):
             return failure("denied", "This server does not answer the pages of another Origin.")
@@ -108,10 +109,12 @@ def _host_name(host: str) -> str:
 async def _read_body(receive: Receive) -> list[Message] | None:
     """The body as one message, or None past the limit. It is counted as it comes: no length need be declared."""
     body = bytearray()
-    while (message := await receive())["type"] == "http.request":
+    while True:
+        message = await receive()
+        if message["type"] != "http.request":
+            return [message]
         body += message.get("body", b"")
         if len(body) > MAX_BODY_BYTES:
             return None
         if not message.get("more_body"):
             return [{"type": "http.request", "body": bytes(body)}]
-    return [message]

@@ -42,7 +42,8 @@ def memory_links(nodes: Sequence[Node]) -> Iterator[str]:
 
 
 def _wiki_link(state: StateInline, silent: bool) -> bool:
-    if not (found := _WIKI_LINK.match(state.src, state.pos, state.posMax)):
+    found = _WIKI_LINK.match(state.src, state.pos, state.posMax)
+    if not found:
         return False
     if not silent:
         token = state.push("wiki_link", "a", 0)
@@ -97,8 +98,8 @@ def _as_meant(inline: list[Token]) -> list[Token]:
     for before, opening, label in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if (before.type, opening.type) == ("softbreak", "strong_open") and label.content.endswith(":"):
             before.type = "hardbreak"
-    if tokens and tokens[0].type == "text" and (box := _BOXES.get(tokens[0].content[:4])):
-        tokens[0].content = box + tokens[0].content[4:]
+    if tokens and tokens[0].type == "text" and tokens[0].content[:4] in _BOXES:
+        tokens[0].content = _BOXES[tokens[0].content[:4]] + tokens[0].content[4:]
     return tokens
 
 

@@ -27,7 +27,8 @@ def _open(ctx: ServerRequestContext[Any], params: CallToolRequestParams) -> Open
     assert ctx.request
     grant: Grant = ctx.request.state.grant
     grant.require(READ)
-    check_query(query := ctx.request.query_params)
+    query = ctx.request.query_params
+    check_query(query)
     target, named = {key: query.get(key) for key in Target.__annotations__}, [(params.arguments or {}).get("scope")]
     try:
         return Opened(grant.memjog(**target, named=named, for_model=True))

@@ -26,7 +26,8 @@ def _fulcrum_save(
     memory: Memjog, name: str, content: str | None = None, body: str | None = None, **fields: str
 ) -> Outcome:
     """Fulcrum's `name` is a file's name or a title, and saving under either replaces the memory."""
-    if not (content := content or body):
+    content = content or body
+    if not content:
         raise InvalidError("SaveMemory needs `content`. Call it again with that.")
     if "type" in fields:
         fields["type"] = fields["type"].lower()

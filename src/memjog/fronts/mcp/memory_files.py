@@ -30,20 +30,22 @@ def view(memory: Operations, path: str, view_range: list[object] | None = None) 
     if not entries:
         return f"{_ROOT} is empty."
     shown = pages.fitting(entries[:_MOST_LISTED])
-    return pages.listing(shown, "There are more. View a folder to see its files." * (len(shown) < len(entries)))
+    return pages.listing(shown, "There are more. View a folder to see its files." if len(shown) < len(entries) else "")
 
 
 def create(memory: Operations, path: str, file_text: str) -> Outcome:
     if old := _file(memory, path):
         return _rewritten(memory, old, file_text)
-    if not (name := _name(path)):
+    name = _name(path)
+    if not name:
         raise InvalidError(f"{_ROOT} is a folder. Give the path of a file in it.")
     return memory.save(file_text, name=name)
 
 
 def str_replace(memory: Operations, path: str, old_str: str, new_str: str = "") -> Outcome:
     old = _existing(memory, path)
-    if (count := f"{old.body}\n".count(old_str)) != 1:
+    count = f"{old.body}\n".count(old_str)
+    if count != 1:
         raise InvalidError(f"`old_str` must be in {path} once, and is there {count} times. Nothing was replaced.")
     return _rewritten(memory, old, f"{old.body}\n".replace(old_str, new_str))
 
@@ -99,7 +101,8 @@ def _existing(memory: Operations, path: str) -> Memory:
 
 
 def _folder(memory: Operations, path: str, limit: int | None = None) -> list[Memory]:
-    if not (name := _name(path)):
+    name = _name(path)
+    if not name:
         raise InvalidError(f"{_ROOT} itself cannot be deleted or renamed.")
     return memory.list(category=name, limit=limit) or [_existing(memory, path)]
 
@@ -118,9 +121,12 @@ def _numbered(found: Memory, view_range: list[object] | None) -> str:
             raise InvalidError(f"`view_range` is a first and a last line, from 1 to {len(lines)}; -1 is the end.")
     numbered = (f"{n:6}\t{defused(each[: pages.BODY_BYTES])}" for n, each in enumerate(wanted, first))
     shown = pages.fitting(numbered, pages.BODY_BYTES)
-    rest = [f"There is more. View again from line {first + len(shown)}."] * (len(shown) < len(wanted))
-    cut = [f"A line is cut at {pages.BODY_BYTES} characters."] * any(len(each) > pages.BODY_BYTES for each in wanted)
-    return pages.listing(shown, " ".join(rest + cut))
+    notes = []
+    if len(shown) < len(wanted):
+        notes.append(f"There is more. View again from line {first + len(shown)}.")
+    if any(len(each) > pages.BODY_BYTES for each in wanted):
+        notes.append(f"A line is cut at {pages.BODY_BYTES} characters.")
+    return pages.listing(shown, " ".join(notes))
 
 
 def _rewritten(memory: Operations, old: Memory, body: str) -> Outcome:

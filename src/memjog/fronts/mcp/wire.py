@@ -77,7 +77,7 @@ class Wire:
             match item:
                 case {"jsonrpc": "2.0", "method": str(), "id": str() | int() as id} if not isinstance(id, bool):
                     batch.awaited.append(id)
-                case {"jsonrpc": "2.0", "method": str()} if "id" not in item:
+                case {"jsonrpc": "2.0", "method": str(), **rest} if "id" not in rest:
                     pass  # a notification
                 case {"result": _} | {"error": _}:
                     pass  # the host's answer to a question of ours

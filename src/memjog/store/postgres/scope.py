@@ -57,7 +57,8 @@ class DatabaseScope(Scope):
         return rows[0][0] if rows else None
 
     def open(self, file: str) -> BinaryIO:
-        if (data := self.read(file)) is None:
+        data = self.read(file)
+        if data is None:
             raise FileNotFoundError(errno.ENOENT, "No such file", self.path(file))
         return io.BytesIO(data)
 

@@ -103,8 +103,8 @@ class DatabaseStorage(Storage):
 
     def erase(self, removals: Sequence[FileEdit]) -> None:
         self._put(removals, Listings(removals))
-        while (listings := Listings(removals)).changed():  # a file may be listed twice
-            self._put([], listings)
+        while Listings(removals).changed():  # a file may be listed twice
+            self._put([], Listings(removals))
 
     def _put(self, edits: Sequence[FileEdit], listings: Listings) -> None:
         contents: dict[str, dict[str, bytes | None]] = defaultdict(dict)

@@ -81,20 +81,29 @@ def load(home: str, database: DatabaseStorage) -> Copied:
     return copied
 
 
-def _load_files(home: str, database: DatabaseStorage, copied: Copied) -> None:
-    def scope_of(file: tuple[str, bytes, int]) -> str:
-        return found["scope"] if (found := _MEMORY_FILE.fullmatch(file[0])) else ""
+def _scope_of(key: str) -> str:
+    """The key of the scope that holds this file; empty if it is a record."""
+    found = _MEMORY_FILE.fullmatch(key)
+    return found["scope"] if found else ""
 
-    for place, group in groupby(_contents(home, copied), scope_of):
+
+def _load_record(home: str, database: DatabaseStorage, key: str, data: bytes, time: int) -> None:
+    earlier = tokens.load(database) if key == tokens.TOKENS else None
+    if earlier:
+        tokens.keep(database, _joined(earlier, tokens.load(HomeStorage(home))))
+    else:
+        database.write(key, data, time)
+
+
+def _load_files(home: str, database: DatabaseStorage, copied: Copied) -> None:
+    for place, group in groupby(_contents(home, copied), lambda file: _scope_of(file[0])):
         while some := list(islice(group, _FILES_PER_WRITE)):
             if place:
                 times: dict[str, int | None] = {key.removeprefix(f"{place}/"): time for key, _, time in some}
                 database.scope("", place).write({key.removeprefix(f"{place}/"): data for key, data, _ in some}, times)
-            for key, data, time in () if place else some:
-                if key == tokens.TOKENS and (earlier := tokens.load(database)):
-                    tokens.keep(database, _joined(earlier, tokens.load(HomeStorage(home))))
-                else:
-                    database.write(key, data, time)
+            else:
+                for key, data, time in some:
+                    _load_record(home, database, key, data, time)
 
 
 def _joined(earlier: dict[str, tokens.Token], loaded: dict[str, tokens.Token]) -> dict[str, tokens.Token]:
@@ -142,7 +151,7 @@ def _walk(folder: str, prefix: str, skipped: set[str]) -> Iterator[tuple[str, st
         key, path = prefix + name, os.path.join(folder, name)
         if key in skipped or _NOT_COPIED.fullmatch(key):
             continue
-        is_scope = (found := _MEMORY_FILE.fullmatch(f"{key}/x.md")) and found["scope"] == key
+        is_scope = _scope_of(f"{key}/x.md") == key
         if os.path.isdir(path) and (is_scope or not os.path.islink(path)):
             yield from _walk(path, f"{key}/", skipped)
         else:
@@ -198,7 +207,8 @@ def _dump_files(database: DatabaseStorage, folder: str, copied: Copied) -> None:
         files.make_folder(_inside(folder, place))
     sql = "SELECT folder || '/' || file, data, written FROM files UNION ALL SELECT key, data, written FROM records"
     for key, data, written in database.db.stream(sql):
-        files.write(path := _inside(folder, key), data, durable=False)
+        path = _inside(folder, key)
+        files.write(path, data, durable=False)
         os.utime(path, ns=(written, written))
         copied.count(key)
 

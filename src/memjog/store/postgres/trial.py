@@ -25,7 +25,8 @@ class TrialServer:
     """Its data is in `folder`, and is there again at the next `start`. Port 0 is any free one."""
 
     def __init__(self, folder: str, port: int = 0) -> None:
-        self._folder, self._programs, self.port = os.path.abspath(folder), programs_folder(), port or _free_port()
+        self._folder = os.path.abspath(os.path.expanduser(folder))
+        self._programs, self.port = programs_folder(), port or _free_port()
         self._data, self._password_file, self._log = (
             os.path.join(self._folder, n) for n in ("data", "password", "log")
         )

@@ -1,7 +1,10 @@
-"""A short cut to memjog's own compiled modules, for the hook.
+"""The two short cuts for which memjog imports CPython's private modules. Both are for the hook's sake.
 
-The hook loads about ninety small modules, and Python's search for each costs a third as much again as loading it. Since
-their places are known, this goes straight to the usual `.pyc` file. Where that is missing or stale, the search goes on.
+The shares are of the processor time of a tool call that nothing matches, as the median of 60 alternating rounds.
+
+- `sqlite` is the C part of `sqlite3`, which has all that memjog uses. The whole package costs 5% more.
+- `import_quickly` goes straight to the `.pyc` files of the hook's seventy modules. Python's own search costs 7%
+  more, and taking the same three names from `importlib` would give half of that back.
 """
 
 from __future__ import annotations
@@ -9,18 +12,24 @@ from __future__ import annotations
 import marshal
 import os
 import sys
-from _frozen_importlib import ModuleSpec  # `importlib` has these too, and would cost a millisecond
+from _frozen_importlib import ModuleSpec
 from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3 as sqlite
     from types import CodeType
+else:
+    import _sqlite3 as sqlite
+
+__all__ = ["import_quickly", "sqlite"]
 
 _ABOVE_THE_PACKAGE = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _LARGEST = 100_000
 
 
-def install() -> None:
+def import_quickly() -> None:
+    """Where a `.pyc` file is missing or stale, Python's search goes on as usual."""
     if os.name == "posix":
         sys.meta_path.insert(0, _Finder())
 

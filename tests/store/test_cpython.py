@@ -7,7 +7,7 @@ from pathlib import Path
 import memjog
 
 SCRIPT = (
-    "from memjog.fronts import quick_imports; quick_imports.install(); from memjog.memory import text;"
+    "from memjog.store.cpython import import_quickly; import_quickly(); from memjog.memory import text;"
     "print(text.BOM == 'edited', type(text.__loader__).__name__)"
 )
 
