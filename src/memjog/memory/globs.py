@@ -10,7 +10,7 @@ import unicodedata
 from itertools import pairwise
 
 from memjog.errors import InvalidError
-from memjog.memory.text import is_unspaced
+from memjog.memory.text import fold, is_unspaced
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,12 @@ MAX_EXPANSIONS = 256
 MAX_BRACES = 32
 
 _OF_PYTHON = ("bin", "scripts", "lib", "lib64", "include", "share", "pyvenv.cfg")
+
+
+class FoldedPath(str):
+    """A path on a file system that ignores letter case and Unicode form. A pattern is folded to meet it."""
+
+    __slots__ = ()
 
 
 def expand(pattern: str) -> list[str]:
@@ -64,12 +70,14 @@ def match_path(pattern: str, path: str) -> bool:
     As in a .gitignore, a pattern with no slash before its end applies at any depth, and one that names
     a folder covers what is under it.
     """
+    if isinstance(path, FoldedPath):
+        pattern = fold(pattern)
     globs, parts = _segments(pattern), _segments(path)
     if not globs and not pattern:
         return False
     floating = "/" not in pattern.rstrip("/") and bool(globs)
-    outside = _is_absolute(path)
-    if outside and not (floating or _is_absolute(pattern) or pattern.startswith("**")):
+    outside = is_absolute(path)
+    if outside and not (floating or is_absolute(pattern) or pattern.startswith("**")):
         return False
     if outside and pattern.startswith("/") and globs[:1] in ([], ["**"]):
         return False  # `/**` is the whole project, not the whole disk
@@ -84,9 +92,11 @@ def reaches_into(pattern: str, folder: str) -> bool:
     """Whether an expanded glob could cover something inside the folder. One that applies at any depth always could."""
     if not pattern:
         return False
+    if isinstance(folder, FoldedPath):
+        pattern = fold(pattern)
     if "/" not in pattern.rstrip("/") or pattern.startswith("**") or match_path(pattern, folder):
         return True
-    if _is_absolute(folder) and not _is_absolute(pattern):
+    if is_absolute(folder) and not is_absolute(pattern):
         return False
     globs, parts = _segments(pattern), _segments(folder)
     for glob, part in zip(globs, parts, strict=False):
@@ -95,6 +105,17 @@ def reaches_into(pattern: str, folder: str) -> bool:
         if not _match(glob, part):
             return False
     return len(globs) > len(parts)
+
+
+def literal_start(pattern: str) -> tuple[str, str]:
+    """A path glob's parts before the first that has a wildcard, and the others."""
+    parts = pattern.split("/")
+    count = next((at for at, part in enumerate(parts) if _has_wildcard(part)), len(parts))
+    return "/".join(parts[:count]).rstrip("/"), "/".join(parts[count:])
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith("/") or path[1:3] == ":/"
 
 
 def match_command(pattern: str, text: str) -> bool:
@@ -219,10 +240,6 @@ def _match_option(wanted: Option, given: Option, spellings: list[str]) -> bool:
 
 def _squeezed(text: str) -> str:
     return " ".join(text.split())
-
-
-def _is_absolute(path: str) -> bool:
-    return path.startswith("/") or path[1:3] == ":/"
 
 
 def _is_virtual_environment(pattern: str, parts: list[str]) -> bool:

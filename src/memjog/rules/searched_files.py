@@ -7,6 +7,7 @@ from itertools import islice
 
 from memjog.errors import InvalidError
 from memjog.memory import globs
+from memjog.memory.text import fold
 from memjog.rules.files import NOT_THE_PROJECTS, Disk
 
 TYPE_CHECKING = False
@@ -36,10 +37,9 @@ class _Walk:
         self._wanted = [pattern for pattern in patterns if not pattern.startswith("!")] or ["*"]
         self._needles = [globs.needle(pattern) for pattern in self._wanted]
         self._include, self._exclude = _unbraced(search.include), _unbraced(search.exclude)
-        self._top_names = files.names(top)
 
     def first(self) -> str:
-        if not any(globs.reaches_into(pattern, name) for pattern in self._wanted for name in self._top_names):
+        if not self._may_hold_one(self._top):
             return ""
         found = list(islice(filter(self._is_read, self._files.walk(self._top, self._enters)), _MOST_CANDIDATES))
         if found and isinstance(self._files, Disk) and (self._search.skips_ignored or self._search.skips_untracked):
@@ -53,10 +53,15 @@ class _Walk:
             return False
         if (self._search.skips_hidden and name.startswith(".")) or _covers(self._exclude, below):
             return False
-        return any(globs.reaches_into(glob, f"{top}/{below}") for glob in self._wanted for top in self._top_names)
+        return self._may_hold_one(folder)
+
+    def _may_hold_one(self, folder: str) -> bool:
+        if any("/" not in pattern for pattern in self._wanted):  # which saves naming the folder
+            return True
+        return any(globs.reaches_into(pattern, name) for name in self._files.names(folder) for pattern in self._wanted)
 
     def _is_read(self, path: str) -> bool:
-        folded = path.casefold()
+        folded = fold(path)
         if not any(needle in folded for needle in self._needles):
             return False
         below = self._below(path)

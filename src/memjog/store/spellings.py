@@ -3,9 +3,42 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+import re
 
 from memjog.memory.text import fold
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+
+def as_windows_has_it(path: str) -> str:
+    r"""With backslashes and a plain capital drive, for `c:/a`, `\\?\C:\a`, and Git Bash's or Cygwin's `/c/a`."""
+    path = path.replace("/", "\\")
+    if path.upper().startswith("\\\\?\\UNC\\"):
+        return f"\\{path[7:]}"
+    drive = re.match(r"(?:\\\\[?.]\\|\\)?([a-zA-Z]):\\?|(?:\\cygdrive)?\\([a-zA-Z])(?:\\|$)", path)
+    return f"{(drive[1] or drive[2]).upper()}:\\{path[drive.end() :]}" if drive else path
+
+
+def is_blind(folder: str) -> bool:
+    """Whether the file system ignores letter case there. The nearest name on the way that has letters is tried."""
+    above, name = os.path.split(folder)
+    while name and (name.swapcase() == name or not os.path.lexists(os.path.join(above, name))):
+        above, name = os.path.split(above)
+    if not name:
+        return os.name == "nt"
+    other = os.path.join(above, name.swapcase())
+    if not os.path.lexists(other):
+        return False
+    return is_same_file(other, os.path.join(above, name)) or len(Spellings.on_disk(above).existing(name)) == 1
+
+
+def is_same_file(path: str, other: str) -> bool:
+    try:
+        return os.path.samefile(path, other)
+    except (OSError, ValueError):
+        return False
 
 
 class Spellings:

@@ -151,7 +151,7 @@ class _Parser(Operands):
                 operands.append([unknown([self._right_side()])])
             else:
                 operands.append(self.value(is_argument=are_arguments))
-            is_operator = not are_arguments and re.fullmatch(r"-[a-zA-Z]+|[+*/%]", self.source[start : self.position])
+            is_operator = not are_arguments and re.fullmatch(r"-[a-zA-Z]+|[+*/%.]", self.source[start : self.position])
             self.position = max(self.position, start + 1)
             self.skip_blanks(*(["\n"] if is_operator else []))
         return operands
