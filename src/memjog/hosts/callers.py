@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
     from typing import Any
 
-    from memjog.runs.events import Event
+    from memjog.runs.events import Event, Origin
 
 _NOTE = RecordFormat({"host": str, "session": str, "agent": str, "at": float})
 _LIFETIME_SECONDS = 1_800
@@ -108,6 +108,20 @@ def in_shell() -> tuple[str, str, str] | None:
         return _caller(min(notes, key=lambda note: (note["id"] != call_id, len(words.difference(note["words"])))))
     host = max(sessions, key=lambda host: shells[host].precedence)
     return host, sessions[host], ""
+
+
+def started_by_an_agent(home: str, origin: Origin, prompt: str = "memjog") -> bool:
+    """In the hook: whether this run was started from an agent's shell, so that its prompt is not the person's.
+
+    That shell's marks are then in the hook's environment. Where the host gives its hook the same marks itself, the sign
+    is another run's command, not yet over, that holds the host's name and every word of the prompt.
+    """
+    facts = hosts.load(origin.host).facts
+    marks = {mark for host in hosts.HOSTS for mark in hosts.load(host).facts.shell.marks} - set(facts.shell.in_hooks)
+    if any(os.environ.get(mark, "") not in ("", origin.session) for mark in marks):
+        return True
+    commands = [set(note.get("words", ())) for note in _open_notes(home) if note["session"] != origin.session]
+    return any(_word_marks(f"{program} {prompt}") <= words for program in facts.programs for words in commands)
 
 
 def _open_notes(home: str) -> list[dict[str, Any]]:

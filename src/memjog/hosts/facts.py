@@ -24,13 +24,14 @@ class ShellVariables(Frozen):
 
     Several hosts may have marked one shell, when one runs inside another or is a fork of another. If nothing else
     tells which is calling, it is the one of highest `precedence`. With `subagents_differ`, a subagent's shell
-    names a session that is not the run's.
+    names a session that is not the run's. The marks `in_hooks` are those that its own hook is given too.
     """
 
     marks: tuple[str, ...]
     session: tuple[str, ...] = ()
     precedence: int = 0
     subagents_differ: bool = False
+    in_hooks: tuple[str, ...] = ()
 
 
 class Facts(Frozen):

@@ -7,7 +7,11 @@ facts = Facts(
     programs=("copilot",),
     settings=Folder("~/.copilot", "COPILOT_HOME"),
     shell=ShellVariables(
-        ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), ("COPILOT_AGENT_SESSION_ID",), precedence=-2, subagents_differ=True
+        ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"),
+        ("COPILOT_AGENT_SESSION_ID",),
+        precedence=-2,
+        subagents_differ=True,
+        in_hooks=("COPILOT_CLI",),
     ),
     instructions=("copilot-instructions.md",),
 )

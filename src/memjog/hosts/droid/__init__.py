@@ -9,7 +9,7 @@ facts = Facts(
     title="Factory Droid",
     programs=("droid",),
     settings=Folder("~", "FACTORY_HOME_OVERRIDE", inside=".factory"),
-    shell=ShellVariables((SESSION_VARIABLE,), (SESSION_VARIABLE,)),
+    shell=ShellVariables((SESSION_VARIABLE,), (SESSION_VARIABLE,), in_hooks=(SESSION_VARIABLE,)),
     instructions=("AGENTS.md", "CLAUDE.md"),
     client="factory",
     answers_person=True,

@@ -6,6 +6,6 @@ facts = Facts(
     title="Kilo",
     programs=("kilo", "kilocode"),
     settings=Folder("~/.config", "XDG_CONFIG_HOME", inside="kilo"),
-    shell=ShellVariables(("KILO",), precedence=1),  # it sets opencode's mark too
+    shell=ShellVariables(("KILO",), precedence=1, in_hooks=("KILO", "OPENCODE")),  # it sets opencode's mark too
     instructions=("AGENTS.md",),
 )

@@ -6,7 +6,7 @@ facts = Facts(
     title="opencode",
     programs=("opencode",),
     settings=Folder("~/.config", "XDG_CONFIG_HOME", inside="opencode"),
-    shell=ShellVariables(("OPENCODE",)),
+    shell=ShellVariables(("OPENCODE",), in_hooks=("OPENCODE",)),
     instructions=("AGENTS.md",),
     room=27_000,
 )
