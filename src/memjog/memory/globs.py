@@ -56,10 +56,17 @@ def first_match(patterns: Sequence[str], subjects: Sequence[str], matcher: Calla
 
     The subjects are the spellings of one thing. With nothing but exclusions, everything else matches `*`.
     """
+
+    def matches(pattern: str) -> bool:
+        return any(matcher(pattern, subject) for subject in subjects)
+
+    if not subjects:
+        return ""
     wanted = [pattern for pattern in patterns if not pattern.startswith("!")]
-    matching = (p for p in wanted if any(matcher(p[1:] if p[:2] == "\\!" else p, subject) for subject in subjects))
-    found = next(matching, "") if wanted else "*" if subjects else ""
-    if found and any(matcher(p[1:], subject) for p in patterns if p.startswith("!") for subject in subjects):
+    found = "*"
+    if wanted:
+        found = next((each for each in wanted if matches(each[1:] if each.startswith("\\!") else each)), "")
+    if found and any(matches(pattern[1:]) for pattern in patterns if pattern.startswith("!")):
         return ""
     return found
 
@@ -211,9 +218,10 @@ def _match_options(globs: list[str], words: list[str]) -> bool:
         found = [each for each in given if _match_option(option, each, dialect.spellings(each))]
         if not found:
             return False
-        if option.before is not None and (glob := operand_globs[option.before]) != "*":
+        if option.before is not None and operand_globs[option.before] != "*":
             for each in found:
-                if _match(glob, (each.value or "") if each.before is None else operands[each.before]):
+                value = (each.value or "") if each.before is None else operands[each.before]
+                if _match(operand_globs[option.before], value):
                     pairs[option.before] = each.before
 
     def match_without(places: dict[int, int | None]) -> bool:

@@ -17,14 +17,16 @@ if TYPE_CHECKING:
     from memjog.memory.actions import TextSearch
     from memjog.rules.files import Files
 
-_MOST_FOLDERS = 20
+_MOST_FOLDERS = 50
 _MOST_CANDIDATES = 100
 _GIT_SECONDS = 2
 
 
 def file_read_by(search: TextSearch, patterns: Sequence[str], files: Files) -> str:
     """The absolute path of a file that the search would read and the expanded globs cover, or "" if none is found."""
-    folders = [found for each in search.folders for found in (files.expanded(each) if "*" in each else [each])]
+    folders: list[str] = []
+    for folder in search.folders[:_MOST_FOLDERS]:
+        folders += files.expanded(folder) if "*" in folder else [folder]
     for folder in folders[:_MOST_FOLDERS]:
         if found := _Walk(search, files.absolute(folder), patterns, files).first():
             return found

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 STATUS_VARIABLE = r"\$\{?(\?|(?:PIPESTATUS|pipestatus)\[\d\]|\w+)\}?"
 _EXIT_CODE = "lastexitcode"
-_COMPARISONS = {"-eq": True, "=": True, "==": True, "-ne": False, "!=": False, "-gt": False}
+_ASKS_FOR_ZERO = {"-eq": True, "=": True, "==": True, "-ne": False, "!=": False, "-gt": False}
 
 
 class Known:
@@ -30,6 +30,11 @@ class Known:
 
     def __init__(self, ran: int = 0, passed: int = 0, failed: int = 0, may_have_run: int = 0) -> None:
         self.ran, self.passed, self.failed, self.may_have_run = ran, passed, failed, may_have_run | ran
+
+
+def holds(commands: int, index: int) -> bool:
+    """Whether one of `Known`'s sets has this command."""
+    return bool(commands >> index & 1)
 
 
 def either(a: Known | None, b: Known | None) -> Known | None:
@@ -67,10 +72,18 @@ class _Shell:
         ok, bad = self.statuses[name]
         return both(known, ok), both(known, bad)
 
-    def status(self, text: str) -> Ends | None:
-        """What `$?` or its like, anywhere in the text, stands for."""
+    def status_variable(self, text: str) -> str:
+        """The first in the text that holds a status, as `$?` does; or ""."""
         names = re.findall(STATUS_VARIABLE, text) if "$" in text else []
-        return next((self.statuses[name] for name in names if name in self.statuses), None)
+        return next((name for name in names if name in self.statuses), "")
+
+    def exit(self, arguments: list[str], known: Known | None, by_its_variable: Ends) -> None:
+        ends = by_its_variable
+        if not arguments:
+            ends = self.by_status("?", known)
+        elif arguments[0].isdecimal():
+            ends = (None, known) if arguments[0].strip("0") else (known, None)
+        self.exits = _merged(self.exits, ends)
 
 
 class Flow:
@@ -107,10 +120,7 @@ class Flow:
 
     def _chain(self, chain: list[Pipeline], ends: Ends, shell: _Shell, tested: bool) -> Ends:
         for pipeline in chain:
-            ok, bad = ends
-            entering, passing = {"&&": ((ok, None), (None, bad)), "||": ((None, bad), (ok, None))}.get(
-                pipeline.joiner, (ends, (None, None))
-            )
+            entering, passing = _parted(ends, pipeline.joiner)
             shell.statuses["?"] = entering
             spared = tested or pipeline.negated or pipeline is not chain[-1]
             ok, bad = self._pipeline(pipeline, either(*entering), shell, spared)
@@ -177,26 +187,21 @@ class Flow:
     def _assign(self, stage: Stage, shell: _Shell) -> None:
         for word in stage.words:
             name, _, value = word.text.partition("=")
-            if status := shell.status(value):
-                shell.statuses[name] = status
+            if variable := shell.status_variable(value):
+                shell.statuses[name] = shell.statuses[variable]
             else:
                 shell.statuses.pop(name, None)
 
     def _simple(self, stage: Stage, known: Known | None, shell: _Shell) -> Ends:
         name, *arguments = (word.text for word in stage.words)
-        status = shell.status(" ".join(word.text for word in stage.words if word.expands))
-        by_status = (both(known, status[0]), both(known, status[1])) if status else (known, known)
+        variable = shell.status_variable(" ".join(word.text for word in stage.words if word.expands))
+        by_status = shell.by_status(variable, known) if variable else (known, known)
         if name == "exit":
-            if not arguments:
-                by_status = shell.by_status("?", known)
-            elif arguments[0].isdecimal():
-                by_status = (None, known) if arguments[0].strip("0") else (known, None)
-            shell.exits = _merged(shell.exits, by_status)
+            shell.exit(arguments, known, by_status)
             return None, None
-        if name in ("[", "[[", "test") and status and arguments[2:] in (["0"], ["0", "]"], ["0", "]]"]):
-            is_zero = _COMPARISONS.get(arguments[1])
-            return (known, known) if is_zero is None else by_status if is_zero else (by_status[1], by_status[0])
-        if name in ("echo", "printf") and status and stage.index is not None:
+        if name in ("[", "[[", "test") and variable:
+            return _tested(arguments, known, by_status)
+        if name in ("echo", "printf") and variable and stage.index is not None:
             self.status_printers.add(stage.index)
             if stage.index in self._printed_zero:
                 known = by_status[0 if self._printed_zero[stage.index] else 1]
@@ -235,6 +240,24 @@ class Flow:
             entering = (None, known)
             ends = _merged(ends, self._script(body, (ok, None), shell, tested))
         return _merged(ends, self._script(parts[-1] if len(parts) % 2 else [], (known, None), shell, tested))
+
+
+def _tested(arguments: list[str], known: Known | None, by_status: Ends) -> Ends:
+    """How a test of a status ends. Only a comparison with 0 tells anything."""
+    if arguments[2:] not in (["0"], ["0", "]"], ["0", "]]"]) or arguments[1] not in _ASKS_FOR_ZERO:
+        return known, known
+    ok, bad = by_status
+    return (ok, bad) if _ASKS_FOR_ZERO[arguments[1]] else (bad, ok)
+
+
+def _parted(ends: Ends, joiner: str) -> tuple[Ends, Ends]:
+    """The ways that lead into what follows the joiner, and those that pass it by."""
+    ok, bad = ends
+    if joiner == "&&":
+        return (ok, None), (None, bad)
+    if joiner == "||":
+        return (None, bad), (ok, None)
+    return ends, (None, None)
 
 
 def _merged(a: Ends, b: Ends) -> Ends:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from memjog.shell import wrappers
 
 TYPE_CHECKING = False
@@ -57,7 +59,7 @@ def _text_words(words: list[Word]) -> set[Word]:
     titles = ("-t", "-b") if wrappers.program(words) in ("gh", "glab") else ()
     return {
         word
-        for before, word in zip(words, words[1:], strict=False)  # noqa: RUF007
+        for before, word in pairwise(words)
         if word.quoted and (before.text in titles or _takes_text(before.text) or _takes_text(word.bare))
     }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memjog.memory.actions import FileChange
-from memjog.shell import files, printing, wrappers
+from memjog.shell import files, inner_scripts, printing, wrappers
 from memjog.shell.command import Command, ParsedLine
 from memjog.shell.files import Feed
 from memjog.shell.inert import is_inert
@@ -97,8 +97,8 @@ class Line(ParsedLine):
     def _run_inner(self, stage: Stage, layers: list[list[Word]], stdin: str | None, depth: int, place: Place) -> None:
         """If the command is a shell or the like, walk the script that it is given."""
         for layer in layers:
-            if script := wrappers.script(layer, stdin):
-                language = wrappers.language(layer)
+            if script := inner_scripts.script(layer, stdin):
+                language = inner_scripts.language(layer)
                 stage.inner = _parse(script, language, self._allowance, depth + _DEPTH_OF_A_SHELL)
                 stage.inner_options = [word.text for word in layer] if language == "posix" else []
                 self._subshell(stage.inner, None, depth + _DEPTH_OF_A_SHELL, place)

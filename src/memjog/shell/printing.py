@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import zip_longest
 
 from memjog.shell.tree import Word
 
@@ -45,11 +46,18 @@ def formatted(texts: list[str]) -> str | None:
     output = []
     while True:
         left = len(values)
-        for at, piece in enumerate(pieces):
-            value = values.pop() if at % 2 and piece != "%%" and values else ""
-            output.append(piece if at % 2 == 0 else {"%%": "%", "%b": unescaped(value)}.get(piece, value))
+        for text, conversion in zip_longest(pieces[::2], pieces[1::2], fillvalue=""):
+            output += [text, _converted(conversion, values)]
         if len(values) in (0, left):
             return "".join(output)
+
+
+def _converted(conversion: str, values: list[str]) -> str:
+    """It takes its value from the end of the list."""
+    if conversion in ("", "%%"):
+        return conversion[1:]
+    value = values.pop() if values else ""
+    return unescaped(value) if conversion == "%b" else value
 
 
 def unescaped(text: str) -> str:

@@ -204,12 +204,10 @@ def reports(lines: list[str]) -> list[Report]:
     """The lines that are signs, in order, less the weak ones that a report of success outweighs."""
     text = "\n".join(lines)
     found: dict[int, Report] = {}
-    for failure, table in ((True, _FAILURES), (False, _SUCCESSES)):
+    for is_failure, table in ((True, _FAILURES), (False, _SUCCESSES)):
         for sign in (Sign(*row) for row in table if row[1] in text):
-            for number, line in enumerate(lines):
-                if sign.needle in line and number not in found and (match := re.match(sign.pattern, line)):
-                    about = next(filter(None, match.groups()), "")
-                    found[number] = Report(number, failure, frozenset(sign.source.split()), about, sign.weak)
+            for report in _reports_of(sign, lines, is_failure):
+                found.setdefault(report.number, report)
     succeeded = {kind for report in found.values() if not report.failure for kind in report.source}
     return [report for _, report in sorted(found.items()) if not _is_outweighed(report, succeeded)]
 
@@ -217,6 +215,16 @@ def reports(lines: list[str]) -> list[Report]:
 def shows_syntax_error(lines: list[str]) -> bool:
     """Whether the shell gave up on the line itself."""
     return any(re.match(_SYNTAX_ERROR, line) for line in lines[:2] + lines[-3:] if "rror" in line)
+
+
+def _reports_of(sign: Sign, lines: list[str], is_failure: bool) -> list[Report]:
+    found = []
+    for number, line in enumerate(lines):
+        match = re.match(sign.pattern, line) if sign.needle in line else None
+        if match:
+            about = next(filter(None, match.groups()), "")
+            found.append(Report(number, is_failure, frozenset(sign.source.split()), about, sign.weak))
+    return found
 
 
 def _is_outweighed(report: Report, succeeded: set[str]) -> bool:

@@ -10,7 +10,7 @@ import re
 
 from memjog.memory.frozen import Frozen
 from memjog.shell import blame, printing
-from memjog.shell.flow import STATUS_VARIABLE, Flow, Known, both, either
+from memjog.shell.flow import STATUS_VARIABLE, Flow, Known, both, either, holds
 from memjog.shell.outputs import IN_BACKGROUND, Outputs
 from memjog.shell.reports import Report, plain_lines, reports, shows_syntax_error
 
@@ -47,12 +47,11 @@ def results(commands: Sequence[Command], failed: bool | None, output: str, *, ba
 
 
 def _result(known: Known, index: int, reasons: dict[int, str], background: bool) -> Result:
-    bit = 1 << index
-    if not known.may_have_run & bit:
+    if not holds(known.may_have_run, index):
         return Result(ran=False)
-    if (known.passed | known.failed) & bit and not background:
-        return Result(ran=True, passed=bool(known.passed & bit), failed=bool(known.failed & bit))
-    return Result(bool(known.ran & bit) or None, reason=reasons.get(index, "the line does not show how it ended"))
+    if holds(known.passed | known.failed, index) and not background:
+        return Result(ran=True, passed=holds(known.passed, index), failed=holds(known.failed, index))
+    return Result(holds(known.ran, index) or None, reason=reasons.get(index, "the line does not show how it ended"))
 
 
 class _Inquiry:
@@ -80,7 +79,7 @@ class _Inquiry:
         echoed = set(map(_echoed, shown))
         found = reports([line for line in lines if line not in echoed]) if any(map(self._is_open, commands)) else []
         found = [report for report in found if not _is_noise(report, found, commands)]
-        unpassed = [command for command in commands if not self.known.passed >> command.index & 1]
+        unpassed = [command for command in commands if not holds(self.known.passed, command.index)]
         blamed = {command for group in blame.culprits(unpassed, shown, found) for command in self._convict(group)}
         self._trust([command for command in commands if blame.is_reliable(command) and command not in blamed], lines)
         if self._was_cut_short or (self._failed is not False and shows_syntax_error(lines)):
@@ -94,7 +93,7 @@ class _Inquiry:
 
     def _convict(self, group: list[Command]) -> list[Command]:
         """Take all that could have printed a report to have failed, if all can have. Returns those now under blame."""
-        if failed := [command for command in group if self.known.failed >> command.index & 1]:
+        if failed := [command for command in group if holds(self.known.failed, command.index)]:
             return failed
         passed, reached = dict(self._passed), set(self._reached)
         possible = [command for command in group if self._is_open(command)]
@@ -122,7 +121,7 @@ class _Inquiry:
                 is_cleared = has_output and command not in suspects and "$" not in "".join(command.words)
             else:  # a known check that failed would have said so; another program might not
                 is_cleared = command not in suspects or (has_output and bool(blame.kinds_of(command)))
-            if is_cleared and self.known.ran >> command.index & 1:
+            if is_cleared and holds(self.known.ran, command.index):
                 self._suppose(self._passed, command, True)
 
     def _suspects(self, commands: list[Command]) -> list[Command]:
@@ -152,7 +151,7 @@ class _Inquiry:
         return unseen
 
     def _is_open(self, command: Command) -> bool:
-        return bool((self.known.may_have_run & ~self.known.passed & ~self.known.failed) >> command.index & 1)
+        return holds(self.known.may_have_run & ~self.known.passed & ~self.known.failed, command.index)
 
     def _suppose(self, suppositions: dict[int, bool], command: Command, value: bool) -> None:
         """Add a supposition, unless it does not fit."""
@@ -179,9 +178,11 @@ class _Inquiry:
         known = either(*flow.ends) if self._failed is None else flow.ends[self._failed]
         for index in self._reached:
             start = flow.starts.get(index)
-            fits = known and start and known.may_have_run >> index & 1
-            ended = Known(1 << index, (passed.get(index) is True) << index, (passed.get(index) is False) << index)
-            known = both(both(known, ended), Known(start.ran, start.passed, start.failed)) if start and fits else None
+            if not known or not start or not holds(known.may_have_run, index):
+                return None
+            bit, outcome = 1 << index, passed.get(index)
+            ended = Known(ran=bit, passed=bit if outcome is True else 0, failed=bit if outcome is False else 0)
+            known = both(both(known, ended), Known(start.ran, start.passed, start.failed))
         return known
 
 

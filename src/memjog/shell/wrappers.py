@@ -83,10 +83,8 @@ _MARKERS = {
     **dict.fromkeys(("aws-vault", "devbox", "doppler", "dotenvx", "infisical", "mise", "op"), ("--",)),
     "nix": ("-c", "--command"),
 }
-_SCRIPT_OPTIONS = {"flock": "-c", "nix-shell": "--run", "npx": "-c", "script": "-c", "su": "-c"}
 # Any other word after `pnpm`, `yarn` or `bun` may be an installed program.
 _PACKAGE_VERBS = "add create i init install link ls patch publish remove rm run test unlink up update"
-_OTHER_LANGUAGES = {"cmd": "cmd", "powershell": "powershell", "pwsh": "powershell"}
 _ENDINGS = (".exe", ".cmd", ".bat", ".ps1")
 _FOLDER_OPTIONS = {
     "bun": "--cwd",
@@ -127,13 +125,12 @@ def unwrapped(words: list[Word]) -> list[Word]:
     name, arguments = program(words), words[1:]
     if name in TAKE_VALUES:
         inner = _unwrapped_tool(name, words)
-        if inner or name not in _WRAPPERS:
+        if inner or name not in _WRAPPERS:  # `dotenv` is both
             return inner
-    if name == "command" and arguments and arguments[0].text in ("-v", "-V"):
-        return []
     if name in _WRAPPERS:
+        only_looks_up = name == "command" and bool(arguments) and arguments[0].text in ("-v", "-V")
         valued, operands = _WRAPPERS[name]
-        return _after_options(arguments, valued)[operands:]
+        return [] if only_looks_up else _after_options(arguments, valued)[operands:]
     if name in _MARKERS:
         return next((arguments[at + 1 :] for at, word in enumerate(arguments) if word.text in _MARKERS[name]), [])
     if name == "direnv" and arguments and arguments[0].text == "exec":
@@ -142,7 +139,7 @@ def unwrapped(words: list[Word]) -> list[Word]:
         return _executed_by_find(arguments)
     if name == "python":
         return _run_by_python(words)
-    if name in SHELLS and script(words, None) is None and not _only_parses(words):
+    if name in SHELLS and given_to_shell(words, None) is None and not _only_parses(words):
         return _after_options(arguments, "-o -O")
     return []
 
@@ -160,65 +157,15 @@ def folders(words: list[Word]) -> list[str]:
     return Arguments(own, _FOLDER_OPTIONS[name]).values(_FOLDER_OPTIONS[name])
 
 
-def script(words: list[Word], stdin: str | None) -> str | None:
-    """The text that the command runs as a shell script, if it is a shell or the like."""
-    name, texts = program(words), [word.text for word in words[1:]]
-    if name in _OTHER_LANGUAGES:
-        return _given_to_cmd(words[1:]) if name == "cmd" else _given_to_powershell(texts, stdin)
-    if name == "eval":
-        return " ".join(texts)
-    if name == "watch":
-        watched = unwrapped(words)
-        return watched[0].text if len(watched) == 1 and watched[0].quoted else None
-    option = _SCRIPT_OPTIONS.get(name)
-    if option and option in texts[:-1] and (name != "npx" or texts[0] == option):
-        return texts[texts.index(option) + 1]
-    if name not in SHELLS or _only_parses(words):
+def given_to_shell(words: list[Word], stdin: str | None) -> str | None:
+    """The text that a POSIX shell is to run, unless that is in a file."""
+    if _only_parses(words):
         return None
     operands = _after_options(words[1:], "-o -O --rcfile --init-file")
-    options = texts[: len(texts) - len(operands)]
+    options = [word.text for word in words[1 : len(words) - len(operands)]]
     if operands and any(option[1:].isalpha() and option[0] == "-" and "c" in option for option in options):
         return operands[0].text
     return stdin if not operands or "-s" in options else None
-
-
-def language(words: list[Word]) -> str:
-    """That of the `script` which the command runs."""
-    return _OTHER_LANGUAGES.get(program(words), "posix")
-
-
-def _given_to_cmd(arguments: list[Word]) -> str | None:
-    """Git Bash needs `//c` for `/c`."""
-    rest = list(dropwhile(lambda word: word.text.lower() not in ("/c", "//c", "/k", "//k"), arguments))[1:]
-    if len(rest) == 1:
-        return rest[0].text
-    return " ".join(f'"{word.text}"' if " " in word.text else word.text for word in rest) or None
-
-
-def _given_to_powershell(texts: list[str], stdin: str | None) -> str | None:
-    """Its options may be cut short. A file with its arguments reads as a command too."""
-    rest = iter(texts)
-    for text in rest:
-        option = text.lower().lstrip("-") if text.startswith("-") else ""
-        if not option:
-            return stdin if text == "-" else " ".join([text, *rest])
-        if "command".startswith(option) or "file".startswith(option):
-            script = " ".join(rest)
-            return stdin if script == "-" else script
-        if option == "ec" or "encodedcommand".startswith(option):
-            return _decoded(next(rest, ""))
-        if option.startswith(("ex", "ep", "wo", "wd", "wi", "inp", "ou", "conf", "set")):
-            next(rest, "")
-    return stdin
-
-
-def _decoded(text: str) -> str | None:
-    import base64
-
-    try:
-        return base64.b64decode(text).decode("utf-16-le")
-    except ValueError:
-        return None
 
 
 def _only_parses(shell: list[Word]) -> bool:
@@ -233,8 +180,9 @@ def _after_options(words: list[Word], valued: str) -> list[Word]:
         if text == "--":
             return words[position + 1 :]
         # In a cluster such as `-Eu root`, the last letter takes the value.
-        clustered = text[1:].isalpha() and [f"-{c}" in takes_value for c in text[1:]].count(True) == 1
-        position += 2 if text in takes_value or (clustered and f"-{text[-1]}" in takes_value) else 1
+        valued_letters = [letter for letter in text[1:] if f"-{letter}" in takes_value]
+        ends_in_one = text[1:].isalpha() and valued_letters == [text[-1]]
+        position += 2 if text in takes_value or ends_in_one else 1
     return words[position:]
 
 

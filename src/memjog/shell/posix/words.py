@@ -166,7 +166,8 @@ class Scanner:
         while self._has_more() and self.source[self.position] != '"':
             if self.source[self.position] == "\\":
                 escaped = self.source[self.position + 1 : self.position + 2]
-                pieces.append("" if escaped == "\n" else escaped if escaped in '$`"\\' else f"\\{escaped}")
+                if escaped != "\n":
+                    pieces.append(escaped if escaped in '$`"\\' else f"\\{escaped}")
                 self.position += 2
             else:
                 pieces.append(self._expansion(word))
