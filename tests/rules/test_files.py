@@ -121,3 +121,29 @@ def test_a_link_is_named_as_what_it_leads_to_as_well(files, tmp_path):
     assert covers(files, "~/.ssh/**", "key/.ssh/id")
     assert os.path.realpath(files.absolute(".env")) in files.link_targets(["cat", "settings"])
     assert Disk(str(tmp_path), [str(tmp_path / "work")]).names("project/gen/a.go")[0] == "gen/a.go"
+
+
+def test_a_rule_on_a_link_refuses_a_write_to_where_it_leads(agent, rule, tmp_path):
+    rule("{on: write, match: ~/.zshrc}")
+    (tmp_path / "rc").write_text("a")
+    assert not agent.run(f"echo b >> '{tmp_path / 'rc'}'").refused
+    link(os.path.expanduser("~/.zshrc"), tmp_path / "rc")
+    assert agent.run(f"echo b >> '{tmp_path / 'rc'}'").refused
+    assert agent.run("echo b >> $HOME/.zshrc").refused
+
+
+def test_a_rule_on_a_file_refuses_a_read_through_a_link(agent, rule, project):
+    rule("{on: pre-read, match: .env}")
+    (project / "web").mkdir()
+    (project / ".env").write_text("a")
+    link(project / "web/settings", project / ".env")
+    assert agent.run("cd web && cat settings").refused
+    assert agent.read("web/settings").refused
+    assert not agent.run("ls -l web/settings").refused
+
+
+def test_one_rule_holds_for_powershell_too(agent, rule):
+    rule("{on: write, match: gen/**}", "{on: pre-command, match: 'rm -rf *'}")
+    assert agent.call("PowerShell", command=r"'a' | Set-Content gen\a.go").refused
+    assert agent.call("PowerShell", command="ri dist -Recurse -Force").refused
+    assert not agent.call("PowerShell", command=r"Get-Content gen\a.go").refused

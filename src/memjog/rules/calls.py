@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from memjog.memory.actions import CallTool, ChangeFiles, ReadFiles, RunCommand
+from memjog.memory.text import fold
 from memjog.rules.files import Disk
 from memjog.runs.events import AfterCall, BeforeCall, Prompt
 from memjog.shell import glance
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from memjog.shell import Command
 
 _QUOTED = r"""(?s)<<.*|'[^']*'|"[^"]*\""""
+_LONGEST_GLANCED = 4_000
 _MOST_WILDCARDS = 200
 _CHANGE_FOLDERS = ("rm", "mv", "cp", "find", "rsync", "trash", "rimraf", "xargs")
 _GO_TO_A_FOLDER = ("cd", "pushd", "-C", "--prefix", "--cwd", "--dir", "Set-Location", "Push-Location")
@@ -110,7 +112,7 @@ class Call:
     @cached_property
     def path_words(self) -> list[str]:
         """The words of a command that look like paths, for where that will do and spares parsing it."""
-        words = self.command_text[:4_000].translate(_BETWEEN_WORDS).split()
+        words = self.command_text[:_LONGEST_GLANCED].translate(_BETWEEN_WORDS).split()
         folders = [word for before, word in pairwise(words) if before in _GO_TO_A_FOLDER]
         return folders + [word for word in words if "/" in word]
 
@@ -143,7 +145,7 @@ class Call:
 
     @cached_property
     def folded_paths(self) -> str:
-        return self.path_text.casefold()
+        return fold(self.path_text)
 
     @cached_property
     def folded_command(self) -> str:
@@ -153,17 +155,20 @@ class Call:
     def path_text(self) -> str:
         """Text that holds every part of every path that the call could mean, at no cost in parsing."""
         paths = [*self.named_reads, *self.named_writes]
-        paths += [os.path.realpath(self.files.absolute(path)) for path in paths]
+        folders = ["", *re.findall(r"\bcd +([^\s;&|]+)", self.command_text)] if "cd " in self.line else [""]
+        words = self.command_text[:_LONGEST_GLANCED].translate(_BETWEEN_WORDS).split()
+        in_folders = (os.path.join(folder, word) for folder in folders for word in words if not word.startswith("-"))
+        paths += [*map(self.files.absolute, paths), *self.files.link_targets(chain(paths, in_folders))]
         if self._wildcards:
-            folders = ["", *re.findall(r"\bcd +([^\s;&|]+)", self.command_text)]
             paths += self.expanded(os.path.join(folder, word) for folder in folders for word in self._wildcards)
-        home = os.path.expanduser("~") if "~" in self.line else ""
+        home = os.path.expanduser("~") if "~" in self.line or "HOME" in self.line else ""
         return "\n".join([*paths, self.files.folder, home, self.command_text])
 
     @cached_property
     def command_text(self) -> str:
-        """The command with its quoting gone."""
-        return self.line.replace("\\\n", "").translate(dict.fromkeys(map(ord, "\"'\\")))
+        """The command with its quoting gone. In PowerShell a backslash is no quoting, but part of a path."""
+        line = self.line.replace("\\", "/") if self._shell == "powershell" else self.line
+        return line.replace("\\\n", "").translate(dict.fromkeys(map(ord, "\"'\\")))
 
     @cached_property
     def _wildcards(self) -> list[str]:

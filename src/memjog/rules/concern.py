@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from memjog.memory import globs
 from memjog.memory.actions import CallTool, ChangeFiles, ReadFiles, RunCommand
 
 TYPE_CHECKING = False
@@ -9,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from memjog.rules.calls import Call
+    from memjog.rules.files import Files
     from memjog.rules.rule import Patterns, Rule, RuleStep
 
 _RULES_FOR = {
@@ -39,6 +41,8 @@ def steps_in(rules: Iterable[Rule], call: Call) -> list[RuleStep]:
 
 
 def _may_match(kind: str, patterns: Patterns, call: Call) -> bool:
+    if kind in ("write", "wrote", "pre-read", "read"):
+        _add_spellings(patterns, call.files)
     if kind in ("tool", "called") or not call.spells_all_out:
         return True
     if kind in ("write", "wrote"):
@@ -46,3 +50,11 @@ def _may_match(kind: str, patterns: Patterns, call: Call) -> bool:
     if kind in ("pre-read", "read"):
         return (kind == "pre-read" and call.may_search) or patterns.may_match(call.folded_paths)
     return patterns.may_match(call.folded_command)
+
+
+def _add_spellings(patterns: Patterns, files: Files) -> None:
+    """Where a link leads can change at any time, so this is no part of what a rule is compiled to."""
+    others = [other for glob in patterns.globs for other in files.respelt(glob) if other not in patterns.globs]
+    if others:
+        patterns.globs = [*patterns.globs, *dict.fromkeys(others)]
+        patterns.needles = [globs.needle(glob) for glob in patterns.globs if not glob.startswith("!")]

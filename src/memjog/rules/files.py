@@ -164,8 +164,10 @@ class Disk(Files):
         self._blind: dict[str, bool] = {}  # for each folder that was tried, whether it ignores spelling
 
     def link_targets(self, words: Iterable[str]) -> list[str]:
-        paths = [self.absolute(word) for word in islice(dict.fromkeys(words), _MOST_WORDS)]
-        return [self._real_path(path) for path in paths if self._real_path(path) != path]
+        paths = [self.absolute(word) for word in dict.fromkeys(islice(words, _MOST_WORDS))]
+        # On Windows a word such as `//app:test` would be looked for on the network.
+        local = [path for path in paths if not path.startswith("\\\\") and path.isprintable()]
+        return [self._real_path(path) for path in local if self._real_path(path) != path]
 
     def exists(self, path: str) -> bool | None:
         told = super().exists(path)

@@ -195,6 +195,6 @@ def is_written(change: FileChange, files: Files, patterns: Patterns) -> bool:
     cache = next((part for part in names[0].split("/") if part in _CACHES or part.endswith(".pyc")), "")
     if cache and change.how == "remove" and not any(cache in glob for glob in patterns.globs):
         return False
-    if files.roots and files.absolute(change.path) in names and not any(g.startswith("/") for g in patterns.globs):
+    if files.is_outside(change.path) and not any(map(globs.is_absolute, patterns.globs)):
         return False
     return touches(change, files, patterns.globs, names)
