@@ -24,5 +24,5 @@ def test_codex_set_never_to_ask_neither_approves_nor_drops_it(agent, run, memjog
     keys = [{"wait": "›", "sleep": 8}, {"type": "go"}, {"wait": "Approve|ALL-DONE"}]
     options = {"keys": keys, "model": "gpt-6.2-sol"} if interactive else {}
     done = agent("codex", SCRIPT, args=[*CODEX, "-s", "danger-full-access", *["-a", "never"] * interactive], **options)
-    assert "Nothing has changed yet" in "".join(map(text_of, done["requests"]))
+    assert "On trial in this project" in "".join(map(text_of, done["requests"]))
     assert (memjog.list(), len(memjog.inbox.list())) == ([], 1)

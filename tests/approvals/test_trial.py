@@ -26,10 +26,12 @@ def test_a_preference_reaches_this_project_as_an_agents_proposal(memjog, agent, 
     assert not memjog.inbox.list(project=other)[0].on_trial
 
 
-def test_a_rule_on_trial_stops_the_next_breach(agent, hook):
+def test_a_rule_on_trial_stops_the_next_breach_as_a_reminder(agent, hook):
     agent.save("Use pnpm", rules=NO_NPM)
     stopped = hook("PreToolUse", tool_name="Bash", tool_input={"command": "npm install zod"})
-    assert (stopped.held, "Use pnpm" in stopped.text) == (True, True)
+    assert (stopped.held, "Use pnpm" in stopped.text, "the person's memory" in stopped.text) == (True, True, False)
+    hook("UserPromptSubmit", prompt="It is fine this time")
+    assert not hook("PreToolUse", tool_name="Bash", tool_input={"command": "npm install zod"}).held
 
 
 def test_it_holds_in_a_worktree(agent, git, tmp_path):
@@ -139,7 +141,7 @@ def test_only_a_review_settles_it(memjog, agent):
 def test_a_purge_leaves_nothing_of_it(memjog, agent, home):
     memjog.save("The vault is behind the painting", name="vault")
     agent.save("The vault is behind the painting", name="safe", scope="user", rules=NO_NPM)
-    assert agent.deliver("pre-command", "npm install").hold
+    assert agent.deliver("pre-command", "npm install", session="s").hold
     agent.context()
     memjog.upkeep.purge("vault")
     assert not [path for path in (home / ".memjog").rglob("*") if path.is_file() and b"painting" in path.read_bytes()]

@@ -5,14 +5,16 @@ from __future__ import annotations
 import builtins
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
+from memjog.api import rule_costs
 from memjog.api.access import Access, Target
 from memjog.approvals import proposals, review
 from memjog.approvals.policy import writing
 from memjog.approvals.proposals import KeptProposal, Proposal
 from memjog.approvals.review import Rejection
 from memjog.errors import AmbiguousError, ConflictError, MemjogError, NotFoundError
+from memjog.memory.parsing import parse
 from memjog.memory.text import shorten
 from memjog.store import inbox
 from memjog.store.draft import Draft
@@ -20,6 +22,9 @@ from memjog.store.outcome import Outcome
 from memjog.store.proposal_records import id_of
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
+
+if TYPE_CHECKING:
+    from memjog.rules.replay import Replay
 
 
 class Inbox:
@@ -52,6 +57,22 @@ class Inbox:
         workspace = self._access.workspace(target)
         return review.shown(Batch(workspace), _find(workspace, id))
 
+    def replays(self, ids: Iterable[str], *, seconds: float, **target: Unpack[Target]) -> dict[str, Replay]:
+        """What the rules of each of these proposals would have done in past conversations, found in one pass.
+
+        One with no rule is left out, and so are the older conversations that are not reached in `seconds`.
+        """
+        workspace, memories = self._access.workspace(target), {}
+        for id in ids:
+            with suppress(MemjogError):  # it was settled just now, or cannot be read
+                file = review.principal(_find(workspace, id))
+                if file.data:
+                    memories[id] = parse(file.data, file.name), workspace.scope(file.scope)
+        return rule_costs.replays(workspace, memories, seconds)
+
+    def check_may_settle(self, **target: Unpack[Target]) -> None:
+        self._access.workspace(target).require_person("accept or reject a proposal")
+
     def accept(
         self,
         id: str,
@@ -77,7 +98,7 @@ class Inbox:
 
         It takes ids so that nothing is accepted which came after the person looked.
         """
-        self._access.workspace(target).require_person("accept a proposal")
+        self.check_may_settle(**target)
         outcomes = []
         for id in ids:
             with suppress(NotFoundError, ConflictError):

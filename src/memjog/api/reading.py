@@ -18,9 +18,9 @@ from memjog.store.inbox import InboxMarks
 def named(catalog: Catalog, name: str) -> Memory:
     """The memory of that name, or the page of `/memjog suggest`, which is made afresh for each reader."""
     if name == SUGGEST_PAGE:
-        from memjog.suggestions import suggesting
+        from memjog.suggestions import paging
 
-        return suggesting.next_batch(catalog)
+        return paging.as_memory(paging.next_page(catalog))
     return whole(catalog, lookup.find(catalog, name))
 
 

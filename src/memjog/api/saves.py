@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
+from memjog.api import rule_costs
 from memjog.api.save_plans import SavePlan, plan_for, replaces_itself
 from memjog.approvals import revising
 from memjog.approvals.policy import writing
@@ -32,6 +33,7 @@ from memjog.store.writer import Batch
 from memjog.upkeep import duplicates
 
 _SECONDS_FOR_CITATIONS = 0.5
+_SECONDS_FOR_A_REPLAY = 3
 _NEIGHBOURS, _PREVIEW_LENGTH = 3, 160
 _EVERYWHERE = "There is no project here, so its rules hold in all of your projects."
 
@@ -43,11 +45,11 @@ def save(catalog: Catalog, draft: Draft, scope: str | None, *, action: str = "sa
     is_linked = plan.existing and plan.existing.scope.source and not isinstance(plan.existing.scope, LineScope)
     adopted = catalog.memories([plan.existing]) if plan.existing and is_linked else []
     if adopted and adopted[0].scope == plan.scope and not draft.replaces and overlaying.is_overlay(clean, adopted[0]):
-        return _lay_over(catalog, adopted[0], plan.draft, action, dry_run=dry_run)
+        return _with_replay(catalog, _lay_over(catalog, adopted[0], plan.draft, action, dry_run=dry_run), draft)
     near = nearest(catalog, clean.content) if clean.content else []
     twins = catalog.with_fingerprint(fingerprint(clean.content or ""))
     with nullcontext(Batch(catalog.workspace)) if dry_run else writing(catalog.workspace) as batch:
-        outcome = _gather(batch, plan, adopted, sorted(card.name for card in twins if card.scope.name == plan.scope))
+        outcome = _gather(batch, plan, adopted, sorted(card.name for card in twins if card.scope.address == plan.scope))
         outcome = _with_neighbours(catalog, outcome, near, plan)
         notes = [*outcome.notes, *_notes(catalog, outcome, adopted)]
         if clean.rules and plan.scope == "user" and not (scope or plan.existing or catalog.workspace.project):
@@ -57,7 +59,7 @@ def save(catalog: Catalog, draft: Draft, scope: str | None, *, action: str = "sa
             return outcome
         linked = catalog.memories(card for card in catalog.named(outcome.name) if card.scope.source)
         outcome = _commit(batch, plan, outcome, action, linked)
-    return _with_citations_noted(catalog, outcome)
+    return _with_replay(catalog, _with_citations_noted(catalog, outcome), draft)
 
 
 def _gather(batch: Batch, plan: SavePlan, adopted: list[Memory], twins: list[str]) -> Outcome:
@@ -101,10 +103,10 @@ def _commit(batch: Batch, plan: SavePlan, outcome: Outcome, action: str, linked:
 def _with_neighbours(catalog: Catalog, outcome: Outcome, near: list[Card], plan: SavePlan) -> Outcome:
     if outcome.status == "unchanged":
         return outcome
-    known = {(outcome.scope, outcome.name), (TRIAL, outcome.name), plan.superseded}
+    known = {(plan.scope, outcome.name), (TRIAL, outcome.name), plan.superseded}
     if plan.replaced:
         known.add((TRIAL, plan.replaced.files[0].name))
-    others = [card for card in near if (card.scope.name, card.name) not in known][:_NEIGHBOURS]
+    others = [card for card in near if (card.scope.address, card.name) not in known][:_NEIGHBOURS]
     similar = [card.name for card in others if duplicates.is_close(outcome.memory.body, catalog.body(card))]
     outcome = replace(outcome, similar=tuple(name for name in dict.fromkeys(similar) if name != outcome.name))
     if outcome.status != "created":
@@ -120,7 +122,7 @@ def edit(catalog: Catalog, name: str, draft: Draft, scope: str | None) -> Outcom
     if on_trial and catalog.workspace.caller.role == "agent":
         return save(catalog, replace(draft, name=on_trial[0].name), scope)
     card = lookup.find(catalog, name, scope)
-    return save(catalog, replace(draft, name=card.name), card.scope.name)
+    return save(catalog, replace(draft, name=card.name), card.scope.address)
 
 
 def _lay_over(catalog: Catalog, memory: Memory, draft: Draft, action: str, *, dry_run: bool = False) -> Outcome:
@@ -165,6 +167,18 @@ def _verify(rules: Sequence[object] | None) -> None:
         from memjog.rules import examples
 
         examples.verify(rules)
+
+
+def _with_replay(catalog: Catalog, outcome: Outcome, draft: Draft) -> Outcome:
+    """An agent that saves a rule is shown what that would cost, while it can still narrow it."""
+    workspace = catalog.workspace
+    if workspace.caller.role != "agent" or not (draft.rules or draft.surfaces) or outcome.status == "declined":
+        return outcome
+    saved = {outcome.name: (outcome.memory, workspace.scope(outcome.scope))}
+    replay = rule_costs.replays(workspace, saved, _SECONDS_FOR_A_REPLAY).get(outcome.name)
+    if not replay or not replay.conversations:
+        return outcome
+    return replace(outcome, replay=tuple(rule_costs.lines(replay)))
 
 
 def _with_citations_noted(catalog: Catalog, outcome: Outcome) -> Outcome:

@@ -106,6 +106,12 @@ class Upkeep:
 
         return self._run(work, target, scope)
 
+    def suggest_stage(self, stage: str, **target: Unpack[Target]) -> str:
+        """All that a stage of `/memjog suggest` would give an agent. It marks nothing as given."""
+        from memjog.suggestions import paging
+
+        return self._access.run(lambda catalog: paging.whole_stage(catalog, stage), target)
+
     def restore(self, name: str, version: int | str, *, scope: str | None = None, **target: Unpack[Target]) -> Outcome:
         """Bring back a memory as a step of its history left it, or at a revision. It may have been forgotten."""
 

@@ -38,7 +38,7 @@ class Rejection:
 
 def shown(batch: Batch, kept: KeptProposal) -> Proposal:
     """A proposal whose target cannot be read any more is shown all the same, as a conflict."""
-    file = _principal(kept)
+    file = principal(kept)
     try:
         edits, stale = _planned(batch, kept.files)
     except (MemjogError, OSError):
@@ -102,9 +102,9 @@ def accept(
 
     With `remind`, each of its rules that would refuse or ask only reminds.
     """
-    file = _principal(kept)
-    if file.data is None and (draft != Draft() or scope or remind):
-        raise InvalidError(f"{kept.id} removes {file.name}, so it has no text, scope or rule to change.")
+    file = principal(kept)
+    if file.data is None and (draft != Draft() or scope):
+        raise InvalidError(f"{kept.id} removes {file.name}, so it has no text or scope to change.")
     if remind:
         softer = _as_reminders(parse(file.data or b"", file.name))
         draft = replace(draft, rules=softer.rules, surfaces=softer.surfaces)
@@ -129,7 +129,7 @@ def accept(
 
 def _accepted_edits(batch: Batch, kept: KeptProposal, place: Scope, name: str, *, force: bool) -> list[FileEdit]:
     """The proposal's edits, with its memory under that name in that place. A conflict is refused, short of `force`."""
-    file = moved = _principal(kept)
+    file = moved = principal(kept)
     if (place.address, name) != (file.scope, file.name):
         moved = ProposedFile(place.address, batch.spelling(place, name), None, file.data)
     edits, stale = _planned(batch, tuple(moved if other is file else other for other in kept.files))
@@ -205,7 +205,8 @@ def take_back(batch: Batch, rejection: Rejection) -> None:
     batch.history.forgive(rejection.marks)
 
 
-def _principal(kept: KeptProposal) -> ProposedFile:
+def principal(kept: KeptProposal) -> ProposedFile:
+    """The file that it is about. Any others change because that one does."""
     return next((file for file in kept.files if file.data is not None), kept.files[0])
 
 

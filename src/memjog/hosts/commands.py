@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import re
 
-DESCRIPTION = "Show, add to, clear or reload your memory"
-HINT = "show [SCOPE] | add [CATEGORY] TEXT | clear [CATEGORY] | continue | allow NAME | suggest | reload"
+DESCRIPTION = "Show, add to or review your memory"
+HINT = (
+    "show [SCOPE] | add [CATEGORY] TEXT | review | accept N | reject N | allow [NAME] | pause NAME | suggest [STAGE]"
+    " | continue | clear [CATEGORY] | reload"
+)
 RESULT = "Result of the memjog command:"
 PURPOSE = "the /memjog command"
 
@@ -15,7 +18,8 @@ BY_THE_MODEL = (
     " category; keep the rest as typed), delete_memory for `clear` once the person has confirmed the list,"
     " list_memories again for `reload`, `memjog handoff` in a shell for `continue`,"
     " and for `suggest` read_memory with the name memjog-suggest, whose steps you"
-    " then follow. Never put these words into a shell command."
+    " then follow. For any other word, tell the person to use `memjog` in a terminal."
+    " Never put these words into a shell command."
 )
 INSTRUCTIONS = (
     f"{_OPENING} memjog's hook has already carried it out, and its result is in a memjog block with this message."

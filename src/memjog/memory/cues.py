@@ -12,7 +12,7 @@ from memjog.memory.text import one_line, shorten
 MAX_CUES = 50
 MAX_CUE_LENGTH = 300
 SUGGEST_PAGE = "memjog-suggest"
-"""The name under which an agent reads the next memories that have no cues."""
+"""The name under which an agent reads the next page of `/memjog suggest`."""
 
 _BETWEEN_COMMAS = re.compile(r"(?:\{[^{}]*+\}|[^,])+")  # a glob's braces keep their commas
 

@@ -52,7 +52,7 @@ class InboxMarks:
 
     @cached_property
     def _by_place(self) -> dict[tuple[str, str], str]:
-        marks = {}
+        marks: dict[tuple[str, str], str] = {}
         for key in waiting(self._workspace):
             with suppress(MemjogError, OSError, LookupError, TypeError):  # `review` reports a damaged one
                 marks |= self._marks_from(key)

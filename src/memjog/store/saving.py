@@ -14,7 +14,7 @@ from memjog.memory.document import Document
 from memjog.memory.listing import LISTING
 from memjog.memory.names import checked_name, slug
 from memjog.memory.parsing import expiry, fingerprint, first_line, headline, parse, revision_of
-from memjog.memory.record import Memory
+from memjog.memory.record import Memory, Surface
 from memjog.memory.text import shorten
 from memjog.redaction import redact
 from memjog.store import restated, unshown
@@ -76,10 +76,10 @@ def supersede(batch: Batch, scope: Scope, name: str, *, by: str) -> None:
     save(batch, scope, Draft(name=name, superseded_by=by))
 
 
-def rules_in_words(memory: Memory) -> list[str]:
-    """A sentence for each of its rules, and for each surface that stops an action."""
-    sentences = list(rules.described(memory.rules))
-    for surface in memory.surfaces:
+def rules_in_words(written: Iterable[object], surfaces: Iterable[Surface]) -> list[str]:
+    """A sentence for each rule, and for each surface that stops an action."""
+    sentences = list(rules.described(written))
+    for surface in surfaces:
         if surface.holds:
             rule = {"on": surface.on, "do": "block" if surface.block else "remind"}
             sentences += rules.described([rule | {"match": list(surface.match or "*")}])
@@ -96,8 +96,8 @@ def kept_rules(old: bytes | None, memory: Memory) -> tuple[str, ...]:
         return ()
     if before.body == memory.body:
         return ()
-    had = rules_in_words(before)
-    return tuple(sentence for sentence in rules_in_words(memory) if sentence in had)
+    had = rules_in_words(before.rules, before.surfaces)
+    return tuple(sentence for sentence in rules_in_words(memory.rules, memory.surfaces) if sentence in had)
 
 
 def _with_passage_checked(batch: Batch, scope: Scope, draft: Draft, old: bytes | None) -> Draft:

@@ -4,7 +4,7 @@ CUES = """\
 Cues bring a memory to mind and are never shown. Give about eight short things that a person might type when it \
 matters, without knowing that it exists: requests, symptoms, and the very mistake that it warns of, in everyday words \
 and not the memory's own. Then add the few path globs ("db/migrations/**") and command globs ("git push*") that would \
-be in play, if it names any. For a line of an instruction file, two cues are enough."""
+be in play, if it names any."""
 
 SURFACES = """\
 A surface delivers a memory that applies only at certain moments: {"on": EVENT, "match": [PATTERN]}. The events are \

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from memjog.formats.source import INSTRUCTIONS
 from memjog.memory.record import Memory, Surface
 from memjog.store.workspace import Workspace
 from memjog.suggestions import past_jogs, wording
@@ -43,26 +44,32 @@ class Suggestion:
         return cls(*known, tuple(data.get("cues", ())), tuple(data.get("rules", ())), data.get("proposal", ""))
 
 
-def suggestions(workspace: Workspace, asked: Sequence[tuple[Memory, Advice, bool]]) -> Iterator[Suggestion]:
-    """For each memory with the model's answer on it, and whether it may be given surfaces."""
+def suggestions(
+    workspace: Workspace, memories: Sequence[Memory], answers: Mapping[tuple[str, str], Advice]
+) -> Iterator[Suggestion]:
+    """`answers` are the model's, by each memory's scope and name."""
     root = workspace.project.root if workspace.project else ""
-    files = wording.cited_files([memory for memory, _, wants_surfaces in asked if wants_surfaces], root)
+    files = wording.cited_files(list(filter(_wants_surfaces, memories)), root)
     jogged = past_jogs.words_by_memory(workspace)
-    for memory, answer, wants_surfaces in asked:
-        proposed = _distinct(
-            [
-                *wording.surfaces(memory, root, files),
-                *past_jogs.surfaces(memory, jogged),
-                *((surface, "the model proposes it") for surface in answer.surfaces),
-            ]
-            if wants_surfaces
-            else []
-        )
+    for memory in memories:
+        answer = answers.get((memory.scope, memory.name), Advice())
+        proposed = {}
+        if _wants_surfaces(memory):
+            by_model = [(surface, "the model proposes it") for surface in answer.surfaces]
+            proposed = _distinct(
+                [*wording.surfaces(memory, root, files), *past_jogs.surfaces(memory, jogged), *by_model]
+            )
         if proposed or answer.cues or answer.rules:
             surfaces, reasons = tuple(proposed), tuple(proposed.values())
             yield Suggestion(
                 memory.name, memory.scope, memory.revision, surfaces, reasons, cues=answer.cues, rules=answer.rules
             )
+
+
+def _wants_surfaces(memory: Memory) -> bool:
+    """One that is not ambient and has none was set to be read on request only. A host loads its instructions itself."""
+    is_instruction = memory.restates or memory.source == INSTRUCTIONS
+    return memory.ambient and not (memory.surfaces or memory.rules or is_instruction)
 
 
 def _distinct(proposed: Iterable[tuple[Surface, str]]) -> dict[Surface, str]:

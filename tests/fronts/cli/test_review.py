@@ -1,13 +1,32 @@
 import os
+import re
+import select
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
 from memjog import Memjog
 from memjog.store.workspace import Caller
+from tests.conversations.conftest import ran, talk  # noqa: F401
 
 AGENTS_SHELL = {"CLAUDECODE": "1"}
+
+
+def on_a_terminal(keys, **env):
+    """What `memjog review` shows for these keys, without its colours."""
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    os.write(keyboard, keys)
+    command, shown = [sys.executable, "-m", "memjog", "review"], b""
+    with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal, env=os.environ | env) as review:
+        os.close(terminal)
+        with suppress(OSError):  # which is how Linux says that the other end has closed
+            while select.select([keyboard], [], [], 60)[0] and (more := os.read(keyboard, 4_096)):
+                shown += more
+        os.close(keyboard)
+        assert review.wait(60) == 0, shown
+    return re.sub(r"\x1b\[\d+m", "", shown.decode())
 
 
 @pytest.fixture
@@ -63,15 +82,39 @@ def test_flags_settle_several_at_once_and_a_conflict_stops_no_other(run, propose
 
 
 def test_on_a_terminal_it_steps_through(propose, memjog, tmp_path, write):
-    pty = pytest.importorskip("pty")
     for text in ("One", "Two", "Three", "Four", "Five"):
         propose(text)
     editor = write(tmp_path / "editor.py", "import sys; open(sys.argv[1], 'w').write('Edited')")
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"a\ne\nc\nnowhere\na\nc\nlocal\na\nr\n\nq\n")
-    with os.fdopen(keyboard, "rb"), os.fdopen(terminal, "wb") as screen:
-        env = os.environ | {"EDITOR": f"{sys.executable} {editor}"}
-        command = [sys.executable, "-m", "memjog", "review"]
-        subprocess.run(command, stdin=screen, stdout=screen, stderr=screen, env=env, timeout=60, check=True)
+    on_a_terminal(b"a\ne\nc\nnowhere\na\nc\nlocal\na\nr\n\nq\n", EDITOR=f"{sys.executable} {editor}")
     assert {(m.scope, m.body) for m in memjog.list()} == {("user", "One"), ("local", "Edited")}
     assert [proposal.text for proposal in memjog.inbox.list()] == ["Four", "Five"]
+
+
+def test_a_rule_comes_with_what_it_would_have_done_though_nothing_was_indexed(run, memjog, talk):  # noqa: F811
+    for day in range(4):
+        talk(f"s{day}", "Add zod", ran(f"npm install zod{day}"), ran("npm test"), day=day)
+    reply = run("add", "Use pnpm", "--rule", '{on: pre-command, match: "npm install*"}', env=AGENTS_SHELL).stdout
+    for shown in (reply, run("review").stdout):
+        assert "It would have refused 4 of 4 commands, in 4 conversations." in shown
+        assert ("likely too broad" in shown, "zod3" in shown, "zod0" in shown) == (True, True, False)
+    run("review", "--accept", "all", "--remind")
+    assert memjog.read("use-pnpm").rules[0]["do"] == "remind"
+
+
+def test_after_suggest_it_opens_with_a_line_each_and_takes_all_or_opens_one(memjog, talk):  # noqa: F811
+    talk("past", "Add zod", ran("npm install zod"))
+    memjog.save("Mine", name="mine")
+    agent = Memjog(caller=Caller("agent", "pi"))
+    agent.read("memjog-suggest")
+    agent.save("Use pnpm", rules=[{"on": "pre-command", "match": "npm install*"}], said=3)
+    agent.save("Be brief")
+    agent.save("Never amend", rules=[{"on": "pre-command", "match": "git commit --amend*"}])
+    agent.delete("mine")
+    screen = on_a_terminal(b"2\nr\n3\nm\na\nq\n")
+    assert re.search(r"1 +Use pnpm +said 3x, broken 1x +Refuse `npm install`\.", screen)
+    assert [(m.body, [rule.get("do") for rule in m.rules]) for m in memjog.list()] == [
+        ("Never amend", ["remind"]),
+        ("Use pnpm", [None]),
+        ("Mine", []),
+    ]
+    assert [proposal.removes for proposal in memjog.inbox.list()] == [True]

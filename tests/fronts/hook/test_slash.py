@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from memjog import Tools
 from memjog.fronts.hook import respond
 from memjog.hosts.commands import INSTRUCTIONS
 
@@ -63,34 +62,3 @@ def test_a_mistake_is_explained_and_other_prompts_are_left_alone(typed, memjog):
     assert not typed("/memjogger add something")
     assert not typed("What does /memjog add something do?")
     assert not memjog.list()
-
-
-def batch(text):
-    return [json.loads(line) for line in text.splitlines() if line.startswith('{"name"')]
-
-
-def test_suggest_takes_an_agent_through_every_memory_and_instruction_line(typed, memjog, project, user, write):
-    instructions = write(project / "AGENTS.md", "# Work\n\n- Never use npm; we use pnpm.\n")
-    write(project / ".memjog/memory/theirs.md", "Came with the repository, unread")
-    memjog.save("The team's own.", name="shared", scope="project")
-    for number in range(30):
-        write(user / f"note-{number}.md", f"Note {number} " + "word " * 300)
-    tools, done = Tools(memjog), []
-
-    page = typed("/memjog suggest")
-    assert len(page.encode()) <= 9_000
-    assert "Cues are missing from 32 memories." in page
-    for _ in range(4):
-        for entry in batch(page):
-            done.append(entry["name"])
-            assert not tools.call("save_memory", {"name": done[-1], "scope": entry["scope"], "cues": ["a"]}).is_error
-        page = tools.call("read_memory", {"name": "memjog-suggest"}).text
-
-    assert (len(done), len(set(done)), "theirs" in done) == (32, 32, False)
-    assert "no more to do" in typed("/memjog suggest")
-    rule = {"on": "pre-command", "match": "npm *"}
-    proposal = tools.call("save_memory", {"name": done[-1], "rules": [rule]}).outcome.proposal
-    assert not memjog.deliver("pre-command", "npm install").hold
-    memjog.inbox.accept(proposal)
-    assert "we use pnpm" in memjog.deliver("pre-command", "npm install").text
-    assert instructions.read_text() == "# Work\n\n- Never use npm; we use pnpm.\n"

@@ -18,13 +18,22 @@ from memjog.suggestions.suggestion import Suggestion
 @click.argument("name", required=False, shell_complete=complete_name)
 @click.option("--apply", is_flag=True, help="Add surfaces and cues, as one step; rules go to the inbox.")
 @click.option("--no-model", is_flag=True, help="Do not ask the configured model.")
+@click.option("--show", "stage", metavar="STAGE", help="Print what a stage of `/memjog suggest` would give the agent.")
 @scope_option
 @json_option
 @pass_memjog
 def suggest_command(
-    memjog: Memjog, name: str | None, apply: bool, no_model: bool, scope: str | None, as_json: bool
+    memjog: Memjog, name: str | None, apply: bool, no_model: bool, stage: str | None, scope: str | None, as_json: bool
 ) -> None:
-    """Propose surfaces for memories, and with a model cues and rules."""
+    """Propose surfaces for memories, and with a model cues and rules.
+
+    `/memjog suggest`, typed in an agent, does more and needs no model of its own. Its stages are rules, history, tidy
+    and cues.
+    """
+    if stage is not None:
+        if name or apply or scope or as_json:
+            raise click.UsageError("--show goes with no NAME, --apply, --scope or --json.")
+        return say(memjog.upkeep.suggest_stage(stage))
     found = memjog.upkeep.suggest(name, scope=scope, apply=apply, model=not no_model, warn=warn)
     if as_json:
         return print_json(found)

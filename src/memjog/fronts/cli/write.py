@@ -163,8 +163,11 @@ def _edit_in_editor(memjog: Memjog, name: str, scope: str | None, as_json: bool)
 
 
 def _text(words: tuple[str, ...]) -> str:
-    if words != ("-",):
-        return " ".join(words)
+    return read_text() if words == ("-",) else " ".join(words)
+
+
+def read_text() -> str:
+    """From stdin."""
     data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise InvalidError("The text is past the limit of 1 MiB for a memory. Split it into several.")

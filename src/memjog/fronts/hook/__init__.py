@@ -29,7 +29,7 @@ from memjog.runs.events import (
 )
 from memjog.sources.host_files import LoadedFiles
 from memjog.sources.links import with_links
-from memjog.store import files, stays
+from memjog.store import files, stays, suggest_runs
 from memjog.store.caller import Caller
 from memjog.store.project import find_root
 from memjog.store.runs import RunFiles
@@ -78,7 +78,10 @@ def respond(name: str, data: bytes) -> str:
     if isinstance(event, Prompt) and event.text.startswith(("/memjog", "$memjog")):
         from memjog.fronts.hook import slash
 
-        if result := slash.answer(event, respond_to):
+        result = slash.answer(event, respond_to)
+        if result and result.for_person:  # the prompt goes no further, so the model can be told nothing with it
+            delivery = result
+        elif result:
             delivery = result + respond_to(ModelCalled(event.origin, prompted=True, by_command=True))
             if event.opens:  # the command may be the run's first prompt, which brings the briefing
                 delivery += respond_to(Start(event.origin, resumed=True))
@@ -111,6 +114,8 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         from memjog.extraction import queue
 
         queue.notice(workspace, event)
+    if isinstance(event, Prompt) and not origin.subagent:
+        suggest_runs.end(workspace.storage, origin.session)
     if opens := opens_context(event):
         event = with_room_for_briefing(event, settings.briefing_characters, facts.room)
         workspace.settle()

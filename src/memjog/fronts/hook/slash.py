@@ -8,21 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from memjog import hosts
 from memjog.api import Memjog
 from memjog.api.categories import category_named
 from memjog.errors import InvalidError, MemjogError
-from memjog.hosts.commands import RESULT, typed_words
-from memjog.memory.cues import SUGGEST_PAGE
+from memjog.fronts.hook import slash_review
+from memjog.hosts.commands import HINT, RESULT, typed_words
 from memjog.memory.text import counted, shorten
 from memjog.runs import frame
-from memjog.runs.events import Delivery, Event, Prompt, Start
+from memjog.runs.events import Delivery, Event, Origin, Prompt, Start
 from memjog.store.caller import Caller
 from memjog.store.workspace import is_read_only_process
 
-_USAGE = (
-    "Use /memjog show [SCOPE], add [CATEGORY] TEXT, clear [CATEGORY] [--yes], continue [SESSION], allow NAME, suggest"
-    " or reload."
-)
 _READING_SECONDS = 8
 _ROOM_FOR_THE_FRAME = 400
 _WAIT_SECONDS = 4
@@ -30,27 +27,38 @@ _WAIT_SECONDS = 4
 
 
 def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | None:
-    """The result for the model to pass on; None if the prompt is not the command."""
-    if (words := typed_words(event.text)) is None:
+    """The result, which most commands give the model to pass on; None if the prompt is not the command."""
+    words = typed_words(event.text)
+    if words is None:
         return None
     verb, rest = _first_word(words)
     if verb == "reload":
         return _reload(event, deliver)
+    facts = hosts.load(event.origin.host).facts
+    origin = event.origin.but(command=facts.command or "/memjog")
+    caller = Caller(read_only=is_read_only_process(), patience=_WAIT_SECONDS)
+    memjog = Memjog(caller=caller, project=origin.folder or origin.project or None, session=origin.session)
+    if verb in slash_review.VERBS and facts.answers_person:
+        return Delivery(for_person=slash_review.answer(memjog, origin, verb, rest))
     try:
-        caller = Caller(read_only=is_read_only_process(), patience=_WAIT_SECONDS)
-        memjog = Memjog(
-            caller=caller, project=event.origin.folder or event.origin.project or None, session=event.origin.session
-        )
-        if verb == "suggest":
-            return _suggest(memjog, event.origin.room)
-        if verb == "continue":
-            return _continue(memjog, rest)
-        if verb not in _VERBS:
-            raise InvalidError(f"There is no `{shorten(verb, 40)}`. {_USAGE}")
-        summary, *lines = _VERBS[verb](memjog, rest)
+        return _for_the_model(memjog, caller, origin, verb, rest)
     except (MemjogError, OSError) as error:
-        summary, lines = f"It failed. {error}", []
-    return _delivery(summary, lines, event.origin.room)
+        return _delivery(f"It failed. {error}", [], origin.room)
+
+
+def _for_the_model(memjog: Memjog, caller: Caller, origin: Origin, verb: str, words: str) -> Delivery:
+    if verb in slash_review.VERBS:
+        return _delivery(slash_review.IN_A_TERMINAL, [], origin.room)
+    if verb == "suggest":
+        from memjog.fronts.hook import slash_suggest
+
+        return slash_suggest.answer(memjog.home, caller, origin, words)
+    if verb == "continue":
+        return _continue(memjog, words)
+    if verb not in _VERBS:
+        raise InvalidError(f"There is no `{shorten(verb, 40)}`. Use {origin.command} {HINT}.")
+    summary, *lines = _VERBS[verb](memjog, words)
+    return _delivery(summary, lines, origin.room)
 
 
 def _continue(memjog: Memjog, words: str) -> Delivery:
@@ -82,8 +90,10 @@ def _clear(memjog: Memjog, words: str) -> list[str]:
     confirmed = "--yes" in words.split()
     names = [f"- {outcome.name}" for outcome in memjog.clear(category or None, dry_run=not confirmed)]
     what = f"{counted(len(names), 'memory')} in {memjog.default_scope()}"
-    if confirmed or not names:
-        return [f"Forgot {what}." + " `memjog undo` takes that back." * bool(names), *names]
+    if not names:
+        return [f"Forgot {what}."]
+    if confirmed:
+        return [f"Forgot {what}. `memjog undo` takes that back.", *names]
     return [f"Nothing has changed yet. To forget {what}, type: /memjog clear {category} --yes", *names]
 
 
@@ -102,21 +112,6 @@ def _pause(memjog: Memjog, name: str) -> list[str]:
     if not name.strip():
         raise InvalidError("Name the memory whose rules are to be turned off: /memjog pause NAME.")
     return [f"The rules of {memjog.rules.pause(name.strip())} are off for the rest of this conversation."]
-
-
-def _suggest(memjog: Memjog, room: int) -> Delivery:
-    """The one command that leaves work to the model. What does not fit here is on the page that it reads next."""
-    summary, *lines = memjog.read(SUGGEST_PAGE).body.splitlines()
-    if not lines:
-        return _delivery(summary, [], room)
-    shown = [f"{RESULT} {summary} The person asks you to take these steps now, and not just to pass them on."]
-    room -= frame.size(shown[0]) + _ROOM_FOR_THE_FRAME
-    for line in map(frame.line, lines):
-        if (room := room - frame.size(line)) < 0:
-            shown.append(f"The rest does not fit here. Call read_memory with the name `{SUGGEST_PAGE}` for it.")
-            break
-        shown.append(line)
-    return Delivery(frame.framed(shown), notice=f"memjog: {summary}")
 
 
 def _reload(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery:
@@ -138,7 +133,8 @@ def _delivery(summary: str, lines: list[str], room: int) -> Delivery:
     shown = [f"{RESULT} {frame.line(shorten(summary, 600))}"]
     room -= frame.size(shown[0]) + _ROOM_FOR_THE_FRAME
     for number, line in enumerate(map(frame.line, lines)):
-        if (room := room - frame.size(line)) < 0:
+        room -= frame.size(line)
+        if room < 0:
             shown.append(f"{len(lines) - number} more are left out for room; `memjog show` in a terminal lists all.")
             break
         shown.append(line)

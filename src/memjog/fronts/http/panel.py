@@ -19,6 +19,7 @@ from memjog.search.filters import Filters
 from memjog.store.draft import Draft
 
 _MOST_LINKS = 500
+_REPLAY_SECONDS = 20
 _READING_SECONDS = 2
 """How long one request reads transcripts. The page shows what there is so far, and asks again."""
 
@@ -59,6 +60,10 @@ class RulesRequest(Body):
 
 class ProposalRequest(Body):
     id: str
+
+
+class ProposalsRequest(Body):
+    ids: list[str]
 
 
 class VerifyRequest(Body):
@@ -155,7 +160,7 @@ def read_rules(unsaved: RulesRequest) -> JsonReply:
 
 @router.post("/replay")
 def replay_unsaved(memjog: Reader, unsaved: RulesRequest) -> JsonReply:
-    return JsonReply(memjog.rules.replay_unsaved(unsaved.rules))
+    return JsonReply(memjog.rules.replay_unsaved(unsaved.rules, seconds=_REPLAY_SECONDS))
 
 
 @router.get("/replay")
@@ -199,7 +204,18 @@ def receipts(memjog: Reader, run: str | None = None) -> JsonReply:
 @router.get("/inbox")
 def inbox(memjog: Reader) -> JsonReply:
     """What the inbox needs beside its proposals."""
-    return JsonReply({"problems": memjog.inbox.problems(), "can_replay": memjog.conversations.is_indexed()})
+    return JsonReply({"problems": memjog.inbox.problems(), "can_replay": memjog.settings("recall")["recall"]})
+
+
+@router.post("/replays")
+def replay_proposals(memjog: Reader, proposals: ProposalsRequest) -> JsonReply:
+    """By id, for those that have rules. One pass serves them all."""
+    return JsonReply(memjog.inbox.replays(proposals.ids, seconds=_REPLAY_SECONDS))
+
+
+@router.post("/accept-all")
+def accept_all(memjog: Editor, proposals: ProposalsRequest) -> JsonReply:
+    return JsonReply(memjog.inbox.accept_all(proposals.ids))
 
 
 @router.post("/reject")

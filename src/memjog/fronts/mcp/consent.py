@@ -16,9 +16,9 @@ from pydantic import ValidationError
 
 from memjog.api.inbox import Inbox
 from memjog.approvals.proposals import Proposal
-from memjog.approvals.wording import deed
 from memjog.errors import MemjogError
 from memjog.fronts.mcp.calls import Reply
+from memjog.fronts.proposal_words import deed
 from memjog.memory.record import Surface
 from memjog.memory.text import one_line, printable, shorten
 from memjog.store.outcome import Outcome

@@ -57,7 +57,4 @@ def test_a_proposed_rule_is_in_words_with_its_replay(visit, memjog, talk):
     memjog.for_model().save("Use pnpm", rules=[{"on": "pre-command", "match": "npm install*"}])
     page = visit("inbox")
     expect(page.locator(".rules")).to_have_text("Refuse npm install.")
-    press(page, "Replay on past conversations")
-    expect(page.locator(".replay li")).to_contain_text(["npm install zod"])
-    page.reload()  # the conversations are indexed now, so it needs no asking
     expect(page.locator(".replay li")).to_contain_text(["npm install zod"])

@@ -1,0 +1,1 @@
+from tests.conversations.conftest import talk  # noqa: F401
