@@ -19,7 +19,6 @@ from memjog.memory.text import shorten
 from memjog.store import inbox
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
-from memjog.store.proposal_records import id_of
 from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
 
@@ -154,7 +153,7 @@ def _check_visible(workspace: Workspace, kept: KeptProposal) -> None:
 
 
 def _find(workspace: Workspace, id: str) -> KeptProposal:
-    keys = [key for key in inbox.waiting(workspace) if id and id_of(key).startswith(id)]
+    keys = [key for key in inbox.waiting(workspace) if id and inbox.id_of(key).startswith(id)]
     if len(keys) > 1:
         raise AmbiguousError(f"Several proposals start with `{id}`. Give the whole id.")
     kept = proposals.load(workspace.storage, keys[0]) if keys else None

@@ -8,6 +8,7 @@ from functools import cached_property
 from memjog.errors import MemjogError
 from memjog.store.proposal_records import INBOX as INBOX
 from memjog.store.proposal_records import PROPOSAL
+from memjog.store.proposal_records import id_of as id_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -62,3 +62,18 @@ def test_a_mistake_is_explained_and_other_prompts_are_left_alone(typed, memjog):
     assert not typed("/memjogger add something")
     assert not typed("What does /memjog add something do?")
     assert not memjog.list()
+
+
+def test_in_a_run_that_an_agent_started_the_command_is_an_agents(typed, memjog, hook, monkeypatch):
+    memjog.save("Never use npm", name="npm", rules=[{"on": "pre-command", "match": "npm *"}])
+    memjog.for_model().save("Be brief", scope="user")
+    typed("/memjog review")
+    monkeypatch.setenv("CODEX_THREAD_ID", "outer")
+    for words in ("allow npm", "pause npm", "suggest history"):
+        assert "It failed" in typed(f"/memjog {words}")
+    for words in ("accept all", "accept 1", "reject 1"):
+        typed(f"/memjog {words}")
+    assert (len(memjog.list()), len(memjog.inbox.list())) == (1, 1)
+    assert "waits for the person's approval" in typed("/memjog add preferences Ramble")
+    assert "waits for the person's approval" in typed("/memjog clear --yes")
+    assert hook("PreToolUse", session="s", tool_name="Bash", tool_input={"command": "npm install"}).held

@@ -13,11 +13,13 @@ from memjog.api import Memjog
 from memjog.api.categories import category_named
 from memjog.errors import InvalidError, MemjogError
 from memjog.fronts.hook import slash_review
+from memjog.hosts.callers import started_by_an_agent
 from memjog.hosts.commands import HINT, RESULT, typed_words
 from memjog.memory.text import counted, shorten
 from memjog.runs import frame
 from memjog.runs.events import Delivery, Event, Origin, Prompt, Start
 from memjog.store.caller import Caller
+from memjog.store.files import memjog_home
 from memjog.store.workspace import is_read_only_process
 
 _READING_SECONDS = 8
@@ -36,7 +38,7 @@ def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | No
         return _reload(event, deliver)
     facts = hosts.load(event.origin.host).facts
     origin = event.origin.but(command=facts.command or "/memjog")
-    caller = Caller(read_only=is_read_only_process(), patience=_WAIT_SECONDS)
+    caller = _typist(origin, event.text)
     memjog = Memjog(caller=caller, project=origin.folder or origin.project or None, session=origin.session)
     if verb in slash_review.VERBS and facts.answers_person:
         return Delivery(for_person=slash_review.answer(memjog, origin, verb, rest))
@@ -44,6 +46,14 @@ def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | No
         return _for_the_model(memjog, caller, origin, verb, rest)
     except (MemjogError, OSError) as error:
         return _delivery(f"It failed. {error}", [], origin.room)
+
+
+def _typist(origin: Origin, prompt: str) -> Caller:
+    """An agent can start another with any prompt. The command is then that agent's, and can do no more than it may."""
+    read_only = is_read_only_process()
+    if started_by_an_agent(memjog_home(), origin, f"{origin.command} {typed_words(prompt)}"):
+        return Caller("agent", origin.host, read_only=read_only, patience=_WAIT_SECONDS)
+    return Caller(read_only=read_only, patience=_WAIT_SECONDS)
 
 
 def _for_the_model(memjog: Memjog, caller: Caller, origin: Origin, verb: str, words: str) -> Delivery:
@@ -88,7 +98,10 @@ def _add(memjog: Memjog, words: str) -> list[str]:
 def _clear(memjog: Memjog, words: str) -> list[str]:
     category = " ".join(word for word in words.split() if word != "--yes")
     confirmed = "--yes" in words.split()
-    names = [f"- {outcome.name}" for outcome in memjog.clear(category or None, dry_run=not confirmed)]
+    outcomes = memjog.clear(category or None, dry_run=not confirmed)
+    if confirmed and outcomes and outcomes[0].status != "deleted":
+        return [outcomes[0].message]
+    names = [f"- {outcome.name}" for outcome in outcomes]
     what = f"{counted(len(names), 'memory')} in {memjog.default_scope()}"
     if not names:
         return [f"Forgot {what}."]
