@@ -32,17 +32,15 @@ _KEEPS_ITS_EXPIRY = "That memory was not given the expiry. To make it end sooner
 
 def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) -> Outcome:
     """`twins` are names in the scope that may already hold the same text."""
-    typed, (draft, redactions) = draft.content, draft.cleaned()
-    spared: tuple[str, ...] = ()
-    if draft.name:
-        name = _given_name(batch, scope, draft)
-    else:
-        name = _made_name(batch, scope, draft, twins)
-        if (twin := batch.read(scope, name)) is not None:  # a duplicate keeps its own spacing and provenance
-            draft = replace(draft, content=None, extra={})
-            if _ends_sooner(draft, parse(twin, name)):
-                draft, spared = replace(draft, expires=None), (_KEEPS_ITS_EXPIRY,)
+    typed = draft.content
+    draft, redactions = draft.cleaned()
+    name = _given_name(batch, scope, draft) if draft.name else _made_name(batch, scope, draft, twins)
     old = batch.read(scope, name)
+    spared: tuple[str, ...] = ()
+    if old is not None and not draft.name:  # a duplicate keeps its own spacing and provenance
+        draft = replace(draft, content=None, extra={})
+        if _ends_sooner(draft, parse(old, name)):
+            draft, spared = replace(draft, expires=None), (_KEEPS_ITS_EXPIRY,)
     check_revision(name, old, draft.revision)
     if old is None and draft.content is None:
         raise NotFoundError(f"There is no memory {name} in {scope.name} to change.")
@@ -51,7 +49,8 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
     origin = {"by": caller.role, "host": caller.host, "agent": batch.workspace.agent}
     before, merged = None, unshown.MergedText("")
     try:
-        if old and (before := parse(old, name)):
+        if old:
+            before = parse(old, name)
             draft, merged = unshown.kept_in(draft, typed, old, before, by_person=caller.role == "person")
         hint = _hint(scope, name, old) if old and draft.content is None else ""
         new = draft.applied_to(old, name, {key: value for key, value in origin.items() if value}, hint)
@@ -132,7 +131,8 @@ def _surprises(draft: Draft, memory: Memory, before: Memory | None) -> Iterator[
     """What the file keeps from before that could keep the saved text from an agent."""
     if memory.superseded_by and draft.superseded_by is None:
         yield f"It is not delivered, being superseded by {memory.superseded_by}; an empty `superseded_by` undoes that."
-    if (end := expiry(memory.expires)) is not None and end <= time.time():
+    end = expiry(memory.expires)
+    if end is not None and end <= time.time():
         yield f"It is not delivered, having expired on {memory.expires}; an empty `expires` undoes that."
     if before and before.preview == memory.preview:
         key, given = ("when", draft.when) if memory.when else ("description", draft.description)

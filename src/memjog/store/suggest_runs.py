@@ -49,7 +49,8 @@ def end(storage: Storage, session: str) -> None:
 def _find(workspace: Workspace) -> tuple[str, dict[str, Any]] | None:
     """Some hosts do not tell a tool its session. Such a caller is taken for any run of its host in its project."""
     storage = workspace.storage
-    for key in [_key(workspace.session)] if workspace.session else _keys(storage):
+    keys = [_key(workspace.session)] if workspace.session else _keys(storage)
+    for key in keys:
         record = _live(storage, key)
         if record and (record["host"], record["project"]) == (workspace.caller.host, _project(workspace)):
             return key, record

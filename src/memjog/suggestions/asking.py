@@ -94,7 +94,7 @@ def _answer(said: object, memory: Memory) -> Advice:
         return [item for item in given if isinstance(item, kind)][:most] if isinstance(given, list) else []
 
     cues = [cue for cue in items("cues", str, _MOST_CUES) if len(cue) <= MAX_CUE_LENGTH and cue.isprintable()]
-    surfaces = (surface for entry in items("surfaces", dict, _MOST_OTHERS) if (surface := _surface(entry)))
+    surfaces = filter(None, map(_surface, items("surfaces", dict, _MOST_OTHERS)))
     rules = () if memory.rules else filter(_is_sound, items("rules", dict, _MOST_OTHERS))
     return Advice(tuple(checked_cues(cues)), tuple(surfaces), tuple(rules))
 

@@ -103,7 +103,9 @@ def _opening(memory: Memory, sentences: list[str]) -> list[str]:
     is_item = sum(bool(re.match(_ITEM, sentence)) for sentence in sentences[:2]) == 2
     leads = not is_item and first[:40] in " ".join(memory.body[:_LONGEST_OPENING].split())
     # A preview that was cut from the text may end in the middle of a name.
-    parts = [memory.preview * (not memory.preview.endswith("…")), first * leads]
+    parts = [] if memory.preview.endswith("…") else [memory.preview]
+    if leads:
+        parts.append(first)
     return [re.sub(_ASIDE, "", part[:_LONGEST_OPENING]) for part in parts if part]
 
 
@@ -118,7 +120,8 @@ def _subjects(memory: Memory, opening: str, root: str, places: CitedFiles) -> li
     if len({*files, *globs}) > _MOST_FILES_IN_A_SUBJECT:
         return []
     if not (files or globs):
-        return [_glob(root, file) for name in _leading_symbol(opening) if (file := places.get(f"{SYMBOL} {name}"))]
+        symbols = [f"{SYMBOL} {name}" for name in _leading_symbol(opening)]
+        return [_glob(root, places[symbol]) for symbol in symbols if symbol in places]
     dwelt_on = (_glob(root, file) for file in files if _dwells_on(memory, os.path.basename(file)))
     return [pattern for pattern in (*dwelt_on, *globs) if not re.fullmatch(_EVERYDAY, pattern)]
 
@@ -135,16 +138,16 @@ def _leading_symbol(text: str) -> list[str]:
 
 
 def _not_to_be_changed(sentence: str, places: CitedFiles) -> Iterator[str]:
-    for citation in citations(sentence) if re.search(f"(?i){_NEVER}{_EDITING}", sentence) else ():
+    if not re.search(f"(?i){_NEVER}{_EDITING}", sentence):
+        return
+    for citation in citations(sentence):
+        if not citation.startswith(PATH) or citation not in places:
+            continue
         cited = re.escape(citation.partition(" ")[2])
         before = rf"{_NEVER}{_EDITING}(?: (?:the|any|anything|files?|generated|in|under)){{0,4}} `?(?:\./)?{cited}"
         after = rf"{cited}[^`]?`?[^`]{{0,60}}{_NEVER}{_EDITING}(?: (?:it|them|by hand|manually|directly)\b|\W*$)"
-        if (
-            citation.startswith(PATH)
-            and re.search(f"(?i){before}|{after}", sentence)
-            and (file := places.get(citation))
-        ):
-            yield file
+        if re.search(f"(?i){before}|{after}", sentence):
+            yield places[citation]
 
 
 def _not_to_be_run(sentence: str) -> Iterator[str]:

@@ -94,13 +94,21 @@ def add_command(memjog: Memjog, words: tuple[str, ...], category: str | None, as
     The first word is a category only if it is preferences, decisions, architecture, facts or an
     existing folder. TEXT needs no quotes; - reads it from stdin.
     """
-    if not category and (category := category_named(memjog, words[0], fields["scope"])):
-        words = words[1:]
-        if not words:
-            raise click.UsageError(f"There is no text to save in {category}.")
-    elif not category and len(words) > 1 and (close := get_close_matches(words[0], CATEGORIES, 1, 0.9)):
-        warn(f"`{words[0]}` is taken as part of the text. If you meant the category `{close[0]}`, run `memjog undo`.")
+    if not category:
+        category, words = _category_first(memjog, words, fields["scope"])
     print_outcome(memjog.save(_text(words), category=category, **_with_surfaces(fields)), as_json)
+
+
+def _category_first(memjog: Memjog, words: tuple[str, ...], scope: str | None) -> tuple[str | None, tuple[str, ...]]:
+    """The category that the first word names, if it does, and the words of the text."""
+    if category := category_named(memjog, words[0], scope):
+        if len(words) == 1:
+            raise click.UsageError(f"There is no text to save in {category}.")
+        return category, words[1:]
+    close = get_close_matches(words[0], CATEGORIES, 1, 0.9)
+    if close and len(words) > 1:
+        warn(f"`{words[0]}` is taken as part of the text. If you meant the category `{close[0]}`, run `memjog undo`.")
+    return None, words
 
 
 @click.command("edit", cls=_TakingText)

@@ -34,14 +34,14 @@ def answer(home: str, caller: Caller, origin: Origin, words: str) -> Delivery:
     access = Access(home, agent, {"project": origin.folder or origin.project or None, "session": origin.session})
     workspace = access.workspace({})
     workspace.check_may_write()
-    notice = f"memjog: the agent goes through {', '.join(stages)}."
-    if HISTORY in stages and (hindrance := _against_history(caller, workspace)):
-        if stages == [HISTORY]:
-            raise DeniedError(hindrance)
+    on_history = _against_history(caller, workspace) if HISTORY in stages else ""
+    if on_history and stages == [HISTORY]:
+        raise DeniedError(on_history)
+    if on_history:
         stages.remove(HISTORY)
-        notice = f"memjog: the agent goes through {', '.join(stages)}. {hindrance}"
     elif HISTORY in stages:
-        notice += f" {_whose_conversations(workspace)}"
+        on_history = _whose_conversations(workspace)
+    notice = f"memjog: the agent goes through {', '.join(stages)}. {on_history}".strip()
     if _AGAIN in words.lower().split():
         paging.forget_had(workspace)
     opening = f"{_OPENING} Tell them this first: {notice}"
