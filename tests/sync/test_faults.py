@@ -9,6 +9,7 @@ import pytest
 from memjog import DeniedError, InvalidError, Memjog, MemjogError
 from memjog.store.workspace import Caller
 from memjog.store.writer import Batch
+from memjog.sync.repository import start_afresh
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
@@ -238,3 +239,16 @@ def test_a_file_for_the_repository_and_nonsense_in_the_record_are_mended_too(des
     write(desk.folder / "sync/ledger.json", ledger)
     desk.save("Two", name="b")
     assert [memory.name for memory in desk.synced().sent] == ["b"]
+
+
+def test_the_copy_is_made_anew_where_read_only_files_cannot_be_deleted(desk, monkeypatch):
+    def unlink_as_windows_does(path, *, dir_fd=None, unlink=os.unlink):
+        if not os.stat(path, dir_fd=dir_fd).st_mode & 0o200:
+            raise PermissionError(path)
+        unlink(path, dir_fd=dir_fd)
+
+    desk.save("A fact")
+    desk.synced()
+    monkeypatch.setattr(os, "unlink", unlink_as_windows_does)
+    start_afresh(str(desk.folder / "sync/repository.git"), "sha1")
+    assert not list(desk.folder.glob("sync/repository.git/objects/??"))

@@ -114,3 +114,14 @@ def test_a_mass_removal_is_counted_across_scopes(desk):
         path.unlink()
     synced = desk.synced()
     assert (len(synced.unconfirmed), synced.sent) == (12, [])
+
+
+def test_a_memory_that_icloud_has_swapped_for_a_stub_is_no_removal(desk, laptop, settle):
+    for name in ("notes/a", "b"):
+        desk.save(f"Text of {name}", name=name)
+    settle()
+    stub = (desk.user / "notes/a.md").rename(desk.user / "notes/.a.md.icloud")
+    assert "iCloud" in settle()[0].notes[0]
+    assert ("notes/a" in laptop.texts(), "notes/a" in laptop.listing()) == (True, True)
+    stub.rename(desk.user / "notes/a.md")
+    assert not any(report.notes or report.sent for report in settle())

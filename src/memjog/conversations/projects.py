@@ -98,7 +98,8 @@ class Projects:
         found: list[Stay] = []
         for place in self._excluded_places:
             found += [stay for each in self._recorded.values() for stay in each if is_inside(stay.main_root, place)]
-            if (named := self.present(place)) and named.root == place:
+            named = self.present(place)
+            if named and named.root == place:
                 found.append(named)
                 continue
             with suppress(OSError):

@@ -48,7 +48,8 @@ def _changed(path: str) -> float:
 
 def _statuses(path: str) -> Iterator[os.stat_result]:
     """A database's latest changes are in a file beside it."""
-    for part in (path, f"{path}-wal") if path.endswith(".db") else (path,):
+    parts = [path, f"{path}-wal"] if path.endswith(".db") else [path]
+    for part in parts:
         try:
             status = os.stat(part)
         except OSError:

@@ -101,7 +101,8 @@ def _lists(text: str) -> Iterator[list[Any] | None]:
     """The answers in the text, and None for JSON that is cut off or broken. No bare list counts after that."""
     decoder, end, is_broken = json.JSONDecoder(strict=False), 0, False
     for _ in range(_MOST_STARTS):
-        if not (found := _ANSWER_START.search(text, end)):
+        found = _ANSWER_START.search(text, end)
+        if not found:
             return
         try:
             value, end = decoder.raw_decode(text, text.index("[" if "[" in found[0] else "{", found.start()))
@@ -126,8 +127,10 @@ def _candidate(entry: dict[str, Any], said: Sequence[str], errors: Sequence[str]
     if len(text) > _MOST_CHARACTERS:
         raise InvalidError(f"it is longer than {_MOST_CHARACTERS:,} characters")
     title, cues, words = shorten(_text(entry, "title"), TITLE_LENGTH), _cues(entry.get("cues")), _text(entry, "quote")
-    if not (quote := quoted(words, said)):
-        if not (error := quoted(words, errors)):
+    quote = quoted(words, said)
+    if not quote:
+        error = quoted(words, errors)
+        if not error:
             raise InvalidError("it does not quote the person")
         # A program's output may say anything, so what is drawn from it changes no memory and holds no action.
         surfaces = tuple(surface for surface in _surfaces(entry.get("surfaces")) if surface.on == "error")
@@ -146,9 +149,14 @@ def _candidate(entry: dict[str, Any], said: Sequence[str], errors: Sequence[str]
     )
 
 
+def _first(entries: object, count: int) -> list[Any]:
+    """Of what should be a list."""
+    return entries[:count] if isinstance(entries, list) else []
+
+
 def _cues(entries: object) -> tuple[str, ...]:
     cues: list[str] = []
-    for entry in entries[:MOST_CUES] if isinstance(entries, list) else ():
+    for entry in _first(entries, MOST_CUES):
         with suppress(InvalidError):
             cues += checked_cues(printable(entry)) if isinstance(entry, str) else []
     return tuple(dict.fromkeys(cues))
@@ -176,7 +184,7 @@ def _rules(entries: object) -> tuple[list[dict[str, Any]], list[Dropped]]:
 
 
 def _text(entry: dict[str, Any], *keys: str) -> str:
-    text = next((value for key in keys if isinstance(value := entry.get(key), str) and value.strip()), "")
+    text = next((value for value in map(entry.get, keys) if isinstance(value, str) and value.strip()), "")
     return redact(printable(text))[0].strip()
 
 
@@ -202,7 +210,7 @@ def quoted(quote: str, said: Sequence[str]) -> str:
 def _surfaces(entries: object) -> tuple[Surface, ...]:
     """The usable ones. None blocks, and none matches everything, which would hold every action."""
     surfaces: list[Surface] = []
-    for entry in entries[:3] if isinstance(entries, list) else ():
+    for entry in _first(entries, 3):
         if isinstance(entry, dict) and entry.get("on") in EVENTS:
             with suppress(InvalidError):
                 surfaces += checked_surfaces([{"on": entry["on"], "match": entry.get("match"), "at": "content"}])

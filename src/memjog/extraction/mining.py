@@ -70,7 +70,8 @@ def mine(
             for stretch in stretches(conversation.read(watermark.mark), mined, pitfalls.is_due):
                 _mine_stretch(home, stretch, with_catalog, ask, mined, dry_run)
                 if not dry_run:
-                    watermarks.write(home, conversation, watermark := Watermark(stretch.mark))
+                    watermark = Watermark(stretch.mark)
+                    watermarks.write(home, conversation, watermark)
         except MemjogError as error:
             mined.error = error
             if isinstance(error, ModelError):
@@ -109,5 +110,6 @@ def _mine_stretch(
             mined.lessons.append(result)
         else:
             mined.dropped.append(result)
-    for lesson in () if dry_run else mined.lessons[first:]:  # only now, since one answer does not reword itself
-        quotes.note(home, lesson.quote, lesson.outcome.memory.body)
+    if not dry_run:
+        for lesson in mined.lessons[first:]:  # only now, since one answer does not reword itself
+            quotes.note(home, lesson.quote, lesson.outcome.memory.body)

@@ -24,7 +24,8 @@ _MAX_OUTPUT_BYTES = 2_000_000
 
 def ask(program: Program, question: Question, folder: str, timeout: float) -> Answer:
     name, *arguments = program.command
-    if not (path := shutil.which(name)):
+    path = shutil.which(name)
+    if not path:
         raise ModelError(f"`{name}` is not on the PATH. Install it, or set another `extract_model`.", 0)
     files.make_folder(folder)
     for file, text in program.files.items():
@@ -81,7 +82,8 @@ def _end(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
     else:
-        for group in _groups_under(process.pid) if process.poll() is None else {process.pid}:
+        groups = _groups_under(process.pid) if process.poll() is None else {process.pid}
+        for group in groups:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(group, signal.SIGKILL)
     process.wait()

@@ -65,7 +65,8 @@ def notice(workspace: Workspace, event: Event) -> None:
 
 
 def is_worker_running(home: str) -> bool:
-    if not os.path.exists(lock := place(home, "worker.lock")):
+    lock = place(home, "worker.lock")
+    if not os.path.exists(lock):
         return False
     try:
         with locked(lock, 0):

@@ -33,7 +33,8 @@ class Recovery:
     @property
     def pitfall(self) -> str:
         """The same each time that this goes wrong: the first complaint, less its numbers and folders."""
-        complaint = found[0] if (found := re.search(_COMPLAINT, self.error)) else self.error.partition("\n")[0]
+        found = re.search(_COMPLAINT, self.error)
+        complaint = found[0] if found else self.error.partition("\n")[0]
         return " ".join(re.sub(r"\S*/|\d+", "", complaint).lower().split())
 
 

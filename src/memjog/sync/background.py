@@ -36,7 +36,8 @@ def _serve(home: str, asked: list[str]) -> None:
     try:
         workspace = Workspace(home, caller=Caller("application", "sync"))
         is_due = requests.FETCH in asked or (asked and _may_have_unsent(workspace))
-        if is_due and usable_settings(home).auto_sync and (remote := rounds.remembered(home)):
+        remote = rounds.remembered(home) if is_due and usable_settings(home).auto_sync else ""
+        if remote:
             rounds.sync(workspace, remote)
     except (MemjogError, OSError) as error:
         requests.note_ending(home, str(error))

@@ -5,8 +5,9 @@ from __future__ import annotations
 import itertools
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 
 from memjog.approvals import proposals
 from memjog.approvals.review import made_stem
@@ -22,6 +23,7 @@ from memjog.store.reading import is_listing, size_limit
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
 from memjog.sync import removals
+from memjog.sync.purged import PurgedTexts, fingerprint_of
 from memjog.sync.report import Synced, SyncedMemory
 from memjog.sync.repository import Blob
 from memjog.sync.scope_map import can_travel
@@ -54,6 +56,7 @@ class Pairing:
                 self._hold(file, "the remote's is a link, too large or badly named")
         self.ours = dict(self._scan())
         self._taken: dict[str, str] = {}
+        self._kept_out: set[str] = set()
         self._losses: list[str] = []
         self._had = 0
 
@@ -62,11 +65,18 @@ class Pairing:
         for place, problem in scan.problems.items():  # what cannot be seen must not pass for removed
             self._hold(place, problem)
             self.held.update(file for file in self.theirs if not place or file.startswith(place.rstrip("/") + "/"))
-        for file in scan.stamps.keys() - scan.problems.keys():
+        known = {path.removeprefix(self.prefix) for path in self._state.base if path.startswith(self.prefix)}
+        for file in sorted(known - self.held):
+            if file.endswith(LISTING) or file not in scan.stamps:
+                folder, name = os.path.split(self.scope.path(file))
+                if os.path.lexists(os.path.join(folder, f".{name}.icloud")):
+                    self._hold(file, "iCloud has taken it off this disk. Download it again")
+        for file in scan.stamps.keys() - self.held:
             try:
                 if not can_travel(file):
                     raise InvalidError("its name would not do on another machine")
-                if (data := self._read(file)) is not None:
+                data = self._read(file)
+                if data is not None:
                     yield file, self._blob_id(data)
             except (MemjogError, OSError) as error:
                 self._hold(file, error)
@@ -161,6 +171,16 @@ class Pairing:
         yield from filter(None, map(self.theirs.get, [*differing, *filter(is_listing, self.theirs)]))
         yield from filter(None, map(self._base, filter(is_listing, self.changed())))
 
+    def forget_purged(self, batch: Batch, purged: PurgedTexts) -> None:
+        """Remove the memories with a text that another machine has purged, whatever they are named here."""
+        for file in sorted(self.ours.keys() - self.held):
+            is_removed_anyway = file not in self.theirs and self.ours[file] == self._base(file)
+            ours = None if is_removed_anyway or is_listing(file) else self._read(file)
+            if ours and fingerprint_of(ours) in purged.news:
+                batch.put(self.scope, file.removesuffix(".md"), None)
+                self._count(self._report.received, file, ours, None)
+                del self.ours[file]
+
     def make_room(self, batch: Batch, blobs: Mapping[str, bytes]) -> None:
         """Two new memories that got one made name on two machines are no conflict: ours moves aside."""
         for file in self.changed():
@@ -175,17 +195,38 @@ class Pairing:
                 self.ours[free] = self.ours.pop(file)
                 self._report.notes.append(f"{name} in {self.scope.name} is now {free[:-3]}: the name was taken.")
 
-    def receive(self, batch: Batch, blobs: Mapping[str, bytes]) -> None:
+    def receive(self, batch: Batch, blobs: Mapping[str, bytes], purged: PurgedTexts) -> None:
         """Put the remote's changes in the batch, and those that conflict in the inbox."""
         self._reread_listings()
         for file in self.changed():
             try:
                 if self.ours.get(file) == self.theirs.get(file):
                     self._state.agree(self.prefix + file, self.theirs[file])
-                else:
+                elif not self._keeps_out(file, blobs.get(self.theirs.get(file, "")), purged):
                     self._merge(batch, file, blobs)
             except (MemjogError, OSError) as error:
                 self._hold(file, error)
+
+    def _keeps_out(self, file: str, theirs: bytes | None, purged: PurgedTexts) -> bool:
+        """Whether the remote's is a purged text, which ours then replaces. One that only quotes such a text is held."""
+        if not theirs or is_listing(file):
+            return False
+        is_purged = purged.is_purged(theirs)
+        if not (is_purged or purged.is_quoted_in(theirs)) or fingerprint_of(theirs) in self._own_texts:
+            return False
+        if is_purged:
+            self._state.agree(self.prefix + file, self.theirs[file])
+            self._kept_out.add(file)
+            self._report.notes.append(f"A memory in {self.scope.name} was not taken from the remote: it was purged.")
+            return True
+        if not purged.is_quoted_in(self._read(file)):
+            raise InvalidError("the remote's holds text that was purged here. Edit or forget it on the other machine")
+        return False
+
+    @cached_property
+    def _own_texts(self) -> set[str]:
+        """The fingerprints of the memories here. A purge leaves another memory with the same text alone."""
+        return {fingerprint_of(self._read(file) or b"") for file in self.ours if not is_listing(file)} - {""}
 
     def _merge(self, batch: Batch, file: str, blobs: Mapping[str, bytes]) -> None:
         self._check_place(file)
@@ -198,7 +239,7 @@ class Pairing:
         if is_listing(file):
             if theirs is not None or not is_untouched:
                 both = listing_merge.merged(blobs.get(self._base(file), b""), ours or b"", theirs or b"")
-                theirs = listing_merge.with_entries(both, ours or b"", self._held_in(file))
+                theirs = listing_merge.with_entries(both, ours or b"", _within(file, self.held | self._kept_out))
         elif not is_untouched and not (ours and theirs and proposals.essence(ours) == proposals.essence(theirs)):
             self._offer(batch, file, FileEdit(self.scope, name, ours, theirs))
             return
@@ -214,8 +255,9 @@ class Pairing:
         path = os.path.join(os.path.realpath(self.scope.folder), *file.split("/"))
         if file not in self.ours and os.path.realpath(path) != path:
             raise InvalidError("a link is in its way")
-        while not os.path.lexists(path := os.path.dirname(path)):
-            pass
+        path = os.path.dirname(path)
+        while not os.path.lexists(path):
+            path = os.path.dirname(path)
         if not os.path.isdir(path):
             raise InvalidError(f"{path} is in its way")
 
@@ -225,7 +267,8 @@ class Pairing:
         reason = f"it was {there} on another machine and {here} on this one; accept takes that side, reject keeps this"
         id = proposals.propose(batch.workspace, "sync", [edit], reason)
         path = batch.workspace.storage.path(f"{inbox.folder_for(self.scope.project)}/{id}.json")
-        if (earlier := self._state.offered.get(self.prefix + file)) and earlier[1] != path:
+        earlier = self._state.offered.get(self.prefix + file)
+        if earlier and earlier[1] != path:
             files.remove(earlier[1])
         self._state.offered[self.prefix + file] = [self.theirs.get(file, ""), path]
         self.held.add(file)
@@ -240,10 +283,11 @@ class Pairing:
     def _reread_listings(self) -> None:
         """The writer changes them along with the memories."""
         for file in {LISTING, *filter(is_listing, self.ours)} - self.held:
-            if (data := self._read(file)) is not None:
+            data = self._read(file)
+            if data is not None:
                 self.ours[file] = self._blob_id(data)
 
-    def outgoing(self, blobs: Mapping[str, bytes]) -> Iterator[tuple[str, bytes | None]]:
+    def outgoing(self, blobs: Mapping[str, bytes], purged: PurgedTexts) -> Iterator[tuple[str, bytes | None]]:
         """The path in the repository and the contents of each file to send."""
         every = (self.ours.keys() | self.theirs.keys()) - self.held
         for file in sorted(
@@ -253,7 +297,7 @@ class Pairing:
             try:
                 data = self._read(file)
                 if is_listing(file) and data is not None:
-                    data = listing_merge.with_entries(data, theirs or b"", self._held_in(file))
+                    data = listing_merge.with_entries(data, theirs or b"", _within(file, self.held))
                 if self._blob_id(data) == self.theirs.get(file, ""):
                     continue
                 if data is not None and redact(f"{file}\n\n{decode(data)[0]}")[1]:
@@ -263,17 +307,20 @@ class Pairing:
             except (MemjogError, OSError) as error:
                 self._hold(file, error)
                 continue
+            if data and not is_listing(file):
+                purged.note_sent(data)
             self._count(self._report.sent, file, theirs, data)
             yield self.prefix + file, data
-
-    def _held_in(self, listing: str) -> list[str]:
-        """The held files as that MEMORY.md would name them. Their entries stay behind with them."""
-        folder = posixpath.join(posixpath.dirname(listing), "")
-        return sorted(file.removeprefix(folder) for file in self.held if file.startswith(folder))
 
     def _count(self, tally: list[SyncedMemory], file: str, old: bytes | None, new: bytes | None) -> None:
         if not is_listing(file) or Listing(old or b"").notes() != Listing(new or b"").notes():
             tally.append(self._memory(file, new))
+
+
+def _within(listing: str, files: Iterable[str]) -> list[str]:
+    """Those files that this MEMORY.md covers, as it would name them. A file's entry travels only with the file."""
+    folder = posixpath.join(posixpath.dirname(listing), "")
+    return sorted(file.removeprefix(folder) for file in files if file.startswith(folder))
 
 
 def _shared_stem(name: str, ours: bytes, theirs: bytes) -> str:

@@ -43,6 +43,10 @@ def is_damaged(folder: str) -> bool:
 def start_afresh(folder: str, hash_name: str) -> None:
     """The repository is only a copy of the remote, so making it anew loses nothing."""
     if os.path.isdir(folder):
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                with suppress(OSError):  # git's objects are read-only, and Windows deletes no such file
+                    os.chmod(os.path.join(parent, name), 0o600)
         shutil.rmtree(folder)
     files.remove(folder)
     files.make_folder(folder)
@@ -111,8 +115,10 @@ class Repository:
         return True
 
     def tree(self, commit: str) -> dict[str, Blob]:
+        if not commit:
+            return {}
         found = {}
-        for row in self._git("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1] if commit else ():
+        for row in self._git("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
             about, _, path = row.partition(b"\t")
             mode, _, id, size = about.decode().split()
             regular = mode.startswith("100")

@@ -20,6 +20,7 @@ from memjog.store.workspace import Workspace
 from memjog.store.writer import Batch
 from memjog.sync import remotes, requests
 from memjog.sync.pairing import Pairing
+from memjog.sync.purged import PurgedTexts
 from memjog.sync.removals import Choice
 from memjog.sync.report import Synced
 from memjog.sync.repository import BRANCH, Blob, Repository, is_damaged, start_afresh
@@ -93,7 +94,8 @@ def _repair(copy: str, remote: str, error: GitError, report: Synced) -> bool:
 
 def _check_fit(repository: Repository, branches: Mapping[str, str], remote: str) -> None:
     """A slip of the finger must not push private memory to a team's code."""
-    for commit in [branches[BRANCH]] if BRANCH in branches else branches.values():
+    commits = [branches[BRANCH]] if BRANCH in branches else list(branches.values())
+    for commit in commits:
         tree = repository.tree(commit)
         if _MARK in tree:
             with suppress(DamagedError):
@@ -122,7 +124,8 @@ class _Rounds:
             report = self._report  # of an earlier round, only what arrived still holds
             report.sent, report.conflicts, report.refused, report.unconfirmed = [], [], [], []
             self._catch_up(tip)
-            if not (changes := self._merge(tip)):
+            changes = self._merge(tip)
+            if not changes:
                 break
             try:
                 self._push(tip, changes)
@@ -153,8 +156,10 @@ class _Rounds:
             self._learn_choices()
             pairings = self._pair(batch, scope_map, tree)
             blobs = self._repository.read(id for pairing in pairings for id in pairing.needs())
-            self._receive(batch, pairings, blobs)
-            changes = {path: data for pairing in pairings for path, data in pairing.outgoing(blobs)}
+            purged = PurgedTexts(self._workspace.home, batch.history, self._repository, tree)
+            self._receive(batch, pairings, blobs, purged)
+            changes = {path: data for pairing in pairings for path, data in pairing.outgoing(blobs, purged)}
+            changes |= purged.save()
         changes |= {path: data for path, data in scope_map.aliases.items() if path not in tree}
         if changes and _MARK not in tree:
             changes[_MARK] = REPOSITORY_FORMAT.dump({})
@@ -171,9 +176,11 @@ class _Rounds:
         theirs: dict[str, dict[str, Blob]] = defaultdict(dict)
         known: dict[str, list[str]] = defaultdict(list)
         for path, blob in tree.items():
-            theirs[prefix := prefix_of(path)][path.removeprefix(prefix)] = blob
+            prefix = prefix_of(path)
+            theirs[prefix][path.removeprefix(prefix)] = blob
         for path in self._state.base:
-            known[prefix := prefix_of(path)].append(path.removeprefix(prefix))
+            prefix = prefix_of(path)
+            known[prefix].append(path.removeprefix(prefix))
         pairings = [
             Pairing(p, scope, theirs[p], self._state, self._report, self._repository.blob_id)
             for p, scope in scope_map.scopes.items()
@@ -183,18 +190,22 @@ class _Rounds:
             pairing.weigh_losses(losses, self._removals)
         return pairings
 
-    def _receive(self, batch: Batch, pairings: list[Pairing], blobs: Mapping[str, bytes]) -> None:
+    def _receive(self, batch: Batch, pairings: list[Pairing], blobs: Mapping[str, bytes], purged: PurgedTexts) -> None:
         """An undo reaches only this project and what belongs to none, so each other project gets a step of its own."""
         here = self._root and Project(self._root, self._workspace.home).id  # an alias may just have changed it
         groups: dict[str, list[Pairing]] = defaultdict(list)
         for pairing in pairings:
             groups["" if pairing.scope.project == here else pairing.scope.project].append(pairing)
         for _, group in sorted(groups.items(), reverse=True):
+            if purged.news:
+                for pairing in group:
+                    pairing.forget_purged(batch, purged)
+                batch.commit("sync")
             for pairing in group:
                 pairing.make_room(batch, blobs)
             batch.commit("move")
             for pairing in group:
-                pairing.receive(batch, blobs)
+                pairing.receive(batch, blobs, purged)
             self._land(batch)
             for pairing in group:
                 pairing.note_received()

@@ -24,7 +24,7 @@ from memjog.sync.repository import Blob, Repository
 _ID = r"[\w+%;=-][\w.+%;=-]{0,199}"
 _ALIAS_PATH = re.compile(rf"projects/({_ID})\.json")
 _OVERLAYS = "overlays/"
-"""Before a scope's folder, for its overlays. Release 0.1.0 leaves that part of the repository alone."""
+"""Before a scope's folder, for its overlays."""
 _SCOPE = re.compile(rf"(?:{_OVERLAYS})?(?:memory|(?:agents|profiles)/[^/]+|projects/{_ID}/(?:memory|agents/[^/]+))/")
 _MAX_ALIAS_BYTES = 1_000
 
@@ -94,7 +94,8 @@ class ScopeMap:
 
     def _add(self, prefix: str, scope: Scope) -> None:
         """Two scopes that the settings put in one folder would pour their memories into each other."""
-        if owner := self._claimed.get(real := os.path.realpath(scope.folder)):
+        real = os.path.realpath(scope.folder)
+        if owner := self._claimed.get(real):
             self.notes.append(f"{scope.folder} is synced as {owner}, and not also as {scope.name}.")
         else:
             self.scopes[prefix], self._claimed[real] = scope, scope.name
@@ -128,7 +129,8 @@ class ScopeMap:
     def _labels(self, id: str, kept: Mapping[str, str]) -> list[str]:
         """The remotes that the project is known by, other than in its id."""
         labels = {label for label, target in kept.items() if target == id}
-        if id in self._checkouts and (project := self._checkouts[id].project) and project.remote:
+        project = self._checkouts[id].project if id in self._checkouts else None
+        if project and project.remote:
             labels.add(file_label(project.remote))
         return sorted(label for label in labels - self._checkouts.keys() if re.fullmatch(_ID, label))
 
@@ -155,14 +157,15 @@ def _checkouts(workspace: Workspace) -> dict[str, Workspace]:
 
 
 def _remote_aliases(repository: Repository, tree: Mapping[str, Blob]) -> dict[str, str]:
-    blobs = {
-        found[1]: blob.id
-        for path, blob in tree.items()
-        if (found := _ALIAS_PATH.fullmatch(path)) and blob.regular and blob.size < _MAX_ALIAS_BYTES
-    }
+    blobs = {}
+    for path, blob in tree.items():
+        found = _ALIAS_PATH.fullmatch(path)
+        if found and blob.regular and blob.size < _MAX_ALIAS_BYTES:
+            blobs[found[1]] = blob.id
     contents, aliases = repository.read(blobs.values()), {}
     for label, id in blobs.items():
         with suppress(MemjogError, LookupError):
-            if re.fullmatch(_ID, target := ALIAS.parse(contents[id], label)["project"]):
+            target = ALIAS.parse(contents[id], label)["project"]
+            if re.fullmatch(_ID, target):
                 aliases[label] = target
     return aliases

@@ -44,7 +44,8 @@ class SyncState:
 
     @classmethod
     def load(cls, folder: str) -> SyncState:
-        record = _STATE.read(path := os.path.join(folder, _FILE))
+        path = os.path.join(folder, _FILE)
+        record = _STATE.read(path)
         state = cls(**{key: record[key] for key in _KEYS if key in record})
         ids, offers, landings = state.base | state.pushed, state.offered.values(), state.landed.values()
         if not (all(isinstance(id, str) for id in ids.values()) and _are_rows(offers, 2) and _are_rows(landings, 3)):
@@ -53,7 +54,8 @@ class SyncState:
         return state
 
     def save(self, folder: str) -> None:
-        _STATE.write(path := os.path.join(folder, _FILE), {key: getattr(self, key) for key in _KEYS})
+        path = os.path.join(folder, _FILE)
+        _STATE.write(path, {key: getattr(self, key) for key in _KEYS})
         self.saved_at = os.stat(path).st_mtime_ns
 
     def agree(self, path: str, id: str) -> None:

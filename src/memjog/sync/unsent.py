@@ -25,6 +25,7 @@ def unsent(workspace: Workspace, wait: float = 60) -> list[str]:
             scopes = ScopeMap(everywhere, repository, repository.tree(state.commit)).scopes
     pairings = [Pairing(prefix, scope, {}, state, Synced(""), repository.blob_id) for prefix, scope in scopes.items()]
     ours = {pairing.prefix + file: id for pairing in pairings for file, id in pairing.ours.items()}
-    paths = ours.keys() | {path for path in state.base if prefix_of(path) in scopes}
+    held = {pairing.prefix + file for pairing in pairings for file in pairing.held}
+    paths = ours.keys() | {path for path in state.base if prefix_of(path) in scopes and path not in held}
     changed = [path for path in paths if ours.get(path) != state.base.get(path) and not is_listing(path)]
     return sorted(path.removeprefix(prefix_of(path)).removesuffix(".md") for path in changed)

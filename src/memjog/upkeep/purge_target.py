@@ -14,6 +14,7 @@ from memjog.memory.parsing import parse
 from memjog.memory.text import decode, fold, one_line, shorten
 from memjog.store.history import History
 from memjog.store.lineage import Lineage
+from memjog.store.purges import purge_mark as purge_mark
 from memjog.store.reading import MAX_LISTING_BYTES, read_file
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
@@ -42,8 +43,13 @@ class PurgeTarget:
         return texts | set(map(purge_mark, texts))
 
     @cached_property
+    def wordings(self) -> set[str]:
+        """The fingerprints of its texts."""
+        return set(map(proposals.wording, self._bodies))
+
+    @cached_property
     def _bodies(self) -> set[str]:
-        return {one_line(body) for data in self.versions if (body := _body(data))}
+        return {one_line(_body(data)) for data in self.versions} - {""}
 
     @cached_property
     def _lines(self) -> set[str]:
@@ -83,11 +89,6 @@ class PurgeTarget:
 
     def quoted_in(self, path: str) -> bool:
         return self.is_whole_in(_content(path))
-
-
-def purge_mark(fingerprint: str) -> str:
-    """Tells a text that was purged from one that was only forgotten or rejected."""
-    return f"purged:{fingerprint}"
 
 
 def find_target(batch: Batch, live: list[Card], name: str, scope: str | None) -> PurgeTarget:

@@ -19,7 +19,7 @@ from memjog.memory.document import Document
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.text import counted
 from memjog.rules.cache import rules_folder
-from memjog.store import faults, files, git, inbox
+from memjog.store import faults, files, git, inbox, purges
 from memjog.store.cache_files import delete_cache
 from memjog.store.caches import cache_folder
 from memjog.store.edits import FileEdit
@@ -35,6 +35,10 @@ _WAIT_SECONDS = 10.0
 _NAMED = 5
 _IN_A_DATABASE = (
     "PostgreSQL's own files and backups may still hold it, as does each server's cache until that is deleted."
+)
+_IN_SYNC = (
+    "The git history that `memjog sync` keeps in {folder} still holds it, as do the remote and other machines."
+    " The next sync forgets it there too. To erase it, rewrite or replace the remote and delete that folder."
 )
 
 
@@ -78,13 +82,19 @@ def purge(batch: Batch, target: PurgeTarget) -> Purged:
     _from_caches(home)  # another process may have indexed it again meanwhile
     if not storage.is_local:
         return Purged(name, scope.name, versions, (_IN_A_DATABASE,))
-    holders = [f"{path} still holds some of the text." for path in _holders(home, target)]
+    quoting = _holders(home, target)
+    if is_synced := _is_synced(home, target.places):
+        # Another memory with the very same text is left alone, on other machines too.
+        twins = {proposals.text_fingerprint(files.read(path) or b"", "memory") for path in quoting}
+        purges.record(home, target.wordings - twins)
+    holders = [f"{path} still holds some of the text." for path in quoting]
     holders += [
         f"{path}, from which it was imported, still holds it, and a link would deliver it from there."
         for path in _originals(batch.workspace, target)
     ]
     more = [f"So do {len(holders) - _NAMED} more files."] if holders[_NAMED:] else []
-    return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *unerased, *_in_git(home, target.places)))
+    in_sync = [_IN_SYNC.format(folder=_sync_repository(home))] if is_synced else []
+    return Purged(name, scope.name, versions, (*holders[:_NAMED], *more, *unerased, *_in_git(target.places), *in_sync))
 
 
 def _copies(history: History, target: PurgeTarget) -> list[KeptChange]:
@@ -116,10 +126,12 @@ def _from_inbox(storage: Storage, target: PurgeTarget) -> None:
 
 
 def _from_loose_files(home: str, target: PurgeTarget) -> None:
-    if target.shows_in(unsaved := os.path.join(home, "unsaved-edit.md")):
+    unsaved = os.path.join(home, "unsaved-edit.md")
+    if target.shows_in(unsaved):
         files.remove(unsaved)
     lines = faults.read(home)
-    if (kept := [line for line in lines if not (target.is_named_in(line) or target.shows(line.encode()))]) != lines:
+    kept = [line for line in lines if not (target.is_named_in(line) or target.shows(line.encode()))]
+    if kept != lines:
         files.write(faults.log_path(home), "".join(f"{line}\n" for line in kept).encode())
 
 
@@ -145,7 +157,9 @@ def _from_history(history: History, target: PurgeTarget, rows: set[int], within:
 def _unlisted(data: bytes | None, version: KeptChange, target: PurgeTarget) -> bytes | None:
     prefix = f"{version.name}.md".removesuffix(LISTING)
     for name in (name for scope, name in target.vacant if scope.address == version.scope):
-        while data and (listing := Listing(data)).find(file := f"{name}.md".removeprefix(prefix)):
+        file = f"{name}.md".removeprefix(prefix)
+        while data and Listing(data).find(file):
+            listing = Listing(data)
             listing.put(file, None)
             data = listing.to_bytes()
     return data
@@ -163,7 +177,8 @@ def _originals(workspace: Workspace, target: PurgeTarget) -> list[str]:
     root, paths = workspace.project.root if workspace.project else "", set()
     for data in target.versions:
         with suppress(MemjogError):
-            if isinstance(origin := Document(data).fields.get("origin"), dict) and origin.get("digest"):
+            origin = Document(data).fields.get("origin")
+            if isinstance(origin, dict) and origin.get("digest"):
                 paths.add(origins.local_path(str(origin.get("file")), root))
     return sorted(path for path in paths if os.path.isfile(path) and target.quoted_in(path))
 
@@ -174,7 +189,7 @@ def _walk(folder: str) -> Iterator[str]:
         yield from (os.path.join(parent, name) for name in names)
 
 
-def _in_git(home: str, places: Sequence[tuple[Scope, str]]) -> Iterator[str]:
+def _in_git(places: Sequence[tuple[Scope, str]]) -> Iterator[str]:
     """A scope's folder may lie in the project's repository, or in one of the person's own."""
     told = set()
     for scope, name in places:
@@ -186,17 +201,17 @@ def _in_git(home: str, places: Sequence[tuple[Scope, str]]) -> Iterator[str]:
             told.add(_git(folder, "rev-parse", "--show-toplevel"))
     for root in sorted(told):
         yield f"The git history of {root} still holds it, as may its clones; `git filter-repo` can rewrite that."
-    synced = os.path.join(home, "sync", "repository.git")
+
+
+def _is_synced(home: str, places: Sequence[tuple[Scope, str]]) -> bool:
     specs = [f":(glob)**/{glob.escape(name)}.md" for scope, name in places if not scope.repository]
-    if (
-        specs
-        and os.path.isdir(synced)
-        and _git(synced, "--git-dir=.", "log", "--all", "-1", "--format=%h", "--", *specs)
-    ):
-        yield (
-            f"The git history that `memjog sync` keeps in {synced} still holds it, as do the remote and other machines."
-            " The next sync forgets it there too. To erase it, rewrite or replace the remote and delete that folder."
-        )
+    if not specs or not os.path.isdir(_sync_repository(home)):
+        return False
+    return bool(_git(_sync_repository(home), "--git-dir=.", "log", "--all", "-1", "--format=%h", "--", *specs))
+
+
+def _sync_repository(home: str) -> str:
+    return os.path.join(home, "sync", "repository.git")
 
 
 def _git(folder: str, *arguments: str) -> str:

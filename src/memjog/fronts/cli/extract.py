@@ -102,7 +102,8 @@ def _warn_of_gaps(tally: Tally, where: str) -> None:
 def _summary(results: list[Mined], dry_run: bool) -> str:
     if not results:
         return "No conversation was found. Run this in the project's folder, or name a transcript."
-    if not (calls := sum(mined.calls for mined in results)):
+    calls = sum(mined.calls for mined in results)
+    if not calls:
         return f"Nothing new in {counted(len(results), 'conversation')}, so no model was called."
     outcomes = [lesson.outcome for mined in results for lesson in mined.lessons]
     cost = f"{counted(calls, 'call')}, {counted(sum(mined.tokens for mined in results), 'token')}"

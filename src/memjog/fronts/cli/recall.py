@@ -100,10 +100,11 @@ def _print_results(found: Recollection, as_json: bool, is_agent: bool, everywher
     elif not found.results:
         elsewhere = "" if everywhere else " for this folder. `--all` looks in every project"
         click.echo(f"No conversation was found{elsewhere}.", err=True)
-    for result in () if as_json else found:
-        _print_heading(result, everywhere)
-        click.echo(f"  {highlighted(result.snippet, result.highlights)}")
-        say(f"  memjog recall --show {result.ref}{_way_back(result)}\n", dim=True)
+    else:
+        for result in found:
+            _print_heading(result, everywhere)
+            click.echo(f"  {highlighted(result.snippet, result.highlights)}")
+            say(f"  memjog recall --show {result.ref}{_way_back(result)}\n", dim=True)
     for note in found.notes[:_MOST_NOTES]:
         warn(note)
     if more := len(found.notes[_MOST_NOTES:]):
@@ -135,8 +136,8 @@ def _print_excerpt(found: Excerpt, as_json: bool, is_agent: bool) -> None:
     else:
         _print_heading(found.conversation, with_project=False)
         for passage, text in zip(found.passages, past_conversations.turns(found), strict=True):
-            is_said = passage.kind in ("person", "agent", "plan", "summary", "commit")
-            say("\n" * is_said + text, bold=passage.ref == found.conversation.ref, dim=not is_said)
+            is_said = passage.kind in ("person", "agent", "plan", "summary", "report", "commit")
+            say(f"\n{text}" if is_said else text, bold=passage.ref == found.conversation.ref, dim=not is_said)
         for way, ref in (("Earlier", found.earlier), ("Later", found.later)):
             if ref:
                 say(f"{way}: memjog recall --show {ref}", dim=True)

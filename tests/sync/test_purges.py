@@ -1,0 +1,71 @@
+"""A purged memory comes back by no way, and one that is saved again travels as any other."""
+
+import shutil
+import subprocess
+
+import pytest
+
+TEXT = "The walrus contract pays ninety thousand a year."
+
+
+@pytest.fixture(autouse=True)
+def shared(desk, settle):
+    desk.save(TEXT, name="w")
+    desk.save("Keep this fact.", name="k")
+    settle()
+
+
+def holders(machine):
+    return [path for path in machine.folder.rglob("*") if path.is_file() and b"walrus" in path.read_bytes().lower()]
+
+
+@pytest.mark.parametrize("first", ["desk", "laptop"])
+def test_it_does_not_return_under_another_name(desk, laptop, settle, first):
+    laptop.move("w", "w2")
+    desk.upkeep.purge("w")
+    {"desk": desk, "laptop": laptop}[first].synced()
+    assert not any(report.conflicts for report in settle())
+    assert (desk.texts(), laptop.texts(), holders(desk)) == ({"k": "Keep this fact."}, {"k": "Keep this fact."}, [])
+    assert "walrus" not in laptop.listing()
+
+
+def test_it_does_not_reach_a_remote_that_is_made_anew(desk, laptop, settle, remote, git):
+    desk.upkeep.purge("w")
+    desk.synced()
+    shutil.rmtree(remote)
+    shutil.rmtree(desk.folder / "sync/repository.git")
+    git("init", "-q", "--bare", remote)
+    settle()
+    assert (list(desk.texts()), list(laptop.texts()), holders(desk)) == (["k"], ["k"], [])
+    assert not subprocess.check_output(["git", "-C", remote, "log", "--all", "-Swalrus"])
+
+
+def test_one_that_was_added_to_elsewhere_stays_there_and_is_named(desk, laptop, settle):
+    laptop.save(f"{TEXT} It ends in May.", name="w")
+    laptop.synced()
+    desk.upkeep.purge("w")
+    assert "purged here" in settle()[-1].notes[0]
+    assert (holders(desk), "May" in laptop.texts()["w"]) == ([], True)
+
+
+@pytest.mark.parametrize("saver", ["desk", "laptop"])
+def test_the_person_can_save_it_again_and_purge_it_again(desk, laptop, settle, saver):
+    desk.upkeep.purge("w")
+    settle()
+    {"desk": desk, "laptop": laptop}[saver].save(TEXT, name="again")
+    settle()
+    assert desk.texts()["again"] == laptop.texts()["again"] == TEXT
+    desk.move("again", "moved")
+    laptop.upkeep.purge("again")
+    settle()
+    settle()
+    assert list(desk.texts()) == list(laptop.texts()) == ["k"]
+
+
+def test_another_memory_with_the_same_text_is_left_alone(desk, laptop, settle, write):
+    write(desk.user / "twin.md", TEXT)
+    settle()
+    desk.upkeep.purge("w")
+    laptop.move("twin", "renamed")
+    settle()
+    assert sorted(desk.texts()) == sorted(laptop.texts()) == ["k", "renamed"]
