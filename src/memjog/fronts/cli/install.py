@@ -142,9 +142,9 @@ def _offer_link(memjog: Memjog, apart: Sequence[Installation]) -> None:
 
 def _offer_extras(memjog: Memjog) -> None:
     settings = memjog.settings()
-    if settings.get("recall") and not settings.get("recall_archive"):
+    if settings.get("recall") and settings.get("recall_archive") is None:
         _offer(
-            "Keep the redacted text of your conversations, so that they can be searched after an agent deletes them",
+            "Keep the redacted text of all your conversations, to search them after an agent deletes them",
             "memjog config recall_archive true",
             lambda: memjog.configure("recall_archive", True),
         )
