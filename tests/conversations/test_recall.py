@@ -242,3 +242,9 @@ def test_where_few_touch_a_subject_a_plain_decision_overrules_and_a_mention_does
     for number in range(6):
         talk(f"other{number}", f"Fix flaky test {number}.", "> Fixed the race.", day=number)
     assert found("date format in exports")[0] == first
+
+
+def test_a_transcript_from_which_nothing_could_be_read_is_named_every_time(memjog, talk):
+    path = talk("s1", host="codex")
+    path.write_text(path.read_text() + "{oops\n")
+    assert [memjog.conversations.search().notes for _ in range(2)] == [(f"{path}: nothing in it could be read.",)] * 2

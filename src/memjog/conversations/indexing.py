@@ -82,7 +82,10 @@ class _Update:
             known = self._index.conversations()
         behind = (known[id] for id in self._index.behind() if id in known and id not in self._failed)
         self._backlog.unread += sum(map(self._gate.admits, behind))
-        return {id: each for id, each in known.items() if each.opening and self._gate.admits(each)}, self._backlog
+        admitted = {id: each for id, each in known.items() if self._gate.admits(each)}
+        lost = [about.path for about in admitted.values() if about.unreadable and not about.opening]
+        self._backlog.problems += [f"{path}: nothing in it could be read." for path in dict.fromkeys(lost)]
+        return {id: about for id, about in admitted.items() if about.opening}, self._backlog
 
     def _update(self) -> dict[int, Synopsis]:
         stamps = self._index.files()
@@ -105,10 +108,16 @@ class _Update:
         return known
 
     def _transcripts(self, stamps: _Files) -> _Files:
-        """A file that is known is looked for too, since an agent may lack the variable that moved a host's folder."""
-        hosts = {path: host for path, (host, _) in stamps.items() if host != _ARCHIVE}
-        hosts |= {path: host for host, path in self._gate.transcripts.files(self._gate.workspace.folder or "")}
-        return {path: (host, stamp(path)) for path, host in hosts.items() if path.isprintable()}
+        """A file that is known is looked for too, since an agent may lack the variable that moved a host's folder.
+
+        It is opened again once it is no longer listed, since a newer file may have taken its conversation over.
+        """
+        listed = {path: host for host, path in self._gate.transcripts.files(self._gate.workspace.folder or "")}
+        found = {path: (host, stamp(path)) for path, host in listed.items() if path.isprintable()}
+        for path, (host, _) in stamps.items():
+            if host != _ARCHIVE and path not in listed:
+                found[path] = host, stamp(path) and f"{stamp(path)} unlisted"
+        return found
 
     def _note(self, now: _Files, before: _Files) -> set[int]:
         """Record what is in the files that have changed, and return the conversations that are in them no more."""
@@ -189,9 +198,8 @@ class _Update:
             return Synopsis.of(found)._replace(modified=found.modified or 1), [], 0
         kept = self._index.passages(id)
         about, passages = reading.read(self._gate, conversation, known, kept, self._deadline)
-        if about.unreadable > known.unreadable:
-            lost = "damaged or very long lines were passed over" if passages else "nothing in it could be read"
-            self._backlog.problems.append(f"{known.path}: {lost}.")
+        if passages and about.unreadable > known.unreadable:
+            self._backlog.problems.append(f"{known.path}: damaged or very long lines were passed over.")
         return about, passages, known.settled if passages[: known.settled] == kept[: known.settled] else 0
 
     def _keep(self, about: Synopsis, passages: list[Passage]) -> None:

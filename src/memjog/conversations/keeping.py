@@ -38,7 +38,8 @@ class Keeper:
             if os.path.exists(copy) and not archive.begin_alike(archive.load(copy)[1], passages):
                 self._settle(copy)
         if self._setting:
-            archive.keep(self._home, about, passages)
+            if not self._archive.has(about, about.modified):
+                archive.keep(self._home, about, passages)
             files.remove(copy)
             return
         archive.make_room(self._home, about, passages)

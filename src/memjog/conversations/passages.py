@@ -85,7 +85,8 @@ def has_failed(call: ToolCall) -> bool:
     if not may_be_hidden or not re.search(r"FAIL|fail|[Ee]rror|ERROR|\*\*\*", call.output):
         return False
     return bool(reports(plain_lines(call.output))) and any(
-        each.failed for each in results(commands(action.line), call.failed, call.output, background=action.background)
+        each.failed
+        for each in results(commands(action.line, action.shell), call.failed, call.output, background=action.background)
     )
 
 
@@ -131,7 +132,7 @@ def _files(call: ToolCall, root: str) -> tuple[list[str], list[str]]:
     read: list[str] = []
     if isinstance(action, RunCommand) and _MAY_TOUCH_FILES.search(action.line):
         folder = os.path.join(folder, action.folder)
-        for command in commands(action.line):
+        for command in commands(action.line, action.shell):
             changed += command.writes
             read += command.reads
     elif isinstance(action, ChangeFiles):

@@ -9,9 +9,11 @@ from contextlib import suppress
 from functools import cached_property
 
 from memjog.errors import MemjogError
+from memjog.memory.text import fold
 from memjog.store import files, stays
 from memjog.store.files import is_inside
 from memjog.store.project import Project, find_root
+from memjog.store.spellings import is_blind
 from memjog.store.stays import Stay
 from memjog.store.workspace import Workspace
 
@@ -73,11 +75,11 @@ class Projects:
 
     def is_excluded(self, folder: str, owners: Sequence[Stay]) -> bool:
         """Whether it lies in a place that `recall_exclude` names, or in a worktree or clone of a project there."""
-        if folder and any(is_inside(self.real_path(folder), place) for place in self._excluded_places):
+        if folder and self._is_in_an_excluded_place(self.real_path(folder)):
             return True
         for owner in owners:
             if owner not in self._excluded:
-                is_there = any(is_inside(owner.main_root, place) for place in self._excluded_places)
+                is_there = self._is_in_an_excluded_place(owner.main_root)
                 is_known = any(owner.is_of(other) or other.is_of(owner) for other in self._excluded_projects)
                 self._excluded[owner] = is_there or is_known
         return any(self._excluded[owner] for owner in owners)
@@ -87,25 +89,32 @@ class Projects:
             self._real_paths[folder] = os.path.realpath(folder.replace("\0", ""))
         return self._real_paths[folder]
 
+    def _is_in_an_excluded_place(self, path: str) -> bool:
+        return any(
+            is_inside(fold(path), fold(place)) if ignores_case else is_inside(path, place)
+            for place, ignores_case in self._excluded_places.items()
+        )
+
     @cached_property
-    def _excluded_places(self) -> list[str]:
+    def _excluded_places(self) -> dict[str, bool]:
+        """Each with whether its file system ignores letter case."""
         named = self._workspace.settings.recall_exclude
-        return [os.path.realpath(os.path.join(self._home, os.path.expanduser(place))) for place in named]
+        places = [os.path.realpath(os.path.join(self._home, os.path.expanduser(place))) for place in named]
+        return {place: is_blind(place) for place in places}
 
     @cached_property
     def _excluded_projects(self) -> list[Stay]:
         """Those at an excluded place or just below it, and those that have ever been seen under it."""
-        found: list[Stay] = []
+        found = [stay for each in self._recorded.values() for stay in each]
+        named: list[Stay] = []
         for place in self._excluded_places:
-            found += [stay for each in self._recorded.values() for stay in each if is_inside(stay.main_root, place)]
-            named = self.present(place)
-            if named and named.root == place:
-                found.append(named)
+            own = self.present(place)
+            if own and own.root == place:
+                named.append(own)  # which may be a worktree of one that lies elsewhere
                 continue
             with suppress(OSError):
-                below = (self.present(os.path.join(place, name)) for name in files.children(place))
-                found += [stay for stay in below if stay and is_inside(stay.main_root, place)]
-        return found
+                found += filter(None, (self.present(os.path.join(place, name)) for name in files.children(place)))
+        return named + [stay for stay in found if self._is_in_an_excluded_place(stay.main_root)]
 
     @cached_property
     def _recorded(self) -> dict[str, list[Stay]]:

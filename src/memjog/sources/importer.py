@@ -28,9 +28,9 @@ from memjog.sources.existing import Copy, ScopeContents, shown_path
 from memjog.sources.plan import Action, PlanItem
 from memjog.store import saving
 from memjog.store.history import History, Step
+from memjog.store.purges import purge_mark
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
-from memjog.upkeep.purge_target import purge_mark
 
 _PERSONAL = "It is yours in every project: add --user to import it, or --scope to say where."
 _EDITED = "It has changed both here and in its source. Yours is kept; forget it to take the source's."

@@ -14,7 +14,7 @@ from memjog.memory.parsing import parse
 from memjog.memory.text import decode, fold, one_line, shorten
 from memjog.store.history import History
 from memjog.store.lineage import Lineage
-from memjog.store.purges import purge_mark as purge_mark
+from memjog.store.purges import purge_mark
 from memjog.store.reading import MAX_LISTING_BYTES, read_file
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
