@@ -93,7 +93,7 @@ class _Update:
             delete_copies(self._home)
         elif self._settings.recall_exclude and not stamps:  # a change to the exclusions makes a new index
             self._keeper.tidy()
-        known = self._drop(self._note(self._transcripts(stamps), stamps))
+        known = self._look(stamps)
         self._read(known, from_archive=False)
         live = [about for about in known.values() if not self._archive.is_source_of(about)]
         if not self._backlog.unread:
@@ -107,17 +107,18 @@ class _Update:
         self._read(known, from_archive=True)
         return known
 
-    def _transcripts(self, stamps: _Files) -> _Files:
-        """A file that is known is looked for too, since an agent may lack the variable that moved a host's folder.
-
-        It is opened again once it is no longer listed, since a newer file may have taken its conversation over.
-        """
+    def _look(self, stamps: _Files) -> dict[int, Synopsis]:
+        """Note which transcripts have changed, reading only their openings, and return what is left in the index."""
         listed = {path: host for host, path in self._gate.transcripts.files(self._gate.workspace.folder or "")}
-        found = {path: (host, stamp(path)) for path, host in listed.items() if path.isprintable()}
-        for path, (host, _) in stamps.items():
-            if host != _ARCHIVE and path not in listed:
-                found[path] = host, stamp(path) and f"{stamp(path)} unlisted"
-        return found
+        # A file that is known is looked for too, since an agent may lack the variable that moved a host's folder.
+        unlisted = {path: host for path, (host, _) in stamps.items() if host != _ARCHIVE and path not in listed}
+        now = {path: (host, stamp(path)) for path, host in (listed | unlisted).items() if path.isprintable()}
+        gone = self._note(now, stamps)
+        if unlisted:  # Codex goes on in a new file when a turn is taken back, and leaves the old one
+            known = self._index.conversations()
+            current = {(about.host, about.session) for about in known.values() if about.path in listed}
+            gone |= {id for id, each in known.items() if each.path in unlisted and (each.host, each.session) in current}
+        return self._drop(gone)
 
     def _note(self, now: _Files, before: _Files) -> set[int]:
         """Record what is in the files that have changed, and return the conversations that are in them no more."""
