@@ -12,7 +12,7 @@ Never force a push\r
 * Install with pnpm,
   except in legacy/
 1. Run the tests! Then commit.
-- [ ] Don’t amend
+- [ ] Don’t amend – it is “shared”
 
 <!--
 - Deploy on Fridays.
@@ -31,7 +31,7 @@ Never force a push\r
         "It hides bugs,  e.g. lost locks",
         "- Install with pnpm, except in legacy/\n- Run the tests!",
         "Then commit.",
-        "Don't amend",
+        'Don\'t amend - it is "shared"',
         "モックは使わない。",
     ],
 )

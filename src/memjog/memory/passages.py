@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 _COMMENT = r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)"
 _MARK = r"(?:[-*+•]|\d{1,9}[.)]|#{1,6}|\[[ xX]\])\s+"
-_SENTENCE_END = r"""[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)[*_"')”]* """
+_SENTENCE_END = r"""[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)[*_"')]* """
+_TYPESET = {"‘": "'", "“": '"', "”": '"', "–": "-", "—": "-", "…": "..."}
 _SHORT_LINE = 60
 """A line of fewer characters was not broken for lack of room."""
 
@@ -42,6 +43,8 @@ class Passages:
 def _sentences(text: str) -> list[str]:
     """Without their white space."""
     text = as_typed(text.removeprefix(BOM))
+    for typeset, typed in _TYPESET.items():
+        text = text.replace(typeset, typed)
     if "<!--" in text:
         text = re.sub(_COMMENT, "", text)
     lines = re.sub(_SENTENCE_END, "\\g<0>\n", "\n".join(_blocks(text)))
