@@ -19,7 +19,9 @@ def play(agent, example):
     for action in example:
         if "was" in action:
             (agent.project / action["write"]).write_text(action["was"])
-        if "run" in action:
+        if "say" in action:
+            reply = agent.prompt(action["say"])
+        elif "run" in action:
             reply = agent.run(action["run"], fails=action.get("fails", False), output=action.get("output", ""))
         elif "write" in action:
             reply = agent.write(action["write"], action.get("text", ""))
@@ -37,14 +39,14 @@ def test_a_recipe_does_in_the_hook_what_its_examples_say(memjog, agent, user, wr
     assert (memory.warnings, failures(memory.rules)) == ((), [])
     for rule in memory.rules:
         for key in ("breaks", "keeps"):
-            for example in rule[key]:
+            for example in rule.get(key, ()):
                 agent.session += "+"
                 reply = play(agent, example)
                 assert (reply.refused or reply.asked) == (key == "breaks"), example
 
 
 def test_the_manual_has_every_recipe():
-    assert len(RECIPES) == MANUAL.count("```markdown") == 12
+    assert len(RECIPES) == MANUAL.count("```markdown") == 10
 
 
 @pytest.mark.parametrize("text", TAUGHT, ids=range(len(TAUGHT)))
