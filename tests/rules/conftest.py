@@ -34,13 +34,19 @@ class Agent:
     def stop(self, answer="Done."):
         return self.send("Stop", last_assistant_message=answer)
 
-    def call(self, tool, effect=lambda: None, *, fails=False, output="", **arguments):
+    def call(self, tool, effect=lambda: None, *, fails=False, output="", cwd=None, agent_id="", **arguments):
         call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": f"t{next(self._ids)}"}
-        if not (before := self.send("PreToolUse", **call)).refused:
+        call |= {"cwd": cwd or os.getcwd(), "agent_id": agent_id}
+        before = self.send("PreToolUse", **call)
+        if not before.refused:
             effect()
             ending = {"error": output} if fails else {"tool_response": {"stdout": output}}
             before.after = self.send("PostToolUseFailure" if fails else "PostToolUse", **call, **ending)
         return before
+
+    def think(self):
+        """The model is called again, and so reads what it was told."""
+        self.send("PostToolBatch")
 
     def run(self, command, **ending):
         """The command is only said to have run."""

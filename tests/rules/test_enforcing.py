@@ -288,3 +288,19 @@ def test_a_search_that_shows_a_files_text_reads_it(rule, agent):
     rule("{on: pre-read, match: .env}")
     assert agent.call("Grep", pattern="KEY", path=".env", output_mode="content").refused
     assert not agent.call("Grep", pattern=".env", path="src", output_mode="content").refused
+
+
+def test_a_long_text_is_checked_whole_or_the_person_is_told(rule, agent, project, write):
+    rule("{on: write, content: TODO}")
+    write(project / "many.py", old := "".join(f"TODO {number}\n" for number in range(1_100)))
+    assert agent.write("many.py", f"x\n{old}TODO and this\n").refused
+    assert agent.write("long.py", "x = 1\n" * 400_000 + "TODO\n").refused
+    write(project / "long.py", "x = 1\n" * 400_000)
+    assert "long.py is over 2 MiB" in agent.write("long.py", "TODO\n").notice
+    assert "over 10,000 matches" in agent.write("more.py", "TODO " * 10_001).notice
+
+
+def test_an_open_shell_is_refused_only_while_commands_are_judged(rule):
+    assert "deny" not in codex("PreToolUse", tool_input={"command": "bash"})
+    rule(PUSH)
+    assert "Send each command directly" in codex("PreToolUse", tool_input={"command": "bash"})

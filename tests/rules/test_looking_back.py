@@ -126,3 +126,23 @@ def test_stats_count_what_each_memory_did(rule, agent, memjog, run):
     assert stats.tokens > sum(row.tokens for row in stats.memories) > 0
     assert "never fired: idle." in run("stats").stdout
     assert memjog.why.stats(since="2999-01-01").runs == 0
+
+
+def test_replay_of_all_is_each_ones_replay_and_a_reminder_speaks_once(rule, home, project, write, run):
+    push = ("Bash", {"command": "git push"}, "")
+    for session in "abc":
+        transcript(home, project, write, session, f"Fix {session}", push, "Ship it", push, "Again", push)
+    rule("{on: pre-command, match: 'git push*'}", name="block")
+    rule("{on: pre-command, match: 'git push*', do: remind}", name="remind")
+    rule("{on: pre-command, match: 'git push*', unless: {said: 'ship|fix'}, do: ask}", name="said")
+    replays = run("replay", "--all", "--json").json
+    assert replays == [run("replay", name, "--json").json for name in ("block", "remind", "said")]
+    assert [(len(each["broken"]), each["too_broad"]) for each in replays] == [(9, True), (3, False), (3, False)]
+    assert [each["broken"][0]["do"] for each in replays] == ["block", "remind", "ask"]
+    assert "git push" in run("recall", "--show", replays[2]["broken"][0]["ref"]).stdout
+
+
+def test_a_reminder_only_warns_in_a_diff(shop, memjog, rule, write):
+    rule("{on: write, content: FIXME, do: remind}")
+    write(shop / "a.py", "FIXME")
+    assert breaches(memjog.rules.check_diff("HEAD")) == [("a.py", "warning")]

@@ -96,3 +96,85 @@ def test_with_no_such_rule_git_is_not_run(agent, memjog, monkeypatch):
 def test_without_git_the_person_is_told(agent, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "not checked in this turn" in agent.run("true").notice
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["{}", "git stash -q; git stash pop -q"],
+        ["{}", "git stash -q", "git stash pop -q"],
+        ["{} && git restore other.txt && git stash list"],
+        ["{}", "git commit -qam x", "git rebase -q side"],
+        ["{} && git commit -qam x && git checkout -qb feature"],
+        ["git merge -q side && {}"],
+    ],
+    ids=str,
+)
+def test_everyday_git_does_not_hide_a_breach(agent, project, git, write, lines):
+    write(project / "other.txt", "x")
+    git("add", "-A")
+    git("commit", "-qm", "Other")
+    git("checkout", "-qb", "side")
+    git("commit", "-qm", "Side", "--allow-empty")
+    git("checkout", "-q", "main")
+    agent.prompt()
+    for line in lines:
+        agent.really_run(line.format(sneak("x", "a.ts")))
+    assert "with `let x: any`" in agent.stop().text
+
+
+def test_the_persons_stash_is_not_the_agents(agent, project, git):
+    by_the_person(project / "a.ts", "let mine: any\n")
+    git("stash")
+    agent.prompt()
+    agent.really_run("git stash pop")
+    agent.really_run("touch a.ts")
+    assert not agent.stop().refused
+
+
+def test_a_breach_outlasts_a_prompt_calls_elsewhere_and_many_commands(agent, project, git, monkeypatch):
+    monkeypatch.setattr("memjog.rules.script_writes._MOST_CALLS", 8)
+    git("worktree", "add", "-q", "../side")
+    git("init", "-q", "../other")
+    agent.prompt()
+    agent.really_run(sneak("x", "a.ts"))
+    for folder in ("side", "other"):
+        agent.run("ls", cwd=str(project.parent / folder), agent_id="helper")
+    for _ in range(20):
+        agent.run("ls")
+    agent.prompt()
+    assert "with `let x: any`" in agent.stop().text
+
+
+def test_a_scripts_write_in_a_worktree(agent, git):
+    git("worktree", "add", "-q", "../side")
+    agent.prompt()
+    agent.really_run("cd ../side && " + sneak("x", "a.ts"))
+    assert "with `let x: any`" in agent.stop().text
+
+
+def test_a_scripts_write_in_a_submodule_by_its_path_from_the_top(agent, git, rule, project):
+    git("clone", "-q", ".", "../lib")
+    git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "../lib", "vendor/lib")
+    rule(r"{on: write, match: 'vendor/lib/*.ts', content: ':\s*any\b'}")
+    agent.prompt()
+    agent.really_run(sneak("x", "vendor/lib/a.ts"))
+    assert "changing `vendor/lib/a.ts` with `let x: any`" in agent.stop().text
+
+
+def test_what_another_run_writes_meanwhile_is_that_runs(agent, project):
+    other = type(agent)(project)
+    other.session = "other"
+    agent.prompt()
+    other.prompt()
+    agent.call("Bash", lambda: other.really_run(sneak("x", "a.ts")), command="sleep 1")
+    assert (agent.stop().refused, other.stop().refused) == (False, True)
+
+
+def test_a_breach_that_was_left_is_not_brought_up_in_the_next_turn(agent):
+    agent.prompt()
+    agent.really_run(sneak("x", "a.ts"))
+    assert [agent.stop().refused for _ in range(3)] == [True, True, False]
+    agent.prompt()
+    agent.really_run("touch a.ts")
+    assert (agent.stop().refused, agent.stop().notice) == (False, "")
