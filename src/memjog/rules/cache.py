@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from memjog.store.scope import Scope
 
-_FORMAT = f"{__version__} 2"
+_FORMAT = f"{__version__} 3"
 """Raise the number when what `compiling` gives changes."""
 
 

@@ -32,11 +32,13 @@ def compiled(rule: Mapping[str, Any]) -> dict[str, Any]:
 def compiled_memory(memory: Memory) -> dict[str, Any]:
     """The `facts` that `RuleMemory` takes, and the `rules`. It can be kept as JSON."""
     from_surfaces = [_as_rule(surface) for surface in memory.surfaces if surface.holds]
+    rules = [compiled(rule) for rule in [*read_rules(memory.rules)[0], *from_surfaces]]
     gives_content = any(rule["rung"] == "content" for rule in from_surfaces)
     facts = {
         "name": memory.name,
         "revision": memory.revision,
         "edition": edition_of(memory),
+        "rules_key": _key([rule["key"] for rule in rules]),
         "preview": memory.preview,
         "body": memory.body[:_LONGEST_BODY] if gives_content else "",
         "has_more": memory.body.strip() not in ("", memory.preview),
@@ -46,7 +48,6 @@ def compiled_memory(memory: Memory) -> dict[str, Any]:
         "restates": memory.restates,
         "passage": memory.passage,
     }
-    rules = [compiled(rule) for rule in [*read_rules(memory.rules)[0], *from_surfaces]]
     return {"facts": {key: value for key, value in facts.items() if value}, "rules": rules}
 
 

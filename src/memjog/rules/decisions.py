@@ -26,7 +26,7 @@ class Decision:
     def __init__(
         self, breaches: Sequence[Breach], sites: Sequence[Site], event: BeforeCall | Stop, context: Context
     ) -> None:
-        self._event, self._origin, self._context = event, event.origin, context
+        self._event, self._origin, self._sites, self._context = event, event.origin, sites, context
         self._leave, self._reminders = context.state(Leave), Reminders(context, event)
         self._allowances = Allowances([site.workspace for site in sites], context)
         self._breaches = [breach for breach in breaches if breach.rule.memory.mark not in self._leave.paused]
@@ -118,7 +118,7 @@ class Decision:
         if not breaches:
             return Delivery()
         self.caught += breaches
-        text = refusals.compose(self._context, breaches, "warned", self._origin.room // 3)
+        text = refusals.compose(self._context, self._sites, breaches, "warned", self._origin.room // 3)
         if now:
             return Delivery(text)
         self._context.state(Warnings).add(text)
@@ -126,4 +126,4 @@ class Decision:
 
     def _told(self, breaches: list[Breach], kind: str, ending: str = "") -> str:
         self.caught += breaches
-        return refusals.compose(self._context, breaches, kind, self._origin.room, ending)
+        return refusals.compose(self._context, self._sites, breaches, kind, self._origin.room, ending)

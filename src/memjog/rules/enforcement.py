@@ -8,7 +8,9 @@ from __future__ import annotations
 from memjog.memory.actions import CallTool
 from memjog.rules import news
 from memjog.rules.concern import concerned, steps_in
+from memjog.rules.landing import Landing
 from memjog.rules.rule import checksum
+from memjog.runs import frame
 from memjog.runs.events import AfterCall, BeforeCall, Delivery, ModelCalled, Prompt, Stop
 from memjog.runs.state import State
 
@@ -23,6 +25,10 @@ if TYPE_CHECKING:
     from memjog.runs.state import Context
 
 _MOST_TOLD, _MOST_AT_ONCE = 200, 3
+_NO_OPEN_SHELL = (
+    "This call did not run. Rules are in force here, and what is typed into an open shell cannot be checked against"
+    " them. Send each command directly."
+)
 
 
 class Told(State):
@@ -51,6 +57,8 @@ def enforce(sites: list[Site], event: Event, context: Context) -> Delivery:
 
 
 def _before_call(sites: list[Site], event: BeforeCall, context: Context) -> Delivery:
+    if event.opens_shell and _judges_commands(sites[0]):
+        return Delivery(frame.framed([_NO_OPEN_SHELL]), hold=True)
     ruling, breaches = Delivery(), []
     if judged := [site for site in sites if concerned(site.rules, site.call)]:
         from memjog.rules import verdicts
@@ -109,6 +117,11 @@ def _decided(verdict: Verdict, sites: list[Site], event: BeforeCall | Stop, cont
         ruling, caught = decision.ruling(), decision.caught
     verdicts.note_mending(verdict, caught, context, goes_ahead=isinstance(event, Stop) or not ruling.hold)
     return ruling
+
+
+def _judges_commands(site: Site) -> bool:
+    here = Landing(site.call.files.folder, site.call)
+    return any(rule.on not in ("tool", "stop") and not site.why_off(rule, here) for rule in site.rules)
 
 
 def _watch(sites: list[Site], context: Context) -> Watch | None:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from memjog.errors import InvalidError, MemjogError
 from memjog.rules.allowances import LIFETIME_SECONDS, Leave, grant_in_project
 from memjog.rules.rule import RuleMemory
+from memjog.rules.turns import Acted
 from memjog.runs.state import About, Context, open_context
 from memjog.store.workspace import Workspace
 
@@ -41,6 +42,7 @@ def pause(workspace: Workspace, memories: Sequence[RuleMemory]) -> None:
         for memory in memories:
             if memory.mark not in leave.paused:
                 leave.paused = [*leave.paused, memory.mark]
+                context.state(Acted).note(memory)
                 context.note("prompt", "paused", memory, "the person turned its rules off for the rest of this run")
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from memjog.memory.text import counted, shorten, tokens
 from memjog.rules import explaining
+from memjog.rules.marks import marks_on
+from memjog.rules.turns import Acted
 from memjog.runs import frame
 
 TYPE_CHECKING = False
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
     from memjog.rules.judge import Breach
     from memjog.rules.rule import RuleMemory
+    from memjog.rules.sites import Site
     from memjog.runs.events import Origin
     from memjog.runs.state import Context
 
@@ -31,11 +34,13 @@ _HEADINGS = {
 }
 _OUTCOMES = {"unasked": "blocked", "asked again": "asked", "reminded at the end": "sent back"}
 _PERSONS = "the person's memory"
-_MOST_FOR_A_MEMORY = 3
+_MOST_FOR_A_MEMORY, _MOST_MARKED = 3, 10
 _ROOM_FOR_THE_REST = 900
 
 
-def compose(context: Context, breaches: Sequence[Breach], kind: str, room: int, ending: str = "") -> str:
+def compose(
+    context: Context, sites: Sequence[Site], breaches: Sequence[Breach], kind: str, room: int, ending: str = ""
+) -> str:
     """The framed text, with a receipt for each memory. `kind` is a key of the headings."""
     groups = by_memory(breaches)
     owners = {_whose(group[0].rule.memory) for group in groups}
@@ -43,7 +48,10 @@ def compose(context: Context, breaches: Sequence[Breach], kind: str, room: int, 
     lines, left_out = [_HEADINGS[kind].format(whose=whose)], 0
     room -= min(_ROOM_FOR_THE_REST, room // 2)
     for number, group in enumerate(groups):
-        text = _entry(group, room // (len(groups) - number), names_its_owner=whose == "memory")
+        marks = marks_on(group[0].rule, sites) if number < _MOST_MARKED else []
+        if whose == "memory":
+            marks.insert(0, _whose(group[0].rule.memory))
+        text = _entry(group, marks, room // (len(groups) - number))
         if frame.size(text) <= room:
             lines.append(text)
             room -= frame.size(text)
@@ -78,6 +86,7 @@ def by_memory(breaches: Sequence[Breach]) -> list[list[Breach]]:
 def note(context: Context, breach: Breach, outcome: str, cost: int = 0) -> None:
     rule = breach.rule
     reason = explaining.match(breach) if rule.rung else f"it is broken by {explaining.cause(breach)}"
+    context.state(Acted).note(rule.memory)
     context.note(rule.on, outcome, rule.memory, reason, rule.rung or "preview", cost, explaining.action(breach))
 
 
@@ -110,14 +119,13 @@ def _is_cut_short(breaches: list[Breach]) -> bool:
     return "content" not in rungs and (rungs == {"name"} or breaches[0].rule.memory.has_more)
 
 
-def _entry(breaches: list[Breach], room: int, *, names_its_owner: bool) -> str:
+def _entry(breaches: list[Breach], marks: list[str], room: int) -> str:
     """A surface says how much of the memory goes with it. Any other rule gives the preview, and what to do."""
     memory, rungs = breaches[0].rule.memory, _rungs(breaches)
     head = f"- {frame.line(memory.name)}"
-    if names_its_owner:
-        head += f" [{_whose(memory)}]"
     if memory.preview and rungs != {"name"}:
         head += f": {frame.line(shorten(memory.preview, 400))}"
+    head += "".join(f" [{frame.line(mark)}]" for mark in marks)
     lines = []
     if "content" in rungs and memory.has_more:
         lines = [line for line in frame.defused(memory.body).splitlines() if line.strip()]

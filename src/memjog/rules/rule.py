@@ -36,10 +36,11 @@ class RuleStep:
 class RuleMemory:
     """A memory that has rules, with all that judging and refusing need of it.
 
-    `gate` is JSON text, and `body` is kept only if a surface is to give it. The rest are as in `Card`.
+    `gate` is JSON text, `rules_key` stands for all of its rules, and `body` is kept only if a surface is to give it.
+    The rest are as in `Card`.
     """
 
-    revision = edition = preview = body = superseded = restates = passage = ""
+    revision = edition = rules_key = preview = body = superseded = restates = passage = ""
     has_more = False
     """Whether its text says more than its preview."""
     expires: float | None = None

@@ -12,8 +12,9 @@ from memjog.runs.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
+    from memjog.rules.rule import RuleMemory
     from memjog.rules.sites import Site
     from memjog.runs.events import AfterCall, Prompt
     from memjog.runs.state import Context
@@ -28,6 +29,16 @@ class TurnRecord(State):
     began: float = 0
     sent_back: int = 0
     broken: Sequence[int] = ()
+
+
+class Acted(State):
+    """For each memory whose rules have spoken in the run, its `rules_key`. By that it is found again after a rename."""
+
+    key, of_run = "acted", True
+    memories: Mapping[str, str] = {}
+
+    def note(self, memory: RuleMemory) -> None:
+        self.memories = {**self.memories, f"{memory.scope.name} {memory.name}": memory.rules_key}
 
 
 class Warnings(State):

@@ -6,9 +6,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from memjog.delivery import reports
 from memjog.memory.record import Memory, Surface
 from memjog.store.workspace import Workspace
-from memjog.upkeep import usage
 
 _ENOUGH_RUNS = 3
 _SHORTEST_WORD = 4
@@ -17,7 +17,8 @@ _SHORTEST_WORD = 4
 def words_by_memory(workspace: Workspace) -> Mapping[tuple[str, str], Counter[str]]:
     """By scope and name, in how many runs each word of a prompt has jogged the memory."""
     found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for _, receipts in usage.given(workspace):
+    for run in reports.runs(workspace.storage):
+        receipts = [each for each in reports.receipts(workspace.storage, run) if each.outcome == "delivered"]
         said = ((r, re.match(r"it shares (.*?) with the prompt", r.reason)) for r in receipts if r.event == "jog")
         for key, word in {((r.scope, r.name), word) for r, shared in said if shared for word in shared[1].split(", ")}:
             found[key][word] += 1

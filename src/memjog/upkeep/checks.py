@@ -61,7 +61,7 @@ class Inspection:
         self._tree = tree = ProjectFiles(project.root, time.monotonic() + _SECONDS) if project else None
         self._citations = CitationChecks(thorough(catalog), tree) if tree else None
         self._patterns, self._alike = PatternChecks(self._names, tree), links.alike_among(self._names)
-        self._usage, self._duplicates = Usage(catalog.workspace), Duplicates()
+        self._usage, self._duplicates = Usage(catalog), Duplicates()
         self._unread = {path: (place, why) for place, path, why in catalog.problems() if place in self._scopes}
         """The files with a problem, until a memory is found to have come of them."""
         try:
@@ -99,6 +99,7 @@ class Inspection:
         yield from self._of_texts(subjects)
         yield from links.broken(subjects, self._alike, self._catalog, self._tree)
         yield from self._usage.unused(listed)
+        yield from self._usage.overridden(listed)
         for check in self._more:
             yield from check.of_batch(subjects)
 

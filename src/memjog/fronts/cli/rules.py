@@ -10,7 +10,7 @@ from memjog.fronts.cli.output import print_json, print_table, say
 from memjog.memory.text import counted, listed
 from memjog.rules.replay import Replay
 
-_COUNTS = ("briefed", "delivered", "jogged", "read", "broken", "kept", "tokens")
+_COUNTS = ("briefed", "delivered", "jogged", "read", "broken", "kept", "allowed", "tokens")
 _MOST_ROWS = 30
 
 
@@ -76,16 +76,19 @@ def print_replay(replay: Replay, samples: int) -> None:
 def stats_command(memjog: Memjog, since: str | None, as_json: bool) -> None:
     """Show what each memory did in this project's runs, and what it cost.
 
-    `delivered` is by a surface. `kept` counts the times that a rule was broken and then kept.
+    `delivered` is by a surface. `broken` counts the breaches that were caught, `kept` those that the agent then put
+    right, and `allowed` those that you let through.
     """
     stats = memjog.why.stats(since=since)
     if as_json:
         return print_json(stats)
     if not stats.runs:
-        return say("No agent's run is on record here" + " for that time" * bool(since) + ".")
+        return say(f"No agent's run is on record here{' for that time' if since else ''}.")
     say(f"{counted(stats.runs, 'run')}, in which memory took about {counted(stats.tokens, 'token')}.")
     rows = [
-        (row.name, *(f"{getattr(row, key):,}" for key in _COUNTS)) for row in stats.memories if row.tokens or row.read
+        (row.name, *(f"{getattr(row, key):,}" for key in _COUNTS))
+        for row in stats.memories
+        if row.tokens or row.read or row.allowed
     ]
     if rows:
         print_table([("memory", *_COUNTS), *rows[:_MOST_ROWS]])
