@@ -40,7 +40,9 @@ def show_command(memjog: Memjog, which: str | None, scope: str | None, as_json: 
         return _print_json(memories)
     for number, (name, group) in enumerate(groupby(memories, lambda memory: memory.scope)):
         in_scope = sorted(group, key=_category_order)
-        say("\n" * bool(number) + f"{name} ({counted(len(in_scope), 'memory')})", fg="cyan", bold=True)
+        if number:
+            say("")
+        say(f"{name} ({counted(len(in_scope), 'memory')})", fg="cyan", bold=True)
         for category, rows in groupby(in_scope, lambda memory: memory.category):
             say(f"  {category or '(no category)'}", fg="cyan")
             print_table(((memory.name.rpartition("/")[2], summary(memory)) for memory in rows), indent="    ")
@@ -89,7 +91,8 @@ def read_command(memjog: Memjog, name: str, scope: str | None, as_json: bool) ->
     try:
         memory = memjog.read(name, scope=scope)
     except NotFoundError:
-        if not name.strip("/") or not (memories := memjog.list(category=name, scope=scope)):
+        memories = memjog.list(category=name, scope=scope) if name.strip("/") else []
+        if not memories:
             raise
         return _print_list(memories, as_json)
     if as_json:
