@@ -153,7 +153,7 @@ class Draft:
         keys = {}
         if not before or (body != before.body and parsing.is_made_from(before.title, before.body)):
             keys["name"] = parsing.title_from(body) or name
-        elif not document.fields.get("name"):
+        elif one_line(str(document.fields.get("name", ""))) != before.title:  # it has none, or it follows a hand edit
             keys["name"] = before.title
         if not before or before.description in ("", _summary(before.body)):
             keys["description"] = _summary(body) or name
