@@ -49,9 +49,9 @@ def build(keys: Keys, hosts: Collection[str] = (), *, with_mcp: bool = True) -> 
 
 
 def _mcp() -> Any:
-    from memjog.fronts.http.mcp import endpoint
+    from memjog.fronts.http.mcp import Endpoint
 
-    return endpoint()
+    return Endpoint()
 
 
 def _is_open(path: str) -> bool:

@@ -54,11 +54,7 @@ class RequestGuard:
         if messages is None:
             message = f"The request is past the limit of {MAX_BODY_BYTES >> 20} MiB, and a memory's limit is 1 MiB."
             return await failure("too_large", message)(scope, receive, send_guarded)
-
-        async def receive_again() -> Message:
-            return messages.pop() if messages else await receive()
-
-        return await self._app(scope, receive_again, send_guarded)
+        return await self._app(scope, replaying(messages, receive), send_guarded)
 
     def _check_place(self, scope: Scope, headers: Headers) -> JsonReply | None:
         """A page of another site has another Origin, or, if it has pointed its own name here, another Host."""
@@ -104,6 +100,15 @@ def _host_name(host: str) -> str:
     except ValueError:
         return ""
     return (parts.hostname or "") if parts.netloc == host and "@" not in host else ""
+
+
+def replaying(messages: list[Message], receive: Receive) -> Receive:
+    """For an application that must read a body which has been read already."""
+
+    async def receive_again() -> Message:
+        return messages.pop() if messages else await receive()
+
+    return receive_again
 
 
 async def _read_body(receive: Receive) -> list[Message] | None:
