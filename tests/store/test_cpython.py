@@ -1,4 +1,5 @@
 import compileall
+import re
 import shutil
 import subprocess
 import sys
@@ -25,3 +26,9 @@ def test_compiled_code_is_used_only_while_it_is_current(tmp_path):
     assert imported() == ["True", "SourceFileLoader"]
     shutil.rmtree(source.parent / "__pycache__")
     assert imported() == ["True", "SourceFileLoader"]
+
+
+def test_no_other_file_imports_a_private_module():
+    private = re.compile(r"^ *(?:from|import) _(?!_future__|thread\b)", re.MULTILINE)  # those two are documented
+    files = Path(memjog.__file__).parent.rglob("*.py")
+    assert [file.name for file in files if private.search(file.read_text("utf-8"))] == ["cpython.py"]

@@ -120,7 +120,8 @@ def headline(body: str) -> str:
 def title_from(body: str) -> str:
     """The headline or, if that is too long, as many of its sentences as fit."""
     line = headline(body)
-    if len(line) > TITLE_LENGTH and (sentences := re.match(_SENTENCES, line[: TITLE_LENGTH + 1])):
+    sentences = re.match(_SENTENCES, line[: TITLE_LENGTH + 1])
+    if sentences and len(line) > TITLE_LENGTH:
         line = sentences[0]
     return shorten(line, TITLE_LENGTH)
 

@@ -18,8 +18,11 @@ def flag(value: object, default: bool = False) -> bool:
 
 def read_surfaces(value: object) -> tuple[list[Surface], list[str]]:
     """The usable surfaces in a file's `surfaces`, and what is wrong with the others."""
+    if not value:
+        return [], []
+    entries = value if isinstance(value, list) else [value]
     surfaces, faults = [], []
-    for entry in value if isinstance(value, list) else [value] if value else []:
+    for entry in entries:
         try:
             surfaces.append(_surface(entry))
         except InvalidError as error:
@@ -72,7 +75,8 @@ def _patterns(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, list | tuple) else [value]
     if any(isinstance(item, Mapping | list) for item in items):
         raise InvalidError("A surface's `match` is one pattern or a list of patterns.")
-    patterns = tuple(text for item in items if item is not None and (text := str(item).strip()))
+    texts = (str(item).strip() for item in items if item is not None)
+    patterns = tuple(text for text in texts if text)
     for pattern in patterns:
         globs.expand(pattern)  # refuses one that unfolds without bound
     return patterns

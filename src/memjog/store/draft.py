@@ -108,13 +108,15 @@ class Draft:
         if self.content is not None and not self.content.strip():
             raise InvalidError("There is no text to save.")
         for key, allowed in (("type", TYPES), ("kind", KINDS)):
-            if (value := getattr(self, key)) and value not in allowed:
-                raise InvalidError(f"`{key}` is one of {', '.join(allowed)}, not `{shorten(value, 40)}`.")
+            given = getattr(self, key)
+            if given and given not in allowed:
+                raise InvalidError(f"`{key}` is one of {', '.join(allowed)}, not `{shorten(given, 40)}`.")
         if self.expires and parsing.timestamp(self.expires) is None:
             raise InvalidError(f"`expires` is a date like 2030-01-31, not `{shorten(self.expires, 40)}`.")
         for key, value in {"gate": self.gate, "rules": self.rules, **self.extra}.items():
             values.dump(key, value)  # refuses what frontmatter cannot hold
-        if self.gate and (faults := gates.faults(self.gate)):
+        faults = gates.faults(self.gate) if self.gate else []
+        if faults:
             raise InvalidError(faults[0])
         if redact(f"{self.category or ''} {self.name or ''}")[1]:
             raise InvalidError("The name looks like a secret. Choose another.")
