@@ -9,7 +9,7 @@ from typing import Unpack
 
 from memjog import hosts
 from memjog.api.access import Access, Target
-from memjog.conversations import commits, erasing, excerpts, handoff, index, refs, searching, streams
+from memjog.conversations import erasing, excerpts, index, refs, searching, streams
 from memjog.conversations.gate import Gate
 from memjog.conversations.results import Excerpt, Handoff, Recollection
 from memjog.conversations.types import Conversation, Item, OnProgress
@@ -61,7 +61,9 @@ class Conversations:
         if refs.is_of_item(ref):
             return excerpts.at_item(Gate(workspace, transcripts, everywhere=not workspace.caller.is_model), ref)
         gate = Gate(workspace, transcripts)
-        if ref.startswith(commits.PREFIX):
+        if ref.startswith(refs.OF_COMMIT):
+            from memjog.conversations import commits
+
             return commits.excerpt(searching.root_of(workspace), ref, gate.unwanted)
         return searching.excerpt(gate, ref, progress)
 
@@ -77,6 +79,8 @@ class Conversations:
 
         A host's name means the latest with that host.
         """
+        from memjog.conversations import handoff
+
         gate = Gate(self._workspace(target), transcripts)
         about, passages, notes = searching.to_carry_on(gate, conversation, seconds, progress)
         root = gate.checkout(about) or searching.root_of(gate.workspace)

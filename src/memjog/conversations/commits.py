@@ -8,6 +8,7 @@ import re
 from memjog.conversations.passages import cleaned
 from memjog.conversations.privacy import Unwanted
 from memjog.conversations.ranking import Query, start_of
+from memjog.conversations.refs import OF_COMMIT
 from memjog.conversations.results import Excerpt, ExcerptLine, Recalled, timestamp
 from memjog.errors import NotFoundError
 from memjog.index.terms import words
@@ -16,7 +17,6 @@ from memjog.memory.text import shorten
 from memjog.search import snippets
 from memjog.store import git
 
-PREFIX = "commit:"
 _MOST_COMMITS = 2_000
 """Of those that share a word with the query, the latest."""
 
@@ -41,7 +41,7 @@ def search(
 
 
 def excerpt(root: str, ref: str, unwanted: Unwanted) -> Excerpt:
-    id = ref.removeprefix(PREFIX)
+    id = ref.removeprefix(OF_COMMIT)
     found = _log(root, "-1", id, "--") if root and re.fullmatch(r"[0-9a-f]{4,64}", id) else []
     if not found:
         raise NotFoundError(f"There is no commit `{shorten(id, 64)}` in this project.")
@@ -62,5 +62,5 @@ def _fit(message: str, unwanted: Unwanted) -> str:
 
 def _recalled(root: str, id: str, at: float, message: str, query: Query) -> Recalled:
     snippet, title = snippets.in_text(message, query.words), shorten(message.partition("\n")[0], 80)
-    ref, resume = PREFIX + id[:12], f"git show {id[:12]}"
+    ref, resume = OF_COMMIT + id[:12], f"git show {id[:12]}"
     return Recalled(id, "git", root, timestamp(at), title, snippet.text, ref, "", resume, "commit", snippet.spans)

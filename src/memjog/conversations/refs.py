@@ -1,4 +1,4 @@
-"""Refs: `KEY:7` names a conversation's eighth passage, and `KEY:i7` the eighth item of its transcript."""
+"""Refs: `KEY:7` names a conversation's eighth passage, `KEY:i7` its transcript's eighth item, `commit:ID` a commit."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from memjog.conversations.types import Synopsis
 from memjog.errors import AmbiguousError, NotFoundError
 from memjog.memory.text import listed, shorten
 
+OF_COMMIT = "commit:"
 _LEAST_PREFIX = 4
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from memjog.conversations import commits, excerpts, refs
+from memjog.conversations import excerpts, refs
 from memjog.conversations.gate import Gate
 from memjog.conversations.index import Piece
 from memjog.conversations.indexing import Backlog, with_index
@@ -141,6 +141,8 @@ class _Search:
         else:
             found = [(0, each) for each in past.latest(among, request.period, request.limit)]
         if request.commits and workspace.project and (query.words or not query.text):
+            from memjog.conversations import commits
+
             root, path = workspace.project.root, paths[0] if paths else ""
             logged = commits.search(root, query, path, request.period, request.limit, self._gate.unwanted)
             found = list(heapq.merge(found, logged, key=lambda each: (each[0], each[1].at), reverse=True))

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-import yaml
-
 from memjog.conversations.types import Conversation, Item, ToolCall, Turn
 from memjog.hosts.copilot.hook import action, arguments_of, ending
 from memjog.hosts.folders import settings_folder
@@ -36,6 +34,8 @@ def conversations(path: str) -> list[Conversation]:
 
 
 def _read_whole(path: str, after: str) -> Iterator[Item]:
+    import yaml  # which every search would otherwise pay for
+
     yield from calls.with_reports(_read(path, after), "task", "read_agent")
     with suppress(OSError, yaml.YAMLError), open(os.path.join(os.path.dirname(path), "workspace.yaml"), "rb") as file:
         workspace = yaml.load(file.read(100_000), yaml.BaseLoader)
