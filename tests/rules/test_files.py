@@ -147,3 +147,15 @@ def test_one_rule_holds_for_powershell_too(agent, rule):
     assert agent.call("PowerShell", command=r"'a' | Set-Content gen\a.go").refused
     assert agent.call("PowerShell", command="ri dist -Recurse -Force").refused
     assert not agent.call("PowerShell", command=r"Get-Content gen\a.go").refused
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows has drives")
+def test_a_rule_holds_for_each_of_windows_s_spellings(agent, rule, project):
+    rule("{on: write, match: [gen/**, ~/.ssh/**]}")
+    path = str(project / "gen" / "a.go")
+    from_git_bash = f"/{path[0].lower()}{path[2:]}".replace("\\", "/")
+    for spelling in (from_git_bash, rf"\\?\{path}", path.upper(), os.path.expanduser("~/.ssh/id")):
+        assert agent.run(f"cd web && rm '{spelling}'").refused
+        assert agent.call("PowerShell", command=f"cd web; del '{spelling}'").refused
+        assert agent.call("Write", file_path=spelling, content="a").refused
+    assert not agent.run("rm web/gen.go").refused

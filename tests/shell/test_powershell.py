@@ -93,6 +93,7 @@ def test_one_glob_holds_for_both_shells(pattern, line, matches):
         ("Remove-Item * -Include *.log; gci | ? Length -eq 0 | rm; rm Env:CI", [], ["*.log"]),
         ("[IO.File]::ReadAllText('a'); [System.IO.File]::Delete('b')", ["a"], ["b"]),
         (r'cmd /c "type a & del /q gen\b > c"; xcopy d.go e\ /y', ["a", "d.go"], ["gen/b", "c", "e/d.go"]),
+        ("$a = 'a', 'b'; git rm @a; rm @unknown; sls x c/*", ["c/*", "c/.*"], ["a", "b"]),
         ("Remove-Item a -WhatIf; 'a' | sls b; Test-Path c", [], []),
     ],
 )
@@ -109,6 +110,7 @@ def test_files(line, reads, writes):
         ("$t = @'\r\n$a\r\n'@\r\nSet-Content -Path f -Value $t -NoNewline", FileChange("f", "put", "$a")),
         ("[IO.File]::WriteAllText('f', 'a')", FileChange("f", "put", "a")),
         ("(gc f) -replace 'a', 'b' | Set-Content f", FileChange("f", "put")),
+        ("$t = 'a'; $t += 'b'; Set-Content f $t", FileChange("f", "put")),
         ("Add-Content f (Get-Date)", FileChange("f", "append")),
         ("Remove-Item f -Recurse", FileChange("f", "remove", folder=True)),
     ],

@@ -135,13 +135,17 @@ class Files:
 
     def _meant_by(self, start: str) -> list[str]:
         """The paths that the literal start of a glob stands for, where they are not what it says."""
+        if not start.strip("/"):
+            return []
         paths = []
-        if is_absolute(start):  # but `/src` may as well mean the project's own, so as written it proves nothing
+        if is_absolute(start) and len(start) > len("/c"):
+            # `/src` may as well mean the project's own folder, so as it is written it proves nothing.
             is_surely_so = start[0] != "/" or start.startswith(f"{os.path.expanduser('~')}/")
-            paths += [each for each in self._spellings(self.absolute(start)) if is_surely_so or each != start]
+            found = self._spellings(self.absolute(start))
+            paths += [path for path in found if is_surely_so or _with_slashes(path) != start]
         for top in self._real_tops:
             paths += self._spellings(os.path.normpath(os.path.join(top, start.lstrip("/"))))[1:]
-        return paths if start.strip("/") else []
+        return paths
 
     def _anchored(self, path: str) -> list[str]:
         """A glob for the path, which is to match at the root and not at any depth."""

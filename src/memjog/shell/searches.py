@@ -14,7 +14,10 @@ _GREP = (
 SEARCHERS = {
     **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep", "ggrep", "git grep"), _GREP),
     "ag": "-A -B -C -G -g -m --ignore --ignore-dir --depth --file-search-regex",
-    "rg": f"{_GREP} -g -t -T -j -r -E -M --glob --iglob --type --type-not --replace --max-depth --sort --color",
+    "rg": (
+        f"{_GREP} -g -t -T -j -r -E -M --glob --iglob --type --type-not --type-add --replace --sort --sortr --color "
+        "--colors --max-depth --max-columns --max-filesize --encoding --engine --ignore-file --threads"
+    ),
 }
 _SHOW_NO_LINES = "-l -c --count --count-matches --files-with-matches --files-without-match --quiet --files --name-only"
 # The kinds of file that `rg --type` knows by another name than their one ending.

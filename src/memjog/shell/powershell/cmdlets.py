@@ -194,6 +194,8 @@ def _search(element: Element, given: Parameters) -> None:
         parts = [path.text.partition(_ANY_DEPTH) for path in paths]
         flags += ["-r", *dict.fromkeys(f"--include={name}" for _, _, name in parts)]
         paths = as_words(*dict.fromkeys(folder for folder, _, _ in parts))
+    else:  # on Windows a leading dot hides nothing
+        paths += [like(path, f"{path.text[:-1]}.*") for path in paths if posixpath.basename(path.text) == "*"]
     element.words = as_words("grep", *flags, *(word for each in given.get("Pattern") for word in ("-e", each)), *paths)
 
 
@@ -281,6 +283,7 @@ _CMDLETS: dict[str, tuple[str, str, Meaning]] = {
     "Clear-Content": ("clc", f"{_PATH} ; {_FILTERS} ; Force", _clear),
     "Copy-Item": ("copy cp cpi", f"{_PATH} Destination ; {_FILTERS} ; Recurse Force PassThru Container", _copy),
     "Export-Csv": ("epcsv", f"{_PATH} Delimiter ; Encoding InputObject ; Append Force NoTypeInformation", _export),
+    "Format-Hex": ("fhx", f"{_PATH} ; Count Offset Encoding ; ", _read),
     "Get-ChildItem": (
         "dir gci ls",
         f"{_PATH} Filter ; Include Exclude Depth Attributes ; Recurse Force File Directory Name Hidden",

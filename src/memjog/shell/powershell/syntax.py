@@ -27,7 +27,7 @@ from memjog.shell.tree import Pipeline, Script, Word
 _KEYWORD = re.compile(r"(?::\w+\s+)?([a-zA-Z]+)(?=[\s({;})]|$)")
 _NUMBER = r"(?:0x[\da-f]+|\d[\d.]*)(?:[kmgt]b|[ld])?(?![\w.\\/])"
 _OPENS_AN_EXPRESSION = re.compile(rf"""[$(@\['"‘’“”!,{{+-]|{_NUMBER}""", re.IGNORECASE)
-_ASSIGNMENT = re.compile(r"(?:\[[\w.\[\]]{1,80}\]\s*)?\$\{?([\w:]+)\}?[^\S\n]*=")
+_ASSIGNMENT = re.compile(r"(?:\[[\w.\[\]]{1,80}\]\s*)?\$\{?([\w:]+)\}?[^\S\n]*([-+*/%]|\?\?)?=")
 _REDIRECTION = re.compile(r"([1-6*]?)(>>?)(&[12])?")
 _CALL = re.compile(r"&(?!&)|\.(?=[\s{$('\"])")
 _PIPE = re.compile(r"\s*\|(?!\|)")
@@ -173,7 +173,7 @@ class _Parser(Operands):
     def _expression(self) -> Element:
         start, element = self.position, Element()
         if assignment := self.take(_ASSIGNMENT):
-            return self._assignment(variable_name(assignment[1]), start)
+            return self._assignment(variable_name(assignment[1]), start, is_whole=not assignment[2])
         method = self.take(_FILE_METHOD)
         given = value_of(self.nested(")")) if method else []
         operands = self._operands(element, are_arguments=False)
@@ -186,8 +186,11 @@ class _Parser(Operands):
             element.kind, element.words = "((", expression(element.substitutions).words
         return element
 
-    def _assignment(self, name: str, start: int) -> Element:
+    def _assignment(self, name: str, start: int, *, is_whole: bool) -> Element:
+        """It is not whole if it builds on the old value, as `+=` does."""
         value = value_of(self._right_side())
+        if not is_whole:
+            value = [unknown(scripts_in(value))]
         self._set(name, value)
         if name in self.known:
             self._assignments[name] = self.source[start : self.position].rstrip()

@@ -17,6 +17,7 @@ _IN_SINGLE_QUOTES = re.compile(rf"((?:[^{_SINGLE}]+|[{_SINGLE}]{{2}})*+).?")
 _IN_DOUBLE_QUOTES = re.compile(rf"[^`${_DOUBLE}]*")
 _IN_HERE_STRING = re.compile(r"(?:[^`$\n]+|\n(?!\"@))*+")
 _VARIABLE = re.compile(r"\$(?:\{([^}\n]{1,200})\}|((?:\w+:(?!:))?\w+|\?))")
+_SPLAT = re.compile(r"@(\w+)(?![^\s;|&)}])")
 _MEMBER = re.compile(r"(?:\??\.|::)\w+")
 _SYMBOL = re.compile(r"\+\+|--|-\w+|[\w.]+|\S")
 _WHOLE_PATHS = (".fullname", ".path")
@@ -98,6 +99,9 @@ class Operands:
             return self._with_members(self._group(opener))
         if re.match(r"@['\"][^\S\n]*\n", self.source[self.position : self.position + 80]):
             return self._with_members([self._here_string()])
+        if splat := self.take(_SPLAT):
+            name = variable_name(splat[1])
+            return self._known(name) if name in self.known else [unknown([])]
         variable = _VARIABLE.match(self.source, self.position)
         if variable and (not is_argument or self._stands_alone(variable.end())):
             self.position = variable.end()
@@ -153,6 +157,9 @@ class Operands:
             word = Word(f"${{{name}}}" if found[1] else f"${name}")
             word.bare, word.expands = "", True
             return [word]
+        return self._known(name)
+
+    def _known(self, name: str) -> Value:
         self.used.append(name)
         self.allowance.steps -= sum(1 + len(word.text) // _CHARACTERS_PER_STEP for word in self.known[name])
         return [like(word, word.text) for word in self.known[name]]
