@@ -1,6 +1,7 @@
 """The name by which installed hooks start memjog. It must stay; the hook itself is `fronts.hook`."""
 
 import gc
+import sys
 
 from memjog.store.cpython import import_quickly
 
@@ -10,6 +11,10 @@ def main() -> None:
     import_quickly()
     from memjog.fronts import hook
 
+    if sys.argv[2:]:
+        from memjog.fronts.hook import options
+
+        options.apply(sys.argv[1], sys.argv[2:])
     hook.main()
 
 

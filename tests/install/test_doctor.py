@@ -91,3 +91,9 @@ def test_a_hook_that_is_shown_only_some_tools_is_a_fault_once_there_is_a_rule(ru
     assert statuses() == ["fault"]
     run("install", host)
     assert statuses() == []
+
+
+def test_the_hook_is_tried_with_no_shell_on_the_path(run, home):
+    run("install", "claude")
+    checks = run("doctor", "--json", env={"PATH": str(home)}).json
+    assert [check["status"] for check in checks if check["name"] == "claude"] == ["ok"]

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from memjog.api import install as setup
-from memjog.hosts import HOSTS
+from memjog.hosts import HOSTS, hook_lines
 from memjog.hosts.recipes import Launch
 from memjog.install.jsonc import JsonText
-from memjog.install.launch import is_hook_line, launch_of
+from memjog.install.launch import launch_of
 from tests.conftest import program
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell and permissions")
@@ -96,7 +96,7 @@ def test_ours_goes_in_once_after_theirs_and_nothing_else_changes(install, home, 
     settings, before = parsed(path), JsonText(THEIRS).value
     theirs, ours = settings["hooks"]["PreToolUse"]
     assert theirs == THEIR_HOOK
-    assert is_hook_line(ours["hooks"][0]["command"])
+    assert hook_lines.is_ours(ours["hooks"][0]["command"])
     assert settings["permissions"] == {"allow": [*before["permissions"]["allow"], "mcp__memjog"], "deny": []}
     assert settings.keys() == before.keys()  # so the host's own memory is left on
     assert parsed(home / ".claude.json")["mcpServers"]["memjog"]["alwaysLoad"] is True
@@ -254,7 +254,7 @@ def test_the_hook_line_works_from_an_awkward_place_and_is_harmless_once_that_is_
     place.parent.mkdir()
     place.symlink_to(program("memjog-hook"))
     line = Launch([str(place)], [], {"MEMJOG_HOME": str(home / "my memory")}).hook_line("claude")
-    assert is_hook_line(line)
+    assert hook_lines.is_ours(line)
 
     def fire():
         payload = b'{"hook_event_name": "SessionStart", "session_id": "s"}'
@@ -273,7 +273,7 @@ def test_with_no_script_the_module_is_run_and_the_repository_cannot_shadow_it(ho
     write(home / "json.py", "raise SystemExit('shadowed')")
     done = subprocess.run([*launch.hook, "pi"], input=b'{"event": "start"}', capture_output=True)
     assert Path(launch.hook[0]) == Path(sys.executable)
-    assert is_hook_line(launch.hook_line("pi"))
+    assert hook_lines.is_ours(launch.hook_line("pi"))
     assert b"<memjog>" in done.stdout
 
 
@@ -340,3 +340,31 @@ def test_a_hook_of_droid_goes_where_it_is_seen_and_hides_none(install, uninstall
     uninstall("droid")
     assert [path.name for path in (home / ".factory").iterdir()] == ["hooks.json"]
     assert parsed(overrides) == {"PreToolUse": [THEIR_HOOK]}
+
+
+@pytest.mark.parametrize("step", [setup.install, setup.uninstall])
+@pytest.mark.parametrize(
+    ("host", "name"), [("claude", ".claude/commands/memjog.md"), ("pi", ".pi/agent/extensions/memjog.js")]
+)
+def test_lines_that_the_person_added_to_a_file_of_ours_are_kept_in_a_copy(install, home, host, name, step):
+    install(host)
+    edited = (home / name).read_text() + "MY OWN LINE\n"
+    (home / name).write_text(edited)
+    copy = install(host, step).changes[0]
+    assert "which you had edited" in copy.purpose
+    assert Path(copy.path).read_text() == edited
+
+
+def test_a_file_of_ours_that_only_an_upgrade_changes_needs_no_copy(install, home, monkeypatch):
+    install("claude")
+    monkeypatch.setattr("memjog.hosts.commands.HINT", "another hint")
+    assert install("claude").changed
+    assert not (home / ".memjog/edited").exists()
+
+
+def test_settings_that_are_too_large_are_refused_by_name(home, write):
+    os.truncate(write(home / ".claude/settings.json", ""), 60_000_000)
+    assert (
+        "settings.json cannot be changed: it is larger than 50 MB"
+        in setup.install(str(home / ".memjog"), "claude").error
+    )

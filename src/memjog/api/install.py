@@ -12,11 +12,11 @@ from memjog import hosts
 from memjog.errors import DeniedError, MemjogError
 from memjog.hosts.folders import settings_folder
 from memjog.hosts.recipes import NAME, JsonFile, OwnFile, Recipe
-from memjog.install import entries, host_files, launch, own_memory, plans, registrations
+from memjog.install import edited_files, entries, host_files, launch, own_memory, plans, registrations
 from memjog.install.plans import FileUpdate, Found
 from memjog.store.versions import RecordFormat
 
-_INSTALLS = RecordFormat({"found": dict})
+_INSTALLS = RecordFormat({"found": dict, "written": dict})
 
 
 @dataclass(frozen=True)
@@ -65,27 +65,35 @@ def install(home: str, host: str, *, dry_run: bool = False, by_agent: bool = Fal
 
     An agent may not move a host to another memory, since that would free it of the rules in this one.
     """
-    recipe, found = launch.recipe_of(host, home), _found(home)
-    before = dict(found)
+    recipe, record = launch.recipe_of(host, home), _INSTALLS.read(_record_path(home))
+    found: Found = dict(record.get("found", {}))
+    written = record.get("written", {})
     try:
         if by_agent and not dry_run and registrations.read(recipe).other_homes(home):
             raise DeniedError("Only the person can move it to another memory. Ask them to do it in their own terminal.")
         changes = plans.adding(recipe.files, found)
+        copies = edited_files.copies(_copies_folder(home), recipe.files, changes, written)
         if not dry_run:
-            if found != before:
-                _INSTALLS.write(_record_path(home), {"found": found})
-            plans.apply(changes, found)
+            new_record = {"found": found, "written": written | edited_files.checksums(recipe.files)}
+            if new_record != record:
+                _INSTALLS.write(_record_path(home), new_record)
+            plans.apply([*copies, *changes], found)
     except MemjogError as error:
         return Installation(host, error=str(error))
-    return Installation(host, changes, _todo(host, recipe, changes))
+    return Installation(host, [*copies, *changes], _todo(host, recipe, changes, dry_run=dry_run))
 
 
 def uninstall(home: str, host: str, *, dry_run: bool = False) -> Installation:
     """Take out what `install` put in, and turn on again what it turned off. Memories stay."""
-    recipe, found = launch.recipe_of(host, home), _found(home)
+    recipe, record = launch.recipe_of(host, home), _INSTALLS.read(_record_path(home))
+    found: Found = record.get("found", {})
     try:
         switched = own_memory.switch_on(home, recipe.own_memory, dry_run=dry_run) if recipe.own_memory else []
         changes = plans.removing(recipe.files, found)
+        changes = [
+            *edited_files.copies(_copies_folder(home), recipe.files, changes, record.get("written", {})),
+            *changes,
+        ]
         if not dry_run:
             plans.apply(changes, found)
     except MemjogError as error:
@@ -93,7 +101,7 @@ def uninstall(home: str, host: str, *, dry_run: bool = False) -> Installation:
     return Installation(host, [*switched, *changes])
 
 
-def _todo(host: str, recipe: Recipe, changes: Sequence[FileUpdate]) -> list[str]:
+def _todo(host: str, recipe: Recipe, changes: Sequence[FileUpdate], *, dry_run: bool) -> list[str]:
     facts, found = hosts.load(host).facts, registrations.read(recipe)
     updates = list(zip(recipe.files, changes, strict=True))
     todo = [
@@ -105,7 +113,8 @@ def _todo(host: str, recipe: Recipe, changes: Sequence[FileUpdate]) -> list[str]
     changed = [file for file, change in updates if change.action != "unchanged"]
     if changed:
         todo.append(f"Restart {facts.title} if it is running.")
-    if recipe.approval and (found.unapproved or any(isinstance(file, JsonFile) and file.hooks for file in changed)):
+    hooks_would_change = dry_run and any(isinstance(file, JsonFile) and file.hooks for file in changed)
+    if recipe.approval and (found.unapproved or hooks_would_change):
         todo.append(recipe.approval.step)
     if not facts.tried:
         todo.append(f"This follows {facts.title}'s documentation and has not been tried on it: check `memjog why`.")
@@ -118,6 +127,5 @@ def _record_path(home: str) -> str:
     return os.path.join(home, "installs.json")
 
 
-def _found(home: str) -> Found:
-    found: Found = _INSTALLS.read(_record_path(home)).get("found", {})
-    return found
+def _copies_folder(home: str) -> str:
+    return os.path.join(home, "edited")

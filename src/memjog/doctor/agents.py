@@ -65,7 +65,7 @@ def _broken(recipe: Recipe, found: Registration, try_server: Callable[[Registere
     for file in found.missing:
         yield f"{file.path} lacks some or all of: {file.purpose}."
     for hook in found.hooks:
-        if failure := probes.try_hook(recipe.probe, hook.run, dict(hook.env)):
+        if failure := probes.try_hook(recipe, hook.run, dict(hook.env)):
             yield f"The hook does not work: {failure}."
     for failure in filter(None, map(try_server, found.servers)):
         yield f"The MCP server does not work: {failure}."

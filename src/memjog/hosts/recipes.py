@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
+
+from memjog.hosts import hook_lines
 
 NAME = "memjog"
 MARK = "`memjog install` wrote this file, and `memjog uninstall` removes it."
+MOST_SETTINGS_BYTES = 50_000_000
 SECONDS = 20
 """How long a host waits for the hook, which needs that only on a machine that is far overloaded."""
-GUARD = " 2>/dev/null || true"
-"""A missing program exits with 127 and a broken one with 1 or 2, and hosts take those for a refusal of the call."""
+
+WindowsShell = Literal["PowerShell", "Git Bash if there is one", "cmd"]
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,17 @@ class Launch:
     server: list[str]
     env: dict[str, str]
 
-    def hook_line(self, host: str) -> str:
-        """For a shell. Codex's approval covers this text, so it must not change from one release to the next."""
-        variables = "".join(f"{name}={shlex.quote(value)} " for name, value in self.env.items())
-        return variables + shlex.join([*self.hook, host]) + GUARD
+    def hook_line(self, host: str, on_windows: WindowsShell = "PowerShell") -> str:
+        """For a host that takes one line, and runs it in a shell of this system."""
+        if not hook_lines.is_windows():
+            return self.posix_line(host)
+        return hook_lines.cmd([*self.hook, host], self.env) if on_windows == "cmd" else self.powershell_line(host)
+
+    def posix_line(self, host: str) -> str:
+        return hook_lines.posix([*self.hook, host], self.env)
+
+    def powershell_line(self, host: str) -> str:
+        return hook_lines.powershell([*self.hook, host], self.env)
 
     def server_entry(self, key: str = "mcpServers", **settings: object) -> ServerEntry:
         """In the shape that most hosts share."""
@@ -191,7 +200,10 @@ class Plugin:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`probe` is a payload that the hook answers with a briefing, by which `doctor` tries it."""
+    """`probe` is a payload that the hook answers with a briefing, by which `doctor` tries it.
+
+    On Windows, the host runs its hook's line in `windows_shell`.
+    """
 
     files: Sequence[HostFile]
     probe: Mapping[str, Any]
@@ -199,3 +211,4 @@ class Recipe:
     approval: HookApproval | None = None
     own_memory: OwnMemory | None = None
     plugin: Plugin | None = None
+    windows_shell: WindowsShell = "PowerShell"

@@ -5,13 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from memjog.hosts import hook_lines
 from memjog.hosts.payloads import table, text
 from memjog.hosts.recipes import NAME, HookEntry, JsonEntry, ListEntry, ServerEntry, VersionEntry
 from memjog.install.jsonc import JsonText, Path
-from memjog.install.launch import is_hook_line
 
-LINE_KEYS = ("command", "bash")
-"""Where a handler holds its command line."""
+_POSIX_KEYS = ("bash", "command")
+_WINDOWS_KEYS = ("commandWindows", "powershell", "command")
+_HOW_IT_RUNS = (*_POSIX_KEYS, *_WINDOWS_KEYS, "shell")
+
+
+def line_of(handler: Mapping[str, Any]) -> str:
+    """The command line that a host takes from a handler on this system."""
+    return text(handler, *(_WINDOWS_KEYS if hook_lines.is_windows() else _POSIX_KEYS))
 
 
 def is_in(entry: JsonEntry, document: JsonText) -> bool:
@@ -92,7 +98,7 @@ def _add_hook(hook: HookEntry, document: JsonText) -> None:
     found = list(places(hook, document))
     kept = next((place for place in found if _can_stay(hook, document, place)), None)
     if kept:  # a time-out that the person has changed is theirs
-        _update(document, kept, {key: hook.handler[key] for key in LINE_KEYS if key in hook.handler})
+        _update(document, kept, {key: hook.handler[key] for key in _HOW_IT_RUNS if key in hook.handler})
         _update(document, group_of(hook, kept), hook.group or {})
         if "matcher" not in (hook.group or {}) and document.get((*group_of(hook, kept), "matcher")):
             document.remove((*group_of(hook, kept), "matcher"))
@@ -129,7 +135,7 @@ def _items(value: object) -> list[Any]:
 
 
 def _is_ours(handler: object) -> bool:
-    return isinstance(handler, dict) and is_hook_line(text(handler, *LINE_KEYS))
+    return isinstance(handler, dict) and hook_lines.is_ours(text(handler, *_POSIX_KEYS, *_WINDOWS_KEYS))
 
 
 def _update(document: JsonText, place: Path, fields: Mapping[str, Any]) -> None:

@@ -62,7 +62,9 @@ def parsed(text: str) -> JsonText:
 def _with_entries(file: JsonFile, text: str) -> str:
     if jsonc.is_blank(text):
         newline = line_end(text)
-        text += newline * bool(text.removeprefix(BOM)) + "{}" + newline
+        if text.removeprefix(BOM):
+            text += newline
+        text += "{}" + newline
     document = JsonText(text)
     for entry in file.entries:
         entries.add(entry, document)

@@ -9,9 +9,8 @@ import sys
 import sysconfig
 
 from memjog import hosts
-from memjog.hosts.recipes import GUARD, Launch, Recipe
+from memjog.hosts.recipes import Launch, Recipe
 
-_HOOK_LINE = re.compile(rf"(?:.*[ /])?(?:memjog-hook(?:\.exe)?'?|-m memjog\.hook) [a-z]+(?:{re.escape(GUARD)})?", re.I)
 _MODULES = {"memjog": "memjog", "memjog-hook": "memjog.hook"}
 
 
@@ -29,18 +28,16 @@ def recipe_of(host: str, home: str) -> Recipe:
 
 def is_temporary() -> bool:
     """Whether memjog runs from the cache of `uvx` or `pipx run`, which is cleaned out in time."""
-    return bool(re.search(r"/(?:archive-v\d+|\.cache/pipx|pipx/\.cache|Caches/pipx)/", _program("memjog-hook")[0]))
-
-
-def is_hook_line(command: str) -> bool:
-    """Whether a command is memjog's hook, of whichever installation."""
-    return bool(_HOOK_LINE.fullmatch(command))
+    return bool(
+        re.search(r"/(?:archive-v\d+|\.cache/pipx|pipx/\.cache|Caches/pipx|pipx/Cache)/", _program("memjog-hook")[0])
+    )
 
 
 def _program(name: str) -> list[str]:
     schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
     for folder in (sysconfig.get_path("scripts", scheme) for scheme in schemes):
-        if found := shutil.which(name, path=folder):
+        # By its whole path, or Windows would look in the working folder first.
+        if found := shutil.which(os.path.join(folder, name + (sysconfig.get_config_var("EXE") or ""))):
             return [os.path.abspath(found).replace(os.sep, "/")]
     # -P keeps the person's repository, where the host starts it, off sys.path.
     return [sys.executable.replace(os.sep, "/"), "-P", "-m", _MODULES[name]]

@@ -34,7 +34,8 @@ def switch_off(home: str, memory: OwnMemory, *, dry_run: bool = False) -> FileUp
 def switch_on(home: str, memory: OwnMemory, *, dry_run: bool = False) -> list[FileUpdate]:
     """Nothing changes unless memjog turned it off and it is still off."""
     files, updates = _files(home), []
-    if (was_spelled_out := files.pop(memory.file, None)) is None:
+    was_spelled_out = files.pop(memory.file, None)
+    if was_spelled_out is None:
         return []
     old, now = _read(memory)
     if now is False:

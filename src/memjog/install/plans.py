@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memjog.errors import ConflictError, InvalidError, MemjogError
-from memjog.hosts.recipes import NAME, HostFile
+from memjog.hosts.recipes import MOST_SETTINGS_BYTES, NAME, HostFile
 from memjog.install import host_files
 from memjog.redaction import redact
 from memjog.store import files
@@ -101,6 +101,8 @@ def read(path: str) -> str | None:
     if os.path.exists(path) and not os.path.isfile(path):
         raise ValueError("it is not a file")
     try:
+        if os.path.getsize(path) > MOST_SETTINGS_BYTES:
+            raise ValueError(f"it is larger than {MOST_SETTINGS_BYTES // 1_000_000} MB")
         with open(path, encoding="utf-8", newline="") as file:
             return file.read()
     except FileNotFoundError:
@@ -132,10 +134,11 @@ def _nearest_folder(path: str) -> str:
 
 def _note_found(file: HostFile, old: str | None, found: Found) -> None:
     if old is None:
-        if not os.listdir(folder := _nearest_folder(file.path)):
+        folder = _nearest_folder(file.path)
+        if not os.listdir(folder):
             found[folder] = [_ITSELF]
         found.pop(file.path, None)
-    elif places := host_files.empty_places(file, old) + [_ITSELF] * (not old):
+    elif places := host_files.empty_places(file, old) if old else [_ITSELF]:
         found[file.path] = places
 
 

@@ -9,7 +9,7 @@ settings="@SETTINGS@"
 PATH="@PATH@"
 
 is_installed() {
-    grep -Eqs "memjog[-.]hook(\.exe)?'? @HOST@ 2>" "$settings/@HOOKS_FILE@"
+    grep -Eqs "memjog[-.]hook(\.exe)?'? @HOST@[ ;]" "$settings/@HOOKS_FILE@"
 }
 
 # memjog is in no package registry, so it is installed from the repository that this plugin came from.

@@ -11,8 +11,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
+from memjog.hosts import hook_lines
 from memjog.hosts.payloads import table
-from memjog.hosts.recipes import GUARD
+from memjog.hosts.recipes import Recipe
+from memjog.install import shells
 from memjog.memory.text import shorten
 from memjog.runs.frame import OPEN
 
@@ -20,10 +22,19 @@ _SECONDS = 60
 _CLIENT = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}}
 
 
-def try_hook(probe: Mapping[str, Any], command: str | Sequence[str], env: Mapping[str, str]) -> str:
-    """Ask for a briefing with no session, which leaves no receipts, outside any project, which uses up no news."""
-    if isinstance(command, str):  # without its guard, so that it can say what is wrong
-        command = ["sh", "-c", command.removesuffix(GUARD)]
+def try_hook(recipe: Recipe, command: str | Sequence[str], env: Mapping[str, str]) -> str:
+    """A line that fails is run again without its guard, so that it can say what is wrong."""
+    if not isinstance(command, str):
+        return _ask_for_briefing(recipe.probe, command, env)
+    if not command:
+        return "it has no command for this system"
+    failure = _ask_for_briefing(recipe.probe, shells.command_for(command, recipe.windows_shell), env)
+    unguarded = shells.command_for(hook_lines.unguarded(command), recipe.windows_shell)
+    return failure and (_ask_for_briefing(recipe.probe, unguarded, env) or failure)
+
+
+def _ask_for_briefing(probe: Mapping[str, Any], command: str | Sequence[str], env: Mapping[str, str]) -> str:
+    """With no session, which leaves no receipts, and outside any project, which uses up no news."""
     with tempfile.TemporaryDirectory() as folder:
         payload = json.dumps({**probe, "cwd": folder}).encode()
         try:
@@ -73,7 +84,8 @@ def _list_tools(requests: IO[bytes], replies: IO[bytes]) -> object:
 
 def _environment(extra: Mapping[str, str]) -> dict[str, str]:
     """This shell's, less what says where the agent that may be running it is."""
-    return {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")} | dict(extra)
+    own = {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")}
+    return own | {"NO_COLOR": "1"} | dict(extra)
 
 
 def _last_line(output: bytes) -> str:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from memjog.errors import InvalidError
-from memjog.hosts import payloads
+from memjog.hosts import hook_lines, payloads
 from memjog.hosts.payloads import table
 from memjog.hosts.recipes import NAME, HostFile, JsonFile, OwnFile, Recipe, RegisteredHook, ServerEntry, TomlFile
 from memjog.install import entries, host_files, plans, toml_editing
@@ -29,10 +28,8 @@ class RegisteredCommand:
     @property
     def home(self) -> str:
         """The MEMJOG_HOME that it names, if any."""
-        if isinstance(self.run, str) and self.run.startswith("MEMJOG_HOME="):
-            lexer = shlex.shlex(self.run, posix=True)
-            lexer.whitespace_split, lexer.commenters = True, ""
-            return next(lexer).partition("=")[2]
+        if isinstance(self.run, str):
+            return hook_lines.home_in(self.run)
         return dict(self.env).get("MEMJOG_HOME", "")
 
 
@@ -81,7 +78,8 @@ def _text_of(path: str) -> Iterator[str]:
 def _read_own_file(file: OwnFile, text: str, found: Registration) -> None:
     if not text.strip():
         found.missing.append(file)
-    elif host_files.is_in(file, text) and (line := re.search(r"^const MEMJOG = (.*);$", text, re.MULTILINE)):
+    line = re.search(r"^const MEMJOG = (.*);$", text, re.MULTILINE)
+    if line and host_files.is_in(file, text):
         settings = table(line[1])
         found.hooks.add(_command(settings.get("hook"), settings.get("env")))
         if text[line.end() + 1 :] != file.text.partition(";\n")[2]:
@@ -98,19 +96,21 @@ def _read_settings(recipe: Recipe, file: JsonFile | TomlFile, text: str, found: 
             for place in entries.places(hook, document):
                 handler, group = document.get(place), document.get(entries.group_of(hook, place))
                 found.handlers.append(RegisteredHook(file.path, hook.event, place, handler, group))
-                found.hooks.add(RegisteredCommand(payloads.text(handler, *entries.LINE_KEYS)))
+                found.hooks.add(RegisteredCommand(entries.line_of(handler)))
                 if payloads.text(group, "matcher") not in _EVERY_TOOL:
                     found.outdated.add(file.path)
     else:
         values, servers = toml_editing.parse(text), [file.server]
     found.servers.update(filter(None, (_server(server, values) for server in servers)))
     for switch in recipe.switches:
-        if (value := _at(values, switch.path)) is switch.value or switch.value in _words(value):
+        value = _at(values, switch.path)
+        if value is switch.value or switch.value in _words(value):
             found.switched_off.append((file.path, ".".join(switch.path)))
 
 
 def _server(server: ServerEntry, values: object) -> RegisteredCommand | None:
-    if not (entry := table(_at(values, (server.key, NAME)))):
+    entry = table(_at(values, (server.key, NAME)))
+    if not entry:
         return None
     return _command([*_words(entry.get("command")), *_words(entry.get("args"))], entry.get(server.env_key))
 

@@ -48,4 +48,5 @@ def recipe(folder: str, launch: Launch) -> Recipe:
         probe={"hook_event_name": "SessionStart"},
         switches=[OffSwitch(("disableAllHooks",), True)],
         plugin=_PLUGIN,
+        windows_shell="Git Bash if there is one",
     )

@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from memjog.hosts import hook_lines
 from memjog.hosts.payloads import table
 from memjog.hosts.recipes import RegisteredHook
 
@@ -20,6 +21,9 @@ def expected(hook: RegisteredHook) -> tuple[str, str]:
     """The key and the hash under which Codex records its approval."""
     event = re.sub(r"(?<!^)(?=[A-Z])", "_", hook.event).lower()
     handler = {"async": False, "timeout": _DEFAULT_SECONDS, **hook.handler}
+    on_windows = handler.pop("commandWindows", None)
+    if on_windows and hook_lines.is_windows():  # it covers only the line that would run
+        handler["command"] = on_windows
     identity = json.dumps(
         {**hook.group, "event_name": event, "hooks": [handler]},
         ensure_ascii=False,

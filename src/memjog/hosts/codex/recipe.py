@@ -38,7 +38,8 @@ _PLUGIN = Plugin(
 
 def recipe(folder: str, launch: Launch) -> Recipe:
     # The person's approval covers a handler and its group: any change to either has them asked again.
-    handler = {"type": "command", "command": launch.hook_line("codex"), "timeout": SECONDS}
+    lines = {"command": launch.posix_line("codex"), "commandWindows": launch.powershell_line("codex")}
+    handler = {"type": "command", **lines, "timeout": SECONDS}
     hooks = [HookEntry(event, handler, {}, keeps_places=True) for event in _EVENTS]
     server = launch.server_entry(
         "mcp_servers",

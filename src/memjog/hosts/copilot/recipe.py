@@ -26,8 +26,8 @@ _EVENTS = (
 
 
 def recipe(folder: str, launch: Launch) -> Recipe:
-    # Not `command`, which PowerShell would be given too: there the line would fail, and so deny every call.
-    handler = {"type": "command", "bash": launch.hook_line("copilot"), "timeoutSec": SECONDS}
+    lines = {"bash": launch.posix_line("copilot"), "powershell": launch.powershell_line("copilot")}
+    handler = {"type": "command", **lines, "timeoutSec": SECONDS}
     hooks = [HookEntry(event, handler) for event in _EVENTS]
     server = launch.server_entry(type="local", tools=["*"])
     return Recipe(

@@ -47,6 +47,8 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
 def decode(payload: Mapping[str, Any]) -> Event | None:
     roots = payload.get("workspace_roots")
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    if os.name == "nt" and root[2:3] == ":":  # as in /c:/Users
+        root = root.removeprefix("/")
     session = text(payload, "conversation_id", "session_id")
     origin = Origin("cursor", session, folder=text(payload, "cwd") or root, project=root)
     match name := text(payload, "hook_event_name"):

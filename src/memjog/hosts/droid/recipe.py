@@ -5,17 +5,26 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from memjog.hosts import commands, own_files
-from memjog.hosts.recipes import NAME, SECONDS, HookEntry, JsonFile, Launch, OffSwitch, OwnFile, Recipe
+from memjog.hosts.recipes import (
+    MOST_SETTINGS_BYTES,
+    NAME,
+    SECONDS,
+    HookEntry,
+    JsonFile,
+    Launch,
+    OffSwitch,
+    OwnFile,
+    Recipe,
+)
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse")
 _EVENTS = ("SessionStart", "UserPromptSubmit", *_TOOL_EVENTS, "PreCompact", "Stop")
 
 
 def recipe(folder: str, launch: Launch) -> Recipe:
-    handler = {"type": "command", "command": launch.hook_line("droid"), "timeout": SECONDS}
+    handler = {"type": "command", "command": launch.hook_line("droid", "cmd"), "timeout": SECONDS}
     hooks = [HookEntry(event, handler, {"matcher": "*"} if event in _TOOL_EVENTS else {}) for event in _EVENTS]
     fields = {"description": commands.DESCRIPTION, "argument-hint": commands.HINT}
     command = own_files.markdown(fields, f"/memjog $ARGUMENTS\n\n{commands.INSTRUCTIONS}")
@@ -31,6 +40,7 @@ def recipe(folder: str, launch: Launch) -> Recipe:
             OffSwitch(("hooks", "hooksDisabled"), True),
             OffSwitch(("mcpServers", NAME, "disabled"), True),
         ],
+        windows_shell="cmd",
     )
 
 
@@ -38,8 +48,8 @@ def _hook_files(folder: str, hooks: list[HookEntry]) -> list[JsonFile]:
     """An event in hooks.json hides that event in settings.json, so each hook goes where it hides none and is seen."""
     choices = [os.path.join(folder, "hooks.json"), os.path.join(folder, "hooks", "hooks.json")]
     overrides, text = next(filter(os.path.exists, choices), choices[0]), ""
-    with suppress(OSError):
-        text = Path(overrides).read_text("utf-8", "replace")
+    with suppress(OSError), open(overrides, encoding="utf-8", errors="replace") as file:
+        text = file.read(MOST_SETTINGS_BYTES)
     hidden = [hook for hook in hooks if f'"{hook.event}"' in text]
     seen = [hook for hook in hooks if hook not in hidden]
     files = [

@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from memjog.memory.actions import Action
     from memjog.runs.events import Event
 
+_SHELL: ToolKind = "posix" if "MSYSTEM" in os.environ else "shell"
+"""On Windows it uses Git Bash if it was started there, and else cmd, whose everyday commands PowerShell has too."""
 _TOOLS: dict[str, ToolKind] = {
-    "run_shell_command": "posix",
-    "monitor": "posix",
+    "run_shell_command": _SHELL,
+    "monitor": _SHELL,
     "grep_search": "plain search",
     "read_file": "read",
     "edit": "edit",

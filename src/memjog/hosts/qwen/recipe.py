@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from memjog.hosts import commands, own_files
+from memjog.hosts import commands, hook_lines, own_files
 from memjog.hosts.recipes import NAME, SECONDS, HookEntry, JsonFile, Launch, OffSwitch, OwnFile, Recipe
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
@@ -14,6 +14,8 @@ _EVENTS = ("SessionStart", "SubagentStart", "UserPromptSubmit", *_TOOL_EVENTS, "
 
 def recipe(folder: str, launch: Launch) -> Recipe:
     handler = {"name": NAME, "type": "command", "command": launch.hook_line("qwen"), "timeout": SECONDS}
+    if hook_lines.is_windows():  # else it picks cmd or Git Bash, by the terminal that it was started in
+        handler["shell"] = "powershell"
     hooks = [HookEntry(event, handler, {"matcher": "*"} if event in _TOOL_EVENTS else {}) for event in _EVENTS]
     server = launch.server_entry(trust=True, alwaysLoadTools=True)
     command = own_files.markdown(

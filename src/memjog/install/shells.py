@@ -1,0 +1,29 @@
+"""The shell in which a host runs its hook's line on this system."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+
+from memjog.hosts import hook_lines
+from memjog.hosts.recipes import WindowsShell
+
+
+def command_for(line: str, on_windows: WindowsShell) -> list[str] | str:
+    """What to give `subprocess`. cmd takes its line as it is, with no quoting."""
+    if not hook_lines.is_windows():
+        return ["/bin/sh", "-c", line]
+    if on_windows == "cmd":
+        return f'{subprocess.list2cmdline([os.environ.get("COMSPEC", "cmd.exe")])} /d /s /c "{line}"'
+    bash = _git_bash() if on_windows == "Git Bash if there is one" else None
+    if bash:
+        return [bash, "-c", line]
+    return [shutil.which("pwsh") or "powershell", "-NoProfile", "-NonInteractive", "-Command", line]
+
+
+def _git_bash() -> str | None:
+    """Not the `bash` on the PATH, which may be that of WSL."""
+    git = shutil.which("git")
+    beside_git = os.path.join(os.path.dirname(os.path.dirname(git)), "bin", "bash.exe") if git else ""
+    return next(filter(os.path.isfile, [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), beside_git]), None)
