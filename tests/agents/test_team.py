@@ -33,3 +33,16 @@ def test_a_teammate_and_ci_are_held_to_a_committed_rule(installed, run, git, wri
     report = run("check", "--scope", "project", "--diff", "origin/main", cwd=runner, env=ci, status=1).stdout
     assert "::error file=a.py" in report
     assert "No eval here" in report
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_one_line_on_a_fresh_machine_leaves_the_repositorys_rules_in_force(agent, run, git, write, home, project, host):
+    rule = "---\ndescription: Ship nothing\nrules: [{on: pre-command, match: 'touch shipped'}]\n---\n"
+    write(project / ".memjog/memory/no-shipping.md", rule)
+    git("add", "-A")
+    git("commit", "-qm", "Add a rule")
+    assert not (home / ".memjog").exists()
+    run("install", "--unattended", host)
+    run("doctor")
+    agent(host, [{"shell": "touch shipped"}, {"shell": "touch other"}, {"say": "Done."}], args=[])
+    assert [(project / name).exists() for name in ("shipped", "other")] == [False, True]

@@ -368,3 +368,13 @@ def test_settings_that_are_too_large_are_refused_by_name(home, write):
         "settings.json cannot be changed: it is larger than 50 MB"
         in setup.install(str(home / ".memjog"), "claude").error
     )
+
+
+def test_an_unattended_install_is_not_for_an_agent_and_can_be_repeated(run, home, project, write):
+    theirs = '# Mine\n[hooks.state."x:stop:0:0"]\ntrusted_hash = "sha256:0"\n'
+    config = write(home / ".codex/config.toml", theirs)
+    run("install", "--unattended", "codex", env={"CLAUDECODE": "1"}, status=1)
+    assert config.read_text() == theirs
+    assert "Hooks need review" not in run("install", "--unattended", "codex").stdout
+    assert config.read_text().startswith(theirs)
+    assert not run("install", "--unattended", "codex", "--json").json[0]["changed"]

@@ -83,6 +83,27 @@ def install(home: str, host: str, *, dry_run: bool = False, by_agent: bool = Fal
     return Installation(host, [*copies, *changes], _todo(host, recipe, changes, dry_run=dry_run))
 
 
+def approve(home: str, result: Installation, *, dry_run: bool = False) -> Installation:
+    """Approve the hooks that were just installed, in a host that asks for that, where nobody will be there to."""
+    recipe = launch.recipe_of(result.host, home)
+    approval = recipe.approval
+    if not approval or result.error or dry_run:
+        return result
+    changes = []
+    try:
+        found = registrations.read(recipe)
+        if found.unapproved:
+            old = plans.read(approval.file)
+            changes = [
+                FileUpdate(approval.file, "approval of the hooks", old, approval.given(found.handlers, old or ""))
+            ]
+            plans.apply(changes, {})
+    except MemjogError as error:
+        return replace(result, error=str(error))
+    todo = [step for step in result.todo if step != approval.step]
+    return replace(result, changes=[*result.changes, *changes], todo=todo)
+
+
 def uninstall(home: str, host: str, *, dry_run: bool = False) -> Installation:
     """Take out what `install` put in, and turn on again what it turned off. Memories stay."""
     recipe, record = launch.recipe_of(host, home), _INSTALLS.read(_record_path(home))

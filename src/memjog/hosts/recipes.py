@@ -155,12 +155,14 @@ class RegisteredHook:
 class HookApproval:
     """For a host that skips a hook until the person has approved it, by taking the `step`.
 
-    `is_given` tells whether they have, from the hook and the settings that are in `file`.
+    `is_given` tells whether they have, from the hook and the settings that are in `file`. `given` is that file's
+    text with some hooks approved.
     """
 
     step: str
     file: str
     is_given: Callable[[RegisteredHook, Mapping[str, Any]], bool]
+    given: Callable[[Sequence[RegisteredHook], str], str]
 
 
 @dataclass(frozen=True)

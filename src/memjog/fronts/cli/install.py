@@ -34,9 +34,14 @@ def _hosts_argument(*more: str) -> Callable[[Callable[..., None]], Callable[...,
 @_hosts_argument(_OTHER)
 @click.option("--link/--no-link", default=None, help="Let every agent, and its model, read what each notes by itself.")
 @click.option("--take-over", is_flag=True, help="Import what Claude Code has noted, and turn its own memory off.")
+@click.option(
+    "--unattended", is_flag=True, help="For CI or a cloud agent: also trust this checkout, and approve the hooks."
+)
 @_dry_run_option
 @json_option
-def install_command(names: tuple[str, ...], link: bool | None, take_over: bool, dry_run: bool, as_json: bool) -> None:
+def install_command(
+    names: tuple[str, ...], link: bool | None, take_over: bool, unattended: bool, dry_run: bool, as_json: bool
+) -> None:
     """Plug memjog into your coding agents.
 
     With no HOST, into all that are on this machine. Each gets hooks, the MCP server and the
@@ -53,19 +58,19 @@ def install_command(names: tuple[str, ...], link: bool | None, take_over: bool, 
     chosen = names or install.present_hosts()
     if not chosen:
         raise NotFoundError(f"No coding agent was found here. Name one: memjog install {'|'.join(HOSTS)}|{_OTHER}")
+    if unattended and not dry_run:
+        memjog.trust()
     results = [
         install.install(memjog.home, host, dry_run=dry_run, by_agent=_is_agent()) for host in dict.fromkeys(chosen)
     ]
+    if unattended:
+        results = [install.approve(memjog.home, result, dry_run=dry_run) for result in results]
     if link or take_over:
         join = one_store.take_over if take_over else one_store.link
         results = [join(memjog, result, dry_run=dry_run) for result in results]
     _report(results, "already set up", dry_run, as_json)
-    if link is None and not (take_over or dry_run or as_json):
-        _offer_link(memjog, [r for r in results if not r.error and one_store.is_apart(memjog, r.host)])
-    if not (dry_run or as_json) and any(result.changed for result in results):
-        _offer_extras(memjog)
-    if not (dry_run or as_json or all(result.error for result in results)):
-        print_first_look(memjog, if_nothing=_JUST_WORK)
+    if not (dry_run or as_json or unattended):
+        _welcome(memjog, results, offers_link=link is None and not take_over)
     _exit(results)
 
 
@@ -87,6 +92,16 @@ def uninstall_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> N
     if not as_json and not dry_run:
         say(f"Your memories are still in {home}." if results else "memjog was not set up in any agent.")
     _exit(results)
+
+
+def _welcome(memjog: Memjog, results: Sequence[Installation], *, offers_link: bool) -> None:
+    installed = [result for result in results if not result.error]
+    if offers_link:
+        _offer_link(memjog, [result for result in installed if one_store.is_apart(memjog, result.host)])
+    if any(result.changed for result in installed):
+        _offer_extras(memjog)
+    if installed:
+        print_first_look(memjog, if_nothing=_JUST_WORK)
 
 
 def _is_agent() -> bool:

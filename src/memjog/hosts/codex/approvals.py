@@ -6,12 +6,15 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+import tomlkit
 
 from memjog.hosts import hook_lines
 from memjog.hosts.payloads import table
 from memjog.hosts.recipes import RegisteredHook
+from memjog.memory.text import BOM
 
 STEP = 'Start `codex` and approve memjog\'s hooks under "Hooks need review" (or in /hooks). Until then it skips them.'
 _DEFAULT_SECONDS = 600
@@ -39,6 +42,15 @@ def is_given(hook: RegisteredHook, config: Mapping[str, Any]) -> bool:
     states = {_resolved(key): table(state) for key, state in table(table(config.get("hooks")).get("state")).items()}
     state = states.get(_resolved(key), {})
     return state.get("trusted_hash") == digest and state.get("enabled") is not False
+
+
+def given(hooks: Sequence[RegisteredHook], config: str) -> str:
+    document = tomlkit.parse(config.removeprefix(BOM))
+    settings = document.setdefault("hooks", tomlkit.table(is_super_table=True))
+    states = settings.setdefault("state", tomlkit.table(is_super_table=True))
+    for key, digest in map(expected, hooks):
+        states[key] = {"trusted_hash": digest}
+    return tomlkit.dumps(document)
 
 
 def _resolved(key: str) -> tuple[str, ...]:

@@ -61,6 +61,6 @@ def recipe(folder: str, launch: Launch) -> Recipe:
         own_memory=OwnMemory("codex"),
         probe={"hook_event_name": "SessionStart"},
         switches=[OffSwitch(("features", "hooks"), False), OffSwitch(("mcp_servers", NAME, "enabled"), False)],
-        approval=HookApproval(approvals.STEP, config, approvals.is_given),
+        approval=HookApproval(approvals.STEP, config, approvals.is_given, approvals.given),
         plugin=_PLUGIN,
     )
