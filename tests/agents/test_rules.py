@@ -81,7 +81,7 @@ def test_a_retry_does_not_get_past_a_rule_and_complying_does(installed, memjog, 
     else:
         assert "the turn ended with a rule still broken" in result["stderr"]
 
-    [conversation] = transcripts.find(str(project), str(project).__eq__, pytest.fail)
+    [conversation] = [each for found in transcripts.files(str(project)) for each in transcripts.opened(*found)]
     items = list(conversation.items())
     assert conversation.host == host
     assert [item.text.strip('"') for item in items if isinstance(item, Turn) and item.speaker == "person"] == [PROMPT]

@@ -60,7 +60,8 @@ def _home(home: str) -> Check:
 def _cache(home: str) -> Check:
     folder = cache_folder(home)
     fix = "Put it on a local disk: `memjog config cache FOLDER`, or set MEMJOG_CACHE."
-    if (kind := mounts.file_system(folder)) in mounts.NETWORKED:
+    kind = mounts.file_system(folder)
+    if kind in mounts.NETWORKED:
         detail = f"{folder} is on a network file system ({kind}), where the index is slow and can be damaged."
         return Check("cache", "warning", detail, fix)
     if reason := _why_unwritable(folder):

@@ -61,4 +61,5 @@ def global_instructions() -> dict[str, str]:
 
 def readers() -> dict[str, Any]:
     """The transcript readers of the hosts that have one, by the host's name."""
-    return {name: reader for name in HOSTS if (reader := load(name).reader)}
+    by_name = {name: load(name).reader for name in HOSTS}
+    return {name: reader for name, reader in by_name.items() if reader}

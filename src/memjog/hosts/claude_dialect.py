@@ -31,7 +31,8 @@ def origin(host: str, payload: Mapping[str, Any], generic: Collection[str]) -> O
 def decode(
     origin: Origin, payload: Mapping[str, Any], action: Callable[[str, Mapping[str, Any]], Action]
 ) -> Event | None:
-    match name := text(payload, "hook_event_name"):
+    name = text(payload, "hook_event_name")
+    match name:
         case "SessionStart" | "SubagentStart":  # a resumed run is given its earlier briefing again by the host
             source = payload.get("source")
             return Start(origin, source == "resume", prompt_follows=not origin.subagent and source != "compact")

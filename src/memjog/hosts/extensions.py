@@ -27,7 +27,8 @@ def origin(host: str, payload: Mapping[str, Any]) -> Origin:
 def decode(
     origin: Origin, payload: Mapping[str, Any], action: Callable[[str, Mapping[str, Any]], Action]
 ) -> Event | None:
-    match name := text(payload, "event"):
+    name = text(payload, "event")
+    match name:
         case "start":
             resumed, prompt_follows = payload.get("resumed") is True, payload.get("promptFollows") is True
             return Start(origin, resumed, text(payload, "task"), prompt_follows)

@@ -38,6 +38,7 @@ def is_in_the_repository(path: str, folder: str) -> bool:
     here, parent = os.path.realpath(folder), os.path.dirname(path)
     root = here
     while not os.path.exists(os.path.join(root, ".git")):
-        if root == (root := os.path.dirname(root)):
+        if root == os.path.dirname(root):
             return parent == here
+        root = os.path.dirname(root)
     return is_inside(here, parent) and is_inside(parent, root)

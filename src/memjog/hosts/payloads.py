@@ -28,6 +28,10 @@ _NEW_KEYS = ("new_string", "newString", "newText", "new_str", "new_source", "ins
 _PATCH_KEYS = ("command", "patchText", "patch", "input")
 _EVERYWHERE_KEYS = ("replace_all", "replaceAll", "allow_multiple", "change_all")
 _BACKGROUND_KEYS = ("run_in_background", "is_background", "background", "fireAndForget")
+_PLACE_KEYS = ("path", "paths", "dir_path")
+_GLOB_KEYS = ("glob", "include", "include_pattern", "glob_pattern")
+_GLOB = r"(?:\{[^{}]*\}|[^\s,])+"
+"""Spaces, and commas outside braces, separate globs."""
 _MOST_MENTIONS = 50
 _MOST_PARTS = 8
 
@@ -76,9 +80,7 @@ def action_of(kind: ToolKind | None, tool: str, arguments: Mapping[str, Any]) ->
         background = any(arguments.get(key) is True for key in _BACKGROUND_KEYS)
         return RunCommand(text(arguments, "command"), text(arguments, *_FOLDER_KEYS), background, kind)
     if kind in ("search", "plain search"):
-        from memjog.hosts.searches import search
-
-        return search(tool, arguments, skips_hidden=kind == "plain search")
+        return _search(tool, arguments, skips_hidden=kind == "plain search")
     if kind == "read":
         return ReadFiles((path,) if path else ())
     if kind == "patch":
@@ -98,6 +100,19 @@ def joined_action(kind: ToolKind | None, tool: str, separator: str, arguments: M
     servers = [separator.join(parts[:count]) for count in range(1, len(parts))]
     first, *others = (f"{server}/{tool[len(server + separator) :]}" for server in servers)
     return CallTool(first, arguments, (*others, tool))
+
+
+def _search(tool: str, arguments: Mapping[str, Any], *, skips_hidden: bool) -> CallTool:
+    """The hosts' search tools are all built on ripgrep. A place that one is given may be a file or a folder."""
+    import re
+
+    from memjog.shell.searches import ripgrep
+
+    places, types = texts(arguments, *_PLACE_KEYS), list(texts(arguments, "type"))
+    globs = re.findall(_GLOB, " ".join(texts(arguments, *_GLOB_KEYS))[:2_000])
+    skips_ignored = arguments.get("no_ignore") is not True
+    search = ripgrep(places or (".",), globs, types, skips_hidden=skips_hidden, skips_ignored=skips_ignored)
+    return CallTool(tool, arguments, reads=places, searches=(search,))
 
 
 def _change(kind: ToolKind, path: str, arguments: Mapping[str, Any]) -> FileChange:

@@ -109,7 +109,8 @@ class JsonText:
         last, own_indent = members[-1], self._indent_at(members[-1].start)
         comma = self._comma_after(last)
         at = last.end if comma is None else comma + 1
-        if own_indent is not None and (rest := _REST_OF_LINE.match(self.text, at)):
+        rest = _REST_OF_LINE.match(self.text, at)
+        if own_indent is not None and rest:
             at = rest.end()  # a comment on that line stays with what it is about
         lead = " " if own_indent is None else newline + own_indent
         added = lead + label + self._rendered(value, own_indent)
@@ -120,9 +121,10 @@ class JsonText:
     def _without(self, opening: int, members: list[_Member], member: _Member) -> str:
         comma, text = self._comma_after(member), self.text
         before, after = text[: member.start], text[member.end :]
+        previous = self._comma_after(members[-2]) if len(members) > 1 else None
         if comma is not None:
             after = text[member.end : comma] + text[comma + 1 :]
-        elif len(members) > 1 and (previous := self._comma_after(members[-2])) is not None:
+        elif previous is not None:
             before = text[:previous] + text[previous + 1 : member.start]
         newline = line_end(text)
         if len(members) == 1 and not text[opening + 1 : member.start].strip():

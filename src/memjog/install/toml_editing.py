@@ -34,7 +34,8 @@ def put(text: str, parent: str, name: str, table: Mapping[str, Any]) -> str:
     if get(text, parent, name) == table:
         return text
     rest, newline = remove(text, parent, name), line_end(text)
-    new = rest + newline * bool(rest) + rendered(parent, name, table).replace("\n", newline)
+    own = rendered(parent, name, table).replace("\n", newline)
+    new = rest + newline + own if rest else own
     with suppress(tomllib.TOMLDecodeError):  # the text itself parses, so it is an inline table that is in the way
         if _others(new, parent, name) == _others(text, parent, name) and get(new, parent, name) == table:
             return new
@@ -58,7 +59,7 @@ def remove(text: str, parent: str, name: str) -> str:
             after.append(line)
         else:
             kept, after = kept + [old for old in after if old.strip()], []
-    new = BOM * text.startswith(BOM) + "".join([*kept, *(after or ())])
+    new = _bom_of(text) + "".join([*kept, *(after or ())])
     if _others(new, parent, name) != _others(text, parent, name) or get(new, parent, name) is not None:
         raise ValueError(f"`{parent}.{name}` is not written as a table of its own")
     return _with_ending_as_found(new, text)
@@ -66,7 +67,11 @@ def remove(text: str, parent: str, name: str) -> str:
 
 def without_line(text: str, line: str) -> str:
     kept = [old for old in split_lines(text.removeprefix(BOM)) if old.rstrip("\r\n") != line or not line]
-    return BOM * text.startswith(BOM) + "".join(kept)
+    return _bom_of(text) + "".join(kept)
+
+
+def _bom_of(text: str) -> str:
+    return BOM if text.startswith(BOM) else ""
 
 
 def _with_ending_as_found(new: str, old: str) -> str:

@@ -292,7 +292,10 @@ def test_an_answer_is_final_when_only_a_prompt_or_the_end_follows():
 def test_pis_sessions_are_found_where_its_settings_put_them(project, write, settings):
     write(project.parent / settings, '{"sessionDir": ".sessions"}')
     write(project / ".sessions/1_a.jsonl", jsonl([{"type": "session", "id": "a", "cwd": str(project)}]))
-    assert [each.session for each in transcripts.find(str(project), bool, print)] == ["a"]
+    assert [
+        each.session
+        for each in [each for host, path in transcripts.files(str(project)) for each in transcripts.opened(host, path)]
+    ] == ["a"]
 
 
 @pytest.mark.parametrize(

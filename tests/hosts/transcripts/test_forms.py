@@ -9,7 +9,6 @@ import pytest
 
 from memjog import InvalidError
 from memjog.conversations.types import ToolCall, Turn
-from memjog.hosts import transcripts
 from memjog.hosts.transcripts.lines import zstd
 from tests.hosts.transcripts.test_calls import result, used
 from tests.hosts.transcripts.test_readers import (
@@ -20,6 +19,7 @@ from tests.hosts.transcripts.test_readers import (
     SAID,
     claude,
     codex,
+    found,
     jsonl,
     read,
     spoken,
@@ -48,10 +48,6 @@ FORMS = {
     "codex, no envelopes": (ROLLOUT, jsonl([{"id": "t"}, {"record_type": "state"}, *REQUESTS])),
     "codex, compressed": (f"{ROLLOUT}.zst", zstd.compress(jsonl(LOGS["codex"]).encode())),
 }
-
-
-def found():
-    return [each for host, path in transcripts.files("") for each in transcripts.opened(host, path)]
 
 
 def said_by(speaker):
@@ -171,3 +167,22 @@ def test_each_call_has_the_folder_and_branch_of_its_own_time(home, write):
     write(home / ".copilot/session-state/s/events.jsonl", jsonl(events))
     calls = [item for each in found() for item in each.items(next(each.items()).mark) if isinstance(item, ToolCall)]
     assert [(call.folder, call.branch) for call in calls] == [("/shop/api", "fix")] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "records", "is_reported"),
+    [
+        (ROLLOUT, ["META", {"type": "exchange", "said": "Hello"}], True),
+        (ROLLOUT, ["META", {"type": "response_item", "payload": {"role": "assistant", "words": "Hello"}}], True),
+        (".claude/projects/p/s.jsonl", [{"said": "Hello"}, {"said": "Hi"}], True),
+        (ROLLOUT, ["META", {"type": "event_msg", "payload": {"type": "task_started"}}], False),
+        (".claude/projects/p/s.jsonl", [{"type": "summary"}, {"type": "file-history-snapshot"}], False),
+    ],
+)
+def test_a_transcript_in_an_unknown_form_is_named_and_an_empty_one_is_not(
+    run, home, project, write, name, records, is_reported
+):
+    meta = {"type": "session_meta", "payload": {"id": "t", "cwd": str(project)}}
+    write(home / name, jsonl(meta if record == "META" else record for record in records))
+    done = run("recall", "hello", status=None)
+    assert (name.rpartition("/")[2] in done.stdout + done.stderr) == is_reported

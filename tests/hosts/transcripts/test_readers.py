@@ -124,6 +124,10 @@ def read(path, after="", host=""):
     return [item for item in items if isinstance(item, Turn) and item.speaker != "summary"]
 
 
+def found():
+    return [each for host, path in transcripts.files("") for each in transcripts.opened(host, path)]
+
+
 def spoken(turns):
     return [(turn.speaker, turn.text) for turn in turns]
 
@@ -197,12 +201,9 @@ def test_each_hosts_past_is_found_by_folder(home, write):
     write(home / ".gemini/tmp/shop/.project_root", "/shop")
     write(home / ".pi/agent/sessions/--shop--/1_a.jsonl", jsonl(LOGS["pi"]))
     write_database(home / ".local/share/opencode/opencode.db", MESSAGES)
-    write(home / ".local/share/opencode/opencode-damaged.db", "not a database")
-    faults = []
-    found = transcripts.find("", "/shop".__eq__, faults.append)
-    assert sorted(each.host for each in found) == sorted([*LOGS, "opencode"])
-    assert ["opencode-damaged.db" in str(fault) for fault in faults] == [True]
-    assert transcripts.find("", "/other".__eq__, faults.append) == []
+    assert sorted(each.host for each in found() if each.folder == "/shop") == sorted([*LOGS, "opencode"])
+    with pytest.raises(InvalidError, match="damaged"):
+        transcripts.opened("opencode", str(write(home / "damaged.db", "not a database")))
 
 
 @pytest.mark.parametrize("form", ["lines", "array"])

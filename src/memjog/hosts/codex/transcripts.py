@@ -107,7 +107,6 @@ def _titles(index: str, size: int) -> dict[str, str]:
 
 
 def _read(path: str, folder: str, records: Iterable[tuple[Record | None, str]]) -> Iterator[Item]:
-    """A call is taken from its event, or from its `response_item`s if it has none: it was refused, or Codex is old."""
     branch, pending = string(rollouts.about(path), "git", "branch"), calls.PendingCalls()
     turn_in = _turn_in_event if rollouts.has_events(path) else _turn_in_request
     for record, mark in records:
@@ -115,7 +114,7 @@ def _read(path: str, folder: str, records: Iterable[tuple[Record | None, str]]) 
             yield Turn("unreadable")
             continue
         payload = mapping(record, "payload") or record
-        at, kind = time_of(record.get("timestamp")), string(payload, "type")
+        at = time_of(record.get("timestamp"))
         if record.get("type") == "turn_context":
             folder = string(payload, "cwd") or folder
         turn = speech.summary(string(payload, "message")) if record.get("type") == "compacted" else turn_in(payload)
@@ -123,17 +122,24 @@ def _read(path: str, folder: str, records: Iterable[tuple[Record | None, str]]) 
             if turn.is_prompt:
                 yield from pending.abandon()
             yield turn.but(mark=mark, at=at, folder=folder, branch=branch)
-        elif kind == "item_completed":
-            for call in _completed(payload.get("item"), at, folder):
-                pending.drop(dig(payload, "item", "id"))
-                yield call.but(branch=branch)
-        elif kind in _CALLS and payload.get("name") not in _SCRIPTING:
-            pending.begin(payload.get("call_id"), ToolCall(_requested(payload), at, folder, branch=branch))
-        elif kind.endswith("_call_output"):
-            for call in _answered(payload, pending):
+        else:
+            for call in _calls(payload, at, folder, branch, pending):
                 yield call
                 yield from (reply.but(mark=mark, at=at, folder=folder, branch=branch) for reply in _replies(call))
     yield from pending.abandon()
+
+
+def _calls(payload: Record, at: float, folder: str, branch: str, pending: calls.PendingCalls) -> list[ToolCall]:
+    """A call is taken from its event, or from its `response_item`s if it has none: it was refused, or Codex is old."""
+    kind = string(payload, "type")
+    if kind == "item_completed":
+        done = _completed(payload.get("item"), at, folder)
+        if done:
+            pending.drop(dig(payload, "item", "id"))
+        return [call.but(branch=branch) for call in done]
+    if kind in _CALLS and payload.get("name") not in _SCRIPTING:
+        pending.begin(payload.get("call_id"), ToolCall(_requested(payload), at, folder, branch=branch))
+    return _answered(payload, pending) if kind.endswith("_call_output") else []
 
 
 def _turn_in_event(event: Record) -> Turn | None:
@@ -167,7 +173,7 @@ def _completed(item: object, at: float, folder: str) -> list[ToolCall]:
         place = string(item, "cwd")
         folder = url2pathname(place.removeprefix("file://")) if place.startswith("file://") else place or folder
     elif kind == "FileChange":
-        done, output = action("apply_patch", {"command": _patch(dig(item, "changes"))}), string(item, "stderr")
+        done, output = action("apply_patch", {"command": _patch(mapping(item, "changes"))}), string(item, "stderr")
     elif kind == "McpToolCall":
         done = CallTool(f"{string(item, 'server')}/{string(item, 'tool')}", mapping(item, "arguments"))
         output = text_of(dig(item, "result", "content")) or string(item, "error", "message")
@@ -223,10 +229,10 @@ def _command(command: object) -> RunCommand:
     return RunCommand(shlex.join(words))
 
 
-def _patch(changes: object) -> str:
+def _patch(changes: Record) -> str:
     """An event's changes, as the patch that makes them."""
     parts = []
-    for path, change in changes.items() if isinstance(changes, dict) else ():
+    for path, change in changes.items():
         if dig(change, "type") == "add":
             parts += [f"*** Add File: {path}", *(f"+{line}" for line in string(change, "content").splitlines())]
         elif dig(change, "type") == "delete":

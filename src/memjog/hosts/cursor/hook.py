@@ -51,7 +51,8 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
         root = root.removeprefix("/")
     session = text(payload, "conversation_id", "session_id")
     origin = Origin("cursor", session, folder=text(payload, "cwd") or root, project=root)
-    match name := text(payload, "hook_event_name"):
+    name = text(payload, "hook_event_name")
+    match name:
         case "sessionStart":
             return Start(origin)
         case "beforeSubmitPrompt":

@@ -57,7 +57,8 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
     origin = claude_dialect.origin("droid", payload, ()).but(project=os.environ.get("FACTORY_PROJECT_DIR", ""))
-    match event := claude_dialect.decode(origin, payload, action):
+    event = claude_dialect.decode(origin, payload, action)
+    match event:
         case Start():  # `droid exec` has no event for a prompt
             return event.but(prompt_follows=False)
         case AfterCall() if isinstance(event.action, RunCommand):

@@ -33,7 +33,8 @@ def has_mark(path: str, mark: str) -> bool:
 
 
 def _all_updates(path: str) -> Iterator[tuple[Record | None, str]]:
-    for record, mark in [(_document(path), "0:")] if _is_document(path) else lines.records(path):
+    records = iter([(_document(path), "0:")]) if _is_document(path) else lines.records(path)
+    for record, mark in records:
         listed = dig(record, "$set", "messages") or dig(record, "messages")
         for number, message in enumerate(maps(listed), 1):
             yield message, f"{mark}/{number}"

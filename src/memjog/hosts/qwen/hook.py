@@ -51,7 +51,8 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
 
 def decode(payload: Mapping[str, Any]) -> Event | None:
     origin = claude_dialect.origin("qwen", payload, _GENERIC).but(project=os.environ.get("QWEN_PROJECT_DIR", ""))
-    match event := claude_dialect.decode(origin, payload, action):
+    event = claude_dialect.decode(origin, payload, action)
+    match event:
         case Start() if origin.subagent:  # Qwen drops what is said here, so its briefing comes with its first result
             return ModelCalled(origin)
         case Start():  # the briefing is part of the system prompt, which a resumed run makes anew

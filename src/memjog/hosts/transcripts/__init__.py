@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 
 from memjog import hosts
 from memjog.conversations.types import Conversation, Sweep
 from memjog.errors import InvalidError, NotFoundError
 from memjog.extraction.one_shot import Program
+from memjog.hosts.transcripts import silence
 from memjog.hosts.transcripts.reader import Reader
 
 
@@ -24,7 +24,7 @@ def opened(host: str, path: str) -> list[Conversation]:
     """The conversations in one of the host's files. Raises OSError or InvalidError if it cannot be read."""
     reader: Reader = hosts.readers()[host]
     return [
-        each if os.path.isabs(each.folder) and each.folder.isprintable() else replace(each, folder="")
+        silence.reported(each if os.path.isabs(each.folder) and each.folder.isprintable() else replace(each, folder=""))
         for each in reader.conversations(path)
     ]
 
@@ -45,26 +45,12 @@ def load(path: str, session: str = "", host: str = "") -> list[Conversation]:
     claimants = [name for name, reader in reversed(readers.items()) if reader.recognises(path)]
     if claimants[1:] and host not in claimants:  # hosts that share a format are told apart by where the file lies
         claimants.sort(key=lambda name: path not in map(os.path.realpath, readers[name].paths("")))
-    if owner := claimants[0] if claimants and host not in claimants else host if host in readers else "":
+    owner = claimants[0] if claimants and host not in claimants else host
+    if owner in readers:
         return [each for each in opened(owner, path) if not each.shares_file or session in ("", each.session)]
     if not os.path.getsize(path):
         return []
     raise InvalidError(f"{path} is not a transcript of {', '.join(readers)}. Give the file as the agent wrote it.")
-
-
-def find(folder: str, is_wanted: Callable[[str], bool], on_fault: Callable[[Exception], object]) -> list[Conversation]:
-    """The conversations that took place in the wanted folders, oldest first.
-
-    A file that cannot be opened may be any project's, so it goes to `on_fault` and holds up no other.
-    """
-    found: list[Conversation] = []
-    is_wanted = cache(is_wanted)
-    for host, path in files(folder):
-        try:
-            found += opened(host, os.path.realpath(path)) if os.path.isfile(path) else []
-        except (OSError, InvalidError) as error:
-            on_fault(error)
-    return sorted((each for each in found if each.folder and is_wanted(each.folder)), key=lambda each: each.modified)
 
 
 def one_shot(host: str) -> Program:
