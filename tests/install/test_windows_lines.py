@@ -108,10 +108,12 @@ def test_doctor_tries_the_line_in_powershell(powershell, hook, home, monkeypatch
         return [check.detail for check in examine(str(hook.parent / "memory"), None) if check.status == "fault"]
 
     monkeypatch.setenv("PATH", os.pathsep.join([os.path.dirname(PWSH), os.defpath]))
-    line = installed_line("copilot", hook)
+    installed_line("copilot", hook)
     assert faults() == []
     path = home / ".copilot/hooks/memjog.json"
-    path.write_text(path.read_text().replace(json.dumps(line), json.dumps(launch.launch_of("").posix_line("copilot"))))
+    settings = json.loads(path.read_text("utf-8"))
+    settings["hooks"]["preToolUse"][0]["powershell"] = launch.launch_of("").posix_line("copilot")
+    path.write_text(json.dumps(settings))
     [fault] = faults()
     assert "The hook does not work" in fault
 

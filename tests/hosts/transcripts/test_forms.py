@@ -111,7 +111,7 @@ def test_what_an_ide_puts_before_a_request_is_not_the_persons(home, write, headi
 
 
 def qwen_title(title, source):
-    return {"subtype": "custom_title", "systemPayload": {"customTitle": title, "titleSource": source}}
+    return {"type": "system", "subtype": "custom_title", "systemPayload": {"customTitle": title, "titleSource": source}}
 
 
 @pytest.mark.parametrize(

@@ -264,7 +264,7 @@ def test_no_shape_or_damage_crashes_a_reader_or_lets_our_frame_through(tmp_path,
     (tmp_path / "t").write_bytes(content[:at] + damage + content[at:])
     with suppress(InvalidError):
         for stretch in stretches(read(tmp_path / "t", host=host), Tally()):
-            assert all(OURS.encode() not in turn.text.encode() for turn in stretch.turns)
+            assert all(OURS not in turn.text for turn in stretch.turns)
             assert stretch.mark
 
 
