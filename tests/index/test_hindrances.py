@@ -9,7 +9,6 @@ from memjog.doctor import examine
 from memjog.index import catalog, freshness
 from memjog.index.database import index_path
 from memjog.store import mounts
-from memjog.store.scope import Scope
 from memjog.store.workspace import Workspace
 from tests.store.test_disks import pytestmark as needs_mounts
 from tests.store.test_disks import run_on
@@ -108,18 +107,6 @@ def test_doctor_says_when_the_cache_is_on_a_network_and_how_to_move_it(memjog, h
     assert (cache().status, "nfs4" in cache().detail, "memjog config cache" in cache().fix) == ("warning", True, True)
     memjog.configure("cache", "~/local disk")
     assert cache().status == "ok"
-
-
-def test_a_save_into_a_huge_scope_reads_no_other_file_and_overwrites_no_hand_edit(memjog, user, write, monkeypatch):
-    fill(user, write, 3)
-    memjog.reload()
-    monkeypatch.setattr(freshness, "_HUGE", 2)
-    (user / "n1.md").write_text("Edited by hand")
-    scanned, real = [], Scope.scan
-    monkeypatch.setattr(Scope, "scan", lambda scope: scanned.append(scope.name) or real(scope))
-    assert memjog.save("Note 1", scope="user").status == "created"
-    assert "user" not in scanned
-    assert (memjog.read("n1").body, len(memjog.list())) == ("Edited by hand", 4)
 
 
 def test_doctor_finds_no_damage_in_an_index_with_a_row_in_every_table(memjog):

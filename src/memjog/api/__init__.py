@@ -18,7 +18,7 @@ from memjog.index.catalog import Catalog
 from memjog.memory.record import Memory, Surface
 from memjog.search import lookup
 from memjog.search.eligibility import Eligibility
-from memjog.search.filters import Filters
+from memjog.search.filters import FilterKeys, Filters, split_filters
 from memjog.store.caller import Caller
 from memjog.store.files import memjog_home
 from memjog.store.workspace import is_read_only_process
@@ -45,6 +45,10 @@ if TYPE_CHECKING:
     from memjog.store.draft import Draft
     from memjog.store.history import Step
     from memjog.store.outcome import Outcome
+
+
+class Selection(Target, FilterKeys, total=False):
+    """Whose memories a listing or a search is of, and which of them."""
 
 
 class Fields(Target, total=False):
@@ -98,20 +102,13 @@ class Memjog:
         self,
         *,
         scope: str | None = None,
-        category: str | None = None,
-        type: str | None = None,
-        kind: str | None = None,
-        since: str | None = None,
-        until: str | None = None,
         limit: int | None = None,
         offset: int = 0,
-        **target: Unpack[Target],
+        **selection: Unpack[Selection],
     ) -> builtins.list[Memory]:
-        """By scope, narrowest first, and then by name; fx's entries lead their category, in their own order.
-
-        `since` and `until` bound a memory's last change. Each is a date, a time, or a span back from now such as `7d`.
-        """
-        filters = Filters(type, kind, category, since, until)
+        """By scope, narrowest first, and then by name; fx's entries lead their category, in their own order."""
+        keys, target = split_filters(selection)
+        filters = Filters(**keys)
         _check_counts(limit=limit, offset=offset)
 
         def work(catalog: Catalog) -> builtins.list[Memory]:
@@ -135,19 +132,15 @@ class Memjog:
         *,
         limit: int = 10,
         scope: str | None = None,
-        category: str | None = None,
-        type: str | None = None,
-        kind: str | None = None,
-        since: str | None = None,
-        until: str | None = None,
         grep: bool = False,
         explain: bool = False,
-        **target: Unpack[Target],
+        **selection: Unpack[Selection],
     ) -> builtins.list[Hit]:
-        """Best first. With `grep`, the query is a regular expression. `since` and `until` are as for `list`."""
+        """Best first. With `grep`, the query is a regular expression."""
         from memjog.search import finder
 
-        filters = Filters(type, kind, category, since, until)
+        keys, target = split_filters(selection)
+        filters = Filters(**keys)
         _check_counts(limit=limit)
         return self._access.run(
             lambda catalog: finder.search(catalog, query, filters, limit=limit, grep=grep, explain=explain),
@@ -169,10 +162,7 @@ class Memjog:
 
         draft, target = _split(fields, content or "")
         draft = replace(draft, name=name, category=category)
-        # The writer reads the files themselves, so all that a missed edit could cost is the notice of a duplicate.
-        return self._access.run(
-            lambda catalog: saves.save(catalog, draft, scope), target, also=scope, every_edit=bool(draft.revision)
-        )
+        return self._access.run(lambda catalog: saves.save(catalog, draft, scope), target, also=scope)
 
     def edit(
         self, name: str, content: str | None = None, *, scope: str | None = None, **fields: Unpack[Fields]

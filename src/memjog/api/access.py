@@ -67,18 +67,11 @@ class Access:
         return workspace
 
     def run(
-        self,
-        work: Callable[[Catalog], T],
-        target: Target,
-        *,
-        only: str | None = None,
-        also: str | None = None,
-        every_edit: bool = True,
+        self, work: Callable[[Catalog], T], target: Target, *, only: str | None = None, also: str | None = None
     ) -> T:
         """Do the work on a fresh catalog of the scopes that apply and `also` one more, or of `only` one.
 
         The work may run twice, if the index proves broken under it, so it must read before it writes.
-        `every_edit` is as for `Catalog.refresh`.
         """
         workspace = self.workspace(target)
         if any(name and workspace.scope(name).is_overlays for name in (only, also)):
@@ -92,7 +85,7 @@ class Access:
                 scopes.append(extra)
         with self.storage.connected():
             scopes = with_links(workspace, scopes)
-            return with_catalog(workspace, scopes, lambda catalog: work(catalog.refresh(every_edit=every_edit)))
+            return with_catalog(workspace, scopes, lambda catalog: work(catalog.refresh()))
 
 
 def applying_scopes(workspace: Workspace) -> list[Scope]:

@@ -24,7 +24,7 @@ _MOST_SEARCHES = 40
 def memories(catalog: Catalog, said: Sequence[str]) -> list[Memory]:
     """The best match for each of the person's turns, then each one's second best, and so on."""
     queries = sorted(dict.fromkeys(said), key=len, reverse=True)[:_MOST_SEARCHES]
-    everything = Filters(None, None, None)
+    everything = Filters()
     hits = [finder.search(catalog, text[:2_000], everything, limit=5, grep=False, explain=False) for text in queries]
     chosen: dict[str, Memory] = {}
     room = _MOST_CHARACTERS

@@ -60,13 +60,10 @@ class Catalog(IndexView):
         self.backlog = 0
         """How many files a hurried refresh left unread."""
 
-    def refresh(self, *, every_edit: bool = True) -> Catalog:
-        """Follow every file. Without `every_edit`, one that was edited in place in a huge scope may be missed."""
+    def refresh(self) -> Catalog:
+        """Follow every file."""
         for follower in self._followers:
-            if every_edit:
-                follower.refresh()
-            else:
-                follower.refresh_unless_huge()
+            follower.refresh()
         return self._placed()
 
     def glance(self) -> Catalog:

@@ -8,7 +8,6 @@ import time
 from _thread import allocate_lock
 
 from memjog.index import resident
-from memjog.index.keywords import EVERY_MEMORY
 from memjog.store import sqlite
 from memjog.store.cache_files import is_hindrance
 from memjog.store.locks import is_busy
@@ -28,7 +27,6 @@ _LONGEST_REST_SECONDS = 60
 _LARGEST_HURRIED_COPY = 64 << 20
 _LATEST_FILES = 16
 _MOST_TURNS = 1_000
-_HUGE = 20_000
 
 
 class Coverage:
@@ -112,16 +110,6 @@ class Follower:
                 self._follow()
                 turn.file, turn.began = self._index.identity, began
             turn.scan = self.scan if turn.waiting else None
-
-    def refresh_unless_huge(self) -> None:
-        """A huge scope that is not watched gets only a glance."""
-        sql = "SELECT 1 FROM postings WHERE folder = ? AND word = ? AND memories > ?"
-        is_huge = self._index.db.execute(sql, (self._stored().folder, EVERY_MEMORY, _HUGE)).fetchone()
-        if is_huge and not (self.scope.source or resident.watcher()):
-            self.glance()
-            self.scan = None  # it would be half of the memory that a save takes
-        else:
-            self.refresh()
 
     def _follow(self) -> None:
         self.coverage, self.scan, self.backlog = self._stored(), None, 0

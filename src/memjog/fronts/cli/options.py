@@ -26,8 +26,20 @@ database_option = click.option(
 )
 type_option = click.option("--type", type=click.Choice(TYPES))
 kind_option = click.option("--kind", type=click.Choice(KINDS))
-since_option = click.option("--since", metavar="WHEN", help="Changed then or later: 2026-03-14, 7d, yesterday...")
-until_option = click.option("--until", metavar="WHEN", help="Changed then or earlier.")
+_FILTER_OPTIONS = (
+    click.option("--category", metavar="NAME", help="Only this category."),
+    type_option,
+    kind_option,
+    click.option("--since", metavar="WHEN", help="Changed then or later: 2026-03-14, 7d, yesterday..."),
+    click.option("--until", metavar="WHEN", help="Changed then or earlier."),
+)
+
+
+def filter_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add an option for each key of the library's filters."""
+    for option in reversed(_FILTER_OPTIONS):
+        command = option(command)
+    return command
 
 
 def database_url(given: str | None = None) -> str:

@@ -11,14 +11,11 @@ from memjog.api import Memjog
 from memjog.errors import NotFoundError
 from memjog.fronts.cli.options import (
     database_url,
+    filter_options,
     json_option,
-    kind_option,
     name_argument,
     pass_memjog,
     scope_option,
-    since_option,
-    type_option,
-    until_option,
 )
 from memjog.fronts.cli.output import date_of, print_json, print_table, say, summary, warn
 from memjog.memory.record import CATEGORIES, Memory
@@ -63,11 +60,7 @@ def _say_empty(memjog: Memjog, *, is_narrowed: bool) -> None:
 
 @click.command("list")
 @scope_option
-@click.option("--category")
-@type_option
-@kind_option
-@since_option
-@until_option
+@filter_options
 @json_option
 @pass_memjog
 def list_command(memjog: Memjog, scope: str | None, as_json: bool, **filters: str | None) -> None:

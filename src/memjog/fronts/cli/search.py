@@ -7,15 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memjog.api import Memjog
-from memjog.fronts.cli.options import (
-    json_option,
-    kind_option,
-    pass_memjog,
-    scope_option,
-    since_option,
-    type_option,
-    until_option,
-)
+from memjog.fronts.cli.options import filter_options, json_option, pass_memjog, scope_option
 from memjog.fronts.cli.output import date_of, highlighted, print_json, progress_bars, say, summary, warn
 from memjog.memory.text import counted, printable
 
@@ -26,11 +18,7 @@ if TYPE_CHECKING:
 @click.command("search")
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True, help="At most this many results.")
-@click.option("--category", metavar="NAME", help="Only this category.")
-@type_option
-@kind_option
-@since_option
-@until_option
+@filter_options
 @click.option("--grep", is_flag=True, help="Take the query as a regular expression.")
 @click.option("--explain", is_flag=True, help="Show what makes up each score.")
 @scope_option

@@ -107,7 +107,7 @@ def browse(
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> JsonReply:
-    found = memjog.overview.browse(query, scope, Filters(type, kind, category), offset, limit + 1)
+    found = memjog.overview.browse(query, scope, Filters(type=type, kind=kind, category=category), offset, limit + 1)
     return page([memory.to_json(body=False) for memory in found], offset, limit)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, Concatenate, ParamSpec, TypeVar, Unpack
 from urllib.parse import quote
 
-from memjog.api import Fields
+from memjog.api import Fields, Selection
 from memjog.api.access import Target
 from memjog.api.scopes import ScopeSummary
 from memjog.approvals.proposals import Proposal
@@ -16,6 +16,7 @@ from memjog.delivery.reports import Briefing
 from memjog.fronts.http.connection import Connection
 from memjog.memory.record import Memory
 from memjog.runs.events import Delivery
+from memjog.search.filters import split_filters
 from memjog.search.finder import Hit
 from memjog.store.history import Step
 from memjog.store.outcome import Outcome
@@ -35,17 +36,12 @@ class AsyncRemoteMemjog:
         self,
         *,
         scope: str | None = None,
-        category: str | None = None,
-        type: str | None = None,
-        kind: str | None = None,
-        since: str | None = None,
-        until: str | None = None,
         limit: int | None = None,
         offset: int = 0,
-        **target: Unpack[Target],
+        **selection: Unpack[Selection],
     ) -> builtins.list[Memory]:
-        filters = {"scope": scope, "category": category, "type": type, "kind": kind, "since": since, "until": until}
-        found = await self._connection.pages("/memories", target, limit, offset, **filters)
+        filters, target = split_filters(selection)
+        found = await self._connection.pages("/memories", target, limit, offset, scope=scope, **filters)
         return [Memory.from_json(item) for item in found]
 
     async def read(self, name: str, *, scope: str | None = None, **target: Unpack[Target]) -> Memory:
@@ -57,17 +53,12 @@ class AsyncRemoteMemjog:
         *,
         limit: int = 10,
         scope: str | None = None,
-        category: str | None = None,
-        type: str | None = None,
-        kind: str | None = None,
-        since: str | None = None,
-        until: str | None = None,
         grep: bool = False,
         explain: bool = False,
-        **target: Unpack[Target],
+        **selection: Unpack[Selection],
     ) -> builtins.list[Hit]:
-        filters = {"scope": scope, "category": category, "type": type, "kind": kind, "since": since, "until": until}
-        body = {"query": query, "limit": limit, "grep": grep, "explain": explain, **filters}
+        filters, target = split_filters(selection)
+        body = {"query": query, "limit": limit, "scope": scope, "grep": grep, "explain": explain, **filters}
         return [Hit.from_json(item) for item in await self._connection.call("POST", "/search", target, body)]
 
     async def save(
