@@ -51,7 +51,7 @@ class Store:
         title, description = self.words(3), self.words(9)
         file = f"{CATEGORIES[number % 4]}/{title.replace(' ', '-')}-{number}.md"
         event, match = (("read", f"area{number}/**"), ("pre-command", f"tool{number} run*"))[number // 20 % 2]
-        surface = f'surfaces:\n  - {{on: {event}, match: "{match}"}}\n' * (number % 20 == 0)
+        surface = f'surfaces:\n  - {{on: {event}, match: "{match}"}}\n' if number % 20 == 0 else ""
         (self.folder / file).parent.mkdir(parents=True, exist_ok=True)
         text = f"---\nname: {title}\ndescription: {description}\ntype: project\n{surface}---\n{self.words(42)}\n"
         (self.folder / file).write_text(text, encoding="utf-8")

@@ -77,7 +77,8 @@ def test_it_is_the_same_byte_for_byte_while_memory_is(memjog, home, user, fill, 
     first = hook("SessionStart", source="startup").text
     memjog.read("project-3")
     shutil.rmtree(home / ".memjog" / "cache")
-    assert hook("SessionStart", source="startup", session="other").text == first == memjog.context(host="claude").text
+    assert hook("SessionStart", source="startup", session="other").text == first
+    assert hook("SessionStart", source="compact").text == memjog.context(host="claude").text
 
 
 def test_a_memory_cannot_forge_the_frame(memjog, user, write):
@@ -122,9 +123,9 @@ def test_the_budget_is_a_setting_within_the_hosts_cap(memjog, user, fill, wanted
 def test_the_hook_keeps_to_the_budget_and_to_its_hosts_cap(memjog, user, fill, hook):
     fill(user, 600)
     memjog.configure("briefing_characters", 3_000)
-    assert 2_500 < len(hook("SessionStart", source="startup").text) <= 3_000
+    assert 2_200 < len(hook("SessionStart", source="compact").text) <= 3_000
     memjog.configure("briefing_characters", 20_000)
-    assert 7_000 < len(hook("SessionStart", source="startup", session="s2").text) <= 8_000
+    assert 7_000 < len(hook("SessionStart", source="compact", session="s2").text) <= 8_000
     assert len(memjog.deliver("boot").text) > 18_000
     with pytest.raises(InvalidError, match="from 2000 to 24000"):
         memjog.configure("briefing_characters", "50")

@@ -19,11 +19,14 @@ PROMPT = "add a handler for the stripe refund webhook"
 
 
 @pytest.fixture
-def send(project, user, write, hook):
-    """Send an event in a context that has been briefed; gives the notes that were jogged."""
+def notes(project, user, write):
     for name, text in NOTES.items():
         write(user / f"{name}-note.md", text)
-    hook("SessionStart", source="startup")
+
+
+@pytest.fixture
+def send(notes, hook):
+    """Send an event in a context that has none of the notes' lines; gives those that were jogged."""
 
     def send(event="UserPromptSubmit", **fields):
         reply = hook(event, **fields)
@@ -43,36 +46,70 @@ def test_a_prompt_on_a_memory_s_topic_jogs_it_once_per_context_and_small_talk_do
     assert send(prompt=PROMPT) == ["payments"]
     assert send(prompt=PROMPT) == []
     assert send(prompt="数据库什么时候备份？") == ["chinese"]
-    send("SessionStart", source="compact")
+
+
+def test_a_line_that_the_briefing_gave_is_not_jogged_until_it_changes(send, user, write, run):
+    assert len(send("SessionStart", source="startup")) == len(NOTES)
+    assert send(prompt=PROMPT) == []
+    assert "but this context has its line" in run("why").stdout
+    write(user / "payments-note.md", "Stripe webhooks for a refund are verified by the gateway.")
     assert send(prompt=PROMPT) == ["payments"]
 
 
-def test_files_commands_and_errors_jog_after_the_call_and_three_times_a_turn(send, project):
+def test_a_call_jogs_by_its_error_or_a_file_that_a_memory_names_and_never_by_its_words(send, project):
     read = {"tool_name": "Read", "tool_input": {"file_path": str(project / "src/billing/invoice_totals.py")}}
     error = "Exit code 128\ngpg: signing failed: Inappropriate ioctl for device"
     send(prompt="go ahead")
-    assert send("PreToolUse", **bash("terraform apply")) == []
-    assert send("PostToolUse", **bash("terraform apply")) == ["infra"]
+    assert send("PostToolUse", **bash("terraform apply")) == []
+    assert send("PostToolUse", **bash("npx playwright test --workers=4")) == []
+    assert send("PreToolUse", **read) == []
     assert send("PostToolUse", **read) == ["rounding"]
     assert send("PostToolUseFailure", **bash("git commit"), error=error) == ["signing"]
-    assert send("PostToolUse", **bash("npx playwright test --workers=4")) == []
-    send(prompt="and?")
-    assert send("PostToolUse", **bash("npx playwright test --workers=4")) == ["browser"]
 
 
-def test_evidence_adds_up_within_a_turn_and_not_across_turns(send, user, write):
-    write(user / "browser-note.md", "---\ndescription: Odds and ends\n---\nThe kiosk firmware needs a serial console.")
-    send(prompt="look at the kiosk")
-    send(prompt="go ahead")
-    assert send("PostToolUse", **bash("flash firmware")) == []
-    assert send(prompt="look at the kiosk") == []
-    assert send("PostToolUse", **bash("flash firmware")) == ["browser"]
+@pytest.mark.parametrize(
+    ("text", "event", "touched", "is_jogged"),
+    [
+        ("See `store.go`.", "read", "internal/store/store.go", True),
+        ("The lock is in store/store.go:42, e.g. on close", "wrote", "internal/store/store.go", True),
+        ("Never trust ./bin/deploy", "command", "cd bin && cat deploy", True),
+        ("The Makefile is generated", "read", "Makefile", True),
+        ("Keys are in .env.", "read", ".env", True),
+        ("It was at /home/ada/shop/src/a.c then", "read", "src/a.c", True),
+        ("See cache/store.go", "read", "internal/store/store.go", False),
+        ("See restore.go", "read", "store.go", False),
+        ("See https://example.com/store.go", "read", "store.go", False),
+        ("See store.go", "command", "echo store.go", False),
+    ],
+)
+def test_a_memory_with_no_cues_comes_when_a_file_that_it_names_is_touched(memjog, text, event, touched, is_jogged):
+    memjog.save(text, name="note")
+    assert ("- note: " in memjog.deliver(event, touched, session="s").text) is is_jogged
+
+
+def test_there_are_three_jogs_between_two_prompts(memjog):
+    for number in range(5):
+        memjog.save(f"Mind f{number}.py", name=f"n{number}")
+    assert [bool(memjog.deliver("read", f"f{n}.py", session="s").text) for n in range(4)] == [True, True, True, False]
+    memjog.deliver("prompt", "go on", session="s")
+    assert memjog.deliver("read", "f3.py", session="s").text
+
+
+def test_a_file_that_many_memories_name_jogs_only_those_nearest_to_the_task(memjog):
+    for number in range(8):
+        memjog.save(f"Subject{number} is dealt with in main.go, " + "among other things " * 40, name=f"n{number}")
+    jogged = ""
+    for prompt in ("look into subject5, and then tidy up whatever is left over from yesterday afternoon", "go on"):
+        memjog.deliver("prompt", prompt, session="s")
+        jogged += memjog.deliver("read", "main.go", session="s").text
+    assert jogged.count("\n- n") <= 3
+    assert "n5" in {receipt.name for receipt in memjog.why.receipts("s")[1]}
 
 
 def test_the_name_of_the_project_s_folder_is_no_evidence(send, project, user, write):
     write(user / "browser-note.md", f"The {project.parent.name} {project.name} index.")
-    send(prompt="go ahead")
-    assert send("PostToolUse", **bash(f"cd {project} && ls {project}/")) == []
+    assert send(prompt=f"look in {project}") == []
+    assert send("PostToolUseFailure", **bash(f"ls {project}/"), error=f"{project}: no") == []
 
 
 @pytest.mark.parametrize("key", ["ambient: false", "expires: 2001-01-01", "superseded_by: x", "gate: {host: codex}"])
@@ -119,7 +156,7 @@ CUES = ["the customer was charged twice", "src/pay/**", "stripe listen*", "PSP",
     [
         ("prompt", "a customer says we charged her twice", "it shares charged, customer, twice"),
         ("prompt", "which psp did we settle on in the end?", "the prompt matches its cue `PSP`"),
-        ("prompt", "see src/pay/a.py", "a file matches its cue `src/pay/**`"),
+        ("prompt", "the customer in src/pay/a.py", "a file matches its cue `src/pay/**`"),
         ("read", "src/pay/deep/a.py", "a file matches its cue `src/pay/**`"),
         ("command", "cd x && sed -n 1p keys/a.pem", "a file matches its cue `*.pem`"),
         ("command", "cd x && sudo stripe listen --all", "a command matches its cue `stripe listen*`"),
@@ -139,8 +176,11 @@ def test_a_cue_jogs_as_what_it_is(memjog, user, write, event, text, reason):
         assert reason in "\n".join(db.iterdump())
 
 
-def test_a_file_says_more_after_a_vague_prompt_than_after_one_on_something_else(memjog):
+def test_once_the_task_is_known_a_file_that_is_only_read_jogs_nothing_that_is_beside_it(memjog):
+    task = " ".join(f"subject{number}" for number in range(20))
+    memjog.save(task, name="task")
     memjog.save("Send an idempotency key.", name="keys", cues=["the customer was charged twice", "src/pay/**"])
-    for prompt, expected in (("go on", True), ("replace tabs with spaces, sort imports, and fix spelling", False)):
-        memjog.deliver("prompt", prompt, session=prompt)
-        assert bool(memjog.deliver("read", "src/pay/a.py", session=prompt).text) is expected
+    for prompt, event, expected in (("go on", "read", True), (task, "read", False), (task, "wrote", True)):
+        session = f"{prompt[:5]}{event}"
+        memjog.deliver("prompt", prompt, session=session)
+        assert bool(memjog.deliver(event, "src/pay/a.py", session=session).text) is expected

@@ -5,12 +5,12 @@ from itertools import chain
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memjog.index.keywords import NUMBER_BITS
+from memjog.index.keywords import low_bits, memory_of
 from memjog.index.terms import words
 from memjog.search import snippets
 from memjog.search.ranking import Ranking
 
-PASSAGES = st.builds(lambda id, number: id << NUMBER_BITS | number, st.integers(1, 12), st.integers(0, 1))
+PASSAGES = st.builds(lambda id, number: low_bits(id, number, 0), st.integers(1, 12), st.integers(0, 1))
 GAINS = st.dictionaries(PASSAGES, st.sampled_from([0.1, 0.5, 0.5, 1.0, 4.0]), max_size=12)
 
 
@@ -19,7 +19,7 @@ def test_scoring_as_far_as_is_asked_gives_the_order_of_scoring_everything(by_wor
     best = Counter()
     for passage, count in Counter(chain(*by_word.values())).items():
         total = sum(gains.get(passage, 0) for gains in (by_word | by_pair).values()) * math.sqrt(count)
-        best[passage >> NUMBER_BITS] = max(best[passage >> NUMBER_BITS], total)
+        best[memory_of(passage)] = max(best[memory_of(passage)], total)
     ranked = list(Ranking(set(), by_word, by_pair).best_first())
     assert sorted(id for id, _ in ranked) == sorted(best)
     assert all(math.isclose(score, best[id] / max(best.values())) for id, score in ranked)

@@ -111,7 +111,6 @@ def test_the_hook_jogs_by_meaning_without_the_shell_s_variables(folder, notes, h
     prompt = "what breed of puppy do we keep at work?"
     notes.reload()
     monkeypatch.delenv("HF_HOME")
-    hook("SessionStart", source="startup")
     assert not hook("UserPromptSubmit", prompt="thanks, carry on").text
     assert "pets" in hook("UserPromptSubmit", prompt=prompt).text
 
@@ -119,7 +118,6 @@ def test_the_hook_jogs_by_meaning_without_the_shell_s_variables(folder, notes, h
 def test_with_no_model_keywords_serve_nothing_is_downloaded_and_doctor_says_so(notes, run, hook, home, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(home / "hub"))
     monkeypatch.delenv("HF_HUB_CACHE", raising=False)
-    hook("SessionStart", source="startup")
     assert "payments" in hook("UserPromptSubmit", prompt="handle the stripe refund webhook").text
     assert run("search", "beagle", "--json").json[0]["name"] == "pets"
     assert "keywords serve" in run("doctor", status=None).stdout

@@ -260,9 +260,15 @@ class Memjog:
             return undone
 
     def context(
-        self, *, host: str | None = None, subagent: bool = False, instructions: bool = False, **target: Unpack[Target]
+        self,
+        *,
+        host: str | None = None,
+        subagent: bool = False,
+        instructions: bool = False,
+        prompt: str = "",
+        **target: Unpack[Target],
     ) -> Briefing:
-        """The briefing, as `host` would get it. With `instructions`, the instruction files follow it in full."""
+        """The briefing, as `host` would get it for this `prompt`. With `instructions`, those files follow it."""
         from memjog import hosts
         from memjog.api.delivery import instructions_in_full
         from memjog.delivery import reports
@@ -274,7 +280,7 @@ class Memjog:
             folder, module = catalog.workspace.folder or "", hosts.load(host) if host else None
             loads = LoadedFiles(catalog.workspace, host or "", lambda p: bool(module and module.loads(p, folder)))
             recipient, room = Recipient(catalog, host, int(subagent), loads), module.facts.room if module else None
-            briefing = reports.brief(recipient, loads, point=not instructions, room=room)
+            briefing = reports.brief(recipient, loads, point=not instructions, room=room, prompt=prompt)
             text = f"{briefing.text}\n{instructions_in_full(catalog.workspace) if instructions else ''}".strip()
             return replace(briefing, text=text, tokens=tokens(text))
 

@@ -74,9 +74,9 @@ class Previews:
 
         return self._access.run(work, {}, also=scope)
 
-    def left_out(self, limit: int, *, subagent: bool = False) -> list[Memory]:
+    def left_out(self, limit: int, *, subagent: bool = False, prompt: str = "") -> list[Memory]:
         """The first of the memories that the briefing has no room for."""
-        return self._access.run(lambda c: c.memories(room.left_out(_briefed(c, subagent))[:limit]), {})
+        return self._access.run(lambda c: c.memories(room.left_out(_briefed(c, subagent), prompt, limit)), {})
 
     def pinning(self, name: str, scope: str, *, subagent: bool = False) -> room.Pinning:
         def work(catalog: Catalog) -> room.Pinning:

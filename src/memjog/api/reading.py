@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memjog.citations.staleness import warnings
 from memjog.errors import NotFoundError
+from memjog.index import uses
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory.cues import SUGGEST_PAGE
@@ -21,7 +22,10 @@ def named(catalog: Catalog, name: str) -> Memory:
         from memjog.suggestions import paging
 
         return paging.as_memory(paging.next_page(catalog))
-    return whole(catalog, lookup.find(catalog, name))
+    card = lookup.find(catalog, name)
+    if catalog.workspace.caller.role == "agent":
+        uses.note(catalog, [card])
+    return whole(catalog, card)
 
 
 def whole(catalog: Catalog, card: Card) -> Memory:

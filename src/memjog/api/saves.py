@@ -12,6 +12,7 @@ from memjog.approvals import revising
 from memjog.approvals.policy import writing
 from memjog.citations.staleness import MISSING, Staleness
 from memjog.errors import InvalidError
+from memjog.index import uses
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
 from memjog.memory import origins
@@ -57,6 +58,7 @@ def save(catalog: Catalog, draft: Draft, scope: str | None, *, action: str = "sa
         outcome = replace(outcome, notes=tuple(notes))
         if dry_run:
             return outcome
+        uses.note(catalog, twins)  # it has been said again
         linked = catalog.memories(card for card in catalog.named(outcome.name) if card.scope.source)
         outcome = _commit(batch, plan, outcome, action, linked)
     return _with_replay(catalog, _with_citations_noted(catalog, outcome), draft)

@@ -1,62 +1,97 @@
-"""The cues that an event matches whole: a path as a glob, a command as one, and a short phrase by all of its words."""
+"""What is matched whole: a path or command cue as a glob, a file that a memory names, and a short phrase."""
 
 from __future__ import annotations
 
-from memjog.delivery.event_terms import COMMAND_LENGTH, MOST_PATHS, gist
-from memjog.delivery.occasions import OCCASIONS
 from memjog.index import cues
 from memjog.index.terms import terms
-from memjog.runs.events import Prompt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Sequence
 
     from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
-    from memjog.runs.events import AfterCall
+    from memjog.rules.files import Files
 
-    Match = tuple[int, float, str]
-    """A memory, the weight of its match, and the match in words. These quote the cue and never the event."""
+Matches = dict[str, set[int]]
+"""The memories that match, by the reason in words. A reason quotes the memory, and never the event."""
 
-_PROMPT_WEIGHT = 0.35
-_FULL_REQUEST = 5
-
-
-def matches(catalog: Catalog, event: Prompt | AfterCall, call: Call, asked: float) -> Iterator[Match]:
-    """`asked` is how much the turn's prompt said: after "go on", only files and commands tell what the work is."""
-    if isinstance(event, Prompt):
-        text, weight = gist(event), _PROMPT_WEIGHT
-        yield from _keywords(catalog, text)
-    else:
-        text, weight = call.command_text[:COMMAND_LENGTH], 1 / (2 + min(asked, _FULL_REQUEST))
-    if call.line:
-        found = cues.candidates(catalog, cues.COMMAND, text)
-        is_run = OCCASIONS["command"].matched
-        yield from _shared(found, lambda cue: bool(is_run([cue], call, text)), weight, "a command")
-    paths = [*call.named_writes, *call.named_reads, *_paths_in(text)][:MOST_PATHS]
-    names = [name for path in paths for name in call.files.names(path)]
-    if names and (found := cues.candidates(catalog, cues.PATH, "\n".join(names))):
-        from memjog.memory.globs import match_path
-
-        yield from _shared(found, lambda cue: any(match_path(cue, name) for name in names), weight, "a file")
+_MOST_PATHS_IN_A_TEXT = 20
 
 
-def _keywords(catalog: Catalog, prompt: str) -> list[Match]:
-    found = cues.candidates(catalog, cues.KEYWORD, prompt)
-    said = set(terms(prompt)[0]) if found else set()
-    return _shared(found, lambda cue: said.issuperset(terms(cue)[0]), _PROMPT_WEIGHT, "the prompt")
+def of_call(catalog: Catalog, call: Call) -> tuple[Matches, Matches]:
+    """By what a call has run or changed, and by the files that it has only read or named.
+
+    A command is parsed only if it may match.
+    """
+    found = cues.candidates(catalog, cues.OF_A_CALL, call.path_text)
+    if not found:
+        return {}, {}
+    from memjog.memory import globs
+
+    matches: Matches = {}
+    for id, kind, cue in found:
+        if kind == cues.COMMAND and any(globs.first_match([cue], c.forms, globs.match_command) for c in call.commands):
+            matches.setdefault(f"a command matches its cue `{cue}`", set()).add(id)
+    changed = _names(call.files, [change.path for change in call.changes])
+    read = _names(call.files, call.read_paths)
+    by_action = matches | _path_cues(found, changed) | _named(found, changed)
+    return by_action, _path_cues(found, read + _names(call.files, paths_in(call.command_text))) | _named(found, read)
 
 
-def _paths_in(text: str) -> list[str]:
-    """The words that look like paths. To parse every command for the sake of a hint would slow every call."""
+def of_paths(catalog: Catalog, files: Files, paths: Sequence[str]) -> Matches:
+    names = _names(files, paths)
+    found = cues.candidates(catalog, (cues.PATH, cues.NAMED), "\n".join(names)) if names else []
+    return _path_cues(found, names) | _named(found, names)
+
+
+def of_keywords(catalog: Catalog, prompt: str) -> Matches:
+    """The short phrases of which the prompt has every word."""
+    said = set(terms(prompt)[0])
+    matches: Matches = {}
+    for id, cue in cues.keyword_candidates(catalog, said):
+        if said.issuperset(terms(cue)[0]):
+            matches.setdefault(f"the prompt matches its cue `{cue}`", set()).add(id)
+    return matches
+
+
+def paths_in(text: str) -> list[str]:
+    """The first of the words that look like paths."""
     words = (word.strip("`'\"()<>,;:!?@").rstrip(".") for word in text.split())
-    return [word for word in words if ("/" in word or "." in word) and "://" not in word]
+    paths = dict.fromkeys(word for word in words if ("/" in word or "." in word) and "://" not in word)
+    return list(paths)[:_MOST_PATHS_IN_A_TEXT]
 
 
-def _shared(found: list[tuple[int, str]], fits: Callable[[str], bool], weight: float, subject: str) -> list[Match]:
-    """What is a cue to many memories says less of each."""
-    fitting = set(filter(fits, {cue for _, cue in found}))
-    matched = {id: cue for id, cue in found if cue in fitting}
-    share = round(weight / (len(matched) or 1) ** 0.5, 3)
-    return [(id, share, f"{subject} matches its cue `{cue}`") for id, cue in matched.items()]
+def reasons(matches: Matches, id: int) -> list[str]:
+    return [reason for reason, ids in matches.items() if id in ids]
+
+
+def _names(files: Files, paths: Sequence[str]) -> list[str]:
+    return [name for path in dict.fromkeys(paths) for name in files.names(path)]
+
+
+def _path_cues(found: Sequence[cues.Candidate], names: Sequence[str]) -> Matches:
+    patterns = {cue for _, kind, cue in found if kind == cues.PATH}
+    if not patterns:
+        return {}
+    from memjog.memory.globs import match_path
+
+    fitting = {cue for cue in patterns if any(match_path(cue, name) for name in names)}
+    matches: Matches = {}
+    for id, kind, cue in found:
+        if kind == cues.PATH and cue in fitting:
+            matches.setdefault(f"a file matches its cue `{cue}`", set()).add(id)
+    return matches
+
+
+def _named(found: Sequence[cues.Candidate], names: Sequence[str]) -> Matches:
+    """A memory may give a file's name with fewer of its folders than the project does, or from the disk's root."""
+    matches: Matches = {}
+    for id, kind, path in found:
+        if kind == cues.NAMED and any(_is_same_file(path, name) for name in names):
+            matches.setdefault(f"it names the file `{path.rpartition('/')[2]}`", set()).add(id)
+    return matches
+
+
+def _is_same_file(written: str, name: str) -> bool:
+    return f"/{name}".endswith(f"/{written}") or (written.startswith(("/", "~/")) and written.endswith(f"/{name}"))

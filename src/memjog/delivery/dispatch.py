@@ -1,19 +1,20 @@
-"""From an event to the memories that the agent is given for it."""
+"""From an event to the memories that the agent is given for it. A step imports what it needs: most are rare."""
 
 from __future__ import annotations
 
-from memjog.delivery import surfaces
+from functools import cached_property
+
+from memjog.delivery import instructions, surfaces
 from memjog.delivery.recipient import Recipient
-from memjog.memory.text import tokens
 from memjog.runs import frame
-from memjog.runs.events import AfterCall, Delivery, Prompt, Start
+from memjog.runs.events import ROOM, AfterCall, Delivery, Prompt, Start
 from memjog.runs.state import About, Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.delivery.picks import Pick
     from memjog.delivery.preloaded import HostFiles
-    from memjog.index.cards import Card
+    from memjog.delivery.task import Task
     from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
     from memjog.runs.events import Event
@@ -21,46 +22,60 @@ if TYPE_CHECKING:
 
     Loads = HostFiles | None
 
-_SHARE_BESIDE_A_REPLY = 0.85
-"""How much of the host's room a briefing may take when the same reply has more to say."""
-
 
 def deliver(catalog: Catalog, event: Event, call: Call, context: Context, loads: Loads = None) -> Delivery:
     """Answer the event, and remember in its context what was given."""
-    dispatch = Dispatch(catalog, event, call, loads)
+    if not isinstance(event, Start | Prompt | AfterCall):
+        return Delivery()
     is_first_start = isinstance(event, Start) and not context.state(About).session  # a compaction also sends a start
-    delivery = dispatch.for_context(context)
+    if isinstance(event, Start) and not event.resumed:
+        context.begin_anew()
+    delivery = _Dispatch(catalog, event, call, context, loads).answer()
     if context.receipts and isinstance(event, Start):
         context.introduce(catalog.workspace, event.origin, idle=is_first_start)
     return delivery
 
 
-class Dispatch:
-    """One event against the memory as it is."""
+class _Dispatch:
+    """One event against the memory as it is. A tool call only glances at the files, until it has something to give."""
 
-    def __init__(self, catalog: Catalog, event: Event, call: Call, loads: Loads = None) -> None:
-        self._catalog, self._event, self._origin, self._loads = catalog, event, event.origin, loads
-        self._workspace, self._call = catalog.workspace, call
+    def __init__(
+        self, catalog: Catalog, event: Start | Prompt | AfterCall, call: Call, context: Context, loads: Loads
+    ) -> None:
+        self._catalog, self._workspace, self._context = catalog, catalog.workspace, context
+        self._event, self._origin, self._call = event, event.origin, call
         self._recipient = Recipient(catalog, event.origin.host, int(bool(event.origin.subagent)), loads)
+        self._progress = context.state(Progress)
         self._is_fresh = isinstance(event, Start | Prompt)
         if self._is_fresh:
             catalog.refresh()
         else:
             catalog.glance()
-        self._matches = surfaces.matching(self._recipient, event, self._call)
+        self._matches = surfaces.matching(self._recipient, event, call)
+        self._alerts: list[str] = []
+        """Lines for the model and the person alike."""
+        self._notes: list[str] = []
+        """Lines for the model alone."""
 
-    def for_context(self, context: Context) -> Delivery:
-        event = self._event
-        if not isinstance(event, Start | Prompt | AfterCall):
-            return Delivery()
-        if isinstance(event, Start) and not event.resumed:
-            context.begin_anew()
+    def answer(self) -> Delivery:
+        event, progress = self._event, self._progress
         opens = isinstance(event, Start) or event.opens
-        briefing = context.state(Progress).briefing
-        given = self._brief(context) if briefing == "owed" or (opens and briefing != "given") else Delivery()
-        if isinstance(event, Start) and given.text:
-            return given
-        return given + self._inform(context, self._origin.room - (frame.size(given.text) if given.text else 0))
+        told = Delivery()
+        if progress.briefing == "owed" or (opens and progress.briefing != "given"):
+            told = self._brief()
+            if isinstance(event, Start):
+                return told
+        if isinstance(event, Prompt):
+            progress.jogs = 0
+        # A briefing that is chosen for this very prompt leaves nothing to jog.
+        is_briefed_for_it = isinstance(event, Prompt) and bool(told.text or progress.room_for_task)
+        told += self._inform(min(ROOM, self._room_after(told)), jogs=not is_briefed_for_it)
+        if isinstance(event, Prompt):
+            told += self._follow_prompt(self._room_after(told))
+        return told
+
+    def _room_after(self, told: Delivery) -> int:
+        return self._origin.room - (frame.size(told.text) if told.text else 0)
 
     def _refresh(self) -> None:
         if not self._is_fresh:
@@ -68,143 +83,141 @@ class Dispatch:
             if self._catalog.refresh().digest != digest:
                 self._matches = surfaces.matching(self._recipient, self._event, self._call)
 
-    def _brief(self, context: Context) -> Delivery:
-        from memjog.delivery import briefing, instructions, notices, pruning, recent_work, updates
+    @cached_property
+    def _task(self) -> Task:
+        """A subagent that was told its task, and a context that is at its first prompt, go by that alone."""
+        from memjog.delivery.task import Task, Topic
+
+        event = self._event
+        if isinstance(event, Start) and event.task:
+            return Task(self._catalog, event.task)
+        earlier = () if self._progress.room_for_task else self._context.state(Topic).terms
+        return Task(self._catalog, event.text if isinstance(event, Prompt) else "", earlier)
+
+    def _brief(self) -> Delivery:
+        from memjog.delivery import opening
 
         self._refresh()
-        catalog, origin, project = self._catalog, self._origin, self._workspace.project
-        progress = context.state(Progress)
-        progress.briefing, progress.digest, progress.roots = (
-            "given",
-            catalog.digest,
-            [project.root if project else None],
-        )
-        self._note_trust(context)
-        updates.since_last_look(catalog, context)
-        alerts = notices.standing(catalog) + notices.arrivals(catalog, announce=not origin.subagent)
-        alerts += [] if origin.subagent else recent_work.by_another_host(self._workspace, origin.host)
-        pointers = instructions.at_start(self._workspace, self._loads, context.instruction_folders)
-        room = origin.room if isinstance(self._event, Start) else int(origin.room * _SHARE_BESIDE_A_REPLY)
-        budget = briefing.budget_for(self._recipient, room)
-        layout = briefing.compose(self._recipient, alerts + pointers, budget=budget)
-        entries = [entry for section in layout.sections.values() for entry in section]
-        updates.note_followed(context, (entry.card for entry in entries))
-        summary = f"{len(entries)} given, {layout.left_out} left out for room"
-        context.note("briefing", "briefed", None, summary, tokens=tokens(layout.text))
-        for entry in entries:
-            context.note("briefing", "delivered", entry.card, "", frame.RUNG_NAMES[entry.rung], tokens(entry.text))
-        if not origin.subagent:
-            pruning.prune(catalog)
-        return Delivery(layout.text, notice=_notice([] if origin.subagent else alerts))
+        progress, project = self._progress, self._workspace.project
+        progress.briefing, progress.digest = "given", self._catalog.digest
+        progress.roots = [project.root if project else None]
+        self._note_trust()
+        text, alerts = opening.brief(self._recipient, self._event, self._context, lambda: self._task)
+        return Delivery(text, notice=_notice(alerts))
 
-    def _inform(self, context: Context, room: int) -> Delivery:
-        from memjog.delivery import instructions
+    def _follow_prompt(self, room: int) -> Delivery:
+        """Take note of what the run is about, and finish a briefing that has waited for that."""
+        from memjog.delivery.task import Topic
 
-        event, catalog, progress = self._event, self._catalog, context.state(Progress)
+        task = self._task
+        if not self._origin.subagent:
+            task.add_to(self._context.state(Topic))
+        if not self._progress.room_for_task:
+            return Delivery()
+        from memjog.delivery import opening
+
+        return Delivery(opening.finish(self._recipient, self._context, task, room))
+
+    def _inform(self, room: int, *, jogs: bool) -> Delivery:
+        """All but the briefing: what surfaces ask for, what is new, and jogs."""
+        event, context = self._event, self._context
         if any(context.rung_given(pick.card) < pick.rung for pick in self._matches):
             self._refresh()
         if isinstance(event, Prompt):
-            self._follow_trust(context)
-        moved = self._has_moved(progress)
-        opening = surfaces.opening(self._recipient, "workspace-open") if moved else []
-        picks = [pick for pick in self._allowed(context, self._matches + opening) if self._is_new(context, pick)]
-        alerts, notes = self._on_moving(context) if moved else ([], [])
+            self._follow_trust()
+        picks = self._due(self._matches + self._follow_move())
         if isinstance(event, AfterCall):
-            notes += instructions.on_touch(self._workspace, self._call, self._loads, context.instruction_folders)
-        elif progress.digest != catalog.digest:
-            from memjog.delivery import notices, updates
+            loads = self._recipient.loads
+            self._notes += instructions.on_touch(self._workspace, self._call, loads, context.instruction_folders)
+            self._note_reads()
+        else:
+            picks += self._news({pick.card.id for pick in picks})
+        if jogs and self._workspace.settings.jogs and not isinstance(event, Start):
+            from memjog.delivery.jogs import Jogger
 
-            progress.digest = catalog.digest
-            alerts += notices.arrivals(catalog, announce=not self._origin.subagent)
-            picked = {pick.card.id for pick in picks}
-            notes += updates.withdrawals(catalog, context)
-            news = [pick for pick in updates.since_last_look(catalog, context) if pick.card.id not in picked]
-            picks += [pick for pick in news if self._is_wanted(pick.card)]
-        for name in surfaces.memories_read(catalog, event, self._call):
-            cards = sorted(catalog.named(name), key=lambda card: card.rank)
-            context.mentioned.update({card.version: None for card in cards})
-            for card in cards[:1]:
-                context.note("memory-read", "read", card, "the agent read it")
-        if self._workspace.settings.jogs and isinstance(event, Prompt | AfterCall):
-            picks += self._jogs(event, context, {pick.card.id for pick in picks})
-        return Delivery(self._compose(context, picks, alerts + notes, room), notice=_notice(alerts))
+            jogger = Jogger(self._recipient, context, {pick.card.id for pick in picks})
+            picks += jogger.for_prompt(self._task) if isinstance(event, Prompt) else jogger.for_call(event, self._call)
+        return Delivery(self._compose(picks, room), notice=_notice(self._alerts))
 
-    def _note_trust(self, context: Context) -> None:
+    def _due(self, picks: list[Pick]) -> list[Pick]:
+        """Those of surfaces' picks that are to be delivered. The others get a receipt that says why not."""
+        recipient, context, due = self._recipient, self._context, []
+        for pick in surfaces.highest(picks):
+            if reason := recipient.withheld(pick.card) or recipient.has_already(pick.card, in_full=True):
+                context.note_once(pick.on, "withheld", pick.card, f"{pick.evidence}, but {reason}")
+            elif context.rung_given(pick.card) >= pick.rung:
+                reason = f"{pick.evidence}, but this context has already been given it"
+                context.note_once(pick.on, "skipped", pick.card, reason)
+            else:
+                due.append(pick)
+        return due
+
+    def _news(self, picked: set[int]) -> list[Pick]:
+        """What has been saved, changed or forgotten since the context last heard."""
+        catalog, context = self._catalog, self._context
+        if self._progress.digest == catalog.digest:
+            return []
+        from memjog.delivery import notices, updates
+
+        self._progress.digest = catalog.digest
+        self._alerts += notices.arrivals(catalog, announce=not self._origin.subagent)
+        self._notes += updates.withdrawals(catalog, context)
+        news = updates.since_last_look(catalog, context)
+        return [pick for pick in news if pick.card.id not in picked and self._recipient.wants(pick.card)]
+
+    def _note_reads(self) -> None:
+        for name in surfaces.memories_read(self._catalog, self._event, self._call):
+            from memjog.index import uses
+
+            cards = sorted(self._catalog.named(name), key=lambda card: card.rank)
+            for card in cards:
+                self._context.note_line(card)
+            if cards:
+                self._context.note("memory-read", "read", cards[0], "the agent read it")
+            if not self._context.is_rehearsal:
+                uses.note(self._catalog, cards[:1])
+
+    def _note_trust(self) -> None:
         if any(scope.repository for scope in self._catalog.scopes):
-            context.state(Progress).untrusted = not self._workspace.trust.granted
+            self._progress.untrusted = not self._workspace.trust.granted
 
-    def _follow_trust(self, context: Context) -> None:
+    def _follow_trust(self) -> None:
         """If the person has run `memjog trust` since the briefing, what it withheld is now news."""
-        progress = context.state(Progress)
+        progress = self._progress
         if progress.untrusted and self._workspace.trust.granted:
             from memjog.delivery import updates
 
             progress.untrusted, progress.digest, progress.roots = False, None, []
-            updates.forget_committed(self._catalog, context)
+            updates.forget_committed(self._catalog, self._context)
 
-    def _has_moved(self, progress: Progress) -> bool:
-        """Whether the context has not worked in this project before."""
-        project = self._workspace.project
+    def _follow_move(self) -> list[Pick]:
+        """In a project that is new to the context, what its briefing would have had, had it begun there."""
+        project, progress = self._workspace.project, self._progress
         if not project or project.root in progress.roots:
-            return False
+            return []
         progress.roots = [*progress.roots, project.root]
-        return True
+        if progress.briefing:
+            from memjog.delivery import notices
 
-    def _on_moving(self, context: Context) -> tuple[list[str], list[str]]:
-        """The alerts and the pointers that the briefing would have had, had the context begun in this project."""
-        if not context.state(Progress).briefing:
-            return [], []
-        from memjog.delivery import instructions, notices
+            self._note_trust()
+            self._alerts += notices.untrusted(self._catalog)
+            self._notes += instructions.on_moving(self._workspace, self._recipient.loads)
+        return surfaces.opening(self._recipient, "workspace-open")
 
-        self._note_trust(context)
-        return notices.untrusted(self._catalog), instructions.on_moving(self._workspace, self._loads)
-
-    def _jogs(self, event: Prompt | AfterCall, context: Context, picked: set[int]) -> list[Pick]:
-        from memjog.delivery import jogs
-
-        given, mentioned = context.given, context.mentioned
-
-        def is_due(card: Card) -> bool:
-            is_known = card.id in picked or card.version in mentioned or given.get(card.version, 0) > frame.NAME
-            return self._recipient.is_ambient(card) and not is_known and self._is_wanted(card)
-
-        return jogs.picks(self._recipient, event, self._call, context, is_due)
-
-    def _is_wanted(self, card: Card) -> bool:
-        """For a memory that no surface has asked for."""
-        return not (self._recipient.withheld(card) or self._recipient.has_already(card))
-
-    def _allowed(self, context: Context, picks: list[Pick]) -> list[Pick]:
-        allowed = []
-        for pick in surfaces.highest(picks):
-            if reason := self._recipient.withheld(pick.card) or self._recipient.has_already(pick.card, in_full=True):
-                _note_once(context, pick, "withheld", reason)
-            else:
-                allowed.append(pick)
-        return allowed
-
-    def _is_new(self, context: Context, pick: Pick) -> bool:
-        if is_given := context.rung_given(pick.card) >= pick.rung:
-            _note_once(context, pick, "skipped", "this context has already been given it")
-        return not is_given
-
-    def _compose(self, context: Context, picks: list[Pick], notes: list[str], room: int) -> str:
+    def _compose(self, picks: list[Pick], room: int) -> str:
+        notes = self._alerts + self._notes
         if not picks and not notes:
             return ""
         from memjog.delivery import reply, updates
 
-        text, given = reply.compose(self._recipient, context, picks, notes, room)
-        updates.note_followed(context, (pick.card for pick in given))
+        text, given = reply.compose(self._recipient, self._context, picks, notes, room)
+        updates.note_followed(self._context, (pick.card for pick in given))
         for pick in given:
-            if pick.on in ("jog", "update"):  # neither uses up a surface: a hold must still come at its moment
-                context.mentioned[pick.card.version] = None
+            if pick.on in ("jog", "update"):  # neither uses up a surface, which must still speak at its moment
+                self._context.note_line(pick.card)
             else:
-                context.note_given(pick.card, pick.rung)
+                self._context.note_given(pick.card, pick.rung)
         return text
-
-
-def _note_once(context: Context, pick: Pick, outcome: str, reason: str) -> None:
-    context.note_once(pick.on, outcome, pick.card, f"{pick.evidence}, but {reason}")
 
 
 def _notice(alerts: list[str]) -> str:

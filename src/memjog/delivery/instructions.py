@@ -11,7 +11,7 @@ from memjog.store.files import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Collection, Iterator
 
     from memjog.rules.calls import Call
     from memjog.store.workspace import Workspace
@@ -41,8 +41,8 @@ def applying(workspace: Workspace, folder: str | None) -> list[InstructionFile]:
     """Those that apply in a folder, from the global to the narrowest."""
     paths = filter(_has_text, global_files(workspace).values())
     found = [InstructionFile(path, "global", trusted=True) for path in paths]
-    for step in _descent(os.path.realpath(folder)) if folder else ():
-        found += _in_folder(workspace, step)
+    if folder:
+        found += [file for step in _descent(os.path.realpath(folder)) for file in _in_folder(workspace, step)]
     return found
 
 
@@ -64,32 +64,38 @@ def on_moving(workspace: Workspace, loads: Callable[[str], bool] | None) -> list
 
 def on_touch(workspace: Workspace, call: Call, loads: Callable[[str], bool] | None, seen: dict[str, None]) -> list[str]:
     """Lines for the nested files above the paths that a call touches, the first time that it does."""
+    by_folder = newly_touched(workspace, call, seen)
+    seen.update(dict.fromkeys(by_folder))
+    return _pointers(workspace, [file for files in by_folder.values() for file in files], loads)
+
+
+def newly_touched(workspace: Workspace, call: Call, seen: Collection[str]) -> dict[str, list[InstructionFile]]:
+    """Those nested files by their folders, less the folders that have been `seen`."""
     if not workspace.project or workspace.caller.scopes is not None:
-        return []
+        return {}
     files, root = call.files, workspace.project.root
     named = [path for path in call.path_words if os.path.isfile(files.absolute(path))]
     folders = [os.path.dirname(files.absolute(path)) for path in [*call.named_reads, *call.named_writes, *named]]
-    found = []
-    for folder in dict.fromkeys([*folders, files.folder]):
-        for step in _descent(os.path.realpath(folder)):
-            nested = step != root and is_inside(step, root) and _VENDORED.isdisjoint(step[len(root) :].split(os.sep))
-            if nested and step not in seen and (here := _in_folder(workspace, step)):
-                seen[step] = None
-                found += here
-    return _pointers(workspace, found, loads)
+    steps = (step for folder in dict.fromkeys([*folders, files.folder]) for step in _descent(os.path.realpath(folder)))
+    found = {}
+    for step in dict.fromkeys(steps):
+        is_nested = step != root and is_inside(step, root) and _VENDORED.isdisjoint(step[len(root) :].split(os.sep))
+        if is_nested and step not in seen:
+            found[step] = _in_folder(workspace, step)
+    return {folder: here for folder, here in found.items() if here}
 
 
 def _descent(folder: str) -> Iterator[str]:
     steps = [folder]
-    while (parent := os.path.dirname(steps[-1])) != steps[-1]:
-        steps.append(parent)
+    while os.path.dirname(steps[-1]) != steps[-1]:
+        steps.append(os.path.dirname(steps[-1]))
     return reversed(steps)
 
 
 def _in_folder(workspace: Workspace, folder: str) -> list[InstructionFile]:
     root = workspace.project.root if workspace.project else None
     names = INSTRUCTION_FILES + ROOT_INSTRUCTION_FILES if folder == root else INSTRUCTION_FILES
-    paths = [path for name in names if _has_text(path := os.path.join(folder, *name.split("/")))]
+    paths = list(filter(_has_text, (os.path.join(folder, *name.split("/")) for name in names)))
     if not paths:
         return []
     if root and is_inside(folder, root):
@@ -108,7 +114,8 @@ def _pointers(workspace: Workspace, found: list[InstructionFile], loads: Callabl
     covered = {os.path.realpath(file.path) for file in found if loads and loads(file.path)}
     paths: dict[bool, list[str]] = {True: [], False: []}
     for file in found:
-        if (real := os.path.realpath(file.path)) not in covered:
+        real = os.path.realpath(file.path)
+        if real not in covered:
             covered.add(real)
             inside = workspace.project and is_inside(file.path, workspace.project.root)
             shown = os.path.relpath(file.path, workspace.project.root) if workspace.project and inside else file.path

@@ -1,131 +1,138 @@
-"""Jogs: previews of ambient memories that look relevant, with no surface asking for them."""
+"""Jogs: the lines of memories that bear on the work, with no surface asking for them.
+
+Words jog only from a prompt or an error. A call that went well has too many that mean nothing, so it jogs only by a cue
+that it matches whole or a file that a memory names.
+"""
 
 from __future__ import annotations
 
-from memjog.delivery import cue_matches, event_terms
-from memjog.delivery.evidence import FADING, Evidence, JogState
+from functools import cached_property
+
+from memjog.delivery import cue_matches, relevance
+from memjog.delivery.concern import error_of
 from memjog.delivery.picks import Pick
-from memjog.index.terms import spellings
-from memjog.runs.events import Prompt
+from memjog.delivery.relevance import Relevance, weighted_terms
+from memjog.delivery.task import Task, Topic
+from memjog.index import texts
+from memjog.index.terms import is_pair
 from memjog.runs.frame import PREVIEW
+from memjog.runs.state import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Collection, Iterable, Mapping
 
+    from memjog.delivery.cue_matches import Matches
     from memjog.delivery.recipient import Recipient
     from memjog.index.cards import Card
-    from memjog.index.catalog import Catalog
     from memjog.rules.calls import Call
     from memjog.runs.events import AfterCall
     from memjog.runs.state import Context
 
+    Found = tuple[Card, str]
+    """A memory, and the evidence for it in words."""
+
 MOST_PER_TURN = 3
 
-_CUT_OFF = 0.245
-"""In the units of `Evidence.scores`. Receipts give scores as multiples of a memory's own cut-off."""
-# Each cue, each passage and the prompt's meaning are further ways to match by chance, so they raise the cut-off.
-_PER_PHRASE, _USUAL_PHRASES = 0.11, 8
-_USUAL_LENGTH, _LENGTH_POWER = 3_000, 0.05
-_WITH_MEANING = 1.05
-
-_MEANING_WEIGHT = 0.7
-_MEANING_FADING = 0.7  # with each call, since the calls soon tell more than the prompt did
-# Once the best memory has passed its cut-off, those close behind it come along.
-_SHARE_OF_BEST = 0.6
-_SHARE_OF_CUT_OFF = 0.85
-
-_POSTINGS_PER_PROMPT, _POSTINGS_PER_CALL = 6_000, 1_500
-_MOST_CONSIDERED = 12
-_MOST_WORDS_SHOWN = 6
+_CUT_OFF = 0.3
+"""In the units of `Relevance.scores`. Receipts give scores as multiples of it."""
+_FOR_A_MATCH = _CUT_OFF / 2
+"""For a keyword or a file in a prompt. To name a file says less than to touch it."""
+# What a memory shares with a crowd of others is the project's everyday vocabulary, so it is measured from a runner-up.
+_CROWD_RANK, _CROWD_SHARE = 5, 0.6
+_WITH_CUES = 3
+"""Cues are further ways to match by chance, and weigh more, so a memory that has some must score so many times more."""
+_WORDS_OF_A_KNOWN_TASK = 15
+_MOST_CONSIDERED = 20
+_COMMAND_LENGTH = 500
 
 
-def picks(
-    recipient: Recipient, event: Prompt | AfterCall, call: Call, context: Context, is_due: Callable[[Card], bool]
-) -> list[Pick]:
-    """The jogs for a prompt or a finished tool call.
+class Jogger:
+    """`picked` are the ids of the memories that the same reply has for another reason."""
 
-    `is_due` says whether a memory is ambient, may be delivered here, and has not been yet.
-    """
-    catalog, turn, is_prompt = recipient.catalog, context.state(JogState), isinstance(event, Prompt)
-    if is_prompt:
-        turn.clear()
-    if not (room := MOST_PER_TURN - turn.given):
-        return []
-    project = catalog.workspace.project
-    if not (new := event_terms.weighted(event, call, project.root if project else event.origin.folder)):
-        return []
-    evidence = Evidence(catalog, turn, new)
-    turn.asked = round(evidence.volume if is_prompt else turn.asked * FADING, 2)
-    _follow_meaning(catalog, turn, event)
-    has_matched = _follow_cues(catalog, turn, event, call)
-    if not (is_prompt or evidence.has_grown or has_matched):
-        return []
-    scores = evidence.scores(_POSTINGS_PER_PROMPT if is_prompt else _POSTINGS_PER_CALL)
-    for id, weight, _ in turn.matches:
-        scores[id] = scores.get(id, 0) + weight
-    for id, lead in turn.meaning or ():
-        scores[id] = scores.get(id, 0) + _MEANING_WEIGHT * lead
-    leaders = _leaders(recipient, scores, _CUT_OFF * (1 if turn.meaning is None else _WITH_MEANING))
-    due = [(card, strength) for card, strength in leaders if is_due(card)][:room]
-    turn.given += len(due)
-    source = "the prompt" if is_prompt else "this turn's prompt and calls"
-    return [
-        Pick(card, PREVIEW, "jog", _reason(catalog, turn, evidence, card, strength, source)) for card, strength in due
-    ]
+    def __init__(self, recipient: Recipient, context: Context, picked: Collection[int]) -> None:
+        self._recipient, self._catalog, self._context, self._picked = recipient, recipient.catalog, context, picked
+        self._progress = context.state(Progress)
 
+    def for_prompt(self, task: Task) -> list[Pick]:
+        matches = cue_matches.of_keywords(self._catalog, task.prompt) | task.prompt_matches
+        return self._picks(self._by_words(task.prompt_relevance, "the prompt", matches, task.meaning))
 
-def _follow_meaning(catalog: Catalog, turn: JogState, event: Prompt | AfterCall) -> None:
-    if isinstance(event, Prompt) and catalog.workspace.settings.semantic:
-        from memjog.search import semantic
+    def for_call(self, event: AfterCall, call: Call) -> list[Pick]:
+        if self._progress.jogs >= MOST_PER_TURN:
+            return []
+        by_action, by_reading = cue_matches.of_call(self._catalog, call)
+        found = self._by_matches(by_action)
+        found += [
+            (card, reason) for card, reason in self._by_matches(by_reading) if not self._is_beside_the_point(card)
+        ]
+        if error := error_of(event):
+            text = f"{call.line[:_COMMAND_LENGTH]}\n{error}"
+            for root in call.files.roots:  # the name of the project's folder says nothing about the work
+                text = text.replace(root, "")
+            found += self._by_words(Relevance(self._catalog, weighted_terms(text)), "a call that failed", {}, {})
+        return self._picks(found)
 
-        turn.meaning = semantic.leads(catalog, event_terms.gist(event))
-    elif turn.meaning:
-        turn.meaning = [(id, round(lead * _MEANING_FADING, 3)) for id, lead in turn.meaning]
+    def _picks(self, found: list[Found]) -> list[Pick]:
+        picks: dict[int, Pick] = {}
+        for card, evidence in found:
+            if card.id not in picks and self._progress.jogs < MOST_PER_TURN:
+                picks[card.id] = Pick(card, PREVIEW, "jog", evidence)
+                self._progress.jogs += 1
+        return list(picks.values())
 
+    def _by_words(self, words: Relevance, source: str, matches: Matches, meaning: Mapping[int, float]) -> list[Found]:
+        """Those that the context has keep their places, so that a topic's second-rate matches never move up."""
+        matched = set[int]().union(*matches.values())
+        cards = self._ambient({*relevance.leading(words.scores, _MOST_CONSIDERED), *matched, *meaning})
+        scores = {card.id: words.scores.get(card.id, 0) / (_WITH_CUES if card.phrases else 1) for card in cards}
+        crowd = _CROWD_SHARE * sorted([*scores.values(), *[0] * _CROWD_RANK])[-_CROWD_RANK]
+        for id in scores:
+            scores[id] += meaning.get(id, 0) + (_FOR_A_MATCH if id in matched else 0) - crowd
+        found = []
+        for card in sorted(cards, key=lambda card: (-scores[card.id], card.revision))[:MOST_PER_TURN]:
+            if scores[card.id] < _CUT_OFF:
+                break
+            shared = words.shared_words(card, texts.whole(self._catalog, card.id))
+            reasons = [f"it shares {shared} with {source}"] if shared else []
+            reasons += cue_matches.reasons(matches, card.id)
+            if card.id in meaning:
+                reasons.append("it is close to the prompt in meaning")
+            evidence = f"{' and '.join(reasons)} (score {scores[card.id] / _CUT_OFF:.1f}, where 1 is the cut-off)"
+            if self._is_due(card):
+                found.append((card, evidence))
+            elif self._context.has_line(card):
+                self._context.note_once("jog", "skipped", card, f"{evidence}, but this context has its line")
+        return found
 
-def _follow_cues(catalog: Catalog, turn: JogState, event: Prompt | AfterCall, call: Call) -> bool:
-    """Keep each memory's strongest match. Returns whether the event matched any cue."""
-    new = list(cue_matches.matches(catalog, event, call, turn.asked))
-    faded = [(id, round(weight * FADING, 3), words) for id, weight, words in turn.matches]
-    strongest = {match[0]: match for match in sorted(faded + new, key=lambda match: match[1])}
-    turn.matches = sorted(strongest.values(), key=lambda match: -match[1])[:_MOST_CONSIDERED]
-    return bool(new)
+    def _by_matches(self, matches: Matches) -> list[Found]:
+        """What is a cue to many memories says little of each, so it jogs only those that are nearest to the task."""
+        found = []
+        for reason in sorted(matches, key=lambda reason: (len(matches[reason]), reason)):
+            cards = sorted(self._ambient(matches[reason]), key=lambda card: (-card.updated, card.revision))
+            if len(cards) > MOST_PER_TURN:
+                cards = sorted(cards, key=lambda card: -self._topic_scores.get(card.id, 0))[:MOST_PER_TURN]
+            found += [(card, reason) for card in cards if self._is_due(card)]
+        return found
 
+    def _is_beside_the_point(self, card: Card) -> bool:
+        """Agents read much that is not their task. That shows once the prompts have said what the task is.
 
-def _leaders(recipient: Recipient, scores: dict[int, float], cut_off: float) -> list[tuple[Card, float]]:
-    """The memories worth a jog, each with its score as a multiple of its cut-off.
+        A memory with no phrases among its cues gets the benefit of the doubt, since a prompt finds it less easily.
+        """
+        said = sum(weight for term, weight in self._context.state(Topic).terms if not is_pair(term))
+        if said < _WORDS_OF_A_KNOWN_TASK or not card.phrases:
+            return False
+        return self._topic_scores.get(card.id, 0) < max(self._topic_scores.values(), default=0) / 2
 
-    Those already delivered keep their place here, so that a topic's second-rate matches never move up.
-    """
-    if max(scores.values(), default=0) < cut_off:
-        return []
-    ranked = [
-        (card, scores[card.id] / cut_off / _chances(card))
-        for card in recipient.catalog.cards_by_id(sorted(scores, key=lambda id: -scores[id])[:_MOST_CONSIDERED])
-        if card.listed and recipient.is_ambient(card) and not recipient.unfit(card)
-    ]
-    ranked.sort(key=lambda pair: -pair[1])
-    if not ranked or (best := ranked[0][1]) < 1:
-        return []
-    least = max(_SHARE_OF_BEST * best, _SHARE_OF_CUT_OFF)
-    return [(card, strength) for card, strength in ranked[:MOST_PER_TURN] if strength >= least]
+    @cached_property
+    def _topic_scores(self) -> dict[int, float]:
+        return Relevance(self._catalog, dict(self._context.state(Topic).terms)).scores
 
+    def _is_due(self, card: Card) -> bool:
+        return card.id not in self._picked and not self._context.has_line(card) and self._recipient.wants(card)
 
-def _chances(card: Card) -> float:
-    """How much more this memory scores by chance than a short one with no cues."""
-    by_length: float = max(1, card.length / _USUAL_LENGTH) ** _LENGTH_POWER
-    return by_length * (1 + _PER_PHRASE * min(card.phrases, _USUAL_PHRASES))
-
-
-def _reason(catalog: Catalog, turn: JogState, evidence: Evidence, card: Card, strength: float, source: str) -> str:
-    """Words are spelt as the memory has them, so that nothing is stored which was only typed or run."""
-    from memjog.index import texts
-
-    reasons = []
-    if shared := spellings(evidence.terms_for(card.id), texts.whole(catalog, card.id), _MOST_WORDS_SHOWN):
-        reasons.append(f"it shares {', '.join(shared)} with {source}")
-    reasons += [words for id, _, words in turn.matches if id == card.id]
-    if any(id == card.id for id, _ in turn.meaning or ()):
-        reasons.append("it is close to the prompt in meaning")
-    return f"{' and '.join(reasons)} (score {strength:.1f}, where 1 is the cut-off)"
+    def _ambient(self, ids: Iterable[int]) -> list[Card]:
+        recipient = self._recipient
+        cards = self._catalog.cards_by_id(ids)
+        return [card for card in cards if card.listed and recipient.is_ambient(card) and not recipient.unfit(card)]

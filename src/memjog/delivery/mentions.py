@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from memjog.delivery import concern
+from memjog.index.catalog import with_catalog
 from memjog.memory.actions import ChangeFiles, ReadFiles
 from memjog.rules.calls import Call
 from memjog.rules.files import Disk
@@ -38,14 +40,15 @@ def mention(
 
 
 def _mention_at(site: Site, event: Event, call: Call, context: Context, loads: Loads, hurried: bool) -> Delivery:
-    from memjog.delivery.dispatch import deliver
-    from memjog.index.catalog import with_catalog
-
     def work(catalog: Catalog) -> Delivery:
+        if isinstance(event, AfterCall) and concern.is_routine(catalog.glance(), event, call, context):
+            return Delivery()
+        from memjog.delivery.dispatch import deliver
+
         with context.tentatively():  # it is done again if the index proves damaged
             return deliver(catalog, event, call, context, loads)
 
-    return with_catalog(site.workspace, site.scopes, work, hurried=hurried)
+    return with_catalog(site.workspace, site.scopes, work, hurried=hurried, scans=site.scans)
 
 
 def _as_made_there(site: Site, event: AfterCall) -> Iterator[tuple[AfterCall, Call]]:

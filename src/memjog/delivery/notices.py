@@ -19,7 +19,8 @@ _NAMED = 5
 def standing(catalog: Catalog) -> list[str]:
     """Sentences for the model and the person alike, for as long as they hold."""
     notices = untrusted(catalog)
-    if catalog.workspace.caller.scopes is None and (waiting := len(inbox.waiting(catalog.workspace))):
+    waiting = len(inbox.waiting(catalog.workspace)) if catalog.workspace.caller.scopes is None else 0
+    if waiting:
         notices.append(f"Waiting for the person in `memjog review`: {counted(waiting, 'proposal')}.")
     if problems := catalog.problems():
         notices.append(f"{counted(len(problems), 'memory file')} could not be read in full; `memjog check` says why.")
@@ -29,7 +30,8 @@ def standing(catalog: Catalog) -> list[str]:
 
 
 def untrusted(catalog: Catalog) -> list[str]:
-    if catalog.workspace.trust.granted or not (unknown := _unknown(catalog)):
+    unknown = [] if catalog.workspace.trust.granted else _unknown(catalog)
+    if not unknown:
         return []
     return [
         f"Not loaded: {counted(len(unknown), 'memory')} that came with this repository."
@@ -40,7 +42,8 @@ def untrusted(catalog: Catalog) -> list[str]:
 def arrivals(catalog: Catalog, *, announce: bool) -> list[str]:
     """A sentence on the memories that a pull brought to a trusted checkout. Once announced, they are known."""
     trust = catalog.workspace.trust
-    if not trust.granted or not (cards := catalog.cards_by_id(_unknown(catalog))):
+    cards = catalog.cards_by_id(_unknown(catalog)) if trust.granted else []
+    if not cards:
         return []
     cards.sort(key=lambda card: card.name)
     if announce:

@@ -73,25 +73,26 @@ def _shown(path: str) -> str:
 def _command(patterns: Sequence[str], call: Call, text: str) -> str:
     from memjog.memory import globs
 
-    return "the command" * any(globs.first_match(patterns, c.forms, globs.match_command) for c in call.commands)
+    is_run = any(globs.first_match(patterns, command.forms, globs.match_command) for command in call.commands)
+    return "the command" if is_run else ""
 
 
 def _prompt(patterns: Sequence[str], call: Call, text: str) -> str:
     from memjog.memory import globs
 
-    return "the prompt" * bool(globs.first_match([*map(as_typed, patterns)], [text], globs.match_words))
+    return "the prompt" if globs.first_match([*map(as_typed, patterns)], [text], globs.match_words) else ""
 
 
 def _output(patterns: Sequence[str], call: Call, text: str) -> str:
     from memjog.memory import globs
 
-    return "the output" * bool(globs.first_match([*map(as_typed, patterns)], [text], globs.match_text))
+    return "the output" if globs.first_match([*map(as_typed, patterns)], [text], globs.match_text) else ""
 
 
 def _name(patterns: Sequence[str], call: Call, name: str) -> str:
     from memjog.memory import globs
 
-    return name * bool(globs.first_match(patterns, [name], globs.match_name))
+    return name if globs.first_match(patterns, [name], globs.match_name) else ""
 
 
 def _change(given: Given) -> ChangeFiles:
@@ -100,9 +101,8 @@ def _change(given: Given) -> ChangeFiles:
 
 def _failure(origin: Origin, given: Given) -> Event:
     """With no `output`, the text is the error, of no command."""
-    return AfterCall(
-        origin, RunCommand(given.text * bool(given.output)), failed=True, output=given.output or given.text
-    )
+    command, output = (given.text, given.output) if given.output else ("", given.text)
+    return AfterCall(origin, RunCommand(command), failed=True, output=output)
 
 
 OCCASIONS = {

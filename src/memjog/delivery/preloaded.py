@@ -99,8 +99,9 @@ class Preloaded:
         found = set()
         for path in filter(os.path.isfile, paths):
             marks = re.findall(EXPORTED.format("([0-9a-f]{16})"), self._text(path))
-            for mark in marks if marks and self._loads and self._loads(path) else ():
-                found |= {card.id for card in self._catalog.with_fingerprint(mark) if card.scope.repository}
+            if marks and self._loads and self._loads(path):
+                cards = (card for mark in marks for card in self._catalog.with_fingerprint(mark))
+                found |= {card.id for card in cards if card.scope.repository}
         return found
 
     def _text(self, path: str) -> str:

@@ -40,6 +40,10 @@ class Recipient(Eligibility):
         is_possible = self.loads and (card.original or card.scope.repository)
         return self.preloaded.reason(card, in_full=in_full) if is_possible else ""
 
+    def wants(self, card: Card) -> bool:
+        """Whether a memory that no surface has asked for may be delivered."""
+        return not (self.withheld(card) or self.has_already(card))
+
     @cached_property
     def staleness(self) -> Staleness:
         from memjog.citations.staleness import Staleness
@@ -48,7 +52,9 @@ class Recipient(Eligibility):
 
     def worded(self, sentence: str) -> str:
         """One of memjog's own sentences, naming only tools that this context has."""
-        for tool, stand_in in self._stand_ins.items() if "_memory`" in sentence else ():
+        if "_memory`" not in sentence:
+            return sentence
+        for tool, stand_in in self._stand_ins.items():
             sentence = sentence.replace(f"`{tool}`", f"`{stand_in}`")
         return sentence
 

@@ -31,8 +31,7 @@ def compose(
     headings = [recipient.worded(_HEADINGS.get(pick.on, _HEADINGS["surface"])) for pick in picks]
     room -= sum(map(frame.size, [frame.OPEN, frame.CLOSE, *set(headings), *notes])) + _ROOM_FOR_COUNTS
     if room < 0 or not (picks or notes):
-        for pick in picks[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
-            context.note(pick.on, "left out", pick.card, "there was no room")
+        _note_left_out(context, picks)
         return "", []
     lines: list[str] = []
     given: list[Pick] = []
@@ -50,9 +49,13 @@ def compose(
         advice.append("`read_memory` gives the full text.")
     if left_out := picks[len(given) :]:
         advice.append(f"Left out for room: {len(left_out)} more. `memjog why` names them; `search_memory` finds them.")
-    for pick in left_out[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
-        context.note(pick.on, "left out", pick.card, "there was no room")
+    _note_left_out(context, left_out)
     return frame.framed([*lines, *map(recipient.worded, advice), *notes]), given
+
+
+def _note_left_out(context: Context, picks: Sequence[Pick]) -> None:
+    for pick in picks[:_MOST_RECEIPTS_FOR_LEFT_OUT]:
+        context.note(pick.on, "left out", pick.card, "there was no room")
 
 
 def _has_more(pick: Pick) -> bool:

@@ -9,8 +9,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from memjog.delivery import briefing, instructions, notices
-from memjog.delivery.dispatch import Dispatch
+from memjog.delivery.dispatch import deliver
+from memjog.delivery.page import PER_CHARACTER, PlacedPick
 from memjog.delivery.recipient import Recipient
+from memjog.delivery.task import Task
 from memjog.errors import NotFoundError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
@@ -20,7 +22,7 @@ from memjog.memory.text import tokens
 from memjog.rules.enforcement import enforce
 from memjog.rules.sites import sites_of
 from memjog.runs import frame
-from memjog.runs.events import Event
+from memjog.runs.events import Event, Prompt, Start
 from memjog.runs.state import About, Context, Progress
 from memjog.store.storage import Storage
 from memjog.store.workspace import Workspace
@@ -30,7 +32,7 @@ FULL_TEXT_WARNING_TOKENS = 500
 
 @dataclass(frozen=True)
 class Briefed:
-    """A memory's part in the briefing."""
+    """A memory in the briefing. Its `part` is `start`, or `task` if it was chosen for the task, for this `reason`."""
 
     name: str
     scope: str
@@ -38,6 +40,8 @@ class Briefed:
     rung: str
     tokens: int
     characters: int
+    part: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -105,25 +109,32 @@ def brief(
     point: bool = True,
     room: int | None = None,
     pinned: Card | None = None,
+    prompt: str = "",
 ) -> Briefing:
-    """The briefing that a context would get now, with no trace left of having looked."""
+    """The briefing that a context would get now, both parts in one text, with no trace left of having looked."""
     catalog = recipient.catalog
     notes = notices.standing(catalog) + notices.arrivals(catalog, announce=False)
-    notes += instructions.at_start(catalog.workspace, loads, {}) if point else []
+    if point:
+        notes += instructions.at_start(catalog.workspace, loads, {})
     budget = briefing.budget_for(recipient, room)
-    layout = briefing.compose(recipient, notes, budget=budget, pinned=pinned)
-    entries = tuple(
-        Briefed(e.card.name, e.card.scope.name, heading[:-1], frame.RUNG_NAMES[e.rung], tokens(e.text), len(e.text))
-        for heading, section in layout.sections.items()
-        for e in section
-    )
+    layout = briefing.Briefer(recipient).whole(notes, budget, Task(catalog, prompt), pinned)
+    entries = tuple(map(_briefed, layout.entries))
     warnings = [f"{path}: {problem}" for _, path, problem in catalog.problems()]
-    if (in_full := sum(entry.tokens for entry in entries if entry.rung == "content")) > FULL_TEXT_WARNING_TOKENS:
+    in_full = sum(entry.tokens for entry in entries if entry.rung == "content")
+    if in_full > FULL_TEXT_WARNING_TOKENS:
         warnings.append(
             f"The memories given in full take about {in_full} tokens, past the advised {FULL_TEXT_WARNING_TOKENS}."
             " Shorten or forget some, or give them a surface and `ambient: false`."
         )
-    return Briefing(layout.text, tokens(layout.text), layout.left_out, budget // 9, entries, tuple(warnings))
+    return Briefing(
+        layout.text, tokens(layout.text), layout.left_out, budget // PER_CHARACTER, entries, tuple(warnings)
+    )
+
+
+def _briefed(entry: PlacedPick) -> Briefed:
+    card, text, section = entry.card, entry.text, briefing.heading_of(entry.card).removesuffix(":")
+    rung = frame.RUNG_NAMES[entry.rung]
+    return Briefed(card.name, card.scope.name, section, rung, tokens(text), len(text), entry.part, entry.evidence)
 
 
 def runs(storage: Storage) -> Iterator[Run]:
@@ -150,46 +161,63 @@ def receipts(storage: Storage, run: Run) -> list[Receipt]:
 
 
 def rehearse(catalog: Catalog, events: list[Event]) -> list[Receipt]:
-    """What each event would bring in a fresh context. Nothing is remembered."""
+    """What each event would bring in a fresh context; a prompt is its first, after the start. Nothing is remembered."""
     found, workspace = [], catalog.workspace
     for event in events:
         context = Context(is_rehearsal=True)
         progress = context.state(Progress)
-        progress.digest, progress.roots = (
-            catalog.refresh().digest,
-            [workspace.project.root if workspace.project else None],
-        )
-        sites = sites_of(workspace, event, lambda at: catalog.scopes if at is workspace else at.scopes)
-        if not enforce(sites, event, context).hold:
-            Dispatch(catalog, event, sites[0].call).for_context(context)
+        progress.digest = catalog.refresh().digest
+        progress.roots = [workspace.project.root if workspace.project else None]
+        before = [Start(event.origin, prompt_follows=True)] if isinstance(event, Prompt) else []
+        for each in [*before, event]:
+            sites = sites_of(workspace, each, lambda at: catalog.scopes if at is workspace else at.scopes)
+            if not enforce(sites, each, context).hold:
+                deliver(catalog, each, sites[0].call, context)
         found += [Receipt(_time(row[0]), *row[1:]) for row in context.receipts]
     return found
 
 
 def account(recipient: Recipient, card: Card) -> list[str]:
     """In sentences, the ways in which a memory can reach an agent here."""
-    catalog = recipient.catalog
-    (memory,) = catalog.memories([card])
+    (memory,) = recipient.catalog.memories([card])
     rules = [f"Its rule: {sentence}" for sentence in described(memory.rules)]
     if reason := recipient.withheld(card):
         return [f"It is not delivered here, because {reason}.", *([] if recipient.unfit(card) else rules)]
-    place = next((entry for entry in brief(recipient, None).entries if entry.name == card.name), None)
-    lines = [f"It is in the briefing, at the rung `{place.rung}`."] if place else []
-    if not memory.ambient:
-        lines.append("With `ambient: false`, only its surfaces deliver it.")
-    elif not recipient.is_ambient(card):
-        lines.append("The setting `ambient` is off, and it does not say `ambient: true`, so only surfaces deliver it.")
-    elif not place:
-        lines.append("The briefing has no room for it. `pinned: true` would put it first.")
-    if recipient.is_ambient(card) and catalog.workspace.settings.jogs:
-        lines.append("It is jogged when a prompt, file or command looks close enough to it.")
+    lines = _unasked(recipient, card)
     for surface in memory.surfaces:
         patterns = "".join(f" `{pattern}`" for pattern in surface.match)
-        closed = isinstance(surface.gate, dict) and not recipient.passes(json.dumps(surface.gate))
         effect = "blocks" if surface.block else "holds once" if surface.holds else f"gives its {surface.at}"
-        lines.append(f"On {surface.on}{patterns} it {effect}{', but that gate does not hold here' * closed}.")
-        lines += flaws_of(surface)
-    return [*lines, *([] if memory.surfaces else ["It has no surfaces."]), *rules, *memory.warnings]
+        if isinstance(surface.gate, dict) and not recipient.passes(json.dumps(surface.gate)):
+            effect += ", but that gate does not hold here"
+        lines += [f"On {surface.on}{patterns} it {effect}.", *flaws_of(surface)]
+    if not memory.surfaces:
+        lines.append("It has no surfaces.")
+    return [*lines, *rules, *memory.warnings]
+
+
+def _unasked(recipient: Recipient, card: Card) -> list[str]:
+    """Whether it comes in the briefing, or as a jog."""
+    entries = brief(recipient, None).entries
+    place = next((entry for entry in entries if entry.name == card.name and entry.part == briefing.START), None)
+    lines = [f"It is in the briefing, at the rung `{place.rung}`."] if place else []
+    if not card.ambient:
+        return [*lines, "With `ambient: false`, only its surfaces deliver it."]
+    if not recipient.is_ambient(card):
+        return [
+            *lines,
+            "The setting `ambient` is off, and it does not say `ambient: true`, so only surfaces deliver it.",
+        ]
+    if not place:
+        lines.append(
+            "The briefing has no room for every memory, and gives this one if it bears on the task: try `--prompt`."
+            " `pinned: true` would give it always."
+        )
+    if recipient.workspace.settings.jogs:
+        lines.append(
+            "If the agent lacks its line, it is jogged by a prompt or an error on its subject, by a file that it names,"
+            " and by its cues."
+        )
+    return lines
 
 
 def _time(seconds: float) -> str:

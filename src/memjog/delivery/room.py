@@ -5,14 +5,14 @@ from __future__ import annotations
 import copy
 import time
 from dataclasses import asdict, dataclass
+from itertools import chain
 from typing import Any
 
-from memjog.delivery import surfaces
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import brief
 from memjog.delivery.shortlist import Shortlist
+from memjog.delivery.task import Task
 from memjog.index.cards import PINNED, Card
-from memjog.memory.record import OPENING_EVENTS
 from memjog.runs import frame
 
 
@@ -28,26 +28,24 @@ class Pinning:
         return asdict(self)
 
 
-def left_out(recipient: Recipient) -> list[Card]:
-    """The memories that the briefing only counts, those with the best claim first."""
-    catalog, given, excluded = recipient.catalog, _rungs(recipient), Shortlist(recipient).excluded
-    events = OPENING_EVENTS if catalog.workspace.project else ("boot",)
-    asked = {pick.card.id for on in events for pick in surfaces.opening(recipient, on)}
-    wanted = (
-        card
-        for card in catalog.cards()
-        if card.id not in excluded
-        and (recipient.is_ambient(card) or (card.id in asked and not recipient.withheld(card)))
-    )
-    missing = (card for card in wanted if (card.scope.name, card.name) not in given)
-    return sorted(missing, key=lambda card: (card.tier, card.rank, -card.updated, card.name))
+def left_out(recipient: Recipient, prompt: str, most: int) -> list[Card]:
+    """The first of the memories that the briefing only counts, those with the best claim first."""
+    shortlist, given = Shortlist(recipient), _rungs(recipient, prompt=prompt)
+    missing: dict[int, Card] = {}
+    for card in chain((pick.card for pick in shortlist.asked), shortlist.for_task(Task(recipient.catalog, prompt))):
+        if len(missing) == most:
+            break
+        if (card.scope.name, card.name) not in given:
+            missing[card.id] = card
+    return list(missing.values())
 
 
 def pinning(recipient: Recipient, card: Card) -> Pinning:
     pinned = copy.copy(card)
     pinned.tier, pinned.updated = PINNED, time.time()
     before, after = _rungs(recipient), _rungs(recipient, pinned)
-    before.pop(own := (card.scope.name, card.name), None)
+    own = (card.scope.name, card.name)
+    before.pop(own, None)
     height = frame.RUNG_NAMES.index
     return Pinning(
         after.get(own, ""),
@@ -56,6 +54,6 @@ def pinning(recipient: Recipient, card: Card) -> Pinning:
     )
 
 
-def _rungs(recipient: Recipient, pinned: Card | None = None) -> dict[tuple[str, str], str]:
-    entries = brief(recipient, recipient.loads, pinned=pinned).entries
+def _rungs(recipient: Recipient, pinned: Card | None = None, prompt: str = "") -> dict[tuple[str, str], str]:
+    entries = brief(recipient, recipient.loads, pinned=pinned, prompt=prompt).entries
     return {(entry.scope, entry.name): entry.rung for entry in entries}

@@ -1,86 +1,154 @@
-"""The memories with a claim to the briefing: the foremost as cards, and all of them as counts.
+"""The memories with a claim to the briefing, in the order of their claims.
 
-A briefing has lines for a few hundred at most, so the index does the sorting and counting.
+A briefing has lines for a few hundred at most, so the index sorts and counts, and cards are read as they are needed.
 """
 
 from __future__ import annotations
 
-from itertools import zip_longest
+import math
+from collections import Counter
+from itertools import chain
 
-from memjog.delivery import surfaces
-from memjog.delivery.picks import Pick
-from memjog.index import ambient
+from memjog.delivery import cue_matches, relevance, surfaces
+from memjog.index import ambient, uses
 from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 from memjog.runs.frame import CONTENT, PREVIEW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
     from memjog.delivery.recipient import Recipient
+    from memjog.delivery.task import Task
+    from memjog.index.ambient import Group
     from memjog.index.cards import Card
 
-SHORT = 400
-"""A preference up to this many characters is given in full."""
-_SHORT_NOTES = 6_000
-_FOREMOST = 400
-_SECTION = {PINNED: 0, PERSON: 1, PREFERENCE: 1, KNOWLEDGE: 2}
+_SHORT_PREFERENCE, _SHORT_NOTES = 400, 6_000
+"""Up to so many characters, these are given in full where there is room."""
+_MOST_WEIGHED = 300
+_USUAL_LINE = 150
+"""Characters. A longer line must be worth more, in proportion."""
+# What else speaks for a memory, each as a share of the best score that any has for the task.
+_FOR_A_MATCH, _FOR_A_PREFERENCE, _FOR_A_USE, _MOST_FOR_USES = 0.5, 0.1, 0.1, 0.4
 
 
 def usual_rung(card: Card) -> int:
+    """How much of it is given where there is room."""
     if not card.listed:
         return CONTENT if card.length <= _SHORT_NOTES else PREVIEW
-    return CONTENT if card.tier == PINNED or (card.tier != KNOWLEDGE and card.length <= SHORT) else PREVIEW
+    is_short_preference = card.tier != KNOWLEDGE and card.length <= _SHORT_PREFERENCE
+    return CONTENT if card.tier == PINNED or is_short_preference else PREVIEW
 
 
 class Shortlist:
-    """`sections` are the pinned, the personal and the knowledge, each in the order of its claim to room.
+    """The ambient memories that a recipient may be given, and those that a surface asks for as a context opens.
 
-    `counts` has the number of memories in each category, whether or not they are in a section.
-    `pinned` is a memory that is to claim its room as if it had just been pinned.
+    `loaded` are the memories whose lines the host has given by itself, and `excluded` has these and all others that
+    must not be given.
     """
 
-    def __init__(self, recipient: Recipient, pinned: Card | None = None) -> None:
-        catalog = recipient.catalog
-        events = ("boot", "workspace-open") if catalog.workspace.project else ("boot",)
+    def __init__(self, recipient: Recipient) -> None:
+        self._recipient, self._catalog = recipient, recipient.catalog
+        self._groups = ambient.groups(self._catalog)
+        self.loaded = _loaded(recipient)
+        self.excluded = {card.id: card for card in [*self.loaded, *_withheld(recipient)] if recipient.is_ambient(card)}
+        events = ("boot", "workspace-open") if self._catalog.workspace.project else ("boot",)
         picks = surfaces.highest([pick for on in events for pick in surfaces.opening(recipient, on)])
-        asked = {
-            pick.card.id: pick
+        self.asked = [
+            pick
             for pick in picks
             if not (recipient.withheld(pick.card) or recipient.has_already(pick.card, in_full=True))
-        }
-        self.excluded = excluded = {card.id: card for card in _excluded(recipient)}
-        self.counts = ambient.counts(catalog)
-        for card in excluded.values():
-            self.counts[card.category] -= 1
-        for card in (pick.card for pick in asked.values()):
-            self.counts[card.category] += card.id in excluded or not recipient.is_ambient(card)
+        ]
 
-        claims = asked | ({pinned.id: Pick(pinned, CONTENT, "briefing")} if pinned else {})
-        for card in ambient.foremost(catalog, _FOREMOST + len(excluded)):
-            if card.id not in excluded:
-                claim = claims.setdefault(card.id, Pick(card, 0, "briefing"))
-                claim.rung = max(claim.rung, usual_rung(card))
-        queues: list[list[list[Pick]]] = [[[] for _ in catalog.scopes] for _ in range(3)]
-        for claim in sorted(claims.values(), key=lambda c: (c.card.id not in asked, c.card.listed, *order(c))):
-            queues[_SECTION[claim.card.tier]][claim.card.rank].append(claim)
-        # Scopes take turns, so that a full narrow one cannot crowd out all of a wider one.
-        self.sections = [[claim for turn in zip_longest(*queue) for claim in turn if claim] for queue in queues]
+    def admits(self, card: Card) -> bool:
+        return self._recipient.is_ambient(card) and card.id not in self.excluded
+
+    def left_out(self, given: Iterable[Card]) -> Counter[str]:
+        """How many memories each category has besides those."""
+        counts: Counter[str] = Counter()
+        for group in self._groups:
+            counts[group.category] += group.count
+        counts.subtract(card.category for card in self.excluded.values())
+        counts.update(pick.card.category for pick in self.asked if not self.admits(pick.card))
+        asked = {pick.card.id for pick in self.asked}
+        counts.subtract(card.category for card in given if self.admits(card) or card.id in asked)
+        return +counts
+
+    def pinned(self) -> Iterator[Card]:
+        return self._in_turn(lambda group: group.tier == PINNED)
+
+    def standing(self) -> Iterator[Card]:
+        """What holds for every task: the notes in a MEMORY.md, who the person is, and what they prefer."""
+        return chain(
+            self._in_turn(lambda group: not group.listed),
+            _alternating([self._in_turn(lambda g: g.tier == PERSON), self._in_turn(lambda g: g.tier == PREFERENCE)]),
+        )
+
+    def knowledge(self) -> Iterator[Card]:
+        return self._in_turn(lambda group: group.tier == KNOWLEDGE and group.listed)
+
+    def for_task(self, task: Task) -> Iterator[Card]:
+        """Those that are worth most for the room that they take, and then all in their usual order, with repeats."""
+        scores = dict(task.relevance.scores)
+        for id, lead in task.meaning.items():
+            scores[id] = scores.get(id, 0) + lead
+        best = max(scores.values(), default=1)
+        for id in set[int]().union(*task.matches.values()):
+            scores[id] = scores.get(id, 0) + best * _FOR_A_MATCH
+        for id, count in uses.highest(self._catalog, _MOST_WEIGHED).items():
+            scores[id] = scores.get(id, 0) + best * min(_FOR_A_USE * math.log2(1 + count), _MOST_FOR_USES)
+
+        def claim(card: Card) -> tuple[float, float, str]:
+            score = scores[card.id] + (0 if card.tier == KNOWLEDGE else best * _FOR_A_PREFERENCE)
+            return -score / max(len(card.name) + len(card.preview), _USUAL_LINE), -card.recency, card.revision
+
+        weighed = self._catalog.cards_by_id(relevance.leading(scores, _MOST_WEIGHED))
+        yield from sorted(filter(self.admits, weighed), key=claim)
+        yield from _alternating([self.knowledge(), chain(self.pinned(), self.standing())])
+
+    def _in_turn(self, keep: Callable[[Group], bool]) -> Iterator[Card]:
+        """Scopes take turns, and within each its categories, so that a full one cannot crowd out the others."""
+        by_scope: list[list[Iterator[Card]]] = [[] for _ in self._catalog.scopes]
+        for group in filter(keep, self._groups):
+            by_scope[group.rank].append(filter(self.admits, ambient.members(self._catalog, group)))
+        return _alternating([_alternating(categories) for categories in by_scope])
 
 
-def order(pick: Pick) -> tuple[int, int, float, str]:
-    """By tier, then narrower and newer first."""
-    return pick.card.tier, pick.card.rank, -pick.card.updated, pick.card.name
+def evidence(task: Task, card: Card) -> str:
+    """Why the memory was chosen for the task."""
+    reasons = cue_matches.reasons(task.matches, card.id)
+    if shared := task.relevance.shared_words(card, f"{card.name} {card.preview}"):
+        reasons.append(f"it shares {shared} with the task")
+    if card.id in task.meaning:
+        reasons.append("it is close to the prompt in meaning")
+    return " and ".join(reasons) or "there was room"
 
 
-def _excluded(recipient: Recipient) -> list[Card]:
-    """The ambient memories that must not be delivered here, or that the host has loaded itself."""
+def _alternating(queues: list[Iterator[Card]]) -> Iterator[Card]:
+    """One from each in turn, until all have run out."""
+    while queues:
+        going_on = []
+        for queue in queues:
+            if card := next(queue, None):
+                going_on.append(queue)
+                yield card
+        queues = going_on
+
+
+def _loaded(recipient: Recipient) -> list[Card]:
+    catalog = recipient.catalog
+    # A host gives a subagent its own role's store, but not the one that it gave the parent.
+    names = {
+        scope.key: scope.loaded_by(recipient.host)
+        for scope in catalog.scopes
+        if not recipient.depth or catalog.workspace.owns(scope)
+    }
+    linked = catalog.cards_in(lambda scope: names.get(scope.key))
+    return [*(card for card in linked if card.name in names[card.scope.key]), *recipient.preloaded.cards()]
+
+
+def _withheld(recipient: Recipient) -> list[Card]:
     catalog = recipient.catalog
     trusted = catalog.workspace.trust.granted
-    # A host gives a subagent its own role's store, but not the one that it gave the parent.
-    given = [not recipient.depth or catalog.workspace.owns(scope) for scope in catalog.scopes]
-    loaded = [scope.loaded_by(recipient.host) if given[rank] else () for rank, scope in enumerate(catalog.scopes)]
-    doubtful = catalog.cards_in(lambda scope: scope.source or (scope.repository and not trusted))
-    doubtful += ambient.conditional(catalog)
-    rivals = ambient.namesakes(catalog)
-    excluded = [card for card in doubtful if card.name in loaded[card.rank] or recipient.unfit(card)]
-    excluded += [*filter(recipient.shadow_of, rivals), *recipient.preloaded.cards()]
-    return list(filter(recipient.is_ambient, excluded))
+    doubtful = catalog.cards_in(lambda scope: scope.repository and not trusted) + ambient.conditional(catalog)
+    return [*filter(recipient.unfit, doubtful), *filter(recipient.shadow_of, ambient.namesakes(catalog))]

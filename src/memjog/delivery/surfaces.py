@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from memjog.delivery.occasions import OCCASIONS, READ_MEMORY
-from memjog.delivery.picks import Pick
+from memjog.delivery.picks import Pick, order
 from memjog.memory.actions import CallTool
 from memjog.runs.events import AfterCall
 
@@ -32,7 +32,7 @@ def highest(picks: list[Pick]) -> list[Pick]:
     best: dict[int, Pick] = {}
     for pick in sorted(picks, key=lambda pick: -pick.rung):
         best.setdefault(pick.card.id, pick)
-    return sorted(best.values(), key=lambda o: (o.card.tier, o.card.rank, -o.card.updated, o.card.name))
+    return sorted(best.values(), key=order)
 
 
 def memory_asked_for(event: Event) -> str:
@@ -49,7 +49,7 @@ def memories_read(catalog: Catalog, event: Event, call: Call) -> list[str]:
         return []
     names = list(filter(None, [memory_asked_for(event)]))
     if "memjog" in call.line and "read" in call.line:
-        names += [name for command in call.commands if (name := _read_by_cli(command.words))]
+        names += filter(None, (_read_by_cli(command.words) for command in call.commands))
     paths = list(call.named_reads)
     if ".md" in call.line and "memory" in call.line:  # spares most commands the parsing
         paths += [path for command in call.commands for path in command.reads]
@@ -75,14 +75,14 @@ def _picks(recipient: Recipient, call: Call | None, on: str, text: str) -> list[
     evidence: dict[tuple[str, ...], str] = {}
     found = []
     unspelt = on == "write" and call and call.may_change_folders
-    for memory, pattern, exclusions, rung, block, gate in catalog.surfaces(on, None if unspelt else text):
+    for memory, pattern, exclusions, rung, gate in catalog.surfaces(on, None if unspelt else text):
         patterns = (pattern, *exclusions.splitlines())
         if patterns not in evidence:
             evidence[patterns] = _evidence(call, on, patterns, text) if call else f"its `{on}` surface"
         if evidence[patterns] and recipient.passes(gate):
-            found.append((memory, rung, evidence[patterns], bool(block)))
+            found.append((memory, rung, evidence[patterns]))
     cards = {card.id: card for card in catalog.cards_by_id({memory for memory, *_ in found})}
-    return [Pick(cards[id], rung, on, why, block=block) for id, rung, why, block in found if id in cards]
+    return [Pick(cards[id], rung, on, why) for id, rung, why in found if id in cards]
 
 
 def _evidence(call: Call, on: str, patterns: tuple[str, ...], text: str) -> str:

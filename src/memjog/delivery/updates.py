@@ -36,7 +36,7 @@ def since_last_look(catalog: Catalog, context: Context) -> list[Pick]:
     new = now - set(state.editions.split()) if state.editions is not None else set()
     state.editions = " ".join(sorted(now))
     cards = [card for card in ambient.watched(catalog) if card.edition in new] if new else []
-    cards.sort(key=lambda card: (card.tier, -card.updated, card.name))
+    cards.sort(key=lambda card: (card.tier, -card.updated, card.revision))
     return [Pick(card, usual_rung(card), "update", "it was saved or changed meanwhile") for card in cards]
 
 
@@ -64,7 +64,8 @@ def withdrawals(catalog: Catalog, context: Context) -> list[str]:
     moved = ambient.with_editions(catalog, [edition for _, edition in gone])
     note_followed(context, moved)
     kept = {card.edition for card in moved}
-    if not (names := sorted(frame.line(name) for name, edition in gone if edition not in kept)):
+    names = sorted(frame.line(name) for name, edition in gone if edition not in kept)
+    if not names:
         return []
     return [f"Forgotten since this context began, so no longer in force: {listed(names, _MOST_NAMED)}."]
 

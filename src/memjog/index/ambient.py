@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
-from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
+from memjog.index.cards import KNOWLEDGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,25 +12,43 @@ if TYPE_CHECKING:
     from memjog.index.catalog import Catalog
     from memjog.store.scope import Scope
 
-
-def counts(catalog: Catalog) -> Counter[str]:
-    """How many ambient memories each category has."""
-    sql = f"SELECT category, count(*) FROM memories WHERE folder IN ({catalog.within}) AND {_is_ambient(catalog)}"
-    found: Counter[str] = Counter()
-    for category, count in catalog.db.execute(f"{sql} GROUP BY folder, ambient, category"):
-        found[category] += count
-    return found
+_CARDS_AT_ONCE = 50
 
 
-def foremost(catalog: Catalog, most: int) -> list[Card]:
-    """The newest ambient memories of each tier in each scope, a MEMORY.md's notes first."""
-    newest = f"folder = ? AND {_is_ambient(catalog)} AND tier = ? ORDER BY listed, updated DESC, name LIMIT ?"
+class Group:
+    """The ambient memories of one scope that are alike in their tier, in being `listed` and in their category.
+
+    `rank` is as for a `Card`.
+    """
+
+    __slots__ = ("category", "count", "folder", "listed", "rank", "tier")
+
+    def __init__(self, folder: int, tier: int, listed: bool, category: str, count: int, rank: int) -> None:
+        self.rank = rank
+        self.folder, self.tier, self.listed, self.category, self.count = folder, tier, listed, category, count
+
+
+def groups(catalog: Catalog) -> list[Group]:
+    """Those with the newest memories first."""
+    sql = (
+        "SELECT folder, tier, listed, category, count(*) FROM memories"
+        f" WHERE folder IN ({catalog.within}) AND {_is_ambient(catalog)}"
+        " GROUP BY folder, ambient, tier, listed, category ORDER BY max(recency) DESC, min(revision)"
+    )
     return [
-        card
-        for folder in catalog.places
-        for tier in (PINNED, PERSON, PREFERENCE, KNOWLEDGE)
-        for card in catalog.select(newest, folder, tier, most)
+        Group(folder, tier, listed, category, count, catalog.places[folder][1])
+        for folder, tier, listed, category, count in catalog.db.execute(sql)
     ]
+
+
+def members(catalog: Catalog, group: Group) -> Iterator[Card]:
+    """Newest first, and of equals in an order that has nothing to do with their names."""
+    where = (
+        f"folder = ? AND {_is_ambient(catalog)} AND tier = ? AND listed = ? AND category = ?"
+        " ORDER BY recency DESC, revision LIMIT ? OFFSET ?"
+    )
+    for start in range(0, group.count, _CARDS_AT_ONCE):
+        yield from catalog.select(where, group.folder, group.tier, group.listed, group.category, _CARDS_AT_ONCE, start)
 
 
 def conditional(catalog: Catalog) -> list[Card]:

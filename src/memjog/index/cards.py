@@ -13,7 +13,7 @@ PINNED, PERSON, PREFERENCE, KNOWLEDGE = range(4)
 
 COLUMNS = (
     "id, folder, name, key, revision, preview, type, kind,"
-    " tier, ambient, listed, updated, length, gate, expires, superseded, edition, phrases, original, insists,"
+    " tier, ambient, listed, updated, recency, length, gate, expires, superseded, edition, phrases, original, insists,"
     " restates, passage"
 )
 
@@ -28,6 +28,7 @@ class Card:
     name: str
     key: str
     revision: str
+    """Stands for the file's bytes, as everywhere in memjog."""
     preview: str
     type: str
     kind: str
@@ -35,12 +36,14 @@ class Card:
     ambient: bool
     listed: bool
     updated: float
+    recency: float
+    """Like `updated`, but in whole seconds: files that are copied or imported together come by the alphabet."""
     length: int
     gate: str | None
     expires: float | None
     superseded: str
     edition: str
-    """Like `revision`, but the same after a change to cues alone, which is no news to an agent."""
+    """Stands for what an agent is told of it, which a change to its cues or its name leaves as it is."""
     phrases: int
     """How many of its cues are phrases."""
     original: str | None
@@ -51,9 +54,9 @@ class Card:
 
     def __init__(self, row: tuple[Any, ...], scope: Scope, rank: int) -> None:
         self.id, self.folder, self.name, self.key, self.revision, self.preview, self.type, self.kind = row[:8]
-        self.tier, self.ambient, self.listed, self.updated, self.length = row[8:13]
-        self.gate, self.expires, self.superseded, self.edition, self.phrases, self.original, self.insists = row[13:20]
-        self.restates, self.passage = row[20:22]
+        self.tier, self.ambient, self.listed, self.updated, self.recency, self.length = row[8:14]
+        self.gate, self.expires, self.superseded, self.edition, self.phrases, self.original = row[14:20]
+        self.insists, self.restates, self.passage = row[20:]
         self.scope = scope
         self.rank = rank
         """Its scope's place in the order of precedence; 0 is the narrowest."""
@@ -61,8 +64,3 @@ class Card:
     @property
     def category(self) -> str:
         return self.name.rpartition("/")[0]
-
-    @property
-    def version(self) -> str:
-        """Stands for this memory with this text, whatever happens to the index."""
-        return f"{self.scope.name} {self.name} {self.edition}"

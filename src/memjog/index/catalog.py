@@ -16,7 +16,7 @@ from memjog.store.cache_files import CacheFile, is_hindrance, with_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import TypeVar
 
     from memjog.memory.record import Memory
@@ -30,30 +30,45 @@ _HURRIED_INDEXING_SECONDS = 3.0
 
 
 def with_catalog(
-    workspace: Workspace, scopes: Sequence[Scope], work: Callable[[Catalog], T], *, hurried: bool = False
+    workspace: Workspace,
+    scopes: Sequence[Scope],
+    work: Callable[[Catalog], T],
+    *,
+    hurried: bool = False,
+    scans: Mapping[str, Scan] | None = None,
 ) -> T:
     """Do the work on the index, or on a new one if that proves damaged.
 
     A `hurried` caller waits only briefly for other processes, and indexes only for a few seconds.
+    `scans` are any that the caller has just made, by their scope's key, which spares looking at those files again.
     """
     wait = _HURRIED_WAIT_SECONDS if hurried else workspace.caller.patience
     deadline = time.monotonic() + _HURRIED_INDEXING_SECONDS if hurried else None
     path = index_path(workspace.home, workspace.settings)
-    return with_cache(path, INDEX, lambda index: work(Catalog(workspace, scopes, index, deadline)), wait=wait)
+    return with_cache(
+        path, INDEX, lambda index: work(Catalog(workspace, scopes, index, deadline, scans or {})), wait=wait
+    )
 
 
 def in_memory(workspace: Workspace, scopes: Sequence[Scope], work: Callable[[Catalog], T]) -> T:
     """Do the work on an index of its own, which is not kept."""
-    return with_cache(None, INDEX, lambda index: work(Catalog(workspace, scopes, index, None)))
+    return with_cache(None, INDEX, lambda index: work(Catalog(workspace, scopes, index, None, {})))
 
 
 class Catalog(IndexView):
     """Call `refresh` or `glance` before reading."""
 
-    def __init__(self, workspace: Workspace, scopes: Sequence[Scope], index: CacheFile, deadline: float | None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        scopes: Sequence[Scope],
+        index: CacheFile,
+        deadline: float | None,
+        scans: Mapping[str, Scan],
+    ) -> None:
         super().__init__(index)
         self.workspace, self.scopes, self.hurried = workspace, scopes, deadline is not None
-        self._followers = [Follower(index, scope, deadline) for scope in scopes]
+        self._followers = [Follower(index, scope, deadline, scans.get(scope.key)) for scope in scopes]
         self._trusted: bool | None = None
         self.digest = 0
         """Differs whenever any file does."""
@@ -119,13 +134,13 @@ class Catalog(IndexView):
             self.db.execute(f"SELECT count(*) FROM memories WHERE folder IN ({self.within}) AND listed").fetchone()[0]
         )
 
-    def surfaces(self, on: str, text: str | None) -> list[tuple[int, str, str, int, int, str | None]]:
+    def surfaces(self, on: str, text: str | None) -> list[tuple[int, str, str, int, str | None]]:
         """Each surface on this event that the text might match, or with None every one.
 
-        Each is its memory's id, a pattern, its `!pattern`s with line ends between them, its rung, block and gate.
+        Each is its memory's id, a pattern, its `!pattern`s with line ends between them, its rung and its gate.
         """
         sql = (
-            "SELECT memory, pattern, exclusions, rung, block, gate FROM surfaces"
+            "SELECT memory, pattern, exclusions, rung, gate FROM surfaces"
             f" WHERE event = ?1 AND folder IN ({self.within}) AND (?2 IS NULL OR instr(?2, needle))"
         )
         folded = text and text.casefold().encode("utf-8", "replace").decode().replace("\0", " ")

@@ -26,22 +26,22 @@ CREATE TABLE listings (folder, file, length, checksum, PRIMARY KEY (folder, file
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
     ambient, listed, updated, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
-    phrases, position, edition, original, insists, restates, passage);
+    phrases, recency, position, edition, original, insists, restates, passage);
 CREATE INDEX memories_by_file ON memories (folder, file);
 CREATE INDEX memories_by_key ON memories (folder, key);
 CREATE INDEX memories_by_leaf ON memories (folder, leaf);
 CREATE INDEX memories_by_title ON memories (folder, title);
 CREATE INDEX memories_by_text ON memories (folder, fingerprint);
-CREATE INDEX memories_by_claim ON memories (folder, ambient, tier, listed, updated DESC, name);
-CREATE INDEX memories_by_category ON memories (folder, ambient, category);
+CREATE INDEX memories_by_claim ON memories (folder, ambient, tier, listed, category, recency DESC, revision);
 CREATE INDEX conditional_memories ON memories (folder)
     WHERE gate IS NOT NULL OR expires IS NOT NULL OR superseded != '' OR restates != '';
 CREATE INDEX copies ON memories (folder) WHERE original IS NOT NULL;
 CREATE INDEX positioned_memories ON memories (folder) WHERE position IS NOT NULL;
+CREATE TABLE uses (folder, key, count, PRIMARY KEY (folder, key)) WITHOUT ROWID;
 CREATE TABLE records (id INTEGER PRIMARY KEY, record, body);
 
 CREATE TABLE surfaces (
-    event, folder, memory, number, needle, pattern, exclusions, rung, block, gate,
+    event, folder, memory, number, needle, pattern, exclusions, rung, gate,
     PRIMARY KEY (event, folder, memory, number)) WITHOUT ROWID;
 CREATE INDEX surfaces_by_memory ON surfaces (memory);
 
@@ -49,7 +49,7 @@ CREATE TABLE cues (
     folder, kind, key, memory, pattern, needle, PRIMARY KEY (folder, kind, key, memory, pattern)) WITHOUT ROWID;
 CREATE INDEX cues_by_memory ON cues (memory);
 
--- terms 3: raise the number when terms or their counts change
+-- terms 5: raise the number when terms or their counts change
 CREATE TABLE postings (folder, word, memories, entries, UNIQUE (folder, word));
 CREATE VIRTUAL TABLE texts USING fts5 (
     head, body, folder, cues, tokenize = 'porter unicode61 remove_diacritics 2');

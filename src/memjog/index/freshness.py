@@ -59,10 +59,13 @@ _turns: dict[str, _Turn] = {}
 
 
 class Follower:
-    """Keeps the index up with one scope, for one operation. Only the hook has a `deadline`."""
+    """Keeps the index up with one scope, for one operation. Only the hook has a `deadline`.
 
-    def __init__(self, index: CacheFile, scope: Scope, deadline: float | None) -> None:
-        self._index, self.scope, self._deadline = index, scope, deadline
+    A scan that is `at_hand` stands in for the first one.
+    """
+
+    def __init__(self, index: CacheFile, scope: Scope, deadline: float | None, at_hand: Scan | None) -> None:
+        self._index, self.scope, self._deadline, self._at_hand = index, scope, deadline, at_hand
         self.coverage = Coverage()
         self.scan: Scan | None = None
         """Of the whole scope, if the latest look needed one."""
@@ -127,9 +130,8 @@ class Follower:
             self._follow_every_file(briefly=False)
 
     def _follow_every_file(self, *, briefly: bool) -> None:
-        started, watcher = time.monotonic(), resident.watcher()
-        is_folder = self.scope.digest() is None
-        scan = self.scan = watcher.scan(self.scope) if watcher and is_folder else self.scope.scan()
+        started = time.monotonic()
+        scan = self.scan = self._new_scan()
         if briefly and self._deadline:  # long enough to be worth the scan
             self._deadline = min(self._deadline, started + max(_STINT_SECONDS, 4 * (time.monotonic() - started)))
         self.backlog = 0
@@ -141,6 +143,13 @@ class Follower:
         if (times, self.backlog) != (self.coverage.times, self.coverage.backlog):
             rest = min(_REST_PER_STINT * (time.monotonic() - started), _LONGEST_REST_SECONDS) if briefly else 0
             self._note(times, time.time() + rest)
+
+    def _new_scan(self) -> Scan:
+        watcher = resident.watcher()
+        if watcher and self.scope.digest() is None:
+            return watcher.scan(self.scope)
+        scan, self._at_hand = self._at_hand, None
+        return scan or self.scope.scan()
 
     def _update(self, scan: Scan, among: Collection[str] | None) -> None:
         from memjog.index import indexing

@@ -6,6 +6,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Collection, Iterable
+from zlib import crc32
 
 from memjog.index.hints import Hints, hint_mark
 from memjog.index.writing import FolderRows, transaction
@@ -89,6 +90,7 @@ def drop_missing(db: sqlite3.Connection) -> None:
             with transaction(db, folder) as rows:
                 for (file,) in db.execute("SELECT file FROM files WHERE folder = ?", (folder,)).fetchall():
                     rows.remove(os.fsdecode(file))
+                db.execute("DELETE FROM uses WHERE folder = ?", (folder,))
                 db.execute("DELETE FROM listings WHERE folder = ?", (folder,))
                 db.execute("DELETE FROM folders WHERE id = ?", (folder,))
 
@@ -142,6 +144,9 @@ def _is_past(deadline: float | None) -> bool:
     return deadline is not None and time.monotonic() > deadline
 
 
-def _urgency(file: str) -> tuple[bool, bool, str]:
-    """What a briefing needs most comes first, in case the deadline does not leave time for all."""
-    return not is_listing(file), "preference" not in file and "feedback" not in file, file
+def _urgency(file: str) -> tuple[bool, bool, int]:
+    """What a briefing needs most comes first, in case the deadline does not leave time for all.
+
+    The rest come in no order of their names, which would otherwise decide ties by way of their ids.
+    """
+    return not is_listing(file), "preference" not in file and "feedback" not in file, crc32(os.fsencode(file))

@@ -12,7 +12,7 @@ from itertools import chain, filterfalse, repeat
 
 from memjog.index import keywords
 from memjog.index.cues import is_phrase
-from memjog.index.keywords import COUNT_MASK, COUNT_UNIT, EVERY_MEMORY, NUMBER_BITS, PASSAGE_BITS
+from memjog.index.keywords import COUNT_UNIT, EVERY_MEMORY, IN_CUE
 from memjog.index.terms import REMEMBERED_WORDS, passages, words
 from memjog.memory.record import Memory
 from memjog.memory.text import one_line
@@ -28,7 +28,7 @@ _MOST_SPLICES = 200
 _WORDS_AT_ONCE = 20  # a common word's entries can take a megabyte
 
 _Term = tuple[str, int]
-"""A word, and the code of the word that follows it or 0."""
+"""A word, and the top bits of its entry: the code of the word that follows it, and whether it is in a cue."""
 
 _follower_code = lru_cache(maxsize=REMEMBERED_WORDS)(keywords.follower_code)
 
@@ -117,9 +117,8 @@ class _FolderChanges:
 def _enter(entries: dict[str, list[int]], id: int, head: str, body: str, cues: str) -> set[str]:
     """Add a memory's entries to those of each word, and return its words."""
     present = {EVERY_MEMORY}
-    for number, counts in _counts(head, body, cues):
-        passage = id << NUMBER_BITS | number
-        low_bits = {count: min(count, COUNT_MASK) << PASSAGE_BITS | passage for count in set(counts.values())}
+    for number, counts in enumerate(_counts(head, body, cues)):
+        low_bits = {count: keywords.low_bits(id, number, count) for count in set(counts.values())}
         for (word, code), count in counts.items():
             entries[word].append(code | low_bits[count])
             present.add(word)
@@ -138,26 +137,28 @@ def _revised(stored: bytes, added: list[int], removed: list[int]) -> bytearray:
     return bytearray(entries)
 
 
-def _counts(head: str, body: str, cues: str) -> Iterator[tuple[int, dict[_Term, int]]]:
-    """Each passage's number, and how much it has of each term: more in a short one, and most in the head."""
-    in_head = _head_counts(head)
-    for number, passage in enumerate(passages(body, _PASSAGE_LENGTH)):
+def _counts(head: str, body: str, cues: str) -> Iterator[dict[_Term, int]]:
+    """How much each passage has of each term: more in a short one, and most in the head."""
+    in_every_passage = _cue_counts(cues) | _head_counts(head)
+    for passage in passages(body, _PASSAGE_LENGTH):
         found = _terms(passage)
         length = len(found) / 2
         each = round(COUNT_UNIT / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / _USUAL_WORDS)) or 1
-        counts = in_head.copy()
+        counts = in_every_passage.copy()
         for term in found:
             counts[term] = counts.get(term, 0) + each
-        yield min(number, keywords.PATTERNS - 1), counts
-    if cues:
-        yield from _cue_counts(cues).items()
+        yield counts
 
 
-def _cue_counts(cues: str) -> dict[int, dict[_Term, int]]:
-    counts: dict[int, dict[_Term, int]] = defaultdict(Counter)
-    for cue in cues.split("\n"):
-        for term in set(_terms(cue)):
-            counts[keywords.PHRASES if is_phrase(cue) else keywords.PATTERNS][term] += _CUE_COUNT
+def _cue_counts(cues: str) -> dict[_Term, int]:
+    """The words of a path or a command say little by themselves, and count as one mention in the text."""
+    counts: dict[_Term, int] = {}
+    for cue in cues.splitlines():
+        for word, code in set(_terms(cue)):
+            if is_phrase(cue):
+                counts[word, code | IN_CUE] = counts.get((word, code | IN_CUE), 0) + _CUE_COUNT
+            else:
+                counts[word, code] = COUNT_UNIT
     return counts
 
 

@@ -1,8 +1,8 @@
-"""The keyword tables of the index, and reading them in a time that does not grow with the store.
+"""The keyword table of the index: which passages have each term, and how much.
 
-A word's postings are one sorted blob per folder: an entry for each passage that has the word, those that have
-it most first, and likewise for each pair that the word starts. So the hook reads only the start of a common
-term's entries, and still has the ones that matter. FTS5 has no such order, and serves for phrases.
+A word's postings are one sorted blob per folder: an entry for each passage that has the word, in the order of how much,
+and likewise for each pair that the word starts. So the hook reads only a few of a common term's entries, and still has
+the ones that matter. FTS5 has no such order, and serves for phrases.
 """
 
 from __future__ import annotations
@@ -16,18 +16,17 @@ if TYPE_CHECKING:
 
     from memjog.index.view import IndexView
 
-# An entry is a 64-bit number. From the top: the code of the word that follows, or 0 for the word alone;
-# the term's count, in eighths; and the passage, which is the memory's id and then a number within it.
-NUMBER_BITS = 9
-NUMBER_MASK = (1 << NUMBER_BITS) - 1
-PHRASES, PATTERNS = NUMBER_MASK, NUMBER_MASK - 1
-"""The numbers of the two passages that a memory's cues make: those that are phrases, and the rest."""
-PASSAGE_BITS = 37
-PASSAGE_MASK = (1 << PASSAGE_BITS) - 1
-COUNT_MASK = (1 << 9) - 1
+# An entry is a 64-bit number. From the top: the code of the word that follows, or 0 for the word alone; whether it is
+# in a cue; the term's count, in eighths; and the passage, which is its number within a memory, and that one's id.
+# The id comes last because passages are keys of dictionaries, which are slow for keys with the same low bits.
+_NUMBER_BITS, _ID_BITS, _COUNT_BITS = 9, 28, 9
+_COUNT_SHIFT = _NUMBER_BITS + _ID_BITS
+_PASSAGE_MASK, _COUNT_MASK = (1 << _COUNT_SHIFT) - 1, (1 << _COUNT_BITS) - 1
+_ID_MASK, _LAST_NUMBER = (1 << _ID_BITS) - 1, (1 << _NUMBER_BITS) - 1
+IN_CUE = 1 << _COUNT_SHIFT + _COUNT_BITS
+_CODE_UNIT = IN_CUE << 1
+_CODES = (1 << 64) // _CODE_UNIT - 1
 COUNT_UNIT = 8
-_CODE_SHIFT = PASSAGE_BITS + COUNT_MASK.bit_length()
-_CODES = (1 << 64 - _CODE_SHIFT) - 1
 _MOST_COUNTED = 50
 EVERY_MEMORY = ""
 """A word with no entries, whose row counts the folder's memories."""
@@ -35,37 +34,43 @@ EVERY_MEMORY = ""
 
 def follower_code(word: str) -> int:
     """The top bits of the entries of a pair that ends in this word. A rare clash only nudges a score."""
-    return crc32(word.encode()) % _CODES + 1 << _CODE_SHIFT
+    return (crc32(word.encode()) % _CODES + 1) * _CODE_UNIT
+
+
+def low_bits(id: int, number: int, count: int) -> int:
+    """Those of an entry for a memory's passage of this number."""
+    return min(count, _COUNT_MASK) << _COUNT_SHIFT | min(number, _LAST_NUMBER) << _ID_BITS | id
+
+
+def memory_of(passage: int) -> int:
+    """The id of the memory that a passage belongs to. Outside this module, a passage is only a number."""
+    return passage & _ID_MASK
 
 
 class Postings:
-    """A term's entries in each folder that has it. `memories` is how many have the term."""
+    """Where one term is. `memories` is how many have it."""
 
-    __slots__ = ("_lists", "memories")
+    __slots__ = ("_in_cues", "_in_text", "memories")
 
     def __init__(self) -> None:
         self.memories = 0
-        self._lists: list[Sequence[int]] = []
+        self._in_text: list[Sequence[int]] = []
+        self._in_cues: list[Sequence[int]] = []
 
     def extend(self, entries: Sequence[int], memories: int) -> None:
-        self._lists.append(entries[::-1])
+        """With those of one folder."""
+        first_cue = bisect_left(entries, entries[-1] // _CODE_UNIT * _CODE_UNIT + IN_CUE)
+        self._in_text.append(entries[:first_cue])
+        self._in_cues.append(entries[first_cue:])
         self.memories += memories
 
-    def entries(self, most: int | None = None) -> Sequence[int]:
-        """Those with the highest counts, or all."""
-        if len(self._lists) == 1:
-            return self._lists[0][:most]
-        return sorted((entry for entries in self._lists for entry in entries[:most]), reverse=True)[:most]
+    def in_text(self, most: int | None = None) -> Iterator[tuple[float, Iterator[int]]]:
+        """Each count, and the passages that have the term so often. `most` leaves out each folder's lowest."""
+        return _by_count(self._in_text, most)
 
-    def by_count(self) -> Iterator[tuple[int, Iterator[int]]]:
-        """Each count, highest first within a folder, and the passages that have the term so much."""
-        for entries in (reversed_entries[::-1] for reversed_entries in self._lists):
-            end = len(entries)
-            while end:
-                high_bits = entries[end - 1] & ~PASSAGE_MASK
-                start = bisect_left(entries, high_bits, 0, end)
-                yield high_bits >> PASSAGE_BITS & COUNT_MASK, map(high_bits.__xor__, entries[start:end][::-1])
-                end = start
+    def in_cues(self, most: int | None = None) -> Iterator[tuple[float, Iterator[int]]]:
+        """Likewise for the phrases that are a memory's cues, which count for each of its passages."""
+        return _by_count(self._in_cues, most)
 
 
 def look_up(catalog: IndexView, terms: Collection[str]) -> tuple[int, dict[str, Postings]]:
@@ -81,22 +86,14 @@ def look_up(catalog: IndexView, terms: Collection[str]) -> tuple[int, dict[str, 
     found: dict[str, Postings] = {}
     for term in terms:
         first, _, second = term.partition(" ")
-        if first in rows and (not second or second in rows):
-            code = follower_code(second) if second else 0
-            for memories, entries in rows[first]:
-                if own := entries[bisect_left(entries, code) : bisect_left(entries, code + (1 << _CODE_SHIFT))]:
-                    postings = found.get(term) or found.setdefault(term, Postings())
-                    postings.extend(own, min(memories, _memories_among(own)) if second else memories)
+        if first not in rows or (second and second not in rows):
+            continue
+        code = follower_code(second) if second else 0
+        for memories, entries in rows[first]:
+            if own := entries[bisect_left(entries, code) : bisect_left(entries, code + _CODE_UNIT)]:
+                having = min(memories, _memories_among(own)) if second else memories
+                found.setdefault(term, Postings()).extend(own, having)
     return sum(memories for memories, _ in rows.get(EVERY_MEMORY, ())), found
-
-
-def memories_having(catalog: IndexView, words: Sequence[str]) -> dict[str, int]:
-    """How many memories have each word. This reads none of the entries."""
-    sql = (
-        f"SELECT word, sum(memories) FROM postings WHERE folder IN ({catalog.within})"
-        f" AND word IN ({', '.join('?' * len(words))}) GROUP BY word"
-    )
-    return dict.fromkeys(words, 0) | dict(catalog.db.execute(sql, words))
 
 
 def commonest_starting_with(catalog: IndexView, start: str, most: int) -> list[str]:
@@ -108,7 +105,19 @@ def commonest_starting_with(catalog: IndexView, start: str, most: int) -> list[s
     return [word for (word,) in catalog.db.execute(sql, (start, start + "\U0010ffff", most))]
 
 
+def _by_count(folders: list[Sequence[int]], most: int | None) -> Iterator[tuple[float, Iterator[int]]]:
+    for entries in folders:
+        end = len(entries)
+        first = 0 if most is None else max(0, end - most)
+        while end > first:
+            high_bits = entries[end - 1] & ~_PASSAGE_MASK
+            start = bisect_left(entries, high_bits, first, end)
+            count = high_bits >> _COUNT_SHIFT & _COUNT_MASK
+            yield count / COUNT_UNIT, map(high_bits.__xor__, entries[start:end][::-1])
+            end = start
+
+
 def _memories_among(entries: Sequence[int]) -> int:
     """Exact for a few entries; of many, each further one is taken for another memory."""
-    ids = {(entry & PASSAGE_MASK) >> NUMBER_BITS for entry in entries[:_MOST_COUNTED]}
+    ids = {memory_of(entry) for entry in entries[:_MOST_COUNTED]}
     return len(ids) + len(entries[_MOST_COUNTED:])

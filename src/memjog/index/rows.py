@@ -20,6 +20,7 @@ _GLOB_EVENTS = ("read", "write", "pre-command", "command", "memory-read")
 
 def memory_row(memory: Memory, modified: float) -> dict[str, object]:
     position = _position(memory)
+    updated = _updated(memory, modified, position)
     return {
         "name": memory.name,
         "key": fold(memory.name),
@@ -32,7 +33,8 @@ def memory_row(memory: Memory, modified: float) -> dict[str, object]:
         "ambient": int(memory.ambient),
         "insists": int(memory.insists),
         "listed": int(not is_listing(f"{memory.name}.md")),
-        "updated": _updated(memory, modified, position),
+        "updated": updated,
+        "recency": int(updated) if position is None else updated,
         "phrases": sum(map(cues.is_phrase, memory.cues)),
         "position": position,
         "original": memory.restates or (str(memory.origin.get("file")) if memory.origin.get("digest") else None),
@@ -80,7 +82,7 @@ def _gate(gate: object) -> str | None:
 
 def surface_rows(memory: Memory) -> Iterator[tuple[object, ...]]:
     for surface in memory.surfaces:
-        rule = (RUNGS.index(surface.at), surface.block and surface.holds, _gate(surface.gate))
+        rule = (RUNGS.index(surface.at), _gate(surface.gate))
         is_glob = surface.on in _GLOB_EVENTS
         patterns = list(surface.match)
         if is_glob:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from memjog.index import cues
+from memjog.index.cue_rows import cue_rows
 from memjog.index.hints import hint_mark
 from memjog.index.keyword_updates import KeywordChanges
 from memjog.index.rows import memory_row, surface_rows
@@ -98,12 +98,13 @@ class FolderRows:
         assert id
         db.execute("INSERT INTO records VALUES (?, ?, ?)", (id, record, memory.body))
         db.executemany(
-            "INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ((event, folder, id, number, *rest) for number, (event, *rest) in enumerate(surface_rows(memory))),
         )
-        if memory.cues:
-            sql = "INSERT OR IGNORE INTO cues (folder, kind, key, needle, pattern, memory) VALUES (?, ?, ?, ?, ?, ?)"
-            db.executemany(sql, ((folder, *row, id) for row in cues.rows(memory.cues)))
+        db.executemany(
+            "INSERT OR IGNORE INTO cues (folder, kind, key, needle, pattern, memory) VALUES (?, ?, ?, ?, ?, ?)",
+            ((folder, *row, id) for row in cue_rows(memory)),
+        )
         self.keywords.add(id, folder, memory, hint)
 
     def _remove_memories(self, file: str) -> None:

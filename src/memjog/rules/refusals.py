@@ -55,7 +55,7 @@ def compose(
         if frame.size(text) <= room:
             lines.append(text)
             room -= frame.size(text)
-            context.mentioned[group[0].rule.memory.version] = None
+            context.note_line(group[0].rule.memory)
         else:
             left_out += 1
         note(context, group[0], _outcome(kind, group), tokens(text))

@@ -51,10 +51,6 @@ class RuleMemory:
         vars(self).update(facts)
 
     @property
-    def version(self) -> str:
-        return f"{self.scope.name} {self.name} {self.edition}"
-
-    @property
     def mark(self) -> int:
         """Stands for it in a run's state, through any edit."""
         return checksum(f"{self.scope.name} {self.name}")

@@ -139,7 +139,9 @@ def opens_context(event: Event) -> bool:
 def with_room_for_briefing(event: Event, characters: int, most: int | None = None) -> Event:
     """A reply is kept small, unless it has a briefing that the person wants larger. `most` is the host's cap."""
     room = max(ROOM, characters * 9 // 8)
-    return event.but(origin=event.origin.but(room=min(room, most or room))) if opens_context(event) else event
+    if opens_context(event) or (isinstance(event, Prompt) and room > ROOM):  # a prompt may bring the task's part
+        return event.but(origin=event.origin.but(room=min(room, most or room)))
+    return event
 
 
 class Delivery:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
 from memjog.memory.text import printable
+from memjog.runs.frame import NAME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,9 +28,9 @@ if TYPE_CHECKING:
         @property
         def scope(self) -> Scope: ...
 
-    class Versioned(Named, Protocol):
+    class Told(Named, Protocol):
         @property
-        def version(self) -> str: ...
+        def edition(self) -> str: ...
 
 
 _WHOLE_RUN = "(run)"
@@ -70,6 +71,7 @@ class Progress(State):
     """`briefing` is empty, `owed` or `given`. `digest` is the catalog's, as the context last heard of it.
 
     `roots` are the projects that it has worked in, and `untrusted` is whether memories were withheld for want of trust.
+    `room_for_task` is what a briefing's start has left for the first prompt, and `jogs` counts those since the latest.
     """
 
     key = "context"
@@ -77,12 +79,14 @@ class Progress(State):
     digest: int | None = None
     roots: Sequence[str | None] = ()
     untrusted: bool = False
+    room_for_task: int = 0
+    jogs: int = 0
 
 
 class Context:
     """One agent's window. Its run's state is opened when something first asks for it, and is then held until `keep`.
 
-    A *version* stands for a memory with one text, as `Card.version` gives it. A rehearsal keeps nothing.
+    What it has been given of a memory counts only until the memory's `edition` changes. A rehearsal keeps nothing.
     """
 
     def __init__(
@@ -107,30 +111,31 @@ class Context:
         state.__dict__ = self._load(kind.key, _WHOLE_RUN if kind.of_run else self._id)
         return state
 
-    @property
-    def given(self) -> dict[str, int]:
-        """The rung at which surfaces have delivered each version."""
-        return self._load("given", self._id)
+    def rung_given(self, memory: Told) -> int:
+        """The rung at which a surface has delivered it; -1 if none has."""
+        edition, rung = self._load("surfaced", self._id).get(_place(memory), ("", -1))
+        return int(rung) if edition == memory.edition else -1
 
-    def rung_given(self, memory: Versioned) -> int:
-        """-1 if it has not been."""
-        return self.given.get(memory.version, -1)
-
-    def note_given(self, memory: Versioned, rung: int) -> None:
-        """Its other versions are forgotten, so that a change back to one of them is delivered too."""
-        name = memory.version.rpartition(" ")[0]
-        for version in [version for version in self.given if version.rpartition(" ")[0] == name]:
-            del self.given[version]
-        self.given[memory.version] = rung
+    def note_given(self, memory: Told, rung: int) -> None:
+        self._load("surfaced", self._id)[_place(memory)] = memory.edition, rung
+        if rung > NAME:
+            self.note_line(memory)
 
     @property
-    def mentioned(self) -> dict[str, None]:
-        """The versions that were jogged, announced or read, none of which uses up a surface."""
-        return self._load("mentioned", self._id)
+    def lines(self) -> dict[str, str]:
+        """The edition of each memory of which the context has at least the line, however that came."""
+        return self._load("lines", self._id)
+
+    def has_line(self, memory: Told) -> bool:
+        return self.lines.get(_place(memory)) == memory.edition
+
+    def note_line(self, memory: Told) -> None:
+        """It uses up no surface."""
+        self.lines[_place(memory)] = memory.edition
 
     @property
     def noted(self) -> dict[str, None]:
-        """The receipts that are made only once, each as its outcome and version."""
+        """The receipts that are made only once, each as its outcome, memory and edition."""
         return self._load("noted", self._id)
 
     @property
@@ -172,8 +177,8 @@ class Context:
         row = (time.time(), self._id, on, outcome, name, scope, rung, tokens, printable(reason), printable(action))
         self.receipts.append(row)
 
-    def note_once(self, on: str, outcome: str, memory: Versioned, reason: str) -> None:
-        key = f"{outcome} {memory.version}"
+    def note_once(self, on: str, outcome: str, memory: Told, reason: str) -> None:
+        key = f"{outcome} {_place(memory)} {memory.edition}"
         if key not in self.noted:
             self.noted[key] = None
             self.note(on, outcome, memory, reason)
@@ -202,6 +207,10 @@ class Context:
             text = (self._run and self._run.get(context, key)) or "{}"
             self._loaded[context, key] = text, json.loads(text)
         return self._loaded[context, key][1]
+
+
+def _place(memory: Named) -> str:
+    return f"{memory.scope.name} {memory.name}"
 
 
 @contextmanager

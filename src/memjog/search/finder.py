@@ -134,7 +134,9 @@ def _best(
     """Each with its score before any penalty. Of equals, the narrower and then the newer comes first."""
     catalog, admitted = eligibility.catalog, list[tuple[float, Card, float]]()
     taken, wanted, floor = 0, limit + 1, -math.inf
-    while limit and (scores := _down_to(floor, islice(ranked, wanted))):
+    if not limit:
+        return []
+    while scores := _down_to(floor, islice(ranked, wanted)):
         taken += len(scores)
         admitted += [
             (scores[card.id] - _penalty(eligibility, card, scores[card.id]), card, scores[card.id])

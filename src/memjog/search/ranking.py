@@ -4,25 +4,20 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, repeat
-from operator import and_, itemgetter, rshift
+from collections.abc import Iterator, Mapping, Sequence
 
 from memjog.index import keywords
 from memjog.index.catalog import Catalog
-from memjog.index.keywords import COUNT_UNIT, NUMBER_BITS, NUMBER_MASK, PATTERNS, Postings
+from memjog.index.keywords import Postings
 from memjog.index.terms import shown, terms
+from memjog.search import bm25
+from memjog.search.bm25 import Gains
 
-_SATURATION = 2.5 * COUNT_UNIT
-_PAIR_WEIGHT = 0.4
 _LONGER_WORD_WEIGHT = 0.5
 _SHORTEST_PREFIX = 3
 _MOST_LONGER_WORDS = 12
 _MOST_TERMS = 256
 
-_Gains = dict[int, float]
-"""What one term adds to each passage that has it."""
 _Scored = tuple[float, int]
 """A total, and its passage."""
 
@@ -30,18 +25,16 @@ _Scored = tuple[float, int]
 class Ranking:
     """The memories that match, scored only as far as they are asked for. `words` are the stems that count."""
 
-    def __init__(self, words: set[str], by_word: Mapping[str, _Gains], by_pair: Mapping[str, _Gains]) -> None:
+    def __init__(self, words: set[str], by_word: Mapping[str, Gains], by_pair: Mapping[str, Gains]) -> None:
         self.words, self._by_word, self._by_pair = words, by_word, by_pair
-        self._gains = {**by_word, **by_pair}
-        _add_cues_to_text(self._gains.values())
-        self._matched = Counter(chain.from_iterable(by_word.values()))
-        self._best: dict[int, tuple[float, int]] = {}
+        self._best: dict[int, _Scored] = {}
 
     def best_first(self) -> Iterator[tuple[int, float]]:
         """Each memory's id and score. The best has 1."""
         top, seen = 0.0, set()
         for total, passage in self._passages():
-            if (id := passage >> NUMBER_BITS) not in seen:
+            id = keywords.memory_of(passage)
+            if id not in seen:
                 seen.add(id)
                 top = top or total
                 self._best[id] = total / top, passage
@@ -50,101 +43,81 @@ class Ranking:
     def parts(self, id: int) -> dict[str, float]:
         """What makes up the score of a memory that `best_first` has given, largest first."""
         score, passage = self._best.get(id, (0, -1))
-        found = {label: gains[passage] for label, gains in self._gains.items() if passage in gains}
+        by_term = {**self._by_word, **self._by_pair}
+        found = {label: gains[passage] for label, gains in by_term.items() if passage in gains}
         scale = score / sum(found.values()) if found else 0
         return {label: found[label] * scale for label in sorted(found, key=lambda label: -found[label])}
 
     def _passages(self) -> Iterator[_Scored]:
-        """Highest first. Most have just one of the words, and are scored only if too few have more.
+        """Highest first. Those with a pair are scored first, and then those with each word, from the rarest on.
 
-        A passage with n of the words has at most the n highest gains of any, which tells how far down it can start.
+        A passage that is still unscored has only the words that are left, which bounds its total. Whatever is above
+        that bound can be given at once, and so the thousands that have just a common word are seldom reached.
         """
-        matched = self._matched
-        paired = {passage for gains in self._by_pair.values() for passage in gains if passage in matched}
-        levels: dict[int, list[int]] = defaultdict(list)
-        for passage in compress(matched, map((1).__lt__, matched.values())):
-            if passage not in paired:
-                levels[matched[passage]].append(passage)
-        highest = sorted((max(gains.values(), default=0) for gains in self._by_word.values()), reverse=True)
-        waiting = self._scored(paired)
-        for count in [*sorted(levels, reverse=True), 1]:
-            limit = sum(highest[:count]) * math.sqrt(count) * (1 + 1e-9)  # with room for rounding
-            waiting = sorted(waiting)
-            while waiting and waiting[-1][0] > limit:
+        words = sorted(filter(None, self._by_word.values()), key=len)
+        if not words:
+            return
+        highest = [max(gains.values()) for gains in words]
+        scored = set[int]().union(*self._by_pair.values())
+        waiting = _totals(scored, words, list(self._by_pair.values()))
+        for done, gains in enumerate(words):
+            bound = sum(highest[done:]) * math.sqrt(len(words) - done) * (1 + 1e-9)  # with room for rounding
+            waiting.sort()
+            while waiting and waiting[-1][0] > bound:
                 yield waiting.pop()
-            waiting += self._scored(levels.get(count, ()))
-        alone = (self._with_only(gains, paired) for gains in self._by_word.values())
-        yield from heapq.merge(reversed(waiting), *alone, reverse=True)
-
-    def _scored(self, passages: Iterable[int]) -> list[_Scored]:
-        totals, matched = dict.fromkeys(passages, 0.0), self._matched
-        for gains in self._gains.values() if totals else ():
-            for passage in gains.keys() & totals.keys():
-                totals[passage] += gains[passage] * math.sqrt(matched[passage])
-        return list(zip(totals.values(), totals, strict=True))
-
-    def _with_only(self, gains: _Gains, paired: set[int]) -> Iterator[_Scored]:
-        for passage, gain in sorted(gains.items(), key=itemgetter(1), reverse=True):
-            if self._matched[passage] == 1 and passage not in paired:
-                yield gain, passage
+            if gains is not words[-1]:
+                new = gains.keys() - scored
+                waiting += _totals(new, words[done:], [])
+                scored |= new
+        commonest = words[-1]
+        by_gain = sorted(commonest, key=commonest.__getitem__, reverse=True)
+        with_it_alone = ((commonest[passage], passage) for passage in by_gain if passage not in scored)
+        yield from heapq.merge(reversed(waiting), with_it_alone, reverse=True)
 
 
 def rank(catalog: Catalog, query: str) -> Ranking:
     """Every memory that has one of the query's words, or a longer word that starts with one."""
     words, pairs = (list(dict.fromkeys(kind))[:_MOST_TERMS] for kind in terms(query))
-    # `fly` has the stem `fli`, but is no start of `flight`.
-    longer = {
-        word: [] if word.endswith("i") and word not in query.lower() else _longer_words(catalog, word) for word in words
-    }
+    longer = {word: _longer_words(catalog, word, query) for word in words}
     matching = set(longer).union(*longer.values())
     size, found = keywords.look_up(catalog, {*matching, *pairs})
     return Ranking(
         matching,
         {word: _word_gains(word, longer[word], found, size) for word in words},
-        {shown(pair): _gains(found[pair], size, _PAIR_WEIGHT) for pair in pairs if pair in found},
+        {shown(pair): _gains(found[pair], size, bm25.PAIR_WEIGHT) for pair in pairs if pair in found},
     )
 
 
-def _add_cues_to_text(parts: Iterable[_Gains]) -> None:
-    """Cues speak for the whole memory, so what they gain goes to each of its passages that has any of the terms."""
-    parts = list(parts)
-    matching = list(chain.from_iterable(parts))
-    if not (of_cues := set(compress(matching, map(PATTERNS.__le__, map(and_, matching, repeat(NUMBER_MASK)))))):
-        return
-    of_text: dict[int, list[int]] = {passage >> NUMBER_BITS: [] for passage in of_cues}
-    ids = map(rshift, matching, repeat(NUMBER_BITS))
-    for passage in set(compress(matching, map(of_text.__contains__, ids))) - of_cues:
-        of_text[passage >> NUMBER_BITS].append(passage)
-    for gains in parts:
-        for cues in of_cues & gains.keys():
-            gain, id = gains.pop(cues), cues >> NUMBER_BITS
-            for passage in of_text[id] or [id << NUMBER_BITS]:
-                gains[passage] = gains.get(passage, 0) + gain
+def _totals(passages: set[int], words: Sequence[Gains], pairs: Sequence[Gains]) -> list[_Scored]:
+    sums, counts = dict.fromkeys(passages, 0.0), dict.fromkeys(passages, 0)
+    for gains in words:
+        for passage in gains.keys() & passages:
+            sums[passage] += gains[passage]
+            counts[passage] += 1
+    for gains in pairs:
+        for passage, gain in gains.items():
+            sums[passage] += gain
+    return [(sums[passage] * math.sqrt(count), passage) for passage, count in counts.items() if count]
 
 
-def _rarity(memories: int, size: int) -> float:
-    """BM25's inverse document frequency, in the form that is never negative."""
-    return math.log(1 + (size - memories + 0.5) / (memories + 0.5))
+def _gains(postings: Postings, size: int, weight: float) -> Gains:
+    return bm25.gains(postings, weight * bm25.rarity(postings.memories, size))
 
 
-def _gains(postings: Postings, size: int, weight: float, memories: int = 0) -> _Gains:
-    weight *= _rarity(memories or postings.memories, size)
-    gains: _Gains = {}
-    for count, passages in postings.by_count():
-        gains.update(zip(passages, repeat(weight * count / (count + _SATURATION))))
-    return gains
+def _longer_words(catalog: Catalog, word: str, query: str) -> list[str]:
+    is_respelt = word.endswith("i") and word not in query.lower()  # `fly` has the stem `fli`, but no kin in `flight`
+    if len(word) < _SHORTEST_PREFIX or is_respelt:
+        return []
+    return keywords.commonest_starting_with(catalog, word, _MOST_LONGER_WORDS)
 
 
-def _longer_words(catalog: Catalog, word: str) -> list[str]:
-    return keywords.commonest_starting_with(catalog, word, _MOST_LONGER_WORDS) if len(word) >= _SHORTEST_PREFIX else []
-
-
-def _word_gains(word: str, longer: Sequence[str], found: dict[str, Postings], size: int) -> _Gains:
-    family = [found[term] for term in (word, *longer) if term in found]
-    together = min(size, sum(postings.memories for postings in family))
-    gains: _Gains = {}
-    for term in reversed(longer):
-        if term in found:
-            gains |= _gains(found[term], size, _LONGER_WORD_WEIGHT, together)
+def _word_gains(word: str, longer: Sequence[str], found: dict[str, Postings], size: int) -> Gains:
+    """The word's own, and for a passage without it, those of the commonest longer word that it has."""
     own = _gains(found[word], size, 1) if word in found else {}
-    return gains | own if gains else own
+    together = sum(found[term].memories for term in (word, *longer) if term in found)
+    weight = _LONGER_WORD_WEIGHT * bm25.rarity(min(size, together), size)
+    for term in longer:
+        if term in found:
+            for passage, gain in bm25.gains(found[term], weight).items():
+                own.setdefault(passage, gain)
+    return own

@@ -31,6 +31,8 @@ _CLEAR_WEIGHT = 3
 _USUAL_SIZE = 100
 _SIZE_POWER = 0.1
 _MOST_LEADS = 20
+_LEAD_WEIGHT = 0.8
+"""Puts a lead on the scale of the scores that words give."""
 
 
 class SemanticStatus:
@@ -75,16 +77,16 @@ def similarities(catalog: Catalog, query: str) -> tuple[dict[int, float], set[in
     return dict(zip(matrix.ids, centred.tolist(), strict=True)), related
 
 
-def leads(catalog: Catalog, prompt: str) -> list[tuple[int, float]] | None:
-    """The memories nearest to the prompt, and how far each stands out. None unless most have been embedded."""
+def leads(catalog: Catalog, prompt: str) -> dict[int, float]:
+    """By how much each of the memories nearest to the prompt stands out. There are none until most are embedded."""
     try:
         embedder = _load(catalog)
     except NoModelError:
-        return None
+        return {}
     vectors.update(catalog, embedder, _HOOK_SECONDS)
     matrix = vectors.Matrix(catalog, embedder)
     if 2 * len(matrix.ids) <= keywords.look_up(catalog, ())[0]:
-        return None
+        return {}
     cosines = _above_chance(matrix.closeness(_embed_query(catalog, embedder, prompt)), embedder)
     nearest = [(matrix.ids[n], float(cosines[n])) for n in (-cosines).argsort()[:_MOST_LEADS]]
     crowd = nearest[_CROWD_RANK - 1][1] if len(nearest) >= _CROWD_RANK else 0
@@ -93,7 +95,7 @@ def leads(catalog: Catalog, prompt: str) -> list[tuple[int, float]] | None:
     clear = max(crowd, _LEAST_CROWD / 2) + _CLEAR_LEAD
     scale = max(1, len(matrix.ids) / _USUAL_SIZE) ** _SIZE_POWER  # the more memories, the nearer one is by chance
     ahead = {id: cosine - floor + _CLEAR_WEIGHT * max(cosine - clear, 0) for id, cosine in nearest if cosine > floor}
-    return [(id, round(lead / scale, 3)) for id, lead in ahead.items()]
+    return {id: _LEAD_WEIGHT * lead / scale for id, lead in ahead.items()}
 
 
 def _name(catalog: Catalog) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from memjog.errors import MemjogError
-from memjog.redaction import redact
 
 TIMEOUT_SECONDS = 30
 _MAX_COMPLAINT = 600
@@ -47,7 +46,7 @@ class GitError(MemjogError):
     """`status` is git's exit code, or None if it could not be started or ran out of time."""
 
     def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(redact(message)[0])
+        super().__init__(_redacted(message))
         self.status = status
 
 
@@ -85,9 +84,15 @@ def run(
             raise
     if process.returncode not in ok:
         # Redacted before it is cut, since half a secret would not be recognised.
-        said = redact(" ".join((complaint or output).decode(errors="replace").split()))[0][:_MAX_COMPLAINT]
+        said = _redacted(" ".join((complaint or output).decode(errors="replace").split()))[:_MAX_COMPLAINT]
         raise GitError(f"`git {verb}` failed in {folder}: {said or f'status {process.returncode}'}", process.returncode)
     return output
+
+
+def _redacted(text: str) -> str:
+    from memjog.redaction import redact  # costly, and a briefing runs git too
+
+    return redact(text)[0]
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

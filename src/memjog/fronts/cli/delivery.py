@@ -17,11 +17,12 @@ from memjog.memory.text import counted
 @click.command("context")
 @click.option("--host", type=click.Choice(HOSTS), help="As this host would get it.")
 @click.option("--subagent", is_flag=True, help="As a subagent would get it.")
+@click.option("--prompt", metavar="TEXT", default="", help="As it would be chosen for this first prompt.")
 @json_option
 @pass_memjog
-def context_command(memjog: Memjog, host: str | None, subagent: bool, as_json: bool) -> None:
+def context_command(memjog: Memjog, host: str | None, subagent: bool, prompt: str, as_json: bool) -> None:
     """Print the briefing that an agent starts with, and its cost."""
-    briefing = memjog.context(host=host, subagent=subagent)
+    briefing = memjog.context(host=host, subagent=subagent, prompt=prompt)
     if as_json:
         print_json(briefing)
     else:
@@ -44,7 +45,7 @@ def context_command(memjog: Memjog, host: str | None, subagent: bool, as_json: b
 @click.option("--file", metavar="PATH", type=os.path.expanduser, help="Try reading and writing a file, dry.")
 @click.option("--content", metavar="TEXT", help="With --file, the text that is written.")
 @click.option("--answer", metavar="TEXT", help="Try ending a turn with this answer, dry.")
-@click.option("--prompt", metavar="TEXT", help="Try a prompt, dry.")
+@click.option("--prompt", metavar="TEXT", help="Try a first prompt, dry, with the briefing that it would get.")
 @click.option("--error", metavar="TEXT", help="Try a failed command's output, dry.")
 @click.option("--host", type=click.Choice(HOSTS), help="Try gates as in this host.")
 @scope_option
@@ -93,7 +94,9 @@ def why_command(
         say(f"  {line}")
     if heading:
         say(heading)
-    shown = [r for r in receipts if in_full or name or r.event != "briefing" or not r.name]
+    shown = receipts
+    if not (in_full or name):  # of a briefing's memories, only those that were chosen for a prompt being tried
+        shown = [r for r in receipts if r.event != "briefing" or not r.name or (r.reason and tried["prompt"])]
     return print_table(map(_row, shown), indent="  ") if shown else say(nothing)
 
 

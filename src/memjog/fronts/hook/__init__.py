@@ -116,8 +116,8 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         queue.notice(workspace, event)
     if isinstance(event, Prompt) and not origin.subagent:
         suggest_runs.end(workspace.storage, origin.session)
+    event = with_room_for_briefing(event, settings.briefing_characters, facts.room)
     if opens := opens_context(event):
-        event = with_room_for_briefing(event, settings.briefing_characters, facts.room)
         workspace.settle()
         if workspace.project:
             stays.note(home, stays.Stay.of(workspace.project), origin.session)

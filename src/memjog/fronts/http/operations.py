@@ -111,10 +111,13 @@ def list_scopes(memjog: Reader) -> JsonReply:
 
 @router.get("/context", response_model=schemas.BriefingSchema)
 def get_briefing(
-    memjog: Reader, host: str | None = None, subagent: bool = False, instructions: bool = False
+    memjog: Reader, host: str | None = None, subagent: bool = False, instructions: bool = False, prompt: str = ""
 ) -> JsonReply:
-    """The text to start a context with. With `instructions`, the project's instruction files follow it in full."""
-    return JsonReply(memjog.context(host=host, subagent=subagent, instructions=instructions))
+    """The text to start a context with, chosen for the `prompt` if not all of the memory fits.
+
+    With `instructions`, the project's instruction files follow it in full.
+    """
+    return JsonReply(memjog.context(host=host, subagent=subagent, instructions=instructions, prompt=prompt))
 
 
 @router.post("/events", response_model=schemas.DeliverySchema)

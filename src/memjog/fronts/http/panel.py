@@ -143,8 +143,8 @@ def in_the_way(memjog: Reader, new: PlaceRequest) -> JsonReply:
 
 
 @router.get("/left-out")
-def left_out(memjog: Reader, subagent: bool = False, limit: Limit = 50) -> JsonReply:
-    found = memjog.overview.previews.left_out(limit, subagent=subagent)
+def left_out(memjog: Reader, subagent: bool = False, prompt: str = "", limit: Limit = 50) -> JsonReply:
+    found = memjog.overview.previews.left_out(limit, subagent=subagent, prompt=prompt)
     return JsonReply([memory.to_json(body=False) for memory in found])
 
 

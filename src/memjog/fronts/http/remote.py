@@ -12,6 +12,7 @@ from memjog.api import Fields, Selection
 from memjog.api.access import Target
 from memjog.api.scopes import ScopeSummary
 from memjog.approvals.proposals import Proposal
+from memjog.delivery.relevance import ends
 from memjog.delivery.reports import Briefing
 from memjog.fronts.http.connection import Connection
 from memjog.memory.record import Memory
@@ -23,6 +24,9 @@ from memjog.store.outcome import Outcome
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_PROMPT_IN_AN_ADDRESS = 4_000
+"""Characters. Escaped, each may take twelve bytes, and the server reads 64 KiB of a request's head."""
 
 
 class AsyncRemoteMemjog:
@@ -117,10 +121,22 @@ class AsyncRemoteMemjog:
         return Step.from_json(await self._connection.call("POST", "/undo", target, {"step": step, "force": force}))
 
     async def context(
-        self, *, host: str | None = None, subagent: bool = False, instructions: bool = False, **target: Unpack[Target]
+        self,
+        *,
+        host: str | None = None,
+        subagent: bool = False,
+        instructions: bool = False,
+        prompt: str = "",
+        **target: Unpack[Target],
     ) -> Briefing:
         reply = await self._connection.call(
-            "GET", "/context", target, host=host, subagent=subagent, instructions=instructions
+            "GET",
+            "/context",
+            target,
+            host=host,
+            subagent=subagent,
+            instructions=instructions,
+            prompt=ends(prompt, _PROMPT_IN_AN_ADDRESS) or None,
         )
         return Briefing.from_json(reply)
 

@@ -1,0 +1,79 @@
+"""How much each memory has to do with some words: a prompt's, an error's, or all that is known of a task."""
+
+from __future__ import annotations
+
+import math
+
+from memjog.index import keywords
+from memjog.index.terms import is_pair, spellings, terms
+from memjog.search import bm25
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from memjog.index.cards import Card
+    from memjog.index.catalog import Catalog
+
+_CUE_WEIGHT = 2
+"""A word in a cue, which was written to be matched, against one in the text."""
+_LEAST_SAID = 2
+"""Added to the number of words, so that one word alone is not taken for much."""
+_MOST_POSTINGS = 12_000
+_MOST_WORDS_SHOWN = 6
+
+
+def weighted_terms(text: str, weight: float = 1) -> dict[str, float]:
+    words, pairs = terms(text)
+    return dict.fromkeys(words, weight) | dict.fromkeys(pairs, weight * bm25.PAIR_WEIGHT)
+
+
+def ends(text: str, length: int) -> str:
+    """The start and the end: what is pasted in tends to lie between the words that matter."""
+    return text if len(text) <= length else f"{text[: length // 2]}\n{text[-length // 2 :]}"
+
+
+class Relevance:
+    """BM25 of each memory's best passage, on a scale that holds for any store and any amount of text.
+
+    The work is bounded: of a common term, only the passages that have it most are read.
+    """
+
+    def __init__(self, catalog: Catalog, weights: Mapping[str, float]) -> None:
+        size, found = keywords.look_up(catalog, weights)
+        rarest_first = sorted(found, key=lambda term: (found[term].memories, term))
+        self.known = {term: weights[term] for term in rarest_first}
+        """The weights of the terms that some memory has, rarest first. Storing these stores nothing private."""
+        # Chance matches grow with how much is said. A word that only one memory has counts as 1.
+        scale = math.sqrt(_LEAST_SAID + sum(not is_pair(term) for term in weights)) * bm25.rarity(1, size)
+        self._gains: dict[str, bm25.Gains] = {}
+        totals: dict[int, float] = {}
+        left = _MOST_POSTINGS
+        for done, term in enumerate(rarest_first):
+            weight = weights[term] * bm25.rarity(found[term].memories, size) / scale
+            most = max(1, left // (len(rarest_first) - done))
+            gains = self._gains[term] = bm25.gains(found[term], weight, cue_weight=_CUE_WEIGHT, most=most)
+            left -= len(gains)
+            for passage, gain in gains.items():
+                totals[passage] = totals.get(passage, 0) + gain
+        self._best = {keywords.memory_of(passage): passage for passage in sorted(totals, key=totals.__getitem__)}
+        self.scores = {id: totals[passage] for id, passage in self._best.items()}
+
+    def shared_words(self, card: Card, its_text: str) -> str:
+        """Those that spoke most for a memory, spelt as it has them, so that nothing is stored that was only typed."""
+        passage = self._best.get(card.id, -1)
+        gains = {term: gains[passage] for term, gains in self._gains.items() if passage in gains}
+        return ", ".join(spellings(sorted(gains, key=lambda term: -gains[term]), its_text, _MOST_WORDS_SHOWN))
+
+
+def by_meaning(catalog: Catalog, prompt: str) -> dict[int, float]:
+    """What nearness in meaning adds to a `Relevance`'s scores. Nothing, unless `semantic` is on."""
+    if not (catalog.workspace.settings.semantic and prompt.strip()):
+        return {}
+    from memjog.search import semantic
+
+    return semantic.leads(catalog, prompt)
+
+
+def leading(scores: Mapping[int, float], most: int) -> list[int]:
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:most]
