@@ -70,6 +70,11 @@ def test_a_pattern_under_the_home_folder_matches_in_a_project_that_is_there():
     assert not covers(Disk(home, [home]), "~/.zshrc", "old/.zshrc")
 
 
+@pytest.mark.parametrize("path", ["~\ud800", "a\0b", "", "/"])
+def test_any_text_has_a_name(files, path):
+    assert files.names(path)[0]
+
+
 def test_a_root_s_own_path_is_no_pattern_for_all_of_it():
     assert not covers(Files("/app", ["/app"]), "/app/**", "README.md")
     assert covers(Files("/app", ["/app"]), "/app/**", "app/page.tsx")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
@@ -244,7 +245,9 @@ class Disk(Files):
 
 
 def _native(path: str) -> str:
-    path = os.path.expanduser(path.replace("\0", ""))
+    path = path.replace("\0", "")
+    with suppress(UnicodeError):  # what follows the `~` can be nobody's name
+        path = os.path.expanduser(path)
     return spellings.as_windows_has_it(path) if os.sep == "\\" else path
 
 
