@@ -16,7 +16,7 @@ from memjog import Memjog
 from tests.conversations.conftest import ran, told_by
 
 SEEDS = range(int(os.environ.get("MEMJOG_TEST_SEEDS", "3")))
-STEPS = 30
+STEPS = 24
 
 
 @dataclass
@@ -65,13 +65,17 @@ class World:
 
     def fork(self):
         for talk in self.pick(self.live()):
-            word = f"talk{next(self.numbers)}"
-            self.add(talk.project, talk.day, [*talk.steps, f"And {word}?"], {*talk.words, word})
+            self.fork_of(talk)
+
+    def fork_of(self, talk):
+        word = f"talk{next(self.numbers)}"
+        self.add(talk.project, talk.day, [*talk.steps, f"And {word}?"], {*talk.words, word})
 
     def forget(self):
         for talk in self.pick(self.live()):
             self.desk.conversations.forget(talk.session)
             self.forgotten_days.add(talk.day)
+            self.sometimes(self.fork_of, talk)
 
     def sweep(self):
         for talk in self.pick(self.live()):
@@ -84,15 +88,18 @@ class World:
         word = f"memo{next(self.numbers)}"
         self.desk.save(sentence(word), name=f"m{next(self.numbers)}")
         self.memories.add(word)
+        self.sometimes(self.sync)
 
     def purge(self):
         for memory in self.pick(self.desk.list()):
+            self.sometimes(self.rename_the_memories)
             self.desk.upkeep.purge(memory.name)
             self.erased.add(memory.body.split()[1])
 
-    def rename_a_memory(self):
-        for memory in self.pick(self.laptop.list()):
+    def rename_the_memories(self):
+        for memory in self.laptop.list():
             self.laptop.move(memory.name, f"m{next(self.numbers)}")
+        self.laptop.sync.run(self.home.parent / "remote.git")
 
     def sync(self):
         for machine in self.random.sample([self.desk, self.laptop], 2):
@@ -115,6 +122,10 @@ class World:
 
     def lose_the_cache(self):
         shutil.rmtree(self.home / ".memjog/cache", ignore_errors=True)
+
+    def sometimes(self, act, *arguments):
+        if self.random.random() < 0.7:
+            act(*arguments)
 
     def pick(self, things):
         return self.random.sample(things, min(1, len(things)))
@@ -142,10 +153,9 @@ def words_in(text):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_that_was_taken_away_returns_and_nothing_else_is_lost(seed, home, talk, git):
     world = World(seed, home, talk, git)
-    often = [world.converse, world.fork, world.save, world.sync]
-    seldom = [world.forget, world.purge, world.exclude, world.move, world.sweep, world.rename_a_memory]
-    for _ in range(STEPS):
-        act = world.random.choice([*often, *often, *seldom, world.set_the_archive, world.lose_the_cache])
+    often = [world.converse, world.save, world.sync, world.forget, world.purge, world.exclude, world.move]
+    seldom = [world.fork, world.sweep, world.rename_the_memories, world.set_the_archive, world.lose_the_cache]
+    for act in [world.converse, world.save, *world.random.sample([*often, *often, *often, *seldom], STEPS)]:
         print(act.__name__)
         act()
         world.check()

@@ -132,3 +132,11 @@ def test_an_exclusion_covers_worktrees_and_clones_of_what_lies_under_it(memjog, 
     assert seen_from(home, all=True) == ["mine"]
     git("-C", acme, "worktree", "remove", tree)
     assert seen_from(home, all=True) == ["mine"]
+
+
+def test_an_excluded_project_stays_so_when_it_is_moved_and_a_search_there_says_why(memjog, repository, now, home):
+    diary = repository("diary")
+    memjog.configure("recall_exclude", "~/diary")
+    now("s1", moved := diary.rename(home / "moved"))
+    found = Memjog(project=moved).conversations.search()
+    assert (found.results, "recall_exclude" in found.notes[0]) == ([], True)

@@ -248,3 +248,12 @@ def test_a_transcript_from_which_nothing_could_be_read_is_named_every_time(memjo
     path = talk("s1", host="codex")
     path.write_text(path.read_text() + "{oops\n")
     assert [memjog.conversations.search().notes for _ in range(2)] == [(f"{path}: nothing in it could be read.",)] * 2
+
+
+def test_a_codex_thread_that_goes_on_in_a_new_file_loses_the_turns_of_the_old(found, talk):
+    name = "rollout-2026-03-01T12-00-00-t1"
+    path = talk("t1", "Go.", "> Yes.", "Use a walrus.", host="codex")
+    path.rename(path.with_name(f"{name}.jsonl"))
+    assert found("walrus") == ["t1"]
+    talk("t1", "Go.", "> Yes.", "Use a zebra.", host="codex").rename(path.with_name(f"{name}_2.jsonl"))
+    assert (found("walrus"), found("zebra")) == ([], ["t1"])

@@ -103,11 +103,12 @@ def _mask(folder: archive.ConversationFolder, path: str, unwanted: Unwanted) -> 
 def tidy(workspace: Workspace, transcripts: Transcripts) -> None:
     """Drop what the settings no longer allow from all that is kept of conversations, the archive aside."""
     home, settings = workspace.home, workspace.settings
+    gate = Gate(workspace, transcripts)  # which takes note of the projects that are now excluded
     if not os.path.exists(index.index_path(home, settings)) and not archive.copies(home).paths():
         return
     with index.locked_for_writing(home, settings):
         index.delete(home, settings)
         if settings.recall and settings.recall_archive is not False:
-            Keeper(Gate(workspace, transcripts)).tidy()
+            Keeper(gate).tidy()
         else:
             delete_copies(home)

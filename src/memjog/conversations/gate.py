@@ -42,6 +42,7 @@ class Gate:
         self.workspace, self.transcripts, self._everywhere = workspace, transcripts, everywhere
         self.projects, self.unwanted = Projects(workspace), Unwanted(workspace.home)
         self.projects.note_worktrees()
+        self.projects.note_excluded()
         self._also = {about.key for about in also}
         self._wanted = [Stay.of(workspace.project)] if workspace.project else []
         self._wanted += [owner for about in also for owner in self._owners(about)]

@@ -55,6 +55,15 @@ class Projects:
                 if not self._recorded.get(root) and not os.path.exists(link):
                     self._record(Stay.of(project).but(root=root, made=made, first=made, last=made))
 
+    def note_excluded(self) -> None:
+        """Record the excluded projects, so that they stay so if they are moved."""
+        for stay in self._in_excluded_places:
+            self.note(stay.root, modified=0)
+
+    def is_here_excluded(self) -> bool:
+        folder = self._workspace.folder or ""
+        return self.is_excluded(folder, list(filter(None, [self.present(folder)])))
+
     def present(self, folder: str) -> Stay | None:
         """The project that the folder is in now."""
         return self._in(folder)[0]
@@ -104,17 +113,23 @@ class Projects:
 
     @cached_property
     def _excluded_projects(self) -> list[Stay]:
-        """Those at an excluded place or just below it, and those that have ever been seen under it."""
-        found = [stay for each in self._recorded.values() for stay in each]
-        named: list[Stay] = []
+        """Those that are in an excluded place, and those that have ever been seen in one."""
+        recorded = (stay for each in self._recorded.values() for stay in each)
+        return self._in_excluded_places + [stay for stay in recorded if self._is_in_an_excluded_place(stay.main_root)]
+
+    @cached_property
+    def _in_excluded_places(self) -> list[Stay]:
+        """The project that each is the root of, or else those just below it."""
+        found = []
         for place in self._excluded_places:
             own = self.present(place)
             if own and own.root == place:
-                named.append(own)  # which may be a worktree of one that lies elsewhere
+                found.append(own)
                 continue
             with suppress(OSError):
-                found += filter(None, (self.present(os.path.join(place, name)) for name in files.children(place)))
-        return named + [stay for stay in found if self._is_in_an_excluded_place(stay.main_root)]
+                below = (self.present(os.path.join(place, name)) for name in files.children(place))
+                found += [stay for stay in below if stay and self._is_in_an_excluded_place(stay.main_root)]
+        return found
 
     @cached_property
     def _recorded(self) -> dict[str, list[Stay]]:

@@ -132,6 +132,8 @@ class _Search:
             and about.ended >= request.period.since
             and about.began <= request.period.until
         }
+        if workspace.settings.recall_exclude and self._gate.projects.is_here_excluded():
+            self.notes.append("This project's conversations are left out by the setting `recall_exclude`.")
         paths = _paths_for(printable(request.file), workspace) if request.file else []
         touches = past.touches(paths, among, request.period) if paths else {}
         if query.text:

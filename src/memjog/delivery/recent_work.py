@@ -54,8 +54,7 @@ def _may_recall(workspace: Workspace) -> bool:
         return True
     from memjog.conversations.projects import Projects
 
-    projects, folder = Projects(workspace), workspace.folder or ""
-    return not projects.is_excluded(folder, projects.owners(folder, time.time()))
+    return not Projects(workspace).is_here_excluded()
 
 
 def _ago(seconds: float) -> str:
