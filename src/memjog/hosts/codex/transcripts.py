@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
-from urllib.request import url2pathname
+from urllib.parse import unquote
 
 from memjog.conversations.types import Conversation, Item, ToolCall, Turn
 from memjog.extraction.one_shot import Program
@@ -170,8 +170,7 @@ def _completed(item: object, at: float, folder: str) -> list[ToolCall]:
     done: Action
     if kind == "CommandExecution":
         done, output = _command(dig(item, "command")), string(item, "aggregated_output")
-        place = string(item, "cwd")
-        folder = url2pathname(place.removeprefix("file://")) if place.startswith("file://") else place or folder
+        folder = _path_in(string(item, "cwd")) or folder
     elif kind == "FileChange":
         done, output = action("apply_patch", {"command": _patch(mapping(item, "changes"))}), string(item, "stderr")
     elif kind == "McpToolCall":
@@ -180,6 +179,11 @@ def _completed(item: object, at: float, folder: str) -> list[ToolCall]:
     else:
         return []
     return [calls.finished(ToolCall(done, at, folder), output, failed=failed, refused=status == "declined")]
+
+
+def _path_in(place: str) -> str:
+    """A folder may be given as a URL, in which a Windows drive comes after a slash."""
+    return unquote(re.sub(r"^file://(?:/(?=[A-Za-z]:))?", "", place)) if place.startswith("file://") else place
 
 
 def _requested(call: object) -> Action:
