@@ -65,7 +65,7 @@ class Inbox:
         for id in ids:
             with suppress(MemjogError):  # it was settled just now, or cannot be read
                 file = review.principal(_find(workspace, id))
-                if file.data:
+                if file.data and not file.successor:
                     memories[id] = parse(file.data, file.name), workspace.scope(file.scope)
         return rule_costs.replays(workspace, memories, seconds)
 

@@ -12,6 +12,7 @@ from memjog.approvals import revising
 from memjog.approvals.policy import writing
 from memjog.citations.staleness import MISSING, Staleness
 from memjog.errors import InvalidError
+from memjog.hosts.commands import review_command
 from memjog.index import uses
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
@@ -97,6 +98,8 @@ def _commit(batch: Batch, plan: SavePlan, outcome: Outcome, action: str, linked:
         notes.append(f"Until then {superseded[1]} stays in force, marked as being replaced.")
     elif superseded:
         notes.append(f"It replaces {superseded[1]}, which is kept but no longer delivered.")
+    if commit.on_trial and review_command(batch.workspace.caller.host):
+        notes.append(f"They can settle it here, by typing `{review_command(batch.workspace.caller.host)}`.")
     if plan.replaced:
         notes.append(f"The proposal {plan.replaced.files[0].name}, which it replaces, is withdrawn.")
     return replace(outcome, notes=tuple(notes))

@@ -47,7 +47,7 @@ def _reason_to_ask(workspace: Workspace, history: History, asked: Submission, *,
     if workspace.caller.role == "extraction":
         return "it was drawn from a conversation"
     if is_suggested:
-        return "it came of `/memjog suggest`"
+        return "it comes from `/memjog suggest`"
     if any(map(_has_rules, asked.linked)):
         return _HIDES
     for edit in asked.edits:

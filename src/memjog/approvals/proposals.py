@@ -63,6 +63,8 @@ class Proposal:
     """It reaches this project's agents while it waits."""
     supersedes: str = ""
     """The memory that it would take the place of, if that is another."""
+    successor: str = ""
+    """If all that it does is to supersede its memory, the one that takes its place."""
     said: int = 0
     """How many times the person said it, by the count of the agent that proposed it; 0 if that gave none."""
     suggested: bool = False
@@ -92,6 +94,8 @@ class ProposedFile:
     name: str
     base: str | None
     data: bytes | None
+    successor: str = ""
+    """The memory by which it is to be superseded."""
 
 
 @dataclass(frozen=True)
@@ -256,7 +260,7 @@ def _successor(edit: FileEdit) -> str:
 
 def _file(data: Mapping[str, Any]) -> ProposedFile:
     content = None if data["text"] is None else encode(data["text"], data.get("encoding") or "utf-8")
-    return ProposedFile(str(data["scope"]), str(data["name"]), data["base"], content)
+    return ProposedFile(str(data["scope"]), str(data["name"]), data["base"], content, str(data.get("successor", "")))
 
 
 def _digest(value: object) -> str:

@@ -19,6 +19,8 @@ def deed(proposal: Proposal) -> str:
     name = proposal.name
     if proposal.supersedes:
         return f"save {name} in place of {proposal.supersedes}"
+    if proposal.successor:
+        return f"retire {name} in favour of {proposal.successor}"
     if proposal.action == "move" and proposal.others:
         return f"move {proposal.others[0]} to {name}"
     more = f" and {counted(len(proposal.others), 'other memory')}" if proposal.others else ""
@@ -28,7 +30,7 @@ def deed(proposal: Proposal) -> str:
 
 
 def headline(proposal: Proposal) -> str:
-    return one_line(f"{deed(proposal)}{',' if proposal.supersedes else ''} in {proposal.scope}")
+    return one_line(f"{deed(proposal)}{',' if proposal.supersedes or proposal.successor else ''} in {proposal.scope}")
 
 
 def gist(proposal: Proposal) -> str:
@@ -49,7 +51,10 @@ def effect(proposal: Proposal, replay: Replay | None) -> str:
     cautions = {"Conflict.": proposal.conflict, "Likely too broad.": replay and replay.too_broad}
     sentences = [caution for caution, applies in cautions.items() if applies]
     rules = _rules(proposal)
-    if not rules or proposal.supersedes or proposal.scope != "local":
+    is_plain = proposal.scope == "local" and not (proposal.others or proposal.replaces or proposal.removes)
+    if is_plain and not rules:
+        sentences.append("Keep it as a note for this project.")
+    elif not is_plain:
         words = headline(proposal)
         sentences.append(f"{words[0].upper()}{words[1:]}.")
     return one_line(" ".join([*sentences, *rules]))
@@ -59,6 +64,8 @@ def particulars(proposal: Proposal, replay: Replay | None) -> Iterator[str]:
     """Lines on all that bears on it, but for its text."""
     if proposal.on_trial:
         yield "It is on trial: agents in this project are given it already, as a proposal."
+    if proposal.supersedes or proposal.successor:
+        yield f"{proposal.supersedes or proposal.name} would no longer be delivered, and any rules of it would be off."
     if proposal.quote:
         yield f"You said: “{one_line(proposal.quote)}”"
     if proposal.said:
@@ -70,4 +77,4 @@ def particulars(proposal: Proposal, replay: Replay | None) -> Iterator[str]:
 
 
 def _rules(proposal: Proposal) -> list[str]:
-    return [] if proposal.removes else rules_in_words(proposal.rules, proposal.surfaces)
+    return [] if proposal.removes or proposal.successor else rules_in_words(proposal.rules, proposal.surfaces)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from memjog import hosts
+
 DESCRIPTION = "Show, add to or review your memory"
 HINT = (
     "show [SCOPE] | add [CATEGORY] TEXT | review | accept N | reject N | allow [NAME] | pause NAME | suggest [STAGE]"
@@ -26,6 +28,12 @@ INSTRUCTIONS = (
     " If that result gives you steps to take, take them. Otherwise pass it on, and do nothing else."
     f" Only if there is none: {BY_THE_MODEL})"
 )
+
+
+def review_command(host: str) -> str:
+    """What the person types to see their proposals in this agent; empty if that takes a terminal."""
+    facts = hosts.load(host).facts if host in hosts.HOSTS else None
+    return f"{facts.command} review" if facts and facts.answers_person else ""
 
 
 def typed_words(prompt: str) -> str | None:

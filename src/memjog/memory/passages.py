@@ -28,12 +28,12 @@ class Passages:
         self._bounds = {0, *accumulate(map(len, sentences))}
 
     def __contains__(self, passage: str) -> bool:
-        """Its last full stop may be left off."""
+        """Its last full stop or colon may be left off."""
         wanted = "".join(_sentences(passage))
         start = self._text.find(wanted) if wanted else -1
         while start >= 0:
             end = start + len(wanted)
-            lacks_stop = self._text[end : end + 1] == "." and end + 1 in self._bounds
+            lacks_stop = self._text[end : end + 1] in (".", ":") and end + 1 in self._bounds
             if start in self._bounds and (end in self._bounds or lacks_stop):
                 return True
             start = self._text.find(wanted, start + 1)

@@ -17,7 +17,7 @@ out what they later reversed, what concerned one task only, and what a memory or
 Keep count as you read, and save when a page says that this stage is over.
 - For each, call save_memory once, with `content` (what to do, and why), `category`, `description`, `cues`, and \
 `said`: the number of times that they said it. If a program could catch a breach, give `rules` too; \
-read_memory `memjog-rules` says how.
+read_memory `memjog-rules` says how. Give the scope `local`, unless it plainly holds in all of their projects.
 - If it was already saved or in an instruction file, and they still had to say it, save a rule for it, with `said`."""
 
 _LONGEST_MESSAGE, _HEAD, _TAIL = 600, 350, 150

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
@@ -45,17 +45,30 @@ def portions(material: Material) -> Iterator[Portion]:
 
 
 def _groups(catalog: Catalog, some: Sequence[Card], every: dict[int, Card]) -> list[list[Card]]:
-    """Each of these memories in one group with its nearest, which may be one that has been given before."""
-    group_of: dict[int, list[Card]] = {}
-    for card in some:
-        near = nearest(catalog, f"{card.preview}\n{catalog.body(card)}")
-        other = next((every[each.id] for each in near if each.id != card.id and each.id in every), card)
-        own, joined = group_of.setdefault(card.id, [card]), group_of.setdefault(other.id, [other])
+    """Each of these memories in one group with its nearest, which may be one that has been given before.
+
+    Two that are each other's nearest are the likeliest to say one thing, so no third comes between them.
+    """
+    nearest_to = {card.id: _nearest_id(catalog, card, every) for card in some}
+    in_pairs = {id for id, other in nearest_to.items() if nearest_to.get(other) == id}
+    group_of: dict[int, list[int]] = {}
+    for id in sorted(nearest_to, key=lambda id: id not in in_pairs):
+        other = nearest_to[id]
+        own, joined = group_of.setdefault(id, [id]), group_of.setdefault(other, [other])
         if own is not joined:
             place = joined.index(other) + 1
+            if other in in_pairs and nearest_to[other] in joined[place:]:
+                place += 1
             joined[place:place] = own
-            group_of.update((member.id, joined) for member in own)
-    return list({id(group): group for group in group_of.values()}.values())
+            group_of.update(dict.fromkeys(own, joined))
+    distinct = {group[0]: group for group in group_of.values()}
+    return [[every[id] for id in group] for group in distinct.values()]
+
+
+def _nearest_id(catalog: Catalog, card: Card, among: Container[int]) -> int:
+    """Its own, if it shares no word with any other."""
+    near = nearest(catalog, f"{card.preview}\n{catalog.body(card)}")
+    return next((each.id for each in near if each.id != card.id and each.id in among), card.id)
 
 
 def _line(card: Card) -> str:
