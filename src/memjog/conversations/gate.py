@@ -24,7 +24,6 @@ from memjog.conversations.types import SPOKEN, Conversation, Item, Passage, Syno
 from memjog.errors import DeniedError, MemjogError
 from memjog.memory.actions import ChangeFiles, ReadFiles, RunCommand
 from memjog.memory.frozen import Frozen
-from memjog.redaction import MARKER
 from memjog.store.stays import Stay
 from memjog.store.workspace import Workspace
 
@@ -153,6 +152,8 @@ class Gate:
         text = self.unwanted.masked(passages.cleaned(self.unwanted.masked(item.text), "person"))
         if text == item.text:
             return item
+        from memjog.redaction import MARKER
+
         return item.but(text=text, redactions=max(0, text.count(MARKER) - item.text.count(MARKER)))
 
     def _masked(self, value: Any) -> Any:

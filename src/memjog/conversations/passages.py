@@ -1,4 +1,8 @@
-"""From what a host recorded to the passages that are kept: what was said, and a short note of what was done."""
+"""From what a host recorded to the passages that are kept: what was said, and a short note of what was done.
+
+A search with nothing new to read would spend much of its time on importing the shell reader and the redaction
+rules, so those are imported where they are used.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +15,6 @@ from typing import cast
 from memjog.conversations.types import Conversation, Item, Kind, Passage, ToolCall, Turn, short_hash
 from memjog.memory.actions import CallTool, ChangeFiles, ReadFiles, RunCommand
 from memjog.memory.text import printable
-from memjog.redaction import redact
-from memjog.shell import commands
-from memjog.shell.reports import plain_lines, reports
-from memjog.shell.results import results
 from memjog.store.files import is_inside
 
 _MOST_CHARACTERS: dict[Kind, int] = dict.fromkeys(("ran", "began", "failed", "refused", "error"), 1_000)
@@ -67,6 +67,8 @@ def fingerprint(host: str, said: Sequence[Passage]) -> str:
 
 def cleaned(text: str, kind: Kind) -> str:
     """Redacted before it is cut to its length, since half a secret would not be recognised."""
+    from memjog.redaction import redact
+
     limit = _MOST_CHARACTERS.get(kind, _MOST_SAID)
     text = printable(_COLOURS.sub("", _middle_out(text, limit + 2 * _REDACTED_BEYOND_A_CUT))).strip()
     return _middle_out(redact(text)[0], limit)
@@ -84,6 +86,10 @@ def has_failed(call: ToolCall) -> bool:
     may_be_hidden = call.failed is None or re.search(r"[|;\n]", action.line)
     if not may_be_hidden or not re.search(r"FAIL|fail|[Ee]rror|ERROR|\*\*\*", call.output):
         return False
+    from memjog.shell import commands
+    from memjog.shell.reports import plain_lines, reports
+    from memjog.shell.results import results
+
     return bool(reports(plain_lines(call.output))) and any(
         each.failed
         for each in results(commands(action.line, action.shell), call.failed, call.output, background=action.background)
@@ -131,6 +137,8 @@ def _files(call: ToolCall, root: str) -> tuple[list[str], list[str]]:
     changed: list[str] = []
     read: list[str] = []
     if isinstance(action, RunCommand) and _MAY_TOUCH_FILES.search(action.line):
+        from memjog.shell import commands
+
         folder = os.path.join(folder, action.folder)
         for command in commands(action.line, action.shell):
             changed += command.writes
