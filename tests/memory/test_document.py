@@ -128,15 +128,14 @@ def test_an_edit_keeps_the_comments_inside_what_it_rewrites():
         "name: PR #8: it's done  # the title\ntype: user # mine\ndescription: 'a  # b' # short\n"
         "surfaces:\n  # ask first\n  - {on: prompt, match: 'a #1'} # too wide?"
     )
-    changes = {"type": "project", "description": "New", "surfaces": [{"on": "boot"}]}
+    changes = {"type": "project", "description": "New", "surfaces": [{"on": "prompt", "match": "b"}]}
     assert Document(f"---\n{head}\n---\n".encode()).edited(changes).decode().splitlines()[1:-1] == [
         'name: "PR #8: it\'s done"  # the title',
         "type: project  # mine",
         "description: New  # short",
-        "# ask first",
-        "# too wide?",
         "surfaces:",
-        '  - {"on": boot}',
+        "  # ask first",
+        '  - {"on": prompt, match: b}  # too wide?',
     ]
 
 

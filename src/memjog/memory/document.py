@@ -16,6 +16,7 @@ from typing import Any
 
 from memjog.errors import InvalidError
 from memjog.memory import values
+from memjog.memory.splicing import QUOTED, comments_in, spliced, with_comments
 from memjog.memory.text import BOM, decode, encode, line_end, split_lines, with_lf
 
 PROSE_KEYS = frozenset({"name", "title", "description", "when", "when-and-why-to-read", "short-form"})
@@ -26,7 +27,6 @@ _CLOSING = re.compile(r"(?:---|\.\.\.)(?<![^\r\n]...)[ \t]*(?:\r\n|\r|\n|\Z)")
 _KEY = re.compile(r"""(["']?)([\w$][\w ./-]{0,80}?)\1[ \t]*:(?=\s|\Z)""")
 _YAML_SYNTAX = tuple("\"'|>[{")
 _COMMON_KEYS = PROSE_KEYS | {"type"}
-_QUOTED = r"""(?:(?<!\\)"(?:[^"\\]|\\.)*+"|'[^']*+')"""
 _BRACES = r"\{[^\s{}:]*+\}"
 _NEEDS_QUOTES = rf"""(?x)
     ( (?=[\s-]) \s*+ (?:-[ ])?+ (?:[\w-]++:[ ]++)?+ )  # the indent, a list's dash, a key
@@ -107,7 +107,7 @@ class Document:
         rewritten, parts = set(pending), []
         for entry in self._entries:
             if entry.key in pending:
-                parts.append(self._entry_text(entry.key, pending.pop(entry.key), _comments(entry)))
+                parts.append(self._changed_text(entry, pending.pop(entry.key)))
             elif entry.key not in rewritten:  # a repeated key would override the change
                 parts += entry.lines
             parts += entry.after
@@ -124,11 +124,20 @@ class Document:
             return False
         return not entry.is_yaml or not values.is_read_as("".join(entry.lines), {entry.key: value})
 
+    def _changed_text(self, entry: _Entry, value: object) -> str:
+        """In a list or a map only the lines that differ are changed, provided that the result reads back as meant."""
+        if entry.is_yaml and isinstance(value, list | dict):
+            lines = spliced([line.rstrip("\r\n") for line in entry.lines], entry.key, self.fields[entry.key], value)
+            text = "".join(line + self._newline for line in lines or ())
+            with suppress(ValueError):
+                is_yaml = text and isinstance(values.load(text), dict)
+                if is_yaml and Document(f"---\n{text}---\n".encode()).fields == {entry.key: value}:
+                    return text
+        return self._entry_text(entry.key, value, _comments(entry))
+
     def _entry_text(self, key: str, value: object, comments: Sequence[str] = ()) -> str:
         lines = [] if value is None else values.dump(key, value).split("\n")[:-1]
-        if len(lines) == len(comments) == 1:
-            return f"{lines[0]}  {comments[0]}{self._newline}"
-        return "".join(line + self._newline for line in [*comments, *lines])
+        return "".join(line + self._newline for line in with_comments(lines, list(comments)))
 
     def _body_text(self, body: str | None) -> str:
         if body is None or trim(body) == self.body:
@@ -244,13 +253,10 @@ def _split(head: str) -> list[_Entry]:
 
 def _comments(entry: _Entry) -> list[str]:
     """Those within an entry's lines, which outlast its value."""
-    found = []
     prose = entry.key in PROSE_KEYS
     mark = r"(?<=\s\s)#\s" if prose and not entry.is_yaml else r"(?<!\S)#"
-    for line in entry.lines[: 1 if prose or _is_block(entry) else None]:
-        skipped = re.finditer(rf"(?<![^\s\[{{,]){_QUOTED}|{mark}(.*)", line.rstrip())
-        found += [f"# {each[1].strip()}" for each in skipped if each[1]]
-    return found
+    lines = entry.lines[:1] if prose or _is_block(entry) else entry.lines
+    return [comment for line in lines for comment in comments_in(line, mark)]
 
 
 def _prose_items(lines: list[str]) -> list[str]:
@@ -294,7 +300,7 @@ def _mended_line(line: str) -> str:
     line = line[: len(line) - len(text)].expandtabs(2) + text
     if alone := re.fullmatch(_NEEDS_QUOTES, line.rstrip()):
         return alone[1] + "'" + alone[2].replace("'", "''") + "'"
-    quoted_or_glob = rf"{_QUOTED}|(?:(?<=: )|(?<=, )|(?<=\[))({_GLOB_IN_FLOW})"
+    quoted_or_glob = rf"{QUOTED}|(?:(?<=: )|(?<=, )|(?<=\[))({_GLOB_IN_FLOW})"
     return re.sub(quoted_or_glob, lambda found: f"'{found[1].rstrip()}'" if found[1] else found[0], line)
 
 

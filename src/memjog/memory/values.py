@@ -103,7 +103,7 @@ def map_texts(value: Any, change: Callable[[str], tuple[str, int]]) -> tuple[Any
 
 def dump(key: str, value: object) -> str:
     """One frontmatter entry, ending in LF. Each map or cue of a list takes a line, as does each key of a rule."""
-    label = _flow(key)
+    label = flow(key)
     if isinstance(value, str):
         return f"{label}: {_text(value)}\n"
     if key == "cues" and isinstance(value, list) and value and all(isinstance(item, str) for item in value):
@@ -114,20 +114,19 @@ def dump(key: str, value: object) -> str:
         and value
         and all(isinstance(item, Mapping) and item for item in value)
     ):
-        rules = (
-            "\n    ".join(f"{_flow(str(name))}: {_flow(part, 3)}" for name, part in rule.items()) for rule in value
-        )
+        rules = ("\n    ".join(f"{flow(str(name))}: {flow(part, 3)}" for name, part in rule.items()) for rule in value)
         return f"{label}:\n" + "".join(f"  - {rule}\n" for rule in rules)
     if isinstance(value, list) and value and all(isinstance(item, Mapping) for item in value):
-        return f"{label}:\n" + "".join(f"  - {_flow(item, 2)}\n" for item in value)
-    return f"{label}: {_flow(value)}\n"
+        return f"{label}:\n" + "".join(f"  - {flow(item, 2)}\n" for item in value)
+    return f"{label}: {flow(value)}\n"
 
 
 def _text(value: str) -> str:
     return value if _is_plain(value, _PLAIN) else _quoted(value)
 
 
-def _flow(value: object, depth: int = 1) -> str:
+def flow(value: object, depth: int = 1) -> str:
+    """The value on one line."""
     if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
         return f"'{value}'"  # a regular expression reads better without its backslashes doubled
     if isinstance(value, str):
@@ -137,10 +136,10 @@ def _flow(value: object, depth: int = 1) -> str:
     if depth > MAX_DEPTH:
         raise TooDeepError
     if isinstance(value, Mapping):
-        pairs = (f"{_flow(str(key))}: {_flow(item, depth + 1)}" for key, item in value.items())
+        pairs = (f"{flow(str(key))}: {flow(item, depth + 1)}" for key, item in value.items())
         return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(_flow(item, depth + 1) for item in value) + "]"
+        return "[" + ", ".join(flow(item, depth + 1) for item in value) + "]"
     raise InvalidError(f"A {type(value).__name__} cannot be stored in frontmatter.")
 
 

@@ -1,0 +1,72 @@
+"""A change to a hand-written list leaves each comment with what it is about."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memjog.memory.document import Document
+
+FILE = """\
+---
+rules:  # the team's
+  # npm broke the lock file
+  - on: pre-command
+    match:
+      - npm install*  # also with a package
+      # the short form
+      - npm i
+    do: warn  # until May
+
+  # generated
+  - {on: write, match: "gen/**"}  # by make proto
+  - on: stop  # last
+    lacks: Done
+---
+Text
+"""
+NPM, GENERATED, STOP = RULES = Document(FILE.encode()).fields["rules"]
+
+
+def edited(rules, text=FILE):
+    return Document(text.encode()).edited({"rules": rules}).decode()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("rules", "old", "new"),
+    [
+        ([NPM | {"do": "block"}, GENERATED, STOP], "do: warn", "do: block"),
+        ([NPM | {"match": ["npm install*", "npm i", "yarn"]}, GENERATED, STOP], "- npm i\n", "- npm i\n      - yarn\n"),
+        (
+            [NPM, GENERATED | {"match": "out/**"}, STOP],
+            '{on: write, match: "gen/**"}',
+            '{"on": write, match: "out/**"}',
+        ),
+        ([NPM, GENERATED, STOP | {"do": "remind"}], "Done\n", "Done\n    do: remind\n"),
+        ([NPM, GENERATED, STOP | {"on": "tool"}], "- on: stop", '- "on": tool'),
+        ([NPM, STOP], '\n  # generated\n  - {on: write, match: "gen/**"}  # by make proto\n', ""),
+        ([*RULES, {"on": "tool", "match": "x"}], "Done\n", 'Done\n  - "on": tool\n    match: x\n'),
+    ],
+)
+def test_only_what_is_changed_differs(rules, old, new, line_end):
+    assert edited(rules, FILE.replace("\n", line_end)) == FILE.replace(old, new).replace("\n", line_end)
+
+
+def test_a_comment_stays_with_its_rule_when_another_goes_in_the_same_edit():
+    lines = edited([GENERATED | {"do": "remind"}]).splitlines()
+    assert lines[3:5] == ["  # generated", '  - {"on": write, match: "gen/**", do: remind}  # by make proto']
+    assert "npm" not in "".join(lines)
+
+
+VALUES = st.recursive(
+    st.text("ab #:-'\"\n*", max_size=6),
+    lambda inner: st.lists(inner) | st.dictionaries(st.just("k"), inner),
+    max_leaves=4,
+)
+CHANGES = st.dictionaries(st.sampled_from(["on", "match", "do", "lacks"]), VALUES, max_size=2)
+
+
+@given(st.lists(st.builds(dict.__or__, st.sampled_from(RULES), CHANGES) | CHANGES, min_size=1, max_size=4))
+def test_any_change_reads_back_as_it_was_meant(rules):
+    document = Document(edited(rules).encode())
+    assert (document.fields, document.faults, document.body) == ({"rules": rules}, [], "Text")
