@@ -55,17 +55,23 @@ class Conversations:
             return found.but(notes=(*found.notes, f"memjog cannot read the conversations of {host}."))
         return found
 
-    def read(self, ref: str, *, progress: OnProgress | None = None, **target: Unpack[Target]) -> Excerpt:
-        """The passage that a result's `ref` names, with the turns around it. A session's id names its start."""
+    def read(
+        self, ref: str, *, uncut: bool = False, progress: OnProgress | None = None, **target: Unpack[Target]
+    ) -> Excerpt:
+        """The passage that a result's `ref` names, with the turns around it. A session's id names its start.
+
+        With `uncut` there are more of those turns, and none is shortened.
+        """
         workspace, ref = self._workspace(target), ref.strip()
         if refs.is_of_item(ref):
-            return excerpts.at_item(Gate(workspace, transcripts, everywhere=not workspace.caller.is_model), ref)
+            gate = Gate(workspace, transcripts, everywhere=not workspace.caller.is_model)
+            return excerpts.at_item(gate, ref, uncut=uncut)
         gate = Gate(workspace, transcripts)
         if ref.startswith(refs.OF_COMMIT):
             from memjog.conversations import commits
 
             return commits.excerpt(searching.root_of(workspace), ref, gate.unwanted)
-        return searching.excerpt(gate, ref, progress)
+        return searching.excerpt(gate, ref, progress, uncut=uncut)
 
     def handoff(
         self,

@@ -64,10 +64,10 @@ def search(gate: Gate, request: Request, seconds: float | None, progress: OnProg
     return with_index(gate, work, deadline, progress)
 
 
-def excerpt(gate: Gate, ref: str, progress: OnProgress | None) -> Excerpt:
+def excerpt(gate: Gate, ref: str, progress: OnProgress | None, *, uncut: bool = False) -> Excerpt:
     def work(past: PastConversations, _: Backlog) -> Excerpt:
         id = past.named(ref)
-        return excerpts.at_passage(past.known[id], past.index.passages(id), refs.passage_number(ref))
+        return excerpts.at_passage(past.known[id], past.index.passages(id), refs.passage_number(ref), uncut=uncut)
 
     return _with_named(gate, ref, work, _deadline(gate.workspace, None), progress)
 

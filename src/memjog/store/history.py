@@ -205,11 +205,14 @@ class History(ABC):
         scopes: Sequence[str] | None = None,
         within: Sequence[str] | None = None,
         step: int = 0,
+        name_part: str = "",
+        by: Caller | None = None,
         limit: int,
     ) -> list[Step]:
         """Newest first, narrowed to one memory under any of its names, some scopes or one step if those are given.
 
-        A memory is followed through its moves only `within` those scopes, if any are given.
+        A memory is followed through its moves only `within` those scopes, if any are given. `name_part` and `by` keep
+        the steps that changed a memory with that in its name, and those of one author.
         """
         tests: dict[str, Sequence[object]] = {"c.project IN ('', ?) AND NOT pending": [project]}
         if name:
@@ -219,6 +222,11 @@ class History(ABC):
             tests[f"scope IN ({_marks(scopes)})"] = scopes
         if step:
             tests["id = ?"] = [step]
+        if name_part:
+            test = "id IN (SELECT step FROM changes WHERE replace(key, ?, '') <> key)"
+            tests[test] = [fold(name_part)]
+        if by:
+            tests["role = ? AND host = ?"] = [by.role, by.host]
         source = f"FROM steps JOIN changes c ON step = id WHERE {' AND '.join(tests)}"
         given = [value for values in tests.values() for value in values]
         sql = f"SELECT DISTINCT id, at, action, role, host, undone, undoes {source} ORDER BY id DESC LIMIT ?"
@@ -229,6 +237,10 @@ class History(ABC):
             ((files,),) = self._rows("SELECT count(*) FROM changes WHERE step = ?", id)
             steps.append(Step(id, at, action, str(Caller(role, host)), bool(undone), changes, undoes or 0, files))
         return steps
+
+    def authors(self, project: str) -> list[Caller]:
+        sql = "SELECT DISTINCT role, host FROM steps WHERE project IN ('', ?) AND NOT pending ORDER BY role, host"
+        return [Caller(role, host) for role, host in self._rows(sql, project)]
 
     def lineages(self, project: str, name: str, scopes: Sequence[str] | None = None) -> list[Lineage]:
         source = "FROM changes c JOIN steps ON step = id WHERE c.project IN ('', ?) AND NOT pending"

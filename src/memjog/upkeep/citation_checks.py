@@ -42,17 +42,20 @@ class CitationChecks:
 
     def _stale(self, subject: CheckedMemory, citation: str, judgement: Judgement) -> Fault:
         """An error can fail a team's CI, so what is in any doubt is only a warning, and is never repaired."""
-        fate = self._whereabouts.fate(citation, judgement.place)
+        fate, cites = self._whereabouts.fate(citation, judgement.place), citation.partition(" ")[2]
         if fate.is_on_another_branch:
             fix = "Merge that branch, or give the memory a `gate` on it."
-            return subject.fault("stale", "warning", fate.sentence, fix)
+            return subject.fault("stale", "warning", fate.sentence, fix, cites=cites)
         doubt = judgement.doubt or self._doubt(subject.memory, judgement.place, fate)
         if fate.is_certain and not doubt:
             repair = partial(with_path, judgement.place, fate.moved_to)
-            return subject.fault("stale", "error", fate.sentence, f"Cite `{fate.moved_to}` instead.", repair)
+            return subject.fault(
+                "stale", "error", fate.sentence, f"Cite `{fate.moved_to}` instead.", repair, cites=cites
+            )
         fix = f"Cite `{fate.moved_to}` if that is what it means." if fate.moved_to else "Edit or forget the memory."
         fix += f" If the memory still holds, run `memjog check --verified {shlex.quote(subject.card.name)}`."
-        return subject.fault("stale", "warning" if doubt else "error", f"{fate.sentence} {doubt}".strip(), fix)
+        detail = f"{fate.sentence} {doubt}".strip()
+        return subject.fault("stale", "warning" if doubt else "error", detail, fix, cites=cites)
 
     def _doubt(self, memory: Memory, place: str, fate: Fate) -> str:
         if fate.moved_to and _names(f"{memory.preview}\n{memory.body}", place, fate.moved_to):
@@ -78,7 +81,8 @@ class CitationChecks:
                 detail = (
                     f"It cites `{path}`, which is not there. This clone is too shallow to tell whether it ever was."
                 )
-                yield subject.fault("stale", "warning", detail, "Run `git fetch --unshallow`, and check again.")
+                fix = "Run `git fetch --unshallow`, and check again."
+                yield subject.fault("stale", "warning", detail, fix, cites=path)
 
     @cached_property
     def _kinds_in_shallow_clone(self) -> set[tuple[str, str]]:

@@ -19,7 +19,10 @@ LEVELS: tuple[Level, ...] = ("error", "warning", "note")
 
 @dataclass(frozen=True)
 class Finding:
-    """`detail` says what is wrong and `fix` what to do about it. If it is `fixable`, `check --fix` does that."""
+    """`detail` says what is wrong and `fix` what to do about it. If it is `fixable`, `check --fix` does that.
+
+    For a stale memory, `cites` is the path or name that is gone.
+    """
 
     name: str
     scope: str
@@ -29,13 +32,14 @@ class Finding:
     detail: str
     fix: str
     fixable: bool = False
+    cites: str = ""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Finding:
-        return cls(**{field.name: data[field.name] for field in fields(cls)})
+        return cls(**{field.name: data[field.name] for field in fields(cls) if field.name in data})
 
 
 @dataclass(frozen=True)
@@ -92,10 +96,19 @@ class CheckedMemory:
         return bool(self.card.superseded) or self.has_expired
 
     def fault(
-        self, problem: str, level: Level, detail: str, fix: str, repair: Callable[[str], str] | None = None
+        self,
+        problem: str,
+        level: Level,
+        detail: str,
+        fix: str,
+        repair: Callable[[str], str] | None = None,
+        *,
+        cites: str = "",
     ) -> Fault:
         scope = self.card.scope
         repair = repair if scope.writable else None
         detail = printable(redact(detail)[0])
-        finding = Finding(self.card.name, scope.name, self.memory.path, problem, level, detail, fix, bool(repair))
+        finding = Finding(
+            self.card.name, scope.name, self.memory.path, problem, level, detail, fix, bool(repair), cites
+        )
         return Fault(finding, scope, repair)
