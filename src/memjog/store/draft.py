@@ -20,6 +20,8 @@ from memjog.store.reading import rules_without_secrets
 
 _LINES = ("title", "description", "when", "expires", "verified", "superseded_by", "restates")
 _SIMPLE_KEYS = ("description", "type", "kind", "when", "gate", "ambient", "pinned", "cues", "rules", *_LINES[3:])
+_UNDATED_KEYS = {"cues", "known_gone"}
+"""These say nothing new, so a change of them alone brings no date with it, nor any other key."""
 
 
 @dataclass(frozen=True)
@@ -131,11 +133,11 @@ class Draft:
         body = self.content if self.content is not None else before.body if before else ""
         stated = self._given_keys(document)
         given = stated | dict(self.extra)
-        different = {key: value for key, value in given.items() if document.fields.get(key) != value}
-        if old is not None and before and body == before.body and different.keys() <= {"cues"}:
-            # Cues say nothing new, so they bring no date with them, nor any other key.
+        remade = self._remade_keys(body, name)
+        different = {key: value for key, value in (remade | given).items() if document.fields.get(key) != value}
+        if old is not None and before and body == before.body and different.keys() <= _UNDATED_KEYS:
             return document.edited(different) if different else old
-        changes = self._standard_keys(document, before, body, name) | stated
+        changes = self._standard_keys(document, before, body, name) | remade | stated
         if before is None:
             changes |= {"origin": dict(origin), "created": parsing.now()}
         changes = {k: v for k, v in (changes | dict(self.extra)).items() if document.fields.get(k) != v}
@@ -163,6 +165,17 @@ class Draft:
             keys["description"] = before.description
         if not document.fields.get("type"):
             keys["type"] = before.type if before else default_type(name)
+        return keys
+
+    def _remade_keys(self, body: str, name: str) -> dict[str, Any]:
+        """No file is without those three, so one that the draft empties becomes what it would be in a new memory."""
+        keys = {}
+        if self.title == "":
+            keys["name"] = parsing.title_from(body) or name
+        if self.description == "":
+            keys["description"] = _summary(body) or name
+        if self.type == "":
+            keys["type"] = default_type(name)
         return keys
 
     def _given_keys(self, document: Document) -> dict[str, Any]:
