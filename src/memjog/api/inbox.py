@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from memjog.api import rule_costs
 from memjog.api.access import Access, Target
@@ -78,17 +78,24 @@ class Inbox:
         *,
         text: str | None = None,
         description: str | None = None,
+        when: str | None = None,
+        rules: Sequence[Mapping[str, Any]] | None = None,
+        surfaces: Sequence[Mapping[str, Any]] | None = None,
         name: str | None = None,
         scope: str | None = None,
         force: bool = False,
         remind: bool = False,
         **target: Unpack[Target],
     ) -> Outcome:
-        """Land it, with another text, description, name or scope if given. `force` goes over a conflict.
+        """Land it, with whichever of its parts are given changed. `force` goes over a conflict.
 
         With `remind`, each of its rules that would refuse or ask only reminds.
         """
-        draft = Draft(text, name=name, description=description)
+        draft = Draft(text, name=name, description=description, when=when, rules=rules, surfaces=surfaces)
+        if rules:
+            from memjog.rules import examples
+
+            examples.verify(rules)
         with self._settling(id, "accept a proposal", target) as (batch, kept):
             return review.accept(batch, kept, draft, scope, force=force, remind=remind)
 

@@ -7,12 +7,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from memjog import hosts
 from memjog.api.access import Access
+from memjog.api.install import present_hosts
 from memjog.api.previews import Previews
 from memjog.api.reading import whole
+from memjog.errors import MemjogError
 from memjog.index.cards import PINNED, Card
 from memjog.index.catalog import Catalog, with_catalog
 from memjog.index.names import containing
+from memjog.install import plugins, registrations
+from memjog.install.launch import recipe_of
 from memjog.memory.record import Memory
 from memjog.memory.text import fold
 from memjog.search import finder, lookup
@@ -20,6 +25,7 @@ from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
 from memjog.sources.links import every_scope, with_links
 from memjog.store import inbox
+from memjog.store.history import Step
 from memjog.store.scope import folder_time
 from memjog.store.workspace import Workspace
 
@@ -56,13 +62,14 @@ class Overview:
 
         `code` differs whenever git has staged, committed or checked out something.
         """
-        workspace = self._workspace()
-        checkout = workspace.project.checkout if workspace.project else None
+        workspace, staged = self._workspace(), []
+        if workspace.project and workspace.project.checkout:
+            staged = [folder_time(f"{workspace.project.checkout.folder}/{file}") for file in ("index", "HEAD")]
         digest = self._run(None, lambda catalog: catalog.refresh().digest)
         proposed = sum(map(workspace.storage.written_at, inbox.waiting(workspace)))
         return {
             "memory": f"{digest} {proposed} {workspace.trust.granted}",
-            "code": str([folder_time(f"{checkout.folder}/{file}") for file in ("index", "HEAD")] if checkout else ""),
+            "code": str(staged),
             "runs": workspace.storage.runs.pulse(),
         }
 
@@ -105,7 +112,8 @@ class Overview:
         def work(catalog: Catalog) -> Memory:
             return _standing(catalog, whole(catalog, lookup.find(catalog, name, scope)))
 
-        return self._run(scope if scope == "builtin" or (scope or "").startswith("session") else None, work)
+        is_read_on_request = scope == "builtin" or (scope or "").startswith("session")
+        return self._run(scope if is_read_on_request else None, work)
 
     def resolve(self, links: Iterable[str], scope: str) -> dict[str, tuple[str, str]]:
         """The scope and name that each link leads to, preferring the scope that it stands in. A dead one has none."""
@@ -116,6 +124,21 @@ class Overview:
             return {link: (card.scope.name, card.name) for link, card in best.items()}
 
         return self._run(None, work)
+
+    def history(self, name_part: str, by: str, limit: int) -> tuple[list[Step], list[str]]:
+        """The latest steps, of memories with that in their name and by that author if given; and all the authors."""
+        workspace = self._workspace()
+        project = workspace.project.id if workspace.project else ""
+        with workspace.storage.history() as history:
+            authors = {str(author): author for author in history.authors(project)}
+            if by and by not in authors:
+                return [], list(authors)
+            return history.steps(project, name_part=name_part, by=authors.get(by), limit=limit), list(authors)
+
+    def plugged_agents(self) -> list[str]:
+        """The titles of the coding agents that call memjog's hook."""
+        home = self._workspace().home
+        return [hosts.load(host).facts.title for host in present_hosts() if _is_plugged_into(host, home)]
 
     @property
     def previews(self) -> Previews:
@@ -133,6 +156,14 @@ class Overview:
         return with_catalog(workspace, scopes, lambda catalog: work(catalog.glance()))
 
 
+def _is_plugged_into(host: str, home: str) -> bool:
+    recipe = recipe_of(host, home)
+    try:
+        return bool(registrations.read(recipe).hooks) or plugins.is_enabled(host, recipe)
+    except (MemjogError, OSError):  # `install` and `doctor` say what is wrong with its settings
+        return False
+
+
 def _named_like(catalog: Catalog, query: str, filters: Filters, hits: Sequence[Memory], limit: int) -> list[Memory]:
     """Those with a half-typed word in their name, title or preview, which a search for whole words misses."""
     found = {(hit.scope, hit.name) for hit in hits}
@@ -143,5 +174,6 @@ def _named_like(catalog: Catalog, query: str, filters: Filters, hits: Sequence[M
 
 def _standing(catalog: Catalog, memory: Memory) -> Memory:
     """Another agent's memory is never delivered beside these, so none of these shadows it."""
-    is_active = any(scope.name == memory.scope for scope in catalog.workspace.scopes) if memory.shadowed else True
-    return memory if is_active else replace(memory, shadowed=False)
+    if memory.shadowed and all(scope.name != memory.scope for scope in catalog.workspace.scopes):
+        return replace(memory, shadowed=False)
+    return memory

@@ -13,11 +13,14 @@ from memjog.delivery import room, surfaces
 from memjog.delivery.occasions import Given
 from memjog.delivery.recipient import Recipient
 from memjog.index.catalog import Catalog, in_memory
-from memjog.memory.record import OPENING_EVENTS, Memory
+from memjog.memory.record import Memory
 from memjog.memory.rules import described, read_rules
 from memjog.memory.surfaces import checked_surfaces
-from memjog.rules import examples
+from memjog.rules import examples, explaining
 from memjog.rules.calls import call_of
+from memjog.rules.compiling import rules_of
+from memjog.rules.judge import Judge
+from memjog.runs.events import BeforeCall, Event
 from memjog.search import lookup
 from memjog.sources.host_files import LoadedFiles
 from memjog.store.audience import UNTRUSTED
@@ -69,7 +72,9 @@ class Previews:
 
         def work(catalog: Catalog) -> Memory | None:
             outcome = saves.save(catalog, draft, scope, dry_run=True)
-            cards = [] if outcome.status == "created" else lookup.candidates(catalog, outcome.name, outcome.scope)
+            if outcome.status == "created":
+                return None
+            cards = lookup.candidates(catalog, outcome.name, outcome.scope)
             return next(iter(catalog.memories(cards[:1])), None)
 
         return self._access.run(work, {}, also=scope)
@@ -85,30 +90,47 @@ class Previews:
         return self._access.run(work, {})
 
     def try_surfaces(
-        self, drafts: Sequence[Mapping[str, Any]], text: str, *, name: str = "", scope: str = "", expires: str = ""
+        self,
+        drafts: Sequence[Mapping[str, Any]],
+        on: str,
+        text: str,
+        *,
+        name: str = "",
+        scope: str = "",
+        expires: str = "",
     ) -> SurfaceTrial:
-        """Try a path, command or prompt on the surfaces and expiry that a new memory, or the one named, is to have."""
+        """Try the event `on`, with its path, command or prompt, on the surfaces that a memory is to have.
+
+        `name` is that of the memory, unless it is new. A `command` is tried both before and after it runs.
+        """
         workspace, tried = self._access.workspace({}), checked_surfaces(drafts)
-        saved, withheld = self._access.run(lambda c: _standing(c, name, scope), {}, also=scope) if name else (None, "")
-        blank = Memory("", "", "", "", "project", "knowledge", "", "", "", expires=expires)
-        if saved:
-            blank = replace(blank, gate=saved.gate, superseded_by=saved.superseded_by)
-        unsaved = [replace(blank, name=str(number), surfaces=(surface,)) for number, surface in enumerate(tried)]
+        memory, withheld = Memory("", "", "", "", "project", "knowledge", "", "", "", expires=expires), ""
+        if name:
+            memory, withheld = self._access.run(lambda catalog: _as_saved(catalog, memory, name, scope), {}, also=scope)
+        unsaved = [replace(memory, name=str(number), surfaces=(surface,)) for number, surface in enumerate(tried)]
+        moments = ["pre-command", "command"] if on == "command" else [on]
+        events = [event_for(workspace, moment, Given(text)) for moment in moments]
 
         def work(catalog: Catalog) -> SurfaceTrial:
             recipient = Recipient(catalog.refresh())
-            roots = [workspace.project.root] if workspace.project else []
-            picks = []
-            for on in {surface.on for surface in tried} - set(OPENING_EVENTS):
-                events = [event_for(workspace, on, Given(text))]
-                if on in ("read", "write"):  # a command reads and writes files too
-                    events.append(event_for(workspace, "command" if on == "read" else "pre-command", Given(text)))
-                picks += [p for event in events for p in surfaces.matching(recipient, event, call_of(event, roots))]
-            evidence = {pick.card.name: pick.evidence for pick in picks}
-            reason = withheld or (recipient.unfit(picks[0].card) if picks else "")
-            return SurfaceTrial([evidence.get(memory.name, "") for memory in unsaved], reason)
+            evidence = {}
+            for event in events:
+                evidence |= _set_off(recipient, unsaved, event)
+            reason = withheld or next((recipient.unfit(card) for card in catalog.cards()), "")
+            return SurfaceTrial([evidence.get(each.name, "") for each in unsaved], reason)
 
         return in_memory(workspace, [_Unsaved(unsaved)], work)
+
+
+def _set_off(recipient: Recipient, memories: Sequence[Memory], event: Event) -> dict[str, str]:
+    """By name, what matched. A surface that comes before an action is a rule, and so is the judge's to try."""
+    project = recipient.workspace.project
+    call = call_of(event, [project.root] if project else [])
+    if not isinstance(event, BeforeCall):
+        return {pick.card.name: pick.evidence for pick in surfaces.matching(recipient, event, call)}
+    rules = [rule for memory in memories for rule in rules_of(memory, recipient.catalog.scopes[0])]
+    verdict = Judge([rule for rule in rules if recipient.passes(rule.gate)]).before(call)
+    return {breach.rule.memory.name: explaining.match(breach) for breach in verdict.breaches}
 
 
 def _briefed(catalog: Catalog, subagent: bool) -> Recipient:
@@ -116,15 +138,18 @@ def _briefed(catalog: Catalog, subagent: bool) -> Recipient:
     return Recipient(catalog, None, int(subagent), LoadedFiles(catalog.workspace, "", lambda _: False))
 
 
-def _standing(catalog: Catalog, name: str, scope: str) -> tuple[Memory | None, str]:
-    """The saved memory, and what withholds it that does not lie in its own keys."""
-    recipient = Recipient(catalog)
-    for card in lookup.candidates(catalog, name, scope):
-        is_active = any(active.name == scope for active in catalog.workspace.scopes)
-        shadow = recipient.shadow_of(card) if is_active else None
-        reason = f"it is shadowed by the one in {shadow.scope.name}" if shadow else ""
-        return next(iter(catalog.memories([card])), None), reason if catalog.is_trusted(card) else UNTRUSTED
-    return None, ""
+def _as_saved(catalog: Catalog, memory: Memory, name: str, scope: str) -> tuple[Memory, str]:
+    """The memory with the conditions that the saved one has and no form shows, and what else withholds that one."""
+    cards = lookup.candidates(catalog, name, scope)[:1]
+    for saved in catalog.memories(cards):
+        memory = replace(memory, gate=saved.gate, superseded_by=saved.superseded_by)
+    if not cards:
+        return memory, ""
+    if not catalog.is_trusted(cards[0]):
+        return memory, UNTRUSTED
+    is_active = any(active.name == scope for active in catalog.workspace.scopes)
+    shadow = Recipient(catalog).shadow_of(cards[0]) if is_active else None
+    return memory, f"it is shadowed by the one in {shadow.scope.name}" if shadow else ""
 
 
 class _Unsaved(Scope):

@@ -63,15 +63,18 @@ class Upkeep:
 
         return self._run(work, target, scope)
 
-    def verified(self, name: str, *, scope: str | None = None, **target: Unpack[Target]) -> Outcome:
-        """Record that a memory still holds, even though it may cite things that are gone by now."""
+    def verified(self, name: str, *, scope: str | None = None, cites: str = "", **target: Unpack[Target]) -> Outcome:
+        """Record that a memory still holds, even though it may cite things that are gone by now.
+
+        With a finding's `cites`, only that is accepted, and the rest of the memory is doubted as before.
+        """
 
         def work(catalog: Catalog) -> Outcome:
             card = lookup.find(catalog, name, scope)
-            gone = [citation.partition(" ")[2] for citation in thorough(catalog).stale(card)]
+            gone = [cites] if cites else [citation.partition(" ")[2] for citation in thorough(catalog).stale(card)]
             accepted = {KNOWN_GONE: [*known_gone(card.scope.path(f"{card.name}.md")), *gone]} if gone else {}
             _wait_out_the_last_commit(catalog.workspace)
-            draft = Draft(name=card.name, verified=now(), revision=card.revision, extra=accepted)
+            draft = Draft(name=card.name, verified=None if cites else now(), revision=card.revision, extra=accepted)
             outcome = saves.save(catalog, draft, card.scope.name, action="verify")
             if outcome.status != "updated":
                 return outcome

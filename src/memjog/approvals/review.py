@@ -106,6 +106,8 @@ def accept(
     if file.data is None and (draft != Draft() or scope):
         raise InvalidError(f"{kept.id} removes {file.name}, so it has no text or scope to change.")
     if remind:
+        if draft.rules is not None or draft.surfaces is not None:
+            raise InvalidError("Give either `remind`, or rules and surfaces of your own.")
         softer = _as_reminders(parse(file.data or b"", file.name))
         draft = replace(draft, rules=softer.rules, surfaces=softer.surfaces)
     place = batch.scope(scope or file.scope)

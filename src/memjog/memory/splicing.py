@@ -80,9 +80,11 @@ def _keys(lines: Lines, old: Mapping[str, Any], new: Mapping[str, Any]) -> Lines
     for key, (above, own) in zip(old, parts, strict=True):
         if key not in new:
             continue
-        if old[key] != new[key]:
-            own = spliced(own, key, old[key], new[key]) or _anew(own, _pair(key, new[key]))
-        result += [*above, *own]
+        result += above
+        if old[key] == new[key]:
+            result += own
+        else:
+            result += spliced(own, key, old[key], new[key]) or _anew(own, _pair(key, new[key]))
     return result + [indent + _pair(key, value) for key, value in new.items() if key not in old]
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -30,15 +31,25 @@ def tree(text: str, category: str = "") -> list[Node]:
     """`category` is the memory's own, from which its relative links start."""
     if len(text) > LONGEST:
         return [{"tag": "pre", "children": [text]}]
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    parser.inline.ruler.before("link", "wiki_link", _wiki_link)
-    return _nested(parser.parse(text), category)
+    return _nested(_parser().parse(text), category)
 
 
 def memory_links(nodes: Sequence[Node]) -> Iterator[str]:
     for node in nodes:
-        if isinstance(node, dict):
-            yield from [node["memory"]] if "memory" in node else memory_links(node["children"])
+        if isinstance(node, str):
+            continue
+        if "memory" in node:
+            yield node["memory"]
+        else:
+            yield from memory_links(node["children"])
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.inline.ruler.before("link", "wiki_link", _wiki_link)
+    parser.parse("Its rules are compiled at their first use, which two threads must not race for.")
+    return parser
 
 
 def _wiki_link(state: StateInline, silent: bool) -> bool:
@@ -55,7 +66,9 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
 def _nested(tokens: Sequence[Token], category: str) -> list[Node]:
     root: list[Node] = []
     path = [root]
-    for token in (token for token in tokens if not token.hidden):
+    for token in tokens:
+        if token.hidden:
+            continue
         if token.nesting < 0:
             path.pop()
         elif token.nesting == 0:
@@ -88,8 +101,15 @@ def _leaves(token: Token, category: str) -> list[Node]:
             return [{"tag": token.tag, "children": [token.content] if token.content else []}]
         case "softbreak":
             return ["\n"]
-    parts = enumerate(_BARE_URL.split(token.content))
-    return [{"tag": "a", "url": part, "children": [part]} if number % 2 else part for number, part in parts if part]
+    return list(_with_bare_urls_linked(token.content))
+
+
+def _with_bare_urls_linked(text: str) -> Iterator[Node]:
+    for number, part in enumerate(_BARE_URL.split(text)):
+        if number % 2:
+            yield {"tag": "a", "url": part, "children": [part]}
+        elif part:
+            yield part
 
 
 def _as_meant(inline: list[Token]) -> list[Token]:

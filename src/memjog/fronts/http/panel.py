@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from fastapi import APIRouter, Depends, Request
 
-from memjog.api import Memjog, previews
-from memjog.errors import DeniedError, NotFoundError
-from memjog.fronts.http import markdown
+from memjog.api import Memjog, previews, recipes
+from memjog.conversations.types import SPOKEN
+from memjog.errors import DeniedError
+from memjog.fronts.http import markdown, panel_inbox
 from memjog.fronts.http.callers import Editor, Granted, Reader
 from memjog.fronts.http.operations import Limit, Offset
 from memjog.fronts.http.replies import JsonReply, page
@@ -19,7 +20,6 @@ from memjog.search.filters import Filters
 from memjog.store.draft import Draft
 
 _MOST_LINKS = 500
-_REPLAY_SECONDS = 20
 _READING_SECONDS = 2
 """How long one request reads transcripts. The page shows what there is so far, and asks again."""
 
@@ -30,6 +30,7 @@ async def _person_only(grant: Granted) -> None:
 
 
 router = APIRouter(prefix="/panel", dependencies=[Depends(_person_only)], include_in_schema=False)
+router.include_router(panel_inbox.router)
 
 
 class RenderRequest(Body):
@@ -40,6 +41,7 @@ class RenderRequest(Body):
 
 class SurfacesRequest(Body):
     surfaces: list[dict[str, Any]]
+    on: str
     text: str
     name: str = ""
     scope: str = ""
@@ -58,20 +60,15 @@ class RulesRequest(Body):
     rules: list[Any]
 
 
-class ProposalRequest(Body):
-    id: str
-
-
-class ProposalsRequest(Body):
-    ids: list[str]
-
-
 class VerifyRequest(Body):
     name: str
     scope: str
+    cites: str
 
 
-class RestoreRequest(VerifyRequest):
+class RestoreRequest(Body):
+    name: str
+    scope: str
     step: int
 
 
@@ -126,14 +123,16 @@ def render(memjog: Reader, text: RenderRequest) -> JsonReply:
 def _rendered(memjog: Memjog, text: RenderRequest, category: str) -> dict[str, object]:
     tree = markdown.tree(text.text, category)
     names = list(islice(dict.fromkeys(markdown.memory_links(tree)), _MOST_LINKS))
-    links = dict.fromkeys(names) | (memjog.overview.resolve(names, text.scope) if names else {})
+    links: dict[str, object] = dict.fromkeys(names)
+    if names:
+        links |= memjog.overview.resolve(names, text.scope)
     return {"tree": tree, "links": list(links.items()), "is_too_long": len(text.text) > markdown.LONGEST}
 
 
 @router.post("/try-memory")
 def try_memory(memjog: Reader, tried: SurfacesRequest) -> JsonReply:
     standing = {"name": tried.name, "scope": tried.scope, "expires": tried.expires}
-    return JsonReply(memjog.overview.previews.try_surfaces(tried.surfaces, tried.text, **standing))
+    return JsonReply(memjog.overview.previews.try_surfaces(tried.surfaces, tried.on, tried.text, **standing))
 
 
 @router.post("/in-the-way")
@@ -153,6 +152,11 @@ def pinning(memjog: Reader, name: str, scope: str, subagent: bool = False) -> Js
     return JsonReply(memjog.overview.previews.pinning(name, scope, subagent=subagent))
 
 
+@router.get("/recipes")
+def rule_recipes(memjog: Reader) -> JsonReply:
+    return JsonReply(recipes.recipes_in(memjog.overview.read(recipes.GUIDE, "builtin").body))
+
+
 @router.post("/rules")
 def read_rules(unsaved: RulesRequest) -> JsonReply:
     return JsonReply(previews.readings(unsaved.rules))
@@ -160,7 +164,7 @@ def read_rules(unsaved: RulesRequest) -> JsonReply:
 
 @router.post("/replay")
 def replay_unsaved(memjog: Reader, unsaved: RulesRequest) -> JsonReply:
-    return JsonReply(memjog.rules.replay_unsaved(unsaved.rules, seconds=_REPLAY_SECONDS))
+    return JsonReply(memjog.rules.replay_unsaved(unsaved.rules, seconds=panel_inbox.REPLAY_SECONDS))
 
 
 @router.get("/replay")
@@ -175,7 +179,11 @@ def search_conversations(memjog: Reader, query: str = "", host: str | None = Non
 
 @router.get("/conversation")
 def read_conversation(memjog: Reader, ref: str) -> JsonReply:
-    return JsonReply(memjog.conversations.read(ref))
+    excerpt = memjog.conversations.read(ref, uncut=True).to_json()
+    for passage in excerpt["passages"]:
+        if passage["kind"] in (*SPOKEN, "commit"):
+            passage["tree"] = markdown.tree(passage["text"])
+    return JsonReply(excerpt)
 
 
 @router.get("/stats")
@@ -188,56 +196,35 @@ def trust(memjog: Editor) -> JsonReply:
     return JsonReply(memjog.trust())
 
 
+@router.get("/agents")
+def agents(memjog: Reader) -> JsonReply:
+    return JsonReply(memjog.overview.plugged_agents())
+
+
 @router.get("/runs")
 def runs(memjog: Reader) -> JsonReply:
-    """This project's, since a receipt names its memory by a name and a scope that mean another one elsewhere."""
+    """This project's, since a receipt names its memory by a name and a scope that mean another one elsewhere.
+
+    Each has the `title` and `ref` of its conversation, if that can be read.
+    """
     root = memjog.overview.project()
-    return JsonReply([run for run in memjog.why.runs() if run.project == root])
+    found = [run for run in memjog.why.runs() if run.project == root]
+    titles = {}
+    with suppress(DeniedError):  # recall is off
+        latest = memjog.conversations.search(limit=2 * len(found), seconds=_READING_SECONDS) if found else ()
+        titles = {each.session: {"title": each.title, "ref": each.session} for each in latest}
+    return JsonReply([run.to_json() | titles.get(run.session, {}) for run in found])
 
 
 @router.get("/receipts")
-def receipts(memjog: Reader, run: str | None = None) -> JsonReply:
-    found, its_receipts = memjog.why.receipts(run)
-    return JsonReply({"run": found, "receipts": its_receipts})
+def receipts(memjog: Reader, run: str) -> JsonReply:
+    return JsonReply(memjog.why.receipts(run)[1])
 
 
-@router.get("/inbox")
-def inbox(memjog: Reader) -> JsonReply:
-    """What the inbox needs beside its proposals."""
-    return JsonReply({"problems": memjog.inbox.problems(), "can_replay": memjog.settings("recall")["recall"]})
-
-
-@router.post("/replays")
-def replay_proposals(memjog: Reader, proposals: ProposalsRequest) -> JsonReply:
-    """By id, for those that have rules. One pass serves them all."""
-    return JsonReply(memjog.inbox.replays(proposals.ids, seconds=_REPLAY_SECONDS))
-
-
-@router.post("/accept-all")
-def accept_all(memjog: Editor, proposals: ProposalsRequest) -> JsonReply:
-    return JsonReply(memjog.inbox.accept_all(proposals.ids))
-
-
-@router.post("/reject")
-def reject(request: Request, memjog: Editor, proposal: ProposalRequest) -> JsonReply:
-    _ways_back(request)[proposal.id] = memjog.inbox.reject_revocably(proposal.id)
-    return JsonReply({})
-
-
-@router.post("/unreject")
-def unreject(request: Request, proposal: ProposalRequest) -> JsonReply:
-    if proposal.id not in (ways := _ways_back(request)):
-        raise NotFoundError("A rejection can be undone only once, and only until `memjog ui` ends.")
-    ways[proposal.id]()
-    ways.pop(proposal.id, None)
-    return JsonReply({})
-
-
-def _ways_back(request: Request) -> dict[str, Callable[[], None]]:
-    """They are kept in this process alone, so that no rejected text stays on disk."""
-    state = request.app.state
-    state.ways_back = ways = getattr(state, "ways_back", {})
-    return ways
+@router.get("/history")
+def history(memjog: Reader, name: str = "", by: str = "", limit: Limit = 50, offset: Offset = 0) -> JsonReply:
+    steps, authors = memjog.overview.history(name, by, offset + limit)
+    return JsonReply({"steps": steps[offset:], "authors": authors})
 
 
 @router.get("/findings")
@@ -252,7 +239,7 @@ def fix(memjog: Editor) -> JsonReply:
 
 @router.post("/verify")
 def verify(memjog: Editor, memory: VerifyRequest) -> JsonReply:
-    return JsonReply(memjog.upkeep.verified(memory.name, scope=memory.scope))
+    return JsonReply(memjog.upkeep.verified(memory.name, scope=memory.scope, cites=memory.cites))
 
 
 @router.post("/restore")

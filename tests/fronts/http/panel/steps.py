@@ -17,6 +17,15 @@ def field(place, label):
     return place.get_by_label(label, exact=True)
 
 
+def add_rule(page, recipe="Something else"):
+    press(page, "Add a rule")
+    page.locator(".recipes button", has_text=recipe).click()
+
+
+def card(page, name):
+    return page.locator(".proposal", has=page.get_by_role("heading", name=name, exact=True))
+
+
 def hold_back(page, address):
     """Keep the requests for it waiting, until the function that this returns is called."""
     waiting, is_open = [], []

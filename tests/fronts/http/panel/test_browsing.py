@@ -1,5 +1,7 @@
 """Signing in, finding and reading memories, and getting about."""
 
+import re
+
 from memjog import Memjog
 from tests.fronts.http.panel.steps import button, expect, field, hold_back, press
 
@@ -11,7 +13,7 @@ def test_without_a_token_it_says_how_to_sign_in(page, server):
     assert "unsafe" not in reply.headers["content-security-policy"]
 
 
-def test_every_view_has_an_empty_state_and_a_reload_stays_signed_in(visit):
+def test_every_empty_view_gives_a_next_step_and_a_reload_stays_signed_in(visit):
     page = visit()
     assert "token" not in page.url
     page.reload()
@@ -21,15 +23,16 @@ def test_every_view_has_an_empty_state_and_a_reload_stays_signed_in(visit):
             "Nothing is waiting",
             "All is well",
             "No memory is briefed",
-            "No runs",
+            "not plugged into your agents",
             "No changes",
             "No conversations",
-            "Nothing to count",
+            "not plugged into your agents",
         ],
         2,
     ):
         page.keyboard.press(str(key))
         expect(page.locator(".empty h2").first).to_contain_text(text)
+        expect(page.locator(".empty").first).to_contain_text(re.compile("/memjog suggest|memjog install|Write|Start"))
 
 
 def test_browse_search_filter_and_follow_links(visit, memjog):

@@ -72,14 +72,33 @@ def test_a_correction_of_a_proposal_is_a_draft_too(visit, memjog):
     memjog.for_model().save("To be edited", scope="user")
     page = visit("inbox")
     press(page, "Edit first")
-    page.locator("dialog textarea").fill("Reworded")
+    field(page, "Text").fill("Reworded")
     page.keyboard.press("Escape")
     press(page.get_by_role("dialog", name="Close this draft?"), "Cancel")
     page.reload()
-    expect(page.locator("dialog textarea")).to_have_value("Reworded")
+    expect(field(page, "Text")).to_have_value("Reworded")
     press(page.get_by_role("dialog"), "Accept")
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
     assert [memory.body for memory in memjog.list()] == ["Reworded"]
+
+
+def test_closing_a_drafts_old_form_never_touches_what_another_tab_has_made_of_it(visit, server):
+    old = visit()
+    for answer in ("Discard", "Keep for later"):
+        press(old, "New")
+        field(old, "Text").fill("Begun")
+        with old.context.new_page() as new:
+            new.goto(server.url)
+            expect(field(new, "Text")).to_have_value("Begun")
+            field(new, "Text").fill("Begun, and finished")
+            press(old, "Cancel")
+            press(old, answer)
+            expect(old.locator("dialog")).to_have_count(0)
+            new.reload()
+            expect(field(new, "Text")).to_have_value("Begun, and finished")
+            press(new, "Cancel")
+            press(new, "Discard")
+    expect(old.locator(".draft")).to_have_text(["Begun"])
 
 
 @contextmanager

@@ -15,6 +15,10 @@ def test_create_move_forget_and_undo_by_keyboard(visit, memjog):
     page.get_by_label("Name", exact=True).fill("decisions/pnpm")
     page.keyboard.press("Enter")
     expect(page.locator(".crumbs .name")).to_have_text("decisions/pnpm")
+    press(page.locator(".toast", has_text="Moved to"), "Undo")
+    expect(page.locator(".crumbs .name")).to_have_text("facts/use-pnpm")
+    memjog.move("use-pnpm", "decisions/pnpm", to_scope="user")
+    expect(page.locator(".crumbs .name")).to_have_text("decisions/pnpm")
     page.keyboard.press("Delete")
     expect(page.locator(".toast")).to_contain_text("Forgot decisions/pnpm")
     memjog.save("Saved by another meanwhile", name="other")
@@ -22,7 +26,7 @@ def test_create_move_forget_and_undo_by_keyboard(visit, memjog):
     expect(page.locator(".row")).to_have_count(2)
     page.keyboard.press("j")
     expect(page.locator(".row[aria-current]")).to_be_focused()
-    assert [memory.name for memory in memjog.list()] == ["decisions/pnpm", "other"]
+    assert [memory.name for memory in memjog.list()] == ["other", "decisions/pnpm"]
 
 
 def test_moving_an_imported_memory_to_the_project_commits_no_path_of_this_machine(open_memory, memjog, project, write):
@@ -38,38 +42,61 @@ def test_moving_an_imported_memory_to_the_project_commits_no_path_of_this_machin
     assert str(notes) not in (project / ".memjog" / "memory" / f"{memory.name}.md").read_text()
 
 
-def test_new_never_changes_another_memory_unasked(visit, memjog):
-    memjog.save("The first", name="ops/note")
+def test_new_never_changes_another_memory(visit, memjog):
+    memjog.save("The first", name="ops/note", rules=[{"on": "pre-command", "match": "npm*"}])
     page = visit()
     press(page, "New")
     for label, text in {"Text": "The second", "Category": "ops/", "Name": "Note", "Expires": "2090-01-01"}.items():
         field(page, label).fill(text)
-    page.keyboard.press("Control+Enter")
-    question = page.get_by_role("dialog", name="Replace it?")
-    expect(question).to_be_visible()
-    page.keyboard.press("Control+Enter")
-    press(question, "Cancel")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("ops/note is already in local. Give this one a name")
     field(page, "Name").fill("")
     field(page, "Text").fill("The first")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("ops/note in local already says this")
     assert len(memjog.history()) == 1
-    field(page, "Name").fill("note")
+    field(page, "Name").fill("second")
     press(page, "Save")
-    press(question, "Replace")
     expect(page.locator(".facts")).to_contain_text("2090-01-01")
+    assert memjog.read("second").rules == ()
 
 
-def test_a_surface_is_tried_before_it_is_saved(open_memory, memjog, user, write):
-    file = write(user / "push.md", "---\nname: Push\n# a comment\nmine: kept\n---\nNever force-push\n")
+def test_an_emptied_title_or_description_is_made_from_the_text_again(open_memory, memjog):
+    memjog.save("Orders are in Postgres", name="orders", title="MySQL", description="The store is MySQL")
+    page = open_memory("orders")
+    press(page, "Edit")
+    field(page, "Title").fill("")
+    field(page, "Description").fill("")
+    press(page, "Save")
+    expect(page.locator(".toast")).to_contain_text("Changed orders in local")
+    expect(page.locator(".pane h1")).to_have_text("Orders are in Postgres")
+    assert "MySQL" not in memjog.context().text
+    memjog.edit("orders", "Orders are in SQLite")
+    assert memjog.read("orders").description == "Orders are in SQLite"
+
+
+def test_a_surface_is_tried_on_one_kind_of_event_before_it_is_saved(open_memory, memjog, user, write):
+    head = "name: Push\n# a comment\nmine: kept\nsurfaces: [{on: read, match: '*.py'}]"
+    file = write(user / "push.md", f"---\n{head}\n---\nNever force-push\n")
     page = open_memory("push", "user")
     press(page, "Edit")
     press(page, "Add a surface")
-    page.get_by_label("Event").select_option("pre-command")
-    page.get_by_label("Patterns").fill("git push*--force*")
-    page.get_by_label("Block").check()
-    for command, verdict in [("echo 'git push --force'", "No surface fires"), ("cd x && git push --force", "Fires")]:
-        page.get_by_label("Try it").fill(command)
+    field(page, "Event").last.select_option("pre-command")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("“Before a command” needs a pattern")
+    field(page, "Patterns").last.fill("git push*--force*")
+    field(page, "Block").last.check()
+    for kind, text, verdict in [
+        ("read", "src/a.py", "Fires: src/a.py matches"),
+        ("read", "python a.py", "To try a command"),
+        ("command", "python a.py", "No surface fires"),
+        ("command", "cat a.py", "Fires: a.py matches"),
+        ("command", "echo 'git push --force'", "No surface fires"),
+        ("command", "cd x && git push --force", "Fires: the command matches"),
+        ("command", "git push --force --dry-run", "No surface fires"),
+    ]:
+        field(page, "What to try").select_option(kind)
+        field(page, "Try it").fill(text)
         expect(page.locator(".trial small")).to_contain_text(verdict)
     press(page, "Save")
     expect(page.locator(".surfaces")).to_contain_text("blocks")
@@ -112,8 +139,11 @@ surfaces:
   - {on: read, match: "db/**", note: keep, gate: {branch: main}}
   - {on: write, match: "sql/**", why: schema}
 rules:
+  # generated
+  - {on: write, match: "gen/**"}
+  # use the read-only replica
   - on: pre-command
-    match: psql*
+    match: psql*  # and pgcli?
     gate: {branch: main}
     breaks: [[{run: "psql postgres://shop:ruleSecret99@db/shop", output: hello}]]
 ---
@@ -132,10 +162,11 @@ def test_an_edit_of_every_part_keeps_what_the_form_did_not_show(open_memory, mem
     text.fill(text.input_value().replace("Old line", "New line"))
     cues.fill(f"{cues.input_value()}\ncannot connect")
     field(page, "Patterns").last.fill("schema/**")
-    field(page, "Response").select_option("warn")
+    field(page, "Response").last.select_option("warn")
     press(page, "Save")
     expect(page.locator(".cues")).to_contain_text("cannot connect")
     saved = file.read_text()
     kept = ["# as of May", "owner: ops", "reed", "keep", "schema", "hello", "cueSecret", "ruleSecret", "bodySecret"]
     assert [part for part in [*kept, "New line", "schema/**", "warn", "why"] if part not in saved] == []
+    assert HAND_WRITTEN[HAND_WRITTEN.index("rules:") : HAND_WRITTEN.index("---\nConnect")] + "    do: warn\n" in saved
     assert (saved.count("branch"), saved.count("[redacted]")) == (2, 0)

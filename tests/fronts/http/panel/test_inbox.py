@@ -1,6 +1,14 @@
 """Settling proposals."""
 
-from tests.fronts.http.panel.steps import button, expect, field, press
+from tests.conversations.conftest import ran
+from tests.extraction.conftest import model, transcript
+from tests.extraction.scripted import CORRECTION, PNPM, found
+from tests.fronts.http.panel.steps import button, card, expect, field, hold_back, press
+from tests.sync.conftest import Machine
+
+__all__ = ["model", "transcript"]
+
+NO_NPM = [{"on": "pre-command", "match": "npm install*"}]
 
 
 def test_a_double_click_settles_one_proposal_and_either_verdict_can_be_undone(visit, memjog):
@@ -28,7 +36,7 @@ def test_a_correction_reaches_the_briefing_and_spares_other_memories(visit, memj
     page = visit("inbox")
     press(page, "Edit first")
     dialog = page.get_by_role("dialog")
-    dialog.locator("textarea").fill("Orders are in Postgres")
+    field(dialog, "Text").fill("Orders are in Postgres")
     expect(field(dialog, "Description")).to_have_value("")
     expect(dialog).to_contain_text("it still says mysql")
     field(dialog, "Name").fill("other")
@@ -37,6 +45,7 @@ def test_a_correction_reaches_the_briefing_and_spares_other_memories(visit, memj
     field(dialog, "Name").fill("orders")
     press(dialog, "Accept")
     expect(page.locator(".verdict")).to_have_text("Accepted")
+    expect(page.locator(".proposal h2, .said-text")).to_have_text(["orders", "Orders are in Postgres"])
     assert memjog.read("other").body == "Unrelated"
     assert "orders: Orders are in Postgres" in memjog.context().text
     assert "MySQL" not in memjog.context().text
@@ -48,3 +57,104 @@ def test_a_proposal_is_headed_by_all_that_it_touches(visit, memjog):
     memjog.for_model().move("one", "first")
     memjog.for_model().clear()
     expect(visit("inbox").locator(".proposal h2")).to_have_text(["one → first", "3 memories"])
+
+
+def test_one_screen_shows_each_in_plain_words_with_its_replay_and_accepts_all(visit, memjog, talk):
+    talk("s1", "Add zod", ran("npm install zod"), ran("git push --force"))
+    memjog.save("Rebase branches", name="rebase")
+    memjog.save("Old", name="old")
+    agent = memjog.for_model()
+    agent.save("Answer briefly", name="brief", scope="user", expires="2090-01-01")
+    agent.save("Use pnpm", name="pnpm", rules=NO_NPM, said=4)
+    agent.save("No force", name="force", rules=[{"on": "pre-command", "match": "git push*--force*"}])
+    agent.save("Squash branches", name="squash", replaces="rebase")
+    agent.delete("old")
+    page = visit("inbox")
+    brief = card(page, "brief")
+    expect(brief.locator(".badge")).to_have_text(["New", "user", "on trial"])
+    expect(brief.locator(":scope > p")).to_have_text(["Answer briefly", 'Also expires: "2090-01-01"'])
+    expect(brief.locator(".diff")).to_be_hidden()
+    expect(card(page, "pnpm")).to_contain_text("You have said it 4 times")
+    expect(card(page, "pnpm").locator(".rules")).to_have_text("Refuse npm install.")
+    expect(page.locator(".replay li")).to_contain_text(["npm install zod", "git push --force"])
+    expect(card(page, "squash").locator("blockquote")).to_have_text("In place of rebaseRebase branches")
+    press(card(page, "force"), "Accept as a reminder")
+    expect(card(page, "force").locator(".rules")).to_contain_text("Remind the agent before")
+    press(page, "Accept 3 of 4")
+    expect(page.locator(".verdict")).to_have_text(["Accepted"] * 4)
+    assert [proposal.name for proposal in memjog.inbox.list()] == ["old"]
+    assert memjog.read("rebase").superseded_by == "squash"
+    press(card(page, "squash"), "Undo")
+    expect(button(card(page, "squash"), "Accept")).to_be_visible()
+    assert not memjog.read("rebase").superseded_by
+
+
+def test_a_rejection_can_be_taken_back_later_and_no_card_keeps_a_verdict_that_is_over(visit, memjog):
+    for name in ("one", "two"):
+        memjog.for_model().save(f"Note {name}", name=name, scope="user")
+    page = visit("inbox")
+    for name in ("one", "two"):
+        press(card(page, name), "Reject")
+        expect(card(page, name).locator(".verdict")).to_have_text("Rejected")
+    press(card(page, "one"), "Undo")
+    expect(button(page, "Accept")).to_be_visible()
+    memjog.inbox.accept(memjog.inbox.list()[0].id)
+    expect(page.locator(".verdict")).to_have_text(["No longer waiting", "Rejected"])
+    page.reload()
+    press(page.locator(".rejected"), "Undo")
+    press(card(page, "two"), "Accept")
+    expect(page.locator(".verdict")).to_have_text("Accepted")
+    memjog.undo()
+    expect(button(page, "Accept")).to_be_visible()
+    memjog.inbox.reject(memjog.inbox.list()[0].id)
+    expect(page.locator(".verdict")).to_have_text("No longer waiting")
+
+
+def test_what_extraction_proposes_is_not_on_trial_and_its_rule_is_corrected_with_its_text(
+    visit, memjog, model, transcript
+):
+    rule = NO_NPM[0] | {"breaks": [[{"run": "npm install"}]], "keeps": [[{"run": "pnpm install"}]]}
+    model.replies = [found(PNPM | {"rules": [rule]})]
+    memjog.extraction.run(transcript)
+    page = visit("inbox")
+    expect(page.locator(".proposal blockquote")).to_contain_text(CORRECTION)
+    expect(page.locator(".proposal > header .badge")).to_have_text(["New", "local"])
+    press(page, "Edit first")
+    dialog = page.get_by_role("dialog")
+    field(dialog, "Text").fill("Use npm")
+    expect(dialog.locator(".words")).to_have_text("Refuse npm install.")
+    expect(dialog).to_contain_text("Its rule, below, does not follow the text")
+    field(dialog, "Remove this rule").click()
+    press(dialog, "Accept")
+    expect(page.locator(".said-text")).to_have_text("Use npm")
+    expect(page.locator(".proposal .rules")).to_have_count(0)
+    assert not memjog.deliver("pre-command", "npm install").hold
+
+
+def test_what_sync_brings_goes_over_no_version_that_was_not_shown(visit, memjog, git, tmp_path):
+    git("init", "-q", "--bare", remote := tmp_path / "remote.git")
+    desk = Machine(tmp_path / "desk", remote)
+    desk.save("From the desk", name="note")
+    desk.synced()
+    memjog.save("From the laptop", name="note", scope="user")
+    memjog.sync.run(remote)
+    page = visit("inbox")
+    expect(page.locator(".proposal .diff del").last).to_have_text("From the laptop")
+    expect(page.locator(".proposal .diff ins").last).to_have_text("From the desk")
+    release = hold_back(page, "**/panel/inbox*")
+    memjog.edit("note", "Changed once")
+    press(page, "Accept")
+    expect(page.locator(".toast")).to_contain_text("note has just changed")
+    release()
+    expect(button(page, "Accept anyway")).to_be_visible()
+    press(page, "Edit first")
+    dialog = page.get_by_role("dialog")
+    expect(dialog.locator("del").last).to_have_text("Changed once")
+    field(dialog, "Text").fill("From both")
+    memjog.edit("note", "Changed twice")
+    press(dialog, "Accept")
+    expect(dialog.locator("del").last).to_have_text("Changed twice")
+    assert memjog.read("note").body == "Changed twice"
+    press(dialog, "Accept")
+    expect(page.locator(".said-text")).to_have_text("From both")
+    assert memjog.read("note").body == "From both"

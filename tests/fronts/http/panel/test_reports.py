@@ -1,5 +1,7 @@
 """Health, the briefing, runs, history and stats tell what is so."""
 
+from datetime import datetime
+
 import pytest
 
 from memjog import Memjog
@@ -49,6 +51,23 @@ def test_health_follows_a_rename_and_can_be_asked_again(visit, memjog, project, 
     expect(page.locator(".findings")).to_contain_text("scripts/fixtures.py")
 
 
+def test_still_true_accepts_one_citation_and_no_other(visit, memjog, project, write, git):
+    for name in ("seed", "drop"):
+        write(project / "scripts" / f"{name}.py", f"print({name!r})")
+    write(project / "scripts" / "README", "Scripts")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    memjog.save("We once ran `scripts/drop.py`. Run `scripts/seed.py` to fill the database", name="seed")
+    git("rm", "scripts/seed.py", "scripts/drop.py")
+    git("commit", "-m", "Remove both")
+    page = visit("health")
+    press(page.locator(".findings > li", has_text="drop.py"), "Still true")
+    expect(page.locator(".toast")).to_contain_text("no longer flagged for scripts/drop.py.")
+    expect(page.locator(".findings > li")).to_contain_text(["scripts/seed.py"])
+    expect(page.locator(".findings > li")).to_have_count(1)
+    assert [finding.cites for finding in memjog.upkeep.check()] == ["scripts/seed.py"]
+
+
 def test_the_briefing_names_what_it_leaves_out_and_what_pinning_pushes_out(visit, memjog, user, write):
     for number in range(150):
         write(user / f"a-note-with-a-name-that-takes-up-a-good-deal-of-room-{number}.md", f"Note {number} " * 60)
@@ -64,12 +83,14 @@ def test_the_briefing_names_what_it_leaves_out_and_what_pinning_pushes_out(visit
     pushed = page.locator(".pushed").first.locator("li").all_inner_texts()
     press(page.get_by_role("dialog"), "Pin")
     expect(button(page, "Unpin")).to_be_visible()
+    expect(page.locator(".toast")).to_contain_text(f"Pinned {names[0]}")
     after = [entry.name for entry in memjog.context().entries]
     assert after[0] == names[0]
     assert set(pushed) == {entry.name for entry in before.entries} - set(after)
 
 
-def test_runs_show_this_projects_calls_and_stay_put(visit, memjog, git, tmp_path):
+def test_runs_show_this_projects_calls_and_stay_put(visit, memjog, git, tmp_path, talk):
+    talk("s1", "Clean the build folder", "> Done.")
     git("init", other := tmp_path / "blog")
     memjog.save("Careful", name="rm", scope="user", surfaces=[{"on": "pre-command", "match": "rm *"}])
     memjog.deliver("boot", session="s1")
@@ -82,13 +103,18 @@ def test_runs_show_this_projects_calls_and_stay_put(visit, memjog, git, tmp_path
     page.locator(".action").select_text()
     memjog.deliver("pre-command", "rm -r build", session="s1")
     memjog.deliver("boot", session="newer")
-    expect(field(page, "Run").locator("option")).to_contain_text(["newer", "s1"])
+    expect(field(page, "Run").locator("option")).to_contain_text(["Run newer", "Clean the build folder"])
     expect(field(page, "Run").locator("option")).to_have_count(2)
     expect(outcomes).to_have_text(["Briefed", "Held", "The retry went through"])
     assert page.evaluate("String(getSelection())") == "rm -r build"
     memjog.save("Stripe retries webhooks, so handlers must be idempotent")
     memjog.deliver("prompt", "Why does Stripe send retries of webhooks to our handlers?", session="s1")
     expect(page.locator(".timeline > li").last).to_contain_text("retries")
+    expect(page.locator(".run small")).to_contain_text(str(datetime.now().year))
+    page.get_by_role("link", name="Read the conversation").click()
+    expect(page.locator(".said").first).to_contain_text("Clean the build folder")
+    visit("runs", run="elsewhere")
+    expect(page.locator(".empty h2")).to_have_text("There is no such run")
 
 
 def test_history_restores_a_version(open_memory, memjog):
@@ -109,7 +135,7 @@ def test_history_labels_each_step_for_what_it_is(visit, open_memory, memjog):
     memjog.undo()
     page = visit("history")
     expect(page.locator(".steps .number")).to_have_text([f"Step {number}" for number in (5, 4, 3, 2, 1)])
-    expect(page.locator(".steps strong")).to_have_text(["Undo of step 4", "Clear", "Move", "Save", "Save"])
+    expect(page.locator(".steps strong")).to_have_text(["Undo of step 4", "Forgot", "Moved", "Created", "Created"])
     expect(page.locator(".steps summary > span.name")).to_have_text(["b and c", "b and c", "a → c", "b", "a"])
     undone = page.locator(".steps summary", has=page.get_by_text("undone", exact=True)).locator(".number")
     expect(undone).to_have_text(["Step 4"])
@@ -123,14 +149,36 @@ def test_history_labels_each_step_for_what_it_is(visit, open_memory, memjog):
     expect(page.get_by_role("dialog")).to_contain_text("changed 2 files")
 
 
-def test_stats_picture_what_was_caught_and_what_never_fires(visit, memjog):
+def test_history_is_narrowed_by_memory_and_by_author(visit, memjog):
+    memjog.save("Deploy on Fridays", name="deploys")
+    memjog.edit("deploys", pinned=True)
+    memjog.edit("deploys", "Deploy on Mondays")
+    memjog.for_model().save("The port is 8081", name="port")
+    memjog.delete("port")
+    page = visit("history")
+    deeds = page.locator(".steps strong")
+    expect(deeds).to_have_text(["Forgot", "Created", "Edited", "Pinned", "Created"])
+    field(page, "Author").select_option(label="By you")
+    expect(deeds).to_have_text(["Forgot", "Edited", "Pinned", "Created"])
+    field(page, "Memory").fill("Deplo")
+    page.keyboard.press("Enter")
+    expect(deeds).to_have_text(["Edited", "Pinned", "Created"])
+    field(page, "Author").select_option(index=1)
+    expect(page.locator(".empty h2")).to_have_text("No match")
+
+
+def test_stats_picture_what_was_caught_and_what_never_fires_as_it_happens(visit, memjog, run):
     memjog.save("Use pnpm", name="pnpm", rules=[{"on": "pre-command", "match": "npm install*"}])
     memjog.save("No secrets", name="env", rules=[{"on": "pre-read", "match": ".env"}])
-    for _ in range(2):
-        memjog.deliver("pre-command", "npm install zod", session="s1")
+    memjog.save("No force", name="force", rules=[{"on": "pre-command", "match": "git push*--force*"}])
+    run("install", "claude")
     page = visit("stats", days=7)
+    expect(page.locator(".empty")).to_contain_text("Start Claude Code in this project")
+    for command in ("git push --force", "npm install zod", "npm install vite"):
+        memjog.deliver("pre-command", command, session="s1")
+    expect(page.locator(".page > header + .caught li")).to_have_text(["pnpm2", "force1"])
     days = page.get_by_role("figure", name="Breaches caught").get_by_role("img")
     expect(days).to_have_count(7)
-    assert days.last.get_attribute("title").endswith(": 2 breaches")
+    assert days.last.get_attribute("title").endswith(": 3 breaches")
     expect(page.locator(".figures dd").last).to_have_text(f"{memjog.why.stats().tokens:,}")
     expect(page.locator(".silent .name")).to_have_text(["env"])

@@ -52,7 +52,7 @@ export async function briefingPage({ agent = "", profile = "" }) {
     sections.map((section) => table(section, context)),
     briefing.left_out > 0 && (await leftOut(context, briefing.left_out)),
     !sections.length &&
-      empty("briefing", "No memory is briefed yet", "Those that you save show here, with what each costs."),
+      empty("briefing", "No memory is briefed yet", "Type `/memjog suggest` in your agent to get the first ones. They show here, with what each costs."),
   );
 }
 

@@ -15,19 +15,49 @@ export function scopeSelect(value) {
   return select({ name: "scope", value }, choices);
 }
 
-/** The undo that is offered names its step, since an agent may take another meanwhile. */
-export async function announce(outcome) {
+const DEEDS = {
+  created: "Saved",
+  updated: "Changed",
+  unchanged: "Already saved as",
+  moved: "Moved to",
+  deleted: "Forgot",
+};
+
+/** The undo that is offered names its step, since an agent may take another meanwhile. `deed` is a verb for it. */
+export async function announce(outcome, deed = DEEDS[outcome.status]) {
   changed();
-  const asked = { name: outcome.name, scope: outcome.scope, limit: 3 };
-  const history = outcome.status === "unchanged" ? null : await get("v1/history", asked).catch(() => null);
-  const step = history?.items.find(({ changes }) => changes.some((it) => (it.after || it.before) === outcome.revision));
-  toast(outcome.message, { action: step && ["Undo", () => undo(step)] });
+  const step = outcome.status !== "unchanged" && (await stepOf(outcome).catch(() => null));
+  const { name, scope, notes, kept_rules: keptRules, redactions, similar } = outcome;
+  const sentences = [
+    `${deed} ${name} in ${scope}.`,
+    ...notes,
+    keptRules.length > 0 && `Its rules do not follow its text, and still say: ${keptRules.join(" ")}`,
+    redactions > 0 && `${counted(redactions, "secret")} redacted.`,
+    similar.length > 0 && `It is close to ${similar.join(", ")}; if they say one thing, keep one.`,
+  ];
+  toast(sentences.filter(Boolean).join(" "), { action: step && ["Undo", () => undo(step)] });
 }
 
-/** What a step changed. It is a move only if one file went and the same came elsewhere. */
-export function stepSubject({ action, changes, files }) {
+/** The step of history that had this outcome. */
+export async function stepOf({ name, scope, revision }) {
+  const { items } = await get("v1/history", { name, scope });
+  const step = items.find(({ changes }) => changes.some((change) => (change.after || change.before) === revision));
+  if (!step) throw new Error(`History has no step that left ${name} so.`);
+  return step;
+}
+
+/** The changes `from` and `to`, if one file went and the same came elsewhere. */
+export function moveIn({ action, changes, files }) {
   const [from, to] = [changes.find((change) => !change.after), changes.find((change) => !change.before)];
-  if (files === 2 && from && to && (action === "move" || from.before === to.after)) {
+  const isMove = files === 2 && from && to && (["move", "undo"].includes(action) || from.before === to.after);
+  return isMove ? { from, to } : null;
+}
+
+/** What a step changed. */
+export function stepSubject(step) {
+  const { changes, files } = step;
+  const { from, to } = moveIn(step) ?? {};
+  if (from) {
     const place = (change) => (from.scope === to.scope ? change.name : `${change.name} in ${change.scope}`);
     return `${place(from)} → ${place(to)}`;
   }
@@ -39,11 +69,12 @@ export async function undo(step, force = false) {
   try {
     const undone = await post("v1/undo", { step: step.id, force });
     changed();
-    toast(undone.note || `Undid step ${undone.id}: ${undone.action} ${stepSubject(undone)}.`);
+    toast(undone.note || `Undid step ${undone.id}, which changed ${stepSubject(undone)}.`);
   } catch (error) {
     if (error.kind !== "conflict" || force) return complain(error);
-    const question = "It has changed since that step. Undoing goes over the later change, which history keeps.";
-    if (await choose("Undo all the same?", question, "Undo")) await undo(step, true);
+    const question =
+      "The memory was changed again after this step. Undoing it takes back that change too. History keeps both.";
+    if (await choose("Undo the later change too?", question, "Undo both")) await undo(step, true);
   }
 }
 

@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 import { button, iconButton } from "./parts.js";
 
 export const listed = (value) => [value ?? []].flat();
+export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 export const isMap = (value) => value?.constructor === Object;
 
 /** One item a line. */
@@ -21,7 +22,8 @@ export function lines(attributes, items) {
 }
 
 /**
- * A row for each item, and a button that adds `blank()`. `makeRow(item, remove)` gives an `element` and a `value()`.
+ * A row for each item, and a button that adds `blank()`, which may ask the person first and so give nothing.
+ * `makeRow(item, remove)` gives an `element` and a `value()`.
  * A row that nobody touched gives its item back just as it came, with whatever its controls cannot show.
  */
 export function rowList({ noun, blank, makeRow }, items) {
@@ -41,8 +43,12 @@ export function rowList({ noun, blank, makeRow }, items) {
     list.append(row.element);
     return row.element;
   };
-  const addBlank = () => {
-    add(blank()).querySelector("select").focus();
+  const addBlank = async () => {
+    const item = await blank();
+    if (!item) return;
+    const element = add(item);
+    element.querySelector("select").focus();
+    element.scrollIntoView({ block: "nearest" });
     notify();
   };
   const more = button(`Add ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}`, addBlank, { icon: "plus", class: "more" });

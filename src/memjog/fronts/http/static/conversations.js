@@ -3,7 +3,8 @@
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
 import { create } from "./editor.js";
-import { ago, badge, button, complain, copy, counted, empty, sentence } from "./parts.js";
+import { markdown } from "./markdown.js";
+import { ago, badge, button, copy, counted, empty, sentence } from "./parts.js";
 import { here } from "./route.js";
 import { backLink, highlighted, splitView } from "./split.js";
 
@@ -11,29 +12,51 @@ const SPEAKERS = {
   person: "You",
   agent: "The agent",
   plan: "The agent's plan",
+  report: "A subagent's report",
   summary: "A summary",
   commit: "A commit",
 };
-const DEEDS = { ran: "Ran", failed: "Failed", refused: "Refused", error: "Error", changed: "Changed", read: "Read" };
+const DEEDS = {
+  ran: "Ran",
+  began: "Began",
+  failed: "Failed",
+  refused: "Refused",
+  error: "Error",
+  changed: "Changed",
+  read: "Read",
+  called: "Called",
+  tasks: "Tasks",
+};
 
 export function conversationsView() {
   const status = h("small", { role: "status" });
-  let again;
+  let isBehind = false;
 
-  /** The server reads transcripts for a moment at a time, so this asks until none is left. */
   async function fetch({ query }, offset, limit) {
-    const { results, unread, notes } = await get("panel/conversations", {
-      query,
-      limit: Math.min(1000, offset + limit),
-    });
+    const asked = { query, limit: Math.min(1000, offset + limit) };
+    const { results, unread, notes } = await get("panel/conversations", asked);
+    isBehind = unread > 0;
     fill(status, unread ? `Still reading ${counted(unread, "conversation")}…` : sentence(notes.join(" ")));
-    clearTimeout(again);
-    if (unread) again = setTimeout(() => status.isConnected && view.update({ stale: true }), 300);
     return { items: results.slice(offset), next_offset: results.length === offset + limit ? results.length : null };
   }
-  const source = { filters: ["query"], fetch, row, nothing, pane };
+
+  /** The server reads transcripts for a moment at a time, and agents add to them, so this keeps asking. */
+  let again;
+  async function update(reason) {
+    const started = performance.now();
+    await view.update(reason);
+    clearTimeout(again);
+    again = setTimeout(refresh, isBehind ? 300 : Math.min(20_000, 2000 + 10 * (performance.now() - started)));
+  }
+  function refresh() {
+    if (!status.isConnected) return;
+    if (document.hidden) again = setTimeout(refresh, 1000);
+    else update({ stale: true });
+  }
+
+  const source = { filters: ["query"], fetch, row, isOpen, nothing, pane };
   const view = splitView("Conversations", h("h1", "Conversations"), status, source);
-  return view;
+  return { ...view, update };
 }
 
 function row(found) {
@@ -45,59 +68,49 @@ function row(found) {
   return { params: { open: found.ref }, content };
 }
 
-function nothing({ query }) {
-  if (query) return empty("search", "No match", "Try other or fewer words.");
-  return empty("conversations", "No conversations yet", "Those that your agents hold in this project show here.");
+/** A ref is its conversation's key, a colon, and a place in it. */
+function isOpen(found, { open = "" }) {
+  return open === found.session || open.split(":")[0] === found.ref.split(":")[0];
 }
 
-async function pane({ open: ref, tab: from }) {
-  if (!ref) return empty("conversations", "Choose a conversation", "Search for what was said or done, with any agent.");
-  const excerpt = await get("panel/conversation", { ref: from ?? ref });
-  const turn = (label, to) => to && h("a.button", { href: here({ tab: to }), "data-key": label }, label);
+function nothing({ query }) {
+  if (query) return empty("search", "No match", "Try other or fewer words.");
+  const text = "Start a coding agent in this project and ask it something. What you both say shows here.";
+  return empty("conversations", "No conversations yet", text);
+}
+
+async function pane({ open }) {
+  if (!open)
+    return empty("conversations", "Choose a conversation", "Search for what was said or done, with any agent.");
+  const excerpt = await get("panel/conversation", { ref: open });
+  const turn = (label, to) => to && h("a.button", { href: here({ open: to }), "data-key": label }, label);
   const resume = button("Copy the command to resume it", () => copy(excerpt.resume), { class: "quiet" });
+  const tools = h("div.tools", excerpt.resume && resume);
   return h(
     "article",
-    { "data-ref": excerpt.ref },
+    { "data-ref": open },
     backLink("Conversations"),
-    h(
-      "div.crumbs",
-      badge(excerpt.host),
-      h("span.name", excerpt.branch),
-      ago(excerpt.at),
-      h("div.tools", excerpt.resume && resume),
-    ),
+    h("div.crumbs", badge(excerpt.host), h("span.name", excerpt.branch), ago(excerpt.at), tools),
     h("h1", excerpt.title || "Untitled"),
     turn("Earlier", excerpt.earlier),
     h(
       "ol.passages",
-      excerpt.passages.map((it) => passage(it, it.ref === ref)),
+      excerpt.passages.map((it) => passage(it, it.ref === excerpt.ref)),
     ),
     turn("Later", excerpt.later),
   );
 }
 
-function passage({ kind, text, ref }, isFound) {
+function passage({ kind, text, ref, tree }, isFound) {
   const attributes = { class: kind, "data-ref": ref, "aria-current": isFound && "true" };
   if (!SPEAKERS[kind]) return h("li.deed", attributes, badge(DEEDS[kind] ?? kind), h("pre", text));
-  // Keeping the selection lets the button save only the part that is marked.
-  const options = {
-    class: "quiet",
-    icon: "memories",
-    "data-key": `save ${ref}`,
-    onmousedown: (event) => event.preventDefault(),
+  const remember = ({ target }) => {
+    const marked = getSelection();
+    const part = target.closest("li").contains(marked.anchorNode) && String(marked).trim();
+    create({}, { typed: { content: part || text } });
   };
-  const save = button(
-    "Save this as a memory",
-    (event) => remember(ref, event.target.closest("li")).catch(complain),
-    options,
-  );
-  return h("li.said", attributes, h("header", h("strong", SPEAKERS[kind]), save), h("p", sentence(text)));
-}
-
-/** A passage beside the one that was asked for may be cut short, so it is fetched whole. */
-async function remember(ref, element) {
-  const marked = getSelection();
-  let content = element.contains(marked.anchorNode) && String(marked).trim();
-  content ||= (await get("panel/conversation", { ref })).passages.find((it) => it.ref === ref).text;
-  create({}, { typed: { content } });
+  const keepSelection = (event) => event.preventDefault();
+  const options = { class: "quiet", icon: "memories", "data-key": `save ${ref}`, onmousedown: keepSelection };
+  const save = button("Save this as a memory", remember, options);
+  return h("li.said", attributes, h("header", h("strong", SPEAKERS[kind]), save), markdown({ tree }));
 }

@@ -1,13 +1,13 @@
 // Forms whose words are never lost. What is typed is kept in the browser until it is saved or discarded.
 
 import { emit, store } from "./api.js";
+import { isSame } from "./controls.js";
 import { choose, dialog } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { button, notice } from "./parts.js";
 
 const prefix = () => `draft ${store.home} `;
 const unstored = new Map(); // those that the browser had no room for
-const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 addEventListener("beforeunload", (event) => unstored.size && event.preventDefault());
 addEventListener("storage", () => emit("drafts"));
@@ -17,6 +17,9 @@ export function drafts() {
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix()) && !unstored.has(key));
   return [...keys.map((key) => JSON.parse(localStorage[key])), ...unstored.values()].sort((a, b) => a.at - b.at);
 }
+
+/** Another tab may have added to it since it was listed. */
+export const latest = (draft) => drafts().find(({ key }) => key === draft.key) ?? draft;
 
 function keep(draft) {
   try {
@@ -49,11 +52,13 @@ export function tracked(controls) {
 /**
  * A dialog over `tracked` fields. `form` names the function that opens it, with the `subject` and an earlier `draft`.
  * Closing it by any means other than saving or discarding sets the draft aside, for the sidebar to list.
+ *
+ * Each form keeps its draft under a key of its own, so a form that is still open in another tab cannot touch it.
  */
 export function draftDialog({ form, subject, draft: earlier, fields, submit, reopen, body, ...options }) {
   const { title } = options;
   const about = { form, title, subject, project: store.project, address: location.hash };
-  const draft = { ...about, key: earlier?.key ?? prefix() + crypto.randomUUID() };
+  const draft = { ...about, key: prefix() + crypto.randomUUID() };
   const hasChanges = () => Object.keys(fields.changes()).length > 0;
   const record = (isOpen) =>
     hasChanges() ? keep({ ...draft, typed: fields.changes(), isOpen, at: Date.now() }) : drop(draft);
@@ -70,22 +75,27 @@ export function draftDialog({ form, subject, draft: earlier, fields, submit, reo
     if ((await submit(how)) === false) return false;
     isSettled = isSame(sent, fields.changes()); // not if more was typed while the server was at work
   };
+  const recordOpen = () => record(true);
   const onClose = () => {
+    removeEventListener("focus", recordOpen);
     if (isSettled) drop(draft);
     else record(false);
     emit("drafts");
   };
 
   fields.restore(earlier?.typed ?? {});
+  if (earlier?.key) drop(earlier);
+  recordOpen();
   const reminder = h("div.reminder");
   const sheet = dialog({ ...options, body: [reminder, body], submit: save, mayClose, onClose });
   const other = drafts().findLast((it) => it.key !== draft.key && it.title === title && it.project === draft.project);
   const takeUp = () => {
     sheet.close();
-    reopen(other.subject, other);
+    reopen(other.subject, latest(other));
   };
   if (other) fill(reminder, notice("An earlier draft of yours is still unsaved.", "warn", button("Open it", takeUp)));
-  sheet.element.addEventListener("input", () => record(true));
-  record(true);
+  sheet.element.addEventListener("input", recordOpen);
+  addEventListener("focus", recordOpen); // another tab may have taken it up meanwhile, and then discarded its copy
+  emit("drafts");
   return sheet;
 }

@@ -2,7 +2,6 @@
 
 import { call, get, pathOf, post, store } from "./api.js";
 import { announce, scopeSelect } from "./changes.js";
-import { choose } from "./dialogs.js";
 import { fill, h } from "./dom.js";
 import { draftDialog } from "./drafts.js";
 import { BLANK, memoryForm } from "./memory-form.js";
@@ -24,12 +23,13 @@ export function create(start, draft) {
   };
   const categories = [...known].filter(Boolean).map((value) => h("option", { value }));
   const columns = [field("Scope", place.scope), field("Category", place.category), field("Name", place.name)];
-  const { fields, elements } = memoryForm(
+  const { fields, elements, check } = memoryForm(
     BLANK,
     place,
     h("div.columns", columns, h("datalist", { id: "categories" }, categories)),
   );
-  const submit = () => {
+  const submit = async () => {
+    await check();
     const { scope, category, name } = fields.values();
     return saveNew({
       content: "",
@@ -52,28 +52,26 @@ export function create(start, draft) {
   });
 }
 
-/** A save replaces the memory that has its name, and changes the one that has its text. Nobody expects that of New. */
+/** A save changes the memory that has its name or its text, and keeps that one's rules. Nobody expects that of New. */
 async function saveNew(memory) {
   const { content, scope, name, category, title } = memory;
   const other = await post("panel/in-the-way", { content, scope, name, category, title });
-  if (other && !name) {
-    throw new Error(
-      `\`${other.name}\` in ${scope} already says this. Edit that one, or give this one a name of its own.`,
-    );
+  if (other) {
+    const clash = name ? `is already in ${scope}` : `in ${scope} already says this`;
+    throw new Error(`\`${other.name}\` ${clash}. Give this one a name of its own, or edit that one.`);
   }
-  const question = other && `\`${other.name}\` is already in ${scope}. History would keep its old text.`;
-  if (other && !(await choose("Replace it?", question, "Replace"))) return false;
-  done(await post("v1/memories", { ...memory, revision: other?.revision }));
+  done(await post("v1/memories", memory));
 }
 
 export function edit({ tree, links, readings, ...memory }, draft) {
   const collision = h("div.collision", { tabindex: -1 });
-  const { fields, elements } = memoryForm(memory);
+  const { fields, elements, check } = memoryForm(memory);
   const { name, scope } = memory;
 
   // The revision of their version is sent only by the button that says so. Save itself never goes over it.
   const submit = async ({ revision = memory.revision, isAnew } = {}) => {
-    const unshown = { gate: memory.gate, superseded_by: memory.superseded_by };
+    await check();
+    const unshown = { gate: memory.gate, superseded_by: memory.superseded_by, restates: memory.restates };
     if (isAnew) return saveNew({ ...fields.values(), ...unshown, name, scope });
     if (!Object.keys(fields.changes()).length) return;
     try {

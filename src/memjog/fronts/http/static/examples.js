@@ -3,9 +3,10 @@
 import { isMap, listed, rowList } from "./controls.js";
 import { h } from "./dom.js";
 import { tracked } from "./drafts.js";
-import { select } from "./parts.js";
+import { capital, select } from "./parts.js";
 
-const VERBS = { run: "runs", write: "writes", read: "reads", call: "calls", stop: "answers" };
+const VERBS = { run: "runs", write: "writes", read: "reads", call: "calls", stop: "answers", say: "say" };
+const subjectOf = (verb) => (verb === "say" ? "you" : "the agent");
 const JUDGED = { write: "write", "pre-read": "read", "pre-command": "run", tool: "call", stop: "stop" };
 const DETAILS = { was: "which was", text: "as", output: "which prints", with: "with" };
 
@@ -14,16 +15,12 @@ export const fitsExamples = (examples) => listed(examples).every((example) => li
 
 export function exampleInWords(example) {
   const code = (value) => h("code", typeof value === "string" ? value : JSON.stringify(value));
-  return listed(example).map((action, at) => {
+  return listed(example).map((action, at, actions) => {
     const verb = verbOf(action);
+    const isSameSubject = at > 0 && subjectOf(verb) === subjectOf(verbOf(actions[at - 1]));
+    const deed = isSameSubject ? VERBS[verb] : `${subjectOf(verb)} ${VERBS[verb]}`;
     const details = Object.entries(DETAILS).map(([key, words]) => action[key] && [` ${words} `, code(action[key])]);
-    return [
-      at ? ", then " : "The agent ",
-      `${VERBS[verb]} `,
-      code(action[verb]),
-      details,
-      action.fails && ", which fails",
-    ];
+    return [at ? `, then ${deed} ` : `${capital(deed)} `, code(action[verb]), details, action.fails && ", which fails"];
   });
 }
 
@@ -41,7 +38,8 @@ function actionRow(action, remove) {
   const first = verbOf(action);
   const area = (value, label) =>
     h("textarea.lines", { value: value ?? "", rows: 1, "aria-label": label, spellcheck: "false" });
-  const verb = select({ "aria-label": "The agent", value: first }, Object.entries(VERBS));
+  const deeds = Object.entries(VERBS).map(([name, words]) => [name, capital(`${subjectOf(name)} ${words}`)]);
+  const verb = select({ "aria-label": "What happens", value: first }, deeds);
   const object = area(action[first], "What");
   const details = {
     text: area(action.text, "The file's new text"),

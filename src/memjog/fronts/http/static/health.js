@@ -80,7 +80,9 @@ function show(changes) {
 
 function groups(findings) {
   const well = "No memory is stale, duplicated or broken, and every link leads somewhere.";
-  if (!findings.length) return empty("check", "All is well", well);
+  const hasMemories = store.shelves.some((shelf) => Object.keys(shelf.categories).length);
+  const none = "There are no memories to check yet. Type `/memjog suggest` in your agent to get the first ones.";
+  if (!findings.length) return empty("check", "All is well", hasMemories ? well : none);
   return [...Map.groupBy(findings, (finding) => finding.problem)].map(([problem, found]) =>
     group(problem, found, route().params.all, findings.length <= SHOWN),
   );
@@ -107,7 +109,10 @@ function group(problem, findings, unfolded, isShort) {
 function row(finding) {
   const memory = { name: finding.name, scope: finding.scope };
   const act = (label, action) =>
-    button(label, () => action().catch(complain), { "data-key": `${label} ${finding.problem} ${finding.path}` });
+    button(label, () => action().catch(complain), {
+      "data-key": `${label} ${finding.problem} ${finding.path} ${finding.cites}`,
+    });
+  const confirm = async () => announce(await post("panel/verify", { ...memory, cites: finding.cites }), "Confirmed");
   return h(
     "li",
     h(
@@ -123,7 +128,7 @@ function row(finding) {
     ),
     h(
       "div.tools",
-      finding.problem === "stale" && act("Still true", () => post("panel/verify", memory).then(announce)),
+      finding.cites && act("Still true", confirm),
       isEditable(finding) && act("Edit", () => get("panel/memory", memory).then(edit)),
     ),
   );

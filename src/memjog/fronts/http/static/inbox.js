@@ -1,135 +1,167 @@
-// Proposals: the changes that wait for the person's approval.
+// The inbox: the one screen on which the person settles what waits for them.
 
 import { changed, emit, get, post } from "./api.js";
+import { announce, stepOf, undo } from "./changes.js";
 import { h } from "./dom.js";
-import {
-  ago,
-  badge,
-  button,
-  capital,
-  complain,
-  diff,
-  empty,
-  notice,
-  page,
-  scopeBadge,
-  spinner,
-  toast,
-} from "./parts.js";
-import { accept, amend, subject } from "./proposal.js";
-import { replayed, rulesInWords } from "./rules.js";
-import { surfaceInWords } from "./surfaces.js";
+import { button, complain, counted, empty, notice, page, spinner, toast } from "./parts.js";
+import { accept, acceptances, amend, subject } from "./proposal.js";
+import { accepted, proposalHeader, proposed } from "./proposal-view.js";
+import { href } from "./route.js";
+import { replayed } from "./rules.js";
+import { stopsActions } from "./surfaces.js";
 
-const NONE = "When an agent wants to change shared memory, delete something or add a rule, it asks here first.";
-const CONFLICT =
-  "The memory has changed since this was proposed. Accepting goes over that change, which history keeps.";
+const LEAD = "Changes that wait for your approval.";
+const TRIAL = "One that is on trial already reaches this project's agents, and its rules only remind.";
+const NONE =
+  "Type `/memjog suggest` in your agent. It reads your instructions and past conversations, and proposes here what to keep.";
 
 /**
  * Gives the function that draws the page, for one visit. A card keeps its place once it is settled, by any hand, and a
  * new one goes last. So a click never lands on a proposal that has just slid under the pointer.
  */
 export function inboxPages() {
-  const cards = new Map();
+  const [cards, replays] = [new Map(), new Map()];
   return async () => {
-    const [{ items, next_offset: more }, { problems, can_replay: canReplay }] = await Promise.all([
-      get("v1/proposals"),
-      get("panel/inbox"),
-    ]);
-    const waiting = new Set(items.map((proposal) => proposal.id));
-    for (const proposal of items) cards.set(proposal.id, Object.assign(cards.get(proposal.id) ?? {}, { proposal }));
-    await Promise.all(items.map(({ id }) => readRules(cards.get(id), canReplay)));
+    const asked = performance.now();
+    const { waiting, rejected, problems, has_more: hasMore, can_replay: canReplay } = await get("panel/inbox");
+    for (const proposal of waiting) {
+      cards.set(proposal.id, proposal);
+      if (acceptances.get(proposal.id)?.at < asked) acceptances.delete(proposal.id); // that was undone
+    }
+    if (canReplay) replayNew(waiting, replays);
+    const isAmong = (proposals, id) => proposals.some((proposal) => proposal.id === id);
+    const card = (proposal) => {
+      const { id } = proposal;
+      if (acceptances.has(id)) return acceptedCard(proposal, acceptances.get(id).outcome);
+      const body = proposed(proposal, replayPart(replays.get(id)));
+      if (isAmong(waiting, id)) return waitingCard(proposal, body);
+      return isAmong(rejected, id) ? rejectedCard(proposal, body) : goneCard(proposal, body);
+    };
     return page(
       "Inbox",
-      "Changes that wait for your approval. Until then, nothing has changed.",
-      null,
-      [...cards].map(([id, state]) => card(state, waiting.has(id))),
+      [...cards.values()].some((proposal) => proposal.on_trial) ? `${LEAD} ${TRIAL}` : LEAD,
+      cards.size > 1 && acceptAllButton(waiting),
+      [...cards.values()].map(card),
       problems.map((problem) => notice(problem)),
-      !items.length && empty("inbox", "Nothing is waiting", NONE),
-      more && h("p.hint", "More are waiting, and show as you settle these."),
+      hasMore && h("p.hint", "More are waiting, and show as you settle these."),
+      !waiting.length && empty("inbox", "Nothing is waiting", NONE),
+      earlierRejections(rejected.filter(({ id }) => !cards.has(id))),
     );
   };
 }
 
-/** Reading every transcript for the first time can take minutes, so that waits to be asked for. */
-async function readRules(state, canReplay) {
-  const { rules } = state.proposal;
-  state.readings ??= rules.length ? await post("panel/rules", { rules }) : [];
-  if (canReplay && hasRules(state) && !state.replay) replay(state);
-}
-
-const hasRules = ({ proposal, readings }) => !proposal.removes && readings.some((reading) => !reading.is_off);
-
-async function replay(state) {
-  state.replay = { isUnderWay: true };
-  state.replay = await post("panel/replay", { rules: state.proposal.rules }).catch((error) => ({ error }));
+/** One pass over the past conversations serves all the proposals that have not been tried yet. */
+async function replayNew(waiting, replays) {
+  const hasRules = ({ rules, surfaces }) => rules.length > 0 || surfaces.some(stopsActions);
+  const ids = waiting.filter((it) => hasRules(it) && !it.removes && !replays.has(it.id)).map(({ id }) => id);
+  if (!ids.length) return;
+  for (const id of ids) replays.set(id, { isUnderWay: true });
+  const found = await post("panel/replays", { ids }).catch((error) => ({ error }));
+  for (const id of ids) replays.set(id, found.error ? found : found[id]);
   emit("redraw");
 }
 
-function replayPart(state) {
-  const start = () => {
-    replay(state);
-    emit("redraw");
-  };
-  if (!state.replay)
-    return button("Replay on past conversations", start, {
-      icon: "history",
-      "data-key": `replay ${state.proposal.id}`,
-    });
-  if (state.replay.isUnderWay) return h("span.doing", spinner(), "Trying it on past conversations…");
-  return state.replay.error ? notice(state.replay.error.message) : replayed(state.replay, true);
+function replayPart(replay) {
+  if (!replay) return null;
+  if (replay.isUnderWay) return h("div.replay-box", h("span.doing", spinner(), "Trying it on past conversations…"));
+  return h("div.replay-box", replay.error ? notice(replay.error.message) : replayed(replay, true));
 }
 
-function card(state, isWaiting) {
-  const { proposal } = state;
-  const verb = proposal.action !== "save" ? capital(proposal.action) : proposal.replaces ? "Change" : "New";
-  return h(
-    "article.card.proposal",
-    { "data-id": proposal.id, "data-settled": !isWaiting },
+const isOneMemory = ({ removes, supersedes, others }) => !removes && (Boolean(supersedes) || !others.length);
+
+const frame = (proposal, isSettled, ...parts) =>
+  h("article.card.proposal", { "data-id": proposal.id, "data-settled": isSettled }, parts);
+
+function act({ id }, label, action, options) {
+  return button(label, () => action().catch(complain), { "data-key": `${label} ${id}`, ...options });
+}
+
+function waitingCard(proposal, body) {
+  const take = async (changes) => {
+    const outcome = await accept(proposal, changes);
+    disarm(proposal);
+    await announce(outcome);
+  };
+  const soften = { title: "Its rules stop the agent once and show it the memory. The agent may then go ahead." };
+  const footer = h(
+    "footer",
+    h("p", `It needs approval because ${proposal.reason.replaceAll("`", "")}.`),
+    act(proposal, "Reject", () => reject(proposal)),
+    isOneMemory(proposal) && act(proposal, "Edit first", async () => amend(proposal)),
+    proposal.blocks && act(proposal, "Accept as a reminder", () => take({ remind: true }), soften),
+    act(proposal, proposal.conflict ? "Accept anyway" : "Accept", () => take(), { class: "primary", icon: "check" }),
+  );
+  return frame(proposal, false, proposalHeader(proposal, null, true), body, footer);
+}
+
+/** Its Undo stands at the other end from the buttons that were there, out of the way of a second click. */
+const settledFooter = (verdict, ...more) => h("footer", h("strong.verdict", verdict), more);
+
+function acceptedCard(proposal, outcome) {
+  const takeBack = async () => undo(await stepOf(outcome));
+  const footer = settledFooter("Accepted", outcome.status !== "unchanged" && act(proposal, "Undo", takeBack));
+  const saved = isOneMemory(proposal) ? outcome : null;
+  return frame(proposal, true, proposalHeader(proposal, saved), saved ? accepted(saved) : proposed(proposal), footer);
+}
+
+function rejectedCard(proposal, body) {
+  const undoButton = act(proposal, "Undo", () => unreject(proposal));
+  return frame(proposal, true, proposalHeader(proposal), body, settledFooter("Rejected", undoButton));
+}
+
+function goneCard(proposal, body) {
+  const where = h("a", { href: href("history", { name: proposal.name }) }, "See what was saved");
+  return frame(proposal, true, proposalHeader(proposal), body, settledFooter("No longer waiting", where));
+}
+
+function earlierRejections(rejected) {
+  const line = (proposal) =>
     h(
-      "header",
-      badge(verb, proposal.removes ? "bad" : "good"),
-      h("h2.name", subject(proposal)),
-      scopeBadge(proposal.scope),
-      h("span.by", proposal.by, " · ", ago(proposal.at)),
-    ),
-    proposal.quote && h("blockquote", h("small", "You said"), proposal.quote),
-    proposal.conflict && notice(CONFLICT),
-    rulesInWords(proposal.rules, state.readings),
-    hasRules(state) && h("div.replay-box", replayPart(state)),
-    proposal.surfaces.length > 0 && h("ul.surfaces", proposal.surfaces.map(surfaceInWords)),
-    diff(proposal.diff),
+      "li",
+      h("span.name", subject(proposal)),
+      act(proposal, "Undo", () => unreject(proposal)),
+    );
+  return (
+    rejected.length > 0 &&
     h(
-      "footer",
-      h("p", `It needs approval because ${proposal.reason.replaceAll("`", "")}.`),
-      isWaiting ? choices(state) : h("strong.verdict", state.verdict ?? "No longer waiting"),
-    ),
+      "section.rejected",
+      h("h2.label", "Rejected"),
+      h("p.hint", "You can take these back until you stop the panel. memjog stores no rejected text."),
+      h("ul.card.entries", rejected.map(line)),
+    )
   );
 }
 
-function choices(state) {
-  const { proposal } = state;
-  const accepted = () => settle(state, "Accepted");
-  const act = (label, action, options) => button(label, action, { "data-key": `${label} ${proposal.id}`, ...options });
-  return [
-    act("Reject", () => reject(state).catch(complain).finally(changed)),
-    !proposal.removes && !proposal.others.length && act("Edit first", () => amend(proposal, null, accepted)),
-    act(proposal.conflict ? "Accept anyway" : "Accept", () => accept(proposal, {}, accepted).catch(complain), {
-      class: "primary",
-      icon: "check",
-    }),
-  ];
+/** It takes only what is on the page, and each as it is shown there. */
+function acceptAllButton(waiting) {
+  const routine = waiting.filter((proposal) => proposal.routine);
+  const acceptAll = async () => {
+    let count = 0;
+    for (const proposal of routine) {
+      try {
+        await accept(proposal);
+        count += 1;
+      } catch (error) {
+        if (!["conflict", "not_found"].includes(error.kind)) return complain(error);
+      }
+    }
+    const rest = " Removals, conflicts, and what came by sync or from an application are left for you to look at.";
+    toast(`Accepted ${counted(count, "proposal")}.${count < waiting.length ? rest : ""}`);
+  };
+  const label = routine.length === waiting.length ? "Accept all" : `Accept ${routine.length} of ${waiting.length}`;
+  return button(label, acceptAll, { icon: "check", "data-key": "accept all", disabled: !routine.length });
 }
 
-/** Its buttons go at once, and not only when the page is next drawn. */
-function settle(state, verdict) {
-  state.verdict = verdict;
-  document.querySelector(`[data-id="${CSS.escape(state.proposal.id)}"] footer`)?.setAttribute("inert", "");
+/** Its buttons stop working at once, and not only when the page is next drawn. */
+function disarm({ id }) {
+  document.querySelector(`[data-id="${CSS.escape(id)}"]:not([data-settled]) footer`)?.setAttribute("inert", "");
 }
 
-async function reject(state) {
-  const { id } = state.proposal;
-  await post("panel/reject", { id });
-  settle(state, "Rejected");
-  const takeBack = () => post("panel/unreject", { id }).then(changed, complain);
-  toast(`Rejected the proposal for ${subject(state.proposal)}.`, { action: ["Undo", takeBack] });
+async function reject(proposal) {
+  await post("panel/reject", { id: proposal.id }).finally(changed);
+  disarm(proposal);
+  const takeBack = () => unreject(proposal).catch(complain);
+  toast(`Rejected the proposal for ${subject(proposal)}.`, { action: ["Undo", takeBack] });
 }
+
+const unreject = ({ id }) => post("panel/unreject", { id }).finally(changed);

@@ -29,7 +29,7 @@ const VIEWS = {
   runs: { title: "Runs", make: () => pageView(runsPage), follows: "receipt" },
   history: { title: "History", make: () => pageView(historyPage) },
   conversations: { title: "Conversations", make: conversationsView },
-  stats: { title: "Stats", make: () => pageView(statsPage) },
+  stats: { title: "Stats", make: () => pageView(statsPage), follows: "receipt" },
 };
 
 function pageView(render) {

@@ -6,6 +6,7 @@ import { memoryHref } from "./route.js";
 
 const TAGS = new Set("p blockquote ul ol li pre code em strong s hr br table thead tbody tr th td".split(" "));
 
+/** Without `links`, the text is no memory's, and so what it links to is none either. */
 export function markdown({ tree, links, is_too_long: isTooLong }) {
   if (isTooLong) {
     const why = notice("This text is too long to lay out quickly, so it is shown just as it is written.");
@@ -16,7 +17,7 @@ export function markdown({ tree, links, is_too_long: isTooLong }) {
     if (typeof node === "string") return node;
     const children = node.children.map(build);
     if (node.url) return h("a", { href: node.url, target: "_blank", rel: "noopener noreferrer" }, children);
-    if (node.memory) return link(node.memory, places.get(node.memory), children);
+    if (node.memory && links) return link(node.memory, places.get(node.memory), children);
     if (/^h[1-6]$/.test(node.tag)) return h(`h${Math.min(6, Number(node.tag[1]) + 1)}`, children);
     return h(TAGS.has(node.tag) ? node.tag : "span", { start: node.start }, children);
   };

@@ -14,6 +14,7 @@ const SOURCE = {
   fetch: (filters, offset, limit) => get("panel/memories", { ...filters, offset, limit }),
   pane: async (params) => (params.open ? memoryPane(params) : welcome()),
   row,
+  isOpen: ({ name, scope }, params) => name === params.open && scope === (params.in ?? scope),
   nothing,
 };
 
@@ -43,7 +44,7 @@ function welcome() {
     return empty("memories", "Choose a memory", keys);
   }
   const text =
-    "Write the first one here, or ask your agent to remember something. `memjog import` brings in what your agents already know, and `memjog install` connects them.";
+    "Run `memjog install`, and then type `/memjog suggest` in your agent. It reads your instructions and past conversations, and proposes what to keep.";
   return empty("memories", "Nothing remembered yet", text, button("Write a memory", write, { icon: "plus" }));
 }
 

@@ -19,7 +19,10 @@ export const BLANK = {
 const CUES =
   "One a line: what you would say, or the file or command in play, when it matters. They help memjog to find it.";
 
-/** `more` are further controls by name, and `place` is what shows them. Gives `elements`, and the `tracked` `fields`. */
+/**
+ * `more` are further controls by name, and `place` is what shows them. Gives `elements`, the `tracked` `fields`,
+ * and `check()`, which throws if they cannot be saved.
+ */
 export function memoryForm(memory, more = {}, place = null) {
   const line = (key, placeholder) => h("input", { value: memory[key], placeholder });
   const choice = (key, values) => select({ value: memory[key] }, memory[key] ? values : [["", "Automatic"], ...values]);
@@ -52,7 +55,11 @@ export function memoryForm(memory, more = {}, place = null) {
     h("label.check", inputs.pinned, "Pinned", h("small", "first in every briefing, in full")),
     h("label.check", inputs.ambient, "Ambient", h("small", "in the briefing and jogged, not only on its surfaces")),
   ];
-  return { elements, fields: tracked({ ...inputs, ...more }) };
+  const check = async () => {
+    await inputs.rules.check();
+    inputs.surfaces.check();
+  };
+  return { elements, fields: tracked({ ...inputs, ...more }), check };
 }
 
 function withPreview(textarea, { scope, category }) {

@@ -1,17 +1,17 @@
 // One memory, to read.
 
 import { changed, emit, get, post, store } from "./api.js";
-import { forget, move } from "./changes.js";
+import { forget, move, moveIn } from "./changes.js";
 import { choose } from "./dialogs.js";
 import { h } from "./dom.js";
 import { edit } from "./editor.js";
 import { steps } from "./history.js";
 import { markdown } from "./markdown.js";
 import { ago, badge, button, complain, copy, empty, notice, scopeBadge, sentence, waiting } from "./parts.js";
-import { here } from "./route.js";
+import { go, here, memoryHref, route } from "./route.js";
 import { replayed, rulesInWords } from "./rules.js";
 import { backLink } from "./split.js";
-import { surfaceInWords } from "./surfaces.js";
+import { stopsActions, surfaceInWords } from "./surfaces.js";
 
 /** What keeps a memory from being an ordinary, delivered one. */
 export function marks(memory) {
@@ -40,18 +40,16 @@ export async function memoryPane({ open: name, in: scope, tab }) {
     memory = await get("panel/memory", { name, scope });
   } catch (error) {
     if (error.kind !== "not_found") throw error;
-    const found = await history({ name, scope });
-    const gone = empty(
-      "trash",
-      "It is not here",
-      `There is no memory named \`${name}\`. It may have been moved or forgotten.`,
-    );
-    return h("article", back, gone, found.length > 0 && steps(found, {}));
+    const found = await history({ name });
+    const place = movedTo(found, name, scope);
+    if (place && route().params.open === name) go(memoryHref(place), { replace: true });
+    const remedy = found.length ? "You can bring it back from its history, below." : "Try searching for it.";
+    const gone = empty("trash", "It is not here", `There is no memory named \`${name}\`. ${remedy}`);
+    return h("article", back, !place && [gone, found.length > 0 && steps(found, {})]);
   }
   const link = (label, value) =>
     h("a", { href: here({ tab: value }), "data-key": label, "aria-current": (tab ?? "") === value && "page" }, label);
-  const canReplay =
-    memory.readings.some((reading) => !reading.is_off) || memory.surfaces.some((surface) => surface.block);
+  const canReplay = memory.readings.some((reading) => !reading.is_off) || memory.surfaces.some(stopsActions);
   const tabs = [link("Memory", ""), link("History", "history"), canReplay && link("Replay", "replay")];
   const side = async () => {
     if (tab === "history") return past(await history(memory), memory);
@@ -71,6 +69,14 @@ export async function memoryPane({ open: name, in: scope, tab }) {
     h("nav.tabs", { "aria-label": "Sides of this memory" }, tabs),
     await side(),
   );
+}
+
+/** Where the memory went, if the last thing that happened to it was a move, or the undoing of one. */
+function movedTo(history, name, scope) {
+  const isIt = (change) => change.name === name && change.scope === (scope ?? change.scope);
+  const last = history.find((step) => step.changes.some(isIt));
+  const move = last && moveIn(last);
+  return move && isIt(move.from) ? move.to : null;
 }
 
 // A replay reads every transcript, so the last one is kept until its memory changes or another is asked for.
@@ -163,6 +169,7 @@ function details(memory) {
     Updated: memory.updated && ago(memory.updated),
     Verified: memory.verified && ago(memory.verified),
     Expires: memory.expires,
+    Restates: memory.restates,
     Gate: memory.gate && h("code", JSON.stringify(memory.gate)),
     File: button("Copy its path", () => copy(memory.path), { class: "link", title: memory.path }),
   };

@@ -100,7 +100,8 @@ export function ago(moment) {
   return h("time", { datetime: moment, title: date.toLocaleString() }, text);
 }
 
-const BOOKKEEPING = /^.(---$|(origin|created|updated|derived): )/;
+/** Of a line of a diff. */
+export const isBookkeeping = (line) => /^.(---$|(origin|created|updated|derived): )/.test(line);
 
 /** A unified diff. The names of its files are shown only if there are several. */
 export function diff(text) {
@@ -112,7 +113,7 @@ export function diff(text) {
     if (isHeader(at - 1)) return null;
     if (line.startsWith("@@")) return !isHeader(at - 2) && h("div.gap", "⋯");
     const tag = { "+": "ins", "-": "del" }[line[0]] ?? "div";
-    return h(tag, { class: BOOKKEEPING.test(line) && "faint" }, line.slice(1) || " ");
+    return h(tag, { class: isBookkeeping(line) && "faint" }, line.slice(1) || " ");
   });
   return h("div.diff", rows);
 }

@@ -31,7 +31,8 @@ export async function leftOut(context, count) {
 
 /** A MEMORY.md's own notes have no frontmatter to be pinned in. */
 export function pinButton({ name, scope }, context, isPinned) {
-  const set = async (pinned) => announce(await call("PATCH", pathOf({ name }), {}, { scope, pinned }));
+  const set = async (pinned) =>
+    announce(await call("PATCH", pathOf({ name }), {}, { scope, pinned }), pinned ? "Pinned" : "Unpinned");
   const ask = async () => {
     const { rung, dropped, shortened } = await get("panel/pinning", { ...context, name, scope });
     const names = (words, found) =>

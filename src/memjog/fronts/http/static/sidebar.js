@@ -2,7 +2,7 @@
 
 import { store } from "./api.js";
 import { h, icon } from "./dom.js";
-import { drafts } from "./drafts.js";
+import { drafts, latest } from "./drafts.js";
 import { showKeys } from "./keys.js";
 import { button, complain, folderName, iconButton, number, select } from "./parts.js";
 import { resume } from "./resuming.js";
@@ -46,8 +46,7 @@ function unsaved() {
   const entry = (draft) => {
     const label = (draft.form === "create" && draft.typed.content?.trim().slice(0, 80)) || draft.title;
     const options = { icon: "edit", class: "draft", title: label, "data-key": draft.key };
-    // It is read again, since the sidebar is not redrawn with each key that is typed.
-    return button(label, () => resume(drafts().find(({ key }) => key === draft.key) ?? draft).catch(complain), options);
+    return button(label, () => resume(latest(draft)).catch(complain), options);
   };
   return found.length > 0 && [h("h2.label", "Unsaved drafts"), found.map(entry)];
 }

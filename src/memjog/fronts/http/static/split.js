@@ -12,7 +12,8 @@ export const backLink = (label) => h("a.back", { href: here(CLOSED) }, icon("bac
 
 /**
  * `source` has `filters`, the keys of the address that narrow the list; `fetch(filters, offset, limit)`, which gives
- * `items` and `next_offset`; `row(item)`, which gives its `params` and `content`; `nothing(filters)`; and `pane(params)`.
+ * `items` and `next_offset`; `row(item)`, which gives its `params` and `content`; `isOpen(item, params)`;
+ * `nothing(filters)`; and `pane(params)`.
  */
 export function splitView(label, heading, tools, source) {
   let [isTyping, isStepping, opened, filled] = [false, false, undefined, undefined];
@@ -67,7 +68,7 @@ export function splitView(label, heading, tools, source) {
       fill(pane, content);
       if (filled !== `${wanted} ${params.tab}`) {
         pane.scrollTop = 0;
-        pane.querySelector("li[aria-current]")?.scrollIntoView({ block: "nearest" });
+        pane.querySelector("li[aria-current]")?.scrollIntoView({ block: "start" });
       }
       filled = `${wanted} ${params.tab}`;
     });
@@ -112,9 +113,9 @@ function rows(source, isTyping) {
   }
 
   function show() {
-    const { open, in: within } = route().params;
+    const { params } = route();
     const shown = items.map(source.row);
-    const current = shown.find(({ params }) => params.open === open && params.in === (within ?? params.in));
+    const current = shown[items.findIndex((item) => source.isOpen(item, params))];
     const link = (row) => {
       const attributes = {
         href: here(row.params),

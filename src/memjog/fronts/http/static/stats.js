@@ -2,13 +2,24 @@
 
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { counted, empty, figure, memoryLink, number, page, scopeBadge, select } from "./parts.js";
+import { noRuns } from "./no-runs.js";
+import { counted, figure, memoryLink, number, page, scopeBadge, select, sentence } from "./parts.js";
 import { go, here } from "./route.js";
 
 const SPANS = [7, 30, 90];
 const USUAL_SPAN = 30;
 const MOST_ROWS = 100;
-const COLUMNS = ["briefed", "delivered", "jogged", "read", "broken", "kept", "tokens"];
+const MOST_CATCHERS = 8;
+const COLUMNS = {
+  broken: "Caught",
+  kept: "Put right",
+  allowed: "Let through",
+  briefed: "Briefed",
+  delivered: "Surfaced",
+  jogged: "Jogged",
+  read: "Read",
+  tokens: "Tokens",
+};
 const LEAD = "What your memories have caught and cost, in the runs whose receipts are still kept.";
 
 export async function statsPage(params) {
@@ -20,14 +31,7 @@ export async function statsPage(params) {
     { "aria-label": "Period", "data-key": "period", value: span, onchange },
     SPANS.map((days) => [days, `The last ${days} days`]),
   );
-  if (!stats.runs) {
-    return page(
-      "Stats",
-      LEAD,
-      chooser,
-      empty("stats", "Nothing to count yet", "No agent has run here in this period."),
-    );
-  }
+  if (!stats.runs) return page("Stats", LEAD, chooser, await noRuns("stats", "Nothing to count in this period"));
   const total = (key) => number(stats.memories.reduce((sum, memory) => sum + memory[key], 0));
   const byDay = new Map(stats.days.map((day) => [day.day, day]));
   const series = (key) => dates.map((date) => [date, byDay.get(date)?.[key] ?? 0]);
@@ -36,12 +40,14 @@ export async function statsPage(params) {
     figure("Runs", number(stats.runs)),
     figure("Breaches caught", number(caught)),
     figure("Then put right", total("kept")),
+    figure("Let through by you", total("allowed")),
     figure("Tokens spent, about", number(stats.tokens)),
   ];
   return page(
     "Stats",
     LEAD,
     chooser,
+    caughtMost(stats.memories),
     h("div.card.budget", h("dl.figures", figures)),
     h(
       "div.charts",
@@ -49,7 +55,26 @@ export async function statsPage(params) {
       chart("Tokens spent", series("tokens"), "knowledge", (count) => counted(count, "token")),
     ),
     neverFired(stats),
-    table(stats.memories.filter((memory) => COLUMNS.some((key) => memory[key]))),
+    table(stats.memories.filter((memory) => Object.keys(COLUMNS).some((key) => memory[key]))),
+  );
+}
+
+/** The server gives those that caught most first. */
+function caughtMost(memories) {
+  const found = memories.filter((memory) => memory.broken).slice(0, MOST_CATCHERS);
+  const line = (memory) =>
+    h(
+      "li",
+      memoryLink(memory),
+      memory.allowed > 0 && h("small", `${number(memory.allowed)} let through by you`),
+      h("span.meter", h("i.pinned", { style: { width: `${(100 * memory.broken) / found[0].broken}%` } })),
+      h("span.amount", number(memory.broken)),
+    );
+  const none = "No rule has caught anything in this period. To get rules, type `/memjog suggest` in your agent.";
+  return h(
+    "section.caught",
+    h("h2.label", "Caught most"),
+    found.length ? h("ul.card.entries", found.map(line)) : h("p.hint", sentence(none)),
   );
 }
 
@@ -106,13 +131,13 @@ function table(memories) {
     h(
       "tr",
       h("th", memoryLink(memory)),
-      COLUMNS.map((key) => h("td", memory[key] ? number(memory[key]) : "·")),
+      Object.keys(COLUMNS).map((key) => h("td", memory[key] ? number(memory[key]) : "·")),
     );
   const head = h(
     "thead",
     h(
       "tr",
-      ["memory", ...COLUMNS].map((key) => h("th", key)),
+      ["Memory", ...Object.values(COLUMNS)].map((label) => h("th", label)),
     ),
   );
   const counts = h("table", head, h("tbody", memories.slice(0, MOST_ROWS).map(row)));

@@ -1,0 +1,133 @@
+"""The routes of the panel's Inbox."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request
+
+from memjog.api import Memjog, previews
+from memjog.approvals.proposals import Proposal
+from memjog.errors import ConflictError, MemjogError, NotFoundError
+from memjog.fronts.http.callers import Editor, Reader
+from memjog.fronts.http.replies import JsonReply
+from memjog.fronts.http.schemas import Body
+from memjog.memory.parsing import revision_of
+
+REPLAY_SECONDS = 20
+_MOST_SHOWN = 100
+
+router = APIRouter()
+
+
+class ProposalRequest(Body):
+    id: str
+
+
+class ProposalsRequest(Body):
+    ids: list[str]
+
+
+class AcceptRequest(ProposalRequest):
+    seen: str
+    text: str | None = None
+    description: str | None = None
+    when: str | None = None
+    rules: list[Any] | None = None
+    surfaces: list[dict[str, Any]] | None = None
+    name: str | None = None
+    scope: str | None = None
+    remind: bool = False
+
+
+@dataclass(frozen=True)
+class Rejected:
+    project: str
+    proposal: Proposal
+    take_back: Callable[[], None]
+
+
+async def _rejections(request: Request) -> dict[str, Rejected]:
+    """By id. They are kept in this process alone, so that no rejected text stays on disk."""
+    state = request.app.state
+    state.rejections = getattr(state, "rejections", {})
+    rejections: dict[str, Rejected] = state.rejections
+    return rejections
+
+
+Rejections = Annotated[dict[str, Rejected], Depends(_rejections)]
+
+
+@router.get("/inbox")
+def inbox(memjog: Reader, rejections: Rejections) -> JsonReply:
+    earlier, project = dict(rejections), memjog.overview.project()
+    waiting = memjog.inbox.list()
+    for proposal in waiting:
+        if earlier.pop(proposal.id, None):  # it was proposed again, as sync does
+            rejections.pop(proposal.id, None)
+    return JsonReply(
+        {
+            "waiting": [_shown(memjog, proposal) for proposal in waiting[:_MOST_SHOWN]],
+            "has_more": len(waiting) > _MOST_SHOWN,
+            "rejected": [each.proposal for each in earlier.values() if each.project == project],
+            "problems": memjog.inbox.problems(),
+            "can_replay": memjog.settings("recall")["recall"],
+        }
+    )
+
+
+@router.get("/proposal")
+def read_proposal(memjog: Reader, id: str) -> JsonReply:
+    return JsonReply(_shown(memjog, memjog.inbox.read(id)))
+
+
+def _shown(memjog: Memjog, proposal: Proposal) -> dict[str, Any]:
+    superseded_text = ""
+    if proposal.supersedes:
+        with suppress(MemjogError):  # the proposal is then shown as a conflict
+            superseded_text = memjog.overview.read(proposal.supersedes, None).body
+    more = {"seen": _seen(proposal), "readings": previews.readings(proposal.rules), "superseded_text": superseded_text}
+    return proposal.to_json() | more
+
+
+def _seen(proposal: Proposal) -> str:
+    """Differs whenever accepting it would do something else."""
+    return revision_of(proposal.diff.encode(errors="replace"))
+
+
+@router.post("/replays")
+def replay_proposals(memjog: Reader, proposals: ProposalsRequest) -> JsonReply:
+    """By id, for those that have rules. One pass serves them all."""
+    return JsonReply(memjog.inbox.replays(proposals.ids, seconds=REPLAY_SECONDS))
+
+
+@router.post("/accept")
+def accept(memjog: Editor, acceptance: AcceptRequest) -> JsonReply:
+    """It goes over a conflict only as that was shown, which gives no leave to go over another memory."""
+    proposal = memjog.inbox.read(acceptance.id)
+    if _seen(proposal) != acceptance.seen:
+        raise ConflictError(f"Nothing was saved, because {proposal.name} has just changed. Look again, then accept.")
+    changes = acceptance.model_dump(exclude={"id", "seen"})
+    force = proposal.conflict and not (acceptance.name or acceptance.scope)
+    outcome = memjog.inbox.accept(proposal.id, force=force, **changes)
+    return JsonReply(outcome.to_json() | {"readings": previews.readings(outcome.memory.rules)})
+
+
+@router.post("/reject")
+def reject(memjog: Editor, rejections: Rejections, request: ProposalRequest) -> JsonReply:
+    proposal = memjog.inbox.read(request.id)
+    rejections[proposal.id] = Rejected(memjog.overview.project(), proposal, memjog.inbox.reject_revocably(proposal.id))
+    return JsonReply({})
+
+
+@router.post("/unreject")
+def unreject(rejections: Rejections, request: ProposalRequest) -> JsonReply:
+    rejected = rejections.get(request.id)
+    if not rejected:
+        raise NotFoundError("A rejection can be undone only once, and only until `memjog ui` ends.")
+    rejected.take_back()
+    rejections.pop(request.id, None)
+    return JsonReply({})

@@ -1,0 +1,75 @@
+// What a proposal asks for, in plain words.
+
+import { h } from "./dom.js";
+import { ago, badge, capital, counted, diff, memoryLink, notice, scopeBadge, sentence } from "./parts.js";
+import { CONFLICT, subject } from "./proposal.js";
+import { rulesInWords } from "./rules.js";
+import { surfaceInWords } from "./surfaces.js";
+
+const ON_TRIAL =
+  "This project's agents already get it, marked as not approved. Its rules only remind until you accept.";
+const SHOWN_KEYS = ["description", "when", "rules", "surfaces"];
+const ROUTINE_KEYS = ["name", "type", "origin", "created", "updated", "derived"];
+
+/** `saved` is the memory that came of accepting it, which may not be what was proposed. */
+export function proposalHeader(proposal, saved, isWaiting) {
+  return h(
+    "header",
+    badge(verb(proposal), proposal.removes ? "bad" : "good"),
+    h("h2.name", saved ? memoryLink(saved) : subject(proposal)),
+    scopeBadge((saved ?? proposal).scope),
+    isWaiting && proposal.on_trial && badge("on trial", "warn", ON_TRIAL),
+    h("span.by", proposal.by, " · ", ago(proposal.at)),
+  );
+}
+
+function verb({ action, removes, replaces, supersedes, others }) {
+  if (supersedes) return "Replace";
+  if (action === "move") return "Move";
+  if (removes) return "Forget";
+  if (others.length) return capital(action);
+  return replaces ? "Change" : "New";
+}
+
+/** `replay` follows its rules. */
+export function proposed(proposal, replay) {
+  const { quote, said, supersedes, others } = proposal;
+  const isOneText = !proposal.replaces && (Boolean(supersedes) || !others.length);
+  const file = h("details.file", { "data-key": `file ${proposal.id}` }, h("summary", "The file"), diff(proposal.diff));
+  return [
+    proposal.conflict && notice(CONFLICT),
+    isOneText ? words(proposal, proposal.text) : diff(proposal.diff),
+    supersedes && h("blockquote.old", h("small", `In place of ${supersedes}`), sentence(proposal.superseded_text)),
+    quote && h("blockquote", h("small", "You said"), quote),
+    said > 1 && h("p.hint", `You have said it ${counted(said, "time")}, by the agent's count.`),
+    checks(proposal),
+    replay,
+    isOneText && !proposal.removes && furtherKeys(proposal.diff).map((key) => h("p.hint", "Also ", h("code", key))),
+    isOneText && file,
+  ];
+}
+
+export const accepted = (memory) => [words(memory, memory.body), checks(memory)];
+
+/** The text is not laid out as Markdown, which can hide some of it from the person who approves. */
+function words({ title, description, when, removes }, text) {
+  const flat = text.replace(/\s+/g, " ");
+  const line = (label, value) => !flat.includes(value.replace(/…$/, "")) && h("p.hint", `${label}: `, sentence(value));
+  return [
+    h("p.said-text", h(removes ? "del" : "span", sentence(text))),
+    line("Title", title),
+    line("Description", description),
+    line("When to read it", when),
+  ];
+}
+
+function checks({ rules, readings, surfaces }) {
+  return [rulesInWords(rules, readings), surfaces.length > 0 && h("ul.surfaces", surfaces.map(surfaceInWords))];
+}
+
+/** The keys of a new file that nothing else on the card shows, such as `pinned: true`, as they are written. */
+function furtherKeys(newFile) {
+  const [, frontmatter = ""] = newFile.match(/^\+---\n(.*?)\n\+---$/ms) ?? [];
+  const entries = frontmatter.replace(/^\+/gm, "").split(/\n(?=\S)/);
+  return entries.filter((entry) => entry && ![...SHOWN_KEYS, ...ROUTINE_KEYS].includes(entry.split(":")[0]));
+}
