@@ -177,7 +177,7 @@ def test_it_cannot_settle_a_proposal_or_use_the_panel(server, token, memjog):
     for id in (waiting, "unknown"):
         for verb in ("accept", "reject"):
             assert server.http.post(f"/v1/proposals/{id}/{verb}", headers=headers).status_code == 403
-    for route in panel.router.routes:
+    for route in (route for router in panel.ROUTERS for route in router.routes):
         assert server.http.request(*route.methods, route.path, json={}, headers=headers).status_code == 403
     assert len(memjog.inbox.list()) == 1
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memjog.fronts.http.markdown import memory_links, tree
+from memjog.fronts.http.panel.markdown import memory_links, tree
 
 
 def inline(text, category=""):

@@ -41,7 +41,8 @@ def build(keys: Keys, hosts: Collection[str] = (), *, with_mcp: bool = True) -> 
     app.include_router(monitoring.router)
     bearer = Security(HTTPBearer(auto_error=False))  # for the document; the guard does the checking
     app.include_router(operations.router, dependencies=[bearer], responses=_failures())
-    app.include_router(panel.router)
+    for router in panel.ROUTERS:
+        app.include_router(router)
     app.include_router(assets.router)
     if mcp:
         app.router.routes += [Route("/mcp", mcp), Route("/mcp/", mcp)]

@@ -1,5 +1,6 @@
 """Health, the briefing, runs, history and stats tell what is so."""
 
+import os
 from datetime import datetime
 
 import pytest
@@ -74,7 +75,7 @@ def test_the_briefing_names_what_it_leaves_out_and_what_pinning_pushes_out(visit
     before = memjog.context()
     page = visit("briefing", all="yes")
     expect(page.locator(".figures dd").first).to_have_text(f"{before.tokens:,}")
-    share = page.locator(".bar .knowledge").bounding_box()["width"] / page.locator(".bar").bounding_box()["width"]
+    share = page.locator(".bar .task").bounding_box()["width"] / page.locator(".bar").bounding_box()["width"]
     assert share == pytest.approx(sum(entry.characters for entry in before.entries) / 8000, abs=0.02)
     names = page.locator(".left-out .name").all_inner_texts()
     assert len(names) == before.left_out == 150 - len({entry.name for entry in before.entries} - set(names))
@@ -87,6 +88,25 @@ def test_the_briefing_names_what_it_leaves_out_and_what_pinning_pushes_out(visit
     after = [entry.name for entry in memjog.context().entries]
     assert after[0] == names[0]
     assert set(pushed) == {entry.name for entry in before.entries} - set(after)
+
+
+def test_the_briefing_shows_both_parts_for_a_prompt(visit, memjog, user, write):
+    write(user / "webhooks.md", "Stripe retries webhooks, so handlers must be idempotent")
+    os.utime(user / "webhooks.md", (0, 0))
+    for number in range(150):
+        write(user / f"note-{number}.md", f"Note {number} " * 60)
+    memjog.save("Answer briefly", name="preferences/brief")
+    page = visit("briefing")
+    start, task = (page.locator("section", has_text=part) for part in ("at every start", "Chosen for the task"))
+    expect(start.locator(".name")).to_have_text(["preferences/brief"])
+    expect(task).not_to_contain_text("webhooks")
+    field(page, "Try a first prompt").fill(prompt := "Why are Stripe's webhooks handled twice?")
+    page.keyboard.press("Enter")
+    expect(task.locator("li").first).to_contain_text("webhooks")
+    chosen = [entry for entry in memjog.context(prompt=prompt).entries if entry.part == "task"]
+    expect(task.locator(".name")).to_have_text([entry.name for entry in chosen])
+    expect(task.locator("small").first).to_have_text(chosen[0].reason.replace("`", ""))
+    expect(start.locator(".name")).to_have_text(["preferences/brief"])
 
 
 def test_runs_show_this_projects_calls_and_stay_put(visit, memjog, git, tmp_path, talk):

@@ -94,7 +94,7 @@ function replay({ name, scope, revision }) {
       .then(() => emit("redraw"));
   }
   const { result, error } = lastReplay;
-  if (!result && !error) return waiting("Trying it on past conversations", "The first time takes a while.");
+  if (!result && !error) return waiting("Trying it on past conversations", "Many long conversations take a while.");
   const again = () => {
     lastReplay = {};
     emit("redraw");

@@ -11,9 +11,9 @@ const PAGE = 50;
 const LARGEST_PAGE = 1000;
 
 /** `context` says whose briefing it is. */
-export async function leftOut(context, count) {
+export async function leftOut(context, prompt, count) {
   const limit = route().params.all ? LARGEST_PAGE : PAGE;
-  const found = await get("panel/left-out", { ...context, limit });
+  const found = await get("panel/left-out", { ...context, prompt, limit });
   const line = (memory) =>
     h("li", memoryLink(memory), scopeBadge(memory.scope), pinButton(memory, context, memory.pinned));
   const more =
@@ -23,7 +23,10 @@ export async function leftOut(context, count) {
   return h(
     "section.left-out",
     h("h2.label", "Left out for room", h("span", counted(count, "memory", "memories"))),
-    h("p.hint", "Agents can still search for these. To have one in every briefing, pin it."),
+    h(
+      "p.hint",
+      "These come when a task bears on them, and agents can search for them. To have one in every briefing, pin it.",
+    ),
     h("ul.card.entries", found.map(line)),
     count > limit && h("p", more),
   );

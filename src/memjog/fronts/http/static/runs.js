@@ -68,9 +68,9 @@ const titleOf = ({ title, session }) => title || `Run ${session.slice(0, 8)}`;
 
 function heading(run, began) {
   const span = dateAndTime.formatRange(...[began, run.at].sort().map((at) => new Date(at)));
-  const link = h("a.button", { href: href("conversations", { open: run.ref }) }, "Read the conversation");
+  const link = h("a.button", { href: href("conversations", { open: run.session }) }, "Read the conversation");
   const about = [run.host, span, run.session].filter(Boolean).join(" · ");
-  return h("div.card.run", h("div", h("h2", titleOf(run)), h("small", about)), run.ref && link);
+  return h("div.card.run", h("div", h("h2", titleOf(run)), h("small", about)), run.title && link);
 }
 
 /** A run can last for days, and a receipt shows only its time. */

@@ -1,4 +1,4 @@
-"""The routes of the panel's Inbox."""
+"""The routes of the Inbox."""
 
 from __future__ import annotations
 
@@ -7,20 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import Depends, Request
 
 from memjog.api import Memjog, previews
 from memjog.approvals.proposals import Proposal
 from memjog.errors import ConflictError, MemjogError, NotFoundError
 from memjog.fronts.http.callers import Editor, Reader
+from memjog.fronts.http.panel.routing import REPLAY_SECONDS, persons_router
 from memjog.fronts.http.replies import JsonReply
 from memjog.fronts.http.schemas import Body
 from memjog.memory.parsing import revision_of
 
-REPLAY_SECONDS = 20
 _MOST_SHOWN = 100
 
-router = APIRouter()
+router = persons_router()
 
 
 class ProposalRequest(Body):
