@@ -20,7 +20,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
-from stores import print_table, program, store_of
+from stores import COMMON_WORD, print_table, program, store_of
 
 from memjog import Client, ConflictError
 
@@ -57,8 +57,14 @@ def single_client(store, url, token, rounds):
     """
     figures = {}
     with Client(url, token) as client, httpx.Client(trust_env=False) as http:
-        for name, call, words in (("search", client.memory.search, 4), ("save", client.memory.save, 40)):
-            times = [(timed(http.get, f"{url}/health"), timed(call, store.words(words))) for _ in range(rounds)]
+        kinds = {
+            "search": (client.memory.search, lambda: store.words(4)),
+            "search with a common word": (client.memory.search, lambda: f"{COMMON_WORD} {store.words(3)}"),
+            "search for that word alone": (client.memory.search, lambda: COMMON_WORD),
+            "save": (client.memory.save, lambda: store.words(40)),
+        }
+        for name, (call, text) in kinds.items():
+            times = [(timed(http.get, f"{url}/health"), timed(call, text())) for _ in range(rounds)]
             empty, median = (statistics.median(column) for column in zip(*times, strict=True))
             figures.setdefault("an empty request", f"{empty:.1f} ms")
             figures[f"{name}, in empty requests"] = f"{median / empty:.1f} ({median:.1f} ms)"

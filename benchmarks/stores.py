@@ -13,6 +13,7 @@ import time
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+COMMON_WORD = "service"
 CATEGORIES = ("preferences", "decisions", "architecture", "facts")
 # A child's peak memory starts from its parent's, so a small go-between starts it and reports.
 _PEAK = (
@@ -24,8 +25,8 @@ _PEAK = (
 class Store:
     """A scratch home whose `user` scope holds `size` notes of about 300 characters, and a repository.
 
-    Words are drawn from 20,000 by Zipf's law. One note in twenty has a surface. A folder that already holds such a
-    store is used as it is.
+    Words are drawn from 20,000 by Zipf's law. One note in twenty has a surface, and the others have `COMMON_WORD`.
+    A folder that already holds such a store is used as it is.
     """
 
     def __init__(self, folder, size):
@@ -53,7 +54,8 @@ class Store:
         event, match = (("read", f"area{number}/**"), ("pre-command", f"tool{number} run*"))[number // 20 % 2]
         surface = f'surfaces:\n  - {{on: {event}, match: "{match}"}}\n' if number % 20 == 0 else ""
         (self.folder / file).parent.mkdir(parents=True, exist_ok=True)
-        text = f"---\nname: {title}\ndescription: {description}\ntype: project\n{surface}---\n{self.words(42)}\n"
+        body = self.words(42) if surface else f"{self.words(41)} {COMMON_WORD}"
+        text = f"---\nname: {title}\ndescription: {description}\ntype: project\n{surface}---\n{body}\n"
         (self.folder / file).write_text(text, encoding="utf-8")
         return f"- [{title}]({file}) — {description}\n"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from memjog.delivery import instructions, notices, pruning, recent_work, updates
 from memjog.delivery.briefing import Briefer, budget_for
 from memjog.delivery.page import PER_BYTE
-from memjog.index import ambient
+from memjog.index import ambient, texts
 from memjog.memory.text import tokens
 from memjog.runs.events import Start
 from memjog.runs.frame import NAME, RUNG_NAMES
@@ -43,7 +43,8 @@ def brief(recipient: Recipient, event: Event, context: Context, task: Callable[[
         layout = briefer.whole(notes, budget, task())
     context.state(Progress).room_for_task = layout.room_for_task
     for card in briefer.shortlist.loaded:
-        context.note_line(card)
+        if texts.hint(catalog, card.id) in ("", card.preview):  # or the host's own index has said something else of it
+            context.note_line(card)
     if layout.room_for_task:
         _note(context, layout, f"the start: {len(layout.entries)} given, and {layout.left_out} wait for a prompt")
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 
 from memjog.index import keywords
 from memjog.index.terms import is_pair, spellings, terms
@@ -40,28 +41,42 @@ class Relevance:
     """
 
     def __init__(self, catalog: Catalog, weights: Mapping[str, float]) -> None:
-        size, found = keywords.look_up(catalog, weights)
-        rarest_first = sorted(found, key=lambda term: (found[term].memories, term))
+        self._size, self._found = keywords.look_up(catalog, weights)
+        rarest_first = sorted(self._found, key=lambda term: (self._found[term].memories, term))
         self.known = {term: weights[term] for term in rarest_first}
-        """The weights of the terms that some memory has, rarest first. Storing these stores nothing private."""
+        """The weights of the terms that some memory has, rarest first. To store these is to store nothing private."""
         # Chance matches grow with how much is said. A word that only one memory has counts as 1.
-        scale = math.sqrt(_LEAST_SAID + sum(not is_pair(term) for term in weights)) * bm25.rarity(1, size)
-        self._gains: dict[str, bm25.Gains] = {}
+        said = _LEAST_SAID + sum(not is_pair(term) for term in weights)
+        self._scale = math.sqrt(said) * bm25.rarity(1, self._size)
+
+    @cached_property
+    def scores(self) -> dict[int, float]:
+        """By the memory's id."""
+        return {id: total for id, (_, total) in self._best.items()}
+
+    @cached_property
+    def _gains(self) -> dict[str, bm25.Gains]:
+        gains, left = {}, _MOST_POSTINGS
+        for done, (term, weight) in enumerate(self.known.items()):
+            postings, most = self._found[term], max(1, left // (len(self.known) - done))
+            rarity = bm25.rarity(postings.memories, self._size)
+            gains[term] = bm25.gains(postings, weight * rarity / self._scale, cue_weight=_CUE_WEIGHT, most=most)
+            left -= len(gains[term])
+        return gains
+
+    @cached_property
+    def _best(self) -> dict[int, tuple[int, float]]:
+        """Each memory's best passage, and its total."""
         totals: dict[int, float] = {}
-        left = _MOST_POSTINGS
-        for done, term in enumerate(rarest_first):
-            weight = weights[term] * bm25.rarity(found[term].memories, size) / scale
-            most = max(1, left // (len(rarest_first) - done))
-            gains = self._gains[term] = bm25.gains(found[term], weight, cue_weight=_CUE_WEIGHT, most=most)
-            left -= len(gains)
+        for gains in self._gains.values():
             for passage, gain in gains.items():
                 totals[passage] = totals.get(passage, 0) + gain
-        self._best = {keywords.memory_of(passage): passage for passage in sorted(totals, key=totals.__getitem__)}
-        self.scores = {id: totals[passage] for id, passage in self._best.items()}
+        lowest_first = sorted(totals, key=totals.__getitem__)
+        return {keywords.memory_of(passage): (passage, totals[passage]) for passage in lowest_first}
 
     def shared_words(self, card: Card, its_text: str) -> str:
         """Those that spoke most for a memory, spelt as it has them, so that nothing is stored that was only typed."""
-        passage = self._best.get(card.id, -1)
+        passage, _ = self._best.get(card.id, (-1, 0))
         gains = {term: gains[passage] for term, gains in self._gains.items() if passage in gains}
         return ", ".join(spellings(sorted(gains, key=lambda term: -gains[term]), its_text, _MOST_WORDS_SHOWN))
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from memjog.index.catalog import Catalog
 from memjog.memory.text import is_unspaced
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from memjog.index.catalog import Catalog
 
 
 def every_text(catalog: Catalog) -> Iterator[tuple[int, str, str]]:
@@ -16,6 +19,12 @@ def every_text(catalog: Catalog) -> Iterator[tuple[int, str, str]]:
 def whole(catalog: Catalog, id: int) -> str:
     """All that is searched of one memory: its head, cues and body."""
     return "\n".join(catalog.db.execute("SELECT head, cues, body FROM texts WHERE rowid = ?", (id,)).fetchone() or ())
+
+
+def hint(catalog: Catalog, id: int) -> str:
+    """What a MEMORY.md says of the memory, if that is not just its description."""
+    row = catalog.db.execute("SELECT head FROM texts WHERE rowid = ?", (id,)).fetchone()
+    return str(row[0]).split("\n")[2] if row else ""
 
 
 def having_phrase(catalog: Catalog, phrase: str) -> set[int]:
