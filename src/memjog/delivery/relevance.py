@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _CUE_WEIGHT = 2
 """A word in a cue, which was written to be matched, against one in the text."""
-_LEAST_SAID = 2
+_LEAST_SAID = 4
 """Added to the number of words, so that one word alone is not taken for much."""
 _MOST_POSTINGS = 12_000
 _MOST_WORDS_SHOWN = 6
