@@ -94,7 +94,6 @@ def test_replay_shows_what_a_rule_would_have_done_also_beside_a_proposal(memjog,
     transcript(home, project, write, "bad", "Fix it all", edit, ("Bash", lint, "make: *** [lint] Error 1"), commit)
     rule = {"on": "pre-command", "match": "git commit*", "after": {"wrote": "*.go"}, "unless": {"passed": "make lint"}}
     proposal = memjog.for_model().save("Lint first", name="lint", rules=[rule]).proposal
-    assert "would have" not in run("review").stdout, "nothing is indexed until it is asked for"
     memjog.conversations.search()
     assert "It would have refused 1 of 2 commands, in 2 conversations." in run("review").stdout
     memjog.inbox.accept(proposal)

@@ -90,12 +90,12 @@ def test_what_was_allowed_or_warned_of_is_not_brought_up_again(agent, memjog, ru
 def test_with_no_such_rule_git_is_not_run(agent, memjog, monkeypatch):
     memjog.edit("the-rule", rules=[{"on": "write", "match": "gen/**"}])
     monkeypatch.setenv("PATH", "")
-    assert [reply.notice for reply in (agent.prompt(), agent.run("true"), agent.stop())] == ["", "", ""]
+    assert [reply.notice for reply in (agent.prompt(), agent.run("make"), agent.stop())] == ["", "", ""]
 
 
 def test_without_git_the_person_is_told(agent, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert "not checked in this turn" in agent.run("true").notice
+    assert "not checked in this turn" in agent.run("make").notice
 
 
 @pytest.mark.parametrize(
@@ -139,9 +139,9 @@ def test_a_breach_outlasts_a_prompt_calls_elsewhere_and_many_commands(agent, pro
     agent.prompt()
     agent.really_run(sneak("x", "a.ts"))
     for folder in ("side", "other"):
-        agent.run("ls", cwd=str(project.parent / folder), agent_id="helper")
+        agent.run("make", cwd=str(project.parent / folder), agent_id="helper")
     for _ in range(20):
-        agent.run("ls")
+        agent.run("make")
     agent.prompt()
     assert "with `let x: any`" in agent.stop().text
 

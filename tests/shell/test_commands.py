@@ -1,10 +1,41 @@
 """Where a command acts, what it does to the branch, and whether it does anything at all."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memjog.memory.actions import FileChange, TextSearch
 from memjog.shell import commands, glance
 from memjog.shell.effects import NewWorktree, Switch
+
+PIECES = [
+    "cat a",
+    "ls",
+    "git diff",
+    "rm b",
+    "tee c",
+    "2>&1",
+    ">/dev/null",
+    ">d",
+    "|",
+    ";",
+    "&&",
+    "\n",
+    "$(",
+    ")",
+    "`",
+    "'",
+    "x",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map(" ".join))
+def test_a_line_that_only_reads_at_a_glance_changes_no_file(line):
+    assert not (glance.only_reads(line, "posix") and any(command.changes for command in commands(line)))
+
+
+def test_everyday_lines_only_read_at_a_glance():
+    assert all(glance.only_reads(line, "posix") for line in ("git log -3 2>&1 | head", "cd a && ls 2>/dev/null"))
 
 
 def last(line):

@@ -131,9 +131,11 @@ class Call:
         """Those of its command, each as it would be named if it were a program."""
         return {word.rpartition("/")[2] for word in self.command_text.translate(_BETWEEN_WORDS).split()}
 
-    @property
+    @cached_property
     def may_write(self) -> bool:
         """Of a host's own other tools, some wait for the person or for a subagent, whose calls come by themselves."""
+        if self.line:
+            return not glance.only_reads(self.line, self._shell)
         return "/" in self.action.name if isinstance(self.action, CallTool) else not isinstance(self.action, ReadFiles)
 
     @cached_property

@@ -64,14 +64,23 @@ def _read(scope: Scope, scan: Scan, changed: list[str], earlier: dict[str, Any])
             problem = str(getattr(error, "strerror", None) or error)
         if problem and any(file == name or (name[-1:] in ("", "/") and file.startswith(name)) for file in earlier):
             fault = f"{scope.path(name)} had rules, and cannot be read: {problem}."
-            yield name, {"stamp": scan.stamps[name], "memories": [], "faults": [fault]}
+            yield name, _file(scan.stamps[name], [], [fault])
     wanted = [name for name, head in heads.items() if head]
     if not wanted:
         return
     for loaded in scope.load(wanted, {}):
         memories, faults = _entry(scope, loaded, heads[loaded.file])
         if memories or faults:
-            yield loaded.file, {"stamp": scan.stamps[loaded.file], "memories": memories, "faults": faults}
+            yield loaded.file, _file(scan.stamps[loaded.file], memories, faults)
+
+
+def _file(stamp: int, memories: list[dict[str, Any]], faults: list[str]) -> dict[str, Any]:
+    """Its memories stay text until they are wanted. It has `needles` if all its rules are surfaces that remind."""
+    file = {"stamp": stamp, "memories": json.dumps(memories), "faults": faults}
+    rules = [rule for memory in memories for rule in memory["rules"]]
+    if not faults and all("rung" in rule and rule["do"] == "remind" for rule in rules):
+        file["needles"] = [needle for rule in rules for needle in rule["match"][2] or [""]]
+    return file
 
 
 def _ruling_frontmatter(scope: Scope, name: str) -> bytes:

@@ -93,7 +93,11 @@ class Decision:
 
     def _remind(self, breaches: list[Breach], kind: str) -> Delivery:
         self._reminders.note_shown(breaches)
-        return Delivery(self._told(breaches, kind), hold=True)
+        known = self._sites[0].workspace.trust.known
+        surfaces = [breach for breach in breaches if breach.rule.only_shows and breach.rule.memory.scope.repository]
+        new = refusals.names([breach for breach in surfaces if breach.rule.memory.revision not in known])
+        notice = new and f"memjog: the agent was shown {new}, which is new or changed in this repository's memory."
+        return Delivery(self._told(breaches, kind), hold=True, notice=notice)
 
     def _on_stop(self, event: Stop, standing: list[Breach], warnings: list[Breach]) -> Delivery:
         turn = self._context.state(TurnRecord)

@@ -86,7 +86,7 @@ def _after_call(sites: list[Site], event: AfterCall, context: Context) -> Delive
     if watch := _watch(sites, context):
         watch.after(event)
     is_our_tool = isinstance(event.action, CallTool) and event.action.name.startswith("memjog/")
-    if any(concerned(site.rules, site.call) or (is_our_tool and site.rules) for site in sites):
+    if any(concerned(site.rules, site.call) or is_our_tool for site in sites):
         from memjog.rules import turns
 
         return turns.call_ended(sites, event, context, has_read=is_our_tool)
@@ -121,7 +121,8 @@ def _decided(verdict: Verdict, sites: list[Site], event: BeforeCall | Stop, cont
 
 def _judges_commands(site: Site) -> bool:
     here = Landing(site.call.files.folder, site.call)
-    return any(rule.on not in ("tool", "stop") and not site.why_off(rule, here) for rule in site.rules)
+    on_commands = (rule for rule in site.rules if rule.on not in ("tool", "stop") and not rule.only_shows)
+    return any(not site.why_off(rule, here) for rule in on_commands)
 
 
 def _watch(sites: list[Site], context: Context) -> Watch | None:

@@ -56,6 +56,8 @@ def remedy(breach: Breach) -> str:
         ways.append(f"leave out what matches `{shorten(rule.content, _EXCERPT)}`")
     if rule.lacks:
         ways.append(f"make {_MUST_HOLD[rule.on]} match `{shorten(rule.lacks, _EXCERPT)}`")
+    if rule.on == "pre-read" and not ways:
+        ways.append("leave that file unread: a search can exclude it, or be kept to other files")
     doubt = f" The last run of that does not count: {breach.doubt}." if breach.doubt else ""
     return f"To keep the rule, {', or '.join(ways) or 'do without that, as the memory says'}.{doubt}"
 

@@ -11,21 +11,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from memjog.rules.cache import Wakes
     from memjog.rules.rule import Rule
     from memjog.store.audience import Audience
     from memjog.store.scope import Scan, Scope
 
 
 def trusted_rules(
-    audience: Audience, scopes: Sequence[Scope], scans: dict[str, Scan] | None
+    audience: Audience, scopes: Sequence[Scope], scans: dict[str, Scan] | None, wakes: Wakes = lambda needles: True
 ) -> tuple[list[Rule], list[str]]:
     """The rules that may hold, whatever their gates say, and a sentence for each that should and does not.
 
-    `scans` is as for `Rulebook`.
+    `scans` and `wakes` are as for `Rulebook`.
     """
     workspace = audience.workspace
     cache = cache_folder(workspace.home, workspace.settings)
-    book = Rulebook(cache, scopes, scans)
+    book = Rulebook(cache, scopes, scans, wakes)
     rules, untrusted, faults = [], [], list(book.faults)
     for rule in book.rules:
         memory = rule.memory
@@ -37,7 +38,7 @@ def trusted_rules(
             )
         else:
             rules.append(rule)
-    faults += overlaid.lapsed(audience, cache, scopes, book.rules)
+    faults += overlaid.lapsed(audience, cache, scopes, book.rules, wakes)
     faults = [f"Not in force: {fault}" for fault in dict.fromkeys(faults)]
     if untrusted:
         names = listed(list(dict.fromkeys(untrusted)), 10)

@@ -18,7 +18,7 @@ def marks_on(rule: Rule, sites: Sequence[Site]) -> list[str]:
     memory = rule.memory
     site = next((site for site in sites if rule in site.rules), sites[0])
     marks = [] if memory.scope.on_trial else [InboxMarks(site.workspace).of(memory.scope, memory.name)]
-    if rule.do == "remind" and rule.rung in ("preview", "content"):
+    if rule.only_shows and rule.rung != "name":
         marks.append(_staleness(rule, site))
     return list(filter(None, marks))
 

@@ -27,7 +27,7 @@ def of_the_repository(site: Site) -> list[str]:
 def _changes(site: Site, scope: Scope) -> str:
     workspace = site.workspace
     path = cache_path(cache_folder(workspace.home, workspace.settings), scope) + ".told"
-    rules = [rule for rule in site.rules if rule.memory.scope.key == scope.key]
+    rules = [rule for rule in site.rules if rule.memory.scope.key == scope.key and not rule.only_shows]
     record, now = read_checked(path), _digests(rules)
     before = json.loads(record or "{}")
     if before == now:

@@ -83,6 +83,11 @@ class Rule:
         return checksum(f"{self.memory.mark} {self.key}")
 
     @property
+    def only_shows(self) -> bool:
+        """Whether it is a surface that reminds, which demands nothing and only has its memory read."""
+        return bool(self.rung) and self.do == "remind"
+
+    @property
     def steps(self) -> list[RuleStep]:
         return self.after + self.unless
 

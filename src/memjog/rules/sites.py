@@ -6,6 +6,7 @@ import os
 from functools import cached_property
 
 from memjog.rules.calls import call_of
+from memjog.rules.concern import may_hold
 from memjog.rules.files import Disk
 from memjog.rules.in_force import trusted_rules
 from memjog.rules.reach import NOT_MEANT, Reach, is_about_branches
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from memjog.rules.landing import Landing
     from memjog.rules.rule import Rule
     from memjog.rules.staging import Staging
-    from memjog.runs.events import Event, Origin
+    from memjog.runs.events import Event
     from memjog.store.scope import Scan, Scope
     from memjog.store.workspace import Workspace
 
@@ -45,7 +46,7 @@ class Site(Reach):
     def __init__(
         self,
         workspace: Workspace,
-        origin: Origin,
+        event: Event,
         scopes_of: ScopesOf,
         call: Call,
         *,
@@ -53,13 +54,14 @@ class Site(Reach):
         others: Sequence[str] = (),
         scans: dict[str, Scan] | None = None,
     ) -> None:
-        self.workspace, self.origin, self.call, self.guest, self.scans = workspace, origin, call, guest, scans
+        self.workspace, self.origin, self.call, self.guest, self.scans = workspace, event.origin, call, guest, scans
+        self._event = event
         self.scopes, self.roots = scopes_of(workspace), call.files.roots
         self._scopes_of, self._others = scopes_of, others
         self._roots_found: dict[str, str | None] = {}
         self._audiences: dict[str | None, Audience] = {}
         self._stagings: dict[str, Staging | None] = {}
-        self.rules, self.faults = trusted_rules(self._audience(None), self.scopes, scans)
+        self.rules, self.faults = trusted_rules(self._audience(None), self.scopes, scans, self._wakes)
         if workspace.caller.scopes is None:
             self.faults += workspace.faults()
         if project := workspace.project:
@@ -70,7 +72,7 @@ class Site(Reach):
         if root in self.roots:
             return self
         call = self.call.among(Disk(root, [root]))
-        return Site(self.workspace.at(root), self.origin, self._scopes_of, call, guest=True)
+        return Site(self.workspace.at(root), self._event, self._scopes_of, call, guest=True)
 
     def covers(self, rule: Rule, subject: Subject, landing: Landing) -> bool:
         """A project's rules hold in it, in its submodules, outside any project, and for their absolute patterns."""
@@ -105,7 +107,7 @@ class Site(Reach):
             return reason
         if not audience.passes(rule.gate):
             return NOT_MEANT
-        return self._shadow_of(rule) if rule.rung and rule.do == "remind" else ""
+        return self._shadow_of(rule) if rule.only_shows else ""
 
     def root_of(self, path: str) -> str | None:
         if path not in self._roots_found:
@@ -135,6 +137,9 @@ class Site(Reach):
     @cached_property
     def _root(self) -> str | None:
         return self.workspace.project.root if self.workspace.project else None
+
+    def _wakes(self, needles: Sequence[str]) -> bool:
+        return isinstance(self._event, BeforeCall) and may_hold(self.call, needles)
 
     def _audience(self, branch: str | None) -> Audience:
         if branch not in self._audiences:
@@ -174,9 +179,9 @@ def sites_of(workspace: Workspace, event: Event, scopes_of: ScopesOf) -> list[Si
             others[root] = other
     if worktrees:
         call = call.among(Disk(call.files.folder, worktrees + own))
-    sites = [Site(workspace, event.origin, scopes_of, call, others=list(others), scans=None if is_call else {})]
+    sites = [Site(workspace, event, scopes_of, call, others=list(others), scans=None if is_call else {})]
     for root, other in others.items():
-        sites.append(Site(other, event.origin, scopes_of, call.among(Disk(call.files.folder, [root])), guest=True))
+        sites.append(Site(other, event, scopes_of, call.among(Disk(call.files.folder, [root])), guest=True))
     return sites
 
 

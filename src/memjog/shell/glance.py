@@ -10,6 +10,20 @@ _BETWEEN_WORDS = dict.fromkeys(map(ord, ";|&<>()`=\"'"), " ")
 _OTHER_SHELLS = {"pwsh", "powershell", "PowerShell", "cmd"}
 _SEARCHERS = {"rg", "ag", "find", "xargs"}
 _GREPS = {"grep", "egrep", "fgrep", "ggrep", "zgrep"}
+_BETWEEN_COMMANDS = dict.fromkeys(map(ord, ";|&(){}`"), "\n")
+_HARMLESS_REDIRECTIONS = ("2>&1", ">&2", ">/dev/null", "> /dev/null")
+_ONLY_READ = {"cat", "cd", "echo", "grep", "head", "jq", "ls", "pwd", "rg", "tail", "true", "wc", "which"}
+_ONLY_READ |= {"git diff", "git log", "git show", "git status", "gh api", "gh pr diff", "gh pr list", "gh pr view"}
+
+
+def only_reads(line: str, shell: Shell) -> bool:
+    """Whether the line is sure to write no file. Text in quotes is split too, which can only make it look less sure."""
+    for redirection in _HARMLESS_REDIRECTIONS:
+        line = line.replace(f"{redirection} ", " ").removesuffix(redirection)
+    if shell != "posix" or ">" in line or "--output" in line or "--pre" in line:
+        return False
+    commands = (part.split(None, 3) for part in line.translate(_BETWEEN_COMMANDS).split("\n"))
+    return all(any(" ".join(words[:count]) in _ONLY_READ for count in (1, 2, 3)) for words in commands if words)
 
 
 def spells_all_out(line: str, shell: Shell) -> bool:
