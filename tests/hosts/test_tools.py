@@ -91,14 +91,24 @@ def test_only_the_new_lines_of_a_cell_count(memjog, project, write, host, tool, 
 
 
 @pytest.mark.parametrize(
-    "line", ["bash", "/bin/zsh -il", "cd api && exec sh", "sudo bash --norc", "bash -o vi", "env A=1 bash", "$SHELL"]
+    "line",
+    [
+        "bash",
+        "/bin/zsh -il",
+        "cd api && exec sh",
+        "sudo bash --norc",
+        "bash -o vi",
+        "env A=1 bash",
+        "$SHELL",
+        "bash -i 2>&1 | tee log",
+    ],
 )
 def test_a_shell_that_codex_could_type_into_is_known(event_of, line):
     assert event_of("codex", calling("Bash", command=line)).opens_shell
 
 
 @pytest.mark.parametrize(
-    "line", ["bash x.sh", "bash -lc 'ls'", "cat x | sh", "bash <<E\nls\nE", "which bash", "bash --version", "python"]
+    "line", ["bash x.sh", "bash -lc 'ls'", "cat x.sh | sh", "bash <<E\nls\nE", "which bash", "bash --version", "python"]
 )
 def test_a_shell_that_is_given_its_commands_is_not_open(event_of, line):
     assert not event_of("codex", calling("Bash", command=line)).opens_shell
@@ -152,3 +162,14 @@ def test_an_answer_for_the_person_keeps_the_prompt_from_the_model(event_of, host
     payload["prompt"] = "/memjog review"
     reply = hosts.load(host).reply(event_of(host, payload), payload, Delivery(for_person="1. Tabs"))
     assert reply in ({"decision": "block", "reason": "1. Tabs"}, {"forPerson": "1. Tabs"})
+
+
+@pytest.mark.parametrize(
+    ("host", "context"),
+    [
+        ("claude", "<ide_opened_file>commit.py</ide_opened_file>\n<ide_selection>push()</ide_selection>\n"),
+        ("codex", "# Context from my IDE setup:\n\n## Active file: commit.py\n\n## My request for Codex:\n"),
+    ],
+)
+def test_a_prompt_is_only_what_the_person_typed(event_of, host, context):
+    assert event_of(host, {"hook_event_name": "UserPromptSubmit", "prompt": f"{context}Round it"}).text == "Round it"

@@ -69,12 +69,23 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
     if isinstance(event, Prompt):
         if event.text.startswith("<task-notification>"):  # a background task reporting, not the person
             return ModelCalled(origin)
-        return event.but(mentions=payloads.mentions(event.text))
+        typed = _without_ide_context(event.text)
+        return event.but(text=typed, mentions=payloads.mentions(typed))
     if isinstance(event, BeforeCall):
         # Only the real program reports each batch; a replay of some payloads does not.
         reports, attended = bool(os.environ.get("CLAUDECODE")), os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
         return event.but(reports=reports, can_ask=attended)
     return event
+
+
+def _without_ide_context(prompt: str) -> str:
+    """An IDE puts the open file and the selection first, each in a tag of its own."""
+    while prompt.startswith("<ide_"):
+        _, is_closed, rest = prompt.partition(f"</{prompt[1:40].partition('>')[0]}>")
+        if not is_closed:
+            break
+        prompt = rest.lstrip()
+    return prompt
 
 
 def complete(event: Event, payload: Mapping[str, Any], home: str) -> Event:
