@@ -130,6 +130,12 @@ def test_an_agent_changes_it_as_it_would_a_note_and_one_proposal_remains(memjog,
     assert [hit.body for hit in agent.search("add a package")] == ["Use bun"]
 
 
+def test_saying_it_again_takes_nothing_from_it(memjog, agent):
+    first = agent.save("Use pnpm", category="preferences", rules=NO_NPM)
+    assert agent.save("Use pnpm", category="preferences").proposal == first.proposal
+    assert [len(proposal.rules) for proposal in memjog.inbox.list()] == [1]
+
+
 def test_only_a_review_settles_it(memjog, agent):
     agent.save("Use pnpm", name="pnpm", rules=NO_NPM)
     for attempt in (lambda: agent.delete("pnpm"), lambda: memjog.edit("pnpm", "Mine"), lambda: agent.move("pnpm", "x")):

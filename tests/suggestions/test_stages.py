@@ -115,6 +115,7 @@ def test_a_later_run_gets_only_what_none_has_had_and_show_marks_nothing(one, two
     later = one.everything()
     assert [words in later for words in ("npm.", "yarn.", "co-author", "sign them")] == [False, True, False, True]
     assert "Never use npm" in one.everything("rules again")
+    assert "co-author" not in one.everything("history")
 
 
 def test_history_has_what_the_person_typed_here_and_says_whose(one, tmp_path, talk):

@@ -47,6 +47,8 @@ def _plain(catalog: Catalog, draft: Draft, scope: str | None) -> SavePlan:
         draft = replace(draft, name=existing.name, category=None)
     if existing and not scope:
         scope = _default_scope(catalog, draft, existing)
+    if not draft.name:
+        scope = scope or _default_scope(catalog, draft, None)
     revised = None if existing and existing.scope.address == scope else _revised(catalog, draft, scope)
     if revised:
         new = revised.files[0]
@@ -67,22 +69,10 @@ def _replacing(catalog: Catalog, draft: Draft, scope: str | None) -> SavePlan:
     draft = replace(draft, superseded_by=draft.superseded_by or "")  # it may be one that was itself replaced
     if old.scope.on_trial:
         return _replacing_a_proposal(catalog, draft, scope, old)
-    # An agent that learns of the old memory from the reply to its save may well send the same text again.
-    twin = _twin_on_trial(catalog, draft)
-    is_same_place = twin and twin.files[0].scope == (scope or old.scope.address)
-    if twin and is_same_place:
-        draft = replace(draft, name=twin.files[0].name, category=None)
     plan = _plain(catalog, draft, scope or old.scope.address)
-    return replace(plan, superseded=(old.scope.address, old.name), replaced=None if is_same_place else twin)
-
-
-def _twin_on_trial(catalog: Catalog, draft: Draft) -> KeptProposal | None:
-    if draft.name or catalog.workspace.caller.role != "agent":
-        return None
-    for card in catalog.with_fingerprint(fingerprint(draft.content or "")):
-        if card.scope.on_trial:
-            return revising.proposal_behind(catalog.workspace, card.name, card.revision)
-    return None
+    # An agent that learns of the old memory from the reply to its save may send the text again, now to another scope.
+    earlier = None if plan.revised or draft.name else _revised(catalog, draft, None)
+    return replace(plan, superseded=(old.scope.address, old.name), replaced=earlier)
 
 
 def _replacing_a_proposal(catalog: Catalog, draft: Draft, scope: str | None, old: Card) -> SavePlan:
@@ -108,7 +98,7 @@ def _named(catalog: Catalog, draft: Draft, scope: str | None, *, on_trial: bool)
     if not draft.name:
         return None
     name = (draft.full_name or "") if draft.category else draft.name
-    cards = lookup.candidates(catalog, name, TRIAL if on_trial else scope)
+    cards = lookup.candidates(catalog, name, scope)
     cards = [card for card in cards if card.listed and card.scope.on_trial == on_trial]
     read = [card for card in cards if card.revision == draft.revision]
     named = [card for card in cards if card.key == fold(name.removesuffix(".md"))]
@@ -116,12 +106,18 @@ def _named(catalog: Catalog, draft: Draft, scope: str | None, *, on_trial: bool)
 
 
 def _revised(catalog: Catalog, draft: Draft, scope: str | None) -> KeptProposal | None:
-    """An agent changes a memory that is on trial as it would one that had landed."""
-    card = catalog.workspace.caller.role == "agent" and _named(catalog, draft, scope, on_trial=True)
-    if not card:
+    """An agent changes a memory that is on trial as it would one that had landed: by its name, or by its very text."""
+    if catalog.workspace.caller.role != "agent":
         return None
-    kept = revising.proposal_behind(catalog.workspace, card.name, card.revision)
-    return kept if scope in (None, TRIAL, kept.files[0].scope) else None
+    if draft.name:
+        cards = list(filter(None, [_named(catalog, draft, TRIAL, on_trial=True)]))
+    else:
+        cards = [card for card in catalog.with_fingerprint(fingerprint(draft.content or "")) if card.scope.on_trial]
+    for card in cards:
+        kept = revising.proposal_behind(catalog.workspace, card.name, card.revision)
+        if scope in (None, TRIAL, kept.files[0].scope):
+            return kept
+    return None
 
 
 def _superseded_by(kept: KeptProposal) -> tuple[str, str] | None:

@@ -101,9 +101,9 @@ def whole_stage(catalog: Catalog, stage: str) -> str:
     return "\n".join([STAGES[stage].STEPS, _DATA, *page.lines, *([] if page.is_last else [_MORE_HISTORY])])
 
 
-def forget_had(workspace: Workspace) -> None:
+def forget_had(workspace: Workspace, stages: Sequence[str]) -> None:
     with workspace.write_lock():
-        workspace.storage.remove(_key(workspace))
+        _keep_had(workspace, [key for key in _had(workspace) if key.partition(":")[0] not in stages])
 
 
 def _first_page(material: Material, run: SuggestRun, room: int) -> tuple[str, list[str]]:

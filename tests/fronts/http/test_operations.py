@@ -107,6 +107,21 @@ def test_a_stale_revision_is_a_conflict(memory):
     assert memory.read("note").body == "Two"
 
 
+def test_a_save_is_told_of_its_nearest_and_can_replace_one(memory):
+    memory.save("Refunds take five days", name="five")
+    assert [other.name for other in memory.save("Refunds go by card", name="card").nearest] == ["five"]
+    memory.save("Refunds take two days", name="two", replaces="five")
+    assert memory.read("five").superseded_by == "two"
+
+
+def test_a_token_that_cannot_read_learns_of_no_other_memory(memjog, connect):
+    memjog.save("Refunds take five days", name="five", scope="user")
+    writer = connect("user", allow=["memory:write"])
+    assert writer.save("Refunds take two days").nearest == ()
+    with pytest.raises(DeniedError):
+        writer.save("Refunds take one day", replaces="five")
+
+
 def test_move_delete_history_and_undo(memory, memjog):
     memory.save("Text", name="facts/note")
     assert memory.move("note", "decisions/", to_scope="user").name == "decisions/note"

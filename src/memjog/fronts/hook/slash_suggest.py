@@ -43,7 +43,7 @@ def answer(home: str, caller: Caller, origin: Origin, words: str) -> Delivery:
         on_history = _whose_conversations(workspace)
     notice = f"memjog: the agent goes through {', '.join(stages)}. {on_history}".strip()
     if _AGAIN in words.lower().split():
-        paging.forget_had(workspace)
+        paging.forget_had(workspace, stages)
     opening = f"{_OPENING} Tell them this first: {notice}"
     room = origin.room - frame.size(opening) - _ROOM_FOR_THE_FRAME
     page = access.run(lambda catalog: paging.next_page(catalog, SuggestRun(stages), room), {})

@@ -42,8 +42,8 @@ class SuggestStage(Protocol):
         """Those that are yet to be given. It is left as soon as a page is full, so it does its work as it goes."""
 
 
-def key_for(*parts: object) -> str:
-    return revision_of(json.dumps(parts).encode())
+def key_for(stage: str, *parts: object) -> str:
+    return f"{stage}:{revision_of(json.dumps(parts).encode())}"
 
 
 def as_json_line(memory: Memory) -> str:
