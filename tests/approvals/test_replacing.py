@@ -123,3 +123,24 @@ def test_a_change_of_text_says_which_rules_the_memory_still_carries(memjog, agen
     assert memjog.edit("npm", when="Always").kept_rules == memjog.edit("npm", "Use any", rules=[]).kept_rules == ()
     memjog.save("Never push", name="push", surfaces=[{"on": "pre-command", "match": "git push*", "block": True}])
     assert memjog.edit("push", "Push freely").kept_rules == ("Refuse `git push`.",)
+
+
+def test_a_proposal_can_come_to_replace_two(memjog, agent):
+    memjog.save("Use npm", name="npm")
+    memjog.save("Use yarn", name="yarn")
+    agent.save("Use pnpm", name="pnpm", replaces="npm")
+    id = agent.edit("pnpm", replaces="yarn").proposal
+    assert [(each.id, each.others) for each in memjog.inbox.list()] == [(id, ("npm", "yarn"))]
+    memjog.inbox.accept(id, name="packages")
+    assert [memory.superseded_by for memory in memjog.list()] == ["packages", "", "packages"]
+
+
+@pytest.mark.parametrize("meanwhile", ["forgotten", "retired in favour of the other"])
+def test_a_memory_is_not_retired_in_favour_of_one_that_has_gone(memjog, agent, run, meanwhile):
+    memjog.save("Use pnpm", name="one")
+    memjog.save("Install with pnpm", name="two")
+    id = agent.edit("one", replaces="two").proposal
+    assert "retire two in favour of one, in local" in run("review").stdout
+    memjog.delete("one") if meanwhile == "forgotten" else memjog.edit("two", replaces="one")
+    assert (memjog.inbox.read(id).conflict, memjog.inbox.accept_all([id])) == (True, [])
+    assert in_force(memjog) == ["Install with pnpm"]

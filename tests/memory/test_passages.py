@@ -39,6 +39,10 @@ def test_whole_sentences_and_items_are_passages(text):
     assert text in Passages(FILE)
 
 
+def test_the_colon_before_an_example_may_be_left_off():
+    assert "Use `form()`" in Passages("Use `form()`:\n```go\nform()\n```\n")
+
+
 @pytest.mark.parametrize(
     "text",
     ["", "-", "force a push", "Install with pnpm,", "lost locks.", "Deploy on Fridays.", "Use yarn.", "use tabs"],

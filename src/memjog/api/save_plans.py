@@ -26,8 +26,8 @@ class SavePlan:
     scope: str
     existing: Card | None = None
     """The saved or linked memory that has the draft's name, in that scope or another."""
-    superseded: tuple[str, str] | None = None
-    """The scope and name of the saved memory that it replaces."""
+    superseded: tuple[tuple[str, str], ...] = ()
+    """The scope and name of each saved memory that it replaces. A revised proposal may have several."""
     revised: KeptProposal | None = None
     """The proposal on trial whose memory it changes."""
     replaced: KeptProposal | None = None
@@ -72,7 +72,8 @@ def _replacing(catalog: Catalog, draft: Draft, scope: str | None) -> SavePlan:
     plan = _plain(catalog, draft, scope or old.scope.address)
     # An agent that learns of the old memory from the reply to its save may send the text again, now to another scope.
     earlier = None if plan.revised or draft.name else _revised(catalog, draft, None)
-    return replace(plan, superseded=(old.scope.address, old.name), replaced=earlier)
+    superseded = (*plan.superseded, *_superseded_by(earlier), (old.scope.address, old.name))
+    return replace(plan, superseded=tuple(dict.fromkeys(superseded)), replaced=earlier)
 
 
 def _replacing_a_proposal(catalog: Catalog, draft: Draft, scope: str | None, old: Card) -> SavePlan:
@@ -83,7 +84,8 @@ def _replacing_a_proposal(catalog: Catalog, draft: Draft, scope: str | None, old
     plan = _plain(catalog, draft, scope or replaced.files[0].scope)
     if plan.revised == replaced:
         raise replaces_itself(old.name)
-    return replace(plan, superseded=_superseded_by(replaced), replaced=replaced)
+    superseded = (*plan.superseded, *_superseded_by(replaced))
+    return replace(plan, superseded=tuple(dict.fromkeys(superseded)), replaced=replaced)
 
 
 def replaces_itself(name: str) -> InvalidError:
@@ -120,10 +122,10 @@ def _revised(catalog: Catalog, draft: Draft, scope: str | None) -> KeptProposal 
     return None
 
 
-def _superseded_by(kept: KeptProposal) -> tuple[str, str] | None:
-    if kept.action != inbox.REPLACE or len(kept.files) < 2:
-        return None
-    return kept.files[1].scope, kept.files[1].name
+def _superseded_by(kept: KeptProposal | None) -> tuple[tuple[str, str], ...]:
+    if not kept or kept.action != inbox.REPLACE:
+        return ()
+    return tuple((file.scope, file.name) for file in kept.files[1:])
 
 
 def _default_scope(catalog: Catalog, draft: Draft, existing: Card | None) -> str:

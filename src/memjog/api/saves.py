@@ -66,7 +66,7 @@ def save(catalog: Catalog, draft: Draft, scope: str | None, *, action: str = "sa
 
 
 def _gather(batch: Batch, plan: SavePlan, adopted: list[Memory], twins: list[str]) -> Outcome:
-    """Put the save's changes in the batch: the memory first, and then the one that it supersedes."""
+    """Put the save's changes in the batch: the memory first, and then any that it supersedes."""
     place, draft = batch.scope(plan.scope), plan.draft
     for kept in filter(None, [plan.revised, plan.replaced]):
         revising.check_waiting(batch.workspace, kept)
@@ -77,15 +77,16 @@ def _gather(batch: Batch, plan: SavePlan, adopted: list[Memory], twins: list[str
     for memory in adopted:
         draft = _adopt(batch, place, memory, draft)
     outcome = saving.save(batch, place, draft, twins)
-    if plan.superseded and plan.superseded != (place.address, outcome.name):
-        saving.supersede(batch, batch.scope(plan.superseded[0]), plan.superseded[1], by=outcome.name)
-    elif plan.superseded and not plan.replaced:  # with a proposal between, this only goes back to what is saved
-        raise replaces_itself(outcome.name)
+    for scope, name in plan.superseded:
+        if (scope, name) != (plan.scope, outcome.name):
+            saving.supersede(batch, batch.scope(scope), name, by=outcome.name)
+        elif not plan.replaced:  # with a proposal between, this only goes back to what is saved
+            raise replaces_itself(outcome.name)
     return outcome
 
 
 def _commit(batch: Batch, plan: SavePlan, outcome: Outcome, action: str, linked: list[Memory]) -> Outcome:
-    superseded = plan.superseded if plan.superseded != (plan.scope, outcome.name) else None
+    superseded = " and ".join(name for scope, name in plan.superseded if (scope, name) != (plan.scope, outcome.name))
     commit = batch.commit(inbox.REPLACE if superseded else action, said=plan.draft.said or 0, linked=linked)
     outcome = commit.told(outcome)
     if commit.declined:
@@ -95,9 +96,9 @@ def _commit(batch: Batch, plan: SavePlan, outcome: Outcome, action: str, linked:
             revising.withdraw(batch.workspace, kept)
     notes = list(outcome.notes)
     if superseded and commit.proposal:
-        notes.append(f"Until then {superseded[1]} stays in force, marked as being replaced.")
+        notes.append(f"Until then what it replaces, {superseded}, stays in force, marked as being replaced.")
     elif superseded:
-        notes.append(f"It replaces {superseded[1]}, which is kept but no longer delivered.")
+        notes.append(f"It replaces {superseded}, which agents are no longer given.")
     if commit.on_trial and review_command(batch.workspace.caller.host):
         notes.append(f"They can settle it here, by typing `{review_command(batch.workspace.caller.host)}`.")
     if plan.replaced:
@@ -108,7 +109,7 @@ def _commit(batch: Batch, plan: SavePlan, outcome: Outcome, action: str, linked:
 def _with_neighbours(catalog: Catalog, outcome: Outcome, near: list[Card], plan: SavePlan) -> Outcome:
     if outcome.status == "unchanged":
         return outcome
-    known = {(plan.scope, outcome.name), (TRIAL, outcome.name), plan.superseded}
+    known = {(plan.scope, outcome.name), (TRIAL, outcome.name), *plan.superseded}
     if plan.replaced:
         known.add((TRIAL, plan.replaced.files[0].name))
     others = [card for card in near if (card.scope.address, card.name) not in known][:_NEIGHBOURS]

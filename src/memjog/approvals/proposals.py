@@ -62,7 +62,7 @@ class Proposal:
     on_trial: bool = False
     """It reaches this project's agents while it waits."""
     supersedes: str = ""
-    """The memory that it would take the place of, if that is another."""
+    """The memory that it would take the place of, if that is another. If there are several, `others` has all."""
     successor: str = ""
     """If all that it does is to supersede its memory, the one that takes its place."""
     said: int = 0

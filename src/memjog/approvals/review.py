@@ -43,6 +43,8 @@ def shown(batch: Batch, kept: KeptProposal) -> Proposal:
         edits, stale = _planned(batch, kept.files)
     except (MemjogError, OSError):
         edits, stale = [], [file]
+    if _successor_has_gone(batch, kept):
+        stale = [file]
     edit = edits[kept.files.index(file)] if edits else None
     before = edit.before if edit else None
     others = tuple(other.name for other in kept.files if other is not file)
@@ -62,7 +64,8 @@ def shown(batch: Batch, kept: KeptProposal) -> Proposal:
         removes=file.data is None,
         others=others,
         on_trial=_is_on_trial(batch.workspace, kept),
-        supersedes=others[-1] if others and kept.action == inbox.REPLACE else "",
+        supersedes=others[0] if others and kept.action == inbox.REPLACE else "",
+        successor=_successor(kept),
         said=kept.grounds.said,
         suggested=kept.grounds.is_suggested,
         routine=not (stale or removes_any or kept.action == "sync" or kept.author.role == "application"),
@@ -87,6 +90,25 @@ def _scope_name(address: str) -> str:
     """Cues and rules that lie over a linked note are, to the person, a change to that note."""
     address = address.removeprefix("overlays:")
     return "session" if address.startswith("session:") else address
+
+
+def _successor(kept: KeptProposal) -> str:
+    """For a proposal that only supersedes a memory, since the one that replaces it needed no change."""
+    file = kept.files[0]
+    return file.successor if kept.action == inbox.REPLACE and len(kept.files) == 1 and file.base else ""
+
+
+def _successor_has_gone(batch: Batch, kept: KeptProposal) -> bool:
+    """Accepting would then leave neither in force."""
+    successor, name = _successor(kept), kept.files[0].name
+    if not successor:
+        return False
+    for scope in batch.workspace.every_scope():
+        with suppress(MemjogError, OSError):
+            data = scope.read(f"{successor}.md")
+            if data is not None and parse(data, successor).superseded_by != name:
+                return False
+    return True
 
 
 def _is_on_trial(workspace: Workspace, kept: KeptProposal) -> bool:
@@ -119,9 +141,9 @@ def accept(
         batch.put(place, edit.name, _without_outdated_lines(edit, draft))
     is_amended = draft != Draft()
     redactions = saving.save(batch, place, replace(draft, name=edit.name)).redactions if is_amended else 0
-    superseded = edits[-1] if kept.action == inbox.REPLACE and edits[-1] is not edit else None
-    if superseded and edit.name != file.name:
-        saving.save(batch, superseded.scope, Draft(name=superseded.name, superseded_by=edit.name))
+    if kept.action == inbox.REPLACE and edit.name != file.name:
+        for superseded in edits[1:]:
+            saving.save(batch, superseded.scope, Draft(name=superseded.name, superseded_by=edit.name))
     outcome = _outcome(kept, replace(edit, after=batch.read(place, edit.name)), redactions)
     if step := batch.commit(kept.action, by=None if is_amended else kept.author).step:
         accepted.keep(batch, kept, step)
@@ -142,6 +164,11 @@ def _accepted_edits(batch: Batch, kept: KeptProposal, place: Scope, name: str, *
         )
     if len({(edit.scope.key, edit.name) for edit in edits}) < len(edits):
         raise ConflictError(f"Conflict: {kept.id} already changes {name} in {place.name}. Choose another name.")
+    if _successor_has_gone(batch, kept) and not force:
+        raise ConflictError(
+            f"Conflict: {file.successor}, which was to replace {file.name}, is no longer in force, so nothing was"
+            " changed. Reject the proposal, or accept it with --force."
+        )
     if stale and not force:
         raise ConflictError(
             f"Conflict: {stale[0].name} in {_scope_name(stale[0].scope)} has changed since {kept.id} was proposed, so"
@@ -264,13 +291,15 @@ def _beside(batch: Batch, file: ProposedFile) -> FileEdit:
 def _outcome(kept: KeptProposal, edit: FileEdit, redactions: int) -> Outcome:
     memory = saving.described(edit.scope, edit.name, edit.after or edit.before or b"")
     outcome = Outcome(_status(kept, edit), memory, redactions, kept_rules=saving.kept_rules(edit.before, memory))
-    others = len(kept.files) - 1
+    others = [file.name for file in kept.files[1:]]
+    if successor := _successor(kept):
+        return replace(outcome, notes=(f"It is superseded by {successor}, so agents are no longer given it.",))
     if not others or outcome.status == "moved":
         return outcome
     if kept.action == inbox.REPLACE:
-        note = f"It replaces {kept.files[-1].name}, which is kept but no longer delivered."
+        note = f"It replaces {' and '.join(others)}, which agents are no longer given."
     else:
-        note = f"With it, {counted(others, 'other memory')} {'went' if edit.after is None else 'changed'}."
+        note = f"With it, {counted(len(others), 'other memory')} {'went' if edit.after is None else 'changed'}."
     return replace(outcome, notes=(note,))
 
 

@@ -18,7 +18,7 @@ def deed(proposal: Proposal) -> str:
     """What it asks for, such as `save decisions/squash in place of decisions/rebase`."""
     name = proposal.name
     if proposal.supersedes:
-        return f"save {name} in place of {proposal.supersedes}"
+        return f"save {name} in place of {' and '.join(proposal.others)}"
     if proposal.successor:
         return f"retire {name} in favour of {proposal.successor}"
     if proposal.action == "move" and proposal.others:
@@ -65,7 +65,8 @@ def particulars(proposal: Proposal, replay: Replay | None) -> Iterator[str]:
     if proposal.on_trial:
         yield "It is on trial: agents in this project are given it already, as a proposal."
     if proposal.supersedes or proposal.successor:
-        yield f"{proposal.supersedes or proposal.name} would no longer be delivered, and any rules of it would be off."
+        retired = " and ".join(proposal.others) or proposal.name
+        yield one_line(f"Agents would no longer be given {retired}, nor be held to any rule there.")
     if proposal.quote:
         yield f"You said: “{one_line(proposal.quote)}”"
     if proposal.said:

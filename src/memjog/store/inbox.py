@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from memjog.store.workspace import Workspace
 
 REPLACE = "replace"
-"""The action that saves a memory and supersedes another. Its files come in that order."""
+"""The action that saves a memory and supersedes others. Its files come in that order."""
 ON_TRIAL = "on trial: an agent proposed this, and the person has not approved it yet"
 
 

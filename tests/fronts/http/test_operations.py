@@ -5,7 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memjog import AmbiguousError, Client, ConflictError, Hit, InvalidError, Memjog, NotFoundError, Surface, Tools
+from memjog import (
+    AmbiguousError,
+    Client,
+    ConflictError,
+    DeniedError,
+    Hit,
+    InvalidError,
+    Memjog,
+    NotFoundError,
+    Surface,
+    Tools,
+)
 from memjog.fronts.http.remote import RemoteMemjog
 from memjog.store.workspace import Caller
 
