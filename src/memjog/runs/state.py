@@ -150,7 +150,8 @@ class Context:
 
     def introduce(self, workspace: Workspace, origin: Origin, *, idle: bool = False) -> None:
         """Put the run on the list of runs, if it is not there yet."""
-        if not (about := self.state(About)).session:
+        about = self.state(About)
+        if not about.session:
             about.session, about.host = origin.session, origin.host
             about.project = workspace.project.root if workspace.project else ""
             about.idle = idle

@@ -85,9 +85,8 @@ class Audience:
 
     def has_lost_its_passage(self, memory: Conditional) -> bool:
         """Whether that is why it is unfit. Unlike an expiry or a gate, nobody meant this, so it is to be reported."""
-        if not memory.restates or not (reason := self.unfit(memory)):
-            return False
-        return reason == self._restated.why_lapsed(memory.restates, memory.passage)
+        reason = self.unfit(memory) if memory.restates else ""
+        return bool(reason) and reason == self._restated.why_lapsed(memory.restates, memory.passage)
 
     @cached_property
     def _restated(self) -> RestatedFiles:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-from bisect import insort
 from contextlib import ExitStack, contextmanager
 from zlib import crc32
 
@@ -66,8 +65,8 @@ class Scan:
             self.has_links = True
         changed = stat.st_ctime_ns
         if changed > self._newest[0][0]:
-            insort(self._newest, (changed, file))
-            del self._newest[0]
+            self._newest[0] = changed, file
+            self._newest.sort()
         doubt = self._settled < changed < self._future and self._settled
         name = crc32(file.encode("utf-8", "surrogatepass"))
         self.stamps[file] = hash((name, stat.st_mtime_ns, changed, stat.st_size, doubt)) % STAMP_RANGE

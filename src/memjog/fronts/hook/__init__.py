@@ -23,13 +23,12 @@ from memjog.runs.events import (
     ModelCalled,
     Prompt,
     Start,
-    Stop,
     opens_context,
     with_room_for_briefing,
 )
 from memjog.sources.host_files import LoadedFiles
 from memjog.sources.links import with_links
-from memjog.store import files, stays, suggest_runs
+from memjog.store import files
 from memjog.store.caller import Caller
 from memjog.store.project import find_root
 from memjog.store.runs import RunFiles
@@ -41,6 +40,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from memjog.runs.events import Event
+    from memjog.store.scope import Scope
+    from memjog.store.workspace import Workspace
 
 
 def main() -> None:
@@ -66,7 +67,8 @@ def respond(name: str, data: bytes) -> str:
     """The reply to a payload, in ASCII, so that no locale can spoil it."""
     host = hosts.load(name)
     payload = json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff"))
-    if not isinstance(payload, dict) or not (event := host.decode(payload)):
+    event = host.decode(payload) if isinstance(payload, dict) else None
+    if not event:
         return ""
     home = files.memjog_home()
     event = host.complete(event, payload, home)
@@ -76,17 +78,7 @@ def respond(name: str, data: bytes) -> str:
         return answer(home, event, lambda path: host.loads(path, started_in))
 
     if isinstance(event, Prompt) and event.text.startswith(("/memjog", "$memjog")):
-        from memjog.fronts.hook import slash
-
-        result = slash.answer(event, respond_to)
-        if result and result.for_person:  # the prompt goes no further, so the model can be told nothing with it
-            delivery = result
-        elif result:
-            delivery = result + respond_to(ModelCalled(event.origin, prompted=True, by_command=True))
-            if event.opens:  # the command may be the run's first prompt, which brings the briefing
-                delivery += respond_to(Start(event.origin, resumed=True))
-        else:
-            delivery = respond_to(event)
+        delivery = _answer_command(event, respond_to)
     else:
         delivery = sum(map(respond_to, [*host.missed(event, home), event]), Delivery())
     if delivery.ask or not delivery.hold:
@@ -102,41 +94,43 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         take_note(RunFiles(home), event)
     if isinstance(event, ModelCalled) and not event.prompted:
         return Delivery()
-    settings = usable_settings(home)
-    origin = event.origin
+    event, workspace = _placed(event, home)
+    loaded = LoadedFiles(workspace, event.origin.host, loads)
+    if isinstance(event, BeforeCall | AfterCall) and not opens_context(event):
+        return responding.respond(workspace, _scopes_of, event, loaded, hurried=True)
+    from memjog.fronts.hook import chores
+
+    chores.before_answering(workspace, event)
+    delivery = responding.respond(workspace, _scopes_of, event, loaded, hurried=True)
+    return delivery + Delivery(notice=chores.sync_in_background(workspace, event))
+
+
+def _answer_command(event: Prompt, respond_to: Callable[[Event], Delivery]) -> Delivery:
+    from memjog.fronts.hook import slash
+
+    result = slash.answer(event, respond_to)
+    if not result:
+        return respond_to(event)
+    if result.for_person:  # the prompt goes no further, so the model can be told nothing with it
+        return result
+    result += respond_to(ModelCalled(event.origin, prompted=True, by_command=True))
+    if event.opens:  # the command may be the run's first prompt, which brings the briefing
+        result += respond_to(Start(event.origin, resumed=True))
+    return result
+
+
+def _placed(event: Event, home: str) -> tuple[Event, Workspace]:
+    """The event with what its payload left open, and the workspace that it happened in."""
+    origin, facts, settings = event.origin, hosts.load(event.origin.host).facts, usable_settings(home)
     agent = as_label(origin.agent or os.environ.get("MEMJOG_AGENT", ""))
-    folder, facts = origin.folder or origin.project or os.getcwd(), hosts.load(origin.host).facts
-    event = event.but(origin=origin.but(folder=folder, agent=agent, command=facts.command))
-    caller = Caller("agent", origin.host, read_only=is_read_only_process())
-    folder = _place_of_work(event, home)
-    workspace = open_workspace(home, folder, caller, agent=agent, session=origin.session, settings=settings)
-    if (settings.extract_model or settings.recall_archive) and isinstance(event, Prompt | Stop | Compact):
-        from memjog.extraction import queue
-
-        queue.notice(workspace, event)
-    if isinstance(event, Prompt) and not origin.subagent:
-        suggest_runs.end(workspace.storage, origin.session)
-    event = with_room_for_briefing(event, settings.briefing_characters, facts.room)
-    if opens := opens_context(event):
-        workspace.settle()
-        if workspace.project:
-            stays.note(home, stays.Stay.of(workspace.project), origin.session)
-    loaded = LoadedFiles(workspace, origin.host, loads)
-    delivery = responding.respond(
-        workspace, lambda at: with_links(at, at.delivered_scopes), event, loaded, hurried=True
-    )
-    if settings.auto_sync and (opens or isinstance(event, Stop)) and not (origin.subagent or workspace.is_read_only):
-        delivery += Delivery(notice=_sync_in_background(home, fetch=opens))
-    return delivery
+    origin = origin.but(folder=origin.folder or origin.project or os.getcwd(), agent=agent, command=facts.command)
+    event = with_room_for_briefing(event.but(origin=origin), settings.briefing_characters, facts.room)
+    caller, folder = Caller("agent", origin.host, read_only=is_read_only_process()), _place_of_work(event, home)
+    return event, open_workspace(home, folder, caller, agent=agent, session=origin.session, settings=settings)
 
 
-def _sync_in_background(home: str, *, fetch: bool) -> str:
-    """Returns a line for the person, at a run's start, if the last sync failed."""
-    from memjog.sync import requests
-
-    _, failure = requests.last_ending(home)
-    requests.ask(home, requests.FETCH if fetch else requests.SEND)
-    return "memjog: The last sync did not finish. `memjog doctor` says why." if failure and fetch else ""
+def _scopes_of(workspace: Workspace) -> list[Scope]:
+    return with_links(workspace, workspace.delivered_scopes)
 
 
 def _place_of_work(event: Event, home: str) -> str:

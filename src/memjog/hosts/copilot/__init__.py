@@ -14,4 +14,5 @@ facts = Facts(
         in_hooks=("COPILOT_CLI",),
     ),
     instructions=("copilot-instructions.md",),
+    command="$memjog",
 )

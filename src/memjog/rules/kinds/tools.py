@@ -35,6 +35,7 @@ class ToolUse(Subject):
 def _matches(pattern: str, name: str) -> bool:
     """Hosts differ in letter case, and some turn a dash into an underscore. Cursor names no server at all."""
     pattern, name = (text.casefold().replace("-", "_") for text in (pattern, name))
-    if name.startswith("/") and (tool := pattern.rpartition("/")[2]).strip("*"):
+    tool = pattern.rpartition("/")[2]
+    if name.startswith("/") and tool.strip("*"):
         pattern = f"/{tool}"
     return globs.match_whole(pattern, name)
