@@ -121,6 +121,17 @@ class Catalog(IndexView):
         found = {card.id: card for card in self.select(wanted, json.dumps(ids))} if ids else {}
         return [found[id] for id in ids if id in found]
 
+    def narrower_and_newer_first(self, ids: list[int]) -> list[int]:
+        """It reads no cards, and so is quick for many."""
+        if len(ids) < 2:
+            return ids
+        sql = (
+            "SELECT id, folder FROM memories WHERE id IN (SELECT value FROM json_each(?))"
+            f" AND +folder IN ({self.within}) ORDER BY updated DESC, name"
+        )
+        rows = self.db.execute(sql, (json.dumps(ids),)).fetchall()
+        return [id for id, _ in sorted(rows, key=lambda row: self.places[row[1]][1])]
+
     def named(self, name: str) -> list[Card]:
         """The memory of this name in each scope that has one, whatever its letter case."""
         return self.select(f"folder IN ({self.within}) AND key = ?", fold(name))

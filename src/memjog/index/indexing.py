@@ -8,7 +8,7 @@ import time
 from collections.abc import Collection, Iterable
 from zlib import crc32
 
-from memjog.index.hints import Hints, hint_mark
+from memjog.index.hints import Addition, Hints, hint_mark
 from memjog.index.writing import FolderRows, transaction
 from memjog.store.reading import Loaded, is_listing
 from memjog.store.scope import Scan, Scope
@@ -37,7 +37,19 @@ def update(
     with transaction(db, folder) as rows:
         for file in gone:
             rows.remove(file)
-        rehinted = _with_other_hints(db, folder, scope, hints, [*changed, *gone])
+        listings = [] if scope.source else filter(is_listing, [*changed, *gone])
+        additions = {listing: hints.follow(db, folder, listing) for listing in listings}
+        for listing, addition in additions.items():
+            if (
+                addition
+                and not addition.has_notes
+                and listing in changed
+                and rows.restamp_if_sound(listing, scan.stamps[listing])
+            ):
+                changed.remove(listing)
+            else:
+                rows.outdate(listing)  # or a process that has run out of time would leave its notes unread for good
+        rehinted = _with_other_hints(db, folder, hints, None if scope.source else _files_in(additions.values()))
         for file in rehinted:
             rows.outdate(file)
         due = sorted({*changed, *(rehinted & scan.stamps.keys())}, key=_urgency)
@@ -112,10 +124,15 @@ def _number_of(db: sqlite3.Connection, scope: Scope) -> int:
         db.execute("INSERT OR IGNORE INTO folders (key, path) VALUES (?, ?)", (key, path))
 
 
-def _with_other_hints(db: sqlite3.Connection, folder: int, scope: Scope, hints: Hints, changed: list[str]) -> set[str]:
-    """The indexed files of which something else is said, now that these have changed or gone."""
-    followed = [None] if scope.source else [hints.follow(db, folder, file) for file in changed if is_listing(file)]
-    doubtful = None if None in followed else set[str]().union(*filter(None, followed))
+def _files_in(additions: Collection[Addition | None]) -> set[str] | None:
+    """Those that they give hints of. None stands for every file, where a MEMORY.md has done more than grow."""
+    if not all(additions):
+        return None
+    return {file for addition in additions if addition for file in addition.hints}
+
+
+def _with_other_hints(db: sqlite3.Connection, folder: int, hints: Hints, doubtful: set[str] | None) -> set[str]:
+    """The indexed files, among these or with None among all, of which something else is said now."""
     marks = {os.fsdecode(file): mark for file, mark in _stored(db, "hint", folder, doubtful)}
     return {file for file, mark in marks.items() if mark != hint_mark(hints.of(file))}
 

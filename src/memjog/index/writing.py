@@ -71,6 +71,14 @@ class FolderRows:
                 self._add_memory(loaded, memory, record, said)
         self._store(loaded.file, stored, StoredFile(stamp, hint_mark(hint), printable(loaded.problem), contents))
 
+    def restamp_if_sound(self, file: str, stamp: int) -> bool:
+        """For a MEMORY.md whose notes are as they were. Returns whether that was enough."""
+        stored = self._stored(file)
+        if not stored or stored.problem or stored.stamp == _OUTDATED:
+            return False
+        self._store(file, stored, stored._replace(stamp=stamp))
+        return True
+
     def outdate(self, file: str) -> None:
         """Have the file read again, by this process or, if it runs out of time, by the next."""
         if stored := self._stored(file):

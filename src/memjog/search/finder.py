@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, cast
 
@@ -131,36 +130,27 @@ def _penalty(eligibility: Eligibility, card: Card, score: float) -> float:
 def _best(
     eligibility: Eligibility, ranked: Iterator[tuple[int, float]], filters: Filters, limit: int
 ) -> list[tuple[Card, float]]:
-    """Each with its score before any penalty. Of equals, the narrower and then the newer comes first."""
+    """Each with its score before any penalty. Cards are read only until no other can overtake those found."""
     catalog, admitted = eligibility.catalog, list[tuple[float, Card, float]]()
-    taken, wanted, floor = 0, limit + 1, -math.inf
-    if not limit:
-        return []
-    while scores := _down_to(floor, islice(ranked, wanted)):
-        taken += len(scores)
-        admitted += [
-            (scores[card.id] - _penalty(eligibility, card, scores[card.id]), card, scores[card.id])
-            for card in catalog.cards_by_id(scores)
-            if filters.admits(catalog, card)
-        ]
-        admitted.sort(key=lambda each: (-each[0], each[1].rank, -each[1].updated, each[1].name))
+    ranked, wanted = _with_ties_broken(catalog, ranked), limit
+    while scores := dict(islice(ranked, wanted)):
+        for card in catalog.cards_by_id(scores):
+            if filters.admits(catalog, card):
+                score = scores[card.id]
+                admitted.append((score - _penalty(eligibility, card, score), card, score))
+        admitted.sort(key=itemgetter(0), reverse=True)
         del admitted[limit:]
-        floor, lowest = admitted[-1][0] if len(admitted) == limit else -math.inf, min(scores.values())
-        # A tie is broken among the first few hundred, and not among all of a common word's thousands.
-        if floor > lowest or (floor == lowest and taken >= _CARDS_AT_ONCE):
+        if len(admitted) == limit and admitted[-1][0] >= min(scores.values()):
             break
-        wanted = _CARDS_AT_ONCE - taken % _CARDS_AT_ONCE
+        wanted = _CARDS_AT_ONCE
     return [(card, score) for _, card, score in admitted]
 
 
-def _down_to(floor: float, ranked: Iterator[tuple[int, float]]) -> dict[int, float]:
-    """The scores as far as the first that is below the floor."""
-    scores = {}
-    for id, score in ranked:
-        scores[id] = score
-        if score < floor:
-            break
-    return scores
+def _with_ties_broken(catalog: Catalog, ranked: Iterator[tuple[int, float]]) -> Iterator[tuple[int, float]]:
+    """Of equals, the narrower and then the newer comes first, in each few hundred of a common word's thousands."""
+    for score, equals in groupby(ranked, key=itemgetter(1)):
+        while ids := [id for id, _ in islice(equals, _CARDS_AT_ONCE)]:
+            yield from ((id, score) for id in catalog.narrower_and_newer_first(ids))
 
 
 def _in_order(scores: dict[int, float]) -> Iterator[tuple[int, float]]:
