@@ -139,7 +139,9 @@ def test_a_proposal_can_come_to_replace_two(memjog, agent):
 def test_a_memory_is_not_retired_in_favour_of_one_that_has_gone(memjog, agent, run, meanwhile):
     memjog.save("Use pnpm", name="one")
     memjog.save("Install with pnpm", name="two")
-    id = agent.edit("one", replaces="two").proposal
+    outcome = agent.edit("one", replaces="two")
+    id = outcome.proposal
+    assert "Nothing has changed yet: two in local waits" in outcome.message
     assert "retire two in favour of one, in local" in run("review").stdout
     memjog.delete("one") if meanwhile == "forgotten" else memjog.edit("two", replaces="one")
     assert (memjog.inbox.read(id).conflict, memjog.inbox.accept_all([id])) == (True, [])

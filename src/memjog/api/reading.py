@@ -33,6 +33,6 @@ def whole(catalog: Catalog, card: Card) -> Memory:
     memories = Eligibility(catalog).memories
     mark = InboxMarks(catalog.workspace).of(card.scope, card.name)
     for found in memories([card]) or memories(lookup.candidates(catalog, card.name, card.scope.name)):
-        marks = [f"Not settled: {mark}."] if mark else []
+        marks = [f"{mark[0].upper()}{mark[1:]}."] if mark else []
         return replace(found, warnings=(*found.warnings, *marks, *warnings(catalog, card)))
     raise NotFoundError(f"{card.name} was removed just now.")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -87,23 +87,33 @@ def _gather(batch: Batch, plan: SavePlan, adopted: list[Memory], twins: list[str
 
 def _commit(batch: Batch, plan: SavePlan, outcome: Outcome, action: str, linked: list[Memory]) -> Outcome:
     superseded = " and ".join(name for scope, name in plan.superseded if (scope, name) != (plan.scope, outcome.name))
+    successor, edits = outcome.name, batch.edits
     commit = batch.commit(inbox.REPLACE if superseded else action, said=plan.draft.said or 0, linked=linked)
-    outcome = commit.told(outcome)
     if commit.declined:
-        return replace(outcome, nearest=())
+        return replace(commit.told(outcome), nearest=())
+    if commit.proposal and edits[0].name != successor:  # that one is saved already, so only the other's end waits
+        outcome = replace(outcome, memory=saving.described(edits[0].scope, edits[0].name, edits[0].after or b""))
+    outcome = commit.told(outcome)
     for kept in filter(None, [plan.revised, plan.replaced]):
         if kept.id != commit.proposal:
             revising.withdraw(batch.workspace, kept)
     notes = list(outcome.notes)
     if superseded and commit.proposal:
-        notes.append(f"Until then what it replaces, {superseded}, stays in force, marked as being replaced.")
+        notes.append(f"Until then {superseded} stays in force, marked as being replaced by {successor}.")
     elif superseded:
         notes.append(f"It replaces {superseded}, which agents are no longer given.")
-    if commit.on_trial and review_command(batch.workspace.caller.host):
-        notes.append(f"They can settle it here, by typing `{review_command(batch.workspace.caller.host)}`.")
     if plan.replaced:
         notes.append(f"The proposal {plan.replaced.files[0].name}, which it replaces, is withdrawn.")
+    if commit.on_trial:
+        notes += _on_trial(outcome.memory, batch.workspace.caller.host)
     return replace(outcome, notes=tuple(notes))
+
+
+def _on_trial(memory: Memory, host: str) -> Iterator[str]:
+    if memory.rules:
+        yield "Meanwhile its rules only remind."
+    if command := review_command(host):
+        yield f"The person can settle it here, by typing `{command}`."
 
 
 def _with_neighbours(catalog: Catalog, outcome: Outcome, near: list[Card], plan: SavePlan) -> Outcome:

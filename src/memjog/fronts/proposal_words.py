@@ -63,7 +63,7 @@ def effect(proposal: Proposal, replay: Replay | None) -> str:
 def particulars(proposal: Proposal, replay: Replay | None) -> Iterator[str]:
     """Lines on all that bears on it, but for its text."""
     if proposal.on_trial:
-        yield "It is on trial: agents in this project are given it already, as a proposal."
+        yield "It is on trial: agents in this project are given it as a proposal, and any rule only reminds."
     if proposal.supersedes or proposal.successor:
         retired = " and ".join(proposal.others) or proposal.name
         yield one_line(f"Agents would no longer be given {retired}, nor be held to any rule there.")
