@@ -41,7 +41,8 @@ def _move(catalog: Catalog, card: Card, wanted: str, to_scope: str | None, revis
         target = batch.scope(to_scope or source.address)
         name = batch.spelling(target, wanted)
         if (target.key, name) == (source.key, card.name):
-            name = wanted  # only its letter case changes, if anything
+            # Only its letter case changes, if anything. The folder may hold others, and stays as it is spelt.
+            name = "/".join([*name.split("/")[:-1], wanted.rpartition("/")[2]])
         elif batch.read(target, name) is not None:
             raise ConflictError(f"{target.name} already has a memory named {name}. Choose another name.")
         change = MovedMemory(catalog, card, target, name)

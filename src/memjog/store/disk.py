@@ -10,9 +10,10 @@ from functools import partial
 
 from memjog.errors import ConflictError, MemjogError
 from memjog.memory.listing_merge import merged
+from memjog.memory.text import fold
 from memjog.store import files
 from memjog.store.caller import Caller
-from memjog.store.edits import FileEdit, ListingEdit, Listings
+from memjog.store.edits import FileEdit, ListingEdit, Listings, respelt
 from memjog.store.history import History
 from memjog.store.reading import is_listing
 
@@ -42,7 +43,8 @@ def recover(history: History, step: int) -> None:
     """Settle a step whose writer was killed. Unless every file had landed it is rolled back, so that a retry works."""
     edits = history.edits(step)
     _sweep(edits)
-    if any(_holds(edit, edit.before) for edit in edits):
+    twins = respelt(edits)
+    if any(_holds(edit, edit.before, twins) for edit in edits):
         roll_back(history, step, edits)
     else:
         _put([], Listings(replace(edit, entry=None) for edit in edits if _has_folder(edit)))
@@ -51,10 +53,11 @@ def recover(history: History, step: int) -> None:
 
 def roll_back(history: History, step: int, edits: Sequence[FileEdit]) -> None:
     """A file that someone has changed since is left as it is, and history keeps the version from before the step."""
-    landed = [edit for edit in edits if _holds(edit, edit.after) and _has_folder(edit)]
+    twins = respelt(edits)
+    landed = [edit for edit in edits if _holds(edit, edit.after, twins) and _has_folder(edit)]
     reversals = [FileEdit(edit.scope, edit.name, edit.after, edit.before, edit.entry) for edit in landed]
     _put(reversals, Listings(reversals))
-    history.abandon(step, kept=[edit for edit in edits if not _holds(edit, edit.before)])
+    history.abandon(step, kept=[edit for edit in edits if not _holds(edit, edit.before, twins)])
 
 
 def _has_folder(edit: FileEdit) -> bool:
@@ -62,7 +65,10 @@ def _has_folder(edit: FileEdit) -> bool:
     return os.path.isdir(edit.scope.folder)
 
 
-def _holds(edit: FileEdit, data: bytes | None) -> bool:
+def _holds(edit: FileEdit, data: bytes | None, twins: Sequence[FileEdit]) -> bool:
+    """Of the `twins`, which the disk may take for one file, only the one that is spelt as on disk is there."""
+    if edit in twins and edit.file not in edit.scope.spellings().existing(edit.file):
+        return data is None
     try:
         return edit.scope.read(edit.file) == data
     except files.HeldOpenError:
@@ -104,9 +110,10 @@ def _put(edits: Sequence[FileEdit], listings: Listings, *, unless_edited: bool =
             files.remove(source)
 
 
-def _check_unedited(edits: Iterable[FileEdit], refusal: type[ConflictError]) -> None:
+def _check_unedited(edits: Sequence[FileEdit], refusal: type[ConflictError]) -> None:
+    twins = respelt(edits)
     for edit in edits:
-        if not _holds(edit, edit.before):
+        if not _holds(edit, edit.before, twins):
             raise refusal(f"{edit.scope.path(edit.file)} was edited just now. Try again.")
 
 
@@ -171,11 +178,11 @@ def _replace_listing(staged: str, path: str, before: bytes, *, private: bool) ->
 
 def _remove_all(removals: Iterable[FileEdit], written: Iterable[str]) -> list[str]:
     """Returns the paths that went."""
-    by_case, removed = {path.casefold(): path for path in written}, []
+    by_case, removed = {fold(path): path for path in written}, []
     for edit in removals:
         path = edit.scope.path(edit.file)
         # Where letter case makes no new file, a rename to another case has just been written over this one.
-        twin = by_case.get(path.casefold(), path)
+        twin = by_case.get(fold(path), path)
         if twin != path and os.path.exists(path) and os.path.samefile(twin, path):
             files.patiently(path, partial(os.rename, path, twin))
         else:

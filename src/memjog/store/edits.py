@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from memjog.errors import InvalidError
@@ -11,7 +11,7 @@ from memjog.memory.document import Document
 from memjog.memory.listing import LISTING, Listing, entry_line
 from memjog.memory.parsing import DESCRIPTION_LENGTH, parse
 from memjog.memory.record import Memory
-from memjog.memory.text import shorten
+from memjog.memory.text import fold, shorten
 from memjog.redaction import redact
 from memjog.store.reading import is_listing
 from memjog.store.scope import Scope
@@ -42,6 +42,16 @@ class FileEdit:
             blank = Document(self.after).edited(dict.fromkeys(("cues", "surfaces", "rules")))
             return differ_only_in_cues(blank, self.after)
         return differ_only_in_cues(self.before, self.after)
+
+
+def respelt(edits: Collection[FileEdit]) -> list[FileEdit]:
+    """Both ends of each move to another letter case or Unicode form. To some disks they are one file."""
+    removed = {(edit.scope.key, fold(edit.name)) for edit in edits if edit.after is None}
+    if not removed:
+        return []
+    written = {(edit.scope.key, fold(edit.name)) for edit in edits if edit.after is not None}
+    moved = removed & written
+    return [edit for edit in edits if (edit.scope.key, fold(edit.name)) in moved]
 
 
 @dataclass(frozen=True)

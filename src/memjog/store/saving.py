@@ -156,7 +156,7 @@ def _given_name(batch: Batch, scope: Scope, draft: Draft) -> str:
     is_plain_path = all(part and part[0] != "." and "\\" not in part for part in name.split("/"))
     could_exist = is_plain_path and name.isprintable() and len(name.encode()) < 250 and not is_listing(f"{name}.md")
     if could_exist and not draft.category and batch.read(scope, name) is not None:
-        return name
+        return batch.spelling(scope, name)  # the disk may have found it under another
     return batch.spelling(scope, draft.full_name or "")
 
 

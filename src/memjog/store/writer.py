@@ -10,7 +10,7 @@ from memjog.errors import InvalidError
 from memjog.memory.parsing import revision_of
 from memjog.memory.record import Memory
 from memjog.store.caller import Caller
-from memjog.store.edits import FileEdit
+from memjog.store.edits import FileEdit, respelt
 from memjog.store.history import History
 from memjog.store.outcome import Outcome
 from memjog.store.reading import size_limit
@@ -87,7 +87,11 @@ class Batch:
 
     @property
     def edits(self) -> list[FileEdit]:
-        return [edit for edit in self._edits.values() if edit.before != edit.after]
+        edits = dict(self._edits)
+        for edit in respelt([edit for edit in edits.values() if edit.before is not None]):
+            if edit.after is not None and len(edit.scope.spellings().existing(edit.file)) == 1:
+                edits[edit.scope.key, edit.name] = replace(edit, before=None)  # what it read was the other end
+        return [edit for edit in edits.values() if edit.before != edit.after]
 
     def scope(self, name: str) -> Scope:
         """A scope to write to. A project's first write fixes its identity, and with that its folders."""
