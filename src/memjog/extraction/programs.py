@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -18,13 +17,14 @@ from memjog.extraction.one_shot import Program
 from memjog.extraction.questions import Answer, ModelError, Question, excerpt, timed_out
 from memjog.runs import frame
 from memjog.store import files
+from memjog.store.programs import end_on_windows, on_path
 
 _MAX_OUTPUT_BYTES = 2_000_000
 
 
 def ask(program: Program, question: Question, folder: str, timeout: float) -> Answer:
     name, *arguments = program.command
-    path = shutil.which(name)
+    path = on_path(name)
     if not path:
         raise ModelError(f"`{name}` is not on the PATH. Install it, or set another `extract_model`.", 0)
     files.make_folder(folder)
@@ -36,7 +36,7 @@ def ask(program: Program, question: Question, folder: str, timeout: float) -> An
         stdin.seek(0)
         try:
             process = subprocess.Popen(
-                [os.path.abspath(path), *arguments],
+                [path, *arguments],
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
@@ -80,7 +80,7 @@ def _text(output: IO[bytes]) -> str:
 def _end(process: subprocess.Popen[bytes]) -> None:
     """Kill its process group, and those of its descendants that have left the group."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        end_on_windows(process.pid)
     else:
         groups = _groups_under(process.pid) if process.poll() is None else {process.pid}
         for group in groups:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 
 from memjog.hosts import hook_lines
 from memjog.hosts.recipes import WindowsShell
+from memjog.store.programs import on_path
 
 
 def command_for(line: str, on_windows: WindowsShell) -> list[str] | str:
@@ -19,11 +19,11 @@ def command_for(line: str, on_windows: WindowsShell) -> list[str] | str:
     bash = _git_bash() if on_windows == "Git Bash if there is one" else None
     if bash:
         return [bash, "-c", line]
-    return [shutil.which("pwsh") or "powershell", "-NoProfile", "-NonInteractive", "-Command", line]
+    return [on_path("pwsh") or on_path("powershell") or "powershell", "-NoProfile", "-NonInteractive", "-Command", line]
 
 
 def _git_bash() -> str | None:
     """Not the `bash` on the PATH, which may be that of WSL."""
-    git = shutil.which("git")
+    git = on_path("git")
     beside_git = os.path.join(os.path.dirname(os.path.dirname(git)), "bin", "bash.exe") if git else ""
     return next(filter(os.path.isfile, [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), beside_git]), None)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from memjog.errors import MemjogError
+from memjog.store.programs import end_on_windows, on_path
 
 TIMEOUT_SECONDS = 30
 _MAX_COMPLAINT = 600
@@ -59,7 +60,10 @@ def run(
     ok: Collection[int] = (0,),
 ) -> bytes:
     """What `git ARGUMENTS` prints in `folder`, with no prompt, hook or signing. GitError unless its status is `ok`."""
-    command = ["git", "--no-pager", *(part for setting in _OVERRIDES for part in ("-c", setting)), "-C", folder]
+    program = on_path("git")
+    if not program:
+        raise GitError("git cannot be run. Install it, and put it on the PATH.")
+    command = [program, "--no-pager", *(part for setting in _OVERRIDES for part in ("-c", setting)), "-C", folder]
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_INHERITED)}
     try:
         process = subprocess.Popen(
@@ -71,7 +75,7 @@ def run(
             start_new_session=True,  # which also takes away the terminal that ssh would ask on
         )
     except OSError as error:
-        raise GitError(f"git cannot be run ({error.strerror}). Install it, and put it on the PATH.") from None
+        raise GitError(f"git cannot be run ({error.strerror}). Install it again.") from None
     verb = next((word for word in arguments if not word.startswith("-") and "=" not in word), "")
     with process:
         try:
@@ -98,7 +102,7 @@ def _redacted(text: str) -> str:
 def _end(process: subprocess.Popen[bytes]) -> None:
     """Stop git and whatever it started."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        end_on_windows(process.pid)
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGTERM)  # lets git remove its lock files
