@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from memjog.shell import Command
 
 _QUOTED = r"""(?s)<<.*|'[^']*'|"[^"]*\""""
+_WORD = r"""(?:'[^'\n]*'|"[^"\n]*"|\\ |[^\s;|&<>()`='"])+"""
+_QUOTES = dict.fromkeys(map(ord, "\"'"))
 _LONGEST_GLANCED = 4_000
 _MOST_WILDCARDS = 200
 _CHANGE_FOLDERS = ("rm", "mv", "cp", "find", "rsync", "trash", "rimraf", "xargs")
@@ -112,9 +114,19 @@ class Call:
     @cached_property
     def path_words(self) -> list[str]:
         """The words of a command that look like paths, for where that will do and spares parsing it."""
-        words = self.command_text[:_LONGEST_GLANCED].translate(_BETWEEN_WORDS).split()
+        # Quotes may hold one path, with spaces or Windows's backslashes, or a whole script for another shell.
+        words = self._quoted_words() + self.command_text[:_LONGEST_GLANCED].translate(_BETWEEN_WORDS).split()
         folders = [word for before, word in pairwise(words) if before in _GO_TO_A_FOLDER]
-        return folders + [word for word in words if "/" in word]
+        paths = dict.fromkeys(folders + [word for word in words if "/" in word])
+        return [path for path in paths if not self.files.is_on_another_machine(path)]
+
+    def _quoted_words(self) -> list[str]:
+        """The words of a command that has any quoting, each in one piece and with `/` between a path's parts."""
+        if self.command_text == self.line:
+            return []
+        separator = "\\" if self._shell == "powershell" else os.sep
+        words = re.findall(_WORD, self.line[:_LONGEST_GLANCED])
+        return [word.replace("\\ ", " ").replace(separator, "/").translate(_QUOTES) for word in words]
 
     @cached_property
     def spells_all_out(self) -> bool:
@@ -129,7 +141,8 @@ class Call:
     @cached_property
     def words(self) -> set[str]:
         """Those of its command, each as it would be named if it were a program."""
-        return {word.rpartition("/")[2] for word in self.command_text.translate(_BETWEEN_WORDS).split()}
+        words = self.command_text.translate(_BETWEEN_WORDS).split()
+        return {word.rpartition("/")[2].removesuffix(".exe") for word in words}
 
     @cached_property
     def may_write(self) -> bool:

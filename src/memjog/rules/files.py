@@ -39,8 +39,12 @@ class Files:
         self.folder, self.roots = folder, roots
         self._told: dict[str, tuple[bool, str | None]] = {}
 
-    def absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(_native(self.folder), _native(path)))
+    def absolute(self, path: str, start: str | None = None) -> str:
+        return os.path.normpath(os.path.join(_native(start or self.folder), _native(path)))
+
+    def real(self, path: str) -> str:
+        """One name for a file, whichever links lead to it."""
+        return self._spellings(self.absolute(path))[-1]
 
     def names(self, given: str) -> list[str]:
         """What patterns are tried on: the path from the project's root, else the absolute one, with `/` in it.
@@ -61,6 +65,13 @@ class Files:
     def is_outside(self, path: str) -> bool:
         """Whether there is a project, and this lies outside it."""
         return bool(self.roots) and is_absolute(self.names(path)[0])
+
+    def is_on_another_machine(self, word: str) -> bool:
+        """Whether Windows would look for it on the network, as for `//app:test`, outside the share in use."""
+        if os.sep != "\\":
+            return False
+        drive, own = (os.path.splitdrive(self.absolute(path))[0].lower() for path in (word, "."))
+        return drive.startswith("\\\\") and drive != own
 
     def respelt(self, glob: str) -> list[str]:
         """Other globs for the same files as an expanded one, in the terms of `names`: as where a link in it leads."""
@@ -126,7 +137,7 @@ class Files:
 
     @cached_property
     def _real_tops(self) -> list[str]:
-        return [self._spellings(self.absolute(root))[-1] for root in self.roots]
+        return [self.real(root) for root in self.roots]
 
     @staticmethod
     def _named(paths: list[str], tops: list[str]) -> list[str]:
@@ -170,8 +181,7 @@ class Disk(Files):
 
     def link_targets(self, words: Iterable[str]) -> list[str]:
         paths = [self.absolute(word) for word in dict.fromkeys(islice(words, _MOST_WORDS))]
-        # On Windows a word such as `//app:test` would be looked for on the network.
-        local = [path for path in paths if not path.startswith("\\\\") and path.isprintable()]
+        local = [path for path in paths if path.isprintable() and not self.is_on_another_machine(path)]
         return [self._real_path(path) for path in local if self._real_path(path) != path]
 
     def exists(self, path: str) -> bool | None:

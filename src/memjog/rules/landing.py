@@ -26,6 +26,10 @@ class Landing(Frozen):
     def of(cls, command: Command, call: Call) -> Landing:
         return cls(None if command.folder is None else call.files.absolute(command.folder), call, command)
 
+    def resolved(self, word: str) -> str:
+        """The path that a word of the command stands for, in the folder where that runs."""
+        return self.call.files.absolute(word, self.path)
+
     def earlier(self) -> Iterator[Command]:
         """The git commands of its line that will have done their work by then."""
         for other in self.call.git_commands:

@@ -64,9 +64,9 @@ class Reach:
     def is_in_new_repository(self, landing: Landing) -> bool:
         """Whether its own line makes the repository that it lands in, which so is another project."""
         for command in landing.earlier():
-            folder = Landing.of(command, landing.call).path
-            if folder and landing.path and {"init", "clone"}.intersection(command.words[1:4]):
-                made = _made_by(command, folder)
+            place = Landing.of(command, landing.call)
+            if place.path and landing.path and {"init", "clone"}.intersection(command.words[1:4]):
+                made = place.resolved(_made_by(command))
                 if is_inside(landing.path, made) and self.root_of(made) != made:
                     return True
         return False
@@ -94,11 +94,11 @@ def _after_switch(branch: str | None, command: Command, folder: str, call: Call)
     return switch.branch or None
 
 
-def _made_by(command: Command, folder: str) -> str:
+def _made_by(command: Command) -> str:
     """The folder that a `git init` or `git clone` makes a repository of."""
     from memjog.shell.arguments import Arguments
 
     verb, *operands = Arguments(list(command.words[1:]), "-C -c -b --branch --initial-branch --depth").operands or [""]
     if verb == "clone" and len(operands) == 1:
         operands = [operands[0].rstrip("/").rpartition("/")[2].removesuffix(".git")]
-    return os.path.normpath(os.path.join(folder, os.path.expanduser("".join(operands[-1:]))))
+    return "".join(operands[-1:])

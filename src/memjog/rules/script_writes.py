@@ -202,7 +202,8 @@ def _changed_at(path: str) -> float:
         status = os.stat(path)
     except (OSError, ValueError):
         return 0
-    return status.st_mtime if os.name == "nt" else status.st_ctime
+    # On Windows `st_ctime` is when the file was made, which for a copy is later than when it was written.
+    return max(status.st_mtime, status.st_ctime) if os.name == "nt" else status.st_ctime
 
 
 def _now() -> float:

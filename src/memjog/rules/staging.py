@@ -6,6 +6,7 @@ import os
 from fnmatch import fnmatchcase
 
 from memjog.memory.frozen import Frozen
+from memjog.memory.text import fold
 from memjog.rules.landing import Landing
 from memjog.shell.arguments import Arguments
 from memjog.store.files import is_inside
@@ -43,10 +44,10 @@ class Staging(Frozen):
         staging = self.with_changes(call.changes_of(command), call.files)
         verb, given = _git_verb(command)
         if verb in ("add", "stage", "rm", "mv"):
-            added = staging._named(given, Landing.of(command, call).path)
+            added = staging._named(given, Landing.of(command, call))
             return staging.but(staged=staging.staged | added, unstaged=staging.unstaged - added)
         if verb == "commit":
-            held = staging._held(given, Landing.of(command, call).path)
+            held = staging._held(given, Landing.of(command, call))
             return Staging(staging.staged - held, staging.unstaged - held)
         if verb in _STAGE_UNNAMED_FILES and given.operands[:1] not in (["list"], ["show"]):
             return staging.but(exact=False)
@@ -58,24 +59,25 @@ class Staging(Frozen):
         staging = self
         for command in landing.call.commands[: landing.command.index]:
             staging = staging.after(command, landing.call)
-        return staging._held(_git_verb(landing.command)[1], landing.path) if staging.exact else frozenset()
+        return staging._held(_git_verb(landing.command)[1], landing) if staging.exact else frozenset()
 
-    def _held(self, given: Arguments, folder: str | None) -> frozenset[str]:
+    def _held(self, given: Arguments, landing: Landing) -> frozenset[str]:
         if given.has("-a --all") or given.has(_CHOOSE_OTHERWISE):
             return self.staged | self.unstaged
         if not given.operands:
             return self.staged
-        named = self._named(given, folder)
+        named = self._named(given, landing)
         return self.staged | named if given.has("-i --include") else named
 
-    def _named(self, given: Arguments, folder: str | None) -> frozenset[str]:
+    def _named(self, given: Arguments, landing: Landing) -> frozenset[str]:
         """The changed files that a command's operands stand for."""
         changed = self.staged | self.unstaged
         is_unclear = any(word.startswith(":") or any(sign in word for sign in "$`{") for word in given.operands)
-        if folder is None or is_unclear or not given.operands:
+        if landing.path is None or is_unclear or not given.operands:
             return changed
-        wanted = [os.path.normpath(os.path.join(folder, os.path.expanduser(word))) for word in given.operands]
-        return frozenset(path for path in changed if any(_is_meant(path, each) for each in wanted))
+        named = [landing.resolved(word) for word in given.operands]
+        wanted = {fold(path) for path in [*named, *map(landing.call.files.real, named)]}
+        return frozenset(path for path in changed if any(_is_meant(fold(path), each) for each in wanted))
 
 
 def is_commit(command: Command | None) -> bool:

@@ -101,13 +101,13 @@ class Steps:
     def note_originals(self, changes: Iterable[FileChange]) -> None:
         """Before these are made, so that it can be told when they have been taken back."""
         originals = dict(self._log.originals)
-        for path in (self._files.absolute(change.path) for change in changes):
+        for path in (self._files.real(change.path) for change in changes):
             if path not in originals and len(originals) < _MOST_FILES:
                 originals[path] = self._text_at(path)
         self._log.originals = originals
 
     def note_write(self, change: FileChange, steps: Sequence[RuleStep]) -> None:
-        log, path = self._log, self._files.absolute(change.path)
+        log, path = self._log, self._files.real(change.path)
         if change.restores:
             log.writes = {file: write for file, write in log.writes.items() if not self._is_restored(file, path)}
         elif self._undoes_the_others(change, path):
