@@ -30,6 +30,16 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail where a test would skip, as CI does")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "windows: runs only there, which in CI is under Wine")
+
+
+def pytest_collection_modifyitems(config, items):
+    if os.name != "nt":
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("windows")])
+        items[:] = [item for item in items if not item.get_closest_marker("windows")]
+
+
 def _failed_if_skipped(report, config):
     if report.skipped and config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", f"Skipped, which --no-skips forbids: {report.longrepr}"

@@ -55,7 +55,7 @@ class Agent:
     def really_run(self, command):
         def effect():
             time.sleep(0.02)  # as long as a hook's process takes to end, and the next to start
-            subprocess.run(command, shell=True, check=True, capture_output=True)
+            subprocess.run(["sh", "-c", command], check=True, capture_output=True)
             time.sleep(0.02)
 
         return self.call("Bash", effect, command=command)

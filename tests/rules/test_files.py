@@ -50,7 +50,7 @@ def test_windows_has_one_spelling_of_a_drive(given, settled):
     assert as_windows_has_it(given) == settled
 
 
-@pytest.mark.skipif(os.name != "nt", reason="only Windows has drives")
+@pytest.mark.windows
 def test_a_windows_path_is_named_from_the_root_however_it_is_spelt(files):
     path = files.absolute("gen/a.go")
     from_git_bash = f"/{path[0].lower()}{path[2:]}".replace("\\", "/")
@@ -154,7 +154,7 @@ def test_one_rule_holds_for_powershell_too(agent, rule):
     assert not agent.call("PowerShell", command=r"Get-Content gen\a.go").refused
 
 
-@pytest.mark.skipif(os.name != "nt", reason="only Windows has drives")
+@pytest.mark.windows
 def test_a_rule_holds_for_each_of_windows_s_spellings(agent, rule, project):
     rule("{on: write, match: [gen/**, ~/.ssh/**]}")
     path = str(project / "gen" / "a.go")
