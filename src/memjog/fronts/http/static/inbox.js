@@ -12,6 +12,8 @@ import { stopsActions } from "./surfaces.js";
 
 const LEAD = "Changes that wait for your approval.";
 const TRIAL = "One that is on trial already reaches this project's agents, and its rules only remind.";
+const LEFT_TO_LOOK_AT =
+  "Removals, conflicts, and what came by sync or from an application are left for you to look at.";
 const NONE =
   "Type `/memjog suggest` in your agent. It reads your instructions and past conversations, and proposes here what to keep.";
 
@@ -145,11 +147,11 @@ function acceptAllButton(waiting) {
         if (!["conflict", "not_found"].includes(error.kind)) return complain(error);
       }
     }
-    const rest = " Removals, conflicts, and what came by sync or from an application are left for you to look at.";
-    toast(`Accepted ${counted(count, "proposal")}.${count < waiting.length ? rest : ""}`);
+    toast(`Accepted ${counted(count, "proposal")}. ${count < waiting.length ? LEFT_TO_LOOK_AT : ""}`);
   };
-  const label = routine.length === waiting.length ? "Accept all" : `Accept ${routine.length} of ${waiting.length}`;
-  return button(label, acceptAll, { icon: "check", "data-key": "accept all", disabled: !routine.length });
+  const left = routine.length && waiting.length - routine.length;
+  const options = { icon: "check", "data-key": "accept all", title: LEFT_TO_LOOK_AT, disabled: !routine.length };
+  return button(left ? `Accept all but ${left}` : "Accept all", acceptAll, options);
 }
 
 /** Its buttons stop working at once, and not only when the page is next drawn. */

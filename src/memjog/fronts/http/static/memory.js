@@ -8,7 +8,7 @@ import { edit } from "./editor.js";
 import { steps } from "./history.js";
 import { markdown } from "./markdown.js";
 import { ago, badge, button, complain, copy, empty, notice, scopeBadge, sentence, waiting } from "./parts.js";
-import { go, here, memoryHref, route } from "./route.js";
+import { go, here, href, memoryHref, route } from "./route.js";
 import { replayed, rulesInWords } from "./rules.js";
 import { backLink } from "./split.js";
 import { stopsActions, surfaceInWords } from "./surfaces.js";
@@ -33,26 +33,19 @@ export function heading({ title, preview }) {
 
 export async function memoryPane({ open: name, in: scope, tab }) {
   const back = backLink("Memories");
-  const history = async (memory) =>
-    (await get("v1/history", { name: memory.name, scope: memory.scope, limit: 100 })).items;
   let memory;
   try {
     memory = await get("panel/memory", { name, scope });
   } catch (error) {
     if (error.kind !== "not_found") throw error;
-    const found = await history({ name });
-    const place = movedTo(found, name, scope);
-    if (place && route().params.open === name) go(memoryHref(place), { replace: true });
-    const remedy = found.length ? "You can bring it back from its history, below." : "Try searching for it.";
-    const gone = empty("trash", "It is not here", `There is no memory named \`${name}\`. ${remedy}`);
-    return h("article", back, !place && [gone, found.length > 0 && steps(found, {})]);
+    return h("article", back, await missing(name, scope));
   }
   const link = (label, value) =>
     h("a", { href: here({ tab: value }), "data-key": label, "aria-current": (tab ?? "") === value && "page" }, label);
   const canReplay = memory.readings.some((reading) => !reading.is_off) || memory.surfaces.some(stopsActions);
   const tabs = [link("Memory", ""), link("History", "history"), canReplay && link("Replay", "replay")];
   const side = async () => {
-    if (tab === "history") return past(await history(memory), memory);
+    if (tab === "history") return past(await historyOf(memory), memory);
     return tab === "replay" && canReplay ? replay(memory) : content(memory);
   };
   return h(
@@ -69,6 +62,25 @@ export async function memoryPane({ open: name, in: scope, tab }) {
     h("nav.tabs", { "aria-label": "Sides of this memory" }, tabs),
     await side(),
   );
+}
+
+const historyOf = async ({ name, scope }) => (await get("v1/history", { name, scope, limit: 100 })).items;
+
+/** For a name that no memory has: one that was moved is followed, and for any other this says where to look. */
+async function missing(name, scope) {
+  const [history, proposals] = await Promise.all([historyOf({ name }), get("v1/proposals", { limit: 1000 })]);
+  const place = movedTo(history, name, scope);
+  if (place) {
+    if (route().params.open === name) go(memoryHref(place), { replace: true });
+    return null;
+  }
+  if (proposals.items.some((proposal) => proposal.name === name)) {
+    const inbox = h("a", { href: href("inbox") }, "Open the Inbox");
+    return empty("inbox", "It waits for your approval", `\`${name}\` is only proposed so far.`, inbox);
+  }
+  const remedy = history.length ? "You can bring it back from its history, below." : "Try searching for it.";
+  const gone = empty("trash", "It is not here", `There is no memory named \`${name}\`. ${remedy}`);
+  return [gone, history.length > 0 && steps(history, {})];
 }
 
 /** Where the memory went, if the last thing that happened to it was a move, or the undoing of one. */

@@ -32,7 +32,7 @@ export async function leftOut(context, prompt, count) {
   );
 }
 
-/** A MEMORY.md's own notes have no frontmatter to be pinned in. */
+/** Neither a MEMORY.md's own notes nor a proposal on trial can be pinned. */
 export function pinButton({ name, scope }, context, isPinned) {
   const set = async (pinned) =>
     announce(await call("PATCH", pathOf({ name }), {}, { scope, pinned }), pinned ? "Pinned" : "Unpinned");
@@ -59,6 +59,10 @@ export function pinButton({ name, scope }, context, isPinned) {
     dialog({ title: `Pin ${name}?`, body, confirm: "Pin", submit: () => set(true) });
   };
   const label = isPinned ? "Unpin" : "Pin";
-  const options = { class: "quiet", "data-key": `pin ${scope} ${name}`, disabled: /(^|\/)MEMORY$/.test(name) };
+  const options = {
+    class: "quiet",
+    "data-key": `pin ${scope} ${name}`,
+    disabled: scope === "trial" || /(^|\/)MEMORY$/.test(name),
+  };
   return button(label, () => (isPinned ? set(false) : ask()).catch(complain), options);
 }

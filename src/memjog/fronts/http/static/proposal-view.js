@@ -38,15 +38,30 @@ export function proposed(proposal, replay) {
   const file = h("details.file", { "data-key": `file ${proposal.id}` }, h("summary", "The file"), diff(proposal.diff));
   return [
     proposal.conflict && notice(CONFLICT),
-    isOneText ? words(proposal, proposal.text) : diff(proposal.diff),
+    isOneText ? words(proposal, proposal.text) : diff(essence(proposal.diff)),
     supersedes && h("blockquote.old", h("small", `In place of ${supersedes}`), sentence(proposal.superseded_text)),
     quote && h("blockquote", h("small", "You said"), quote),
     said > 1 && h("p.hint", `You have said it ${counted(said, "time")}, by the agent's count.`),
     checks(proposal),
     replay,
     isOneText && !proposal.removes && furtherKeys(proposal.diff).map((key) => h("p.hint", "Also ", h("code", key))),
-    isOneText && file,
+    file,
   ];
+}
+
+const STAMP = /^.((created|updated): "?[\dTZ:-]+"?|derived: "?\w{6}"?)$/;
+const UNCHANGED_KEY = /^ (---$|(name|description|type|origin): )/;
+const SUMMARY = /^([+-])(?:name|description): "?(.+?)…?"?$/;
+
+/** A diff without the lines that tell nothing: dates, and a title or description that only repeats the text. */
+function essence(unified) {
+  const lines = unified.split("\n");
+  const text = lines.filter((line) => !SUMMARY.test(line));
+  const repeatsText = (line) => {
+    const [, sign, words] = line.match(SUMMARY) ?? [];
+    return sign && text.some((other) => other.startsWith(sign + words));
+  };
+  return lines.filter((line) => !STAMP.test(line) && !UNCHANGED_KEY.test(line) && !repeatsText(line)).join("\n");
 }
 
 export const accepted = (memory) => [words(memory, memory.body), checks(memory)];

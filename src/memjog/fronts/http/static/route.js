@@ -23,10 +23,9 @@ export function here(changes) {
   return href(view, { ...params, ...changes });
 }
 
-/** The address of a memory. The list beside it keeps its filters. One that is on trial is still in the inbox. */
+/** The address of a memory. The list beside it keeps its filters. One that was on trial may be in any scope by now. */
 export function memoryHref({ name, scope }) {
-  if (scope === "trial") return href("inbox");
-  const open = { open: name, in: scope, tab: "" };
+  const open = { open: name, in: scope === "trial" ? "" : scope, tab: "" };
   return route().view === "memories" ? here(open) : href("memories", open);
 }
 

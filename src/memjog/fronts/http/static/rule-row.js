@@ -22,7 +22,7 @@ const HINTS = {
   after: "The rule does nothing until one of these has happened, such as a change to the code.",
 };
 const EXAMPLES =
-  "Examples test the rule at each save, and agents never see them. Each is a short made-up run, of which the last action is judged.";
+  "Examples are optional, and test the rule each time that you save. Each is a short made-up run, of which the last action is judged.";
 const BACKWARDS =
   "This steps in once that command has passed. To demand that it passes first, put it under “Allowed if”.";
 

@@ -20,7 +20,7 @@ const COLUMNS = {
   read: "Read",
   tokens: "Tokens",
 };
-const LEAD = "What your memories have caught and cost, in the runs whose receipts are still kept.";
+const LEAD = "What your memories have caught and cost, in the runs that are still on record.";
 
 export async function statsPage(params) {
   const span = SPANS.find((days) => days === Number(params.days)) ?? USUAL_SPAN;
