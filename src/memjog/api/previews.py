@@ -113,7 +113,7 @@ class Previews:
 
         def work(catalog: Catalog) -> SurfaceTrial:
             recipient = Recipient(catalog.refresh())
-            evidence = {}
+            evidence: dict[str, str] = {}
             for event in events:
                 evidence |= _set_off(recipient, unsaved, event)
             reason = withheld or next((recipient.unfit(card) for card in catalog.cards()), "")

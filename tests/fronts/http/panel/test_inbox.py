@@ -1,5 +1,7 @@
 """Settling proposals."""
 
+import pytest
+
 from tests.conversations.conftest import ran
 from tests.extraction.conftest import model, transcript
 from tests.extraction.scripted import CORRECTION, PNPM, found
@@ -80,8 +82,10 @@ def test_one_screen_shows_each_in_plain_words_with_its_replay_and_accepts_all(vi
     expect(card(page, "pnpm").locator(".rules")).to_have_text("Refuse npm install.")
     expect(page.locator(".replay li")).to_contain_text(["npm install zod", "git push --force"])
     expect(card(page, "squash").locator("blockquote")).to_have_text("In place of rebaseRebase branches")
+    below = card(page, "squash").evaluate("card => card.offsetTop")
     press(card(page, "force"), "Accept as a reminder")
     expect(card(page, "force").locator(".rules")).to_contain_text("Remind the agent before")
+    assert card(page, "squash").evaluate("card => card.offsetTop") == pytest.approx(below, abs=1)
     press(page, "Accept all but 1")
     expect(page.locator(".verdict")).to_have_text(["Accepted"] * 4)
     assert [proposal.name for proposal in memjog.inbox.list()] == ["old"]

@@ -34,8 +34,8 @@ export function inboxPages() {
     const isAmong = (proposals, id) => proposals.some((proposal) => proposal.id === id);
     const card = (proposal) => {
       const { id } = proposal;
-      if (acceptances.has(id)) return acceptedCard(proposal, acceptances.get(id).outcome);
       const body = proposed(proposal, replayPart(replays.get(id)));
+      if (acceptances.has(id)) return acceptedCard(proposal, body, acceptances.get(id));
       if (isAmong(waiting, id)) return waitingCard(proposal, body);
       return isAmong(rejected, id) ? rejectedCard(proposal, body) : goneCard(proposal, body);
     };
@@ -71,8 +71,12 @@ function replayPart(replay) {
 
 const isOneMemory = ({ removes, supersedes, others }) => !removes && (Boolean(supersedes) || !others.length);
 
-const frame = (proposal, isSettled, ...parts) =>
-  h("article.card.proposal", { "data-id": proposal.id, "data-settled": isSettled }, parts);
+/** A settled card does not shrink, or the buttons of the next would come up under the pointer. */
+function frame({ id }, isSettled, ...parts) {
+  const height = isSettled && document.querySelector(`[data-id="${CSS.escape(id)}"]`)?.offsetHeight;
+  const style = height ? { minHeight: `${height}px` } : {};
+  return h("article.card.proposal", { "data-id": id, "data-settled": isSettled, style }, parts);
+}
 
 function act({ id }, label, action, options) {
   return button(label, () => action().catch(complain), { "data-key": `${label} ${id}`, ...options });
@@ -99,11 +103,11 @@ function waitingCard(proposal, body) {
 /** Its Undo stands at the other end from the buttons that were there, out of the way of a second click. */
 const settledFooter = (verdict, ...more) => h("footer", h("strong.verdict", verdict), more);
 
-function acceptedCard(proposal, outcome) {
+function acceptedCard(proposal, body, { outcome, isAmended }) {
   const takeBack = async () => undo(await stepOf(outcome));
   const footer = settledFooter("Accepted", outcome.status !== "unchanged" && act(proposal, "Undo", takeBack));
   const saved = isOneMemory(proposal) ? outcome : null;
-  return frame(proposal, true, proposalHeader(proposal, saved), saved ? accepted(saved) : proposed(proposal), footer);
+  return frame(proposal, true, proposalHeader(proposal, saved), isAmended ? accepted(outcome) : body, footer);
 }
 
 function rejectedCard(proposal, body) {

@@ -11,7 +11,7 @@ import { stopsActions, surfacesForm } from "./surfaces.js";
 export const CONFLICT =
   "The memory has changed since this was proposed. Accepting goes over that change, which history keeps.";
 
-/** By a proposal's id, the `outcome` of accepting it in this tab, and `at` what time. */
+/** By a proposal's id, the `outcome` of accepting it in this tab, whether that `isAmended`, and `at` what time. */
 export const acceptances = new Map();
 
 export function subject({ action, name, others, supersedes }) {
@@ -23,7 +23,7 @@ export function subject({ action, name, others, supersedes }) {
 export async function accept({ id, seen = "" }, changes = {}) {
   try {
     const outcome = await post("panel/accept", { id, seen, ...changes });
-    acceptances.set(id, { outcome, at: performance.now() });
+    acceptances.set(id, { outcome, isAmended: Object.keys(changes).length > 0, at: performance.now() });
     return outcome;
   } finally {
     changed();
