@@ -58,6 +58,15 @@ def test_a_comment_stays_with_its_rule_when_another_goes_in_the_same_edit():
     assert "npm" not in "".join(lines)
 
 
+@pytest.mark.parametrize("indent", ["", "\t", "    "])
+def test_comments_stay_in_a_list_with_the_slips_of_a_hand_edit(indent):
+    lines = ["# one", "- on: write", "  match: *.go", "# two", "- on: stop", "  lacks: Done"]
+    text = "---\nrules:\n" + "".join(f"{indent}{line}\n" for line in lines) + "---\nText"
+    after = edited([{"on": "write", "match": "*.go"}, {"on": "stop", "lacks": "Over"}], text)
+    lines[2], lines[5] = "  match: '*.go'", "  lacks: Over"
+    assert after.splitlines()[2:-2] == [indent.expandtabs(2) + line for line in lines]
+
+
 VALUES = st.recursive(
     st.text("ab #:-'\"\n*", max_size=6),
     lambda inner: st.lists(inner) | st.dictionaries(st.just("k"), inner),

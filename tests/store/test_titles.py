@@ -22,3 +22,10 @@ def test_they_do_not_run_on(memjog, text, name, title):
 def test_a_stored_title_that_is_the_first_line_cut_short_follows_the_text(memjog):
     memjog.save(LONG, name="lines", title="Never add co-author lines. The team finds them noisy in…")
     assert memjog.edit("lines", "Add them.").memory.title == "Add them."
+
+
+def test_an_emptied_title_description_or_type_is_made_anew(memjog):
+    memjog.save("Orders are in Postgres", name="orders", title="MySQL", description="It is MySQL", type="reference")
+    memory = memjog.edit("orders", title="", description="", type="").memory
+    assert (memory.title, memory.description, memory.type) == (memory.body, memory.body, "project")
+    assert memjog.edit("orders", description="").status == "unchanged"

@@ -126,8 +126,11 @@ class Document:
 
     def _changed_text(self, entry: _Entry, value: object) -> str:
         """In a list or a map only the lines that differ are changed, provided that the result reads back as meant."""
-        if entry.is_yaml and isinstance(value, list | dict):
-            lines = spliced([line.rstrip("\r\n") for line in entry.lines], entry.key, self.fields[entry.key], value)
+        if isinstance(value, list | dict):
+            written = [line.rstrip("\r\n") for line in entry.lines]
+            if not entry.is_yaml:
+                written = list(map(_mended_line, written))
+            lines = spliced(written, entry.key, self.fields[entry.key], value)
             text = "".join(line + self._newline for line in lines or ())
             with suppress(ValueError):
                 is_yaml = text and isinstance(values.load(text), dict)

@@ -98,7 +98,8 @@ def test_one_screen_shows_each_in_plain_words_with_its_replay_and_accepts_all(vi
 def test_a_rejection_can_be_taken_back_later_and_no_card_keeps_a_verdict_that_is_over(visit, memjog):
     for name in ("one", "two"):
         memjog.for_model().save(f"Note {name}", name=name, scope="user")
-    page = visit("inbox")
+    page = visit()
+    page.get_by_role("link", name="Open the Inbox").click()
     for name in ("one", "two"):
         press(card(page, name), "Reject")
         expect(card(page, name).locator(".verdict")).to_have_text("Rejected")

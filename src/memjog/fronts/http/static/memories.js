@@ -43,6 +43,10 @@ function welcome() {
     const keys = "`↑` and `↓` move through the list, `/` searches, and `?` shows every key.";
     return empty("memories", "Choose a memory", keys);
   }
+  if (store.waiting) {
+    const inbox = h("a", { href: href("inbox") }, "Open the Inbox");
+    return empty("inbox", "Nothing approved yet", "What your agents have proposed waits for you.", inbox);
+  }
   const text =
     "Run `memjog install`, and then type `/memjog suggest` in your agent. It reads your instructions and past conversations, and proposes what to keep.";
   return empty("memories", "Nothing remembered yet", text, button("Write a memory", write, { icon: "plus" }));
