@@ -1,9 +1,8 @@
-"""Whether a tool call could call for any mention, told by needles. Most cannot, and end before the rest is imported."""
+"""Whether a tool call could call for any mention. Most cannot, and end before the rest is imported."""
 
 from __future__ import annotations
 
-from memjog.delivery import instructions
-from memjog.index import cues
+from memjog.delivery import cue_matches, instructions
 from memjog.memory.actions import CallTool
 from memjog.runs.state import Progress
 
@@ -13,6 +12,8 @@ if TYPE_CHECKING:
     from memjog.rules.calls import Call
     from memjog.runs.events import AfterCall
     from memjog.runs.state import Context
+
+MOST_JOGS_PER_TURN = 3
 
 _ERROR_END = 250
 """Of a longer error, this many characters at each end are looked at."""
@@ -39,9 +40,18 @@ def _may_concern_a_memory(catalog: Catalog, event: AfterCall, call: Call, contex
         return True
     if catalog.surfaces("read", call.path_text) or (call.line and catalog.surfaces("command", call.command_text)):
         return True
-    found = cues.candidates(catalog, cues.OF_A_CALL, call.path_text) if catalog.workspace.settings.jogs else []
+    return catalog.workspace.settings.jogs and _may_jog(catalog, call, context)
+
+
+def _may_jog(catalog: Catalog, call: Call, context: Context) -> bool:
+    progress = context.state(Progress)
+    if progress.jogs >= MOST_JOGS_PER_TURN:
+        return False
+    found = cue_matches.candidates_of(catalog, call)
     cards = catalog.cards_by_id({id for id, _, _ in found})
-    return any(card.ambient and not context.has_line(card) for card in cards)
+    lacking = {card.id for card in cards if card.ambient and not context.has_line(card)}
+    matches = cue_matches.of_call(call, [candidate for candidate in found if candidate[0] in lacking])
+    return not cue_matches.marks(*matches).issubset(progress.passed_over)
 
 
 def _may_read_a_memory(call: Call) -> bool:

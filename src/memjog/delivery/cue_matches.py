@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from zlib import crc32
+
 from memjog.index import cues
-from memjog.index.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,14 +18,21 @@ Matches = dict[str, set[int]]
 """The memories that match, by the reason in words. A reason quotes the memory, and never the event."""
 
 _MOST_PATHS_IN_A_TEXT = 20
+_BETWEEN_PARTS = dict.fromkeys(map(ord, "/\\'\"`*?"), " ")
 
 
-def of_call(catalog: Catalog, call: Call) -> tuple[Matches, Matches]:
-    """By what a call has run or changed, and by the files that it has only read or named.
+def candidates_of(catalog: Catalog, call: Call) -> list[cues.Candidate]:
+    """What a call that has run may match, told with no parsing."""
+    if not (call.line or call.named_reads or call.named_writes):
+        return []
+    text = call.path_text.casefold()
+    found = cues.candidates(catalog, (cues.PATH, cues.NAMED), text)
+    found = [(id, kind, path) for id, kind, path in found if _has_every_part(text, path)]
+    return found + cues.candidates(catalog, (cues.COMMAND,), call.command_text) if call.line else found
 
-    A command is parsed only if it may match.
-    """
-    found = cues.candidates(catalog, cues.OF_A_CALL, call.path_text)
+
+def of_call(call: Call, found: Sequence[cues.Candidate]) -> tuple[Matches, Matches]:
+    """By what a call has run or changed, and by the files that it has only read or named."""
     if not found:
         return {}, {}
     from memjog.memory import globs
@@ -47,6 +55,8 @@ def of_paths(catalog: Catalog, files: Files, paths: Sequence[str]) -> Matches:
 
 def of_keywords(catalog: Catalog, prompt: str) -> Matches:
     """The short phrases of which the prompt has every word."""
+    from memjog.index.terms import terms  # a tool call has no need of the stemmer
+
     said = set(terms(prompt)[0])
     matches: Matches = {}
     for id, cue in cues.keyword_candidates(catalog, said):
@@ -64,6 +74,19 @@ def paths_in(text: str) -> list[str]:
 
 def reasons(matches: Matches, id: int) -> list[str]:
     return [reason for reason, ids in matches.items() if id in ids]
+
+
+def marks(by_action: Matches, by_reading: Matches) -> set[int]:
+    """A number for each memory and way in which it has matched."""
+    ways = [*by_action.items(), *((f"read: {reason}", ids) for reason, ids in by_reading.items())]
+    return {crc32(f"{id} {way}".encode(errors="replace")) for way, ids in ways for id in ids}
+
+
+def _has_every_part(text: str, path: str) -> bool:
+    """The folders of a path from the disk's root may be those of another checkout."""
+    if "[" in path or path.startswith(("/", "~")):
+        return True
+    return all(part in text for part in path.casefold().translate(_BETWEEN_PARTS).split())
 
 
 def _names(files: Files, paths: Sequence[str]) -> list[str]:

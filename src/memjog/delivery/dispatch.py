@@ -66,7 +66,7 @@ class _Dispatch:
             if isinstance(event, Start):
                 return told
         if isinstance(event, Prompt):
-            progress.jogs = 0
+            progress.jogs, progress.passed_over = 0, ()
         # A briefing that is chosen for this very prompt leaves nothing to jog.
         is_briefed_for_it = isinstance(event, Prompt) and bool(told.text or progress.room_for_task)
         told += self._inform(min(ROOM, self._room_after(told)), jogs=not is_briefed_for_it)

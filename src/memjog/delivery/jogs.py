@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from memjog.delivery import cue_matches, relevance
-from memjog.delivery.concern import error_of
+from memjog.delivery.concern import MOST_JOGS_PER_TURN, error_of
 from memjog.delivery.picks import Pick
 from memjog.delivery.relevance import Relevance, weighted_terms
 from memjog.delivery.task import Task, Topic
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
 
     Found = tuple[Card, str]
     """A memory, and the evidence for it in words."""
-
-MOST_PER_TURN = 3
 
 _CUT_OFF = 0.3
 """In the units of `Relevance.scores`. Receipts give scores as multiples of it."""
@@ -59,9 +57,10 @@ class Jogger:
         return self._picks(self._by_words(task.prompt_relevance, "the prompt", matches, task.meaning))
 
     def for_call(self, event: AfterCall, call: Call) -> list[Pick]:
-        if self._progress.jogs >= MOST_PER_TURN:
+        if self._progress.jogs >= MOST_JOGS_PER_TURN:
             return []
-        by_action, by_reading = cue_matches.of_call(self._catalog, call)
+        by_action, by_reading = cue_matches.of_call(call, cue_matches.candidates_of(self._catalog, call))
+        self._progress.passed_over = sorted({*self._progress.passed_over, *cue_matches.marks(by_action, by_reading)})
         found = self._by_matches(by_action)
         found += [
             (card, reason) for card, reason in self._by_matches(by_reading) if not self._is_beside_the_point(card)
@@ -76,7 +75,7 @@ class Jogger:
     def _picks(self, found: list[Found]) -> list[Pick]:
         picks: dict[int, Pick] = {}
         for card, evidence in found:
-            if card.id not in picks and self._progress.jogs < MOST_PER_TURN:
+            if card.id not in picks and self._progress.jogs < MOST_JOGS_PER_TURN:
                 picks[card.id] = Pick(card, PREVIEW, "jog", evidence)
                 self._progress.jogs += 1
         return list(picks.values())
@@ -90,7 +89,7 @@ class Jogger:
         for id in scores:
             scores[id] += meaning.get(id, 0) + (_FOR_A_MATCH if id in matched else 0) - crowd
         found = []
-        for card in sorted(cards, key=lambda card: (-scores[card.id], card.revision))[:MOST_PER_TURN]:
+        for card in sorted(cards, key=lambda card: (-scores[card.id], card.revision))[:MOST_JOGS_PER_TURN]:
             if scores[card.id] < _CUT_OFF:
                 break
             shared = words.shared_words(card, texts.whole(self._catalog, card.id))
@@ -110,8 +109,8 @@ class Jogger:
         found = []
         for reason in sorted(matches, key=lambda reason: (len(matches[reason]), reason)):
             cards = sorted(self._ambient(matches[reason]), key=lambda card: (-card.updated, card.revision))
-            if len(cards) > MOST_PER_TURN:
-                cards = sorted(cards, key=lambda card: -self._topic_scores.get(card.id, 0))[:MOST_PER_TURN]
+            if len(cards) > MOST_JOGS_PER_TURN:
+                cards = sorted(cards, key=lambda card: -self._topic_scores.get(card.id, 0))[:MOST_JOGS_PER_TURN]
             found += [(card, reason) for card in cards if self._is_due(card)]
         return found
 

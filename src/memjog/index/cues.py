@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 
 KEYWORD, PATH, COMMAND, NAMED = "keyword", "path", "command", "named"
 """The kinds. A keyword is a phrase so short that a prompt may well have all of it. The last is a file in the text."""
-OF_A_CALL = (PATH, COMMAND, NAMED)
 
 Candidate = tuple[int, str, str]
 """A memory's id, a kind and a pattern."""

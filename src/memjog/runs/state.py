@@ -72,6 +72,7 @@ class Progress(State):
 
     `roots` are the projects that it has worked in, and `untrusted` is whether memories were withheld for want of trust.
     `room_for_task` is what a briefing's start has left for the first prompt, and `jogs` counts those since the latest.
+    `passed_over` marks the matches of cues that have been weighed since then, and need not be again.
     """
 
     key = "context"
@@ -81,6 +82,7 @@ class Progress(State):
     untrusted: bool = False
     room_for_task: int = 0
     jogs: int = 0
+    passed_over: Sequence[int] = ()
 
 
 class Context:
