@@ -1,10 +1,12 @@
 """Every reader of conversations gets the same answer on what is private."""
 
 import json
+import os
 
 import pytest
 
 from memjog import DeniedError, NotFoundError
+from memjog.conversations.index import index_path
 from tests.conversations.conftest import edited, ran
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -19,7 +21,7 @@ def test_streams_need_no_index_and_open_a_file_only_when_its_turn_comes(memjog, 
     assert next(streams)[0].session == "newer"
     older.write_text(older.read_text().replace("One.", "Changed."))
     assert [next(items).text for _, items in streams] == ["Two.", "Changed."]
-    assert not memjog.conversations.is_indexed()
+    assert not os.path.exists(index_path(memjog.home))
 
 
 def test_a_calls_ref_opens_at_that_call(memjog, talk, project):

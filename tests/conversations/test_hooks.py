@@ -4,6 +4,7 @@ import json
 import os
 import time
 
+from memjog.conversations.index import index_path
 from memjog.extraction.queue import is_worker_running
 from memjog.fronts.hook import respond
 from tests.extraction.scripted import until
@@ -18,7 +19,7 @@ def test_the_briefing_says_that_they_can_be_searched_and_gives_none_of_them(memj
     talk("s0", "The zebra plan.")
     assert "past=true" in send("claude", "SessionStart", "s1")
     assert "zebra" not in send("claude", "UserPromptSubmit", "s1", prompt="What was the zebra plan?")
-    assert not memjog.conversations.is_indexed()
+    assert not os.path.exists(index_path(memjog.home))
     memjog.configure("recall_exclude", str(project))
     assert "past=true" not in send("claude", "SessionStart", "s2")
 
@@ -40,6 +41,6 @@ def test_the_worker_archives_a_conversation_when_it_ends_without_any_search(memj
     path = talk("s1", "The zebra plan.", "> Stripes.")
     hook("Stop", transcript_path=str(path))
     until(lambda: list(home.glob(".memjog/conversations/archive/*.json")) and not is_worker_running(memjog.home))
-    assert not memjog.conversations.is_indexed()
+    assert not os.path.exists(index_path(memjog.home))
     path.unlink()
     assert found("zebra") == ["s1"]

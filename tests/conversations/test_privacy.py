@@ -24,8 +24,8 @@ def test_nothing_is_indexed_until_asked_and_then_only_this_project(memjog, found
     talk("theirs", "The walrus plan.", folder=elsewhere, day=1)
     memjog.save("A note.")
     memjog.context()
-    assert not memjog.conversations.is_indexed()
-    assert (found("plan"), memjog.conversations.is_indexed(), b"walrus" in stored()) == (["ours"], True, False)
+    assert not os.path.exists(index_path(memjog.home))
+    assert (found("plan"), os.path.exists(index_path(memjog.home)), b"walrus" in stored()) == (["ours"], True, False)
     assert sorted(found("plan", all=True)) == ["ours", "theirs"]
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from typing import Unpack
 
 from memjog import hosts
 from memjog.api.access import Access, Target
-from memjog.conversations import erasing, excerpts, index, refs, searching, streams
+from memjog.conversations import erasing, excerpts, refs, searching, streams
 from memjog.conversations.gate import Gate
 from memjog.conversations.results import Excerpt, Handoff, Recollection
 from memjog.conversations.types import Conversation, Item, OnProgress
@@ -110,14 +109,6 @@ class Conversations:
         """
         workspace = self._workspace(target)
         return streams.streams(Gate(workspace, transcripts), partial(faults.log, workspace.home, "conversations"))
-
-    def is_indexed(self) -> bool:
-        """Whether there is an index that this caller may use. It does not open it."""
-        try:
-            workspace = self._workspace({})
-        except DeniedError:
-            return False
-        return os.path.exists(index.index_path(workspace.home, workspace.settings))
 
     def tidy(self, **target: Unpack[Target]) -> None:
         """Drop what the settings no longer allow memjog to keep. This reads no transcript."""
