@@ -29,6 +29,7 @@ START, TASK = "start", "task"
 """The two parts."""
 
 _MOST_PINNED = 400
+_MOST_LOOKED_AHEAD = 200
 _CATEGORIES_COUNTED = 8
 _PERSONAL = "The person and their preferences:"
 _HEADINGS = {PINNED: "Pinned:", PERSON: _PERSONAL, PREFERENCE: _PERSONAL, KNOWLEDGE: "Knowledge:"}
@@ -85,6 +86,8 @@ class Briefer:
         head, notes = self._head(), _leading(notes, budget // 4)
         entries, room_for_task = self._fill_start(budget - cost(*head, *notes), None)
         left_out = self.shortlist.left_out(entry.card for entry in entries).total()
+        if room_for_task and left_out <= _MOST_LOOKED_AHEAD:
+            self._look_ahead()
         to_follow = [_TO_FOLLOW.format(left_out)] if room_for_task else []
         return Layout(frame.framed([*head, *_sections(entries), *to_follow, *notes]), entries, left_out, room_for_task)
 
@@ -104,6 +107,11 @@ class Briefer:
         counts = self.shortlist.left_out(entry.card for entry in entries)
         text = frame.framed([*head, *_sections(entries), *self._left_out(counts), *notes])
         return Layout(text, entries, counts.total())
+
+    def _look_ahead(self) -> None:
+        """Find now what the task's part may cite. That can take git, and at the prompt the person would be waiting."""
+        shortlist = self.shortlist
+        self._recipient.staleness.look(chain(shortlist.pinned(), shortlist.standing(), shortlist.knowledge()))
 
     def _head(self) -> list[str]:
         recipient = self._recipient
