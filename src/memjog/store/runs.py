@@ -146,8 +146,7 @@ def _erase(db: sqlite.Connection, names_it: Callable[[object], bool]) -> None:
     db.execute("DELETE FROM receipts WHERE names_it(name) OR names_it(reason)")
     db.execute("DELETE FROM actions WHERE receipt NOT IN (SELECT rowid FROM receipts) OR names_it(excerpt)")
     db.execute("DELETE FROM state WHERE key != 'about' AND names_it(value)")
-    if db.total_changes:
-        db.execute("DELETE FROM state WHERE key = 'jogs'")
+    db.execute("DELETE FROM state WHERE key IN ('jogs', 'topic')")  # the words that prompts shared with any memory
     if db.total_changes or db.execute("PRAGMA freelist_count").fetchone()[0]:
         db.execute("VACUUM")
 

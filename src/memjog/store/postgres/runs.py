@@ -100,4 +100,4 @@ class DatabaseRuns:
         self._db.executemany("DELETE FROM receipts WHERE run = ? AND number = ?", gone)
         self._db.executemany("DELETE FROM run_state WHERE run = ? AND context = ? AND key = ?", stale)
         touched = list({row[0] for row in [*gone, *stale]})
-        self._db.execute("DELETE FROM run_state WHERE key = 'jogs' AND run = ANY(?)", (touched,))
+        self._db.execute("DELETE FROM run_state WHERE key IN ('jogs', 'topic') AND run = ANY(?)", (touched,))
