@@ -28,10 +28,10 @@ def test_a_start_says_so_if_another_host_has_just_worked_here(memjog, home):
     send("claude", "SessionStart", "first")
     assert "worked here" not in send("codex", "SessionStart", "a")
     send("claude", "UserPromptSubmit", "first", prompt="Move sessions to Redis.")
-    assert "claude worked here 1 minute ago. `/memjog continue` " in send("codex", "SessionStart", "b")
+    assert "claude worked here 1 minute ago. `$memjog continue` " in send("codex", "SessionStart", "b")
     assert "worked here" not in send("claude", "SessionStart", "second")
     send("codex", "UserPromptSubmit", "b", prompt="Something else.")
-    assert "`/memjog continue first`" in send("codex", "SessionStart", "c")
+    assert "`$memjog continue first`" in send("codex", "SessionStart", "c")
     os.utime(home / ".memjog/receipts/first.db", (time.time() - 5 * 3_600,) * 2)
     assert "worked here" not in send("codex", "SessionStart", "d")
 

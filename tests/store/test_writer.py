@@ -57,7 +57,7 @@ def test_the_same_text_keeps_one_memory_and_different_texts_both_survive(memjog)
 def test_a_name_in_another_case_or_form_replaces_and_says_so(memjog):
     memjog.save("One", name="Notes/Café")
     second = memjog.save("Two", name=unicodedata.normalize("NFD", "notes/CAFÉ"))
-    assert second.message.startswith("Replaced Notes/Café")
+    assert second.message.startswith("Updated Notes/Café")
     assert [(memory.body, memory.description) for memory in memjog.list()] == [("Two", "Two")]
 
 

@@ -33,7 +33,7 @@ def brief(recipient: Recipient, event: Event, context: Context, task: Callable[[
         catalog, announce=not (origin.subagent or context.is_rehearsal)
     )
     if not origin.subagent:
-        alerts += recent_work.by_another_host(workspace, origin.host)
+        alerts += recent_work.by_another_host(workspace, origin)
     notes = alerts + instructions.at_start(workspace, recipient.loads, context.instruction_folders)
     host_room = origin.room if isinstance(event, Start) else int(origin.room * _SHARE_BESIDE_A_REPLY)
     briefer, budget = Briefer(recipient), budget_for(recipient, host_room)

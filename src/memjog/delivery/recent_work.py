@@ -13,6 +13,7 @@ from memjog.runs.state import About
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.delivery.recipient import Recipient
+    from memjog.runs.events import Origin
     from memjog.store.workspace import Workspace
 
 _RECENT_SECONDS = 4 * 3_600
@@ -27,7 +28,7 @@ def searchable(recipient: Recipient) -> list[str]:
     return [_SEARCHABLE.format(tool if recipient.worded(tool) == tool else "`memjog recall` in a shell")]
 
 
-def by_another_host(workspace: Workspace, host: str) -> list[str]:
+def by_another_host(workspace: Workspace, origin: Origin) -> list[str]:
     """A line if another host has worked in this project in the last few hours."""
     if not workspace.project or not _may_recall(workspace):
         return []
@@ -39,8 +40,10 @@ def by_another_host(workspace: Workspace, host: str) -> list[str]:
             run = json.loads(state or "{}")
             if run["project"] != workspace.project.root or run.get("idle") or run["session"] == workspace.session:
                 continue
-            if run["host"] not in ("", host):
-                command = "/memjog continue" if is_latest else f"/memjog continue {run['session']}"
+            if run["host"] not in ("", origin.host):
+                command = f"{origin.command} continue" if origin.command else "memjog handoff"
+                if not is_latest:
+                    command += f" {run['session']}"
                 return [frame.line(f"{run['host']} worked here {_ago(now - changed)}. `{command}` carries on from it.")]
             is_latest = False
     return []

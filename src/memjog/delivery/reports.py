@@ -150,7 +150,7 @@ def find_run(workspace: Workspace, session: str | None) -> Run | None:
     if session:
         fitting = sorted((run for run in known if run.session.startswith(session)), key=lambda r: r.session != session)
         if not fitting:
-            raise NotFoundError(f"There are no receipts of a run `{session[:80]}`. `memjog why --runs` lists them.")
+            raise NotFoundError(f"There is no record of a run `{session[:80]}`. `memjog why --runs` lists them.")
         return fitting[0]
     project = workspace.project
     return next((run for run in known if project and run.project == project.root), known[0] if known else None)

@@ -88,7 +88,7 @@ class Decision:
         ending = f"If the rule does not fit this case, tell the person. Only they can lift it, by {way_out}."
         if can_ask:
             ending += " If they answer that you may go ahead, send the very same call again, and they will be asked."
-        notice = f"memjog: refused by {refusals.names(refusing)}. You can lift that by {way_out}."
+        notice = f"memjog: refused by {refusals.named(refusing)}. You can lift that by {way_out}."
         return Delivery(self._told(breaches, kind, ending), hold=True, notice=notice)
 
     def _remind(self, breaches: list[Breach], kind: str) -> Delivery:
@@ -115,7 +115,7 @@ class Decision:
         self._reminders.note_shown([breach for breach in breaches if breach.rule.do == "remind"])
         way_out = refusals.way_out(refusing, self._origin, at_a_stop=True)
         text = self._told(breaches, "sent back", f"Only the person can lift a rule, by {way_out}.")
-        notice = f"memjog: sent back to work by {refusals.names(refusing)}. You can lift that by {way_out}."
+        notice = f"memjog: sent back to work by {refusals.named(refusing)}. You can lift that by {way_out}."
         return Delivery(text, hold=True, notice=notice)
 
     def _warn(self, breaches: list[Breach], *, now: bool) -> Delivery:

@@ -94,6 +94,15 @@ def names(breaches: Sequence[Breach]) -> str:
     return ", ".join(frame.line(group[0].rule.memory.name) for group in by_memory(breaches)[:5])
 
 
+def named(breaches: Sequence[Breach]) -> str:
+    """For the person, who may never have seen the name: one memory comes with what it says."""
+    groups = by_memory(breaches)
+    preview = groups[0][0].rule.memory.preview
+    if len(groups) > 1 or not preview:
+        return names(breaches)
+    return f"{names(breaches)} (“{frame.line(shorten(preview, 100))}”)"
+
+
 def _whose(memory: RuleMemory) -> str:
     if memory.scope.on_trial:
         return "an agent's proposal (not yet accepted)"

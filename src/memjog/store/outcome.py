@@ -13,7 +13,7 @@ Status = Literal["created", "updated", "unchanged", "moved", "deleted", "propose
 
 _SENTENCES = {
     "created": "Saved {name} in {scope}.",
-    "updated": "Replaced {name} in {scope}.",
+    "updated": "Updated {name} in {scope}.",
     "unchanged": "Already saved as {name} in {scope}.",
     "moved": "Moved to {name} in {scope}.",
     "deleted": "Forgot {name} in {scope}.",

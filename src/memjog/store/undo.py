@@ -34,7 +34,7 @@ def undo(batch: Batch, step: int | None, *, force: bool) -> Step:
         raise NotFoundError("There is nothing to undo here.")
     edits = history.edits(step) if 0 < step < 1 << 63 else []
     if not edits or not all(_is_within_reach(workspace, edit.scope) for edit in edits):
-        raise NotFoundError(f"There is no step {step} here.")
+        raise NotFoundError(f"There is no step {step} here. `memjog history` lists them.")
     _Undoing(batch, history, step, force=force).take_back(edits)
     note = ""
     if not batch.edits:

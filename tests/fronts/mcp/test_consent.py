@@ -75,7 +75,7 @@ def test_an_edit_made_while_the_dialog_is_open_stays(call, memjog, mode):
         memjog.save("Use bun", name="preferences/pnpm")
         return next(answers)
 
-    assert "Replaced" not in call("save_memory", PREFERENCE, mode=mode, answer=answer).text
+    assert "Updated" not in call("save_memory", PREFERENCE, mode=mode, answer=answer).text
     assert memjog.read("pnpm").body == "Use bun"
 
 

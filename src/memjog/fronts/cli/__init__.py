@@ -36,7 +36,7 @@ COMMANDS = {
     "Write": {"edit": "write", "move": "remove", "forget": "remove", "clear": "remove"},
     "Read": {"list": "read", "read": "read", "scopes": "read", "reload": "search"},
     "Look back": {"recall": "recall", "handoff": "recall"},
-    "See delivery": {"context": "delivery", "why": "delivery", "instructions": "delivery"},
+    "See what agents get": {"context": "delivery", "why": "delivery", "instructions": "delivery"},
     "Work with rules": {"allow": "rules", "replay": "rules", "stats": "rules"},
     "Keep it right": {
         "check": "upkeep",
@@ -75,7 +75,7 @@ class _Commands(click.Group):
         for heading, names in COMMANDS.items():
             commands = [(name, self.get_command(ctx, name)) for name in names]
             with formatter.section(heading):
-                formatter.write_dl([(f"{name:12}", c.get_short_help_str(64)) for name, c in commands if c])
+                formatter.write_dl([(f"{name:12}", c.get_short_help_str(80)) for name, c in commands if c])
 
 
 @click.group(

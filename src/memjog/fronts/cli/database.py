@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @click.group("database")
 def database_command() -> None:
-    """Move memory into and out of PostgreSQL, or start one for a trial."""
+    """Move memory into or out of PostgreSQL, or start one to try."""
 
 
 @database_command.command("load")

@@ -21,7 +21,7 @@ from memjog.memory.text import counted
 @json_option
 @pass_memjog
 def context_command(memjog: Memjog, host: str | None, subagent: bool, prompt: str, as_json: bool) -> None:
-    """Print the briefing that an agent starts with, and its cost."""
+    """Print the summary that an agent starts with, and its cost."""
     briefing = memjog.context(host=host, subagent=subagent, prompt=prompt)
     if as_json:
         print_json(briefing)
@@ -39,14 +39,14 @@ def context_command(memjog: Memjog, host: str | None, subagent: bool, prompt: st
 @click.command("why")
 @click.argument("name", required=False, shell_complete=complete_name)
 @click.option("--run", metavar="ID", help="This run, in place of the latest.")
-@click.option("--runs", is_flag=True, help="List the runs that have receipts.")
+@click.option("--runs", is_flag=True, help="List the runs that are on record.")
 @click.option("--all", "in_full", is_flag=True, help="List the briefing's memories too.")
-@click.option("--command", help="Try a shell command, dry.")
-@click.option("--file", metavar="PATH", type=os.path.expanduser, help="Try reading and writing a file, dry.")
+@click.option("--command", help="Try a shell command.")
+@click.option("--file", metavar="PATH", type=os.path.expanduser, help="Try reading and writing a file.")
 @click.option("--content", metavar="TEXT", help="With --file, the text that is written.")
-@click.option("--answer", metavar="TEXT", help="Try ending a turn with this answer, dry.")
-@click.option("--prompt", metavar="TEXT", help="Try a first prompt, dry, with the briefing that it would get.")
-@click.option("--error", metavar="TEXT", help="Try a failed command's output, dry.")
+@click.option("--answer", metavar="TEXT", help="Try ending a turn with this answer.")
+@click.option("--prompt", metavar="TEXT", help="Try a first prompt, with the briefing that it would get.")
+@click.option("--error", metavar="TEXT", help="Try a failed command's output.")
 @click.option("--host", type=click.Choice(HOSTS), help="Try gates as in this host.")
 @scope_option
 @json_option
@@ -62,9 +62,10 @@ def why_command(
     as_json: bool,
     **tried: str | None,
 ) -> None:
-    """Show what a run was given and why, or try an event dry.
+    """Show what an agent was told or refused, and why.
 
-    With NAME, say why that memory did or did not fire.
+    With NAME, say how that memory can reach an agent. The options that try something show what an
+    agent would meet, and run nothing.
     """
     if tried["content"] is not None and not tried["file"]:
         raise click.UsageError("--content goes with --file.")

@@ -64,7 +64,7 @@ def recall_command(
 @json_option
 @pass_memjog
 def handoff_command(memjog: Memjog, conversation: str | None, as_json: bool) -> None:
-    """Print what another agent needs to carry on from a conversation.
+    """Print a conversation's state, for another agent to carry on.
 
     That is its goal, its latest turns and plan, the files changed, the last commands and the
     state of git. SESSION is by default the latest conversation in this project. In an agent,

@@ -20,9 +20,9 @@ _MOST_ROWS = 30
 @json_option
 @pass_memjog
 def allow_command(memjog: Memjog, name: str, scope: str | None, as_json: bool) -> None:
-    """Let the next breach of a memory's rules through, once.
+    """Let an agent break a memory's rules, once.
 
-    That is in the conversation here that it last refused, or else anywhere in this project.
+    That holds in the conversation here that it last refused, or else anywhere in this project.
     """
     name = memjog.rules.allow(name, scope=scope)
     if as_json:
@@ -74,7 +74,7 @@ def print_replay(replay: Replay, samples: int) -> None:
 @json_option
 @pass_memjog
 def stats_command(memjog: Memjog, since: str | None, as_json: bool) -> None:
-    """Show what each memory did in this project's runs, and what it cost.
+    """Show what each memory did in this project, and what it cost.
 
     `delivered` is by a surface. `broken` counts the breaches that were caught, `kept` those that the agent then put
     right, and `allowed` those that you let through.

@@ -53,7 +53,10 @@ def _print_hit(hit: Hit) -> None:
 @json_option
 @pass_memjog
 def reload_command(memjog: Memjog, as_json: bool) -> None:
-    """Read every file afresh; with `semantic`, also download the model and embed."""
+    """Read every memory file afresh.
+
+    With the setting `semantic`, also download its model and run it on every memory.
+    """
     with progress_bars() as progress:
         reloaded = memjog.reload(progress=progress)
     if as_json:

@@ -27,7 +27,7 @@ _PANEL_PORT = 6366
 @click.option("--access-log/--no-access-log", default=True, help="Whether stderr gets a line for each request.")
 @database_option
 def serve_command(host: str, port: int, names: tuple[str, ...], access_log: bool, database: str | None) -> None:
-    """Serve the HTTP API, and MCP at /mcp, to applications with a token."""
+    """Serve memory over HTTP and MCP, to applications with a token."""
     from memjog.fronts.http.app import build
     from memjog.fronts.http.grants import Keys
     from memjog.fronts.http.listener import Listener

@@ -25,7 +25,9 @@ from memjog.suggestions.suggestion import Suggestion
 def suggest_command(
     memjog: Memjog, name: str | None, apply: bool, no_model: bool, stage: str | None, scope: str | None, as_json: bool
 ) -> None:
-    """Propose surfaces for memories, and with a model cues and rules.
+    """Propose when each memory should reach an agent.
+
+    With `extract_model` set, it proposes cues and rules too.
 
     `/memjog suggest`, typed in an agent, does more and needs no model of its own. Its stages are rules, history, tidy
     and cues.

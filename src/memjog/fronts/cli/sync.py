@@ -25,7 +25,10 @@ from memjog.sync.removals import Choice
 @json_option
 @pass_memjog
 def sync_command(memjog: Memjog, remote: str | None, removals: Choice | None, as_json: bool) -> None:
-    """Sync your private memory through a git remote, which is remembered."""
+    """Sync your private memory through a git remote.
+
+    Name the REMOTE once on each machine.
+    """
     synced = memjog.sync.run(remote, removals=removals)
     if as_json:
         print_json(synced)

@@ -40,13 +40,17 @@ _FIELD_OPTIONS = (
     type_option,
     kind_option,
     click.option("--when", help="When and why to read it; shown in place of the description."),
-    click.option("--on", "events", metavar="EVENT[:MATCH]", multiple=True, help="Add a surface; repeatable."),
-    click.option("--at", type=click.Choice(RUNGS), help="How much the surfaces deliver."),
+    click.option(
+        "--on", "events", metavar="EVENT[:MATCH]", multiple=True, help="Deliver it at this moment; repeatable."
+    ),
+    click.option("--at", type=click.Choice(RUNGS), help="How much of it --on delivers."),
     click.option("--block", is_flag=True, help="Refuse a matching write or command every time."),
     click.option("--rule", "rules", metavar="YAML", multiple=True, help="Add a rule; repeatable."),
-    click.option("--cue", "cues", metavar="TEXT", multiple=True, help="Add a phrase, path or command; repeatable."),
+    click.option(
+        "--cue", "cues", metavar="TEXT", multiple=True, help="A phrase, path or command to find it by; repeatable."
+    ),
     click.option("--pinned/--no-pinned", default=None, help="Put it first in the briefing."),
-    click.option("--ambient/--no-ambient", default=None, help="Whether it is briefed and jogged."),
+    click.option("--ambient/--no-ambient", default=None, help="Whether it may come when no --on asks for it."),
     click.option("--expires", metavar="DATE", help="The last day on which it is delivered."),
     click.option("--superseded-by", metavar="NAME", help="The memory that replaces it."),
     click.option("--restates", metavar="FILE", help="The instruction file of which the text is a passage."),

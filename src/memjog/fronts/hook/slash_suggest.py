@@ -41,7 +41,9 @@ def answer(home: str, caller: Caller, origin: Origin, words: str) -> Delivery:
         stages.remove(HISTORY)
     elif HISTORY in stages:
         on_history = _whose_conversations(workspace)
-    notice = f"memjog: the agent goes through {', '.join(stages)}. {on_history}".strip()
+    *first, last = [STAGES[stage].AIM for stage in stages]
+    aims = f"{', '.join(first)} and {last}" if first else last
+    notice = f"memjog: the agent will {aims}. {on_history}".strip()
     if _AGAIN in words.lower().split():
         paging.forget_had(workspace, stages)
     opening = f"{_OPENING} Tell them this first: {notice}"
@@ -65,6 +67,6 @@ def _whose_conversations(workspace: Workspace) -> str:
             more = ", and in older ones with any agent"
             break
     if not counts:
-        return "There are no past conversations here for `history` to read."
+        return "There are no past conversations here yet."
     each = [f"{counted(count, 'conversation')} with {hosts.load(host).facts.title}" for host, count in counts.items()]
-    return f"For `history` it reads what you typed in this project, in {' and '.join(each)}{more}."
+    return f"It reads what you typed in this project, in {' and '.join(each)}{more}."

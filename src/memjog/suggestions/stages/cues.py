@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from memjog.suggestions import candidates, guidance
 from memjog.suggestions.stages.stage import Material, Portion, as_json_line, key_for
 
+AIM = "make memories easier to find"
 STEPS = f"""\
 For each memory below, call save_memory with its `name`, its `scope` and `cues`, and no `content`.
 {guidance.CUES}"""

@@ -10,6 +10,7 @@ from memjog.hosts import past_conversations
 from memjog.memory.text import one_line
 from memjog.suggestions.stages.stage import Material, Portion, key_for
 
+AIM = "look for what you keep repeating"
 STEPS = """\
 Below is what the person typed in this project's past conversations, a line for each message, newest conversation \
 first. Find what they should not have to say again: what they said more than once, or gave as a standing order. Leave \

@@ -20,6 +20,7 @@ from memjog.store.workspace import Workspace
 from memjog.suggestions import candidates
 from memjog.suggestions.stages.stage import Material, Portion, as_json_line, key_for
 
+AIM = "propose rules for your instructions"
 STEPS = """\
 Make rules of the instructions below, so that memjog checks them on every action. First call read_memory with the name \
 `memjog-rules`. A rule is for a passage that orders or forbids something which shows in a command, a file or the end \

@@ -35,6 +35,8 @@ class Portion(NamedTuple):
 
 
 class SuggestStage(Protocol):
+    AIM: str
+    """What it is for, in words for the person that follow "the agent will"."""
     STEPS: str
     """What the agent is to do with the portions."""
 

@@ -12,6 +12,7 @@ from memjog.search.nearest import nearest
 from memjog.suggestions import candidates
 from memjog.suggestions.stages.stage import Material, Portion, key_for
 
+AIM = "point out overlapping memories"
 STEPS = """\
 Below is a line for each memory, with the day of its last change. Those that are near in wording stand together. Look \
 for two that say one thing, and for one that a later one reverses. Most are neither. Where a line is not enough to \
