@@ -29,6 +29,7 @@ format: $(VENV)/installed-dev
 
 reference: $(VENV)/installed-$(EXTRAS)
 	$(BIN)/python -m tests.reference
+	$(BIN)/python -m tests.picture
 
 # RELEASE is the folder that holds a release's installed `memjog` and `python`.
 pin: $(VENV)/installed-$(EXTRAS)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from memjog.fronts.cli.demo import story
 from memjog.store.settings import DEFAULTS
-from tests import reference
+from tests import picture, reference
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -19,6 +20,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(page):
     return re.findall(r"^```(console|python)\n(.*?)^```$", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def pattern_of(shown):
+    """Spacing does not count, and `...` stands for any text."""
+    return ".*".join(re.escape(part.strip()) for part in " ".join(shown.split()).split("..."))
 
 
 def output_of(command):
@@ -38,8 +44,7 @@ def test_the_examples_print_what_the_page_shows(page, project, home):
             continue
         for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             printed = " ".join(output_of(["bash", "-c", command])[1].replace(str(home), "~").split())
-            pattern = ".*".join(re.escape(part.strip()) for part in " ".join(shown.split()).split("..."))
-            assert re.fullmatch(pattern, printed), f"$ {command}\n{printed}"
+            assert re.fullmatch(pattern_of(shown), printed), f"$ {command}\n{printed}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -63,3 +68,15 @@ def test_every_setting_is_documented():
 
 def test_the_command_reference_is_current():
     assert reference.PATH.read_text("utf-8") == reference.reference(), "run `make reference`"
+
+
+def test_the_picture_and_the_tutorial_show_what_the_demo_prints(home):
+    parts = list(story(home / "demo"))
+    assert picture.PATH.read_text("utf-8") == picture.picture(parts), "run `make reference`"
+    printed = " ".join(part.text for part in parts)
+    quoted = re.findall(
+        r"^```text\n(.*?)^```$", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.MULTILINE | re.DOTALL
+    )
+    assert quoted
+    for block in quoted:
+        assert re.search(pattern_of(block), " ".join(printed.split())), block

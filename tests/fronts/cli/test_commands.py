@@ -107,24 +107,21 @@ def test_exit_statuses(run, arguments, status):
 
 
 def test_help_is_grouped_and_completion_knows_names(run):
-    assert all(f"{heading}:" in run("--help").stdout for heading in COMMANDS)
+    help = run("--help").stdout
+    assert all(f"{heading}:" in help for heading in COMMANDS)
+    assert "..." not in help.partition("\n")[2], "a command's summary is cut short"
     run("add", "--name", "deploy", "Text")
     assert "_MEMJOG_COMPLETE" in run("completion", "zsh").stdout
     asking = {"_MEMJOG_COMPLETE": "bash_complete", "COMP_WORDS": "memjog read dep", "COMP_CWORD": "2"}
     assert run(env=asking).stdout == "plain,deploy\n"
 
 
-def test_the_demo_shows_each_kind_of_delivery_and_leaves_the_real_home_alone(run, home):
+def test_the_demo_tells_its_story_and_leaves_the_real_home_alone(run, home):
     printed = run("demo", env={"CLAUDECODE": "1"}).stdout
-    for shown in (
-        "[redacted]@",
-        "may be relevant",
-        "applies here",
-        "a retry will go through",
-        "Blocked",
-        "fixtures.py",
-    ):
-        assert shown in printed
+    story = ["It would have refused 1 of", "Saved use-pnpm", "refused by use-pnpm (“Install", "runs `pnpm add zod`"]
+    story += ["Saved no-amend", "- no-amend: Never amend", "refused by no-amend"]
+    places = [printed.index(shown) for shown in story]
+    assert places == sorted(places)
     assert not (home / ".memjog").exists()
 
 

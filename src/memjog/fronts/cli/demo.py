@@ -1,4 +1,4 @@
-"""demo: a short scripted agent run through the real commands and the real hook, in a scratch home."""
+"""demo: a scripted agent meets the real commands and the real hook, in a scratch home."""
 
 from __future__ import annotations
 
@@ -8,7 +8,10 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -16,24 +19,18 @@ from memjog.errors import InvalidError, MemjogError
 from memjog.fronts.cli.output import say
 from memjog.store import git
 
-_FILES = {
-    "billing/invoice.py": "def total(lines): ...\n",
-    "db/migrations/0001_orders.sql": "CREATE TABLE orders (id integer);\n",
-    "scripts/seed.py": "print('seeded')\n",
-}
-_SAVES = (
-    "add preferences Lead with the result, and keep replies short",
-    "add decisions We deploy to Fly, not Vercel, because of websockets",
-    "add --name facts/stripe-webhooks 'Stripe webhooks arrive twice in staging, so handlers must be idempotent'",
-    "add --name facts/staging-database 'Staging runs on postgres://shop:hunter2@staging.example/shop'",
-    "add --name facts/seed-data 'Run `scripts/seed.py` to fill a fresh database'",
-    "add --name rules/money --on 'read:billing/**' --at content 'Money is integer cents, never a float'",
-    "add --name rules/migrations --on 'write:db/migrations/**' 'Never write a migration by hand; run make migration'",
-    "add --name rules/lint 'Lint must pass before a commit' --rule"
-    """ '{on: pre-command, match: "git commit*", after: {wrote: "*.py"}, unless: {passed: "make lint*"}}'""",
-)
-# Whatever would make the commands below act as an agent, or reach outside the scratch home.
+_INSTRUCTION = "Install packages with pnpm, never npm."
+_CORRECTION = "Never amend a commit; make a new one."
 _KEPT_VARIABLES = ("PATH", "PYTHONPATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "LD_LIBRARY_PATH")
+"""Any other could make the commands act as an agent, or reach outside the scratch home."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """One part of the story. `shown` is what memjog shows the person, and `told` what it gives only to the model."""
+
+    kind: Literal["heading", "typed", "agent", "shown", "told"]
+    text: str
 
 
 @click.command("demo")
@@ -43,93 +40,120 @@ def demo_command(keep: Path | None) -> None:
     keep = keep and keep.expanduser()
     if keep and keep.exists() and any(keep.iterdir()):
         raise InvalidError(f"{keep} is not empty. Name a new folder.")
+    say("The agent follows a script. Whatever memjog answers is real.")
     with tempfile.TemporaryDirectory(prefix="memjog-demo-") as scratch:
-        _play(_Stage((keep or Path(scratch)).resolve()))
-    say("\nTo use it with your own agents: memjog install", bold=True)
+        for part in story((keep or Path(scratch)).resolve()):
+            _print(part)
+    say("\nTo use it with your own agents, run `memjog install`.", bold=True)
 
 
-def _play(stage: _Stage) -> None:
-    _heading("Today, a person saves a few memories")
-    for words in _SAVES:
-        stage.type(words)
+def story(home: Path) -> Iterator[Part]:
+    """It is played as it is read, in `home`."""
+    shop = _Shop(home)
+    claude, codex = _Agent(shop, "claude"), _Agent(shop, "codex")
 
-    _heading("Tomorrow, an agent starts in that repository")
-    stage.send("The session starts.", "SessionStart", source="startup")
-    prompt = "Why did the Stripe webhook handler charge twice in staging?"
-    stage.send(f"The person asks: {prompt}", "UserPromptSubmit", prompt=prompt)
-    stage.call("The agent reads billing/invoice.py.", "PostToolUse", "Read", file_path="billing/invoice.py")
-    migration = {"file_path": "db/migrations/0002_events.sql", "content": "CREATE TABLE events (id text);"}
-    stage.call("It is about to write db/migrations/0002_events.sql.", "PreToolUse", "Write", **migration)
-    stage.call("It sends the same call again.", "PreToolUse", "Write", **migration)
+    yield Part("heading", "In Claude Code, turn what you have told agents into rules")
+    yield from claude.hear("/memjog suggest")
+    yield Part("agent", "reads CLAUDE.md and your past prompts, and proposes a rule")
+    claude.save("use-pnpm", _INSTRUCTION, "npm install*", "--restates", "CLAUDE.md")
+    yield from claude.hear("/memjog review")
+    yield from claude.hear("/memjog accept all")
 
-    _heading("A rule catches a breach, and is silent once it is kept")
-    stage.call("The agent edits billing/invoice.py.", "PostToolUse", "Edit", file_path="billing/invoice.py")
-    commit = "git commit -am 'Round the total'"
-    stage.call(f"It is about to run: {commit}", "PreToolUse", "Bash", command=commit)
-    stage.call("It tries the same again.", "PreToolUse", "Bash", command=commit)
-    stage.call("It runs make lint, which passes.", "PostToolUse", "Bash", command="make lint")
-    stage.call("It commits.", "PreToolUse", "Bash", command=commit)
+    yield Part("heading", "The agent forgets, and is caught")
+    yield from claude.hear("Add zod to the project")
+    yield from claude.attempt("npm install zod")
+    yield from claude.attempt("pnpm add zod")
 
-    _heading("Afterwards, the person can see why")
-    stage.type("why")
+    yield Part("heading", "Correct it once")
+    yield from claude.hear(_CORRECTION)
+    yield Part("agent", "saves that, with a rule")
+    claude.save("no-amend", _CORRECTION, "git commit *--amend*")
+    yield Part("typed", "$ memjog review --accept all")
+    yield Part("shown", shop.run("memjog", "review", "--accept", "all"))
 
-    _heading("Later, scripts/seed.py is renamed, and memjog notices")
-    git.run(str(stage.project), "mv", "scripts/seed.py", "scripts/fixtures.py")
-    stage.type("check")
-
-
-def _heading(text: str) -> None:
-    say(f"\n== {text}", fg="cyan", bold=True)
+    yield Part("heading", "Your other agents are held to it too. This is Codex")
+    yield from codex.start()
+    yield from codex.attempt("git commit --amend --no-edit")
 
 
-class _Stage:
-    """A scratch home with a small repository in it."""
+def _print(part: Part) -> None:
+    lines = part.text.splitlines()
+    if part.kind == "heading":
+        say(f"\n== {part.text}", fg="cyan", bold=True)
+    elif part.kind == "typed":
+        say(part.text, bold=True)
+    elif part.kind == "agent":
+        say(f"The agent {part.text}.")
+    elif part.kind == "shown":
+        say("\n".join(f"  {line}".rstrip() for line in lines), fg="yellow")
+    else:
+        say("\n".join(["  memjog tells the model:", *(f"  | {line}" for line in lines)]), dim=True)
+
+
+class _Shop:
+    """A scratch home with a small repository, and one past conversation in which an agent ran npm."""
 
     def __init__(self, home: Path) -> None:
-        self.project = home / "shop"
+        self.folder = home / "shop"
         self._environment = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
         self._environment |= {"HOME": str(home), "USERPROFILE": str(home)}
-        for name, text in _FILES.items():
-            (self.project / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.project / name).write_text(text, encoding="utf-8")
-        identity = ("-c", "user.name=Demo", "-c", "user.email=demo@example.com")
-        for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Start the shop"]):
-            git.run(str(self.project), *arguments)
+        self.folder.mkdir(parents=True)
+        (self.folder / "CLAUDE.md").write_text(f"- {_INSTRUCTION}\n", encoding="utf-8")
+        git.run(str(self.folder), "init")
+        self._write_conversation(home / ".claude" / "projects" / "shop" / "earlier.jsonl")
 
-    def type(self, words: str) -> None:
-        say(f"$ memjog {words}", bold=True)
-        say(self._run("memjog", shlex.split(words)).rstrip())
-
-    def call(self, story: str, event: str, tool: str, **arguments: str) -> None:
-        self.send(story, event, tool_name=tool, tool_input=arguments)
-
-    def send(self, story: str, event: str, **fields: object) -> None:
-        """Tell the hook of an event as Claude Code would, and show what the model would be given."""
-        payload = {"hook_event_name": event, "session_id": "demo", "cwd": str(self.project), **fields}
-        reply = json.loads(self._run("memjog.hook", ["claude"], json.dumps(payload)) or "{}")
-        output = reply.get("hookSpecificOutput", {})
-        say(f"\n{story}", bold=True)
-        if denial := output.get("permissionDecisionReason"):
-            say(f"  memjog stops the call:\n{_indented(denial)}", fg="yellow")
-        elif context := output.get("additionalContext"):
-            say(f"  memjog gives the model:\n{_indented(context)}", fg="green")
-        else:
-            say("  memjog says nothing, and the agent goes on.", dim=True)
-
-    def _run(self, module: str, arguments: list[str], stdin: str = "") -> str:
+    def run(self, module: str, *arguments: str, stdin: str = "", variables: dict[str, str] | None = None) -> str:
         done = subprocess.run(
             [sys.executable, "-P", "-m", module, *arguments],
             input=stdin,
-            cwd=self.project,
-            env=self._environment,
+            cwd=self.folder,
+            env=self._environment | (variables or {}),
             capture_output=True,
             encoding="utf-8",
             timeout=120,
         )
-        if done.returncode and not done.stdout:
+        if done.returncode:
             raise MemjogError(f"The demo failed at `{shlex.join(arguments)}`: {done.stderr.strip()}")
-        return done.stdout
+        return done.stdout.strip()
+
+    def _write_conversation(self, path: Path) -> None:
+        call = {"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "npm install dayjs"}}
+        result = {"type": "tool_result", "tool_use_id": "1", "content": "added 1 package"}
+        messages = [("user", "Add dayjs"), ("assistant", [call]), ("user", [result])]
+        common = {"cwd": str(self.folder), "timestamp": "2026-03-14T12:00:00Z"}
+        records = [{"type": speaker, "message": {"content": content}, **common} for speaker, content in messages]
+        path.parent.mkdir(parents=True)
+        path.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
 
 
-def _indented(text: str) -> str:
-    return "\n".join(f"  | {line}" for line in text.splitlines())
+class _Agent:
+    """Calls the hook as Claude Code and Codex do. It runs none of the commands that it attempts."""
+
+    def __init__(self, shop: _Shop, host: str) -> None:
+        self._shop, self._host, self._session = shop, host, f"demo-{host}"
+
+    def start(self) -> Iterator[Part]:
+        yield from (part for part in self._send("SessionStart", source="startup") if part.kind == "told")
+
+    def hear(self, prompt: str) -> Iterator[Part]:
+        yield Part("typed", f"> {prompt}")
+        yield from (part for part in self._send("UserPromptSubmit", prompt=prompt) if part.kind == "shown")
+
+    def attempt(self, command: str) -> Iterator[Part]:
+        answer = self._send("PreToolUse", tool_name="Bash", tool_input={"command": command})
+        yield Part("agent", f"tries `{command}`" if answer else f"runs `{command}`")
+        yield from answer
+
+    def save(self, name: str, text: str, forbidden: str, *options: str) -> None:
+        """From Claude Code's shell, so that it waits for approval as any agent's rule does."""
+        rule = json.dumps({"on": "pre-command", "match": forbidden})
+        shell = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": self._session}
+        self._shop.run("memjog", "add", text, "--name", name, "--rule", rule, *options, variables=shell)
+
+    def _send(self, event: str, **fields: object) -> list[Part]:
+        payload = {"hook_event_name": event, "session_id": self._session, "cwd": str(self._shop.folder), **fields}
+        reply = json.loads(self._shop.run("memjog.hook", self._host, stdin=json.dumps(payload)) or "{}")
+        output = reply.get("hookSpecificOutput", {})
+        shown = reply.get("systemMessage") or reply.get("reason") or ""
+        told = output.get("permissionDecisionReason") or output.get("additionalContext") or ""
+        return [part for part in (Part("shown", shown), Part("told", told)) if part.text]
