@@ -43,6 +43,7 @@ SESSION = ".gemini/tmp/shop/chats/session-1.json"
 HASH = {"projectHash": hashlib.sha256(b"/shop").hexdigest()}
 FORMS = {
     "gemini, one document": (SESSION, json.dumps(HASH | {"messages": CHAT}, indent=1)),
+    "gemini, keys sorted": (SESSION, json.dumps(HASH | {"messages": CHAT}, indent=1, sort_keys=True)),
     "gemini, lists": (f"{SESSION}l", jsonl([HASH, {"$set": {"messages": CHAT[:2]}}, {"$set": {"messages": CHAT}}])),
     "codex, no events": (ROLLOUT, jsonl([META, *({"type": "response_item", "payload": each} for each in REQUESTS)])),
     "codex, no envelopes": (ROLLOUT, jsonl([{"id": "t"}, {"record_type": "state"}, *REQUESTS])),

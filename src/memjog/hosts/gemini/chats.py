@@ -57,7 +57,7 @@ def _rewound(path: str) -> set[str]:
 
 
 def _is_document(path: str) -> bool:
-    return path.endswith(".json")
+    return path.lower().endswith(".json")
 
 
 def _document(path: str) -> Record:

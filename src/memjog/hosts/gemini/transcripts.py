@@ -13,6 +13,7 @@ from pathlib import Path
 
 from memjog.conversations.types import Conversation, Item, Sweep, ToolCall, Turn
 from memjog.extraction.one_shot import ROLE, Program
+from memjog.hosts import tails
 from memjog.hosts.folders import settings_folder
 from memjog.hosts.gemini import chats
 from memjog.hosts.gemini.hook import action
@@ -23,6 +24,7 @@ from memjog.store import files
 
 _ATTACHED = "--- Content from referenced files ---"
 _MOST_HELD = 500
+_END_BYTES = 1_000
 _HOOK_SECONDS = 60
 
 
@@ -34,8 +36,9 @@ def paths(folder: str) -> list[str]:
 
 def recognises(path: str) -> bool:
     with open(path, "rb") as file:
-        if re.match(rb'[^\[]*"projectHash"', file.read(500)):
-            return True
+        ends = file.read(_END_BYTES) + tails.tail(path, _END_BYTES)[1]
+    if re.search(rb'[{,]\s*"projectHash"\s*:', ends):
+        return True
     return any(record.get("type") in ("user", "gemini") and "content" in record for record in lines.opening(path))
 
 
