@@ -59,6 +59,17 @@ def test_each_memory_arrives_at_its_moment(installed, project, host):
     assert (project / "ledger").exists()
 
 
+@pytest.mark.parametrize("host", PROGRAMS)
+def test_a_briefing_that_is_too_long_is_filled_for_the_first_prompt(installed, user, write, host):
+    for number in range(150):
+        write(user / f"asset-{number}.md", f"Asset{number} is baked into a bundle, which the loader reads at boot")
+    write(user / "refunds.md", "---\nupdated: 2020-01-01\n---\nRefunds go through the ledger")
+    [request] = seen(installed(host, [DONE], "Why are refunds slow?"))
+    assert request.count(BRIEFED) == 1
+    assert request.count("is baked into a bundle") > 40
+    assert request.count("Refunds go through the ledger") == (0 if host == "droid" else 1)  # `exec` has no such event
+
+
 @pytest.mark.parametrize("host", [*FIRST_FIVE, "qwen"])
 def test_a_batch_is_held_together_and_any_later_call_passes(installed, project, host):
     batch = [{"shell": "echo deploy a >> ran.txt"}, {"shell": "sleep 1.5"}, {"shell": "echo deploy b >> ran.txt"}]

@@ -149,7 +149,7 @@ def test_the_event_that_opens_a_subagents_context_has_its_task(event_of, host, p
         ("claude", {"hook_event_name": "SubagentStart", "agent_id": "a"}, False),
         ("droid", {"hook_event_name": "SessionStart", "source": "startup"}, False),
         ("cursor", {"hook_event_name": "sessionStart"}, False),
-        ("copilot", {"source": "new"}, True),
+        ("copilot", {"source": "new"}, False),
     ],
 )
 def test_a_start_says_whether_a_prompt_is_sure_to_follow(event_of, host, payload, follows):

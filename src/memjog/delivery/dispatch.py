@@ -85,7 +85,7 @@ class _Dispatch:
 
     @cached_property
     def _task(self) -> Task:
-        """A subagent that was told its task, and a context that is at its first prompt, go by that alone."""
+        """A start that comes with its task, and a context that is at its first prompt, go by that alone."""
         from memjog.delivery.task import Task, Topic
 
         event = self._event

@@ -118,9 +118,10 @@ class Jogger:
         """Agents read much that is not their task. That shows once the prompts have said what the task is.
 
         A memory with no phrases among its cues gets the benefit of the doubt, since a prompt finds it less easily.
+        So does a subagent, whose task is not the prompts'.
         """
         said = sum(weight for term, weight in self._context.state(Topic).terms if not is_pair(term))
-        if said < _WORDS_OF_A_KNOWN_TASK or not card.phrases:
+        if said < _WORDS_OF_A_KNOWN_TASK or not card.phrases or self._recipient.depth:
             return False
         return self._topic_scores.get(card.id, 0) < max(self._topic_scores.values(), default=0) / 2
 

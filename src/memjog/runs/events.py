@@ -41,7 +41,7 @@ class Event(Frozen):
 class Start(Event):
     """A context begins. One that is `resumed` keeps its briefing, if it had one.
 
-    task            what a subagent was told to do, where the host shows it
+    task            what a subagent was told to do, or the first prompt, where the host shows it
     prompt_follows  whether a `Prompt` that can carry text is sure to come before the model is called
     """
 

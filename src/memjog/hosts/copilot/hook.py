@@ -54,7 +54,7 @@ def decode(payload: Mapping[str, Any]) -> Event | None:
     if "toolName" in payload:
         return _call(origin, payload)
     if "agentName" in payload or "source" in payload:  # a resumed run is not given its earlier briefing again
-        return Start(origin, prompt_follows=not origin.subagent)
+        return Start(origin, task=text(payload, "initialPrompt"))  # the prompt's own event has come before this one
     if "trigger" in payload:
         return None if origin.subagent else Compact(origin, restarts=False)
     if origin.subagent:  # its task, which begins with its briefing, is not the person speaking
