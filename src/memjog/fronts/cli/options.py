@@ -22,7 +22,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 scope_option = click.option("--scope", metavar="SCOPE", help="Only this scope.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 database_option = click.option(
-    "--database", metavar="URL", help="The PostgreSQL that keeps the memory. By default, MEMJOG_DATABASE_URL."
+    "--database",
+    metavar="URL",
+    help="The PostgreSQL to use. Prefer MEMJOG_DATABASE_URL: others can see a command line.",
 )
 type_option = click.option("--type", type=click.Choice(TYPES))
 kind_option = click.option("--kind", type=click.Choice(KINDS))
