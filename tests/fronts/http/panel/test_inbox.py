@@ -95,6 +95,25 @@ def test_one_screen_shows_each_in_plain_words_with_its_replay_and_accepts_all(vi
     assert not memjog.read("rebase").superseded_by
 
 
+def test_a_merge_and_a_retirement_show_the_other_memories_and_the_rules_that_would_go(visit, memjog):
+    for name in ("a", "b", "old"):
+        memjog.save(f"Note {name}", name=name, rules=NO_NPM if name != "a" else None)
+    memjog.save("The keeper", name="keeper")
+    memjog.for_model().save("Merged", name="merged", replaces="a")
+    memjog.for_model().edit("merged", replaces="b")
+    memjog.for_model().edit("keeper", replaces="old")
+    page = visit("inbox")
+    going = "This rule would go: Refuse npm install."
+    quoted = ["In place of aNote a", f"In place of bNote b{going}"]
+    expect(card(page, "merged").locator("blockquote")).to_have_text(quoted)
+    expect(card(page, "old")).to_contain_text(f"Note oldIn favour of keeperThe keeper{going}")
+    expect(card(page, "old").locator(".badge").first).to_have_text("Retire")
+    expect(card(page, "old").get_by_role("button")).to_have_text(["Reject", "Accept"])
+    press(page, "Accept all")
+    expect(page.locator(".verdict")).to_have_text(["Accepted"] * 2)
+    assert [memjog.read(name).superseded_by for name in ("a", "b", "old")] == ["merged", "merged", "keeper"]
+
+
 def test_a_rejection_can_be_taken_back_later_and_no_card_keeps_a_verdict_that_is_over(visit, memjog):
     for name in ("one", "two"):
         memjog.for_model().save(f"Note {name}", name=name, scope="user")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -17,6 +16,7 @@ from memjog.fronts.http.panel.routing import REPLAY_SECONDS, persons_router
 from memjog.fronts.http.replies import JsonReply
 from memjog.fronts.http.schemas import Body
 from memjog.memory.parsing import revision_of
+from memjog.store.saving import rules_in_words
 
 _MOST_SHOWN = 100
 
@@ -85,12 +85,22 @@ def read_proposal(memjog: Reader, id: str) -> JsonReply:
 
 
 def _shown(memjog: Memjog, proposal: Proposal) -> dict[str, Any]:
-    superseded_text = ""
-    if proposal.supersedes:
-        with suppress(MemjogError):  # the proposal is then shown as a conflict
-            superseded_text = memjog.overview.read(proposal.supersedes, None).body
-    more = {"seen": _seen(proposal), "readings": previews.readings(proposal.rules), "superseded_text": superseded_text}
-    return proposal.to_json() | more
+    """Its `counterparts` are the memories that it would take the place of, or the one that would take its own."""
+    names = proposal.others if proposal.supersedes else filter(None, [proposal.successor])
+    return proposal.to_json() | {
+        "seen": _seen(proposal),
+        "readings": previews.readings(proposal.rules),
+        "counterparts": [_counterpart(memjog, name, proposal.scope) for name in names],
+    }
+
+
+def _counterpart(memjog: Memjog, name: str, scope: str) -> dict[str, Any]:
+    try:
+        place, _ = memjog.overview.resolve([name], scope)[name]
+        memory = memjog.overview.read(name, place)
+    except (KeyError, MemjogError):  # it is gone, and the proposal is shown as a conflict
+        return {"name": name, "text": "", "rules": []}
+    return {"name": name, "text": memory.body, "rules": rules_in_words(memory.rules, memory.surfaces)}
 
 
 def _seen(proposal: Proposal) -> str:

@@ -4,7 +4,7 @@ import { changed, emit, get, post } from "./api.js";
 import { announce, stepOf, undo } from "./changes.js";
 import { h } from "./dom.js";
 import { button, complain, counted, empty, notice, page, spinner, toast } from "./parts.js";
-import { accept, acceptances, amend, subject } from "./proposal.js";
+import { accept, acceptances, amend, ends, subject } from "./proposal.js";
 import { accepted, proposalHeader, proposed } from "./proposal-view.js";
 import { href } from "./route.js";
 import { replayed } from "./rules.js";
@@ -55,7 +55,7 @@ export function inboxPages() {
 /** One pass over the past conversations serves all the proposals that have not been tried yet. */
 async function replayNew(waiting, replays) {
   const hasRules = ({ rules, surfaces }) => rules.length > 0 || surfaces.some(stopsActions);
-  const ids = waiting.filter((it) => hasRules(it) && !it.removes && !replays.has(it.id)).map(({ id }) => id);
+  const ids = waiting.filter((it) => hasRules(it) && !ends(it) && !replays.has(it.id)).map(({ id }) => id);
   if (!ids.length) return;
   for (const id of ids) replays.set(id, { isUnderWay: true });
   const found = await post("panel/replays", { ids }).catch((error) => ({ error }));
@@ -69,7 +69,7 @@ function replayPart(replay) {
   return h("div.replay-box", replay.error ? notice(replay.error.message) : replayed(replay, true));
 }
 
-const isOneMemory = ({ removes, supersedes, others }) => !removes && (Boolean(supersedes) || !others.length);
+const isOneMemory = (proposal) => !ends(proposal) && (Boolean(proposal.supersedes) || !proposal.others.length);
 
 /** A settled card does not shrink, or the buttons of the next would come up under the pointer. */
 function frame({ id }, isSettled, ...parts) {
@@ -94,7 +94,7 @@ function waitingCard(proposal, body) {
     h("p", `It needs approval because ${proposal.reason.replaceAll("`", "")}.`),
     act(proposal, "Reject", () => reject(proposal)),
     isOneMemory(proposal) && act(proposal, "Edit first", async () => amend(proposal)),
-    proposal.blocks && act(proposal, "Accept as a reminder", () => take({ remind: true }), soften),
+    proposal.blocks && !ends(proposal) && act(proposal, "Accept as a reminder", () => take({ remind: true }), soften),
     act(proposal, proposal.conflict ? "Accept anyway" : "Accept", () => take(), { class: "primary", icon: "check" }),
   );
   return frame(proposal, false, proposalHeader(proposal, null, true), body, footer);

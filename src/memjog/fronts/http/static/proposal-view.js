@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { ago, badge, capital, counted, diff, memoryLink, notice, scopeBadge, sentence } from "./parts.js";
-import { CONFLICT, subject } from "./proposal.js";
+import { CONFLICT, ends, subject } from "./proposal.js";
 import { rulesInWords } from "./rules.js";
 import { surfaceInWords } from "./surfaces.js";
 
@@ -15,7 +15,7 @@ const ROUTINE_KEYS = ["name", "type", "origin", "created", "updated", "derived"]
 export function proposalHeader(proposal, saved, isWaiting) {
   return h(
     "header",
-    badge(verb(proposal), proposal.removes ? "bad" : "good"),
+    badge(verb(proposal), ends(proposal) ? "bad" : "good"),
     h("h2.name", saved ? memoryLink(saved) : subject(proposal)),
     scopeBadge((saved ?? proposal).scope),
     isWaiting && proposal.on_trial && badge("on trial", "warn", ON_TRIAL),
@@ -23,7 +23,8 @@ export function proposalHeader(proposal, saved, isWaiting) {
   );
 }
 
-function verb({ action, removes, replaces, supersedes, others }) {
+function verb({ action, removes, replaces, supersedes, successor, others }) {
+  if (successor) return "Retire";
   if (supersedes) return "Replace";
   if (action === "move") return "Move";
   if (removes) return "Forget";
@@ -33,21 +34,29 @@ function verb({ action, removes, replaces, supersedes, others }) {
 
 /** `replay` follows its rules. */
 export function proposed(proposal, replay) {
-  const { quote, said, supersedes, others } = proposal;
-  const isOneText = !proposal.replaces && (Boolean(supersedes) || !others.length);
+  const { quote, said, supersedes, successor, others } = proposal;
+  const isOneText = Boolean(successor) || (!proposal.replaces && (Boolean(supersedes) || !others.length));
   const file = h("details.file", { "data-key": `file ${proposal.id}` }, h("summary", "The file"), diff(proposal.diff));
   return [
     proposal.conflict && notice(CONFLICT),
     isOneText ? words(proposal, proposal.text) : diff(essence(proposal.diff)),
-    supersedes && h("blockquote.old", h("small", `In place of ${supersedes}`), sentence(proposal.superseded_text)),
+    proposal.counterparts.map(successor ? keeper : replaced),
     quote && h("blockquote", h("small", "You said"), quote),
     said > 1 && h("p.hint", `You have said it ${counted(said, "time")}, by the agent's count.`),
-    checks(proposal),
+    ends(proposal) ? goingRules(proposal.rules_in_words) : checks(proposal),
     replay,
-    isOneText && !proposal.removes && furtherKeys(proposal.diff).map((key) => h("p.hint", "Also ", h("code", key))),
+    isOneText && !ends(proposal) && furtherKeys(proposal.diff).map((key) => h("p.hint", "Also ", h("code", key))),
     file,
   ];
 }
+
+const keeper = ({ name, text }) => h("blockquote", h("small", `In favour of ${name}`), sentence(text));
+
+function replaced({ name, text, rules }) {
+  return h("blockquote.old", h("small", `In place of ${name}`), sentence(text), goingRules(rules));
+}
+
+const goingRules = (sentences) => sentences.map((rule) => h("p.hint", "This rule would go: ", sentence(rule)));
 
 const STAMP = /^.((created|updated): "?[\dTZ:-]+"?|derived: "?\w{6}"?)$/;
 const UNCHANGED_KEY = /^ (---$|(name|description|type|origin): )/;
@@ -67,11 +76,12 @@ function essence(unified) {
 export const accepted = (memory) => [words(memory, memory.body), checks(memory)];
 
 /** The text is not laid out as Markdown, which can hide some of it from the person who approves. */
-function words({ title, description, when, removes }, text) {
+function words(memory, text) {
+  const { title, description, when } = memory;
   const flat = text.replace(/\s+/g, " ");
   const line = (label, value) => !flat.includes(value.replace(/…$/, "")) && h("p.hint", `${label}: `, sentence(value));
   return [
-    h("p.said-text", h(removes ? "del" : "span", sentence(text))),
+    h("p.said-text", h(ends(memory) ? "del" : "span", sentence(text))),
     line("Title", title),
     line("Description", description),
     line("When to read it", when),

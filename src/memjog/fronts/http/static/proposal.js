@@ -14,6 +14,9 @@ export const CONFLICT =
 /** By a proposal's id, the `outcome` of accepting it in this tab, whether that `isAmended`, and `at` what time. */
 export const acceptances = new Map();
 
+/** Whether agents would no longer get its memory, so that its text and rules are what would go. */
+export const ends = ({ removes, successor }) => removes || Boolean(successor);
+
 export function subject({ action, name, others, supersedes }) {
   if (!others.length || supersedes) return name;
   return action === "move" ? `${others[0]} → ${name}` : counted(others.length + 1, "memory", "memories");
