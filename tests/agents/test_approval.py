@@ -14,7 +14,12 @@ def test_claude_code_shows_the_change_and_an_accepted_one_lands(agent, run, memj
     run("install", "claude")
     dialog = [{"wait": "Approve|ALL-DONE"}, {"key": "Enter"}, {"wait": "❯ Accept"}, {"key": "Enter"}]
     done = agent("claude", SCRIPT, keys=[{"wait": "❯", "sleep": 8}, {"type": "go"}, *dialog, {"wait": "ALL-DONE"}])
-    for shown in ("Save preferences/use-pnpm in the scope user?", "feedback", "Installs", "Text: Use pnpm"):
+    for shown in (
+        "Save preferences/use-pnpm in the scope user (private, for all your projects)?",
+        "feedback",
+        "Installs",
+        "Text: Use pnpm",
+    ):
         assert shown in done["stdout"]
     assert (len(memjog.list()), memjog.inbox.list()) == (1, [])
 

@@ -199,7 +199,7 @@ def _unasked(recipient: Recipient, card: Card) -> list[str]:
     """Whether it comes in the briefing, or as a jog."""
     entries = brief(recipient, None).entries
     place = next((entry for entry in entries if entry.name == card.name and entry.part == briefing.START), None)
-    lines = [f"It is in the briefing, at the rung `{place.rung}`."] if place else []
+    lines = [f"It is in the briefing, which gives its {place.rung}."] if place else []
     if not card.ambient:
         return [*lines, "With `ambient: false`, only its surfaces deliver it."]
     if not recipient.is_ambient(card):

@@ -62,7 +62,7 @@ def test_a_deletion_and_a_block_are_shown_for_what_they_are(call, memjog, mode):
     saved = call("save_memory", content="Never push", surfaces=surfaces, mode=mode, answer="accept")
     assert "Surfaces: blocks pre-command git push*" in saved.asked[0]
     deleted = call("delete_memory", name="never-push", mode=mode, answer="accept")
-    assert deleted.asked[0].startswith("Forget facts/never-push in the scope local?")
+    assert deleted.asked[0].startswith("Forget facts/never-push in the scope local (private, for this project)?")
     assert deleted.text.startswith("Forgot facts/never-push in local.")
     assert memjog.list() == []
 

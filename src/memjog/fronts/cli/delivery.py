@@ -13,6 +13,8 @@ from memjog.fronts.cli.output import print_json, print_table, say, warn
 from memjog.hosts import HOSTS
 from memjog.memory.text import counted
 
+_NO_RECORD = "Nothing is on record yet. If an agent has worked here since `memjog install`, run `memjog doctor`."
+
 
 @click.command("context")
 @click.option("--host", type=click.Choice(HOSTS), help="As this host would get it.")
@@ -77,7 +79,7 @@ def why_command(
         found = None
         receipts = memjog.why.rehearse(host=host, **tried)
         heading, nothing = (
-            "In a fresh context (nothing was run):",
+            "For an agent that has just started (nothing was run):",
             "Nothing would be refused, and no memory would be delivered.",
         )
         if tried["file"] and not tried["content"]:
@@ -85,7 +87,7 @@ def why_command(
     else:
         found, receipts = memjog.why.receipts(run)
         heading = f"Run {found.session} ({found.host or 'no host'}), last active {found.at}:" if found else ""
-        nothing = "Nothing called for it in this run." if found and name else "There are no receipts yet."
+        nothing = "Nothing called for it in this run." if found and name else _NO_RECORD
     receipts = [receipt for receipt in receipts if name in (None, receipt.name)]
     if as_json:
         return print_json({"run": found, "receipts": receipts, "name": name, "account": account})

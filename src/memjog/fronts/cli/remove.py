@@ -39,7 +39,7 @@ def move_command(
 
 @click.command("forget")
 @name_argument
-@click.option("--purge", is_flag=True, help="Also erase it from history, receipts and the index, for good.")
+@click.option("--purge", is_flag=True, help="Also erase it from history and all other records, for good.")
 @scope_option
 @yes_option
 @json_option

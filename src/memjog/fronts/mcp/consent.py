@@ -32,6 +32,11 @@ _APPROVE = {
 }
 _FORM: dict[str, Any] = {"type": "object", "properties": {"approve": _APPROVE}}
 """With full access, Codex accepts a form that has no fields without showing it to anyone."""
+_SCOPES = {
+    "user": "user (private, for all your projects)",
+    "local": "local (private, for this project)",
+    "project": "project (shared through the repository)",
+}
 _READING_SECONDS = 2
 _OTHERS_LENGTH = 1_000
 
@@ -46,15 +51,15 @@ def can_ask(ctx: ServerRequestContext[Any]) -> bool:
 def question(proposal: Proposal) -> str:
     """Claude Code shows only three lines of a long message, so the text starts on the third and runs to the end."""
     about = {
-        "Type": proposal.type,
         "Rules": " ".join(proposal.rules_in_words),
         "Surfaces": "; ".join(map(_surface, proposal.surfaces)),
         "Description": proposal.description,
         "When": proposal.when,
+        "Type": proposal.type,
         "Also": shorten(", ".join(proposal.others), _OTHERS_LENGTH),
     }
     verb, _, subject = deed(proposal).partition(" ")
-    head = f"{verb.capitalize()} {subject} in the scope {proposal.scope}?"
+    head = f"{verb.capitalize()} {subject} in the scope {_SCOPES.get(proposal.scope, proposal.scope)}?"
     details = " | ".join(f"{key}: {value}" for key, value in about.items() if value)
     return printable(f"{one_line(head)}\n{one_line(details)}\nText: {proposal.text}")
 
