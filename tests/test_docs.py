@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from memjog.fronts.cli import cli
 from memjog.fronts.cli.demo import story
 from memjog.store.settings import DEFAULTS
 from tests import picture, reference
@@ -80,3 +81,13 @@ def test_the_picture_and_the_tutorial_show_what_the_demo_prints(home):
     assert quoted
     for block in quoted:
         assert re.search(pattern_of(block), " ".join(printed.split())), block
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_and_options_that_the_prose_names_exist(page):
+    for name, rest in re.findall(r"`memjog ([a-z]+)([^`\n]*)`", page.read_text("utf-8")):
+        command = cli.get_command(None, name)
+        assert command, name
+        commands = [command, *getattr(command, "commands", {}).values()]
+        options = {flag for each in commands for option in each.params for flag in option.opts + option.secondary_opts}
+        assert set(re.findall(r" (--[a-z-]+)", rest)) <= options, f"memjog {name}{rest}"
