@@ -142,3 +142,51 @@ def test_help_and_dry_runs_neither_break_a_rule_nor_keep_one(rule, agent):
     agent.run("make lint --help")
     assert refused(agent, ["git commit --help", "git commit --dry-run", "git commit"]) == ["git commit"]
     assert refused(agent, ["git push", "git push --dry-run", "git push origin"]) == ["git push"]
+
+
+def test_each_worktree_has_its_own_steps(rule, agent):
+    rule(LINT)
+    agent.write("a.go")
+    agent.write("../side/a.go")
+    agent.run("make lint")
+    assert refused(agent, ["git commit -am x", "cd ../side && git commit -am x"]) == ["cd ../side && git commit -am x"]
+
+
+def test_a_checkout_is_found_however_the_line_gets_there(rule, agent, git, project):
+    rule(ON_MAIN)
+    git("checkout", "-qb", "work")
+    git("worktree", "add", "-q", "../my main", "main")
+    lines = [
+        "cd .. && cd 'my main' && git commit -m x",
+        r"cd .. && git -C my\ main commit -m x",
+        f'cd "{project.parent}/my main" && git commit -m x',
+    ]
+    assert refused(agent, [*lines, "git commit -m x"]) == lines
+
+
+def test_a_write_is_taken_back_to_what_the_step_saw(rule, agent):
+    rule(LINT)
+    agent.edit("a.go", "old", "new")
+    agent.run("make lint")
+    agent.edit("a.go", "new", "new debug")
+    assert agent.run("git commit -am x").refused
+    agent.edit("a.go", "new debug", "new")
+    assert not agent.really_run("git commit -qam x").refused
+    agent.edit("a.go", "new", "old")
+    assert agent.run("git commit -am y").refused
+
+
+def test_restoring_to_what_is_staged_keeps_the_staged_write(rule, agent):
+    rule(LINT)
+    agent.edit("a.go", "old", "new")
+    agent.really_run("git add a.go")
+    agent.edit("a.go", "new", "newer")
+    agent.really_run("git restore a.go")
+    assert agent.run("git commit -m x").refused
+
+
+def test_one_commands_failure_does_not_cancel_anothers_pass(rule, agent):
+    rule("{on: pre-command, match: 'git commit*', unless: {passed: ['make lint*', 'golangci-lint run*']}}")
+    agent.run("make lint")
+    agent.run("golangci-lint run", fails=True, output="Exit code 127")
+    assert not agent.run("git commit -am x").refused

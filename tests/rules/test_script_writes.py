@@ -178,3 +178,47 @@ def test_a_breach_that_was_left_is_not_brought_up_in_the_next_turn(agent):
     agent.prompt()
     agent.really_run("touch a.ts")
     assert (agent.stop().refused, agent.stop().notice) == (False, "")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [sneak("x", "a.ts"), "git mv a.ts c.ts"],
+        [sneak("x", "a.ts"), "git commit -qam x", "git checkout -qb f", "mv a.ts c.ts"],
+        [sneak("x", "a.ts") + "&& git stash", "git stash pop"],
+        ["git worktree add -q ../side -b f && cd ../side && " + sneak("x", "a.ts")],
+    ],
+    ids=["moved", "committed and moved", "stashed", "in a worktree that the line made"],
+)
+def test_a_breach_is_followed_wherever_the_agent_takes_it(agent, lines):
+    agent.prompt()
+    assert not any(agent.really_run(line).refused for line in lines)
+    assert agent.stop().refused
+
+
+def test_a_line_like_one_of_the_persons_is_still_the_agents_in_another_file(agent, project):
+    by_the_person(project / "a.ts", "let x: any\n")
+    agent.prompt()
+    agent.really_run(sneak("x", "new.ts"))
+    assert "new.ts" in agent.stop().text
+
+
+@pytest.mark.parametrize("line", ["cp a.ts c.ts", "git reset -q --soft HEAD~1 && sed -i 's/= 2/= 3/' a.ts"])
+def test_the_persons_committed_breach_stays_theirs(agent, project, git, line):
+    by_the_person(project / "a.ts", "let mine: any\n")
+    git("commit", "-qam", "Mine")
+    agent.prompt()
+    for command in line.split(" && "):
+        assert not agent.really_run(command).refused
+    assert not agent.stop().refused
+
+
+def test_a_new_rule_does_not_blame_the_agent_for_what_was_there(agent, project, rule):
+    by_the_person(project / "a.ts", "console.log(1)\n")
+    agent.prompt()
+    agent.really_run("touch z")
+    agent.stop()
+    rule("{on: write, match: '*.ts', content: 'console.log'}", name="no-logging")
+    agent.prompt()
+    agent.really_run("sed -i 's/= 2/= 3/' a.ts")
+    assert not agent.stop().refused

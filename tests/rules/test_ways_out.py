@@ -141,3 +141,20 @@ def test_counts_follow_a_renamed_rule(agent, memjog, by_hand):
     path = memjog.read("the-rule").path
     os.rename(path, path.replace("the-rule", "pushing")) if by_hand else memjog.move("the-rule", "pushing")
     assert counts(Memjog(), "pushing") == (1, 0, 0)
+
+
+def test_allow_is_for_the_last_block_and_not_for_a_reminder_since(rule, agent):
+    rule("{on: write, match: '*.md', do: remind}", name="notes")
+    assert [agent.run("git push").refused, agent.write("a.md").refused] == [True, True]
+    agent.prompt("/memjog allow")
+    assert not agent.run("git push").refused
+
+
+@pytest.mark.parametrize("verb", ["pause", "allow"])
+def test_a_run_that_reached_in_from_outside_is_lifted_and_counted(agent, project, monkeypatch, verb):
+    monkeypatch.chdir(project.parent)
+    assert agent.run(f"cd {project.name} && git push").refused
+    agent.prompt(f"/memjog {verb} the-rule")
+    assert not agent.run(f"cd {project.name} && git push").refused
+    monkeypatch.chdir(project)
+    assert [row.broken for row in Memjog().why.stats().memories] == [1]

@@ -10,7 +10,7 @@ from memjog.delivery import instructions, reports
 from memjog.delivery.occasions import OCCASIONS, Given
 from memjog.delivery.recipient import Recipient
 from memjog.delivery.reports import Receipt, Run
-from memjog.delivery.statistics import Stats, added_up, under_todays_names
+from memjog.delivery.statistics import Stats, added_up, past_runs
 from memjog.errors import InvalidError
 from memjog.index.catalog import Catalog
 from memjog.memory.periods import period
@@ -86,9 +86,7 @@ class Why:
             surfaced = {row[0] for on in EVENTS if on not in OPENING_EVENTS for row in catalog.surfaces(on, None)}
             cards = {(c.name, c.scope.name): c for c in catalog.cards() if c.listed and catalog.is_visible(c)}
             memories = {place: place in ruled or card.id in surfaced for place, card in cards.items()}
-            root = workspace.project.root if workspace.project else ""
-            runs = under_todays_names(workspace.storage, book.rules)
-            return added_up((receipts for run, receipts, _ in runs if root in ("", run.project)), memories, span)
+            return added_up((past.in_this_project for past in past_runs(workspace, book.rules)), memories, span)
 
         return self._access.run(work, target)
 

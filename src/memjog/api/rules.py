@@ -118,9 +118,13 @@ class Rules:
 
     def _to_lift(self, name: str, scope: str | None, target: Target) -> list[RuleMemory]:
         """The memories of that name that have rules. A narrower one hides no other's."""
+        workspace = self._access.workspace(target)
+        workspace.require_person("lift a rule")
+        spoken = lifting.last_to_speak(workspace, name) if workspace.session and not scope else []
+        if spoken and spoken[0].scope.project not in ("", workspace.project and workspace.project.id):
+            return spoken
 
         def work(catalog: Catalog) -> list[RuleMemory]:
-            catalog.workspace.require_person("lift a rule")
             found = lookup.find(catalog, name, scope)
             namesakes = [card for card in catalog.named(found.name) if scope in (None, card.scope.name)]
             memories = list(dict.fromkeys(rule.memory for card in namesakes for rule in _rules_of(catalog, card)))

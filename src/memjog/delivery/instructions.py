@@ -74,7 +74,7 @@ def newly_touched(workspace: Workspace, call: Call, seen: Collection[str]) -> di
     if not workspace.project or workspace.caller.scopes is not None:
         return {}
     files, root = call.files, workspace.project.root
-    named = [path for path in call.path_words if os.path.isfile(files.absolute(path))]
+    named = [path for path in call.places if os.path.isfile(files.absolute(path))]
     folders = [os.path.dirname(files.absolute(path)) for path in [*call.named_reads, *call.named_writes, *named]]
     steps = (step for folder in dict.fromkeys([*folders, files.folder]) for step in _descent(os.path.realpath(folder)))
     found = {}

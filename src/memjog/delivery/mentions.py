@@ -29,9 +29,12 @@ def mention(
 ) -> Delivery:
     """`taken` is how many bytes of the reply the rules have used."""
     own, *guests = sites
-    visits = [(own, event, own.call)]
+    worktrees = [site.root for site in guests if site.root and own.is_same_project(site.workspace)]
+    call = own.call.among(Disk(own.call.files.folder, [*worktrees, *own.call.files.roots])) if worktrees else own.call
+    visits = [(own, event, call)]
     if isinstance(event, AfterCall) and not event.failed:
-        visits += [(site, *visit) for site in guests for visit in _as_made_there(site, event)]
+        others = [site for site in guests if site.root not in worktrees]
+        visits += [(site, *visit) for site in others for visit in _as_made_there(site, event)]
     told = Delivery()
     for site, its_event, call in visits:
         room = its_event.origin.room - taken - len(told.text.encode())
@@ -53,9 +56,9 @@ def _mention_at(site: Site, event: Event, call: Call, context: Context, loads: L
 
 def _as_made_there(site: Site, event: AfterCall) -> Iterator[tuple[AfterCall, Call]]:
     """A call's reads and writes in another project that has memory, as calls of their own."""
-    if not any(scope.project and os.path.isdir(scope.folder) for scope in site.scopes):
+    root, absolute = site.root, site.call.files.absolute
+    if not root or not any(scope.project and os.path.isdir(scope.folder) for scope in site.scopes):
         return
-    root, absolute = site.roots[-1], site.call.files.absolute
 
     def is_there(path: str) -> bool:
         return is_inside(os.path.realpath(absolute(path)), root)

@@ -11,10 +11,11 @@ from memjog.delivery import reports
 from memjog.delivery.reports import Receipt, Run
 from memjog.memory.parsing import timestamp
 from memjog.memory.periods import Period, local_date
-from memjog.rules.rule import Rule
-from memjog.rules.turns import Acted
-from memjog.store.project import file_label
-from memjog.store.storage import Storage
+from memjog.rules.rule import Rule, RuleMemory
+from memjog.rules.turns import spoken_in_each_run
+from memjog.runs.state import About
+from memjog.store.trails import Trail, Trails
+from memjog.store.workspace import Workspace
 
 Place = tuple[str, str]
 """A memory's name and scope."""
@@ -65,23 +66,54 @@ class Stats:
         return {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(self).items()}
 
 
-def under_todays_names(storage: Storage, rules: Sequence[Rule]) -> Iterator[tuple[Run, list[Receipt], set[Place]]]:
-    """Each run with its receipts, in which a memory with rules that has been renamed since has its new name.
+@dataclass(frozen=True)
+class PastRun:
+    """A run's receipts, in which a memory with rules that has been renamed since has its new name.
 
-    The last part is the memories whose rules spoke in the run, and have not changed since.
+    Of the memories that spoke in it, the `unchanged` still have those rules, and the `own` are this project's.
     """
-    by_key: dict[str, list[Place]] = {}
-    for memory in dict.fromkeys(rule.memory for rule in rules):
-        by_key.setdefault(memory.rules_key, []).append((memory.name, memory.scope.name))
-    acted = {label: Acted.loaded(state).memories for label, _, state in storage.runs.recorded(Acted.key)}
+
+    run: Run
+    here: bool
+    receipts: list[Receipt]
+    unchanged: set[Place]
+    own: set[Place]
+
+    @property
+    def in_this_project(self) -> list[Receipt]:
+        """A run that was not `here` may still have reached in."""
+        return [receipt for receipt in self.receipts if self.here or (receipt.name, receipt.scope) in self.own]
+
+
+def past_runs(workspace: Workspace, rules: Sequence[Rule]) -> Iterator[PastRun]:
+    storage, today = workspace.storage, list(dict.fromkeys(rule.memory for rule in rules))
+    spoken, keys = spoken_in_each_run(storage.runs), {_place(memory): memory.rules_key for memory in today}
+    abouts = {label: About.loaded(state) for label, _, state in storage.runs.recorded(About.key)}
+    labels = {about.session or label: label for label, about in abouts.items()}
     for run in reports.runs(storage):
-        today: dict[Place, Place] = {}
-        for scope_and_name, key in (acted.get(run.session) or acted.get(file_label(run.session), {})).items():
-            scope, _, name = scope_and_name.partition(" ")
-            if places := by_key.get(key):
-                today[name, scope] = (name, scope) if (name, scope) in places else places[0]
-        receipts = [_renamed(receipt, today) for receipt in reports.receipts(storage, run)]
-        yield run, receipts, set(today.values())
+        label = labels.get(run.session, "")
+        ours = [m for m in spoken.get(label, []) if m.scope.project in ("", workspace.project and workspace.project.id)]
+        names = {_place(memory): _todays_place(memory, keys, workspace) for memory in ours}
+        receipts = [_renamed(receipt, names) for receipt in reports.receipts(storage, run)]
+        unchanged = {names[_place(memory)] for memory in ours if keys.get(names[_place(memory)]) == memory.rules_key}
+        own = {names[_place(memory)] for memory in ours if memory.scope.project}
+        yield PastRun(run, abouts.get(label, About()).is_in(workspace), receipts, unchanged, own)
+
+
+def _place(memory: RuleMemory) -> Place:
+    return memory.name, memory.scope.name
+
+
+def _todays_place(memory: RuleMemory, keys: Mapping[Place, str], workspace: Workspace) -> Place:
+    """By the rules that it had, or if those have changed too, by the moves that history has."""
+    same_rules = [place for place, key in keys.items() if key == memory.rules_key]
+    if _place(memory) in same_rules or (_place(memory) in keys and not same_rules):
+        return _place(memory)
+    if same_rules:
+        return same_rules[0]
+    with workspace.storage.history() as history:
+        trail = Trails(history).follow(Trail(memory.scope, memory.name, None), 0)
+    return trail.name, trail.scope.name
 
 
 def _renamed(receipt: Receipt, today: Mapping[Place, Place]) -> Receipt:

@@ -30,8 +30,9 @@ class Leave(State):
     """Actions, rules and memories go by their marks.
 
     answers  how many times the person has spoken to the agent
-    refused  for each action that was lately refused, what `answers` was then; the latest comes last
+    refused  for each action that was lately refused, what `answers` was then
     asked    for each action that was put to the person, the rules that it breaks
+    last     what a bare `allow` is for: the action that was last refused, or the memories that last sent a turn back
     granted  when leave was given, for an action or for a memory's next breach
     paused   the memories whose rules are off
     """
@@ -40,12 +41,14 @@ class Leave(State):
     answers: int = 0
     refused: Mapping[str, int] = {}
     asked: Mapping[str, Sequence[int]] = {}
+    last: Sequence[str | int] = ()
     granted: Mapping[str, float] = {}
     paused: Sequence[int] = ()
 
     def note_refusal(self, action: str) -> None:
         earlier = [(other, answers) for other, answers in self.refused.items() if other != action]
         self.refused = dict([*earlier[-_MOST_ACTIONS:], (action, self.answers)])
+        self.last = [action]
 
     def note_question(self, action: str, rules: Iterable[Rule]) -> None:
         self.asked = dict([*list(self.asked.items())[-_MOST_ACTIONS:], (action, [rule.mark for rule in rules])])
@@ -73,8 +76,8 @@ class Allowances:
         self._storage, self._context, self._leave = workspaces[0].storage, context, context.state(Leave)
         self._projects = [*(each.project.id for each in workspaces if each.project), ""]
 
-    def lacking(self, memories: Sequence[RuleMemory]) -> list[RuleMemory]:
-        """Those with no leave. If that is none of them, the leave of all is used up."""
+    def use_all_or_none(self, memories: Sequence[RuleMemory]) -> list[RuleMemory]:
+        """Use up the leave of all the memories, if all have some. Returns those that have none."""
         lacking = [memory for memory in memories if not (self._leave.is_granted(memory.mark) or self._record(memory))]
         if lacking or self._context.is_rehearsal:
             return lacking

@@ -3,140 +3,134 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 
 from memjog.rules.diff import ChangedFiles
+from memjog.rules.files import Disk
 from memjog.rules.landing import Landing
 from memjog.rules.rule import checksum
 from memjog.runs.state import State
-from memjog.store.checkout import Checkout
+from memjog.store.files import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from typing import Literal
 
-    from memjog.rules.calls import Call
+    from memjog.memory.actions import FileChange
     from memjog.rules.judge import Breach, Verdict
+    from memjog.rules.rule import Rule
     from memjog.rules.sites import Site
     from memjog.runs.state import Context
 
     Writer = Literal["agent", "other", "not yet known"]
 
 _GIT_SECONDS = 5.0
-_MERGING = {"am", "cherry-pick", "merge", "pull", "rebase", "revert"}
-_LEAVE_UNCOMMITTED = {"--squash", "--no-commit", "-n"}
-_STOPPED_MIDWAY = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 class Account(State):
-    """A breach goes by a checksum, so this holds no text of any file.
+    """A file goes by its whole path, and a breach by a checksum, so this holds no text of any file.
 
     heads    each checkout's commit at the last look
-    excused  the breaches that are not the agent's, or that were let through
-    owed     those that are the agent's
-    files    for each checkout, the files that those are in, each with the commit that it was compared with
+    excused  for each file, the breaches that are not the agent's or were let through
+    owed     for each file, those that are the agent's, each with how many lines just like it are not
     """
 
     key, of_run = "blame", True
     heads: Mapping[str, str] = {}
-    excused: Sequence[int] = ()
-    owed: Sequence[int] = ()
-    files: Mapping[str, Mapping[str, str]] = {}
+    excused: Mapping[str, Sequence[str]] = {}
+    owed: Mapping[str, Mapping[str, int]] = {}
 
 
 class Blame:
-    """Its methods raise MemjogError if git fails."""
-
     def __init__(self, context: Context) -> None:
-        self._account = context.state(Account)
+        self._account = account = context.state(Account)
+        account.excused = self._excused = dict(account.excused)
+        account.owed = self._owed = dict(account.owed)
 
-    def look(self, site: Site, root: str, writer_of: Callable[[str], Writer | None]) -> list[str]:
-        """Returns the files to keep an eye on. `writer_of` gives None for one that is as it was at the last look."""
+    def look(self, site: Site, writer_of: Callable[[str], Writer | None], *, with_tracked: bool) -> list[str]:
+        """Returns the files to keep an eye on. `writer_of` gives None for one that need not be judged again.
+
+        Raises MemjogError if git fails.
+        """
         found = []
-        for key, files in _checkouts(site, root):
-            changed = self._look_at(key, files, site, writer_of)
-            found += [os.path.relpath(os.path.join(files.root, path), root) for path in changed]
+        for files in _checkouts(site):
+            paths = self._look_at(files, site, writer_of) + (files.tracked() if with_tracked else [])
+            found += [os.path.relpath(os.path.join(files.root, path), site.root) for path in paths]
         return found
 
-    def excuse(self, breaches: Iterable[Breach]) -> None:
-        marks = {mark for breach in breaches for mark in _marks(breach)}
-        self._account.excused = sorted(marks.union(self._account.excused))
+    def excuse(self, root: str, breaches: Iterable[Breach]) -> None:
+        for breach in breaches:
+            self._excuse(os.path.normpath(os.path.join(root, breach.offence.what)), _marks([breach]))
 
-    def add_owed(self, site: Site, root: str, verdict: Verdict) -> None:
+    def follow(self, site: Site, change: FileChange) -> None:
+        """A file is about to be moved or copied. Its breaches stay whose they were."""
+        source, path = site.call.files.real(change.source), site.call.files.real(change.path)
+        if source in self._owed:
+            self._owed[path] = self._owed[source]
+        self._excuse(path, _marks(_breaches_in(site, path, site.call.files.text(source))))
+
+    def add_owed(self, site: Site, verdict: Verdict) -> None:
         """Add to the verdict what the agent owes there and has not mended."""
-        if not self._account.files:
-            return
-        owed = set(self._account.owed)
-        for key, files in _checkouts(site, root):
-            bases = self._account.files.get(key, {})
-            for base in set(bases.values()):
-                wanted = {path for path in bases if bases[path] == base}
-                for _, of_file in files.verdicts(base, wanted.__contains__):
-                    if of_file:
-                        verdict.breaches += _among(of_file.breaches, owed)
-            if bases:
-                verdict.kept += [(rule, "") for rule in site.rules if rule.needs_only_text]
+        for path, owed in self._owed.items():
+            if site.root and is_inside(path, site.root):
+                breaches = _breaches_in(site, path, Disk(site.root).text(path))
+                counts = _marks(breaches)
+                verdict.breaches += _among(breaches, {mark for mark in owed if counts[mark] > owed[mark]})
+                verdict.kept += [(rule, "") for rule in _rules(site)]
 
     def forgive(self) -> None:
-        account = self._account
-        if account.owed:
-            account.excused, account.owed, account.files = sorted({*account.excused, *account.owed}), (), {}
+        for path in list(self._owed):
+            self._excuse(path, self._owed.pop(path))
 
-    def _look_at(
-        self, key: str, files: ChangedFiles, site: Site, writer_of: Callable[[str], Writer | None]
-    ) -> list[str]:
-        account, head = self._account, files.commit("HEAD")
-        is_first = key not in account.heads
-        base = head if is_first else _base(files, account.heads[key], head)
+    def _excuse(self, path: str, marks: Iterable[str]) -> None:
+        if unowed := set(marks).difference(self._owed.get(path, ())):
+            self._excused[path] = sorted(unowed.union(self._excused.get(path, ())))
+
+    def _look_at(self, files: ChangedFiles, site: Site, writer_of: Callable[[str], Writer | None]) -> list[str]:
+        account, key, head = self._account, f"{site.root}\n{files.root}", files.commit("HEAD")
+        base = _base(files, account.heads.get(key, head), head)
         writers: dict[str, Writer | None] = {}
 
-        def is_wanted(path: str) -> bool:
-            writers[path] = "other" if is_first else writer_of(os.path.join(files.root, path))
-            return writers[path] in ("agent", "other")
+        def is_wanted(name: str) -> bool:
+            writers[name] = writer_of(os.path.normpath(os.path.join(files.root, name)))
+            return writers[name] in ("agent", "other")
 
-        excused, owed, owing = set(account.excused), set(account.owed), {}
-        for path, verdict in files.verdicts(base, is_wanted):
-            marks = {mark for breach in verdict.breaches for mark in _marks(breach)} if verdict else set()
-            if writers[path] == "other":
-                excused |= marks - owed
+        for name, verdict in files.verdicts(base, is_wanted):
+            path, new = os.path.normpath(os.path.join(files.root, name)), _marks(verdict.breaches if verdict else [])
+            if writers[name] == "other":
+                self._excuse(path, new)
                 continue
-            if marks - excused:
-                owed |= marks - excused
-                owing[path] = base
-            site.faults += _unchecked(path, verdict, files)
-        account.heads, account.excused, account.owed = {**account.heads, key: head}, sorted(excused), sorted(owed)
-        if owing:
-            account.files = {**account.files, key: {**owing, **account.files.get(key, {})}}
-        return [*writers, *files.tracked()] if is_first else list(writers)
+            site.faults += _unchecked(name, verdict, files)
+            if marks := new.keys() - self._excused.get(path, ()):
+                every = _marks(_breaches_in(site, path, Disk(files.root).text(path)))
+                self._owed[path] = {mark: every[mark] - new[mark] for mark in marks} | dict(self._owed.get(path, {}))
+        account.heads = {**account.heads, key: head}
+        return list(writers)
 
 
-def brings_changes(call: Call, roots: Sequence[str]) -> bool:
-    """Whether git has left changes in the files that are not the line's own work. What it commits is no trouble."""
-    has_stashed = False
-    for command in call.commands:
-        words = set(command.words[1:]) if command.program == "git" else set()
-        if "stash" in words and words.isdisjoint(("pop", "apply", "list", "show")):
-            has_stashed = True
-        elif "stash" in words and not has_stashed and not words.isdisjoint(("pop", "apply")):
-            return True
-        if words & _MERGING and (words & _LEAVE_UNCOMMITTED or _is_midway(roots)):
-            return True
-        if words & {"checkout", "restore"} and any(not change.restores for change in command.changes):
-            return True
-    return False
+def _rules(site: Site) -> list[Rule]:
+    here = Landing(site.root, site.call)
+    return [rule for rule in site.rules if rule.needs_only_text and not site.why_off(rule, here)]
 
 
-def _is_midway(roots: Sequence[str]) -> bool:
-    return any(os.path.exists(os.path.join(Checkout(root).folder, name)) for root in roots for name in _STOPPED_MIDWAY)
+def _breaches_in(site: Site, path: str, text: str | None) -> list[Breach]:
+    """All that the text would break at that path: as a new file or, for a rule that is not about those, as an edit."""
+    if text is None or not (site.root and is_inside(path, site.root)):
+        return []
+    files, name = ChangedFiles(site.root, _rules(site)), os.path.relpath(path, site.root)
+    as_new = files.judged(name, None, text).breaches
+    broken = {breach.rule for breach in as_new}
+    return as_new + [breach for breach in files.judged(name, "", text).breaches if breach.rule not in broken]
 
 
-def _checkouts(site: Site, root: str) -> Iterator[tuple[str, ChangedFiles]]:
-    """The checkout and its submodules, each with a key. Rules see their paths from the top."""
-    rules = [rule for rule in site.rules if rule.needs_only_text and not site.why_off(rule, Landing(root, site.call))]
-    folders = [root] if rules else []
+def _checkouts(site: Site) -> Iterator[ChangedFiles]:
+    """The site's own and its submodules. Rules see their paths from the top."""
+    rules = _rules(site)
+    folders = [site.root] if rules and site.root else []
     for folder in folders:  # which grows meanwhile
-        files = ChangedFiles(folder, rules, _GIT_SECONDS, top=root)
-        yield f"{root}\n{folder}", files
+        files = ChangedFiles(folder, rules, _GIT_SECONDS, top=folders[0])
+        yield files
         if os.path.isfile(os.path.join(folder, ".gitmodules")):
             listing = files.git("config", "--file", ".gitmodules", "-z", "--get-regexp", r"^submodule\..*\.path$")
             paths = [os.path.join(folder, entry.partition("\n")[2]) for entry in os.fsdecode(listing).split("\0")[:-1]]
@@ -166,16 +160,17 @@ def _unchecked(path: str, verdict: Verdict | None, files: ChangedFiles) -> list[
     return [f"The rule of {rule.memory.name} was not checked on {path}, because {why}." for rule, why in reasons]
 
 
-def _among(breaches: Iterable[Breach], marks: set[int]) -> Iterator[Breach]:
+def _among(breaches: Iterable[Breach], marks: set[str]) -> Iterator[Breach]:
     """Each with only those of its lines that have one of the marks."""
     for breach in breaches:
-        if lines := [line for mark, line in _marks(breach).items() if mark in marks]:
+        if lines := [line for line in breach.offence.lines or [""] if _mark(breach, line) in marks]:
             yield breach.but(offence=breach.offence.but(lines=tuple(filter(None, lines))), topic="")
 
 
-def _marks(breach: Breach) -> dict[int, str]:
-    """A checksum for each offending line. It goes by letters and digits, and so outlasts a formatter or a move."""
-    key, offence = breach.rule.key, breach.offence
-    if not offence.lines:
-        return {checksum(f"{key} {offence.what}"): ""}
-    return {checksum(key + "".join(filter(str.isalnum, line))): line for line in offence.lines}
+def _marks(breaches: Iterable[Breach]) -> Counter[str]:
+    return Counter(_mark(breach, line) for breach in breaches for line in breach.offence.lines or [""])
+
+
+def _mark(breach: Breach, line: str) -> str:
+    """It goes by letters and digits alone, and so outlasts a formatter."""
+    return f"{checksum(breach.rule.key + ''.join(filter(str.isalnum, line))):x}"

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     Wakes = Callable[[Sequence[str]], bool]
 
-_FORMAT = f"{__version__} 4"
+_FORMAT = f"{__version__} 5"
 """Raise the number when what `compiling` gives changes."""
 
 

@@ -12,6 +12,7 @@ from memjog.memory.text import fold
 from memjog.rules.files import Disk
 from memjog.runs.events import AfterCall, BeforeCall, Prompt
 from memjog.shell import glance
+from memjog.store.files import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from memjog.shell import Command
 
 _QUOTED = r"""(?s)<<.*|'[^']*'|"[^"]*\""""
-_WORD = r"""(?:'[^'\n]*'|"[^"\n]*"|\\ |[^\s;|&<>()`='"])+"""
-_QUOTES = dict.fromkeys(map(ord, "\"'"))
 _LONGEST_GLANCED = 4_000
 _MOST_WILDCARDS = 200
 _CHANGE_FOLDERS = ("rm", "mv", "cp", "find", "rsync", "trash", "rimraf", "xargs")
@@ -70,7 +69,14 @@ class Call:
     @cached_property
     def git_commands(self) -> list[Command]:
         """Those that may change which branch or repository a later one lands in."""
-        return [command for command in self.commands if command.program == "git" or command.switches_to]
+        makes_a_repository = {"init", "clone"}.intersection
+        return [
+            command
+            for command in self.commands
+            if command.switches_to
+            or command.adds_worktree
+            or (command.program == "git" and makes_a_repository(command.words[1:4]))
+        ]
 
     @cached_property
     def read_paths(self) -> list[str]:
@@ -112,21 +118,26 @@ class Call:
                 self.files.remember(change.path, FileWrite(change, self.files).after, exists=change.how != "remove")
 
     @cached_property
-    def path_words(self) -> list[str]:
-        """The words of a command that look like paths, for where that will do and spares parsing it."""
-        # Quotes may hold one path, with spaces or Windows's backslashes, or a whole script for another shell.
-        words = self._quoted_words() + self.command_text[:_LONGEST_GLANCED].translate(_BETWEEN_WORDS).split()
+    def places(self) -> list[str]:
+        """The files and folders that it may act on. Its line is parsed only if the words alone could mislead."""
+        words = self.command_text[:_LONGEST_GLANCED].translate(_BETWEEN_WORDS).split()
         folders = [word for before, word in pairwise(words) if before in _GO_TO_A_FOLDER]
-        paths = dict.fromkeys(folders + [word for word in words if "/" in word])
-        return [path for path in paths if not self.files.is_on_another_machine(path)]
+        paths = folders + [word for word in words if "/" in word]
+        if self.line and not self._is_plain(folders, paths):
+            paths = [command.folder for command in self.commands if command.folder]
+            paths += [path for command in self.commands for path in (*command.reads, *command.writes)]
+        paths = [*self.named_writes, *self.named_reads, *paths]
+        return [path for path in dict.fromkeys(paths) if not self.files.is_on_another_machine(path)]
 
-    def _quoted_words(self) -> list[str]:
-        """The words of a command that has any quoting, each in one piece and with `/` between a path's parts."""
-        if self.command_text == self.line:
-            return []
-        separator = "\\" if self._shell == "powershell" else os.sep
-        words = re.findall(_WORD, self.line[:_LONGEST_GLANCED])
-        return [word.replace("\\ ", " ").replace(separator, "/").translate(_QUOTES) for word in words]
+    def _is_plain(self, folders: list[str], paths: list[str]) -> bool:
+        """Whether each path in the line is one word that says where it leads, as far as checkouts go."""
+        if len(self.line) > _LONGEST_GLANCED or len(folders) > 1 or "\\ " in self.line or not self.spells_all_out:
+            return False
+        if os.sep == "\\" and "\\" in self.line:
+            return False
+        start = self.files.roots[-1] if self.files.roots else self.files.folder
+        leaves = (path for path in paths if "$" in path or not is_inside(self.files.absolute(path), start))
+        return all(path.startswith("/dev/") for path in leaves) and bool(self.files.roots or not paths)
 
     @cached_property
     def spells_all_out(self) -> bool:

@@ -25,7 +25,8 @@ def compiled(rule: Mapping[str, Any]) -> dict[str, Any]:
     data = {key: value for key, value in rule.items() if key not in ("breaks", "keeps")}
     data |= {"key": _key(data), "match": _patterns(rule.get("match", ()), rule["on"])}
     for key in data.keys() & {"after", "unless"}:
-        data[key] = [(kind, _key([kind, patterns]), _patterns(patterns, kind)) for kind, patterns in rule[key]]
+        steps = [(kind, each) for kind, patterns in rule[key] for each in _by_command(kind, patterns)]
+        data[key] = [(kind, _key([kind, patterns]), _patterns(patterns, kind)) for kind, patterns in steps]
     return data | {"gate": _gate(rule.get("gate"))}
 
 
@@ -67,6 +68,13 @@ def _as_rule(surface: Surface) -> dict[str, Any]:
     """An agent reads nothing before it acts unless it is stopped, so a surface on an action is a rule."""
     do = "block" if surface.block else "remind"
     return {"on": surface.on, "do": do, "match": surface.match, "gate": surface.gate, "rung": surface.at}
+
+
+def _by_command(kind: str, patterns: Sequence[str]) -> list[Sequence[str]]:
+    """A failure cancels only that command's own pass, so each of several is a step by itself."""
+    exclusions = [pattern for pattern in patterns if pattern.startswith("!")]
+    apart: list[Sequence[str]] = [[pattern, *exclusions] for pattern in patterns if pattern not in exclusions]
+    return apart if kind == "passed" and apart else [patterns]
 
 
 def _patterns(written: Sequence[str], kind: str) -> tuple[Sequence[str], list[str], list[str]]:

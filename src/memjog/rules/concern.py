@@ -63,6 +63,8 @@ def _may_match(kind: str, patterns: Patterns, call: Call) -> bool:
         _add_spellings(patterns, call.files)
     if not call.spells_all_out:
         return True
+    if kind == "wrote" and "commit" in call.words:  # which settles the writes so far
+        return True
     if kind in ("write", "wrote"):
         return call.may_change_folders or patterns.may_match(call.folded_paths)
     if kind in ("pre-read", "read"):

@@ -57,7 +57,7 @@ class Decision:
         if not groups:
             return []
         if not (isinstance(self._event, BeforeCall) and self._leave.use(action_mark(self._event))):
-            lacking = self._allowances.lacking([first.rule.memory for first, *_ in groups])
+            lacking = self._allowances.use_all_or_none([first.rule.memory for first, *_ in groups])
             if marks := {memory.mark for memory in lacking}:
                 return [breach for breach in breaches if breach.rule.memory.mark in marks]
         for first, *_ in groups:
@@ -69,7 +69,8 @@ class Decision:
             return self._warn(warnings, now=event.can_tell)
         action, kinds = action_mark(event), {breach.rule.do for breach in standing}
         is_asked_again = event.can_ask and self._leave.was_answered(action) and "remind" not in kinds
-        self._leave.note_refusal(action)
+        if kinds != {"remind"}:
+            self._leave.note_refusal(action)
         if "block" in kinds and not is_asked_again:
             return self._refuse(standing, "blocked", can_ask=event.can_ask)
         if "remind" in kinds:
@@ -113,6 +114,7 @@ class Decision:
 
     def _send_back(self, breaches: list[Breach], refusing: list[Breach]) -> Delivery:
         self._reminders.note_shown([breach for breach in breaches if breach.rule.do == "remind"])
+        self._leave.last = sorted({breach.rule.memory.mark for breach in refusing})
         way_out = refusals.way_out(refusing, self._origin, at_a_stop=True)
         text = self._told(breaches, "sent back", f"Only the person can lift a rule, by {way_out}.")
         notice = f"memjog: sent back to work by {refusals.named(refusing)}. You can lift that by {way_out}."

@@ -46,7 +46,7 @@ def enforce(sites: list[Site], event: Event, context: Context) -> Delivery:
     elif isinstance(event, AfterCall):
         ruling = _after_call(sites, event, context)
     elif isinstance(event, Stop):
-        ruling = _stop(sites[0], event, context)
+        ruling = _stop(sites, event, context)
     elif isinstance(event, Prompt | ModelCalled):
         from memjog.rules import turns
 
@@ -57,8 +57,11 @@ def enforce(sites: list[Site], event: Event, context: Context) -> Delivery:
 
 
 def _before_call(sites: list[Site], event: BeforeCall, context: Context) -> Delivery:
-    if event.opens_shell and _judges_commands(sites[0]):
-        return Delivery(frame.framed([_NO_OPEN_SHELL]), hold=True)
+    if event.opens_shell and _judges_commands(sites[0], context):
+        notice = (
+            "memjog: the agent was told to send its commands one by one, since rules cannot see into an open shell."
+        )
+        return Delivery(frame.framed([_NO_OPEN_SHELL]), hold=True, notice=notice)
     ruling, breaches = Delivery(), []
     if judged := [site for site in sites if concerned(site.rules, site.call)]:
         from memjog.rules import verdicts
@@ -71,7 +74,7 @@ def _before_call(sites: list[Site], event: BeforeCall, context: Context) -> Deli
         if event.origin.session and any(step.kind == "wrote" for step in steps_in(site.rules, site.call)):
             from memjog.rules import following
 
-            following.note_originals(site.rules, site.call, following.steps_at(site, context))
+            following.note_texts(site.rules, site.call, site, following.steps_at(site, context))
     if watch := _watch(sites, context):
         watch.before(event.call_id, breaches)
     return ruling
@@ -93,13 +96,13 @@ def _after_call(sites: list[Site], event: AfterCall, context: Context) -> Delive
     return Delivery()
 
 
-def _stop(site: Site, event: Stop, context: Context) -> Delivery:
+def _stop(sites: list[Site], event: Stop, context: Context) -> Delivery:
     from memjog.rules import verdicts
     from memjog.rules.script_writes import Watch
 
-    verdict, watch = verdicts.verdict_on_turn(site, event, context), Watch([site], context)
+    verdict, watch = verdicts.verdict_on_turn(sites, event, context), Watch(sites, context)
     watch.add_breaches(verdict)
-    ruling = _decided(verdict, [site], event, context)
+    ruling = _decided(verdict, sites, event, context)
     if not ruling.hold:
         watch.close_turn()
     return ruling
@@ -119,17 +122,19 @@ def _decided(verdict: Verdict, sites: list[Site], event: BeforeCall | Stop, cont
     return ruling
 
 
-def _judges_commands(site: Site) -> bool:
-    here = Landing(site.call.files.folder, site.call)
-    on_commands = (rule for rule in site.rules if rule.on not in ("tool", "stop") and not rule.only_shows)
-    return any(not site.why_off(rule, here) for rule in on_commands)
+def _judges_commands(site: Site, context: Context) -> bool:
+    from memjog.rules.allowances import Leave
+
+    here, paused = Landing(site.call.files.folder, site.call), context.state(Leave).paused
+    on_commands = (rule for rule in site.rules if rule.on == "pre-command" and not rule.only_shows)
+    return any(rule.memory.mark not in paused and not site.why_off(rule, here) for rule in on_commands)
 
 
 def _watch(sites: list[Site], context: Context) -> Watch | None:
     """None unless the call could write, unseen, what some rule is about."""
     if not sites[0].origin.session or context.is_rehearsal or not sites[0].call.may_write:
         return None
-    watching = [site for site in sites if site.roots and any(rule.needs_only_text for rule in site.rules)]
+    watching = [site for site in sites if site.root and any(rule.needs_only_text for rule in site.rules)]
     if not watching:
         return None
     from memjog.rules.script_writes import Watch

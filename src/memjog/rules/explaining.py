@@ -63,4 +63,7 @@ def remedy(breach: Breach) -> str:
 
 
 def _written(steps: Sequence[RuleStep]) -> list[tuple[str, Sequence[str]]]:
-    return [(step.kind, step.patterns.written) for step in steps]
+    """With the commands that must pass together again, as they were written."""
+    passed = list(dict.fromkeys(each for step in steps if step.kind == "passed" for each in step.patterns.written))
+    others = [(step.kind, step.patterns.written) for step in steps if step.kind != "passed"]
+    return [("passed", passed), *others] if passed else others

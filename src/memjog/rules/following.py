@@ -36,15 +36,14 @@ class Taken:
         changes = call.changes_of(command) if command else call.changes
         self.command = command
         self.reads = _read_steps([step for step in wanted if step.kind == "read"], reads, call.files)
-        self.writes = _write_steps([step for step in wanted if step.kind == "wrote"], changes, call.files)
+        self.writes = _write_steps([step for step in wanted if step.kind == "wrote"], changes, call, reach)
         self.of_command = _command_steps(wanted, command, call, reach) if command else []
 
     @property
     def keys(self) -> set[str]:
-        """A restored file, which takes steps back, has the empty one."""
-        written = {step.key for _, steps in self.writes for step in steps}
-        restores = {""} if any(change.restores for change, _ in self.writes) else set()
-        return written | restores | {step.key for step in (*self.reads, *self.of_command)}
+        """A change that can only take steps back has the empty one."""
+        written = {key for _, steps in self.writes for key in [step.key for step in steps] or [""]}
+        return written | {step.key for step in (*self.reads, *self.of_command)}
 
     def note_files(self, steps: Steps, *, surely: bool = True) -> None:
         steps.note(self.reads, surely=surely)
@@ -88,7 +87,7 @@ class LineAhead:
 
 
 def steps_at(site: Site, context: Context) -> Steps:
-    return Steps(context.state(StepLog), site.call.files, site.repository)
+    return Steps(context.state(StepLog), site.call.files, site)
 
 
 def said_in(prompt: str, rules: Iterable[Rule]) -> list[RuleStep]:
@@ -109,11 +108,11 @@ def said_in(prompt: str, rules: Iterable[Rule]) -> list[RuleStep]:
     return matched
 
 
-def note_originals(rules: Sequence[Rule], call: Call, steps: Steps) -> None:
+def note_texts(rules: Sequence[Rule], call: Call, reach: Reach, steps: Steps) -> None:
     """Before a call runs, note what the files are like that it will write."""
     if wanted := [step for step in steps_in(rules, call) if step.kind == "wrote"]:
-        written = _write_steps(wanted, call.changes, call.files)
-        steps.note_originals(change for change, its_steps in written if its_steps)
+        written = _write_steps(wanted, call.changes, call, reach)
+        steps.note_texts([change for change, its_steps in written if its_steps])
 
 
 def note_call(rules: Sequence[Rule], call: Call, reach: Reach, steps: Steps, ending: AfterCall) -> None:
@@ -133,10 +132,15 @@ def note_call(rules: Sequence[Rule], call: Call, reach: Reach, steps: Steps, end
 
 
 def _note_line(wanted: list[RuleStep], call: Call, reach: Reach, steps: Steps, ending: AfterCall) -> None:
-    """A pipeline's files come before its commands, so that `make test | tee log` does not outdate itself."""
     every = [Taken(wanted, call, reach, command) for command in call.commands]
-    if not any(taken.keys for taken in every):
-        return
+    if any(taken.keys for taken in every):
+        _note_results(every, call, steps, ending)
+    if not ending.failed and any(command.program == "git" and "commit" in command.words for command in call.commands):
+        steps.note_commit()
+
+
+def _note_results(every: list[Taken], call: Call, steps: Steps, ending: AfterCall) -> None:
+    """A pipeline's files come before its commands, so that `make test | tee log` does not outdate itself."""
     from memjog.shell.results import results
 
     is_over = ending.finished and not (isinstance(call.action, RunCommand) and call.action.background)
@@ -181,16 +185,20 @@ def _read_steps(wanted: list[RuleStep], paths: Sequence[str], files: Files) -> l
 
 
 def _write_steps(
-    wanted: list[RuleStep], changes: Sequence[FileChange], files: Files
+    wanted: list[RuleStep], changes: Sequence[FileChange], call: Call, reach: Reach
 ) -> list[tuple[FileChange, list[RuleStep]]]:
-    """The changes that are steps, each with its steps, and those that restore files, which are none."""
+    """The changes that are steps, each with its steps, and those that are none but may take others back."""
     if not (wanted and changes):
         return []
     from memjog.rules.kinds.writes import is_written
 
-    found = []
+    found, files = [], call.files
     for change in changes:
         its_steps = [] if change.restores else [step for step in wanted if is_written(change, files, step.patterns)]
-        if its_steps or change.restores:
+        if its_steps and not (
+            files.is_outside(change.path) or reach.counts(Landing(files.absolute(change.path), call))
+        ):
+            continue
+        if its_steps or change.restores or (change.how == "remove" and change.folder):
             found.append((change, its_steps))
     return found

@@ -96,7 +96,7 @@ class Judge:
 
     def _steps(self, rules: list[Rule], files: Files) -> Steps:
         log = self._log() if any(rule.has_steps for rule in rules) else StepLog()
-        return Steps(log, files, self._reach.repository)
+        return Steps(log, files, self._reach)
 
     def _try_line(self, rules: list[Rule], call: Call, files: Files, steps: Steps) -> None:
         from memjog.rules.kinds.commands import CommandRun
@@ -162,21 +162,25 @@ class Judge:
             except UncheckedError as error:
                 verdict.unchecked.append((rule, str(error)))
             else:
-                self._record(rule, breach, subject, landing)
+                self._record(rule, breach, subject, landing, steps)
 
     def _breach(self, rule: Rule, subject: Subject, landing: Landing, steps: Callable[[], Steps]) -> Breach | None:
         doubt = ""
         if rule.has_steps:
             so_far = steps()
-            if not so_far.sets_off(rule) or self._commits_other_files(rule, landing, so_far):
+            if not so_far.sets_off(rule):
                 return None
             doubt = so_far.why_unclear(rule)
         offence = subject.offence(rule, self._search)
         return Breach(rule, offence, doubt, subject.topic) if offence else None
 
-    def _record(self, rule: Rule, breach: Breach | None, subject: Subject, landing: Landing) -> None:
+    def _record(
+        self, rule: Rule, breach: Breach | None, subject: Subject, landing: Landing, steps: Callable[[], Steps]
+    ) -> None:
         if not breach:
             self._verdict.kept.append((rule, subject.topic))
+        elif rule.after and self._commits_other_files(rule, landing, steps()):
+            self._verdict.kept.append((rule, "other files"))
         elif reason := self._reach.why_off(rule, landing):
             self._verdict.withheld.append((rule, reason))
         else:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from memjog.errors import InvalidError, MemjogError
 from memjog.rules.allowances import LIFETIME_SECONDS, Leave, grant_in_project
 from memjog.rules.rule import RuleMemory
-from memjog.rules.turns import Acted
+from memjog.rules.turns import Acted, spoken_in_each_run
 from memjog.runs.state import About, Context, open_context
 from memjog.store.workspace import Workspace
 
@@ -18,9 +18,16 @@ _REFUSALS = ("blocked", "asked", "sent back", "left broken")
 def allow_last_action(workspace: Workspace) -> None:
     with open_context(workspace.storage.runs, _own_run(workspace, "allow"), "") as context:
         leave = _leave(context)
-        if not leave.refused:
+        if not leave.last:
             raise InvalidError("No action has been refused in this conversation, so there is nothing to allow.")
-        leave.grant(list(leave.refused)[-1])
+        for what in leave.last:
+            leave.grant(what)
+
+
+def last_to_speak(workspace: Workspace, name: str) -> list[RuleMemory]:
+    """The memory of that name whose rules last spoke in the run, in whatever project, if there is one."""
+    with open_context(workspace.storage.runs, workspace.session, "") as context:
+        return [memory for memory in context.state(Acted).memories() if memory.name == name][-1:]
 
 
 def allow(workspace: Workspace, memories: Sequence[RuleMemory]) -> str:
@@ -59,23 +66,17 @@ def _leave(context: Context) -> Leave:
 
 
 def _last_refused(workspace: Workspace, memories: Sequence[RuleMemory]) -> str:
-    """The run in this project that one of them refused last, within the time that leave lasts."""
-    runs, since = workspace.storage.runs, time.time() - LIFETIME_SECONDS
-    places = {(memory.name, memory.scope.name) for memory in memories}
-    latest = since, ""
-    for _, changed, state in runs.recorded(About.key):
+    """The run that one of them refused last in this project, within the time that leave lasts."""
+    runs, marks = workspace.storage.runs, {memory.mark for memory in memories}
+    latest = time.time() - LIFETIME_SECONDS, ""
+    spoken = spoken_in_each_run(runs)
+    for label, changed, state in runs.recorded(About.key):
         if changed < latest[0]:
             break
-        about = About.loaded(state)
-        for at, _, _, outcome, name, scope, *_ in runs.receipts(about.session):
-            if outcome in _REFUSALS and (name, scope) in places and at > latest[0] and _is_here(workspace, about):
-                latest = at, about.session
+        run = About.loaded(state)
+        ours = [memory for memory in spoken.get(label, []) if memory.mark in marks]
+        places = {(memory.name, memory.scope.name) for memory in ours if memory.scope.project or run.is_in(workspace)}
+        for at, _, _, outcome, name, scope, *_ in runs.receipts(run.session):
+            if outcome in _REFUSALS and (name, scope) in places:
+                latest = max(latest, (at, run.session))
     return latest[1]
-
-
-def _is_here(workspace: Workspace, run: About) -> bool:
-    """A worktree of the project will do. From outside any project, every run will."""
-    if not workspace.project or run.project == workspace.project.root:
-        return True
-    other = workspace.at(run.project).project if run.project else None
-    return bool(other and other.id == workspace.project.id)

@@ -23,9 +23,10 @@ class PlayedRun(Reach):
         self.files, self._log, self._staging = Files(root, [root]), StepLog(), Staging()
         self.steps = Steps(self._log, self.files)
 
-    def begin_turn(self) -> None:
+    def begin_turn(self, *, by_command: bool = False) -> None:
         self._log.begin_turn()
-        self._log.said = {}
+        if not by_command:
+            self._log.said = {}
 
     def hear(self, words: str) -> None:
         self._log.hear(following.said_in(words, self.rules))
@@ -40,7 +41,7 @@ class PlayedRun(Reach):
         return Judge(self.rules, lambda: self._log, self).stop(answer, self.call(ReadFiles(())))
 
     def carry_out(self, call: Call, *, failed: bool | None, output: str) -> None:
-        following.note_originals(self.rules, call, self.steps)
+        following.note_texts(self.rules, call, self, self.steps)
         if not failed and (call.named_writes or ">" in call.line or not call.words.isdisjoint(("rm", "mv", "cp"))):
             call.carry_out()
         ending = AfterCall(Origin(), call.action, failed=failed, output=output)

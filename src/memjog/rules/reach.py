@@ -19,15 +19,15 @@ if TYPE_CHECKING:
 class Reach:
     """This one knows of no checkout, so every rule holds everywhere. A subclass says which checkouts there are."""
 
-    repository = ""
-    """Stands for the repository in which steps count."""
+    checkout = repository = ""
+    """These stand for the checkout in which steps count, and for all of its worktrees."""
 
     def covers(self, rule: Rule, subject: Subject, landing: Landing) -> bool:
         """Whether the rule is about what is done there at all."""
         return True
 
     def counts(self, landing: Landing) -> bool:
-        """Whether a command that runs there is a step here."""
+        """Whether what is done there is a step here."""
         return True
 
     def why_off(self, rule: Rule, landing: Landing) -> str:

@@ -21,7 +21,9 @@ from memjog.rules.landing import Landing
 from memjog.rules.playing import PlayedRun
 from memjog.rules.reach import is_about_branches
 from memjog.rules.rule import Rule, RuleMemory
-from memjog.store.files import is_inside
+from memjog.store.checkout import Checkout
+from memjog.store.files import is_inside, memjog_home
+from memjog.store.project import find_root
 
 _NOUNS = {"write": "write", "pre-read": "read", "pre-command": "command", "tool": "tool call", "stop": "turn"}
 _VERBS = {"block": "refused", "remind": "sent a reminder for", "ask": "asked about", "warn": "warned of"}
@@ -114,9 +116,10 @@ class _PastRun(PlayedRun):
     def _play_turn(self, turn: Turn) -> Verdict:
         if turn.speaker == "summary":  # the conversation was compacted, which begins a new context
             self._reminded = {(subagent, memory) for subagent, memory in self._reminded if subagent}
+        is_command = turn.text.startswith(("/memjog", "$memjog"))
         if turn.is_prompt:
-            self.begin_turn()
-        if turn.speaker in ("person", "plan"):
+            self.begin_turn(by_command=is_command)
+        if turn.speaker in ("person", "plan") and not is_command:
             self.hear(turn.text)
         return self.judge_turn(turn.text) if turn.final else Verdict()
 
@@ -136,11 +139,16 @@ class _PastRun(PlayedRun):
         return not rule.memory.scope.project or self.counts(landing)
 
     def counts(self, landing: Landing) -> bool:
-        """A git command that ran outside the project ran in some other repository, which may be gone by now."""
-        if landing.path is None or not landing.command:
+        """Outside the project the disk says whose a folder is. If that is gone, git can only have run in another's."""
+        if landing.path is None:
             return True
-        is_elsewhere = landing.command.program == "git" and self.root_of(landing.path) is None
-        return not (is_elsewhere or self.is_in_new_repository(landing))
+        if self.is_in_new_repository(landing):
+            return False
+        if self.root_of(landing.path):
+            return True
+        if other := find_root(landing.path, memjog_home()):
+            return Checkout(other).common == Checkout(self.root).common
+        return os.path.exists(landing.path) or not (landing.command and landing.command.program == "git")
 
     def root_of(self, path: str) -> str | None:
         """A worktree is told by the name that agents give to the folder of them."""

@@ -53,7 +53,7 @@ class RuleMemory:
     @property
     def mark(self) -> int:
         """Stands for it in a run's state, through any edit."""
-        return checksum(f"{self.scope.name} {self.name}")
+        return checksum(f"{self.scope.name} {self.scope.project} {self.name}")
 
 
 class Rule:

@@ -18,6 +18,7 @@ from memjog.errors import MemjogError
 from memjog.rules.rule import checksum
 from memjog.rules.turns import TurnRecord
 from memjog.runs.state import State
+from memjog.store.files import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,15 +54,19 @@ class CallTimes(State):
 
 
 class Looks(State):
-    """For each checkout, how far its changes have been looked at, and some files to keep an eye on until the next look.
+    """For each checkout: how far its changes have been looked at, for which rules, and what to keep an eye on.
 
-    One is `overdue` when git has put someone else's changes there.
+    A look is `overdue` after git has moved files, and what it has `brought` lies under those paths. `stashes` counts
+    the agent's own.
     """
 
     key, of_run = "looks", True
     at: Mapping[str, float] = {}
+    rules: Mapping[str, int] = {}
     files: Mapping[str, Sequence[str]] = {}
     overdue: Sequence[str] = ()
+    brought: Sequence[str] = ()
+    stashes: int = 0
 
 
 class Watch:
@@ -83,7 +88,10 @@ class Watch:
             self._look_everywhere()
             times.ended = times.ended[-_MOST_CALLS // 4 :]
         if breaches := [breach for breach in let_through if breach.rule.needs_only_text]:
-            self._blame().excuse(breaches)
+            for _, root in self._checkouts():
+                self._blame().excuse(root, breaches)
+        if self._call.named_writes or self._may_copy():
+            self._follow_copies()
         times.running = dict([*times.running.items(), (self._key(call_id), _now())][-_MOST_RUNNING:])
 
     def after(self, event: AfterCall) -> None:
@@ -95,10 +103,13 @@ class Watch:
         if event.seconds is not None:
             start = max(start, end - event.seconds - _HOOK_DELAY)
         times.running = {other: at for other, at in times.running.items() if other != key}
-        if self._moves_files() and self._has_brought_changes():
-            self._looks.overdue = times.roots
-        else:
-            times.ended = [*times.ended, (start, end)]
+        times.ended = [*times.ended, (start, end)]
+        for site, root in self._checkouts():
+            if root not in times.roots:  # this call has made it
+                times.roots = [*times.roots, root]
+                self._note_look(site, root, start)
+        if self._moves_files():
+            self._follow_git()
 
     def add_breaches(self, verdict: Verdict) -> None:
         """Add the agent's that are still there to the verdict on its turn."""
@@ -107,8 +118,7 @@ class Watch:
         self._times.running = {}  # those were refused, or cut short
         self._look_everywhere()
         for root in filter(os.path.isdir, self._times.roots):
-            with self._telling_of_git():
-                self._blame().add_owed(self._sites[0].at(root), root, verdict)
+            self._blame().add_owed(self._sites[0].at(root), verdict)
 
     def close_turn(self) -> None:
         """What the agent leaves broken, the person has been told of or has allowed."""
@@ -120,12 +130,14 @@ class Watch:
         for site in self._sites:
             project = site.workspace.project
             if project and (project.checkout or project.branch):
-                found += [(site, root) for root in site.roots]
+                found.append((site, project.root))
         return found
 
     def _is_due(self, site: Site, root: str) -> bool:
         looked_at = self._looks.at[root]
-        if root in self._looks.overdue or (self._moves_files() and self._has_called_since(looked_at)):
+        if root in self._looks.overdue or self._looks.rules.get(root) != _digest(site):
+            return True
+        if (self._moves_files() or self._may_copy()) and self._has_called_since(looked_at):
             return True
         named = [site.call.files.absolute(path) for path in site.call.named_writes]
         paths = named or [f"{root}/{file}" for file in self._looks.files.get(root, ())]
@@ -141,20 +153,45 @@ class Watch:
                 self._look(self._sites[0].at(root), root)
 
     def _look(self, site: Site, root: str) -> None:
-        looks, since = self._looks, self._looks.at.get(root, 0)
-        looks.at = {**looks.at, root: self._times.running_since()}
-        looks.overdue = [other for other in looks.overdue if other != root]
+        """At the first look for some rules, nothing that is found is the agent's."""
+        looks = self._looks
+        since, brought = looks.at.get(root, 0), looks.brought
+        is_first, has_moved = looks.rules.get(root) != _digest(site), root in looks.overdue
+        self._note_look(site, root, self._times.running_since())
 
         def writer_of(path: str) -> Writer | None:
             changed = _changed_at(path)
-            if changed <= since:
-                return None
+            if is_first or any(is_inside(path, folder) for folder in brought):
+                return "other"
+            if changed <= since:  # but against another commit, other lines of it are new
+                return "other" if has_moved else None
             writer = self._writer_at(changed)
             return "other" if writer == "agent" and self._is_another_runs(root, changed) else writer
 
         with self._telling_of_git():
-            files = [*self._blame().look(site, root, writer_of), *looks.files.get(root, ())]
-            looks.files = {**looks.files, root: list(dict.fromkeys(files))[:_MOST_WATCHED]}
+            files = self._blame().look(site, writer_of, with_tracked=is_first)
+            folders = dict.fromkeys([".", *(os.path.dirname(file) or "." for file in files)])  # where new files show
+            watched = [*files[:_MOST_WATCHED], *list(folders)[: _MOST_WATCHED // 4], *looks.files.get(root, ())]
+            looks.files = {**looks.files, root: list(dict.fromkeys(watched))[: _MOST_WATCHED * 5 // 4]}
+
+    def _note_look(self, site: Site, root: str, at: float) -> None:
+        looks = self._looks
+        looks.at, looks.rules = {**looks.at, root: at}, {**looks.rules, root: _digest(site)}
+        looks.overdue = [other for other in looks.overdue if other != root]
+        looks.brought = looks.brought if looks.overdue else ()
+
+    def _follow_copies(self) -> None:
+        for site, _ in self._checkouts():
+            for change in site.call.changes:
+                if change.source:
+                    self._blame().follow(site, change)
+
+    def _follow_git(self) -> None:
+        from memjog.rules.git_moves import brought_by
+
+        looks, roots = self._looks, [root for _, root in self._checkouts()]
+        brought, looks.stashes = brought_by(self._call, roots, looks.stashes)
+        looks.overdue, looks.brought = sorted({*looks.overdue, *roots}), [*looks.brought, *brought]
 
     def _writer_at(self, moment: float) -> Writer:
         if self._times.shortest_around(moment) is not None:
@@ -188,13 +225,15 @@ class Watch:
         words = self._call.words
         return not words.isdisjoint(("git", "gh")) and not words.isdisjoint(_MOVE_FILES.split())
 
-    def _has_brought_changes(self) -> bool:
-        from memjog.rules.blame import brings_changes
-
-        return brings_changes(self._call, [root for _, root in self._checkouts()])
+    def _may_copy(self) -> bool:
+        return not self._call.words.isdisjoint(("mv", "cp"))
 
     def _key(self, call_id: str) -> str:
         return str(checksum(call_id or repr(self._call.action)))
+
+
+def _digest(site: Site) -> int:
+    return checksum(" ".join(sorted({rule.key for rule in site.rules if rule.needs_only_text})))
 
 
 def _changed_at(path: str) -> float:

@@ -1,4 +1,4 @@
-"""The projects that an event takes place in: the run's own, and any other that a call reaches into."""
+"""The checkouts that an event takes place in: the run's own, and any other that a call reaches into."""
 
 from __future__ import annotations
 
@@ -33,14 +33,14 @@ if TYPE_CHECKING:
     ScopesOf = Callable[[Workspace], Sequence[Scope]]
     """The scopes that apply in a workspace, with what is linked into them."""
 
-_MOST_PATHS, _MOST_ROOTS = 12, 4
+_MOST_FOLDERS, _MOST_ROOTS = 100, 6
 
 
 class Site(Reach):
-    """One project, or none, with its scopes and rules, and the event's `call` as it looks from there.
+    """One checkout, or none, with its scopes and rules, and the event's `call` as it looks from there.
 
-    The `roots` are the tops of its checkouts that are in play, the workspace's own last. The site that the run is at
-    work on knows the roots of the `others`; any other site is a `guest`. With `scans`, every memory file is looked at.
+    Its `root` is None outside any project. The site that the run is at work on knows the roots of the `others`, and any
+    other site is a `guest`. With `scans`, every memory file is looked at.
     """
 
     def __init__(
@@ -55,24 +55,47 @@ class Site(Reach):
         scans: dict[str, Scan] | None = None,
     ) -> None:
         self.workspace, self.origin, self.call, self.guest, self.scans = workspace, event.origin, call, guest, scans
-        self._event = event
-        self.scopes, self.roots = scopes_of(workspace), call.files.roots
-        self._scopes_of, self._others = scopes_of, others
+        self.scopes, self.root = scopes_of(workspace), workspace.project.root if workspace.project else None
+        self._event, self._scopes_of, self._others = event, scopes_of, others
         self._roots_found: dict[str, str | None] = {}
         self._audiences: dict[str | None, Audience] = {}
         self._stagings: dict[str, Staging | None] = {}
         self.rules, self.faults = trusted_rules(self._audience(None), self.scopes, scans, self._wakes)
         if workspace.caller.scopes is None:
             self.faults += workspace.faults()
-        if project := workspace.project:
-            self.repository = f" {checksum(project.checkout.common if project.checkout else project.root):x}"
+
+    @cached_property
+    def checkout(self) -> str:  # type: ignore[override]
+        return f" {checksum(self._top):x}"
+
+    @cached_property
+    def repository(self) -> str:  # type: ignore[override]
+        return f" {checksum(self._top and Checkout(self._top).common):x}"
+
+    @cached_property
+    def _top(self) -> str:
+        """A submodule's steps are those of the checkout that it is part of."""
+        top, above = "", self.root
+        while above:
+            top, above = above, superproject(above, self.workspace.home)
+        return top
 
     def at(self, root: str) -> Site:
-        """The site of a checkout that the run has been in: this one, if that is a worktree of it."""
-        if root in self.roots:
-            return self
-        call = self.call.among(Disk(root, [root]))
-        return Site(self.workspace.at(root), self._event, self._scopes_of, call, guest=True)
+        """The site of a checkout that the run has been in."""
+        return self if root == self.root else self.guest_at(self.workspace.at(root), root)
+
+    def guest_at(self, other: Workspace, folder: str) -> Site:
+        """A worktree has the rules that are committed here too, besides its own."""
+        call = self.call.among(Disk(folder, [other.project.root] if other.project else []))
+        guest = Site(other, self._event, self._scopes_of, call, guest=True)
+        if self.is_same_project(other):
+            own = {rule.mark for rule in guest.rules}
+            guest.rules += [rule for rule in self.rules if rule.memory.scope.repository and rule.mark not in own]
+        return guest
+
+    def is_same_project(self, other: Workspace) -> bool:
+        project = self.workspace.project
+        return bool(project and other.project and other.project.id == project.id)
 
     def covers(self, rule: Rule, subject: Subject, landing: Landing) -> bool:
         """A project's rules hold in it, in its submodules, outside any project, and for their absolute patterns."""
@@ -96,7 +119,7 @@ class Site(Reach):
         root = self.root_of(landing.path)
         if root is None:
             return not self.guest
-        return any(self._takes_in(top, root, landing.path) for top in self.roots)
+        return bool(self.root and self._takes_in(self.root, root, landing.path))
 
     def why_off(self, rule: Rule, landing: Landing) -> str:
         branch = self.branch_of(landing) if is_about_branches(rule) else ""
@@ -112,12 +135,12 @@ class Site(Reach):
     def root_of(self, path: str) -> str | None:
         if path not in self._roots_found:
             is_open = self.workspace.caller.scopes is None
-            self._roots_found[path] = find_root(path, self.workspace.home) if is_open else self._root
+            self._roots_found[path] = find_root(path, self.workspace.home) if is_open else self.root
         return self._roots_found[path]
 
     def branch_at(self, root: str | None) -> str | None:
         project = self.workspace.project
-        if root is None or root == self._root:
+        if root is None or root == self.root:
             return project.branch if project else ""
         while not os.path.exists(os.path.join(root, ".git")):  # a package, with a .memjog of its own
             root = self.root_of(os.path.dirname(root))
@@ -133,10 +156,6 @@ class Site(Reach):
 
             self._stagings[root] = staging.of_checkout(root)
         return self._stagings[root]
-
-    @cached_property
-    def _root(self) -> str | None:
-        return self.workspace.project.root if self.workspace.project else None
 
     def _wakes(self, needles: Sequence[str]) -> bool:
         return isinstance(self._event, BeforeCall) and may_hold(self.call, needles)
@@ -167,22 +186,10 @@ class Site(Reach):
 
 def sites_of(workspace: Workspace, event: Event, scopes_of: ScopesOf) -> list[Site]:
     """The run's own comes first. Only a tool call has to be quick, so at any other event every file is looked at."""
-    project, is_call = workspace.project, isinstance(event, BeforeCall | AfterCall)
-    own = [project.root] if project else []
-    call = call_of(event, own)
-    worktrees, others = [], {}
-    for root in _other_roots(workspace, call):
-        other = workspace.at(root)
-        if project and other.project and other.project.id == project.id:
-            worktrees.append(root)
-        else:
-            others[root] = other
-    if worktrees:
-        call = call.among(Disk(call.files.folder, worktrees + own))
-    sites = [Site(workspace, event, scopes_of, call, others=list(others), scans=None if is_call else {})]
-    for root, other in others.items():
-        sites.append(Site(other, event, scopes_of, call.among(Disk(call.files.folder, [root])), guest=True))
-    return sites
+    call = call_of(event, [workspace.project.root] if workspace.project else [])
+    roots, is_call = _other_roots(workspace, call), isinstance(event, BeforeCall | AfterCall)
+    own = Site(workspace, event, scopes_of, call, others=roots, scans=None if is_call else {})
+    return [own, *(own.guest_at(workspace.at(root), call.files.folder) for root in roots)]
 
 
 def superproject(root: str, home: str) -> str | None:
@@ -191,16 +198,19 @@ def superproject(root: str, home: str) -> str | None:
     listing = above and read(os.path.join(above, ".gitmodules"))
     if not (above and listing):
         return None
-    return above if os.fsencode(os.path.relpath(root, above).replace(os.sep, "/")) in listing else None
+    entries = (line.partition("=") for line in os.fsdecode(listing).splitlines())
+    paths = {value.strip().strip('"') for key, _, value in entries if key.strip() == "path"}
+    return above if os.path.relpath(root, above).replace(os.sep, "/") in paths else None
 
 
 def _other_roots(workspace: Workspace, call: Call) -> list[str]:
-    """Those of the checkouts that the call may name, and of all that any of them is a submodule of."""
+    """Those of the checkouts that the call may act in, and of all that any of them is a submodule of."""
     if workspace.caller.scopes is not None:
         return []
     own = workspace.project.root if workspace.project else None
-    paths = list(dict.fromkeys([*call.named_writes, *call.named_reads, *call.path_words]))[:_MOST_PATHS]
-    roots = list(dict.fromkeys([own, *(find_root(call.files.absolute(path), workspace.home) for path in paths)]))
+    paths = (call.files.real(path) for path in call.places)
+    folders = list(dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in paths))
+    roots = list(dict.fromkeys([own, *(find_root(folder, workspace.home) for folder in folders[:_MOST_FOLDERS])]))
     for root in roots:  # which grows meanwhile
         above = root and superproject(root, workspace.home)
         if above not in roots:

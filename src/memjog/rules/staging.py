@@ -24,6 +24,7 @@ _TAKE_VALUES = "-C -c -m -F -t --message --file --author --date --fixup --squash
 _STAGE_UNNAMED_FILES = ("am", "apply", "cherry-pick", "merge", "pull", "rebase", "reset", "revert", "stash")
 _CHOOSE_OTHERWISE = "-p --patch --interactive --pathspec-from-file"
 _GIT_SECONDS = 3
+_LONGEST_LINE = 30
 
 
 class Staging(Frozen):
@@ -49,6 +50,8 @@ class Staging(Frozen):
         if verb == "commit":
             held = staging._held(given, Landing.of(command, call))
             return Staging(staging.staged - held, staging.unstaged - held)
+        if (verb == "restore" and given.has("-S --staged")) or (verb == "reset" and not given.options):
+            return staging._unstaged(given, Landing.of(command, call))
         if verb in _STAGE_UNNAMED_FILES and given.operands[:1] not in (["list"], ["show"]):
             return staging.but(exact=False)
         return staging
@@ -56,10 +59,19 @@ class Staging(Frozen):
     def held_by(self, landing: Landing) -> frozenset[str]:
         """The files of the commit that is made there, after the rest of its line. Empty if they are not known."""
         assert landing.command
+        if landing.command.index > _LONGEST_LINE:
+            return frozenset()
         staging = self
         for command in landing.call.commands[: landing.command.index]:
             staging = staging.after(command, landing.call)
         return staging._held(_git_verb(landing.command)[1], landing) if staging.exact else frozenset()
+
+    def _unstaged(self, given: Arguments, landing: Landing) -> Staging:
+        """A word that is no changed file may be a commit, and then anything may have changed."""
+        paths = {landing.resolved(word) for word in given.operands if word != "HEAD"}
+        if not paths <= self.staged | self.unstaged:
+            return self.but(exact=False)
+        return self.but(staged=self.staged - paths if paths else frozenset(), unstaged=self.unstaged | self.staged)
 
     def _held(self, given: Arguments, landing: Landing) -> frozenset[str]:
         if given.has("-a --all") or given.has(_CHOOSE_OTHERWISE):

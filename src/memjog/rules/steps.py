@@ -6,7 +6,9 @@ import os
 import time
 from contextlib import suppress
 
-from memjog.rules.rule import checksum
+from memjog.rules import taken_back
+from memjog.rules.reach import EVERYWHERE
+from memjog.rules.taken_back import text_at
 from memjog.runs.state import State
 from memjog.store.files import is_inside
 
@@ -16,20 +18,21 @@ if TYPE_CHECKING:
 
     from memjog.memory.actions import FileChange
     from memjog.rules.files import Files
+    from memjog.rules.reach import Reach
     from memjog.rules.rule import Rule, RuleStep
+    from memjog.rules.taken_back import Write
 
     When = Sequence[int]
     """A time, and the time at which its turn began."""
 
 OF_COMMANDS = ("ran", "passed", "failed")
 _OF_THE_WHOLE_RUN = ("read", "called", "said")
-"""The other steps count only in the repository where they were taken."""
-_MOST_FILES = 300
-_NO_FILE = -1
+"""The other steps count only in the checkout where they were taken."""
+_MOST_FILES, _MOST_WRITES = 300, 5
 
 
 class StepLog(State):
-    """Times are counts of what has happened, steps go by their keys, and a file's text goes by a checksum.
+    """Times are counts of what has happened, and steps go by their keys.
 
     clock      the latest time
     turn       when the person's latest prompt came; `turn_ns` is that by the system's clock
@@ -37,8 +40,9 @@ class StepLog(State):
     done       for each step, when it last happened
     perhaps    for each step that may have happened, when. That keeps a rule, but sets none off
     unclear    for a `passed` or `failed` whose command ran without counting, when, and why not
-    writes     for each written file, which may yet be taken back: when, the text that was left, and its steps
-    originals  for each such file, its text before the run first wrote it
+    writes     each written file's latest writes, which may yet be taken back
+    texts      for each file that a call is about to write, its text
+    committed  when the latest commit was made. To undo what came before that is a change of its own
     roots      the checkouts in which steps were taken
     """
 
@@ -50,8 +54,9 @@ class StepLog(State):
     done: Mapping[str, When] = {}
     perhaps: Mapping[str, int] = {}
     unclear: Mapping[str, tuple[int, str]] = {}
-    writes: Mapping[str, tuple[When, int | None, Sequence[str]]] = {}
-    originals: Mapping[str, int | None] = {}
+    writes: Mapping[str, Sequence[Write]] = {}
+    texts: Mapping[str, int | None] = {}
+    committed: int = 0
     roots: Sequence[str] = ()
 
     def tick(self) -> int:
@@ -67,16 +72,16 @@ class StepLog(State):
 
 
 class Steps:
-    """The log as one repository sees it. `repository` is any text that stands for that one."""
+    """The log as it looks from the checkout that is within `reach`."""
 
-    def __init__(self, log: StepLog, files: Files, repository: str = "", *, is_ahead: bool = False) -> None:
-        self._log, self._files, self._repository, self._is_ahead = log, files, repository, is_ahead
+    def __init__(self, log: StepLog, files: Files, reach: Reach = EVERYWHERE, *, is_ahead: bool = False) -> None:
+        self._log, self._files, self._reach, self._is_ahead = log, files, reach, is_ahead
 
     def ahead(self, files: Files) -> Steps:
         """A copy that can be told of steps which may never happen."""
         log = StepLog()
         vars(log).update(vars(self._log))
-        return Steps(log, files, self._repository, is_ahead=True)
+        return Steps(log, files, self._reach, is_ahead=True)
 
     def tick(self) -> None:
         self._log.tick()
@@ -98,27 +103,46 @@ class Steps:
         if keys := self._keys(steps):
             self._log.unclear = {**self._log.unclear, **dict.fromkeys(keys, (self._log.clock, reason))}
 
-    def note_originals(self, changes: Iterable[FileChange]) -> None:
+    def note_texts(self, changes: Sequence[FileChange]) -> None:
         """Before these are made, so that it can be told when they have been taken back."""
-        originals = dict(self._log.originals)
-        for path in (self._files.real(change.path) for change in changes):
-            if path not in originals and len(originals) < _MOST_FILES:
-                originals[path] = self._text_at(path)
-        self._log.originals = originals
+        paths = [self._files.real(change.path) for change in changes[:_MOST_FILES]]
+        earlier = list(self._log.texts.items())[-_MOST_FILES:]
+        self._log.texts = dict(earlier) | {path: text_at(self._files, path) for path in paths}
 
     def note_write(self, change: FileChange, steps: Sequence[RuleStep]) -> None:
         log, path = self._log, self._files.real(change.path)
+        inside = {file: writes for file, writes in log.writes.items() if is_inside(file, path)}
         if change.restores:
-            log.writes = {file: write for file, write in log.writes.items() if not self._is_restored(file, path)}
-        elif self._undoes_the_others(change, path):
-            log.writes = {file: write for file, write in log.writes.items() if file != path}
-        elif path in log.writes or len(log.writes) < _MOST_FILES:
-            left = None if self._is_ahead else self._text_at(path)
-            earlier = log.writes[path][2] if path in log.writes else ()
-            log.writes = {**log.writes, path: ((log.clock, log.turn), left, sorted({*earlier, *self._keys(steps)}))}
-            self._note_root()
+            self._keep({file: taken_back.after_a_restore(inside[file], self._left_at(file)) for file in inside})
+            return
+        if change.how == "remove":
+            scratch = [file for file in inside if taken_back.is_made_by(inside[file], since=log.committed)]
+            self._keep(dict.fromkeys(scratch, ()))
+            if path in scratch or not steps:
+                return
+        if path in log.writes or len(log.writes) < _MOST_FILES:
+            self._add_write(path, steps)
         else:
             self.note(steps)
+
+    def note_commit(self) -> None:
+        self._log.committed = self._log.tick()
+
+    def _add_write(self, path: str, steps: Sequence[RuleStep]) -> None:
+        log, text = self._log, self._left_at(path)
+        earlier = log.writes.get(path, ())
+        writes = taken_back.standing(earlier, text, log.committed)
+        if len(writes) == len(earlier):
+            writes = [*earlier[-_MOST_WRITES:], ((log.clock, log.turn), log.texts.get(path), text, self._keys(steps))]
+        self._keep({path: writes})
+        self._note_root()
+
+    def _keep(self, writes: Mapping[str, Sequence[Write]]) -> None:
+        if writes:
+            self._log.writes = {path: each for path, each in {**self._log.writes, **writes}.items() if each}
+
+    def _left_at(self, path: str) -> int | None:
+        return None if self._is_ahead else text_at(self._files, path)
 
     def note_scripts_writes(self, rules: Iterable[Rule], root: str) -> None:
         """A file that `unless` names in full may have been written by a script, which no hook sees."""
@@ -134,14 +158,15 @@ class Steps:
     def triggers(self, rule: Rule) -> list[RuleStep]:
         """Those of the rule's `after` steps that have happened. For a rule on a turn's end, in this turn."""
         earliest = self._log.turn if rule.on == "stop" else 0
-        return [step for step in rule.after if self._latest(step)[0] > earliest]
+        return [step for step in rule.after if self._latest(step)[0] > (0 if step.kind == "said" else earliest)]
 
     def sets_off(self, rule: Rule) -> bool:
-        """Whether the rule's `after` and `unless` both hold."""
+        """Whether the rule's `after` and `unless` both hold. A turn may be put right in any worktree."""
         if rule.after and not self.triggers(rule):
             return False
         for step in rule.unless:
-            at = max(self._latest(step)[0], self._log.perhaps.get(self._key(step), 0))
+            widely = rule.on == "stop"
+            at = max(self._latest(step, widely=widely)[0], self._log.perhaps.get(self._key(step, widely=widely), 0))
             if at > self._counts_from(rule, step):
                 return False
         return True
@@ -161,48 +186,27 @@ class Steps:
         at, turn = max((self._latest(trigger) for trigger in self.triggers(rule)), default=(0, 0))
         return at if step.kind in OF_COMMANDS else turn
 
-    def _latest(self, step: RuleStep) -> tuple[int, int]:
-        log, key = self._log, self._key(step)
+    def _latest(self, step: RuleStep, *, widely: bool = False) -> tuple[int, int]:
+        log, key = self._log, self._key(step, widely=widely)
         if step.kind == "said":
             return log.said.get(key, 0), log.turn
         at, turn = log.done.get(key, (0, 0))
-        written = [(when[0], when[1], path) for path, (when, _, keys) in log.writes.items() if key in keys]
-        for written_at, its_turn, path in sorted(written, reverse=True):
-            if written_at > at and not self._is_as_it_was(path):
-                return written_at, its_turn
+        for path, writes in sorted(log.writes.items(), key=lambda entry: -taken_back.last_made(entry[1])):
+            if taken_back.last_made(writes) <= at:
+                break
+            if any(key in keys for *_, keys in writes):
+                left = taken_back.standing(writes, text_at(self._files, path), log.committed)
+                at, turn = max([(at, turn), *((when[0], when[1]) for when, *_, keys in left if key in keys)])
         return at, turn
-
-    def _undoes_the_others(self, change: FileChange, path: str) -> bool:
-        if change.how == "remove":
-            return path in self._log.writes and self._log.originals.get(path) == _NO_FILE
-        return not self._is_ahead and path in self._log.writes and self._is_as_it_was(path)
-
-    def _is_as_it_was(self, path: str) -> bool:
-        original, left = self._log.originals.get(path), self._log.writes[path][1]
-        return original is not None and original != left and original == self._text_at(path)
-
-    def _is_restored(self, file: str, restored: str) -> bool:
-        """Git leaves a file alone that it does not know, or whose change has been staged or committed."""
-        if not is_inside(file, restored):
-            return False
-        original, left = self._log.originals.get(file), self._log.writes[file][1]
-        if original == _NO_FILE:
-            return False
-        return self._is_ahead or left in (None, original) or left != self._text_at(file)
-
-    def _text_at(self, path: str) -> int | None:
-        """None if it is not known."""
-        if self._files.exists(path) is False:
-            return _NO_FILE
-        text = self._files.text(path)
-        return None if text is None else checksum(text)
 
     def _note_root(self) -> None:
         if self._files.roots and self._files.roots[-1] not in self._log.roots:
             self._log.roots = [*self._log.roots, self._files.roots[-1]]
 
-    def _key(self, step: RuleStep) -> str:
-        return step.key if step.kind in _OF_THE_WHOLE_RUN else step.key + self._repository
+    def _key(self, step: RuleStep, *, widely: bool = False) -> str:
+        if step.kind in _OF_THE_WHOLE_RUN:
+            return step.key
+        return step.key + (self._reach.repository if widely else self._reach.checkout)
 
     def _keys(self, steps: Iterable[RuleStep]) -> list[str]:
-        return [self._key(step) for step in steps]
+        return sorted({self._key(step, widely=widely) for step in steps for widely in (False, True)})

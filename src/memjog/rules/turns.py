@@ -6,18 +6,20 @@ import time
 
 from memjog.rules.allowances import Leave, note_approval
 from memjog.rules.reminders import Reminded
+from memjog.rules.rule import RuleMemory
 from memjog.rules.steps import StepLog
 from memjog.runs.events import Delivery, ModelCalled
 from memjog.runs.state import State
+from memjog.store.scope import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-    from memjog.rules.rule import RuleMemory
     from memjog.rules.sites import Site
     from memjog.runs.events import AfterCall, Prompt
     from memjog.runs.state import Context
+    from memjog.store.storage import Runs
 
 _LONGEST_WAITING = 2_000
 
@@ -32,13 +34,26 @@ class TurnRecord(State):
 
 
 class Acted(State):
-    """For each memory whose rules have spoken in the run, its `rules_key`. By that it is found again after a rename."""
+    """Each memory whose rules have spoken in the run, by its mark: its name, scope, project and `rules_key`.
+
+    By that it is found again from another folder, or after a rename.
+    """
 
     key, of_run = "acted", True
-    memories: Mapping[str, str] = {}
+    by_mark: Mapping[str, tuple[str, str, str, str]] = {}
 
     def note(self, memory: RuleMemory) -> None:
-        self.memories = {**self.memories, f"{memory.scope.name} {memory.name}": memory.rules_key}
+        others = {mark: facts for mark, facts in self.by_mark.items() if mark != str(memory.mark)}
+        self.by_mark = others | {
+            str(memory.mark): (memory.name, memory.scope.name, memory.scope.project, memory.rules_key)
+        }
+
+    def memories(self) -> list[RuleMemory]:
+        """As much of each as is kept here. The one that spoke last comes last."""
+        return [
+            RuleMemory(Scope(scope, "", project=project), name, rules_key=key)
+            for name, scope, project, key in self.by_mark.values()
+        ]
 
 
 class Warnings(State):
@@ -55,6 +70,11 @@ class Warnings(State):
         text = self.text
         self.clear()
         return text
+
+
+def spoken_in_each_run(runs: Runs) -> dict[str, list[RuleMemory]]:
+    """By each run's label."""
+    return {label: Acted.loaded(state).memories() for label, _, state in runs.recorded(Acted.key)}
 
 
 def begin(sites: list[Site], event: Prompt | ModelCalled, context: Context) -> Delivery:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from memjog.rules.judge import Judge, Verdict
 from memjog.rules.reach import NOT_MEANT
 from memjog.rules.rule import checksum
@@ -28,15 +30,18 @@ def verdict_on_call(sites: Sequence[Site], context: Context) -> Verdict:
     return _without_traps(verdict, sites[0], context)
 
 
-def verdict_on_turn(own: Site, event: Stop, context: Context) -> Verdict:
-    """In another project that the run has worked in, only the rules count that its steps there have set off."""
-    verdict = _judge(own, own.rules, context).stop(event.answer, own.call)
-    for root in context.state(StepLog).roots:
-        site = own.at(root)
-        if site.repository != own.repository and site.workspace.project:
-            rules = [rule for rule in site.rules if rule.after]
-            verdict.add(_judge(site, rules, context).stop(event.answer, site.call))
-    return _without_traps(verdict, own, context)
+def verdict_on_turn(sites: Sequence[Site], event: Stop, context: Context) -> Verdict:
+    """In another checkout that the run has worked in, only the rules count that its steps there have set off."""
+    verdict = Verdict()
+    for site in sites:
+        verdict.add(_judge(site, site.rules, context).stop(event.answer, site.call))
+    for root in filter(os.path.isdir, context.state(StepLog).roots):
+        if not any(root == site.root for site in sites):
+            other = sites[0].at(root)
+            verdict.add(
+                _judge(other, [rule for rule in other.rules if rule.after], context).stop(event.answer, other.call)
+            )
+    return _without_traps(verdict, sites[0], context)
 
 
 def note_the_rest(verdict: Verdict, site: Site, context: Context) -> None:
@@ -73,8 +78,8 @@ def _mark(rule: Rule, topic: str) -> int:
 def _judge(site: Site, rules: Sequence[Rule], context: Context) -> Judge:
     def log() -> StepLog:
         steps = context.state(StepLog)
-        if site.roots:
-            Steps(steps, site.call.files, site.repository).note_scripts_writes(rules, site.roots[-1])
+        if site.root:
+            Steps(steps, site.call.files, site).note_scripts_writes(rules, site.root)
         return steps
 
     return Judge(rules, log, site)

@@ -64,7 +64,13 @@ class About(State):
     session: str = ""
     host: str = ""
     project: str = ""
+    project_id: str = ""
     idle: bool = False
+
+    def is_in(self, workspace: Workspace) -> bool:
+        """Whether the run was in that project, or in a worktree of it. Seen from outside any project, every run is."""
+        project = workspace.project
+        return not project or self.project == project.root or self.project_id == project.id
 
 
 class Progress(State):
@@ -155,7 +161,8 @@ class Context:
         about = self.state(About)
         if not about.session:
             about.session, about.host = origin.session, origin.host
-            about.project = workspace.project.root if workspace.project else ""
+            if workspace.project:
+                about.project, about.project_id = workspace.project.root, workspace.project.id
             about.idle = idle
         elif about.idle and not idle:
             about.idle = False

@@ -21,7 +21,7 @@ def can_judge(rule: Rule, root: str) -> bool:
     """Whether the rule is on every `git commit`, and only what the message holds can break it."""
     if rule.on != "pre-command" or not rule.content or rule.lacks or rule.has_steps:
         return False
-    names_commit = any("commit" in glob for glob in rule.match.globs)
+    names_commit = any("commit" in glob or glob.startswith("git") for glob in rule.match.globs)
     return names_commit and bool(_judged([rule], root, "Change").kept)
 
 

@@ -6,7 +6,7 @@ import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from memjog.delivery.statistics import OVERRIDDEN, Place, under_todays_names
+from memjog.delivery.statistics import OVERRIDDEN, Place, past_runs
 from memjog.index.catalog import Catalog
 from memjog.memory.parsing import timestamp
 from memjog.rules.cache import Rulebook
@@ -27,11 +27,12 @@ class Usage:
         self._used: set[Place] = set()
         self._overrides: Counter[Place] = Counter()
         self._times: list[float] = []
-        for run, receipts, unchanged in under_todays_names(workspace.storage, rules):
+        for past in past_runs(workspace, rules):
+            run, receipts = past.run, past.receipts
             given = (r for r in receipts if r.outcome in _GIVEN and (r.event != "briefing" or r.rung != "name"))
             self._used.update((r.name, r.scope) for r in given)
             overridden = ((r.name, r.scope) for r in receipts if r.outcome in OVERRIDDEN)
-            self._overrides.update(place for place in overridden if place in unchanged)
+            self._overrides.update(place for place in overridden if place in past.unchanged)
             if run.project == root:
                 bisect.insort(self._times, timestamp(run.at) or 0)
 

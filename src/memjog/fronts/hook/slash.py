@@ -20,6 +20,7 @@ from memjog.runs import frame
 from memjog.runs.events import Delivery, Event, Origin, Prompt, Start
 from memjog.store.caller import Caller
 from memjog.store.files import memjog_home
+from memjog.store.project import find_root
 from memjog.store.workspace import is_read_only_process
 
 _READING_SECONDS = 8
@@ -39,7 +40,10 @@ def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | No
     facts = hosts.load(event.origin.host).facts
     origin = event.origin.but(command=facts.command or "/memjog")
     caller = _typist(origin, event.text)
-    memjog = Memjog(caller=caller, project=origin.folder or origin.project or None, session=origin.session)
+    has_stepped_out = origin.project and not (origin.folder and find_root(origin.folder, memjog_home()))
+    memjog = Memjog(
+        caller=caller, project=origin.project if has_stepped_out else origin.folder or None, session=origin.session
+    )
     if verb in slash_review.VERBS and facts.answers_person:
         return Delivery(for_person=slash_review.answer(memjog, origin, verb, rest))
     try:
