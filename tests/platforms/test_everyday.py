@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -23,10 +24,29 @@ def for_git_bash(path):
     return f"/{path.drive[0].lower()}{path.as_posix()[2:]}"
 
 
+def in_lower_case(path):
+    """If the disk takes that for the same path."""
+    top = Path.cwd().parent
+    other = top.with_name(top.name.lower())
+    if not other.exists():
+        return str(path)
+    return os.path.normcase(other / str(path.relative_to(top)).lower())
+
+
+def through_a_link(path):
+    """As /tmp leads to /private/tmp on a Mac."""
+    top = Path.cwd().parent
+    link = top.with_name("link")
+    if not link.exists():
+        link.symlink_to(top, target_is_directory=True)
+    return str(link / path.relative_to(top))
+
+
 SPELLINGS = [
     pytest.param(str, id="native"),
     pytest.param(for_git_bash, id="git-bash", marks=pytest.mark.windows),
-    pytest.param(lambda path: path.as_posix().lower(), id="lower-case", marks=pytest.mark.windows),
+    pytest.param(in_lower_case, id="lower-case"),
+    pytest.param(through_a_link, id="link"),
 ]
 
 
@@ -86,6 +106,7 @@ def test_rules_follow_a_command_into_a_worktree_and_another_project(memjog, agen
 def test_the_project_is_found_however_the_host_spells_it(memjog, agent, project, spelt):
     memjog.save("Generated", rules=[{"on": "write", "match": "gen/**"}])
     assert agent.run("rm gen/a", cwd=spelt(project)).refused
+    assert Memjog(project=spelt(project)).list() == memjog.list() or spelt is for_git_bash
     assert agent.call("Write", file_path=spelt(project / "gen" / "a"), content="a", cwd=str(project.parent)).refused
 
 
@@ -140,6 +161,18 @@ def test_a_move_to_another_letter_case_loses_nothing_and_can_be_undone(memjog, u
     assert "(Notes/café.md)" in (user / "MEMORY.md").read_text("utf-8")
     memjog.undo()
     assert (names_in(user), memjog.read("Notes/Café").body) == (["Notes/Café.md"], "One")
+
+
+def test_such_a_move_reaches_another_machine(home, git):
+    git("init", "-q", "--bare", "--template=", home / "remote.git")
+    desk, laptop = (Memjog(home / name, project="") for name in ("desk", "laptop"))
+    desk.save("One", name="notes/Tea")
+    for machine in (desk, laptop):
+        machine.sync.run(home / "remote.git")
+    desk.move("notes/Tea", "notes/tea")
+    for machine in (desk, laptop):
+        machine.sync.run()
+    assert names_in(home / "laptop/memory") == ["notes/tea.md"]
 
 
 @pytest.mark.parametrize("stage", ["_remove_all", "_replace_listing"])

@@ -15,7 +15,7 @@ from memjog.errors import InvalidError, MemjogError
 from memjog.memory import listing_merge
 from memjog.memory.listing import LISTING, Listing
 from memjog.memory.parsing import parse
-from memjog.memory.text import decode, printable
+from memjog.memory.text import decode, fold, printable
 from memjog.redaction import redact
 from memjog.store import files, inbox, known_folders
 from memjog.store.edits import FileEdit
@@ -87,6 +87,12 @@ class Pairing:
 
     def _read(self, file: str) -> bytes | None:
         return self.scope.read(file)
+
+    def _twin_of(self, file: str) -> str:
+        """For a name that is not ours, the one of ours that a disk which ignores letter case would open instead."""
+        if file in self.ours:
+            return ""
+        return next((other for other in self.ours if fold(other) == fold(file)), "")
 
     def _base(self, file: str) -> str:
         return self._state.base.get(self.prefix + file, "")
@@ -232,6 +238,9 @@ class Pairing:
         self._check_place(file)
         name, ours, id = file.removesuffix(".md"), self._read(file), self.theirs.get(file, "")
         theirs = blobs[id] if id else None
+        twin = self._twin_of(file) if ours is not None else ""
+        if twin and twin not in self.theirs and self._blob_id(ours) == self._base(twin):
+            ours = None  # the remote has moved it to this spelling
         if self._blob_id(ours) != self.ours.get(file, ""):
             raise InvalidError("it was edited just now, or another file has that name in other letter case")
         decode(theirs or b"")  # refuses what is not text
@@ -296,6 +305,8 @@ class Pairing:
             theirs = blobs.get(self.theirs.get(file, ""))
             try:
                 data = self._read(file)
+                if data is not None and self._twin_of(file):
+                    data = None
                 if is_listing(file) and data is not None:
                     data = listing_merge.with_entries(data, theirs or b"", _within(file, self.held))
                 if self._blob_id(data) == self.theirs.get(file, ""):
