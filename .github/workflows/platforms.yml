@@ -19,9 +19,9 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        system: [windows-latest, macos-latest]
+        system: [windows, macos]
         python: ["3.11", "3.13"]
-    runs-on: ${{ matrix.system }}
+    runs-on: ${{ matrix.system }}-latest
     timeout-minutes: 40
     defaults:
       run:
@@ -36,5 +36,5 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install --constraint constraints.txt --editable '.[test]'
-      - run: python -m tests.platforms real -n auto
+      - run: python -m tests.platforms ${{ matrix.system }}
       - run: memjog demo

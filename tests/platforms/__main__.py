@@ -1,28 +1,31 @@
-"""Usage: python -m tests.platforms wine|mac-disk|real [OPTIONS FOR PYTEST]
+"""Usage: python -m tests.platforms wine|mac-disk|windows|macos [OPTIONS FOR PYTEST]
 
-Runs the tests that `chosen` names for that place, and allows none to skip.
+Runs the tests that `chosen` names for that place, and lets none skip. Those that fail are run once more, since
+memjog gives up on some work after a time, and Wine and the imitated disk can stall for that long.
 """
 
+import json
+import subprocess
 import sys
+from pathlib import Path
 
-import pytest
+from tests.platforms.chosen import CHOSEN, NOT_UNDER_WINE
 
-from tests.platforms.chosen import CHOSEN, LEFT_OUT
-
-
-class ForThisSystem:
-    """A test that says that it is for another system is left out. On Linux, CI lets no test say so."""
-
-    def pytest_collection_modifyitems(self, config, items):
-        others = [item for item in items if any(mark.args[0] for mark in item.iter_markers("skipif"))]
-        config.hook.pytest_deselected(items=others)
-        items[:] = [item for item in items if item not in others]
+SOME_FAILED = 1
 
 
 def main(place, *options):
-    arguments = ["-q", "--tb=short", "--no-skips", *(f"tests/{test}" for test in CHOSEN[place])]
-    arguments += [f"--deselect=tests/{test}" for test in LEFT_OUT.get(place, ())]
-    return pytest.main([*arguments, *options], plugins=[ForThisSystem()])
+    pytest = [sys.executable, "-m", "pytest", "-q", "--tb=short", "--no-skips", "-p", "tests.platforms.this_system"]
+    pytest += ["-o", f"cache_dir=.pytest_cache/{place}", *options]
+    if place == "wine":
+        pytest += [f"--deselect=tests/{test}" for test in NOT_UNDER_WINE]
+    chosen = [f"tests/{test}" for test in CHOSEN[place]]
+    failures = Path(f".pytest_cache/{place}/v/cache/lastfailed")
+    status = subprocess.run([*pytest, "--cache-clear", *chosen]).returncode
+    if status == SOME_FAILED and failures.exists():
+        print("Running those that failed once more.", flush=True)
+        status = subprocess.run([*pytest, *json.loads(failures.read_bytes())]).returncode
+    return status
 
 
 if __name__ == "__main__":

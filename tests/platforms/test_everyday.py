@@ -11,6 +11,7 @@ import pytest
 
 from memjog import Memjog
 from memjog.api import install
+from memjog.doctor import examine
 from memjog.memory.actions import RunCommand
 from memjog.rules.calls import Call
 from memjog.rules.files import Files
@@ -214,3 +215,4 @@ def test_the_line_that_is_installed_for_cmd_refuses_a_breach(memjog, project, ho
     call = {"hook_event_name": "PreToolUse", "tool_name": "Execute", "tool_input": {"command": "git push --force"}}
     payload = json.dumps(call | {"session_id": "run", "cwd": str(project)}).encode()
     assert b'"deny"' in subprocess.run(line, shell=True, input=payload, capture_output=True, timeout=120).stdout
+    assert [check.detail for check in examine(memjog.home, None) if check.status == "fault"] == []

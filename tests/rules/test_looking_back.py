@@ -1,6 +1,7 @@
 """`check --diff`, `replay` and `stats`."""
 
 import json
+import os
 
 import pytest
 
@@ -29,7 +30,7 @@ def shop(project, write, git):
 
 
 def breaches(findings):
-    return sorted((f.path.rpartition("/")[2], f.level) for f in findings if f.problem == "breach")
+    return sorted((os.path.basename(f.path), f.level) for f in findings if f.problem == "breach")
 
 
 def test_the_diff_has_what_is_committed_staged_and_new_but_not_what_was_there(shop, memjog, write, git):
