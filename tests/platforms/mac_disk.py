@@ -39,6 +39,9 @@ class MacDisk(Operations):
         self._store = store
 
     def _at(self, path):
+        name = os.path.basename(path)
+        if name.startswith(".fuse_hidden"):  # a file that has been removed and is still open
+            return self._store + name  # beside the store, out of sight
         return stored(self._store + path)
 
     def getattr(self, path, descriptor=None):
