@@ -97,7 +97,7 @@ def _put(edits: Sequence[FileEdit], listings: Listings, *, unless_edited: bool =
             _check_unedited(edits, _EditedError)
         for path, edit in written.items():
             _replace(edit, staged[path], path)
-        removed = _remove_all([edit for edit in edits if edit.after is None], written)
+        removed = _remove_all([edit for edit in edits if edit.after is None], written.values())
         for folder in {os.path.dirname(path) for path in [*written, *removed]}:
             files.sync_folder(folder)
         for path, change in relisted.items():
@@ -176,9 +176,10 @@ def _replace_listing(staged: str, path: str, before: bytes, *, private: bool) ->
     files.patiently(path, attempt)
 
 
-def _remove_all(removals: Iterable[FileEdit], written: Iterable[str]) -> list[str]:
+def _remove_all(removals: Iterable[FileEdit], written: Iterable[FileEdit]) -> list[str]:
     """Returns the paths that went."""
-    by_case, removed = {fold(path): path for path in written}, []
+    as_named = (edit.scope.path(edit.file) for edit in written)  # on Windows, a real path is spelt as on disk
+    by_case, removed = {fold(path): path for path in as_named}, []
     for edit in removals:
         path = edit.scope.path(edit.file)
         # Where letter case makes no new file, a rename to another case has just been written over this one.
