@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from memjog.citations import definitions, git_history
-from memjog.citations.cache import source_text
+from memjog.citations.cache import MAX_SOURCE_BYTES, source_text
 from memjog.citations.parsing import PATH, shown
 from memjog.citations.project_files import ProjectFiles
+from memjog.memory.text import with_lf
 
 COMMITS = 2_000
 _SURELY_THE_SAME = 70
@@ -109,17 +110,18 @@ class Whereabouts:
 
     def _untracked_twin(self, file: str) -> str:
         """git does not see a plain `mv` as a rename until both ends are staged."""
-        if not self._untracked or not self._tree.git("cat-file", "-s", f"HEAD:./{file}").strip(b"0\n"):
+        size = self._tree.git("cat-file", "-s", f"HEAD:./{file}") if self._untracked else b""
+        if not 0 < int(size or 0) <= MAX_SOURCE_BYTES:
             return ""
-        return self._untracked.get(self._tree.git("rev-parse", f"HEAD:./{file}").strip(), "")
+        text = self._tree.git("cat-file", "blob", f"HEAD:./{file}").decode(errors="replace")
+        return self._untracked.get(hash(with_lf(text)), "")
 
     @cached_property
-    def _untracked(self) -> dict[bytes, str]:
+    def _untracked(self) -> dict[int, str]:
+        """By the hash of their text, whose line ends git may have changed as it checked them out."""
         names = self._tree.names("ls-files", "-z", "--others", "--exclude-standard")[:_MOST_UNTRACKED]
-        names = [name for name in names if name.isprintable() and source_text(self._tree.root, name)]
-        listed = "".join(os.path.join(self._tree.root, name) + "\n" for name in names)
-        ids = self._tree.git("hash-object", "--no-filters", "--stdin-paths", stdin=os.fsencode(listed))
-        return dict(zip(ids.split(), names, strict=False))
+        texts = ((name, source_text(self._tree.root, name)) for name in names if name.isprintable())
+        return {hash(with_lf(text)): name for name, text in texts if text}
 
     def _branch_with(self, citation: str, file: str) -> str:
         """A branch with work that this one lacks, which brought the thing in."""
