@@ -12,7 +12,7 @@ from_debian() {
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
     # The parts of CI run side by side, and a second apt would fail.
-    local apt=("${as_root[@]}" flock /run/lock/memjog-apt env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    local apt=("${as_root[@]}" flock /etc/apt env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     "${apt[@]}" update
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }

@@ -7,7 +7,7 @@ Of a test that makes a repository for each of its cases, only the first case is 
 
 from hypothesis import is_hypothesis_test
 
-SLOW_FOLDERS = {"agents", "fronts", "released", "sync"}
+SLOW_FOLDERS = {"agents", "fronts", "platforms", "released", "sync"}
 SLOW_FILES = {"test_docs.py", "test_semantic.py"}
 SLOW_FIXTURES = {"run", "commit", "hook", "model", "program", "postgres"}
 SLOW_NAMES = {"subprocess", "multiprocessing"}

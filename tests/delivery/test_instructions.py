@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 
@@ -31,4 +33,5 @@ def test_the_briefing_points_to_what_the_host_does_not_load(memjog):
 def test_a_nested_one_is_pointed_to_on_the_first_touch(memjog, event, text):
     memjog.trust()
     assert "web" not in memjog.deliver("boot", session="run").text
-    assert ["web/AGENTS.md" in memjog.deliver(event, text, session="run").text for _ in range(2)] == [True, False]
+    shown = os.path.join("web", "AGENTS.md")
+    assert [shown in memjog.deliver(event, text, session="run").text for _ in range(2)] == [True, False]

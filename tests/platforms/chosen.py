@@ -44,8 +44,7 @@ BOTH = [
     *some("store/test_project.py", "a_subfolder_a_worktree_and_a_rename_share_memory", "the_home_folder_is_no_project"),
     *some("sources/test_links.py", "a_link_covers_later_projects_and_worktrees_but_keeps_them_apart"),
     *some("conversations/test_projects.py", "a_moved_project_keeps_its_own_and_the_next_at_that_path_gets_none"),
-    *some("upkeep/test_purging.py", "no_file_keeps_a_trace"),
-    *some("upkeep/test_staleness.py", "a_plain_mv_and_a_moved_folder_are_followed_and_fixed"),
+    *some("upkeep/test_purging.py", "a_forgotten_memory_is_purged_by_an_earlier_name"),
 ]
 
 WINDOWS = [
@@ -56,6 +55,7 @@ WINDOWS = [
 ]
 
 MAC = [
+    *some("upkeep/test_purging.py", "no_file_keeps_a_trace"),
     *some("store/test_writer.py", "a_name_in_another_case_or_form_replaces_and_says_so"),
     *some("store/test_writer.py", "no_link_leads_outside_its_scope", "private_scopes_are_for_their_owner_only"),
     *some("store/test_writer.py", "every_file_of_a_large_batch_is_flushed_before_any_is_in_place"),

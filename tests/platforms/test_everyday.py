@@ -58,6 +58,7 @@ def project(home, monkeypatch, git, write):
     write(folder / "README.md", "Shop\r\n")
     monkeypatch.chdir(folder)
     git("init", "-q", "--template=")
+    git("config", "core.autocrlf", "true")  # as Git for Windows has it
     git("add", "-A")
     git("commit", "-qm", "Start")
     return folder
@@ -107,7 +108,8 @@ def test_rules_follow_a_command_into_a_worktree_and_another_project(memjog, agen
 def test_the_project_is_found_however_the_host_spells_it(memjog, agent, project, spelt):
     memjog.save("Generated", rules=[{"on": "write", "match": "gen/**"}])
     assert agent.run("rm gen/a", cwd=spelt(project)).refused
-    assert Memjog(project=spelt(project)).list() == memjog.list() or spelt is for_git_bash
+    if spelt is not for_git_bash:  # which respells what it passes to a Windows program
+        assert Memjog(project=spelt(project)).list() == memjog.list()
     assert agent.call("Write", file_path=spelt(project / "gen" / "a"), content="a", cwd=str(project.parent)).refused
 
 
@@ -139,6 +141,13 @@ def test_a_copy_that_keeps_its_old_date_is_the_agents_write(memjog, agent, proje
 
     agent.call("PowerShell", scaffold, command=r".\scaffold.ps1")
     assert "`src/b.ts` with `let a: any`" in agent.stop().text
+
+
+def test_a_cited_file_is_followed_when_it_is_renamed(memjog, project):
+    memjog.save("See src/a.ts", name="note")
+    (project / "src/a.ts").rename(project / "src/b.ts")
+    memjog.upkeep.fix()
+    assert memjog.read("note").body == "See src/b.ts"
 
 
 def test_a_memory_keeps_its_name_and_its_one_line_however_it_is_called(memjog, user):

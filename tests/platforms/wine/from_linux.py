@@ -37,11 +37,15 @@ def main():
     environment = {name: for_linux(value) for name, value in given.items() if name.startswith(("GIT_", "LC_"))}
     environment |= {"PATH": "/usr/bin:/bin", "HOME": for_linux(given.get("USERPROFILE", "C:\\"))}
     done = subprocess.run(command, cwd=folder, env=environment, input=read("stdin"), capture_output=True, timeout=110)
-    scratch = os.fsencode(for_linux(given["PYTEST_DEBUG_TEMPROOT"]))
+    scratch = os.fsencode(for_linux(given.get("PYTEST_DEBUG_TEMPROOT", "Z:/tmp/")))
     for name, data in ("stdout", done.stdout), ("stderr", done.stderr):
         write(name, data if "cat-file" in command else data.replace(scratch, b"Z:" + scratch))
-    write("status", b"%d" % done.returncode)
+    return done.returncode
 
 
 if __name__ == "__main__":
-    main()
+    status = 127
+    try:
+        status = main()
+    finally:
+        write("status", b"%d" % status)
