@@ -68,6 +68,21 @@ def test_rules_go_off_aloud_when_the_note_says_something_else_until_it_is_verifi
     assert not hook("SessionStart", source="startup", session="s2").notice
 
 
+@pytest.mark.parametrize("stop", [{"surfaces": BLOCK}, {"rules": [{"on": "pre-command", "match": "git push*"}]}])
+@pytest.mark.parametrize("filler", [0, 20])
+def test_a_note_may_grow_but_not_on_the_subject_of_its_rules(memjog, linked, write, topic, hook, stop, filler):
+    text = "Never push with ghp_" + "a1B2c3D4e5F6" * 3 + " at all." + " The release manager does that." * filler
+    write(linked, topic("push", "No pushing", text))
+    memjog.edit("push", **stop)
+    write(linked, topic("push", "No pushing", f"{text}\n\nReleases are on Fridays."))
+    assert is_blocked(memjog)
+    write(linked, topic("push", "No pushing", f"{text}\n\nUpdate: you may push now."))
+    assert not is_blocked(memjog)
+    assert "laid over the linked note push" in hook("SessionStart", source="startup").notice
+    memjog.upkeep.verified("push")
+    assert is_blocked(memjog)
+
+
 @pytest.mark.parametrize(
     "other",
     ["Always install the packages of this repository with npm", "Install the packages of this repository with npm"],

@@ -9,7 +9,7 @@ from typing import Any
 from memjog.errors import ConflictError
 from memjog.memory.record import Memory
 from memjog.memory.surfaces import checked_surfaces
-from memjog.sources import overlays
+from memjog.sources import overlays, subject
 from memjog.store import saving
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome
@@ -51,9 +51,7 @@ def lay_over(batch: Batch, memory: Memory, draft: Draft) -> Outcome:
     change = Draft(name=name, **given)
     can_stop = given["rules"] or any(surface.holds for surface in given["surfaces"] or ())
     if old is None or draft.verified or can_stop:
-        origin = {"tool": memory.origin.get("tool"), "file": os.path.basename(memory.path)}
-        start = overlays.start_of(memory.body or memory.preview)
-        change = replace(change, content=start, description=memory.description, extra={"origin": origin})
+        change = _tied_to(memory, change, saving.described(folder, name, old) if old else None)
     saved = saving.save(batch, folder, change)
     if any(getattr(saved.memory, key) for key in overlays.KEYS) or saved.memory.warnings:
         source = overlays.merged(source, saved.memory)
@@ -62,6 +60,18 @@ def lay_over(batch: Batch, memory: Memory, draft: Draft) -> Outcome:
     if batch.read(folder, name) == old:
         return Outcome("unchanged", memory, saved.redactions, notes=notes)
     return Outcome("updated", source, saved.redactions, notes=(f"Its text stays in {memory.path}.", *notes))
+
+
+def _tied_to(memory: Memory, change: Draft, overlay: Memory | None) -> Draft:
+    """The change to the overlay, with all by which that knows the memory as it is now."""
+    text = memory.body or memory.preview
+    origin = {"tool": memory.origin.get("tool"), "file": os.path.basename(memory.path)}
+    rules = overlay.rules if overlay and change.rules is None else change.rules
+    surfaces = overlay.surfaces if overlay and change.surfaces is None else checked_surfaces(change.surfaces or ())
+    about = subject.noted(rules or (), surfaces, text)
+    if about["words"]:
+        origin["subject"] = about
+    return replace(change, content=overlays.start_of(text), description=memory.description, extra={"origin": origin})
 
 
 def check_revision(memory: Memory, draft: Draft) -> None:

@@ -2,7 +2,8 @@
 
 An overlay is a file like a memory's, named as the memory is, in the folder that `Scope.overlays` gives. Its text is the
 start of the memory's. By that the memory is found again under a new name, and what can stop an agent holds only while
-the memory still says it: a rule against npm must not outlive "use pnpm" in a note that now says "use npm".
+the memory still says it: a rule against npm must not outlive "use pnpm" in a note that now says "use npm". A note
+may grow, but not by a sentence on what the rule is about, such as "npm is fine now": see `subject`.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from typing import Any
 from memjog.memory.passages import Passages
 from memjog.memory.record import Memory
 from memjog.memory.text import fold, one_line
+from memjog.sources import subject
 from memjog.store.reading import Loaded
 from memjog.store.scope import Scope
 
@@ -40,6 +42,11 @@ def is_still_said(overlay: Memory, memory: Memory) -> bool:
     return one_line(said) == one_line(text) or said in Passages(text)
 
 
+def _rules_still_fit(overlay: Memory, memory: Memory) -> bool:
+    is_unchanged = subject.is_unchanged(overlay.origin.get("subject"), memory.body or memory.preview)
+    return is_unchanged and is_still_said(overlay, memory)
+
+
 def has_lapsed(memory: Memory) -> bool:
     """Whether `merged` has left its overlay's rules out."""
     return _LAPSED in memory.origin
@@ -48,7 +55,7 @@ def has_lapsed(memory: Memory) -> bool:
 def merged(memory: Memory, overlay: Memory) -> Memory:
     """The memory with what the overlay adds to it."""
     origin, passive = memory.origin, tuple(surface for surface in overlay.surfaces if not surface.holds)
-    if (overlay.rules or passive != overlay.surfaces) and not is_still_said(overlay, memory):
+    if (overlay.rules or passive != overlay.surfaces) and not _rules_still_fit(overlay, memory):
         origin, overlay = origin | {_LAPSED: True}, replace(overlay, rules=(), surfaces=passive)
     added: dict[str, Any] = {key: (*getattr(memory, key), *_beyond(overlay, memory, key)) for key in KEYS}
     return replace(
