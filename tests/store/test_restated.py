@@ -101,3 +101,14 @@ def test_an_agent_proposes_one_with_save_memory(memjog, agents_md):
     Tools(memjog).call("save_memory", {"content": PNPM, "name": "pnpm", "restates": "AGENTS.md", "rules": RULES})
     (proposal,) = memjog.inbox.list()
     assert memjog.inbox.accept(proposal.id).memory.restates == "AGENTS.md"
+
+
+def test_whoever_finds_a_passage_that_has_left_its_file_is_told(memjog, project, write, run):
+    write(project / "AGENTS.md", "- Use pnpm.\n")
+    memjog.save("Use pnpm.", name="pnpm", restates="AGENTS.md")
+    write(project / "AGENTS.md", "- Use npm.\n")
+    calls = {"search_memory": {"query": "pnpm"}, "read_memory": {"name": "pnpm"}, "list_memories": {}}
+    for text in [run("list").stdout, *(Tools(memjog).call(*call).text for call in calls.items())]:
+        assert "not in force: no longer in AGENTS.md" in text
+    write(project / "AGENTS.md", "- Use pnpm.\n")
+    assert not memjog.read("pnpm").passage_gone

@@ -85,6 +85,8 @@ class Memory:
     """Phrases, paths and commands that should bring it to mind. They serve jogs and search, and are never delivered."""
     rules: tuple[Any, ...] = field(default=(), kw_only=True)
     """As the file has them: maps with `on`, `match` and so on. `warnings` names any that is off."""
+    passage_gone: bool = field(default=False, kw_only=True)
+    """Its text has left the file that it restates, so it is not in force."""
     restates: str = field(default="", kw_only=True)
     """The instruction file of which its text is a passage. It is in force only while that stands there."""
     insists: bool = field(default=False, kw_only=True, compare=False, repr=False)

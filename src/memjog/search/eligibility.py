@@ -34,11 +34,11 @@ class Eligibility(Audience):
         return f"it is shadowed by the one in {shadow.scope.name}" if shadow else ""
 
     def memories(self, cards: Iterable[Card]) -> list[Memory]:
-        """As `Catalog.memories`, with those that are shadowed marked so."""
+        """As `Catalog.memories`, with those marked that are shadowed or have lost their passage."""
+        return [self._marked(card, memory) for card in cards for memory in self.catalog.memories([card])]
+
+    def _marked(self, card: Card, memory: Memory) -> Memory:
         from dataclasses import replace
 
-        return [
-            replace(memory, shadowed=True) if self.shadow_of(card) else memory
-            for card in cards
-            for memory in self.catalog.memories([card])
-        ]
+        shadowed, passage_gone = bool(self.shadow_of(card)), self.has_lost_its_passage(card)
+        return replace(memory, shadowed=shadowed, passage_gone=passage_gone) if shadowed or passage_gone else memory

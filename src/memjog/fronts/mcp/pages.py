@@ -79,7 +79,8 @@ def _standing(memory: Memory) -> list[str]:
         "shadowed": memory.shadowed,
         f"linked from {memory.source}": memory.source,
         f"superseded by {memory.superseded_by}": memory.superseded_by,
-        f"restates {memory.restates}": memory.restates,
+        f"restates {memory.restates}": memory.restates and not memory.passage_gone,
+        f"not in force: no longer in {memory.restates}": memory.passage_gone,
         f"expires {memory.expires}": memory.expires,
     }
     return [line(shorten(mark, _LINE)) for mark, applies in marks.items() if applies]

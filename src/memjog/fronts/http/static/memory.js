@@ -17,6 +17,7 @@ import { stopsActions, surfaceInWords } from "./surfaces.js";
 export function marks(memory) {
   const hasExpired = memory.expires && new Date(`${memory.expires}`.replace(/^[\d-]{10}$/, "$&T23:59:59")) < Date.now();
   return [
+    memory.passage_gone && badge("not in force", "warn", `Its text is no longer in ${memory.restates}`),
     memory.shadowed && badge("shadowed", "warn", "A memory of the same name in a narrower scope is delivered instead"),
     !memory.trusted && badge("untrusted", "warn"),
     memory.superseded_by && badge("superseded", "warn"),
