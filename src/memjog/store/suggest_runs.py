@@ -33,7 +33,7 @@ def progress(workspace: Workspace) -> dict[str, Any] | None:
 def keep(workspace: Workspace, progress: dict[str, Any]) -> None:
     """Begin the caller's run, or go on with it."""
     storage, found = workspace.storage, _find(workspace)
-    key = found[0] if found else _key(workspace.session or f"{workspace.caller.host}-{_project(workspace)}")
+    key = found[0] if found else _key(workspace.session or _stand_in(workspace.caller.host, workspace))
     record = {"host": workspace.caller.host, "project": _project(workspace), "at": time.time(), "progress": progress}
     for other in _keys(storage):
         if not _live(storage, other):
@@ -41,9 +41,16 @@ def keep(workspace: Workspace, progress: dict[str, Any]) -> None:
     storage.keep(_RUN, key, record)
 
 
-def end(storage: Storage, session: str) -> None:
-    with suppress(OSError):
-        storage.remove(_key(session))
+def end(workspace: Workspace, host: str, session: str) -> None:
+    """The person has written again. A run that was begun by a tool which knew no session may be this one."""
+    for name in (session, _stand_in(host, workspace)):
+        with suppress(OSError):
+            workspace.storage.remove(_key(name))
+
+
+def _stand_in(host: str, workspace: Workspace) -> str:
+    """In place of a session's id."""
+    return f"{host}-{_project(workspace)}"
 
 
 def _find(workspace: Workspace) -> tuple[str, dict[str, Any]] | None:

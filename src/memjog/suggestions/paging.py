@@ -38,6 +38,7 @@ _DONE = (
     "There is no more to do. Tell the person in a few lines what you saved, if anything, and that `{review}`"
     " shows what waits for their approval."
 )
+_NOTHING_NEW = "Nothing is new since the last run. Tell them that typing `/memjog suggest again` starts over."
 _MORE_HISTORY = "Older conversations were left out for their length. Typing `/memjog suggest history` again reads on."
 
 
@@ -119,7 +120,11 @@ def _first_page(material: Material, run: SuggestRun, room: int) -> tuple[str, li
             run.begun = list(dict.fromkeys([*run.begun, stage]))
             return "\n".join([opening, *page.lines, _closing(stage, is_last=page.is_last)]), lasting
     done = _DONE.format(review=review_command(material.catalog.workspace.caller.host) or "memjog review")
-    return f"{done} {_MORE_HISTORY}" if run.history_is_cut else done, lasting
+    if run.history_is_cut:
+        done += f" {_MORE_HISTORY}"
+    elif material.had and not run.begun:
+        done += f" {_NOTHING_NEW}"
+    return done, lasting
 
 
 def _page_of(stage: str, material: Material, run: SuggestRun, room: int) -> _Page:

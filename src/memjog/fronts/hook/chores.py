@@ -18,7 +18,7 @@ def before_answering(workspace: Workspace, event: Event) -> None:
 
         queue.notice(workspace, event)
     if isinstance(event, Prompt) and not origin.subagent:
-        suggest_runs.end(workspace.storage, origin.session)
+        suggest_runs.end(workspace, origin.host, origin.session)
     if opens_context(event):
         workspace.settle()
         if workspace.project:

@@ -54,12 +54,16 @@ def _of_files(material: Material) -> Iterator[Portion]:
     in_earlier_files: set[str] = set()
     for heading, text in _files(material.catalog.workspace):
         occurrences: dict[str, int] = {}
+        unshown = ""  # the headings that stand above the block, if the one that they came with was not given
         for block in _blocks(text):
-            words = _words(block)
+            own, words = _headings(block), _words(block)
             occurrences[words] = occurrences.get(words, 0) + 1
             key = key_for("rules", words, occurrences[words])
             if words not in in_earlier_files and key not in material.had:
-                yield Portion(key, heading, block)
+                yield Portion(key, heading, block if own else unshown + block)
+                unshown = ""
+            elif own:
+                unshown = own
         in_earlier_files.update(occurrences)
 
 
@@ -119,7 +123,13 @@ def _blocks(text: str) -> Iterator[str]:
         yield block.removesuffix("\n")
 
 
+def _headings(block: str) -> str:
+    """The lines with which it starts, up to its text."""
+    found = re.match(r"(?:#.*\n|\s*\n)+", block)
+    return found[0] if found else ""
+
+
 def _words(block: str) -> str:
     """Equal for two blocks that differ only in their headings, list marks and spacing."""
-    body = re.sub(r"\A(?:#.*\n|\s*\n)+", "", block)
+    body = block.removeprefix(_headings(block))
     return " ".join(re.sub(rf"\A{_LIST_MARK}", "", body).split())
