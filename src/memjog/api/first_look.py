@@ -12,7 +12,7 @@ from memjog import hosts
 from memjog.api import Memjog
 from memjog.errors import MemjogError
 from memjog.formats.claude import IN_THE_REPOSITORY
-from memjog.host_names import HOSTS
+from memjog.host_names import HOSTS, ROOT_INSTRUCTION_FILES
 from memjog.memory.text import counted, listed
 
 _SECONDS_TO_COUNT = 1.0
@@ -30,12 +30,15 @@ class FirstLook:
 def first_look(memjog: Memjog) -> FirstLook:
     conversations, instructions, notes = _conversations(memjog), _instructions(memjog), _notes(memjog)
     found = [phrase for phrase in (conversations, instructions) if phrase]
-    if found:
+    if waiting := len(memjog.inbox.list()):
+        next_step = f"run `memjog review`, to settle the {counted(waiting, 'proposal')} waiting for you."
+    elif found:
         readable = {"the conversations": conversations, "the instructions": instructions}
         next_step = _SUGGEST.format(" and ".join(what for what, is_here in readable.items() if is_here))
-        return FirstLook(found + [f"{phrase} (`{command}`)" for phrase, command in notes.items()], next_step)
-    commands = list(notes.values())
-    return FirstLook(list(notes), f"run `{commands[0]}`." if commands else "")
+    else:
+        commands = list(notes.values())
+        return FirstLook(list(notes), f"run `{commands[0]}`." if commands else "")
+    return FirstLook(found + [f"{phrase} (`{command}`)" for phrase, command in notes.items()], next_step)
 
 
 def _conversations(memjog: Memjog) -> str:
@@ -63,7 +66,7 @@ def _notes(memjog: Memjog) -> dict[str, str]:
     counts: Counter[tuple[str, bool]] = Counter()
     with suppress(MemjogError, OSError):  # `import` itself says what is wrong
         for item in memjog.sources.import_(user=True).items:
-            if item.action == "create":
+            if item.action == "create" and item.source not in ROOT_INSTRUCTION_FILES:  # those are named already
                 counts[item.format, item.source.startswith(f"{IN_THE_REPOSITORY}/")] += 1
     notes = {}
     for (format, is_in_repository), count in counts.most_common():

@@ -5,6 +5,9 @@ import re
 
 import pytest
 
+from memjog import Memjog
+from memjog.store.caller import Caller
+
 
 @pytest.fixture
 def claude_folder(home, project):
@@ -37,3 +40,14 @@ def test_with_only_notes_the_step_is_to_bring_them_in_and_with_nothing_to_add(pr
 def test_the_help_leads_with_a_few_commands(run):
     first = run("--help").stdout.partition("Start here:\n")[2].partition("\n\n")[0]
     assert [line.split()[0] for line in first.splitlines()] == ["install", "add", "show", "search", "review", "undo"]
+
+
+def test_an_instruction_file_is_not_named_again_as_a_note(project, write, run):
+    write(project / ".github/copilot-instructions.md", "Use tabs.")
+    assert run().stdout.splitlines()[2:-1] == ["  1 instruction file (.github/copilot-instructions.md)"]
+
+
+def test_once_proposals_wait_the_step_is_to_review_them(project, write, run):
+    write(project / "AGENTS.md", "- Use tabs")
+    Memjog(caller=Caller("agent", "claude")).save("Be brief", scope="user")
+    assert run().stdout.splitlines()[-1].startswith("Next: run `memjog review`")
