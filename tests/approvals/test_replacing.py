@@ -146,3 +146,20 @@ def test_a_memory_is_not_retired_in_favour_of_one_that_has_gone(memjog, agent, r
     memjog.delete("one") if meanwhile == "forgotten" else memjog.edit("two", replaces="one")
     assert (memjog.inbox.read(id).conflict, memjog.inbox.accept_all([id])) == (True, [])
     assert in_force(memjog) == ["Install with pnpm"]
+
+
+@pytest.mark.parametrize("change", [{"replaces": "npm"}, {"name": "npm", "rules": []}])
+def test_undoing_the_save_that_withdrew_a_proposal_puts_that_back_on_trial(memjog, agent, change):
+    agent.save("Never use npm", name="npm", rules=NO_NPM)
+    assert (agent.save("npm is fine", **change).proposal, memjog.inbox.list()) == ("", [])
+    memjog.undo()
+    assert [(proposal.text, proposal.on_trial) for proposal in memjog.inbox.list()] == [("Never use npm", True)]
+    memjog.undo(memjog.history()[0].id)
+    assert (in_force(memjog), memjog.inbox.list()) == (["npm is fine"], [])
+
+
+def test_a_person_is_shown_the_nearest_too_but_not_told_to_call_a_tool(memjog, run):
+    memjog.save("PRs are squash-merged", name="squash")
+    said = run("add", "Never squash").stdout
+    assert "- squash (local): PRs are squash-merged" in said
+    assert ("--replaces" in said, "save_memory" in said) == (True, False)

@@ -192,3 +192,33 @@ def test_cues_takes_an_agent_through_every_memory_that_has_none(one, two, memjog
     for name in names[1:]:
         assert one.memory.edit(name, cues=["a cue"]).status == "updated"
     assert re.findall(r'^\{"name": "(.*?)"', two.everything("cues"), re.MULTILINE) == names[:1]
+
+
+def test_a_run_whose_tools_know_no_session_ends_with_the_persons_next_message(one):
+    agent = Memjog(caller=Caller("agent", "claude"), session="")
+    agent.read("memjog-suggest")
+    assert agent.save("The port is 80").status == "proposed"
+    one.type("Thanks. And stop using npm.")
+    assert agent.save("Never use npm", rules=NO_NPM).on_trial
+
+
+def test_a_narrower_rule_for_a_memory_takes_the_place_of_the_one_suggested_before(one, memjog):
+    memjog.save("Never install with npm", name="npm")
+    one.type("/memjog suggest rules")
+    one.memory.edit("npm", rules=[{"on": "pre-command", "match": "npm*"}])
+    one.memory.edit("npm", rules=NO_NPM)
+    assert [list(proposal.rules) for proposal in memjog.inbox.list()] == [NO_NPM]
+
+
+def test_a_passage_keeps_its_heading_when_the_one_above_it_is_not_given(one, two, project, write):
+    write(project / "AGENTS.md", "## Never do\n- Force push\n")
+    write(project / "CLAUDE.md", "## Banned\n- Force push\n- Skip hooks\n")
+    assert "## Banned\n- Skip hooks" in one.everything("rules")
+    write(project / "AGENTS.md", "## Never do\n- Force push\n- Edit the lock file\n")
+    assert "## Never do\n- Edit the lock file" in two.everything("rules")
+
+
+def test_a_run_with_nothing_new_says_how_to_start_over(one, two, project, write):
+    write(project / "AGENTS.md", "Never use npm.\n")
+    assert "suggest again" not in one.everything()
+    assert "`/memjog suggest again`" in two.everything()

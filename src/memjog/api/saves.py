@@ -96,7 +96,7 @@ def _commit(batch: Batch, plan: SavePlan, outcome: Outcome, action: str, linked:
     outcome = commit.told(outcome)
     for kept in filter(None, [plan.revised, plan.replaced]):
         if kept.id != commit.proposal:
-            revising.withdraw(batch.workspace, kept)
+            revising.withdraw(batch, kept, commit.step)
     notes = list(outcome.notes)
     if superseded and commit.proposal:
         notes.append(f"Until then {superseded} stays in force, marked as being replaced by {successor}.")

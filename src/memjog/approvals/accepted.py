@@ -1,4 +1,4 @@
-"""The proposals that were accepted lately, so that undoing an acceptance puts its proposal back in the inbox."""
+"""The proposals that a recent step accepted or withdrew, so that undoing the step puts them back in the inbox."""
 
 from __future__ import annotations
 
@@ -24,28 +24,32 @@ def keys(storage: Storage) -> list[str]:
 
 def keep(batch: Batch, proposal: KeptProposal, step: int) -> None:
     storage = batch.workspace.storage
-    storage.keep(PROPOSAL, _key(batch, step), storage.record(PROPOSAL, proposal.key) | {"key": proposal.key})
+    record = storage.record(PROPOSAL, proposal.key) | {"key": proposal.key}
+    storage.keep(PROPOSAL, f"{_start_of_keys(batch, step)}-{proposal.id}.json", record)
     for key in keys(storage)[:-_MOST_KEPT]:
         storage.remove(key)
 
 
 def follow_undo(batch: Batch, undone: Step) -> None:
-    """Return the proposal of an acceptance that was just undone, or withdraw it again if it was just redone."""
+    """Return the proposals of a step that was just undone, or withdraw them again if it was just redone."""
     assert batch.history
+    if not undone.undone:
+        return
     storage, chain = batch.workspace.storage, batch.history.undo_chain(undone.id)
-    with suppress(MemjogError):  # the undo has happened, and a damaged record must not say otherwise
-        record = storage.record(PROPOSAL, _key(batch, chain[-1])) if undone.undone else {}
-        if key := record.pop("key", ""):
+    start, is_undone = _start_of_keys(batch, chain[-1]), len(chain) % 2 == 1
+    for kept in (key for key in keys(storage) if key.startswith(start)):
+        with suppress(MemjogError, KeyError):  # the undo has happened, and a damaged record must not say otherwise
+            record = storage.record(PROPOSAL, kept)
+            key = record.pop("key")
             storage.claim(inbox.INBOX)
-            is_undone = len(chain) % 2 == 1
             if is_undone:
                 storage.keep(PROPOSAL, key, record)
             else:
                 storage.remove(key)
 
 
-def _key(batch: Batch, step: int) -> str:
+def _start_of_keys(batch: Batch, step: int) -> str:
     """A history that is begun anew uses its numbers again, so the key stands for what the step did as well."""
     assert batch.history
     done = repr([(edit.name, revision_of(edit.after or b"")) for edit in batch.history.edits(step)])
-    return f"{_FOLDER}/{step:010}-{revision_of(done.encode())}.json"
+    return f"{_FOLDER}/{step:010}-{revision_of(done.encode())}"

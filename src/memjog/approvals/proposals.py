@@ -23,7 +23,7 @@ from memjog.store.storage import Storage
 from memjog.store.workspace import Workspace
 
 _PROVENANCE = ("created", "updated", "origin")
-_LISTS = ("others", "rules", "rules_in_words")
+_LISTS = ("others", "rules", "rules_in_words", "dropped_rules")
 _DECLINED = "declined:"
 _OPENERS, _CLOSERS = "`*\"'“‘(", "`*\"'”’).,;:!。"
 _FILLERS = ("", "-", "–", "—", "a", "an", "the")
@@ -73,6 +73,11 @@ class Proposal:
     """It has a rule that refuses or asks, and so can be accepted with reminders instead."""
     routine: bool = False
     """Accepting all takes it too. That passes over removals, conflicts, and what came by sync or a token."""
+
+    former_text: str = ""
+    """The text that the memory has now, if it would have another."""
+    dropped_rules: tuple[str, ...] = ()
+    """A plain sentence for each rule that the memory has now, and would lose."""
 
     def to_json(self) -> dict[str, Any]:
         lists = {key: list(getattr(self, key)) for key in _LISTS}
@@ -187,10 +192,11 @@ def propose(
     so that what the person accepts by id is what they were shown.
     """
     project, files = _project_of(edits), [_file_json(edit) for edit in edits]
-    request = _digest([project, *((edit.scope.address, edit.name, fingerprint_of(edit)) for edit in edits)])[:8]
+    grounds = grounds or Grounds()
+    request = _digest([project, *((edit.scope.address, edit.name, _request(edit, grounds)) for edit in edits)])[:8]
     details = [(file["base"], edit.after and essence(edit.after)) for file, edit in zip(files, edits, strict=True)]
     id = request + _digest(details)[:4]
-    storage, folder, grounds = workspace.storage, inbox.folder_for(project), grounds or Grounds()
+    storage, folder = workspace.storage, inbox.folder_for(project)
     earlier = [name for name in storage.children(folder) if name.startswith(request)]
     if f"{id}.json" not in earlier or grounds.quote or grounds.said:
         record = {
@@ -209,6 +215,16 @@ def propose(
     for name in set(earlier) - {f"{id}.json"}:
         storage.remove(f"{folder}/{name}")
     return id
+
+
+def _request(edit: FileEdit, grounds: Grounds) -> str:
+    """`suggest` has an agent narrow a rule by asking again, so all its rules for one memory are one request."""
+    if grounds.is_suggested and edit.before is not None and edit.after is not None:
+        with suppress(InvalidError):
+            before, after = parse(edit.before, edit.name), parse(edit.after, edit.name)
+            if before.body == after.body and before.rules != after.rules:
+                return "rules"
+    return fingerprint_of(edit)
 
 
 def key_of(id: str, edits: Sequence[FileEdit]) -> str:

@@ -72,7 +72,18 @@ def shown(batch: Batch, kept: KeptProposal) -> Proposal:
     )
     with suppress(InvalidError):
         proposal = _with_memory(proposal, without_secrets(parse(file.data or before or b"", file.name)))
+        if before is not None:
+            proposal = _with_losses(proposal, without_secrets(parse(before, file.name)))
     return proposal
+
+
+def _with_losses(proposal: Proposal, former: Memory) -> Proposal:
+    kept = [] if proposal.removes else saving.rules_in_words(proposal.rules, proposal.surfaces)
+    return replace(
+        proposal,
+        former_text="" if former.body == proposal.text else former.body,
+        dropped_rules=tuple(rule for rule in saving.rules_in_words(former.rules, former.surfaces) if rule not in kept),
+    )
 
 
 def _with_memory(proposal: Proposal, memory: Memory) -> Proposal:

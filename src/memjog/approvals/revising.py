@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from memjog.approvals import proposals
+from memjog.approvals import accepted, proposals
 from memjog.approvals.proposals import KeptProposal
 from memjog.errors import ConflictError
 from memjog.memory.parsing import revision_of
 from memjog.store import inbox
 from memjog.store.workspace import Workspace
+from memjog.store.writer import Batch
 
 
 def proposal_behind(workspace: Workspace, name: str, revision: str) -> KeptProposal:
@@ -25,8 +26,11 @@ def check_waiting(workspace: Workspace, kept: KeptProposal) -> None:
         raise _settled(kept.files[0].name)
 
 
-def withdraw(workspace: Workspace, kept: KeptProposal) -> None:
-    workspace.storage.remove(kept.key)
+def withdraw(batch: Batch, kept: KeptProposal, step: int | None) -> None:
+    """`step` is the one that saved the memory which takes its place, if that needed no approval."""
+    if step:
+        accepted.keep(batch, kept, step)
+    batch.workspace.storage.remove(kept.key)
 
 
 def _settled(name: str) -> ConflictError:

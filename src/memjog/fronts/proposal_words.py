@@ -57,7 +57,8 @@ def effect(proposal: Proposal, replay: Replay | None) -> str:
     elif not is_plain:
         words = headline(proposal)
         sentences.append(f"{words[0].upper()}{words[1:]}.")
-    return one_line(" ".join([*sentences, *rules]))
+    dropped = [f"Drop the rule: {sentence}" for sentence in proposal.dropped_rules]
+    return one_line(" ".join([*sentences, *rules, *dropped]))
 
 
 def particulars(proposal: Proposal, replay: Replay | None) -> Iterator[str]:
@@ -73,6 +74,8 @@ def particulars(proposal: Proposal, replay: Replay | None) -> Iterator[str]:
         yield f"By the agent's count, you said it {counted(proposal.said, 'time')}."
     for sentence in _rules(proposal):
         yield f"Rule: {one_line(sentence)}"
+    for sentence in proposal.dropped_rules:
+        yield f"This rule would go: {one_line(sentence)}"
     if replay:
         yield from rule_costs.lines(replay)
 

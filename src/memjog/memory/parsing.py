@@ -21,7 +21,7 @@ TITLE_LENGTH = 60
 INDEX_LINE = "index-line"
 DERIVED = "derived"
 """The key that holds the checksum of a description which memjog took from the text's first line."""
-_LABEL = r"(?<=\S)\s+[*_]{0,2}(?:Why|Reason|Rationale|How to apply)[*_]{0,2}:"
+_LABEL = r"(?<=\S)\s+\(?[*_]{0,2}(?:Why|Reason|Rationale|How to apply)[*_]{0,2}:"
 _SENTENCES = r".{12,}(?<!e\.g)(?<!i\.e)(?<!\bvs)(?:[.!?][*_]{0,2}(?=\s)|。)"
 
 

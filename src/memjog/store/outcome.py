@@ -21,10 +21,8 @@ _SENTENCES = {
     "declined": "Nothing was changed: the person declined this for {name} in {scope}.",
 }
 _ON_TRIAL = "On trial in this project: {name} in {scope} waits for the person's approval in `memjog review`."
-_NEAREST = (
-    "The nearest memories follow. If the new one repeats or reverses one of them, call save_memory"
-    " with the new one's `name` and `replaces`."
-)
+_NEAREST = "The nearest memories follow. If the new one repeats or reverses one of them, {way}."
+_BY_THE_TOOL = "call save_memory with the new one's `name` and `replaces`"
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Outcome:
     on_trial: bool = field(default=False, kw_only=True)
     """It is a proposal that reaches this project's agents while it waits."""
     nearest: tuple[Neighbour, ...] = field(default=(), kw_only=True)
-    """For a new memory, the three others that are nearest to it, be they ever so far."""
+    """For a new memory, the three others that are nearest to it, of those that share a word with it."""
     kept_rules: tuple[str, ...] = field(default=(), kw_only=True)
     """For a change of text, a sentence for each rule that the memory had and still has."""
     replay: tuple[str, ...] = field(default=(), kw_only=True)
@@ -86,11 +84,11 @@ class Outcome:
             sentences.append(f"It is close to {', '.join(self.similar)}; if they say one thing, keep one.")
         return " ".join(sentences)
 
-    def evidence(self) -> Iterator[str]:
-        """Lines by which the model that saved it can tell whether it did well."""
+    def evidence(self, way: str = _BY_THE_TOOL) -> Iterator[str]:
+        """Lines by which whoever saved it can tell whether they did well. `way` says how to replace another."""
         yield from self.replay
         if self.nearest:
-            yield _NEAREST
+            yield _NEAREST.format(way=way)
         for other in self.nearest:
             yield f"- {other.name} ({other.scope}): {other.preview}"
 

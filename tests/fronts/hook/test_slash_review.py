@@ -97,3 +97,12 @@ def test_a_host_that_cannot_tell_the_person_directly_points_to_a_terminal(agent,
     }
     reply = respond("claude", json.dumps(payload).encode())
     assert ("in a terminal" in reply, "secret plan" in reply) == (True, False)
+
+
+@pytest.mark.parametrize("former", [{"rules": NO_NPM}, {"surfaces": [NO_NPM[0] | {"block": True}]}])
+def test_the_listing_says_what_a_change_would_take_away(told, agent, memjog, former):
+    memjog.save("Never use npm", name="npm", **former)
+    agent.save("npm is fine", name="npm", rules=[], surfaces=[])
+    listing = told("review")
+    assert "Until now: “Never use npm”" in listing
+    assert "This rule would go: Refuse `npm install`." in listing

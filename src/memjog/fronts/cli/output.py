@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from memjog.hosts.callers import in_shell
 from memjog.memory.periods import as_written, local_date, timestamp
 from memjog.memory.record import Memory
 from memjog.memory.text import one_line, printable, shorten
@@ -93,7 +93,8 @@ def summary(memory: Memory) -> str:
         "untrusted": not memory.trusted,
         f"linked from {memory.source}": memory.source and not memory.restates,
         f"superseded by {memory.superseded_by}": memory.superseded_by,
-        f"restates {memory.restates}": memory.restates,
+        f"restates {memory.restates}": memory.restates and not memory.passage_gone,
+        f"not in force: no longer in {memory.restates}": memory.passage_gone,
         f"expires {memory.expires}": memory.expires,
         "pinned": memory.pinned,
     }
@@ -105,6 +106,5 @@ def print_outcome(outcome: Outcome, as_json: bool) -> None:
         print_json(outcome)
     else:
         say(outcome.message)
-        if in_shell():
-            for text in outcome.evidence():
-                say(frame.line(text))
+        for text in outcome.evidence(f"run `memjog edit {shlex.quote(outcome.name)} --replaces NAME`"):
+            say(frame.line(text), dim=True)

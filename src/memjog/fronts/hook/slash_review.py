@@ -70,11 +70,15 @@ def _about(proposal: Proposal, replay: Replay | None) -> Iterator[str]:
     yield f"“{shorten(text, _TEXT_LENGTH)}”"
     if len(text) > _TEXT_LENGTH:
         yield "The text is cut here. `memjog review` in a terminal shows all of it."
+    if proposal.former_text:
+        yield f"Until now: “{shorten(one_line(proposal.former_text), _TEXT_LENGTH)}”"
     if gist.removesuffix("…") not in text:
         yield f"In short: {gist}"
     yield from proposal_words.particulars(proposal, replay)
     if proposal.conflict:
         yield "Conflict: the memory has changed since. `memjog review` in a terminal shows how."
+    elif proposal.removes or proposal.action == "move":
+        yield "A removal or a move is accepted only by its number."
     elif not proposal.routine:
         yield f"It is from {one_line(proposal.by)}, and is accepted only by its number."
 
