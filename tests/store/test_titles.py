@@ -10,6 +10,7 @@ LONG = "Never add co-author lines. The team finds them noisy in the log of every
     [
         ("Use pnpm. Why: it was agreed in March.", "use-pnpm", "Use pnpm."),
         ("Squash merges — **Why:** one commit each", "squash-merges", "Squash merges"),
+        ("Avoid mocks (Why: they hid a bug)", "avoid-mocks", "Avoid mocks"),
         ("Why: nobody knows", "why-nobody-knows", "Why: nobody knows"),
         (LONG, "never-add-co-author-lines-the-team", "Never add co-author lines."),
     ],
