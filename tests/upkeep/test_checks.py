@@ -214,3 +214,11 @@ def test_memories_that_supersede_each_other_are_found(team, write, found):
     for name, successor in {"a": "b", "b": "a", "c": "d", "d": "e", "e": ""}.items():
         write(team / f"{name}.md", f"---\nsuperseded_by: {successor}\n---\nText")
     assert [finding.name for finding in found("broken-link")] == ["a", "b"]
+
+
+def test_a_secret_in_a_line_of_the_listing_leaves_history_with_its_repair(memjog, home, user, write):
+    secret = "ghp_" + "aB3dE5fG7hI9jK1lM3nO5pQ7rS9tU1vW3xY5"
+    write(user / "deploy.md", f"Deploy with {secret}\n")
+    write(user / "MEMORY.md", f"- [Deploy](deploy.md) - with {secret}\n")
+    memjog.upkeep.fix()
+    assert [path.name for path in home.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()] == []

@@ -58,7 +58,7 @@ class Upkeep:
                 commit = batch.commit("fix")
                 if not commit.step or not batch.history:
                     return Fixes(proposal=commit.proposal)
-                secret_traces.erase(catalog.workspace, batch.history, edits)
+                secret_traces.erase(batch, edits)
                 return Fixes(tuple(fixed), commit.step if batch.history.edits(commit.step) else None)
 
         return self._run(work, target, scope)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Protocol
@@ -276,6 +276,14 @@ class History(ABC):
             sql = "UPDATE changes SET before = ?, after = ? WHERE rowid = ?"
             db.executemany(sql, ((version.before, version.after, version.row) for version in amended))
             db.execute("DELETE FROM steps WHERE NOT EXISTS (SELECT 1 FROM changes WHERE step = id)")
+
+    def amend_entries(self, amend: Callable[[str], str], scopes: Sequence[str] | None = None) -> None:
+        """Rewrite the lines of MEMORY.md that are kept with changes, in those scopes or in any."""
+        sql = "SELECT rowid, entry FROM changes WHERE entry IS NOT NULL"
+        sql += "" if scopes is None else f" AND scope IN ({_marks(scopes)})"
+        amended = [(amend(entry), row) for row, entry in self._rows(sql, *scopes or ()) if amend(entry) != entry]
+        with self.transaction() as db:
+            db.executemany("UPDATE changes SET entry = ? WHERE rowid = ?", amended)
 
     def written_by_model(self, edit: FileEdit) -> bool:
         """Whether the file that the edit replaces is, to the byte, what an agent last wrote there.

@@ -5,25 +5,29 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from memjog.errors import InvalidError
 from memjog.memory.text import decode, encode
 from memjog.redaction import find_secrets, redact
 from memjog.store import files
 from memjog.store.edits import FileEdit
-from memjog.store.history import History
-from memjog.store.reading import read_file
-from memjog.store.workspace import Workspace
+from memjog.store.reading import is_listing, read_file
+from memjog.store.scope import Scope
+from memjog.store.writer import Batch
 
 
-def erase(workspace: Workspace, history: History, edits: Sequence[FileEdit]) -> None:
-    """Redact, in every version that history has, the secrets that these edits took out.
+def erase(batch: Batch, edits: Sequence[FileEdit]) -> None:
+    """Redact the secrets that these edits took out, in the MEMORY.md beside them and in every version in history.
 
     A change that did nothing else is dropped, since there is nothing of it left to undo.
     """
     secrets = {secret for edit in edits for secret in _secrets_in(edit.before) - _secrets_in(edit.after)}
     if not secrets:
         return
+    workspace, history = batch.workspace, batch.history
+    assert history
+    _from_listings(batch, {edit.scope for edit in edits}, secrets)
     # A database serves many tenants, and what another has written is theirs.
     within = None if workspace.storage.is_local else [edit.scope.address for edit in edits]
     emptied, amended = [], []
@@ -35,8 +39,18 @@ def erase(workspace: Workspace, history: History, edits: Sequence[FileEdit]) -> 
             emptied.append(change.row)
         else:
             amended.append(change._replace(before=before, after=after))
+    history.amend_entries(partial(_redacted, secrets), within)
     history.erase(emptied, amended)
     _from_unsaved_edit(workspace.home, secrets)
+
+
+def _from_listings(batch: Batch, scopes: set[Scope], secrets: set[str]) -> None:
+    for scope in scopes:
+        for file in filter(is_listing, scope.scan().stamps):
+            name = file.removesuffix(".md")
+            with suppress(InvalidError):
+                batch.put(scope, name, _without(secrets, batch.read(scope, name)))
+    batch.commit("fix")
 
 
 def _from_unsaved_edit(home: str, secrets: set[str]) -> None:
@@ -59,6 +73,11 @@ def _secrets_in(data: bytes | None) -> set[str]:
 def _without(secrets: set[str], data: bytes | None) -> bytes | None:
     with suppress(InvalidError):
         text, encoding = decode(data or b"")
-        if any(secret in text for secret in secrets):
-            return encode(redact(text)[0], encoding or "utf-8")
+        clean = _redacted(secrets, text)
+        if clean != text:
+            return encode(clean, encoding or "utf-8")
     return data
+
+
+def _redacted(secrets: set[str], text: str) -> str:
+    return redact(text)[0] if any(secret in text for secret in secrets) else text
