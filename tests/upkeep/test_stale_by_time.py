@@ -196,3 +196,10 @@ def test_what_a_sparse_checkout_leaves_out_is_not_gone(old, memjog, git, levels)
     memjog.save("See `check_token` in src/auth.py", name="note")
     git("sparse-checkout", "set", "docs")
     assert levels() == []
+
+
+def test_what_was_seen_at_a_save_goes_with_a_moved_memory(old, memjog, git, levels):
+    memjog.save("Tokens are checked in `src/auth.py`", name="auth")
+    git("rm", "src/auth.py")
+    memjog.move("auth", "tokens")
+    assert levels() == ["error"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from memjog.api.access import with_every_scope
 from memjog.approvals import proposals
 from memjog.approvals.policy import writing
+from memjog.citations.staleness import note_move
 from memjog.errors import ConflictError, DeniedError, InvalidError, NotFoundError
 from memjog.index.cards import Card
 from memjog.index.catalog import Catalog
@@ -53,7 +54,10 @@ def _move(catalog: Catalog, card: Card, wanted: str, to_scope: str | None, revis
         batch.put(target, name, data)
         memory, notes = saving.described(target, name, data), _relink(batch, change, change.pointing())
         outcome = Outcome("moved" if batch.edits else "unchanged", memory, redactions, notes=notes)
-        return batch.commit("move").told(outcome)
+        commit = batch.commit("move")
+        if commit.step:
+            note_move(catalog.workspace.home, card, target, name)
+        return commit.told(outcome)
 
 
 def _relink(batch: Batch, change: MovedMemory, pointing: list[Card]) -> tuple[str, ...]:

@@ -152,6 +152,9 @@ class CitationCache:
         """To save the same revision again does not write it anew, so the first sight of it stands."""
         self._keep("saves", [(memory, revision, project, json.dumps(places))], "IGNORE")
 
+    def copy_saves(self, memory: str, to: str) -> None:
+        self._keep("saves", [(to, *rest) for _, *rest in self._rows("saves", "memory", [memory])])
+
     def _keep(self, table: str, rows: Sequence[Sequence[object]], on_conflict: str = "REPLACE") -> None:
         if not rows:
             return

@@ -204,6 +204,12 @@ class Staleness:
         return self._root in text or bool(re.search(rf"(?i)(?<![\w/-]){name}`? (?:repo|project)", text))
 
 
+def note_move(home: str, card: Card, scope: Scope, name: str) -> None:
+    """What was seen at a memory's saves goes with it."""
+    old, new = _saved_as(card.scope, card.name), _saved_as(scope, name)
+    with_citation_cache(home, SHARED, lambda shared: shared.copy_saves(old, new))
+
+
 def _key(card: Card) -> str:
     return f"{card.scope.key} {card.name}"
 
