@@ -257,3 +257,9 @@ def test_a_codex_thread_that_goes_on_in_a_new_file_loses_the_turns_of_the_old(fo
     assert found("walrus") == ["t1"]
     talk("t1", "Go.", "> Yes.", "Use a zebra.", host="codex").rename(path.with_name(f"{name}_2.jsonl"))
     assert (found("walrus"), found("zebra")) == ([], ["t1"])
+
+
+@pytest.mark.parametrize("command", [["recall"], ["extract", "--past", "--print-prompt"]])
+def test_a_transcript_too_damaged_to_name_its_folder_is_reported(talk, run, command):
+    talk("one", "Hello").write_bytes(b"\x00\xff junk\n" * 3)
+    assert "one.jsonl: nothing in it could be read" in run(*command).stderr

@@ -22,11 +22,13 @@ from memjog.extraction.status import Status
 from memjog.extraction.stretches import Tally
 from memjog.hosts import transcripts
 from memjog.index.catalog import Catalog
+from memjog.store import faults
 from memjog.store.caller import Caller
 from memjog.store.workspace import Workspace
 
 T = TypeVar("T")
 Transcript = str | os.PathLike[str] | None
+Warn = Callable[[str], object] | None
 
 
 class Extraction:
@@ -43,19 +45,20 @@ class Extraction:
         dry_run: bool = False,
         again: bool = False,
         progress: Callable[[Mined], object] | None = None,
+        warn: Warn = None,
         **target: Unpack[Target],
     ) -> list[Mined]:
         """Read what is new in a transcript, by default in this project's latest, or with `past` in all of them.
 
         A failure is a result's `error`. It stops at the cap, and at the second failure with no answer between.
-        `progress` is given each result as it comes.
+        `progress` is given each result as it comes, and `warn` a sentence on each transcript that cannot be opened.
         """
         workspace = self._workspace(target)
         models.check(workspace.home, workspace.settings)
         if not dry_run:
             workspace.check_writable(workspace.default_scope())
         results, failures = [], 0
-        for conversation, with_catalog, pitfalls in self._chosen(transcript, past, target):
+        for conversation, with_catalog, pitfalls in self._chosen(transcript, past, warn, target):
             ask = partial(_ask, workspace.home, conversation.host)
             mined = mining.mine(workspace.home, conversation, with_catalog, pitfalls, ask, dry_run=dry_run, again=again)
             results.append(mined)
@@ -77,10 +80,11 @@ class Extraction:
         past: bool = False,
         again: bool = False,
         tally: Tally | None = None,
+        warn: Warn = None,
         **target: Unpack[Target],
     ) -> Iterator[Question]:
         """What `run` would send. No model is called, and none need be set. `tally` counts what is left out."""
-        for chosen in self._chosen(transcript, past, target):
+        for chosen in self._chosen(transcript, past, warn, target):
             yield from mining.questions(self._access.home, *chosen, tally or Tally(), again=again)
 
     def ask(self, instructions: str, text: str) -> str:
@@ -97,7 +101,7 @@ class Extraction:
         return self._access.workspace(target)
 
     def _chosen(
-        self, transcript: Transcript, past: bool, target: Target
+        self, transcript: Transcript, past: bool, warn: Warn, target: Target
     ) -> Iterator[tuple[Conversation, mining.WithCatalog, Pitfalls]]:
         """Unless a project is named, what is learnt goes to the one in which the conversation took place."""
         if transcript is not None and past:
@@ -105,7 +109,8 @@ class Extraction:
         here = self._workspace(target)
         gate = Gate(here, transcripts)
         if transcript is None:
-            conversations = choosing.of_project(gate, past=past)
+            on_fault = (lambda error: warn(str(error))) if warn else partial(faults.log, here.home, "extraction")
+            conversations = choosing.of_project(gate, on_fault, past=past)
         else:
             conversations = choosing.in_file(gate, os.fspath(transcript))
         pitfalls: dict[str, Pitfalls] = {}

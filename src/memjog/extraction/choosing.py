@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 
 from memjog.conversations.gate import Gate
+from memjog.conversations.transcripts import OnFault
 from memjog.conversations.types import Conversation, Synopsis, Turn
 from memjog.errors import DeniedError, MemjogError
 from memjog.extraction import jobs
 from memjog.extraction.jobs import Job
 from memjog.extraction.recoveries import Pitfalls
-from memjog.store import faults
 
 _COMPARED_CONVERSATIONS = 30
 
@@ -33,7 +32,7 @@ def in_file(gate: Gate, path: str) -> list[Conversation]:
     return admitted
 
 
-def of_project(gate: Gate, *, past: bool) -> list[Conversation]:
+def of_project(gate: Gate, on_fault: OnFault, *, past: bool) -> list[Conversation]:
     """Those that wait in the queue, and the latest one, or with `past` all of them, oldest first."""
     here, queued = gate.workspace, list[Conversation]()
     for job in jobs.waiting(here.home):
@@ -43,9 +42,9 @@ def of_project(gate: Gate, *, past: bool) -> list[Conversation]:
             with suppress(MemjogError, OSError):
                 queued += of_job(gate, job)
     if past:
-        chosen = [*reversed(list(_newest_first(gate))), *queued]
+        chosen = [*reversed(list(gate.conversations(on_fault))), *queued]
     else:
-        chosen = [*queued, *islice(filter(_has_the_person, _newest_first(gate)), 1)]
+        chosen = [*queued, *islice(filter(_has_the_person, gate.conversations(on_fault)), 1)]
     return list({(each.host, os.path.realpath(each.path), each.session): each for each in chosen}.values())
 
 
@@ -57,16 +56,13 @@ def of_job(gate: Gate, job: Job) -> list[Conversation]:
 
 def pitfalls(gate: Gate, conversations: list[Conversation]) -> Pitfalls:
     """A failure recurs if it is also in one of these conversations or of the project's latest."""
-    return Pitfalls(lambda: dict.fromkeys([*conversations, *islice(_newest_first(gate), _COMPARED_CONVERSATIONS)]))
+    latest = islice(gate.conversations(on_fault=lambda _: None), _COMPARED_CONVERSATIONS)
+    return Pitfalls(lambda: dict.fromkeys([*conversations, *latest]))
 
 
 def _admitted(gate: Gate, named: Iterable[Conversation]) -> list[Conversation]:
     opened = (Gate(gate.workspace, gate.transcripts, also=[Synopsis.of(each)]).opened(each) for each in named)
     return [conversation for conversation in opened if conversation]
-
-
-def _newest_first(gate: Gate) -> Iterator[Conversation]:
-    return gate.conversations(partial(faults.log, gate.workspace.home, "extraction"))
 
 
 def _has_the_person(conversation: Conversation) -> bool:

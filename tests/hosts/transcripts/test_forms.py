@@ -75,7 +75,8 @@ def test_a_conversation_in_two_forms_is_found_once(home, write):
 
 def test_a_file_that_breaks_off_says_so(home, write):
     name, content = FORMS["codex, compressed"]
-    assert [turn.speaker for turn in read(write(home / name, content[:-9]), host="codex")][-1] == "unreadable"
+    with pytest.raises(InvalidError, match="nothing in it could be read"):
+        read(write(home / name, content[:-9]), host="codex")
     with pytest.raises(InvalidError, match=r"session-1\.json was not read"):
         read(write(home / SESSION, FORMS["gemini, one document"][1][:-9]))
 

@@ -43,7 +43,9 @@ def extract_command(
     project = click.get_current_context().params["project"]
     if print_prompt:
         tally = Tally()
-        questions = memjog.extraction.questions(transcript, past=past, again=again, tally=tally, project=project)
+        questions = memjog.extraction.questions(
+            transcript, past=past, again=again, tally=tally, warn=warn, project=project
+        )
         _print_questions(list(questions), as_json)
         if tally.redactions:
             warn(f"{counted(tally.redactions, 'secret')} would be redacted before the call.")
@@ -52,7 +54,7 @@ def extract_command(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that a host's program is ended too
     progress = None if as_json else partial(_print_mined, dry_run=dry_run)
     results = memjog.extraction.run(
-        transcript, past=past, dry_run=dry_run, again=again, progress=progress, project=project
+        transcript, past=past, dry_run=dry_run, again=again, progress=progress, warn=warn, project=project
     )
     if as_json:
         print_json(results)

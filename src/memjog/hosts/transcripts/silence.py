@@ -28,8 +28,19 @@ def reported(conversation: Conversation) -> Conversation:
         return conversation
     read = partial(_read, conversation.path, conversation.read)
     if not conversation.folder:
-        next(read(""), None)
+        _check_is_legible(conversation.path, read(""))
     return replace(conversation, read=read)
+
+
+def _check_is_legible(path: str, items: Iterator[Item]) -> None:
+    """No project would report it otherwise, since it is none's."""
+    is_damaged = False
+    for item in items:
+        if not isinstance(item, Turn) or item.speaker != "unreadable":
+            return
+        is_damaged = True
+    if is_damaged:
+        raise InvalidError(f"{path}: nothing in it could be read.")
 
 
 def _read(path: str, read: Callable[[str], Iterator[Item]], after: str) -> Iterator[Item]:
