@@ -65,3 +65,10 @@ def test_turning_it_off_deletes_nothing_archived_and_forgetting_still_does(memjo
     memjog.configure(setting, False)
     assert b"zebra" in stored()
     assert (memjog.conversations.forget("s1"), b"zebra" in stored()) == (["s1"], False)
+
+
+def test_one_that_went_early_is_not_kept_for_being_missed_late(old, found, stored):
+    a_day_later = old.stat().st_mtime + 86_400
+    old.unlink()
+    os.utime(old.parent, (a_day_later, a_day_later))
+    assert (found("zebra"), b"zebra" in stored()) == ([], False)

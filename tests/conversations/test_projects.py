@@ -140,3 +140,39 @@ def test_an_excluded_project_stays_so_when_it_is_moved_and_a_search_there_says_w
     now("s1", moved := diary.rename(home / "moved"))
     found = Memjog(project=moved).conversations.search()
     assert (found.results, "recall_exclude" in found.notes[0]) == ([], True)
+
+
+def test_a_worktree_that_was_only_listed_keeps_its_conversations(repository, now, home, git):
+    shop = repository("shop")
+    git("-C", shop, "worktree", "add", home / "side", "-b", "side")
+    assert seen_from(shop) == []
+    now("one", home / "side")
+    git("-C", shop, "worktree", "remove", home / "side")
+    assert seen_from(shop) == ["one"]
+
+
+@pytest.mark.parametrize("how", ["removed", "deleted"])
+def test_an_excluded_projects_worktree_stays_excluded_when_it_is_gone(repository, now, home, git, memjog, found, how):
+    acme = repository("clients/acme")
+    memjog.configure("recall_exclude", str(home / "clients"))
+    git("-C", acme, "worktree", "add", home / "side", "-b", "side")
+    if how == "removed":
+        found()
+        git("-C", acme, "worktree", "remove", home / "side")
+    else:
+        shutil.rmtree(home / "side")
+    now("one", home / "side")
+    assert found(all=True) == []
+
+
+def test_the_remote_that_a_transcript_names_tells_whose_it_is(repository, talk, home):
+    def held(session, folder, remote):
+        about = {"repository_url": f"git@example.invalid:{remote}"}
+        return talk(session, f"About {session}.", host="codex", folder=folder, git=about)
+
+    shop, acme = repository("shop", "shop"), repository("acme", "acme")
+    held("in-a-worktree", home / "gone", "shop")
+    held("at-a-reused-path", shop, "acme")
+    os.utime(held("before-a-new-remote", shop, "store"))
+    assert seen_from(shop) == ["before-a-new-remote", "in-a-worktree"]
+    assert seen_from(acme) == ["at-a-reused-path"]

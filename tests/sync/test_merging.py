@@ -164,3 +164,14 @@ def test_a_file_that_cannot_be_read_is_named_and_not_taken_for_removed(desk, lap
     write(laptop.user / "a.md", "x" * (2 << 20))
     assert "a.md" in settle()[1].notes[0]
     assert desk.texts() == {"a": "One"}
+
+
+def test_undo_follows_a_move_that_sync_brought(desk, laptop, settle):
+    desk.save("First.", name="a")
+    desk.edit("a", "Second.")
+    edit = desk.history("a")[0].id
+    settle()
+    laptop.move("a", "b")
+    settle()
+    desk.undo(edit)
+    assert desk.texts() == {"b": "First."}

@@ -69,3 +69,12 @@ def test_another_memory_with_the_same_text_is_left_alone(desk, laptop, settle, w
     laptop.move("twin", "renamed")
     settle()
     assert sorted(desk.texts()) == sorted(laptop.texts()) == ["k", "renamed"]
+
+
+def test_versions_from_before_a_move_on_another_machine_go_too(desk, laptop, settle):
+    desk.edit("w", "It is a harmless text now.")
+    settle()
+    laptop.move("w", "w2")
+    settle()
+    desk.upkeep.purge("w2")
+    assert holders(desk) == []

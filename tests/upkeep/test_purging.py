@@ -146,3 +146,20 @@ def test_sync_s_history_is_named_and_the_next_sync_does_not_bring_it_back(memjog
     assert "`memjog sync` keeps" in memjog.upkeep.purge(name).message
     run("sync")
     assert (memjog.list(), holders(home)) == ([], [])
+
+
+def test_versions_from_before_a_move_by_hand_go_too(memjog, home, user):
+    memjog.save(FIRST, name="old", scope="user")
+    memjog.edit("old", "It is a harmless text now.")
+    (user / "old.md").rename(user / "new.md")
+    memjog.upkeep.purge("new")
+    assert holders(home) == []
+
+
+def test_another_rules_receipt_does_not_keep_the_start_of_it(memjog, home, hook):
+    memjog.save("Do not echo.", name="quiet", rules=[{"on": "pre-command", "match": "echo*"}])
+    memjog.save(SECOND, name="secret")
+    hook("PreToolUse", tool_name="Bash", tool_input={"command": f"echo '{SECOND[:900]}'"})
+    assert "s1.db" in holders(home)
+    memjog.upkeep.purge("secret")
+    assert holders(home) == []

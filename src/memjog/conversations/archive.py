@@ -17,6 +17,7 @@ from memjog.store.versions import RecordFormat
 
 _FORMAT = RecordFormat({"passages": list}, advice="Mend it, or delete it to give that conversation up.")
 _TEXTS = ("key", "host", "session", "folder", "root", "project", "origin", "opening", "title", "branch")
+_OPTIONAL_TEXTS = ("path", "remote")
 _TIMES = ("began", "ended", "modified")
 
 
@@ -43,7 +44,7 @@ class ConversationFolder:
         return False
 
     def write(self, about: Synopsis, passages: Sequence[Passage]) -> None:
-        head = {key: getattr(about, key) for key in (*_TEXTS, *_TIMES, "path")}
+        head = {key: getattr(about, key) for key in (*_TEXTS, *_TIMES, *_OPTIONAL_TEXTS)}
         rows = [{key: value for key, value in each._asdict().items() if value != ""} for each in passages]
         _FORMAT.write(self.path(about), head | {"passages": rows}, durable=self._durable)
         os.utime(self.path(about), (about.modified, about.modified))
@@ -102,5 +103,6 @@ def load(file: str) -> tuple[Synopsis, list[Passage]]:
         ]
     except (KeyError, TypeError, ValueError):
         raise _FORMAT.damaged(file) from None
-    fields = Synopsis._field_defaults | head | {"path": str(record.get("path", "")), "touched": head["modified"]}
+    head |= {key: str(record.get(key, "")) for key in _OPTIONAL_TEXTS}
+    fields = Synopsis._field_defaults | head | {"touched": head["modified"]}
     return Synopsis._make(fields[key] for key in Synopsis._fields), passages

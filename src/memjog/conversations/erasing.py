@@ -41,7 +41,8 @@ def forget(gate: Gate, name: str) -> list[str]:
     records = list(_every_record(gate))
     every = [record.about for record in records]
     named = refs.named(name, refs.called(name, list(filter(gate.is_here, every))) or every)
-    family, forgotten = _family(named[0], [record for record in records if record.about.host == named[0].host])
+    of_its_host = [record for record in records if record.about.host == named[0].host]
+    family, forgotten = _family(named[0], of_its_host, gate.unwanted)
     with workspace.write_lock(), index.locked_for_writing(workspace.home, workspace.settings):
         Unwanted(workspace.home).forget(forgotten)
         for record in family:
@@ -61,15 +62,20 @@ def _every_record(gate: Gate) -> Iterator[_Record]:
             yield _Record(archive.load(file)[0], file=file)
 
 
-def _family(named: Synopsis, records: list[_Record]) -> tuple[list[_Record], Forgotten]:
+def _family(named: Synopsis, records: list[_Record], unwanted: Unwanted) -> tuple[list[_Record], Forgotten]:
     """It, what it was forked from, and the copies of either; and how to know them again."""
     family: list[_Record] = []
     forgotten = Forgotten({named.session})
-    openings = {record: record.said(whole=False) for record in records}
-    while found := [record for record, opening in openings.items() if forgotten.includes(record.about, opening)]:
+    openings = {record: unwanted.forms_of(record.said(whole=False)) for record in records}
+
+    def is_related(record: _Record) -> bool:
+        return any(forgotten.includes(record.about, opening) for opening in openings[record])
+
+    while found := list(filter(is_related, openings)):
         for record in found:
             del openings[record]
-            forgotten.add(record.about, record.said(whole=True))
+            for said in unwanted.forms_of(record.said(whole=True)):
+                forgotten.add(record.about, said)
             forgotten.sessions.add(record.about.origin or record.about.session)
         family += found
     return family, forgotten
@@ -93,7 +99,7 @@ def purge(workspace: Workspace, texts: Collection[str]) -> list[str]:
 
 def _mask(folder: archive.ConversationFolder, path: str, unwanted: Unwanted) -> None:
     about, stored = archive.load(path)
-    masked = [passage._replace(text=unwanted.masked(passage.text)) for passage in stored]
+    masked = unwanted.masked_passages(stored)
     if masked != stored or unwanted.masked(about.title) != about.title:
         folder.write(reading.retitled(about, masked), masked)
         if path != folder.path(about):  # it was renamed by hand

@@ -24,10 +24,13 @@ from memjog.conversations.types import SPOKEN, Conversation, Item, Passage, Syno
 from memjog.errors import DeniedError, MemjogError
 from memjog.memory.actions import ChangeFiles, ReadFiles, RunCommand
 from memjog.memory.frozen import Frozen
+from memjog.store.project import file_label
 from memjog.store.stays import Stay
 from memjog.store.workspace import Workspace
 
 _PATH_IN_A_LINE = re.compile(r"""(?<![^\s"'=<>(])(?:[A-Za-z]:[/\\]|\$\{?HOME\}?|[~/]|\.\.)[^\s"';|&<>()]{0,400}""")
+_DIGESTS = ("summary", "report", "title")
+"""These may tell of any part of a conversation."""
 
 
 class Gate:
@@ -40,8 +43,7 @@ class Gate:
             raise DeniedError("An agent can search only its own project's conversations. Leave `--all` out.")
         self.workspace, self.transcripts, self._everywhere = workspace, transcripts, everywhere
         self.projects, self.unwanted = Projects(workspace), Unwanted(workspace.home)
-        self.projects.note_worktrees()
-        self.projects.note_excluded()
+        self.projects.note_checkouts()
         self._also = {about.key for about in also}
         self._wanted = [Stay.of(workspace.project)] if workspace.project else []
         self._wanted += [owner for about in also for owner in self._owners(about)]
@@ -85,7 +87,7 @@ class Gate:
         self.projects.note(about.folder, about.touched)
         if not self.admits(about):
             return None
-        if self.unwanted.forgotten.signs and self.unwanted.forgotten.includes(about, passages.opening(conversation)):
+        if self.unwanted.forgotten.signs and self.unwanted.is_forgotten(about, passages.opening(conversation)):
             return None
 
         @cache
@@ -94,7 +96,7 @@ class Gate:
 
         def let_through(items: Iterable[Item]) -> Iterator[Any]:
             for item in items:
-                is_digest = isinstance(item, Turn) and item.speaker in ("summary", "report")
+                is_digest = isinstance(item, Turn) and item.speaker in _DIGESTS
                 if not self._has_exclusions or not (self._is_elsewhere(item, about) or (is_digest and has_strayed())):
                     yield self._cleaned(item)
 
@@ -109,20 +111,18 @@ class Gate:
     def passages(self, item: Item, root: str) -> list[Passage]:
         """What may be shown or stored of an item that it has let through."""
         found = passages.of(item, root)
-        if isinstance(item, Turn):
-            return found
-        return [passage._replace(text=self.unwanted.masked(passage.text)) for passage in found]
+        return found if isinstance(item, Turn) else self.unwanted.masked_passages(found)
 
     def stored(self, about: Synopsis, kept: Sequence[Passage]) -> list[Passage]:
         """What may still be read of passages that were stored earlier; nothing if the conversation is private."""
-        if self.is_private(about) or self.unwanted.forgotten.includes(about, passages.opening_of(kept)):
+        if self.is_private(about) or self.unwanted.is_forgotten(about, passages.opening_of(kept)):
             return []
         allowed = list(kept)
         if self._has_exclusions:
             allowed = [passage for passage in kept if not self._was_elsewhere(passage, about)]
         if len(allowed) < len(kept):
-            allowed = [passage for passage in allowed if passage.kind not in ("summary", "report")]
-        return [passage._replace(text=self.unwanted.masked(passage.text)) for passage in allowed]
+            allowed = [passage for passage in allowed if passage.kind not in _DIGESTS]
+        return self.unwanted.masked_passages(allowed)
 
     def project_id(self, about: Synopsis) -> str:
         owners = self._owners(about)
@@ -140,7 +140,10 @@ class Gate:
     def _owners(self, about: Synopsis) -> list[Stay]:
         owners = self.projects.owners(about.folder, about.touched, about.session)
         if not owners and about.project and not os.path.isdir(about.folder):
-            return [Stay(about.root, about.project)]  # an archived one may be older than any record of its folder
+            # An archived one may be older than any record of its folder.
+            return [Stay(about.root, about.project, remote=about.remote)]
+        if about.remote and all(self.projects.came_later(owner, about.touched, about.remote) for owner in owners):
+            return [Stay(about.folder, file_label(about.remote), remote=about.remote)]
         return owners
 
     def _cleaned(self, item: Item) -> Item:

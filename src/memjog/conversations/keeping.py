@@ -75,7 +75,7 @@ class Keeper:
     def _was_swept(self, about: Synopsis) -> bool:
         """Not if the person chose the retention, if it went before its time, or if an older one is still there."""
         sweep = self._gate.transcripts.sweep(about.host, about.path, about.root)
-        if not sweep or time.time() - about.modified < sweep.days * 86_400:
+        if not sweep or _gone_by(about.path) - about.modified < sweep.days * 86_400:
             return False
         return not any(changed < about.modified and is_inside(path, sweep.folder) for path, changed in self._remaining)
 
@@ -86,6 +86,14 @@ class Keeper:
             with suppress(OSError):
                 found.append((path, os.path.getmtime(path)))
         return found
+
+
+def _gone_by(path: str) -> float:
+    """The latest that a file can have been deleted, which may be long before memjog came to look."""
+    try:
+        return os.path.getmtime(os.path.dirname(path))
+    except OSError:
+        return time.time()
 
 
 def delete_copies(home: str) -> None:

@@ -12,13 +12,18 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from memjog.conversations.types import Passage, Synopsis
+from memjog.memory.text import fold
 from memjog.store.versions import RecordFormat
 
 PURGED = "[purged]"
 _FORMAT = RecordFormat(
     {"sessions": list, "signs": list, "texts": dict}, advice="Mend it, or delete it to have them read again."
 )
-_WORD = re.compile(r"\w+")
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+"""Thai, Lao, Japanese and Chinese, in which each character must stand for a word."""
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+[\u0300-\u036f]*)+")
+_COARSE_WORD = re.compile(r"\w+")
+"""Some stored hashes are of such words, and cannot be made anew."""
 
 
 def place(home: str, *names: str) -> str:
@@ -70,17 +75,33 @@ class Unwanted:
 
     def purge(self, texts: Iterable[str]) -> None:
         for text in texts:
-            if words := _words(text):
+            if words := _words(text, WORD):
                 self._texts[_hash(words)] = [_hint(words[0]), len(words)]
                 self._lengths[_hint(words[0])].add(len(words))
         self._write()
 
     def masked(self, text: str) -> str:
         """Without the purged texts, whatever their case and punctuation."""
-        runs = list(self._purged_runs(_words(text))) if self._texts else []
+        if not self._texts:
+            return text
+        text = self._masked(text, WORD)
+        return text if text.isascii() and "_" not in text else self._masked(text, _COARSE_WORD)
+
+    def masked_passages(self, passages: Iterable[Passage]) -> list[Passage]:
+        return [passage._replace(text=self.masked(passage.text)) for passage in passages]
+
+    def forms_of(self, said: Sequence[Passage]) -> list[Sequence[Passage]]:
+        """A purge rewrites what memjog has stored of a conversation, and not the copy that a host has."""
+        return [said, self.masked_passages(said)] if self._texts else [said]
+
+    def is_forgotten(self, about: Synopsis, opening: Sequence[Passage]) -> bool:
+        return any(self.forgotten.includes(about, form) for form in self.forms_of(opening))
+
+    def _masked(self, text: str, word: re.Pattern[str]) -> str:
+        runs = list(self._purged_runs(_words(text, word)))
         if not runs:
             return text
-        words, pieces, end = list(_WORD.finditer(text)), [], 0
+        words, pieces, end = list(word.finditer(text)), [], 0
         for first, last in runs:
             if words[first].start() >= end:
                 pieces += [text[end : words[first].start()], PURGED]
@@ -116,8 +137,8 @@ def _signs(host: str, said: Sequence[Passage], *, by_wording: bool) -> Iterator[
     yield from (_hash([host, passage.text]) for passage in said if passage.kind == "summary")
 
 
-def _words(text: str) -> list[str]:
-    return list(map(str.casefold, _WORD.findall(text)))
+def _words(text: str, word: re.Pattern[str]) -> list[str]:
+    return list(map(fold, word.findall(text)))
 
 
 @lru_cache(maxsize=10_000)

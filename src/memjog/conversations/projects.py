@@ -41,10 +41,17 @@ class Projects:
         if present and not any(stay.stamp == present.stamp and modified <= stay.last for stay in recorded):
             self._record(present)
 
-    def note_worktrees(self) -> None:
+    def note_checkouts(self) -> None:
+        """Record the excluded projects, and their worktrees and this project's, before any is moved or removed."""
+        if project := self._workspace.project:
+            self._note_worktrees(project)
+        for stay in self._in_excluded_places:
+            self.note(stay.root, modified=0)
+            self._note_worktrees(Project(stay.root, self._home))
+
+    def _note_worktrees(self, project: Project) -> None:
         """Git lists a worktree until it is pruned, which may be after its folder is gone."""
-        project = self._workspace.project
-        if not (project and project.checkout):
+        if not project.checkout:
             return
         listing = os.path.join(project.checkout.common, "worktrees")
         for name in files.children(listing):
@@ -52,13 +59,17 @@ class Projects:
                 pointer = os.path.join(listing, name, "gitdir")
                 link = os.path.join(listing, name, os.fsdecode(files.read(pointer) or b"").strip())
                 root, made = os.path.dirname(os.path.normpath(link)), os.path.getmtime(pointer)
-                if not self._recorded.get(root) and not os.path.exists(link):
+                if os.path.exists(link):
+                    self.note(root, made)
+                elif not self._recorded.get(root):
                     self._record(Stay.of(project).but(root=root, made=made, first=made, last=made))
 
-    def note_excluded(self) -> None:
-        """Record the excluded projects, so that they stay so if they are moved."""
-        for stay in self._in_excluded_places:
-            self.note(stay.root, modified=0)
+    def came_later(self, owner: Stay, modified: float, remote: str) -> bool:
+        """Whether it is a checkout of another remote than a conversation names, and was made after that had ended.
+
+        An older one may just have been given a new remote.
+        """
+        return owner.made > modified and bool(owner.remote) and not f"{owner.remote}/".startswith(f"{remote}/")
 
     def is_here_excluded(self) -> bool:
         folder = self._workspace.folder or ""

@@ -64,8 +64,9 @@ class Conversation:
 
     `read` streams what follows a turn's mark, or everything for an empty one. `subagents` gives the calls that are
     recorded apart from it. `resume` is the command that takes it up again in its host, `origin` the session that it was
-    forked from, and `shares_file` whether its file holds other conversations too. The gate sets `root`, the root that
-    its checkout had at the time, or else its folder.
+    forked from, and `shares_file` whether its file holds other conversations too. `remote` is its repository's, in the
+    form that a project has, if the host records that. The gate sets `root`, the root that its checkout had at the time,
+    or else its folder.
     """
 
     host: str
@@ -79,6 +80,7 @@ class Conversation:
     shares_file: bool = False
     subagents: Callable[[], Iterable[Item]] = field(default=tuple, compare=False, repr=False)
     root: str = field(default="", compare=False)
+    remote: str = field(default="", compare=False)
 
     def items(self, after: str = "") -> Iterator[Item]:
         """Like `read`, with all the calls that its subagents made, each in its place."""
@@ -146,6 +148,7 @@ class Synopsis(NamedTuple):
     settled: int = 0
     unreadable: int = 0
     touched: float = 0
+    remote: str = ""
 
     @classmethod
     def of(cls, conversation: Conversation) -> Synopsis:
@@ -161,6 +164,7 @@ class Synopsis(NamedTuple):
             resume=printable(shlex.join(conversation.resume)),
             origin=printable(conversation.origin),
             touched=conversation.modified,
+            remote=printable(conversation.remote),
         )
 
 

@@ -56,7 +56,7 @@ class Checkout:
         config = self._config()
         urls = [keys["url"] for name, keys in config.items() if name.startswith("remote ") and "url" in keys]
         url = config.get('remote "origin"', {}).get("url") or next(iter(urls), "")
-        return url and _address(url, os.path.dirname(self.common))
+        return url and remote_address(url, os.path.dirname(self.common))
 
     def _config(self) -> dict[str, dict[str, str]]:
         sections: dict[str, dict[str, str]] = {}
@@ -70,7 +70,8 @@ class Checkout:
         return sections
 
 
-def _address(url: str, root: str) -> str:
+def remote_address(url: str, root: str) -> str:
+    """One form for each way of spelling it, with no credentials. A relative path is from `root`."""
     scheme, has_scheme, rest = url.partition("://")
     if has_scheme and scheme != "file":
         host, _, path = rest.partition("/")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from memjog.approvals import proposals
+from memjog.conversations.privacy import WORD
 from memjog.errors import AmbiguousError, DeniedError, InvalidError, NotFoundError
 from memjog.index.cards import Card
 from memjog.memory.parsing import parse
@@ -22,6 +23,10 @@ from memjog.store.writer import Batch
 _TELLING_WORDS = 4
 _TELLING_LENGTH = 12
 """A shorter text may turn up anywhere by chance."""
+_LAYOUT = re.compile(r"(?:```|~~~)\S*|#+(?: \S+){1,3}|(?:\S+ ){0,2}\S+:[*_]*")
+"""A code fence, or a short heading or label, which many texts have."""
+_SENTENCE_END = re.compile(r"[.!?][*_)\"”]*\s|[。！？]")
+_CLAUSE_END = re.compile(r"[:;][*_]*\s|[：；]")
 
 
 @dataclass(frozen=True)
@@ -54,13 +59,20 @@ class PurgeTarget:
     @cached_property
     def _lines(self) -> set[str]:
         lines = {one_line(line) for data in self.versions for line in _body(data).split("\n")}
-        return {line for line in lines if len(line) >= _TELLING_LENGTH}
+        return {line for line in lines if len(line) >= _TELLING_LENGTH and not _LAYOUT.fullmatch(line)}
 
     @property
     def telling_texts(self) -> set[str]:
-        """Its lines and sentences that are too long to turn up elsewhere by chance."""
-        sentences = {sentence for line in self._lines for sentence in re.split(r"(?<=[.!?])\s", line)}
-        return self._lines | {sentence for sentence in sentences if len(sentence.split()) >= _TELLING_WORDS}
+        """Its lines, sentences and clauses that are unlikely to turn up elsewhere by chance."""
+        texts = self._lines | self._bodies | set(map(_own_description, self.versions))
+        sentences = {sentence for text in texts for sentence in _SENTENCE_END.split(text)}
+        clauses = {clause for sentence in sentences for clause in _CLAUSE_END.split(sentence)}
+        numbers = {body for body in self._bodies if len(body.split()) > 1 and re.search(r"\d", body)}
+        return self._lines | numbers | set(filter(_is_telling, sentences | clauses))
+
+    @cached_property
+    def _phrases(self) -> set[tuple[str, ...]]:
+        return {phrase for body in self._bodies for phrase in _phrases(body)}
 
     @cached_property
     def _names(self) -> re.Pattern[str]:
@@ -72,6 +84,10 @@ class PurgeTarget:
 
     def is_named_in(self, text: object) -> bool:
         return bool(self._names.search(str(text)))
+
+    def is_traced_in(self, text: object) -> bool:
+        """By its name or a few of its words, for a record that may have cut it short and is no great loss."""
+        return self.is_named_in(text) or not self._phrases.isdisjoint(_phrases(str(text)))
 
     def is_whole_in(self, data: bytes | None) -> bool:
         """Whether a file holds the whole text of one of the versions."""
@@ -134,6 +150,7 @@ def _forgotten(batch: Batch, name: str, places: list[tuple[str, str]]) -> tuple[
 def _gathered(
     batch: Batch, history: History, place: tuple[str, str], own: list[Lineage], proposed: list[proposals.ProposedFile]
 ) -> PurgeTarget:
+    own = _with_former_selves(batch, history, place, own)
     earlier = dict.fromkeys(former for lineage in own for former in lineage.places if former != place)
     places = [(batch.workspace.scope(address), name) for address, name in [*earlier, place]]
     batch.workspace.check_writable(places[-1][0])
@@ -142,6 +159,49 @@ def _gathered(
     versions = {data for version in history.versions(rows) for data in (version.before, version.after)}
     versions |= {batch.read(*places[-1]), *(file.data for file in proposed if (file.scope, file.name) == place)}
     return PurgeTarget(places, vacant, rows, {data for data in versions if data})
+
+
+def _with_former_selves(batch: Batch, history: History, place: tuple[str, str], own: list[Lineage]) -> list[Lineage]:
+    """A move by hand or on another machine breaks a lineage. The file was the same to the byte on both sides of it."""
+    workspace = batch.workspace
+    project, found = workspace.project.id if workspace.project else "", list(own)
+    scopes = None if workspace.storage.is_local else [place[0]]
+    last_changes = {(change.scope, change.folder, change.name): change for change in history.versions(scopes=scopes)}
+    while True:
+        rows = {row for lineage in found for row in lineage.rows}
+        versions = {data for change in history.versions(list(rows)) for data in (change.before, change.after)}
+        versions.add(batch.read(workspace.scope(place[0]), place[1]))
+        ends = [
+            end for end in last_changes.values() if end.row not in rows and (end.after or end.before or b"") in versions
+        ]
+        former = [
+            lineage
+            for end in ends
+            for lineage in history.lineages(project, end.name)
+            if lineage.rows[-1] == end.row and batch.read(workspace.scope(end.scope), end.name) is None
+        ]
+        if not former:
+            return found
+        found = former + found
+
+
+def _is_telling(text: str) -> bool:
+    words = WORD.findall(text)
+    return len(words) >= _TELLING_WORDS and sum(map(len, words)) >= 2 * _TELLING_WORDS
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = WORD.findall(fold(text))
+    return {tuple(words[start : start + _TELLING_WORDS]) for start in range(len(words) - _TELLING_WORDS + 1)}
+
+
+def _own_description(data: bytes) -> str:
+    """Empty if it was cut from the text."""
+    try:
+        description = parse(data, "memory").description
+    except InvalidError:
+        return ""
+    return "" if description.endswith("…") else description
 
 
 def _body(data: bytes) -> str:

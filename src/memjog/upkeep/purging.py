@@ -73,7 +73,8 @@ def purge(batch: Batch, target: PurgeTarget) -> Purged:
     copies = _copies(batch.history, target) if storage.is_local else []
     target = replace(target, vacant=[*target.vacant, *_abandoned(copies)])
     _from_inbox(storage, target)
-    storage.runs.erase(target.is_named_in)  # a name is made of a memory's first words
+    # A name is made of a memory's first words.
+    storage.runs.erase(target.is_traced_in if storage.is_local else target.is_named_in)
     _from_loose_files(home, target)
     unerased = erasing.purge(batch.workspace, target.telling_texts) if storage.is_local else []
     _from_caches(home)
@@ -130,7 +131,7 @@ def _from_loose_files(home: str, target: PurgeTarget) -> None:
     if target.shows_in(unsaved):
         files.remove(unsaved)
     lines = faults.read(home)
-    kept = [line for line in lines if not (target.is_named_in(line) or target.shows(line.encode()))]
+    kept = [line for line in lines if not (target.is_traced_in(line) or target.shows(line.encode()))]
     if kept != lines:
         files.write(faults.log_path(home), "".join(f"{line}\n" for line in kept).encode())
 

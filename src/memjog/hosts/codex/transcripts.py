@@ -21,6 +21,7 @@ from memjog.hosts.payloads import native_shell
 from memjog.hosts.transcripts import calls, lines, speech
 from memjog.hosts.transcripts.lines import Record, dig, mapping, string, text_of, time_of
 from memjog.memory.actions import Action, CallTool, RunCommand
+from memjog.store.checkout import remote_address
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -50,6 +51,7 @@ def conversations(path: str) -> list[Conversation]:
         return []
     session = string(about, "id") or lines.stem(path)
     folder = string(about, "cwd") or _folder_told_to_the_model(path)
+    url = string(about, "git", "repository_url")
     return [
         Conversation(
             "codex",
@@ -61,6 +63,7 @@ def conversations(path: str) -> list[Conversation]:
             ("codex", "resume", session),
             origin=string(about, "forked_from_id"),
             subagents=partial(_delegated, path, session),
+            remote=remote_address(url, folder) if url and (url + folder).isprintable() else "",
         )
     ]
 
