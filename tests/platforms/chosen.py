@@ -43,6 +43,8 @@ BOTH = [
     *some("store/test_writer.py", "twenty_processes_save_at_once"),
     *some("store/test_project.py", "a_subfolder_a_worktree_and_a_rename_share_memory", "the_home_folder_is_no_project"),
     *some("sources/test_links.py", "a_link_covers_later_projects_and_worktrees_but_keeps_them_apart"),
+    *some("sources/test_preloaded.py", "a_copy_of_a_note_reaches_only_the_other_hosts"),
+    *some("conversations/test_projects.py", "an_exclusion_covers_worktrees_and_clones_of_what_lies_under_it"),
     *some("conversations/test_projects.py", "a_moved_project_keeps_its_own_and_the_next_at_that_path_gets_none"),
     *some("upkeep/test_purging.py", "a_forgotten_memory_is_purged_by_an_earlier_name"),
 ]

@@ -57,7 +57,7 @@ class Preloaded:
         return [card for card in self._catalog.cards_by_id(ids) if self.reason(card)]
 
     def _path(self, original: str) -> str:
-        return os.path.join(self._root, os.path.expanduser(original))
+        return os.path.normpath(os.path.join(self._root, os.path.expanduser(original)))
 
     def _is_loaded(self, original: str) -> bool:
         path = self._path(original)
