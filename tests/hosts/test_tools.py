@@ -6,7 +6,9 @@ import pytest
 
 from memjog import hosts
 from memjog.fronts.hook import respond
+from memjog.hosts import payloads
 from memjog.runs.events import Delivery
+from memjog.shell import commands
 
 SEARCHES = [
     ("claude", "Grep", {"output_mode": "content", "path": "keys", "glob": "*.{pem,key},*.crt"}),
@@ -62,6 +64,19 @@ def test_other_tools_run_commands_too(monkeypatch, host, tool, arguments, shell,
     monkeypatch.setenv("SHELL", "/bin/zsh")
     action = hosts.load(host).action(tool, arguments)
     assert (action.line.strip(), action.shell, action.background) == ("make", shell, background)
+
+
+@pytest.mark.parametrize(
+    ("variables", "shell"),
+    [({}, "cmd"), ({"MSYSTEM": "MINGW64"}, "posix"), ({"COMSPEC": r"C:\PowerShell\pwsh.exe"}, "powershell")],
+)
+def test_qwen_s_shell_on_windows_depends_on_where_it_was_started(monkeypatch, variables, shell):
+    monkeypatch.setattr(payloads, "native_shell", lambda: "powershell")
+    for name in ("MSYSTEM", "COMSPEC"):
+        monkeypatch.setenv(name, variables.get(name, ""))
+    action = hosts.load("qwen").action("run_shell_command", {"command": r"cd /d web && rmdir /s /q gen\old"})
+    assert action.shell == shell
+    assert shell != "cmd" or commands(action.line, action.shell)[-1].writes == ("web/gen/old",)
 
 
 def test_a_status_of_1_is_a_failure_although_claude_code_calls_it_none(event_of):

@@ -46,6 +46,9 @@ ENCODED = base64.b64encode("git push".encode("utf-16-le")).decode()
         "Invoke-Expression 'git push'",
         "Start-Process git -ArgumentList 'push', 'origin' -Wait",
         "npx.cmd git push",
+        'iex "git push $remote"',
+        'cmd /c "@GIT push"',
+        'cmd /c "if exist a (echo a) else (start /b git push)"',
     ],
 )
 def test_a_command_is_seen(line):
@@ -70,6 +73,7 @@ def test_a_posix_line_may_start_another_shell(line):
         ("git add gen/*", r"git add gen\a.go", True),
         ("./bin/deploy.ps1*", r"pwsh -File .\bin\deploy.ps1 -To prod", True),
         ("curl -X DELETE*", "irm http://localhost/a -Method Delete", True),
+        ("git push", 'cmd /c "echo (git push)"', False),
         ("cat *", "'a' | Set-Content b", False),
         ("*git push*", "Write-Host 'git push'; 'git push' | Out-File a; $a = 'git push'", False),
     ],
@@ -94,6 +98,15 @@ def test_one_glob_holds_for_both_shells(pattern, line, matches):
         ("[IO.File]::ReadAllText('a'); [System.IO.File]::Delete('b')", ["a"], ["b"]),
         (r'cmd /c "type a & del /q gen\b > c"; xcopy d.go e\ /y', ["a", "d.go"], ["gen/b", "c", "e/d.go"]),
         ("$a = 'a', 'b'; git rm @a; rm @unknown; sls x c/*", ["c/*", "c/.*"], ["a", "b"]),
+        (
+            "$a = @(\n'a'\n'b'\n); $a | ? { $_ } | % { gc $_ }; gci c | Sort-Object | gc",
+            ["a", "b", "c/*"],
+            [],
+        ),
+        ("gci a | ? Length -eq 0 | rm; rm * -Exclude b; gci | % { if ($_.Length) { rm $_ } }", [], ["a/$()"]),
+        ("cd a; cd..; rm ([IO.Path]::Combine($PWD, 'b', 'c')); rm (Convert-Path d)", [], ["b/c", "d"]),
+        (r'cmd /c "cd a & type %USERPROFILE%\b & del /f/q %TEMP%\c"', ["~/b"], ["${TEMP}/c"]),
+        ("sls x a -List | Select-Object Path; sls x b | Select-Object Path, Line", ["b"], []),
         ("Remove-Item a -WhatIf; 'a' | sls b; Test-Path c", [], []),
     ],
 )
@@ -135,6 +148,19 @@ def test_a_command_s_text_has_the_message_that_it_takes_from_a_variable():
     assert read("$m = @'\nFix it\n'@\nls; git commit -m $m; ls")[2].text == "$m = @'\nFix it\n'@\ngit commit -m $m"
 
 
+@pytest.mark.parametrize(
+    ("shell", "line"),
+    [
+        ("powershell", '$M = "Fix $it"; $m += "Thanks"; $other = "Not"; git commit -m $m'),
+        ("powershell", '$m = "Not"; $m = "Fix. Thanks"; $all = "-m", $m; git commit @all'),
+        ("posix", "m=Not; m=$(cat <<'A'\nFix\nThanks\nA\n); git commit -m \"$m\""),
+    ],
+)
+def test_it_has_only_the_assignments_that_the_message_comes_from(shell, line):
+    text = commands(line, shell)[-1].text
+    assert ("Fix" in text, "Thanks" in text, "Not" in text) == (True, True, False)
+
+
 def test_a_command_acts_in_a_folder():
     line = r"Push-Location web; Pop-Location; Set-Location ..\api; git switch -c fix"
     assert (read(line)[-1].folder, read(line)[-1].switches_to.branch) == ("../api", "fix")
@@ -152,6 +178,17 @@ GUARDED = [
     "lint; $ok = $?; other; if ($ok) { commit }",
     "lint; $code = $LASTEXITCODE; other; if ($code -gt 0) { exit 1 }; commit",
     "try { lint; if (-not $?) { exit 1 } } finally { Pop-Location }; commit",
+    "lint; if ($?) { other }; if ($?) { commit }",
+    "lint; if ($false) { other } elseif ($?) { commit }",
+    "lint; if (0 -eq $global:LASTEXITCODE) { commit }",
+    "lint; if ($? -and $LASTEXITCODE -eq 0) { commit }",
+    "lint; if (($LASTEXITCODE -eq 0) -and (Test-Path .)) { commit }",
+    "lint; $a = $LASTEXITCODE; other; if ($a -ne 0 -or $LASTEXITCODE -ne 0) { exit 1 }; commit",
+    "lint; $ok = $LASTEXITCODE -eq 0; other; if ($ok) { commit }",
+    "lint; $bad = -not $?; other; if (-not $bad) { commit }",
+    "lint || $(throw 'no'); commit",
+    "$ErrorActionPreference = 'Stop'; lint; if ($LASTEXITCODE) { Write-Error no }; commit",
+    "$ErrorActionPreference = 'Stop'; $PSNativeCommandUseErrorActionPreference = $true; lint; commit",
 ]
 UNGUARDED = [
     "lint; commit",
@@ -164,6 +201,12 @@ UNGUARDED = [
     "$ErrorActionPreference = 'Stop'; lint; commit",
     "try { lint; commit } catch { exit 1 }",
     "try { lint; if (-not $?) { throw } } catch { }; commit",
+    "lint; if ($?) { other } else { other }; if ($?) { commit }",
+    "lint; if (Test-Path none) { other }; if ($?) { commit }",
+    "lint; if ($? -or $true) { commit }",
+    "lint; if (-not ($LASTEXITCODE -ne 0 -and $false)) { commit }",
+    "lint; if ($LASTEXITCODE) { Write-Error no }; commit",
+    "$PSNativeCommandUseErrorActionPreference = $true; lint; commit",
 ]
 
 
@@ -194,7 +237,7 @@ def test_how_a_check_went(line, failed, output, expected):
 UNITS = ["(", '"$(', "@{a=", "{", "$a=", "if(", "[", "a,", "return ", "a|", "$a.b(", '$a="$a$a";', "<#", "iex ", "'"]
 
 
-@pytest.mark.parametrize("unit", [*UNITS, "$a=$a,$a;", "cmd /c ", "switch {"])
+@pytest.mark.parametrize("unit", [*UNITS, "$a=$a,$a;", "if($? -and ", "cmd /c ", "switch {"])
 def test_a_long_or_deep_line_keeps_its_start(unit):
     assert runs("git push", "git push; $a = 'a';" + unit * 5_000)
 

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from memjog.memory.actions import Action, Shell
     from memjog.runs.events import Origin
 
-    ToolKind = Literal[
-        "shell", "posix", "powershell", "search", "plain search", "read", "write", "edit", "remove", "patch"
-    ]
+    ToolKind = Literal["shell", Shell, "search", "plain search", "read", "write", "edit", "remove", "patch"]
     """A `shell` is the system's own, whichever that is. A `plain search` passes over hidden files."""
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "target_notebook")
@@ -76,7 +74,7 @@ def action_of(kind: ToolKind | None, tool: str, arguments: Mapping[str, Any]) ->
     path = text(arguments, *_PATH_KEYS)
     if kind == "shell":
         kind = native_shell()
-    if kind == "posix" or kind == "powershell":
+    if kind in ("posix", "powershell", "cmd"):
         background = any(arguments.get(key) is True for key in _BACKGROUND_KEYS)
         return RunCommand(text(arguments, "command"), text(arguments, *_FOLDER_KEYS), background, kind)
     if kind in ("search", "plain search"):

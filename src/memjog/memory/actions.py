@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any, Literal
 
-    Shell = Literal["posix", "powershell"]
+    Shell = Literal["posix", "powershell", "cmd"]
 
 
 class Replacement(Frozen):

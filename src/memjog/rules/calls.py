@@ -192,8 +192,8 @@ class Call:
 
     @cached_property
     def command_text(self) -> str:
-        """The command with its quoting gone. In PowerShell a backslash is no quoting, but part of a path."""
-        line = self.line.replace("\\", "/") if self._shell == "powershell" else self.line
+        """The command with its quoting gone. In Windows's shells a backslash is no quoting, but part of a path."""
+        line = self.line if self._shell == "posix" else self.line.replace("\\", "/")
         return line.replace("\\\n", "").translate(dict.fromkeys(map(ord, "\"'\\")))
 
     @cached_property

@@ -1,15 +1,16 @@
-"""The reader of what Windows's `cmd /c` is given: plain commands with `&`, `&&`, `||` and `|` between them."""
+"""The reader of Windows's cmd: plain commands with `&`, `&&`, `||` and `|` between them."""
 
 from __future__ import annotations
 
 import posixpath
 import re
+from itertools import dropwhile
 
 from memjog.shell.limits import MAX_DEPTH, Allowance
 from memjog.shell.tree import Pipeline, Script, Stage, Word
 
 _TOKEN = r'&&|\|\||\d?>&\d|\d?>>?|[&|<()\n]|(?:"[^"]*"?|\^.?|[^\s"^&|<>()]+)+'
-_SWITCH = r"/\w{1,4}(?::.*)?"
+_SWITCH = r"(?:/\w{1,4}|(?:/\w){2,4})(?::.*)?"
 # The POSIX program that each command is like, and the options that its switches stand for.
 _BUILT_IN: dict[str, tuple[str, dict[str, str]]] = {
     **dict.fromkeys(("cd", "chdir"), ("cd", {})),
@@ -30,13 +31,17 @@ _PROGRAMS = {
 def parse(source: str, allowance: Allowance, depth: int = 0) -> Script:
     """The line's tree, as far as the allowance lasts. Parentheses are passed over."""
     script: Script = []
-    stage, redirection, joiner = None, "", ""
+    stage, redirection, joiner, open_groups = None, "", "", 0
     for found in re.finditer(_TOKEN, source):
         allowance.steps -= 2
         if allowance.steps <= 0 or depth > MAX_DEPTH:
             break
-        if found[0] in ("&", "&&", "||", "|", "\n", "(", ")"):
-            stage, joiner = None, found[0] if script else ""
+        opens = found[0] == "(" and not (stage and stage.words and stage.words[0].text.lower() in ("echo", "rem"))
+        closes = found[0] == ")" and open_groups > 0
+        if opens or closes or found[0] in ("&", "&&", "||", "|", "\n"):
+            open_groups += opens - closes
+            if stage or not opens:
+                stage, joiner = None, found[0] if script else ""
             continue
         stage = stage or _new_stage(script, joiner, source, found.start())
         script[-1][-1].end = found.end()
@@ -81,22 +86,32 @@ def _add(stage: Stage, token: str, redirection: str) -> str:
 
 
 def _word(token: str) -> Word:
-    word = Word(token.replace('"', "").replace("^", "").replace("\\", "/"))
+    text, variables = re.subn(r"%(\w+)%", _variable, token.replace('"', "").replace("^", "").replace("\\", "/"))
+    word = Word(text)
+    word.expands = variables > 0
     word.quoted = '"' in token
     if word.quoted:
         word.bare = token.partition('"')[0]
     return word
 
 
+def _variable(found: re.Match[str]) -> str:
+    return {"USERPROFILE": "${HOME}", "CD": "${PWD}"}.get(found[1].upper(), f"${{{found[1].upper()}}}")
+
+
 def _interpret(stage: Stage) -> None:
-    texts = [word.text.lower() for word in stage.words[:3]]
+    texts = [word.text.lower().removeprefix("@") for word in stage.words[:3]]
     if texts[:2] == ["if", "exist"]:
         del stage.words[:3]
     elif texts == ["if", "not", "exist"]:
         del stage.words[:4]
-    elif texts[:1] == ["call"]:
+    elif texts[:1] in (["call"], ["else"], ["do"]):
         del stage.words[0]
+    elif texts[:1] == ["start"]:  # its switches and the title of its window come first
+        stage.words = list(dropwhile(lambda word: not word.text or re.fullmatch(_SWITCH, word.text), stage.words[1:]))
     if stage.words:
+        name = stage.words[0].text.removeprefix("@")
+        stage.words[0] = Word(name if "/" in name else name.lower())
         stage.spellings = [stage.words]
         _translate(stage, _BUILT_IN | _PROGRAMS)
 
@@ -107,7 +122,8 @@ def _translate(stage: Stage, known: dict[str, tuple[str, dict[str, str]]]) -> No
         return
     program, options = known[name]
     switches = [word for word in stage.words[1:] if re.fullmatch(_SWITCH, word.text)]
-    flags = [options[word.text.lower()] for word in switches if word.text.lower() in options]
+    given = [each for word in switches for each in re.findall(r"/\w+", word.text.lower().partition(":")[0])]
+    flags = [options[switch] for switch in given if switch in options]
     operands = [word for word in stage.words[1:] if not re.fullmatch(_SWITCH, word.text)]
     if name == "findstr":
         operands = _searched(switches, operands, is_recursive="-r" in flags)

@@ -52,7 +52,7 @@ class Command:
         self.line = line
         self.index = len(line.commands)
         self.text = text
-        """Its whole pipeline as written, with here-documents."""
+        """Its whole pipeline as written, with here-documents and the assignments of its variables."""
         self.forms = forms(stage.spellings if stage.is_stand_in else stage.spellings + layers)
         """The spellings that a glob is tried on: with and without each wrapper, and with no redirections."""
         self.words = tuple(word.text for word in layers[-1]) if layers else ()

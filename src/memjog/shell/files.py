@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from memjog.memory.actions import FileChange, TextSearch
 from memjog.shell import searches
@@ -12,11 +12,12 @@ from memjog.shell.effects import Effects
 
 # Each table gives a program's options that take a value.
 _READERS = {
-    **dict.fromkeys(("cat", "tac", "rev", "zcat", "more", "view", "cmp", "comm", "paste", "base64"), ""),
+    **dict.fromkeys(("cat", "tac", "rev", "zcat", "more", "view", "cmp", "comm", "paste"), ""),
     **dict.fromkeys(("vi", "vim", "nvim", "nano"), "-c -u"),
     **dict.fromkeys(("bat", "batcat"), "-l -r -H --language --line-range --style --theme"),
     **dict.fromkeys(("head", "tail"), "-n -c --lines --bytes"),
     **dict.fromkeys(("hexdump", "xxd", "od", "strings"), "-n -s -l -t -A -N -j"),
+    "base64": "-w -b -o --output",
     "column": "-s -c -o",
     "cut": "-b -c -d -f",
     "diff": "-U -C -x -I --label --exclude",
@@ -29,7 +30,7 @@ _READERS = {
 # These take a script first, unless an option supplies it.
 _FILTERS = {
     **dict.fromkeys(("awk", "gawk", "mawk"), "-F -v -f -i"),
-    **dict.fromkeys(("sed", "gsed"), "-e -f -l --expression --file"),
+    "sed": "-e -f -l --expression --file",
     **dict.fromkeys(("perl", "ruby"), "-e -E -I -M -m -r"),
     **dict.fromkeys(("jq", "yq"), "-f --indent --arg --argjson --slurpfile --rawfile"),
 }
@@ -44,7 +45,8 @@ _REMOVERS = {"rm": "", "unlink": "", "trash": "", "shred": "-n -s"}
 _DOWNLOADERS = {"curl": "-o --output", "wget": "-O --output-document"}
 _PATCH = "-p -i -d -o -r -F --input --directory --output"
 _SCRIPT_OPTIONS = {"jq": "-f", "yq": "-f", "perl": "-e -E"}
-_IN_PLACE = {"sed": "-i -I --in-place", "gsed": "-i --in-place", "perl": "-i", "ruby": "-i", "yq": "-i --inplace"}
+_IN_PLACE = {"sed": "-i -I --in-place", "perl": "-i", "ruby": "-i", "yq": "-i --inplace"}
+_FIND_MODES = ("-E", "-H", "-L", "-P", "-s", "-x")
 _FIND_NAMES = ("-name", "-iname")
 # With any other test, such as `-mtime` or `-not`, the line does not tell which files `find` means.
 _FIND_PLAIN = (*_FIND_NAMES, "-type", "-o", "-or", "-depth", "-mindepth", "-print", "-print0", "-delete")
@@ -119,7 +121,7 @@ def _touched(name: str, words: list[str], feed: Feed) -> Effects:
         return searches.searched(name, words, is_fed=feed.is_open)
     if name in _READERS:
         given = Arguments(words, _READERS[name])
-        outputs = given.values("-o --output") if name == "sort" else []
+        outputs = given.values("-o --output") if name in ("sort", "base64") else []
         return Effects([path for path in given.operands if not path.startswith("+")], _put(outputs))
     if name in _FILTERS:
         return _filtered(name, words)
@@ -181,6 +183,7 @@ def _patched(patch: str | None, given: Arguments) -> list[FileChange]:
 
 
 def _found(words: list[str]) -> list[Listed]:
+    words = list(dropwhile(lambda word: word in _FIND_MODES, words))
     starts = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words))
     tests = list(takewhile(lambda word: not word.startswith("-exec"), words[len(starts) :]))
     starts = starts[:_MOST_LISTED] or ["."]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 STATUS_VARIABLE = r"\$\{?(\?|(?:PIPESTATUS|pipestatus)\[\d\]|\w+)\}?"
 _EXIT_CODE = "lastexitcode"
 _ASKS_FOR_ZERO = {"-eq": True, "=": True, "==": True, "-ne": False, "!=": False, "-gt": False}
+_LONGEST_TEST = 40
 
 
 class Known:
@@ -200,14 +201,16 @@ class Flow:
             shell.exit(arguments, known, by_status)
             return None, None
         if name in ("[", "[[", "test") and variable:
-            return _tested(arguments, known, by_status)
+            return _tested(arguments if name == "test" else arguments[:-1], known, shell)
         if name in ("echo", "printf") and variable and stage.index is not None:
             self.status_printers.add(stage.index)
             if stage.index in self._printed_zero:
                 known = by_status[0 if self._printed_zero[stage.index] else 1]
         if name == "set":
             shell.set_options(arguments)
-        if name in ("true", ":", "set", "echo"):
+        if name == "setopt":  # zsh's, whose names may have underscores
+            shell.set_options([word for each in arguments for word in ("-o", each.lower().replace("_", ""))])
+        if name in ("true", ":", "set", "setopt", "echo"):
             return known, None
         return (None, known) if name == "false" else (known, known)
 
@@ -217,7 +220,7 @@ class Flow:
         if block.kind == "{":
             return self._script(block.parts[0], (known, None), shell, tested)
         if block.kind == "if":
-            return self._branches(block.parts, known, shell, tested)
+            return self._branches(block, known, shell, tested)
         after: Known | None = None if block.kind == "for" and block.words[2:] and block.parts else known
         bodies = block.parts
         if block.kind == "try":  # an exit from its first part may be caught by the others
@@ -232,22 +235,36 @@ class Flow:
             after = either(after, either(*self._script(body, (known, None), own, tested)))
         return after, after  # a loop's status is that of its last round alone
 
-    def _branches(self, parts: list[Script], known: Known | None, shell: _Shell, tested: bool) -> Ends:
+    def _branches(self, block: Stage, known: Known | None, shell: _Shell, tested: bool) -> Ends:
+        before, parts = shell.statuses["?"], block.parts
+
+        def entered(as_in_posix: Ends) -> Ends:
+            way = either(*as_in_posix)
+            return (both(way, before[0]), both(way, before[1])) if block.keeps_status else as_in_posix
+
         ends: Ends = (None, None)
         entering = shell.by_status("?", known)
         for condition, body in zip(parts[::2], parts[1::2], strict=False):
             ok, known = self._script(condition, entering, shell, tested=True)
-            entering = (None, known)
-            ends = _merged(ends, self._script(body, (ok, None), shell, tested))
-        return _merged(ends, self._script(parts[-1] if len(parts) % 2 else [], (known, None), shell, tested))
+            entering = entered((None, known))
+            ends = _merged(ends, self._script(body, entered((ok, None)), shell, tested))
+        return _merged(ends, self._script(parts[-1] if len(parts) % 2 else [], entered((known, None)), shell, tested))
 
 
-def _tested(arguments: list[str], known: Known | None, by_status: Ends) -> Ends:
-    """How a test of a status ends. Only a comparison with 0 tells anything."""
-    if arguments[2:] not in (["0"], ["0", "]"], ["0", "]]"]) or arguments[1] not in _ASKS_FOR_ZERO:
+def _tested(words: list[str], known: Known | None, shell: _Shell) -> Ends:
+    """How a test of statuses ends. Only a comparison with 0 tells anything."""
+    if "(" in words or len(words) > _LONGEST_TEST:
         return known, known
-    ok, bad = by_status
-    return (ok, bad) if _ASKS_FOR_ZERO[arguments[1]] else (bad, ok)
+    for joiner in ("||", "-o", "&&", "-a"):
+        if joiner in words:
+            at = words.index(joiner)
+            entering, passing = _parted(_tested(words[:at], known, shell), "||" if joiner in ("||", "-o") else "&&")
+            return _merged(_tested(words[at + 1 :], either(*entering), shell), passing)
+    variable = shell.status_variable(words[0]) if words[2:] == ["0"] else ""
+    if not variable or words[1] not in _ASKS_FOR_ZERO:
+        return known, known
+    ok, bad = shell.by_status(variable, known)
+    return (ok, bad) if _ASKS_FOR_ZERO[words[1]] else (bad, ok)
 
 
 def _parted(ends: Ends, joiner: str) -> tuple[Ends, Ends]:

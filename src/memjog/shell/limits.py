@@ -2,6 +2,7 @@
 
 MAX_STEPS = 40_000  # about two for each word
 MAX_DEPTH = 32
+_MOST_COPIED = 1_000_000  # characters
 
 
 class Allowance:
@@ -9,3 +10,4 @@ class Allowance:
 
     def __init__(self) -> None:
         self.steps = self.expansions = MAX_STEPS
+        self.copies = _MOST_COPIED

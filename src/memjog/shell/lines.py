@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from memjog.memory.actions import FileChange
 from memjog.shell import files, inner_scripts, printing, wrappers
 from memjog.shell.command import Command, ParsedLine
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_LAYERS = 12
 _DEPTH_OF_A_SHELL = 3  # reading a text again is dearer than a block
+_USED_VARIABLE = r"[$@]\{?(?:\w+:)?(\w++)(?!\s*=[^=])"
 _DECLARERS = ("export", "local", "declare", "readonly")
 
 
@@ -29,6 +32,7 @@ class Line(ParsedLine):
         self._allowance = Allowance()
         self._place = Place("", {}, self._allowance)
         self._visited: list[Place] = []
+        self._assignments: dict[str, str] = {}  # as they are written, by the variable's name
         super().__init__(_parse(text, shell, self._allowance, 0))
         self._script(self.script, None, 0)
 
@@ -43,7 +47,7 @@ class Line(ParsedLine):
         return output
 
     def _pipeline(self, pipeline: Pipeline, stdin: str | None, depth: int) -> str | None:
-        text, place = pipeline.text(), self._place
+        text, place = self._with_assignments(pipeline.text()), self._place
         feed = Feed(stdin, is_open=stdin is not None)
         for stage in pipeline.stages:
             for script in stage.substitutions:
@@ -91,7 +95,7 @@ class Line(ParsedLine):
         self._add(stage, command, self._place, output, copied)
         self._run_inner(stage, layers, stage.stdin.text if stage.stdin else feed.text, depth, inner)
         self._move(command.words)
-        self._assign(layers)
+        self._assign(layers, text)
         return Feed(output, files.listed(command.program, list(command.words[1:]), output))
 
     def _run_inner(self, stage: Stage, layers: list[list[Word]], stdin: str | None, depth: int, place: Place) -> None:
@@ -132,12 +136,22 @@ class Line(ParsedLine):
             self._visited.append(self._place)
             self._place = self._place.within(target)
 
-    def _assign(self, layers: list[list[Word]]) -> None:
+    def _assign(self, layers: list[list[Word]], text: str) -> None:
         """Variables set in front of a command are that command's alone, and are passed over."""
         if len(layers) == 1 and (layers[0][0].text in _DECLARERS or wrappers.is_assignment(layers[0][0])):
             for word in filter(wrappers.is_assignment, layers[0]):
                 name, _, value = word.text.partition("=")
                 self._place.assign(name, [value])
+                self._assignments[name.lower()] = text
+
+    def _with_assignments(self, text: str) -> str:
+        """Those of the variables that it uses come before it, since a commit's message may be in one."""
+        if not self._assignments:
+            return text
+        names = dict.fromkeys(name.lower() for name in re.findall(_USED_VARIABLE, text))
+        used = dict.fromkeys(self._assignments[name] for name in names if name in self._assignments)
+        self._allowance.copies -= sum(map(len, used))
+        return "\n".join([*used, text]) if self._allowance.copies > 0 else text
 
 
 def _parse(text: str, language: str, allowance: Allowance, depth: int) -> Script:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MAX_PATH_LENGTH = 4096
 
-_VARIABLE = r"\$(?:(\w+)|\{(\w+)\})"
+_VARIABLE = r"\$(?:(\w+)|\{(\w+)(?:\[@\])?\})"
 _NO_PATHS = ("", "-", "{}", UNKNOWN_OUTPUT)
 _STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/zero", "/dev/random", "/dev/urandom")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 
 from memjog.shell.tree import Word
 
@@ -17,6 +17,8 @@ def printed(program: str, arguments: list[Word], stdin: str | None) -> str | Non
         return ""
     if program == "tee" or (program == "cat" and all(word.text == "-" for word in arguments)):
         return stdin
+    if program == "print":  # zsh's `echo`
+        program, arguments = "echo", list(dropwhile(lambda word: word.text in ("-r", "--"), arguments))
     if program not in ("echo", "printf") or any(written(word) is None for word in arguments):
         return None
     texts = [word.text for word in arguments]

@@ -42,6 +42,7 @@ class Stage:
         self.words: list[Word] = []  # of a `for`, its variable, `in` and the values
         self.spellings: list[list[Word]] = []
         self.is_stand_in = False
+        self.keeps_status = False  # whether an `if` leaves `$?` as it was, until a command in a branch sets it
         self.parts: list[Script] = []  # of a block, its conditions and bodies as they are written
         self.substitutions: list[Script] = []
         self.inputs: list[str] = []
@@ -64,13 +65,12 @@ class Pipeline:
         self.sets_exit_code = False  # PowerShell's `$LASTEXITCODE`
         self.start = self.end = 0
         self.documents: list[HereDocument] = []
-        self.preamble: list[str] = []  # the assignments whose text it uses
 
     def text(self) -> str:
-        """As it is written, with its here-documents and its preamble."""
+        """As it is written, with its here-documents."""
         below = [each for each in self.documents if each.start >= self.end]
         documents = [self._source[each.start : each.end].removesuffix("\n") for each in below]
-        return "\n".join([*self.preamble, self._source[self.start : self.end], *documents])
+        return "\n".join([self._source[self.start : self.end], *documents])
 
 
 Script = list[list[Pipeline]]

@@ -29,7 +29,6 @@ _WRAPPERS = {
     "env": ("-u --unset -C --chdir", 0),
     "exec": ("-a", 0),
     "flock": ("-w --timeout -E", 1),
-    "gtimeout": ("-k --kill-after -s --signal", 1),
     "ionice": ("-c -n", 0),
     "nice": ("-n --adjustment", 0),
     "nocorrect": ("", 0),
@@ -85,6 +84,7 @@ _MARKERS = {
 }
 # Any other word after `pnpm`, `yarn` or `bun` may be an installed program.
 _PACKAGE_VERBS = "add create i init install link ls patch publish remove rm run test unlink up update"
+_GNU_ON_A_MAC = ("gcat", "gcp", "gfind", "ghead", "gmv", "grm", "gsed", "gtail", "gtimeout", "gxargs")
 _ENDINGS = (".exe", ".cmd", ".bat", ".ps1")
 _FOLDER_OPTIONS = {
     "bun": "--cwd",
@@ -107,6 +107,8 @@ def program(words: list[Word]) -> str:
     name = words[0].text.replace("\\", "/").rpartition("/")[2].removeprefix("=")  # zsh's `=git` is git's path
     if name.lower().endswith(_ENDINGS):
         name = name[:-4].lower()
+    if name in _GNU_ON_A_MAC:
+        return name[1:]
     plain = name.rstrip("0123456789.")
     if plain in ("python", "py", "pip"):
         return "pip" if plain == "pip" else "python"

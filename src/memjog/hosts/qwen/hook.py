@@ -17,14 +17,20 @@ if TYPE_CHECKING:
     from typing import Any
 
     from memjog.hosts.payloads import ToolKind
-    from memjog.memory.actions import Action
+    from memjog.memory.actions import Action, Shell
     from memjog.runs.events import Event
 
-_SHELL: ToolKind = "posix" if "MSYSTEM" in os.environ else "shell"
-"""On Windows it uses Git Bash if it was started there, and else cmd, whose everyday commands PowerShell has too."""
+
+def _shell() -> Shell:
+    """On Windows it uses Git Bash if it was started there, and else what COMSPEC names."""
+    if payloads.native_shell() == "posix" or os.environ.get("MSYSTEM", "").startswith(("MINGW", "MSYS")):
+        return "posix"
+    return "powershell" if os.environ.get("COMSPEC", "").lower().endswith(("powershell.exe", "pwsh.exe")) else "cmd"
+
+
 _TOOLS: dict[str, ToolKind] = {
-    "run_shell_command": _SHELL,
-    "monitor": _SHELL,
+    "run_shell_command": "shell",
+    "monitor": "shell",
     "grep_search": "plain search",
     "read_file": "read",
     "edit": "edit",
@@ -46,7 +52,8 @@ def action(tool: str, arguments: Mapping[str, Any]) -> Action:
         tool, arguments = text(arguments, "name"), table(arguments.get("arguments"))
     if tool == "monitor":
         arguments = {**arguments, "background": True}
-    return payloads.action_of(_TOOLS.get(tool), payloads.mcp_name(tool, "mcp__", "__"), arguments)
+    kind = _shell() if _TOOLS.get(tool) == "shell" else _TOOLS.get(tool)
+    return payloads.action_of(kind, payloads.mcp_name(tool, "mcp__", "__"), arguments)
 
 
 def decode(payload: Mapping[str, Any]) -> Event | None:

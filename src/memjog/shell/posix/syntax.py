@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from memjog.shell.limits import MAX_DEPTH, Allowance
 from memjog.shell.posix.words import Scanner
-from memjog.shell.tree import HereDocument, Pipeline, Script, Stage, Word
+from memjog.shell.tree import UNKNOWN_OUTPUT, HereDocument, Pipeline, Script, Stage, Word
 
 _LOOPS = ("for", "select", "foreach", "repeat")
 _OPENERS = ("(", "{", "if", "while", "until", "case", "function", *_LOOPS)
@@ -17,6 +17,18 @@ _CLOSERS = ("", ")", "}", "then", "elif", "else", "fi", "do", "done", "esac", ";
 def parse(source: str, allowance: Allowance, depth: int = 0) -> Script:
     """The script's tree, as far as the allowance lasts."""
     return _Parser(source, allowance, depth).script_until("") if depth <= MAX_DEPTH else []
+
+
+def _arithmetic(text: str) -> Stage:
+    """`(( rc != 0 ))` and its kin stand in for the test that they are like."""
+    name, *comparison = text.split() or [""]
+    is_variable = name.startswith("$") or name.isidentifier()
+    if not is_variable or comparison not in ([], ["==", "0"], ["!=", "0"], [">", "0"]):
+        return Stage("((")
+    variable, test = Word(f"${name.removeprefix('$')}"), Stage()
+    variable.expands = test.is_stand_in = True
+    test.words = [Word("["), variable, Word("-eq" if "==" in comparison else "-ne"), Word("0"), Word("]")]
+    return test
 
 
 class _Parser(Scanner):
@@ -109,8 +121,9 @@ class _Parser(Scanner):
     def _stage(self) -> Stage:
         timed = [Word("time")] if self._accept("time") else []
         while kind := self._accept(*_OPENERS):
+            start = self.position
             if kind == "(" and self.skip_arithmetic():
-                return Stage("((")
+                return _arithmetic(self.source[start + 1 : self.position - 2])
             if self.depth < MAX_DEPTH:  # deeper blocks are read as if their commands stood outside them
                 return self._block(kind)
         stage = Stage()
@@ -119,7 +132,7 @@ class _Parser(Scanner):
             if isinstance(self._peek(), Word):
                 self._add_word(stage)
             elif self._peek() == "(" and stage.words and stage.words[-1].text.endswith("="):
-                self._skip_array(stage)
+                self._array(stage)
             elif self._peek() == "(" and len(stage.words) == 1 and self.source.startswith(")", self.position):
                 return self._block("function") if self.depth < MAX_DEPTH else stage
             elif not self._redirect(stage):
@@ -140,9 +153,18 @@ class _Parser(Scanner):
             while stage.words[-1].text != "]]" and self._peek() not in ("", ";", "\n"):
                 self._add_word(stage)
 
-    def _skip_array(self, stage: Stage) -> None:
-        for word in self._words_in_parentheses():
-            stage.substitutions += word.scripts
+    def _array(self, stage: Stage) -> None:
+        """Its items are kept as `name={a,b}`, which stands for each of them."""
+        assignment = stage.words[-1]
+        if assignment.text == "=":  # zsh's `=(...)` is a file with a command's output
+            assignment.text = UNKNOWN_OUTPUT
+            self._take()
+            stage.substitutions.append(self.substitution() if self.depth < MAX_DEPTH else [])
+            return
+        items = self._words_in_parentheses()
+        stage.substitutions += [script for word in items for script in word.scripts]
+        listed = ",".join(word.text for word in items)
+        assignment.text += f"{{{listed}}}" if items[1:] else listed
 
     def _words_in_parentheses(self) -> list[Word]:
         words = []

@@ -7,7 +7,7 @@ import re
 
 from memjog.shell import cmd
 from memjog.shell.powershell.parameters import Parameters
-from memjog.shell.powershell.values import Element, Value, as_words, joined, like
+from memjog.shell.powershell.values import Element, Value, as_words, joined, like, some_of
 from memjog.shell.tree import TOP_LEVEL, Word
 
 TYPE_CHECKING = False
@@ -24,6 +24,8 @@ _ANY_DEPTH = "/**/"
 def interpret(element: Element, name: Word, arguments: list[Value], previous: Element | None) -> None:
     """Give the element the words of a command, and whatever else that comes to."""
     written = [name, *(word for argument in arguments for word in _as_passed(argument))]
+    if name.text.lower() in ("cd..", "cd\\"):  # these are functions
+        name, arguments = Word("cd"), [as_words(name.text[2:])]
     cmdlet = _NAMES.get(name.text.lower())
     if cmdlet:
         _, signature, meaning = _CMDLETS[cmdlet]
@@ -44,13 +46,15 @@ def interpret(element: Element, name: Word, arguments: list[Value], previous: El
 
 
 def interpret_method(element: Element, method: str, arguments: Value) -> None:
-    """Likewise for a method of .NET's `File` or `Directory`, named as in `file.delete`."""
+    """Likewise for a method of .NET's `File`, `Directory` or `Path`, named as in `file.delete`."""
     path, others = _path(arguments[0]), arguments[1:]
     if method.startswith(("file.writeall", "file.appendall")):
         element.stdin = joined(others[:1], "") if method.endswith("text") else joined(others, "\n", "\n")
         element.stand_in("cat").outputs.append((">" if "write" in method else ">>", path.text))
     elif method.startswith(("file.read", "file.opentext")):
         element.stand_in("cat", path)
+    elif method in ("path.combine", "path.join", "path.getfullpath"):
+        element.stand_in("true").value = [_path(joined(arguments, "/"))]
     elif method.endswith(".delete"):
         element.stand_in("rm", "-r", path)
     elif method.endswith((".copy", ".move")):
@@ -75,7 +79,7 @@ def starts_a_process(element: Element) -> bool:
 
 
 def _is_cmdlet(name: str) -> bool:
-    return name.lower() in ("%", "?", "foreach", "where", "sort", "measure", "ft", "fl") or bool(re.match(_VERB, name))
+    return name.lower() in ("%", "foreach", "sort", "measure", "ft", "fl") or bool(re.match(_VERB, name))
 
 
 def _as_passed(argument: Value) -> list[Word]:
@@ -107,10 +111,10 @@ def _chosen(given: Parameters) -> list[Word]:
     paths = _paths(given) or [_path(word) for word in given.piped]
     names = [word.text for word in given.get("Filter") + given.get("Include")]
     between = _ANY_DEPTH if given.has("Recurse") else "/"
-    if not names:
-        return paths
-    folders = {path: (path.text.removesuffix("*") or ".").rstrip("/") for path in paths}
-    return [like(path, folder + between + name) for path, folder in folders.items() for name in names]
+    if names:
+        folders = {path: (path.text.removesuffix("*") or ".").rstrip("/") for path in paths}
+        paths = [like(path, folder + between + name) for path, folder in folders.items() for name in names]
+    return some_of(paths) if given.has("Exclude") else paths
 
 
 def _flags(given: Parameters, **letters: str) -> list[str]:
@@ -178,6 +182,19 @@ def _read(element: Element, given: Parameters) -> None:
 def _select(element: Element, given: Parameters) -> None:
     if not given.has("Skip") and not given.has("Property") and _part(given, "First", "Last"):
         element.stand_in(*_part(given, "First", "Last"))
+    shown = {word.text.lower() for word in given.get("Property") + given.get("ExpandProperty")}
+    search = given.previous.words if given.previous else []
+    if search and search[0].text == "grep" and shown and shown <= {"path", "filename", "linenumber"}:
+        search.insert(1, Word("-l"))
+
+
+def _sift(element: Element, given: Parameters) -> None:
+    element.value, element.lists_files = some_of(given.piped), given.is_piped_files
+
+
+def _sort(element: Element, given: Parameters) -> None:
+    if given.is_piped_files:
+        element.value, element.lists_files = given.piped, True
 
 
 def _part(given: Parameters, first: str, last: str) -> list[str]:
@@ -203,7 +220,7 @@ def _list(element: Element, given: Parameters) -> None:
     paths = _paths(given) or as_words(".")
     element.words = as_words("ls", *_paths(given))
     names = [word.text for word in given.get("Filter") + given.get("Include")]
-    if given.has("Exclude") or given.has("Directory") or given.has("Name"):
+    if given.has("Directory") or given.has("Name"):
         return
     element.value, element.lists_files = [], True
     for path in paths:
@@ -212,6 +229,8 @@ def _list(element: Element, given: Parameters) -> None:
         folder = (folder or ".") if names_files else path.text.rstrip("/")
         between = _ANY_DEPTH if given.has("Recurse") else "/"
         element.value += [like(path, folder + between + name) for name in names or [last if names_files else "*"]]
+    if given.has("Exclude"):
+        element.value = some_of(element.value)
 
 
 def _get(element: Element, given: Parameters) -> None:
@@ -281,6 +300,7 @@ _WEB = "Uri ; Method OutFile Headers Body ContentType TimeoutSec InFile UserAgen
 _CMDLETS: dict[str, tuple[str, str, Meaning]] = {
     "Add-Content": ("ac", _CONTENT, _write),
     "Clear-Content": ("clc", f"{_PATH} ; {_FILTERS} ; Force", _clear),
+    "Convert-Path": ("cvpa", f"{_PATH} ; ; ", _get),
     "Copy-Item": ("copy cp cpi", f"{_PATH} Destination ; {_FILTERS} ; Recurse Force PassThru Container", _copy),
     "Export-Csv": ("epcsv", f"{_PATH} Delimiter ; Encoding InputObject ; Append Force NoTypeInformation", _export),
     "Format-Hex": ("fhx", f"{_PATH} ; Count Offset Encoding ; ", _read),
@@ -320,6 +340,7 @@ _CMDLETS: dict[str, tuple[str, str, Meaning]] = {
     ),
     "Set-Content": ("", _CONTENT, _write),
     "Set-Location": ("cd chdir sl", f"{_PATH} ; StackName ; PassThru", _same_as("cd")),
+    "Sort-Object": ("", "Property ; ; Descending Unique", _sort),
     "Start-Process": (
         "saps start",
         f"{_PATH} ArgumentList|Args ; WorkingDirectory WindowStyle Verb RedirectStandardOutput RedirectStandardError ;"
@@ -329,6 +350,7 @@ _CMDLETS: dict[str, tuple[str, str, Meaning]] = {
     "Start-Sleep": ("sleep", "Path|Seconds ; Milliseconds ; ", _same_as("sleep")),
     "Stop-Process": ("kill spps", "Id ; Name ; Force PassThru", _stop),
     "Tee-Object": ("tee", f"{_PATH} ; Variable Encoding ; Append", _tee),
+    "Where-Object": ("? where", "Property Value ; ; ", _sift),
     "Write-Host": ("", "Object... ; ForegroundColor BackgroundColor Separator ; NoNewline", _print),
     "Write-Output": ("echo write", "Object|InputObject... ; ; NoEnumerate", _print),
 }

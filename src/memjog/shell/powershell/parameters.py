@@ -23,6 +23,7 @@ class Parameters:
         self._values: dict[str, Value] = {}
         self.fit = True
         self.spelt_out: list[Word] = []
+        self.previous = previous
         self.is_piped = previous is not None
         self.is_piped_files = previous is not None and previous.lists_files
         self.piped = previous.value or [] if previous else []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from memjog.shell.limits import MAX_DEPTH, Allowance
-from memjog.shell.powershell import cmdlets
+from memjog.shell.powershell import cmdlets, conditions
 from memjog.shell.powershell.values import (
     Element,
     ScriptBlock,
@@ -18,11 +18,13 @@ from memjog.shell.powershell.values import (
     like,
     script_of,
     scripts_in,
+    some_of,
     unknown,
     value_of,
+    variable_or_text,
 )
 from memjog.shell.powershell.words import Operands, variable_name
-from memjog.shell.tree import Pipeline, Script, Word
+from memjog.shell.tree import UNKNOWN_OUTPUT, Pipeline, Script, Word
 
 _KEYWORD = re.compile(r"(?::\w+\s+)?([a-zA-Z]+)(?=[\s({;})]|$)")
 _NUMBER = r"(?:0x[\da-f]+|\d[\d.]*)(?:[kmgt]b|[ld])?(?![\w.\\/])"
@@ -32,10 +34,10 @@ _REDIRECTION = re.compile(r"([1-6*]?)(>>?)(&[12])?")
 _CALL = re.compile(r"&(?!&)|\.(?=[\s{$('\"])")
 _PIPE = re.compile(r"\s*\|(?!\|)")
 _LOOP_HEAD = re.compile(r"\(\s*\$(\w+)\s+in\b", re.IGNORECASE)
-_FILE_METHOD = re.compile(r"\[(?:System\.)?IO\.(File|Directory)\]::(\w+)\(", re.IGNORECASE)
+_FILE_METHOD = re.compile(r"\[(?:System\.)?IO\.(File|Directory|Path)\]::(\w+)\(", re.IGNORECASE)
 _REST_OF_LINE = re.compile(r"[^\n|]*")
 _NAME = re.compile(r"[^\s(){};]+")
-_STATUS_TEST = r"(!|-not)?\$(\?|\w+)(?:-(eq|ne|gt)(0|\$true|\$false))?"
+_GROUPED_JUMP = re.compile(r"\$\(\s*(?=(?:exit|return|throw)\b)", re.IGNORECASE)
 _STEPS_PER_PIPELINE = 5
 _ENDS = (";", "\n", "|", "&", ")", "}")
 _LOOPS = ("while", "for")
@@ -43,6 +45,7 @@ _FUNCTIONS = ("function", "filter", "trap")
 _RUN_ONCE = ("do", "begin", "process", "end")
 _JUMPS = ("exit", "return", "throw", "break", "continue")
 _DECLARATIONS = ("switch", "param", "class", "enum", "using")
+_ON_ERROR, _PROGRAMS_THROW = "erroractionpreference", "psnativecommanduseerroractionpreference"
 
 
 def parse(source: str, allowance: Allowance, depth: int = 0) -> Script:
@@ -50,11 +53,16 @@ def parse(source: str, allowance: Allowance, depth: int = 0) -> Script:
     return _Parser(source, allowance, depth).script_until("") if depth <= MAX_DEPTH else []
 
 
+def _is_text(word: Word) -> bool:
+    """A string is, though it has variables in it."""
+    return word.quoted or not word.expands
+
+
 class _Parser(Operands):
     def __init__(self, source: str, allowance: Allowance, depth: int) -> None:
         super().__init__(source, allowance, depth)
-        self._assignments: dict[str, str] = {}  # as they are written
         self._truths = {"?"}  # the variables that hold whether a command succeeded, and not its exit code
+        self._programs_throw = False
 
     def script_until(self, closer: str) -> Script:
         script: Script = []
@@ -89,7 +97,7 @@ class _Parser(Operands):
         return chain
 
     def _pipeline(self, joiner: str) -> Pipeline:
-        pipeline, used = Pipeline(joiner, self.source), len(self.used)
+        pipeline = Pipeline(joiner, self.source)
         pipeline.start = self.position
         self.allowance.steps -= _STEPS_PER_PIPELINE
         statement = None if joiner else self._statement()
@@ -99,7 +107,6 @@ class _Parser(Operands):
             elements.append(self._element(elements[-1]))
         pipeline.stages += elements
         pipeline.end = pipeline.start + len(self.source[pipeline.start : self.position].rstrip())
-        pipeline.preamble = [self._assignments[name] for name in set(self.used[used:]) & self._assignments.keys()]
         pipeline.background = cmdlets.starts_a_process(elements[0])
         pipeline.fails_with_any = all(map(cmdlets.keeps_the_status, elements[1:]))
         pipeline.sets_exit_code = any(map(cmdlets.is_program, elements))
@@ -107,6 +114,8 @@ class _Parser(Operands):
         return pipeline
 
     def _element(self, previous: Element | None) -> Element:
+        if self.take(_GROUPED_JUMP):  # as in `make || $(exit 1)`
+            return block("{", self.nested(")"))
         if self.take(_CALL):
             self.skip_blanks()
         elif _OPENS_AN_EXPRESSION.match(self.source, self.position):
@@ -126,9 +135,11 @@ class _Parser(Operands):
         name, *others = arguments
         if isinstance(name[0], ScriptBlock):
             return self._called(name[0].body, element)
-        if name[0].text.lower() in ("iex", "invoke-expression") and others and not others[-1][0].expands:
+        if name[0].text.lower() in ("iex", "invoke-expression") and others and _is_text(others[-1][0]):
             return self._called(parse(others[-1][0].text, self.allowance, self.depth + 3), element)
         cmdlets.interpret(element, name[0], others, previous)
+        if name[0].text.lower() == "write-error" and self._stops_at_errors():
+            element.stand_in("exit", "1")
         return element
 
     def _called(self, body: Script, call: Element) -> Element:
@@ -171,9 +182,9 @@ class _Parser(Operands):
         element.outputs.append(({"1": "", "*": "&"}.get(stream, stream) + operator, path))
 
     def _expression(self) -> Element:
-        start, element = self.position, Element()
+        element = Element()
         if assignment := self.take(_ASSIGNMENT):
-            return self._assignment(variable_name(assignment[1]), start, is_whole=not assignment[2])
+            return self._assignment(variable_name(assignment[1]), is_whole=not assignment[2])
         method = self.take(_FILE_METHOD)
         given = value_of(self.nested(")")) if method else []
         operands = self._operands(element, are_arguments=False)
@@ -186,19 +197,27 @@ class _Parser(Operands):
             element.kind, element.words = "((", expression(element.substitutions).words
         return element
 
-    def _assignment(self, name: str, start: int, *, is_whole: bool) -> Element:
+    def _assignment(self, name: str, *, is_whole: bool) -> Element:
         """It is not whole if it builds on the old value, as `+=` does."""
+        right = self.position
         value = value_of(self._right_side())
+        test = conditions.as_test(self.source[right : self.position], self._truths)
         if not is_whole:
             value = [unknown(scripts_in(value))]
         self._set(name, value)
-        if name in self.known:
-            self._assignments[name] = self.source[start : self.position].rstrip()
-        if value[0].text == "$?":
-            self._truths.add(name)
+        if name == _PROGRAMS_THROW:
+            self._programs_throw = value[0].text == "$true"
+        if name in (_PROGRAMS_THROW, _ON_ERROR):
+            return Element().stand_in("set", "-e" if self._programs_throw and self._stops_at_errors() else "+e")
+        if is_whole and len(test) == 3 and name not in self.known:  # such as `$?`, or `$LASTEXITCODE -eq 0`
+            value = [variable_or_text(test[0])] if value[0].text == UNKNOWN_OUTPUT else value
+            self._truths = self._truths | {name} if test[1] == "-eq" else self._truths - {name}
         element = Element().stand_in(assigned(name, joined(value, " ")))
         element.substitutions = scripts_in(value)
         return element
+
+    def _stops_at_errors(self) -> bool:
+        return [word.text.lower() for word in self.known.get(_ON_ERROR, [])] == ["stop"]
 
     def _right_side(self) -> Script:
         self.skip_blanks("\n")
@@ -210,8 +229,7 @@ class _Parser(Operands):
         return script
 
     def _set(self, name: str, value: Value | None) -> None:
-        self._assignments.pop(name, None)
-        if value and not any(word.expands and not word.text.startswith(("$HOME", "$PWD")) for word in value):
+        if value and all(_is_text(word) or word.text.startswith(("$HOME", "$PWD")) for word in value):
             self.known[name] = [like(word, word.text) for word in value]
         else:
             self.known.pop(name, None)
@@ -267,23 +285,25 @@ class _Parser(Operands):
         element = block("if", self._condition(), self._body())
         while self._keyword("elseif"):
             element.parts += [self._condition(), self._body()]
-        # If no branch runs, the status stays what it was.
-        element.parts.append(self._body() if self._keyword("else") else script_of(expression([])))
+        tests = [condition[0][0].stages[0] for condition in element.parts[::2]]
+        element.keeps_status = not any(test.kind or test.substitutions for test in tests)
+        otherwise = [] if element.keeps_status else script_of(expression([]))
+        element.parts.append(self._body() if self._keyword("else") else otherwise)
         return element
 
     def _condition(self) -> Script:
+        """If it looks at a listing of files, then what it guards is done to only some of them."""
         self.skip_blanks("\n")
-        start = self.position
+        start, used = self.position, len(self.used)
         scripts = scripts_in(value_of(self.nested(")"))) if self.accept("(") else []
-        test = re.fullmatch(_STATUS_TEST, re.sub(r"[\s()]", "", self.source[start : self.position].lower()))
-        if not test:
+        for name in set(self.used[used:]) & self.known.keys():
+            self.known[name] = some_of(self.known[name])
+        words = conditions.as_test(self.source[start : self.position], self._truths)
+        if words == [conditions.UNTOLD]:
             return script_of(expression(scripts))
-        negation, name, comparison, other = test.groups()
-        asks_for_false = bool(comparison) and (comparison == "eq") == (other != "$true")
-        asks_for_success = (asks_for_false != bool(negation)) != (name in self._truths)
-        status = Word(f"${name}")
-        status.expands = True
-        return script_of(Element().stand_in("[", status, "-eq" if asks_for_success else "-ne", "0", "]"))
+        test = Element().stand_in("[", *map(variable_or_text, words), "]")
+        test.substitutions = scripts if conditions.UNTOLD in words else []
+        return script_of(test)
 
     def _loop(self) -> Element:
         self.skip_blanks("\n")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from memjog.shell.tree import UNKNOWN_OUTPUT, Pipeline, Script, Stage, Word
 
 Value = list[Word]
@@ -43,6 +45,17 @@ def like(word: Word, text: str) -> Word:
     return copy
 
 
+def variable_or_text(text: str) -> Word:
+    word = Word(text)
+    word.expands = text.startswith("$")
+    return word
+
+
+def some_of(files: Value) -> Value:
+    """Those that pass a test which only running it would tell. What a wildcard stood for is then not known."""
+    return [like(word, re.sub(r"\*+", UNKNOWN_OUTPUT, word.text).removeprefix("./")) for word in files]
+
+
 def joined(value: Value, separator: str, end: str = "") -> Word:
     word = Word(separator.join(item.text for item in value) + end)
     word.quoted, word.expands = any(item.quoted for item in value), any(item.expands for item in value)
@@ -63,6 +76,10 @@ def scripts_in(value: Value) -> list[Script]:
 
 def value_of(script: Script) -> Value:
     """What a script in parentheses comes to. The first item holds the commands that are run for it."""
+    if script[1:]:  # as in an array with an item on each line
+        items = [value_of([chain]) for chain in script]
+        is_plain = not any(word.scripts for item in items for word in item)
+        return [word for item in items for word in item] if is_plain else [unknown([script])]
     last = script[0][0].stages[-1] if len(script) == 1 and len(script[0]) == 1 else None
     if not isinstance(last, Element) or not last.value or last.outputs:
         return [unknown([script])]
