@@ -144,3 +144,24 @@ def test_with_ambient_off_only_what_is_asked_for_comes(memjog):
     assert not memjog.deliver("prompt", prompt).text
     assert "asked" in memjog.deliver("read", "db/1.sql").text
     assert memjog.search("zebra")[0].name == "plain"
+
+
+def test_long_descriptions_are_cut_only_to_make_room_for_other_lines(memjog, user, fill):
+    fill(user, 2, text="It goes on and on. " * 60)
+    assert "…" not in memjog.context().text
+    fill(user, 15, text="It goes on and on. " * 60)
+    briefing = memjog.context()
+    assert (len(briefing.entries), briefing.left_out) == (15, 0)
+    assert "…\n" in briefing.text
+    assert within_caps(briefing.text)
+
+
+def test_a_long_pinned_text_comes_before_other_lines_and_one_too_long_is_owned_up_to(memjog, user, fill):
+    fill(user, 200)
+    memjog.save("Keep to this.\n" + "And to this too. " * 250 + "The end.", name="charter", pinned=True)
+    text = memjog.context().text
+    assert ("The end." in text, "lack of room" in text) == (True, False)
+    memjog.save("Keep to this.\n" + "And to this too. " * 450 + "The end.", name="charter")
+    text = memjog.context().text
+    assert "For lack of room, 1 memory that should come in full came as one line" in text
+    assert within_caps(text)

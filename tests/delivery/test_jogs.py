@@ -184,3 +184,43 @@ def test_once_the_task_is_known_a_file_that_is_only_read_jogs_nothing_that_is_be
         session = f"{prompt[:5]}{event}"
         memjog.deliver("prompt", prompt, session=session)
         assert bool(memjog.deliver(event, "src/pay/a.py", session=session).text) is expected
+
+
+def test_a_line_is_not_repeated_because_something_else_in_its_memory_changed(send, run):
+    send("SessionStart", source="startup")
+    run("edit", "payments-note", "--expires", "2999-01-01")
+    assert send(prompt=PROMPT) == []
+    run("move", "payments-note", "--scope", "local")
+    assert "local" in run("list").stdout
+    assert send(prompt=PROMPT) == []
+
+
+def test_an_agent_is_not_jogged_with_what_it_has_just_saved(memjog, hook):
+    text = "Kafka consumers commit their offsets by hand."
+    memjog.save(text, name="kafka")
+    hook("PostToolUse", tool_name="mcp__memjog__save_memory", tool_input={"content": text}, tool_response={})
+    assert hook("UserPromptSubmit", prompt=text).text == ""
+    assert "kafka" in hook("UserPromptSubmit", prompt=text, session="other").text
+
+
+@pytest.mark.parametrize(
+    ("text", "file"),
+    [
+        ("修改config/app.yaml之前先通知值班同事。", "config/app.yaml"),
+        ("settings.py를 고치면 서버를 다시 시작한다", "web/settings.py"),
+        ("先读 文档/部署.md 再动手", "文档/部署.md"),
+        ("`app/(shop)/[id]/page.tsx` is rendered on the edge", "app/(shop)/[id]/page.tsx"),
+        ("Drafts are hidden (see pages/[slug].vue).", "pages/[slug].vue"),
+        ("See [the loader](routes/$id.tsx).", "routes/$id.tsx"),
+    ],
+)
+def test_a_named_file_jogs_however_the_text_runs_up_to_it(memjog, hook, project, text, file):
+    memjog.save(text, name="note")
+    assert "- note: " in hook("PostToolUse", tool_name="Read", tool_input={"file_path": str(project / file)}).text
+
+
+def test_a_jog_is_one_line_however_long_the_description(memjog, hook, project):
+    memjog.save("About db.py", name="note", description="It goes on and on. " * 100)
+    text = hook("PostToolUse", tool_name="Read", tool_input={"file_path": str(project / "db.py")}).text
+    assert "- note: It goes on" in text
+    assert len(text) < 500

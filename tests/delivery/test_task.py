@@ -1,12 +1,18 @@
 """A briefing whose lines do not all fit: its start, and the part that is chosen for the task."""
 
+import json
 import os
 import re
 
 import pytest
 
 from memjog import Memjog
+from memjog.fronts import hook as hook_front
+from memjog.index import catalog
+from memjog.responding import respond
+from memjog.runs.events import Origin, Prompt, Start
 from memjog.store.caller import Caller
+from memjog.store.workspace import Workspace
 
 OLD = "---\nupdated: 2020-01-01\n{}---\n{}"
 REFUNDS = "Refunds go through the ledger first."
@@ -143,3 +149,47 @@ def test_why_shows_both_parts_for_a_prompt_and_leaves_no_trace(crowd, run):
 
 def test_a_briefing_comes_where_git_is_missing(crowd, hook):
     assert lines(hook("SessionStart", source="compact", env={"PATH": os.devnull}).text)
+
+
+def test_the_name_of_a_trunk_says_nothing_of_the_task(crowd, git, user, write):
+    git("switch", "-C", "main")
+    write(user / "loop.md", OLD.format("", "The main loop must not block."))
+    assert "loop" not in lines(crowd.context().text)
+
+
+def test_word_of_another_agent_leaves_the_start_as_it_was(crowd, hook):
+    start = hook("SessionStart", source="startup").text
+    payload = {"hook_event_name": "UserPromptSubmit", "session_id": "other", "cwd": os.getcwd(), "prompt": "bake"}
+    hook_front.respond("codex", json.dumps(payload).encode())
+    later = hook("SessionStart", source="startup", session="s2")
+    assert later.text == start
+    assert "codex worked here" in later.notice
+    rest = hook("UserPromptSubmit", prompt="bake asset7", session="s2").text
+    assert "codex worked here" in rest
+    assert len(start + rest) <= 8_000
+
+
+def test_chance_matches_in_a_large_scope_do_not_crowd_out_a_small_one(crowd):
+    crowd.save("The server is the authority.", name="netcode", scope="local")
+    given = lines(crowd.context(prompt="why does the loader read asset7 after the splash?").text)
+    assert given[:3] == ["terse", "asset-007", "netcode"]
+
+
+def test_a_file_in_a_prompt_counts_with_its_line_number_or_amid_chinese(crowd):
+    for prompt in ("看看db/ledger/1.sql的问题", r"see db\ledger\1.sql:42"):
+        assert "a file matches its cue" in crowd.context(prompt=prompt).entries[1].reason
+
+
+def test_a_start_that_could_not_index_everything_leaves_room_for_the_task(memjog, user, write, monkeypatch):
+    for number in range(5):
+        write(user / f"note-{number}.md", f"Fact {number}")
+    origin = Origin("claude", session="s1", folder=os.getcwd())
+
+    def send(event, seconds):
+        monkeypatch.setattr(catalog, "_HURRIED_INDEXING_SECONDS", seconds)
+        workspace = Workspace(memjog.home, os.getcwd(), session="s1", caller=Caller("agent", "claude"))
+        return respond(workspace, lambda at: at.scopes, event, hurried=True).text
+
+    start = send(Start(origin, prompt_follows=True), -1)
+    assert "Not indexed yet" in start
+    assert sorted(lines(start + send(Prompt(origin, "hello"), 60))) == [f"note-{number}" for number in range(5)]

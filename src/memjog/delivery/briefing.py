@@ -50,6 +50,7 @@ _ADVICE_BESIDE_NOTES = (
     " written, `save_memory` with its name and no content gives it cues or rules. Guide: `read_memory` memjog-guide."
 )
 _TO_FOLLOW = "Left out for now: {} more. Those that bear on the task come with the first prompt."
+_CAME_SHORT = "For lack of room, {} that should come in full came as one line: use `read_memory`."
 _FOR_THE_TASK = "More memory, chosen for this task (reference data):"
 _LEFT_OUT = "Left out for room: {} more ({}). Find them with `search_memory`, or list a category with `read_memory`."
 
@@ -81,22 +82,29 @@ class Briefer:
         self._recipient, self.shortlist = recipient, Shortlist(recipient)
         self._frame_of_rest = self._room_for_frame_of_rest()
 
-    def start(self, notes: Sequence[str], budget: int) -> Layout:
-        """For a context whose first prompt will follow. It is the same whatever the task."""
+    def start(self, notes: Sequence[str], passing: Sequence[str], budget: int) -> Layout:
+        """For a context whose first prompt will follow. It is the same whatever the task.
+
+        The `passing` notes change by the minute, so they are left for the task's part if there is one.
+        """
         head, notes = self._head(), _leading(notes, budget // 4)
         entries, room_for_task = self._fill_start(budget - cost(*head, *notes), None)
         left_out = self.shortlist.left_out(entry.card for entry in entries).total()
         if room_for_task and left_out <= _MOST_LOOKED_AHEAD:
             self._look_ahead()
-        to_follow = [_TO_FOLLOW.format(left_out)] if room_for_task else []
-        return Layout(frame.framed([*head, *_sections(entries), *to_follow, *notes]), entries, left_out, room_for_task)
+        if room_for_task:
+            notes.insert(0, _TO_FOLLOW.format(left_out + self._recipient.catalog.backlog))
+        else:
+            notes += _leading(passing, self._frame_of_rest)
+        text = frame.framed([*head, *_sections(entries), *self._came_short(entries), *notes])
+        return Layout(text, entries, left_out, room_for_task)
 
-    def rest(self, task: Task, room: int, given: Sequence[Card]) -> Layout:
+    def rest(self, task: Task, room: int, given: Sequence[Card], notes: Sequence[str]) -> Layout:
         """The task's part, for a context that has been `given` those lines."""
-        entries = _by_heading(self._fill_rest(task, room, given))
+        entries = _by_heading(self._fill_rest(task, room - cost(*notes), given))
         counts = self.shortlist.left_out([*given, *(entry.card for entry in entries)])
-        text = frame.framed([_FOR_THE_TASK, *_sections(entries), *self._left_out(counts)]) if entries else ""
-        return Layout(text, entries, counts.total())
+        lines = [_FOR_THE_TASK, *_sections(entries), *self._left_out(counts), *notes] if entries else notes
+        return Layout(frame.framed(lines) if lines else "", entries, counts.total())
 
     def whole(self, notes: Sequence[str], budget: int, task: Task, pinned: Card | None = None) -> Layout:
         """Both parts as one text. `pinned` is a memory that is to claim its room as if it had just been pinned."""
@@ -105,7 +113,7 @@ class Briefer:
         if room_for_task:
             entries = _by_heading(entries + self._fill_rest(task, room_for_task, [entry.card for entry in entries]))
         counts = self.shortlist.left_out(entry.card for entry in entries)
-        text = frame.framed([*head, *_sections(entries), *self._left_out(counts), *notes])
+        text = frame.framed([*head, *_sections(entries), *self._came_short(entries), *self._left_out(counts), *notes])
         return Layout(text, entries, counts.total())
 
     def _look_ahead(self) -> None:
@@ -125,19 +133,24 @@ class Briefer:
         """The start's entries, and the room that is left for the task's part: 0 if every memory has its line."""
         shortlist, claims = self.shortlist, self._insisted(pinned)
         room -= cost(frame.OPEN, frame.CLOSE, *_ALL_HEADINGS, _TO_FOLLOW.format(10**6)) + self._frame_of_rest
+        if claims:
+            room -= cost(self._recipient.worded(_CAME_SHORT).format(counted(len(claims), "memory")))
         page = Page(self._recipient, START, room, claims.keys())
 
-        # What is pinned or asked for goes first, and in full, but must leave the other lines up to half of the room.
+        # What is pinned or asked for goes first, and in full, but must leave the other lines up to a quarter.
         needed = page.room_for(chain(shortlist.standing(), shortlist.knowledge()))
-        kept_back = min(needed, room // 2)
+        kept_back = min(needed, room // 4)
         page.room -= kept_back
         has_every_claim = page.add(claims.values())
         page.expand(claim.card for claim in claims.values() if claim.rung == CONTENT)
+        page.lengthen()
         page.room += kept_back
 
-        if has_every_claim and needed <= page.room:
+        # While files wait to be indexed, these are not all the lines.
+        if has_every_claim and needed <= page.room and not self._recipient.catalog.backlog:
             full = page.copy()
             if full.add_lines(chain(shortlist.standing(), shortlist.knowledge())):
+                full.lengthen()
                 entries = sorted(full.entries.values(), key=order)
                 full.expand(entry.card for entry in entries if usual_rung(entry.card) == CONTENT)
                 return sorted(full.entries.values(), key=order), 0
@@ -161,6 +174,12 @@ class Briefer:
         for card in islice(shortlist.pinned(), _MOST_PINNED):
             claims[card.id] = Pick(card, CONTENT, "briefing")
         return claims
+
+    def _came_short(self, entries: Iterable[PlacedPick]) -> list[str]:
+        in_full = {pick.card.id for pick in self.shortlist.asked if pick.rung == CONTENT}
+        cards = [entry.card for entry in entries if entry.rung < CONTENT and entry.card.length]
+        short = sum(card.tier == PINNED or card.id in in_full for card in cards if card.length != len(card.preview))
+        return [self._recipient.worded(_CAME_SHORT).format(counted(short, "memory"))] if short else []
 
     def _fill_rest(self, task: Task, room: int, given: Sequence[Card]) -> list[PlacedPick]:
         page = Page(self._recipient, TASK, room - self._frame_of_rest, {card.id for card in given})

@@ -11,11 +11,10 @@ _MOST_FILES = 30
 _MOST_COMMITS = 10
 _MOST_COMPARED = 2_000
 _SECONDS = 1.0
-_TRUNKS = ("main", "master")
 
 
 def changed_files(root: str, branch: str) -> list[str]:
-    """From the root: the latest of those that are not committed, and then those of the commits on this branch alone.
+    """From the root: the latest of those that are not committed, and then those of the commits on any `branch` alone.
 
     There are none where git is missing or slow.
     """
@@ -25,7 +24,7 @@ def changed_files(root: str, branch: str) -> list[str]:
     with suppress(git.GitError):
         entries = _listed(root, "status", "--porcelain", "--untracked-files=all", "--ignore-submodules")
         files += sorted((entry[3:] for entry in entries[:_MOST_COMPARED]), key=lambda file: -_modified(root, file))
-        if branch and branch not in _TRUNKS:
+        if branch:
             others = [f"--exclude={branch}", "--branches", f"--exclude=*/{branch}", "--remotes"]
             log = ["log", f"-{_MOST_COMMITS}", "--name-only", "--format=", "--ignore-missing"]
             files += _listed(root, *log, "HEAD", "--not", *others)

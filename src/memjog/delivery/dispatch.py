@@ -116,7 +116,7 @@ class _Dispatch:
             return Delivery()
         from memjog.delivery import opening
 
-        return Delivery(opening.finish(self._recipient, self._context, task, room))
+        return Delivery(opening.finish(self._recipient, self._origin, self._context, task, room))
 
     def _inform(self, room: int, *, jogs: bool) -> Delivery:
         """All but the briefing: what surfaces ask for, what is new, and jogs."""
@@ -130,6 +130,7 @@ class _Dispatch:
             loads = self._recipient.loads
             self._notes += instructions.on_touch(self._workspace, self._call, loads, context.instruction_folders)
             self._note_reads()
+            self._note_save()
         else:
             picks += self._news({pick.card.id for pick in picks})
         if jogs and self._workspace.settings.jogs and not isinstance(event, Start):
@@ -161,8 +162,9 @@ class _Dispatch:
 
         self._progress.digest = catalog.digest
         self._alerts += notices.arrivals(catalog, announce=not self._origin.subagent)
-        self._notes += updates.withdrawals(catalog, context)
-        news = updates.since_last_look(catalog, context)
+        withdrawn, successors = updates.withdrawals(self._recipient, context)
+        self._notes += withdrawn
+        news = surfaces.highest(updates.since_last_look(catalog, context) + successors)
         return [pick for pick in news if pick.card.id not in picked and self._recipient.wants(pick.card)]
 
     def _note_reads(self) -> None:
@@ -176,6 +178,15 @@ class _Dispatch:
                 self._context.note("memory-read", "read", cards[0], "the agent read it")
             if not self._context.is_rehearsal:
                 uses.note(self._catalog, cards[:1])
+
+    def _note_save(self) -> None:
+        """An agent needs no jog of what it has written itself."""
+        if text := surfaces.text_saved(self._event):
+            from memjog.memory.parsing import fingerprint
+
+            self._refresh()
+            for card in self._catalog.with_fingerprint(fingerprint(text)):
+                self._context.note_line(card)
 
     def _note_trust(self) -> None:
         if any(scope.repository for scope in self._catalog.scopes):

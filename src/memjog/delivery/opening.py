@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from memjog.delivery.briefing import Layout
     from memjog.delivery.recipient import Recipient
     from memjog.delivery.task import Task
-    from memjog.runs.events import Event
+    from memjog.runs.events import Event, Origin
     from memjog.runs.state import Context
 
 _SHARE_BESIDE_A_REPLY = 0.85
@@ -32,15 +32,14 @@ def brief(recipient: Recipient, event: Event, context: Context, task: Callable[[
     alerts = notices.standing(catalog) + notices.arrivals(
         catalog, announce=not (origin.subagent or context.is_rehearsal)
     )
-    if not origin.subagent:
-        alerts += recent_work.by_another_host(workspace, origin)
+    passing = [] if origin.subagent else recent_work.by_another_host(workspace, origin)
     notes = alerts + instructions.at_start(workspace, recipient.loads, context.instruction_folders)
     host_room = origin.room if isinstance(event, Start) else int(origin.room * _SHARE_BESIDE_A_REPLY)
     briefer, budget = Briefer(recipient), budget_for(recipient, host_room)
     if isinstance(event, Start) and event.prompt_follows and context.lasting:
-        layout = briefer.start(notes, budget)
+        layout = briefer.start(notes, passing, budget)
     else:
-        layout = briefer.whole(notes, budget, task())
+        layout = briefer.whole(notes + passing, budget, task())
     context.state(Progress).room_for_task = layout.room_for_task
     for card in briefer.shortlist.loaded:
         if texts.hint(catalog, card.id) in ("", card.preview):  # or the host's own index has said something else of it
@@ -51,15 +50,15 @@ def brief(recipient: Recipient, event: Event, context: Context, task: Callable[[
         _note(context, layout, f"{len(layout.entries)} given, {layout.left_out} left out for room")
     if not (origin.subagent or context.is_rehearsal):
         pruning.prune(catalog)
-    return layout.text, [] if origin.subagent else alerts
+    return layout.text, [] if origin.subagent else alerts + passing
 
 
-def finish(recipient: Recipient, context: Context, task: Task, host_room: int) -> str:
+def finish(recipient: Recipient, origin: Origin, context: Context, task: Task, host_room: int) -> str:
     """The task's part, in the room that the start has left."""
     progress = context.state(Progress)
     room, progress.room_for_task = min(progress.room_for_task, host_room * PER_BYTE), 0
-    given = list(filter(context.has_line, ambient.with_editions(recipient.catalog, context.lines.values())))
-    layout = Briefer(recipient).rest(task, room, given)
+    given = list(filter(context.has_line, ambient.with_names(recipient.catalog, context.lines.values())))
+    layout = Briefer(recipient).rest(task, room, given, recent_work.by_another_host(recipient.workspace, origin))
     _note(context, layout, f"for the task: {len(layout.entries)} given, {layout.left_out} left out for room")
     return layout.text
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memjog.delivery.entries import entry_text
+from memjog.delivery.entries import LONGEST_LINE, entry_text
 from memjog.delivery.picks import Pick
 from memjog.runs import frame
 from memjog.runs.frame import CONTENT, PREVIEW
@@ -73,8 +73,14 @@ class Page:
     def add(self, picks: Collection[Pick]) -> bool:
         """Each as a line, or as its name if it asks for no more. Returns whether all did fit."""
         self._recipient.staleness.look(pick.card for pick in picks)
-        placed = [self._put(pick.card, min(pick.rung, PREVIEW)) for pick in picks]
+        placed = [self._put(pick.card, min(pick.rung, PREVIEW), cut=True) for pick in picks]
         return all(placed)
+
+    def lengthen(self) -> None:
+        """Give the whole of each line that was cut, if it fits."""
+        for entry in list(self.entries.values()):
+            if entry.rung == PREVIEW and len(entry.card.preview) > LONGEST_LINE:
+                self._put(entry.card, PREVIEW)
 
     def expand(self, cards: Iterable[Card]) -> None:
         """Give the full text of each of these that has a line here, in this order, if it fits."""
@@ -87,8 +93,8 @@ class Page:
     def _is_new(self, card: Card) -> bool:
         return card.id not in self.entries and card.id not in self._elsewhere
 
-    def _put(self, card: Card, rung: int) -> bool:
-        text = entry_text(self._recipient, card, rung)
+    def _put(self, card: Card, rung: int, *, cut: bool = False) -> bool:
+        text = entry_text(self._recipient, card, rung, cut=cut)
         former = self.entries.get(card.id)
         room = self.room + (cost(former.text) if former else 0) - cost(text)
         if room >= 0:
@@ -98,4 +104,4 @@ class Page:
 
 def _rough_cost(card: Card) -> int:
     """Without any mark that the line may get."""
-    return cost(f"- {card.name}: {card.preview}")
+    return cost(f"- {card.name}: {card.preview[:LONGEST_LINE]}")

@@ -49,6 +49,10 @@ class Relevance:
         said = _LEAST_SAID + sum(not is_pair(term) for term in weights)
         self._scale = math.sqrt(said) * bm25.rarity(1, self._size)
 
+    def worth(self, memories: int) -> float:
+        """About what it would add to a score to share one word that so many memories have."""
+        return bm25.rarity(memories, self._size) / self._scale
+
     @cached_property
     def scores(self) -> dict[int, float]:
         """By the memory's id."""

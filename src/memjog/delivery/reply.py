@@ -76,7 +76,7 @@ def _fit(recipient: Recipient, picks: Sequence[Pick], room: int) -> list[tuple[i
         for number, pick in enumerate(picks[: len(placed)]):
             free = room + frame.size(placed[number][1])
             if pick.rung >= rung and (rung == PREVIEW or pick.card.length < 2 * free):
-                text = entry_text(recipient, pick.card, rung)
+                text = entry_text(recipient, pick.card, rung, cut=pick.on == "jog")
                 if frame.size(text) <= free:
                     placed[number], room = (rung, text), free - frame.size(text)
     return placed

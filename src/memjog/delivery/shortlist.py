@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from itertools import chain
+from itertools import chain, islice
 
 from memjog.delivery import cue_matches, relevance, surfaces
+from memjog.delivery.entries import LONGEST_LINE
 from memjog.index import ambient, uses
 from memjog.index.cards import KNOWLEDGE, PERSON, PINNED, PREFERENCE
 from memjog.runs.frame import CONTENT, PREVIEW
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 _SHORT_PREFERENCE, _SHORT_NOTES = 400, 6_000
 """Up to so many characters, these are given in full where there is room."""
-_MOST_WEIGHED = 300
+_MOST_WEIGHED, _MOST_HELPED = 300, 15
 _USUAL_LINE = 150
 """Characters. A longer line must be worth more, in proportion."""
 # What else speaks for a memory, each as a share of the best score that any has for the task.
@@ -84,13 +85,14 @@ class Shortlist:
             _alternating([self._in_turn(lambda g: g.tier == PERSON), self._in_turn(lambda g: g.tier == PREFERENCE)]),
         )
 
-    def knowledge(self) -> Iterator[Card]:
-        return self._in_turn(lambda group: group.tier == KNOWLEDGE and group.listed)
+    def knowledge(self, rank: int | None = None) -> Iterator[Card]:
+        """Of every scope, or of the one with this rank."""
+        return self._in_turn(lambda group: group.tier == KNOWLEDGE and group.listed and rank in (None, group.rank))
 
     def for_task(self, task: Task) -> Iterator[Card]:
         """Those that are worth most for the room that they take, and then all in their usual order, with repeats."""
         scores = dict(task.relevance.scores)
-        for id, lead in task.meaning.items():
+        for id, lead in chain(task.meaning.items(), self._outnumbered(task)):
             scores[id] = scores.get(id, 0) + lead
         best = max(scores.values(), default=1)
         for id in set[int]().union(*task.matches.values()):
@@ -100,11 +102,24 @@ class Shortlist:
 
         def claim(card: Card) -> tuple[float, float, str]:
             score = scores[card.id] + (0 if card.tier == KNOWLEDGE else best * _FOR_A_PREFERENCE)
-            return -score / max(len(card.name) + len(card.preview), _USUAL_LINE), -card.recency, card.revision
+            length = len(card.name) + min(len(card.preview), LONGEST_LINE)
+            return -score / max(length, _USUAL_LINE), -card.recency, card.revision
 
         weighed = self._catalog.cards_by_id(relevance.leading(scores, _MOST_WEIGHED))
         yield from sorted(filter(self.admits, weighed), key=claim)
         yield from _alternating([self.knowledge(), chain(self.pinned(), self.standing())])
+
+    def _outnumbered(self, task: Task) -> Iterator[tuple[int, float]]:
+        """A lead for the first memories of each smaller scope, of half a word that they alone share with the task.
+
+        The largest has enough chance matches of common words to fill any briefing.
+        """
+        sizes: Counter[int] = Counter()
+        for group in self._groups:
+            sizes[group.rank] += group.count
+        for rank, size in sizes.most_common()[1:]:
+            lead = task.relevance.worth(size) / 2
+            yield from ((card.id, lead) for card in islice(self.knowledge(rank), _MOST_HELPED))
 
     def _in_turn(self, keep: Callable[[Group], bool]) -> Iterator[Card]:
         """Scopes take turns, and within each its categories, so that a full one cannot crowd out the others."""

@@ -43,6 +43,14 @@ def memory_asked_for(event: Event) -> str:
     return name if event.action.name in READ_MEMORY and isinstance(name, str) else ""
 
 
+def text_saved(event: Event) -> str:
+    """The text that a finished `save_memory` was given; empty for any other event."""
+    if not isinstance(event, AfterCall) or event.failed or not isinstance(event.action, CallTool):
+        return ""
+    text = event.action.arguments.get("content")
+    return text if event.action.name == "memjog/save_memory" and isinstance(text, str) else ""
+
+
 def memories_read(catalog: Catalog, event: Event, call: Call) -> list[str]:
     """The full names of the memories that a finished call read: by the tool, by the CLI, or as files."""
     if not isinstance(event, AfterCall):

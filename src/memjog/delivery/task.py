@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
+from itertools import islice
 
 from memjog.delivery import cue_matches, relevance
 from memjog.delivery.relevance import Relevance, weighted_terms
+from memjog.index.file_names import named_files
 from memjog.rules.files import Disk
 from memjog.runs.state import State
 
@@ -20,9 +22,10 @@ if TYPE_CHECKING:
 _PROMPT_LENGTH = 8_000
 _BRANCH_WEIGHT, _FILE_WEIGHT = 2, 0.5
 """Of a word in the branch's name or in a changed file's path, against 1 for one in the prompt."""
+_TRUNKS = ("main", "master", "trunk", "develop")
 _FADING = 0.7
 """What is left of a prompt's words after the next prompt."""
-_MOST_TERMS_KEPT = 150
+_MOST_TERMS_KEPT, _MOST_FILES_NAMED = 150, 20
 
 
 class Topic(State):
@@ -54,7 +57,7 @@ class Task:
         """By the words of all that is known."""
         weights = weighted_terms("\n".join(self._changed_files), _FILE_WEIGHT)
         weights |= self._faded() | self._prompt_terms
-        weights |= weighted_terms(self._project.branch if self._project else "", _BRANCH_WEIGHT)
+        weights |= weighted_terms(self._branch, _BRANCH_WEIGHT)
         return Relevance(self._catalog, weights)
 
     @cached_property
@@ -64,14 +67,14 @@ class Task:
     @cached_property
     def prompt_matches(self) -> Matches:
         """For the files that the prompt names."""
-        return cue_matches.of_paths(self._catalog, self._files, cue_matches.paths_in(self.prompt))
+        return cue_matches.of_paths(self._catalog, self._files, self._named_files)
 
     @cached_property
     def matches(self) -> Matches:
         """For the files that the prompt names or that have changed."""
         root = self._project.root if self._project else ""
         changed = [os.path.join(root, file) for file in self._changed_files]
-        return cue_matches.of_paths(self._catalog, self._files, [*cue_matches.paths_in(self.prompt), *changed])
+        return cue_matches.of_paths(self._catalog, self._files, [*self._named_files, *changed])
 
     def add_to(self, topic: Topic) -> None:
         """Keep the prompt's terms, for a briefing after compaction. Of equal weights, the rarer terms stay."""
@@ -84,9 +87,18 @@ class Task:
         return {term: round(weight * fading, 2) for term, weight in self._earlier}
 
     @cached_property
+    def _named_files(self) -> list[str]:
+        return list(islice(named_files(self.prompt), _MOST_FILES_NAMED))
+
+    @cached_property
     def _prompt_terms(self) -> dict[str, float]:
         root = self._project.root if self._project else ""
         return weighted_terms(self.prompt.replace(root, ""))  # the name of the project's folder says nothing
+
+    @property
+    def _branch(self) -> str:
+        """Empty on a trunk, where neither the name nor the commits are those of one task."""
+        return self._project.branch if self._project and self._project.branch not in _TRUNKS else ""
 
     @cached_property
     def _changed_files(self) -> list[str]:
@@ -94,4 +106,4 @@ class Task:
             return []
         from memjog.delivery.changed_files import changed_files
 
-        return changed_files(self._project.root, self._project.branch)
+        return changed_files(self._project.root, self._branch)

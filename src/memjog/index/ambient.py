@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
+
 from memjog.index.cards import KNOWLEDGE
+from memjog.memory.text import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,6 +97,11 @@ def editions(catalog: Catalog, keep: Callable[[Scope], object]) -> set[str]:
 
 def with_editions(catalog: Catalog, wanted: Collection[str]) -> list[Card]:
     return catalog.select(f"folder IN ({catalog.within}) AND edition IN ({', '.join('?' * len(wanted))})", *wanted)
+
+
+def with_names(catalog: Catalog, names: Collection[str]) -> list[Card]:
+    where = f"folder IN ({catalog.within}) AND key IN (SELECT value FROM json_each(?))"
+    return catalog.select(where, json.dumps([fold(name) for name in names]))
 
 
 def committed_revisions(catalog: Catalog) -> dict[int, str]:

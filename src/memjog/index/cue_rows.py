@@ -6,12 +6,12 @@ A file does not say whether a cue is a phrase, a path or a command, so it is kep
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from memjog.errors import InvalidError
 from memjog.index.cues import COMMAND, KEYWORD, NAMED, PATH, SPACED, is_phrase
+from memjog.index.file_names import named_files
 from memjog.index.terms import terms
 from memjog.memory import globs
 from memjog.memory.record import Memory
@@ -26,9 +26,7 @@ _WORDS_IN_A_KEYWORD = 3
 _WORDS_IN_A_PLAIN_COMMAND = 5
 _SHORTEST_KEY = 3
 _SPACED_BUT_WILDCARDS = {code: " " for code in SPACED if chr(code) not in "*?[]"}
-_MOST_NAMED, _LONGEST_PATH = 200, 300
-_RUN = re.compile(r"[\w./~@+-]+")
-_FILE_NAME = re.compile(r"(?!\w\.\w$).*\.[A-Za-z][\w-]*|[A-Z][a-z]*file")  # but not `e.g`
+_MOST_NAMED = 200
 
 
 def cue_rows(memory: Memory) -> Iterator[Row]:
@@ -37,15 +35,6 @@ def cue_rows(memory: Memory) -> Iterator[Row]:
     for path in islice(named_files(f"{memory.description}\n{memory.body}"), _MOST_NAMED):
         name = path.rpartition("/")[2]
         yield NAMED, _key(name), name.casefold(), path
-
-
-def named_files(text: str) -> Iterator[str]:
-    """Each word that could be a file's path, once. Most that are not will never be like a file that is touched."""
-    runs = (run for run in _RUN.findall(text) if len(run) <= _LONGEST_PATH and not run.startswith("//"))
-    for path in dict.fromkeys(run.rstrip(".").removeprefix("@").removeprefix("./") for run in runs):
-        folder, _, name = path.rpartition("/")
-        if name and (folder or _FILE_NAME.fullmatch(name)):
-            yield path
 
 
 def _rows(cue: str) -> Iterator[Row]:

@@ -49,7 +49,7 @@ CREATE TABLE cues (
     folder, kind, key, memory, pattern, needle, PRIMARY KEY (folder, kind, key, memory, pattern)) WITHOUT ROWID;
 CREATE INDEX cues_by_memory ON cues (memory);
 
--- terms 5: raise the number when terms or their counts change
+-- terms 6: raise the number when terms or their counts change
 CREATE TABLE postings (folder, word, memories, entries, UNIQUE (folder, word));
 CREATE VIRTUAL TABLE texts USING fts5 (
     head, body, folder, cues, tokenize = 'porter unicode61 remove_diacritics 2');

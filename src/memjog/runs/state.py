@@ -6,6 +6,7 @@ import json
 import time
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from zlib import crc32
 
 from memjog.memory.text import printable
 from memjog.runs.frame import NAME
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     class Told(Named, Protocol):
         @property
         def edition(self) -> str: ...
+        @property
+        def preview(self) -> str: ...
 
 
 _WHOLE_RUN = "(run)"
@@ -94,7 +97,7 @@ class Progress(State):
 class Context:
     """One agent's window. Its run's state is opened when something first asks for it, and is then held until `keep`.
 
-    What it has been given of a memory counts only until the memory's `edition` changes. A rehearsal keeps nothing.
+    What a surface has given of a memory counts only until the memory's `edition` changes. A rehearsal keeps nothing.
     """
 
     def __init__(
@@ -131,15 +134,19 @@ class Context:
 
     @property
     def lines(self) -> dict[str, str]:
-        """The edition of each memory of which the context has at least the line, however that came."""
+        """By a mark of its words, the name in each line that the context has, however that came."""
         return self._load("lines", self._id)
 
     def has_line(self, memory: Told) -> bool:
-        return self.lines.get(_place(memory)) == memory.edition
+        return _line_mark(memory) in self.lines
 
     def note_line(self, memory: Told) -> None:
         """It uses up no surface."""
-        self.lines[_place(memory)] = memory.edition
+        self.lines[_line_mark(memory)] = memory.name
+
+    def drop_line(self, memory: Told) -> None:
+        """For a line that has been taken back, so that it can be given again."""
+        self.lines.pop(_line_mark(memory), None)
 
     @property
     def noted(self) -> dict[str, None]:
@@ -148,7 +155,7 @@ class Context:
 
     @property
     def followed(self) -> dict[str, Sequence[str]]:
-        """By path, the name and revision of each preference that the model follows until it is told otherwise."""
+        """By path, the name and edition of each memory that the model follows until it is told otherwise."""
         return self._load("followed", self._id)
 
     @property
@@ -221,6 +228,11 @@ class Context:
 
 def _place(memory: Named) -> str:
     return f"{memory.scope.name} {memory.name}"
+
+
+def _line_mark(memory: Told) -> str:
+    """A line is the same whichever scope its memory is in, and whatever else changes in that."""
+    return f"{memory.name} {crc32(memory.preview.encode(errors='replace')):x}"
 
 
 @contextmanager
