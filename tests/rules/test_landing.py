@@ -48,6 +48,15 @@ def test_the_branch_is_the_one_on_which_the_command_would_run(rule, agent, proje
     assert refused(agent, ["git commit", *from_the_worktree], cwd=str(project.parent / "side")) == from_the_worktree
 
 
+def test_going_back_to_the_previous_branch_is_followed(rule, agent, git):
+    rule(ON_MAIN)
+    there_and_back = "git switch -c other && git switch - && git commit"
+    assert refused(agent, [there_and_back]) == [there_and_back]
+    git("checkout", "-qb", "fix")
+    on_main = ["git checkout - && git commit", "cd docs && git switch '@{-1}' && git commit"]
+    assert refused(agent, [there_and_back, "git checkout -; git checkout -; git commit", *on_main]) == on_main
+
+
 def test_a_write_lands_on_the_branch_of_its_file(rule, agent):
     rule("{on: write, gate: {branch: main}}")
     assert [agent.write(path).refused for path in ("a.go", "../side/a.go")] == [True, False]

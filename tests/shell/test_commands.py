@@ -76,7 +76,7 @@ def test_a_command_acts_in_a_folder(line, folder):
         ("git branch -m old new", Switch("new", renames="old")),
         ("git checkout docs", Switch("docs", is_sure=False)),
         ("git rebase main fix", Switch("fix", is_sure=False)),
-        ("git checkout -", Switch("")),
+        ("git checkout -", Switch("", goes_back=True)),
         ("git checkout HEAD~2", Switch("")),
         ("git switch --detach main", Switch("")),
         ("git checkout -b $NAME", Switch("")),

@@ -41,6 +41,10 @@ class Reach:
         """Empty if no branch is current there, and None if that is not known."""
         return None
 
+    def previous_branch_at(self, root: str | None) -> str | None:
+        """The one that `git checkout -` would lead to; None if that is not known."""
+        return None
+
     def staging_at(self, root: str | None) -> Staging | None:
         """None if it is not known."""
         return None
@@ -50,16 +54,31 @@ class Reach:
         if landing.path is None:
             return None
         absolute, root = landing.call.files.absolute, self.root_of(landing.path)
-        branch, is_new = self.branch_at(root), False
+        branches, is_new = [self.branch_at(root)], False
         for command in landing.earlier():
             worktree, folder = command.adds_worktree, Landing.of(command, landing.call).path
             if worktree and worktree.folder is not None and is_inside(landing.path, absolute(worktree.folder)):
-                root, branch, is_new = absolute(worktree.folder), worktree.switch.branch or None, True
+                root, branches, is_new = absolute(worktree.folder), [None, worktree.switch.branch or None], True
             elif command.switches_to and folder is None:
-                branch = None
+                branches = [None, None]
             elif folder and (is_inside(folder, root or "") if is_new else self.root_of(folder) == root):
-                branch = _after_switch(branch, command, folder, landing.call)
-        return branch
+                branches += self._switched_to(branches, command, folder, landing.call)
+        return branches[-1]
+
+    def _switched_to(self, branches: list[str | None], command: Command, folder: str, call: Call) -> list[str | None]:
+        """The branch that the command makes current, if it does. `branches` are those that have been, in order."""
+        switch = command.switches_to
+        if not switch or switch.renames not in ("", branches[-1]):
+            return []
+        if switch.goes_back:
+            return [branches[-2] if len(branches) > 1 else self.previous_branch_at(self.root_of(folder))]
+        if not switch.is_sure:  # `git checkout docs` may mean a branch or a path
+            path = os.path.join(folder, switch.branch)
+            if any(change.restores for change in command.changes) or call.files.is_file(path):
+                return []
+            if call.files.exists(path):
+                return [None]
+        return [switch.branch or None]
 
     def is_in_new_repository(self, landing: Landing) -> bool:
         """Whether its own line makes the repository that it lands in, which so is another project."""
@@ -79,19 +98,6 @@ NOT_MEANT = "its own gate is shut there"
 
 def is_about_branches(rule: Rule) -> bool:
     return any(gate and '"branch"' in gate for gate in (rule.gate, rule.memory.gate))
-
-
-def _after_switch(branch: str | None, command: Command, folder: str, call: Call) -> str | None:
-    switch = command.switches_to
-    if not switch or switch.renames not in ("", branch):
-        return branch
-    if not switch.is_sure:  # `git checkout docs` may mean a branch or a path
-        path = os.path.join(folder, switch.branch)
-        if any(change.restores for change in command.changes) or call.files.is_file(path):
-            return branch
-        if call.files.exists(path):
-            return None
-    return switch.branch or None
 
 
 def _made_by(command: Command) -> str:

@@ -148,6 +148,9 @@ class Site(Reach):
                 return ""
         return Checkout(root).branch
 
+    def previous_branch_at(self, root: str | None) -> str | None:
+        return Checkout(root).previous_branch() if root else None
+
     def staging_at(self, root: str | None) -> Staging | None:
         if root is None or not os.path.exists(os.path.join(root, ".git")):
             return None

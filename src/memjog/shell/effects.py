@@ -22,12 +22,13 @@ class Switch(Frozen):
     """A change of the current branch. `branch` is empty if the line does not tell which, or if none will be current.
 
     Unless it `is_sure`, the word may as well be a path or a commit, as in `git checkout docs`. With `renames`, the
-    change comes about only if that branch is the current one.
+    change comes about only if that branch is the current one. One that `goes_back` leads to the branch before this one.
     """
 
     branch: str
     is_sure: bool = True
     renames: str = ""
+    goes_back: bool = False
 
 
 class NewWorktree(Frozen):

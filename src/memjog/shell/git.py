@@ -93,7 +93,9 @@ def _switched(verb: str, given: Arguments) -> Switch | None:
 
 
 def _to(word: str, *, is_sure: bool) -> Switch:
-    is_no_name = word in ("-", "HEAD", "FETCH_HEAD", "ORIG_HEAD") or any(sign in word for sign in ("~", "^", "@{"))
+    if word in ("-", "@{-1}"):
+        return Switch("", goes_back=True)
+    is_no_name = word in ("HEAD", "FETCH_HEAD", "ORIG_HEAD") or any(sign in word for sign in ("~", "^", "@{"))
     return _NO_BRANCH if is_no_name else Switch(word, is_sure)
 
 

@@ -50,6 +50,16 @@ class Checkout:
         except git.GitError:
             return ""
 
+    def previous_branch(self) -> str | None:
+        """None if there was none. Only git can tell, so this is slow."""
+        from memjog.store import git
+
+        try:
+            ref = os.fsdecode(git.run(self.root, "rev-parse", "--symbolic-full-name", "@{-1}", timeout=5)).strip()
+        except git.GitError:
+            return None
+        return ref.removeprefix("refs/heads/") or None
+
     @property
     def remote(self) -> str:
         """`origin`, else the first remote, the same for each way of spelling its address."""
