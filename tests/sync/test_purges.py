@@ -40,12 +40,36 @@ def test_it_does_not_reach_a_remote_that_is_made_anew(desk, laptop, settle, remo
     assert not subprocess.check_output(["git", "-C", remote, "log", "--all", "-Swalrus"])
 
 
-def test_one_that_was_added_to_elsewhere_stays_there_and_is_named(desk, laptop, settle):
-    laptop.save(f"{TEXT} It ends in May.", name="w")
+@pytest.mark.parametrize("first", ["desk", "laptop"])
+@pytest.mark.parametrize("edited", [f"{TEXT} It ends in May.", TEXT.replace("ninety", "eighty")])
+def test_an_edit_made_before_the_purge_was_heard_of_goes_too(desk, laptop, settle, remote, first, edited):
+    desk.upkeep.purge("w")
+    laptop.edit("w", edited)
+    {"desk": desk, "laptop": laptop}[first].synced()
+    reports = settle()
+    assert not reports[-1].notes
+    assert not any(report.conflicts for report in reports)
+    assert (list(desk.texts()), list(laptop.texts()), holders(desk)) == (["k"], ["k"], [])
+    assert subprocess.run(["git", "-C", remote, "grep", "-qi", "walrus", "main"]).returncode == 1
+    laptop.undo()
+    assert laptop.texts()["w"] == edited
+
+
+@pytest.mark.parametrize("first", ["desk", "laptop"])
+def test_a_wholly_new_text_under_its_name_waits_for_the_person(desk, laptop, settle, first):
+    desk.upkeep.purge("w")
+    laptop.edit("w", "Ask finance about pay.")
+    {"desk": desk, "laptop": laptop}[first].synced()
+    assert any(report.conflicts for report in settle())
+    assert laptop.texts()["w"] == "Ask finance about pay."
+
+
+def test_another_memory_that_quotes_it_stays_where_it_is_and_is_named(desk, laptop, settle):
+    laptop.save(f"{TEXT} It ends in May.", name="other")
     laptop.synced()
     desk.upkeep.purge("w")
     assert "purged here" in settle()[-1].notes[0]
-    assert (holders(desk), "May" in laptop.texts()["w"]) == ([], True)
+    assert (holders(desk), "May" in laptop.texts()["other"]) == ([], True)
 
 
 @pytest.mark.parametrize("saver", ["desk", "laptop"])

@@ -23,7 +23,7 @@ from memjog.store.reading import is_listing, size_limit
 from memjog.store.scope import Scope
 from memjog.store.writer import Batch
 from memjog.sync import removals
-from memjog.sync.purged import PurgedTexts, fingerprint_of
+from memjog.sync.purged import PurgedTexts, fingerprint_of, is_edit_of
 from memjog.sync.report import Synced, SyncedMemory
 from memjog.sync.repository import Blob
 from memjog.sync.scope_map import can_travel
@@ -176,13 +176,21 @@ class Pairing:
         differing = [file for file in self.changed() if self.ours.get(file) != self.theirs.get(file)]
         yield from filter(None, map(self.theirs.get, [*differing, *filter(is_listing, self.theirs)]))
         yield from filter(None, map(self._base, filter(is_listing, self.changed())))
+        yield from filter(None, (self._base(file) for file in differing if self._is_edited_and_removed(file)))
 
-    def forget_purged(self, batch: Batch, purged: PurgedTexts) -> None:
-        """Remove the memories with a text that another machine has purged, whatever they are named here."""
+    def _is_edited_and_removed(self, file: str) -> bool:
+        """The one on one side, and the other on the other."""
+        sides = {self.ours.get(file, ""), self.theirs.get(file, "")}
+        return "" in sides and self._base(file) not in sides
+
+    def forget_purged(self, batch: Batch, blobs: Mapping[str, bytes], purged: PurgedTexts) -> None:
+        """Remove the memories that another machine has purged, though they have been renamed or edited here."""
         for file in sorted(self.ours.keys() - self.held):
             is_removed_anyway = file not in self.theirs and self.ours[file] == self._base(file)
             ours = None if is_removed_anyway or is_listing(file) else self._read(file)
-            if ours and fingerprint_of(ours) in purged.news:
+            base = blobs.get(self._base(file), b"") if file not in self.theirs else b""
+            is_edit = is_edit_of(ours, base) and fingerprint_of(base) in purged.news
+            if is_edit or (ours and fingerprint_of(ours) in purged.news):
                 batch.put(self.scope, file.removesuffix(".md"), None)
                 self._count(self._report.received, file, ours, None)
                 del self.ours[file]
@@ -208,16 +216,21 @@ class Pairing:
             try:
                 if self.ours.get(file) == self.theirs.get(file):
                     self._state.agree(self.prefix + file, self.theirs[file])
-                elif not self._keeps_out(file, blobs.get(self.theirs.get(file, "")), purged):
+                elif not self._keeps_out(file, blobs, purged):
                     self._merge(batch, file, blobs)
             except (MemjogError, OSError) as error:
                 self._hold(file, error)
 
-    def _keeps_out(self, file: str, theirs: bytes | None, purged: PurgedTexts) -> bool:
-        """Whether the remote's is a purged text, which ours then replaces. One that only quotes such a text is held."""
+    def _keeps_out(self, file: str, blobs: Mapping[str, bytes], purged: PurgedTexts) -> bool:
+        """Whether the remote's is a purged text or an edit of one, which ours then replaces.
+
+        Another memory that quotes such a text is held.
+        """
+        theirs = blobs.get(self.theirs.get(file, ""))
         if not theirs or is_listing(file):
             return False
-        is_purged = purged.is_purged(theirs)
+        base = blobs.get(self._base(file), b"") if file not in self.ours else b""
+        is_purged = purged.is_purged(theirs) or (is_edit_of(theirs, base) and purged.is_purged(base))
         if not (is_purged or purged.is_quoted_in(theirs)) or fingerprint_of(theirs) in self._own_texts:
             return False
         if is_purged:

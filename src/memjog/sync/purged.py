@@ -6,14 +6,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from memjog.approvals import proposals
-from memjog.conversations.privacy import Unwanted
+from memjog.conversations.privacy import WORD, Unwanted
 from memjog.errors import InvalidError
 from memjog.memory.parsing import parse
-from memjog.memory.text import decode
+from memjog.memory.text import decode, fold
 from memjog.store import purges
 from memjog.store.history import History
 from memjog.store.versions import DamagedError
 from memjog.sync.repository import Blob, Repository
+
+_TELLING_WORDS = 4
 
 
 class PurgedTexts:
@@ -53,12 +55,30 @@ class PurgedTexts:
         return {purges.FILE: purges.FORMAT.dump({"counts": dict(sorted(self._counts.items()))})}
 
 
+def is_edit_of(data: bytes | None, earlier: bytes | None) -> bool:
+    """Whether a memory's text still has a few words in a row of an earlier one."""
+    old, new = _words(earlier), _words(data)
+    length = min(len(old), _TELLING_WORDS)
+    return bool(old) and not _runs(old, length).isdisjoint(_runs(new, length))
+
+
 def fingerprint_of(data: bytes) -> str:
     """Of a memory's text, whatever its name and keys; empty if it has none."""
     with suppress(InvalidError):
         if body := parse(data, "memory").body.strip():
             return proposals.wording(body)
     return ""
+
+
+def _words(data: bytes | None) -> list[str]:
+    try:
+        return WORD.findall(fold(parse(data or b"", "memory").body))
+    except InvalidError:
+        return []
+
+
+def _runs(words: list[str], length: int) -> set[tuple[str, ...]]:
+    return {tuple(words[start : start + length]) for start in range(len(words) - length + 1)}
 
 
 def _remote_counts(repository: Repository, tree: Mapping[str, Blob]) -> dict[str, int]:

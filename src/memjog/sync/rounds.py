@@ -199,7 +199,7 @@ class _Rounds:
         for _, group in sorted(groups.items(), reverse=True):
             if purged.news:
                 for pairing in group:
-                    pairing.forget_purged(batch, purged)
+                    pairing.forget_purged(batch, blobs, purged)
                 batch.commit("sync")
             for pairing in group:
                 pairing.make_room(batch, blobs)
