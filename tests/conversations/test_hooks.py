@@ -44,3 +44,15 @@ def test_the_worker_archives_a_conversation_when_it_ends_without_any_search(memj
     assert not os.path.exists(index_path(memjog.home))
     path.unlink()
     assert found("zebra") == ["s1"]
+
+
+def test_an_agent_that_carries_on_gets_the_memory_for_that_task(memjog, talk, hook, user, write):
+    for number in range(120):
+        write(user / f"asset-{number}.md", f"Asset{number} is baked by tool{number} into a bundle {'for boot ' * 8}")
+    write(user / "zebra.md", "---\nupdated: 2020-01-01\n---\nThe zebra importer needs the quagga flag.")
+    talk("past1", "Mend the zebra importer.", "> I have begun.")
+    assert "quagga" not in hook("SessionStart", source="startup").text
+    assert "Mend the zebra" in hook("UserPromptSubmit", prompt="/memjog continue past1").text
+    call = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+    assert "quagga" in hook("PostToolUse", **call).text
+    assert hook("PostToolUse", **call).text == ""

@@ -222,3 +222,12 @@ def test_a_run_with_nothing_new_says_how_to_start_over(one, two, project, write)
     write(project / "AGENTS.md", "Never use npm.\n")
     assert "suggest again" not in one.everything()
     assert "`/memjog suggest again`" in two.everything()
+
+
+def test_rules_leaves_it_to_the_model_whether_a_memory_in_another_language_gives_an_order(one, memjog):
+    orders = ["不要直接推送到主分支", "Pakete niemals mit npm installieren, sondern immer mit pnpm"]
+    for text in [*orders, "The staging database is called orders"]:
+        memjog.save(text)
+    page = one.type("/memjog suggest rules")
+    assert all(text in page for text in orders)
+    assert "staging" not in page

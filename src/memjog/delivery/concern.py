@@ -23,7 +23,7 @@ _SIGNS_OF_FAILURE = ("error", "fail", "fatal", "traceback", "exception", "denied
 def is_routine(catalog: Catalog, event: AfterCall, call: Call, context: Context) -> bool:
     """True only if there is sure to be nothing to say. The catalog has been glanced at."""
     workspace, progress = catalog.workspace, context.state(Progress)
-    if progress.briefing == "owed" or (event.opens and progress.briefing != "given"):
+    if progress.briefing == "owed" or progress.task_waits or (event.opens and progress.briefing != "given"):
         return False
     if workspace.project and workspace.project.root not in progress.roots:
         return False

@@ -70,8 +70,12 @@ class _Dispatch:
         # A briefing that is chosen for this very prompt leaves nothing to jog.
         is_briefed_for_it = isinstance(event, Prompt) and bool(told.text or progress.room_for_task)
         told += self._inform(min(ROOM, self._room_after(told)), jogs=not is_briefed_for_it)
-        if isinstance(event, Prompt):
-            told += self._follow_prompt(self._room_after(told))
+        if isinstance(event, Prompt) or (isinstance(event, Start) and event.task):
+            self._note_topic()
+        if isinstance(event, Start):  # a task that is handed over has filled the reply by itself
+            progress.task_waits = bool(progress.room_for_task and (event.task or progress.task_waits))
+        elif progress.room_for_task and (isinstance(event, Prompt) or progress.task_waits):
+            told += self._finish_briefing(self._room_after(told))
         return told
 
     def _room_after(self, told: Delivery) -> int:
@@ -91,7 +95,8 @@ class _Dispatch:
         event = self._event
         if isinstance(event, Start) and event.task:
             return Task(self._catalog, event.task)
-        earlier = () if self._progress.room_for_task else self._context.state(Topic).terms
+        is_first = self._progress.room_for_task and not self._progress.task_waits
+        earlier = () if is_first else self._context.state(Topic).terms
         return Task(self._catalog, event.text if isinstance(event, Prompt) else "", earlier)
 
     def _brief(self) -> Delivery:
@@ -105,18 +110,17 @@ class _Dispatch:
         text, alerts = opening.brief(self._recipient, self._event, self._context, lambda: self._task)
         return Delivery(text, notice=_notice(alerts))
 
-    def _follow_prompt(self, room: int) -> Delivery:
-        """Take note of what the run is about, and finish a briefing that has waited for that."""
+    def _note_topic(self) -> None:
         from memjog.delivery.task import Topic
 
-        task = self._task
         if not self._origin.subagent:
-            task.add_to(self._context.state(Topic))
-        if not self._progress.room_for_task:
-            return Delivery()
+            self._task.add_to(self._context.state(Topic))
+
+    def _finish_briefing(self, room: int) -> Delivery:
         from memjog.delivery import opening
 
-        return Delivery(opening.finish(self._recipient, self._origin, self._context, task, room))
+        self._refresh()
+        return Delivery(opening.finish(self._recipient, self._origin, self._context, self._task, room))
 
     def _inform(self, room: int, *, jogs: bool) -> Delivery:
         """All but the briefing: what surfaces ask for, what is new, and jogs."""

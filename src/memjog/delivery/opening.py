@@ -56,7 +56,8 @@ def brief(recipient: Recipient, event: Event, context: Context, task: Callable[[
 def finish(recipient: Recipient, origin: Origin, context: Context, task: Task, host_room: int) -> str:
     """The task's part, in the room that the start has left."""
     progress = context.state(Progress)
-    room, progress.room_for_task = min(progress.room_for_task, host_room * PER_BYTE), 0
+    room = min(progress.room_for_task, host_room * PER_BYTE)
+    progress.room_for_task, progress.task_waits = 0, False
     given = list(filter(context.has_line, ambient.with_names(recipient.catalog, context.lines.values())))
     layout = Briefer(recipient).rest(task, room, given, recent_work.by_another_host(recipient.workspace, origin))
     _note(context, layout, f"for the task: {len(layout.entries)} given, {layout.left_out} left out for room")

@@ -184,6 +184,8 @@ def account(recipient: Recipient, card: Card) -> list[str]:
     if reason := recipient.withheld(card):
         return [f"It is not delivered here, because {reason}.", *([] if recipient.unfit(card) else rules)]
     lines = _unasked(recipient, card)
+    if card.scope.on_trial:
+        lines.insert(0, "It is on trial: it waits in `memjog review`, and until then any rule of it only reminds.")
     for surface in memory.surfaces:
         patterns = "".join(f" `{pattern}`" for pattern in surface.match)
         effect = "blocks" if surface.block else "holds once" if surface.holds else f"gives its {surface.at}"

@@ -81,6 +81,7 @@ class Progress(State):
 
     `roots` are the projects that it has worked in, and `untrusted` is whether memories were withheld for want of trust.
     `room_for_task` is what a briefing's start has left for the first prompt, and `jogs` counts those since the latest.
+    With `task_waits`, the task is known already, and its part comes with the next reply that has room.
     `passed_over` marks the matches of cues that have been weighed since then, and need not be again.
     """
 
@@ -90,6 +91,7 @@ class Progress(State):
     roots: Sequence[str | None] = ()
     untrusted: bool = False
     room_for_task: int = 0
+    task_waits: bool = False
     jogs: int = 0
     passed_over: Sequence[int] = ()
 

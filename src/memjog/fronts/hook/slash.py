@@ -47,9 +47,12 @@ def answer(event: Prompt, deliver: Callable[[Event], Delivery]) -> Delivery | No
     if verb in slash_review.VERBS and facts.answers_person:
         return Delivery(for_person=slash_review.answer(memjog, origin, verb, rest))
     try:
-        return _for_the_model(memjog, caller, origin, verb, rest)
+        result = _for_the_model(memjog, caller, origin, verb, rest)
     except (MemjogError, OSError) as error:
         return _delivery(f"It failed. {error}", [], origin.room)
+    if verb == "continue" and not event.opens:  # that conversation is the task, for which the briefing has kept room
+        result += deliver(Start(origin.but(room=origin.room - frame.size(result.text)), True, result.text))
+    return result
 
 
 def _typist(origin: Origin, prompt: str) -> Caller:

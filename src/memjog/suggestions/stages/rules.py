@@ -11,6 +11,7 @@ from memjog.delivery import instructions
 from memjog.errors import InvalidError
 from memjog.formats.agents_block import without_block
 from memjog.host_names import INSTRUCTION_FILES
+from memjog.index.terms import STOP_WORDS
 from memjog.memory.text import decode, with_lf
 from memjog.redaction import redact
 from memjog.store import git
@@ -35,6 +36,7 @@ same call again with a narrower one, or with `do: remind`."""
 
 _LONGEST_BLOCK = 1_500
 _ORDER = r"(?i)\b(?:never|always|must|should|avoid|only|before|instead|prefer|use|run|not|no)\b|n[’']t\b"
+_WORDS_TO_TELL = 10
 _LIST_MARK = r"\s*(?:[-*+]|\d+[.)])\s"
 _FENCE = r"\s*(?:```|~~~)"
 
@@ -42,11 +44,20 @@ _FENCE = r"\s*(?:```|~~~)"
 def portions(material: Material) -> Iterator[Portion]:
     yield from _of_files(material)
     for memory in candidates.unchanged(material.catalog):
-        gives_orders = memory.kind == "preference" or re.search(_ORDER, f"{memory.preview} {memory.body}")
+        gives_orders = memory.kind == "preference" or _may_order(f"{memory.preview} {memory.body}")
         is_guarded = memory.rules or any(surface.holds for surface in memory.surfaces)
         key = key_for("rules", memory.scope, memory.name, memory.body)
         if gives_orders and not is_guarded and key not in material.had:
             yield Portion(key, "Memories, one to a line", as_json_line(memory))
+
+
+def _may_order(text: str) -> bool:
+    """The signs of an order are English, so a text that may be in another language is left for the model to judge."""
+    words = text.lower().split()
+    is_foreign = any(letter.isalpha() and not letter.isascii() for letter in text) or (
+        len(words) >= _WORDS_TO_TELL and sum(word in STOP_WORDS for word in words) < len(words) / 10
+    )
+    return is_foreign or bool(re.search(_ORDER, text))
 
 
 def _of_files(material: Material) -> Iterator[Portion]:
