@@ -224,3 +224,24 @@ def test_a_jog_is_one_line_however_long_the_description(memjog, hook, project):
     text = hook("PostToolUse", tool_name="Read", tool_input={"file_path": str(project / "db.py")}).text
     assert "- note: It goes on" in text
     assert len(text) < 500
+
+
+@pytest.mark.parametrize(
+    ("text", "idle", "telling"),
+    [
+        (
+            "Das Logo ist in der Figma-Datei, und es darf nicht verändert werden",
+            "Das ist nicht gut, und es ist in der falschen Zeile",
+            "Kannst du das Logo in der Figma-Datei tauschen?",
+        ),
+        (
+            "El caché se vacía con el script de la raíz, y no es para los tests",
+            "No es lo que se pide, y con el otro de la lista es peor",
+            "¿Cómo se vacía el caché con el script?",
+        ),
+    ],
+)
+def test_the_small_words_of_another_language_jog_nothing(notes, memjog, hook, text, idle, telling):
+    memjog.save(text, name="foreign")
+    assert hook("UserPromptSubmit", prompt=idle).text == ""
+    assert "foreign" in hook("UserPromptSubmit", prompt=telling).text

@@ -35,6 +35,8 @@ def first_look(memjog: Memjog) -> FirstLook:
     elif found:
         readable = {"the conversations": conversations, "the instructions": instructions}
         next_step = _SUGGEST.format(" and ".join(what for what, is_here in readable.items() if is_here))
+        if not memjog.overview.plugged_agents():
+            next_step = f"run `memjog install`, and then {next_step}"
     else:
         commands = list(notes.values())
         return FirstLook(list(notes), f"run `{commands[0]}`." if commands else "")

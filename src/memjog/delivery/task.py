@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from memjog.delivery import cue_matches, relevance
+from memjog.delivery.function_words import without_function_words
 from memjog.delivery.relevance import Relevance, weighted_terms
 from memjog.index.file_names import named_files
 from memjog.rules.files import Disk
@@ -93,7 +94,8 @@ class Task:
     @cached_property
     def _prompt_terms(self) -> dict[str, float]:
         root = self._project.root if self._project else ""
-        return weighted_terms(self.prompt.replace(root, ""))  # the name of the project's folder says nothing
+        prompt = self.prompt.replace(root, "")  # the name of the project's folder says nothing
+        return weighted_terms(without_function_words(prompt))
 
     @property
     def _branch(self) -> str:

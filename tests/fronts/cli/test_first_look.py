@@ -28,7 +28,8 @@ def test_all_that_is_here_is_named(project, claude_folder, write, run, command):
         "  2 notes that Claude Code keeps (`memjog link claude`)",
         "  1 note in .claude/memory (`memjog link claude`)",
     ]
-    assert said.splitlines()[-1].startswith("Next: type `/memjog suggest`")
+    first = "" if command else "run `memjog install`, and then "
+    assert said.splitlines()[-1].startswith(f"Next: {first}type `/memjog suggest`")
 
 
 def test_with_only_notes_the_step_is_to_bring_them_in_and_with_nothing_to_add(project, write, run):

@@ -86,7 +86,7 @@ def _unshielded(value: object) -> object:
 
 @click.command("add", cls=_TakingText)
 @click.argument("words", metavar="[CATEGORY] TEXT", nargs=-1, required=True)
-@click.option("--name", help="Its path in the scope; an existing one is replaced.")
+@click.option("--name", help="Its path in the scope; an existing one is updated.")
 @click.option("--category", help="Its folder; makes a new one if need be.")
 @_field_options
 @click.option("--scope", metavar="SCOPE", help="Where it goes.")

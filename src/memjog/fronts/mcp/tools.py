@@ -136,7 +136,7 @@ TOOLS = (
         {
             "content": text("The rule or fact, and why"),
             "category": text(", ".join(CATEGORIES)),
-            "name": text("Like decisions/use-pnpm. Replaced if it exists"),
+            "name": text("Like decisions/use-pnpm. Updated if it exists"),
             "description": text("One line"),
             "cues": {
                 "type": "array",
