@@ -124,6 +124,7 @@ def test_files(line, reads, writes):
         ("[IO.File]::WriteAllText('f', 'a')", FileChange("f", "put", "a")),
         ("(gc f) -replace 'a', 'b' | Set-Content f", FileChange("f", "put")),
         ("$t = 'a'; $t += 'b'; Set-Content f $t", FileChange("f", "put")),
+        ('cmd /c "cd a & cd.. & (echo a& echo b) > f"', FileChange("f", "put")),
         ("Add-Content f (Get-Date)", FileChange("f", "append")),
         ("Remove-Item f -Recurse", FileChange("f", "remove", folder=True)),
     ],

@@ -107,6 +107,11 @@ def _interpret(stage: Stage) -> None:
         del stage.words[:4]
     elif texts[:1] in (["call"], ["else"], ["do"]):
         del stage.words[0]
+    elif texts == ["cd.."]:
+        stage.words = [Word("cd"), Word("..")]
+    elif not texts and stage.outputs:  # the redirection of a group, whose output is not known
+        stage.words, stage.is_stand_in = [Word("cat")], True
+        return
     elif texts[:1] == ["start"]:  # its switches and the title of its window come first
         stage.words = list(dropwhile(lambda word: not word.text or re.fullmatch(_SWITCH, word.text), stage.words[1:]))
     if stage.words:
