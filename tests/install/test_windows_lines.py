@@ -13,7 +13,7 @@ from memjog.api import install
 from memjog.doctor import examine
 from memjog.hosts import hook_lines
 from memjog.hosts.recipes import Launch
-from memjog.install import launch, registrations
+from memjog.install import launch, registrations, shells
 from tests.conftest import program
 
 ROOT = Path(__file__).parents[2]
@@ -94,6 +94,13 @@ def test_the_line_stops_nothing_once_memjog_is_gone(powershell, hook):
 def test_the_line_means_the_same_to_git_bash(hook):
     words = shlex.split(hook_lines.unguarded(installed_line("claude", hook)))
     assert words == [hook.as_posix(), "claude", "--home", (hook.parent / "memory").as_posix()]
+
+
+@pytest.mark.parametrize("folder", ["cmd", "mingw64/bin"])
+def test_git_bash_is_found_from_either_git(hook, home, write, monkeypatch, folder):
+    bash = write(home / "Git/bin/bash.exe", "")
+    monkeypatch.setattr(shells, "on_path", lambda name: str(home / "Git" / folder / f"{name}.exe"))
+    assert shells.command_for("line", "Git Bash if there is one") == [str(bash), "-c", "line"]
 
 
 def test_droids_line_is_for_cmd():

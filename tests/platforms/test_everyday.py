@@ -16,6 +16,7 @@ from memjog.memory.actions import RunCommand
 from memjog.rules.calls import Call
 from memjog.rules.files import Files
 from memjog.store import disk
+from memjog.upkeep import links
 from tests.rules.conftest import Agent
 
 LINT = {"on": "pre-command", "match": "git commit*", "after": {"wrote": "src/**"}, "unless": {"passed": "make lint"}}
@@ -203,6 +204,11 @@ def test_nor_does_such_a_move_that_is_interrupted(memjog, user, monkeypatch, sta
 def test_a_word_of_a_command_is_not_looked_for_on_the_network():
     call = Call(RunCommand("bazel test //app/web:all src/a.ts"), Files(r"C:\shop"))
     assert call.path_words == ["src/a.ts"]
+
+
+@pytest.mark.windows
+def test_a_moved_memory_s_link_can_lead_to_another_drive():
+    assert links.relative(r"D:\shop\docs\a.md", r"C:\Users\Ann\.memjog\memory") == "D:/shop/docs/a.md"
 
 
 @pytest.mark.windows

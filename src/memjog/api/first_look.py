@@ -59,7 +59,8 @@ def _conversations(memjog: Memjog) -> str:
 
 def _instructions(memjog: Memjog) -> str:
     """Only a project's own can be restated."""
-    paths = [os.path.relpath(file.path) for file in memjog.instructions() if file.level in ("project", "nested")]
+    own = [file.path for file in memjog.instructions() if file.level in ("project", "nested")]
+    paths = [os.path.relpath(path, memjog.overview.project() or None).replace(os.sep, "/") for path in own]
     return f"{counted(len(paths), 'instruction file')} ({listed(paths, 4)})" if paths else ""
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from pathlib import Path
 
 from memjog.hosts import hook_lines
 from memjog.hosts.recipes import WindowsShell
@@ -23,7 +24,7 @@ def command_for(line: str, on_windows: WindowsShell) -> list[str] | str:
 
 
 def _git_bash() -> str | None:
-    """Not the `bash` on the PATH, which may be that of WSL."""
+    """Not the `bash` on the PATH, which may be that of WSL. git is in `cmd`, or within Git Bash in `mingw64/bin`."""
     git = on_path("git")
-    beside_git = os.path.join(os.path.dirname(os.path.dirname(git)), "bin", "bash.exe") if git else ""
-    return next(filter(os.path.isfile, [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), beside_git]), None)
+    beside_git = [str(top / "bin" / "bash.exe") for top in Path(git or "").parents[1:3]]
+    return next(filter(os.path.isfile, [os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""), *beside_git]), None)

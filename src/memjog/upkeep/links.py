@@ -164,4 +164,6 @@ def _file_faults(subject: CheckedMemory, file: str, alike: Sequence[str]) -> Ite
 
 
 def relative(path: str, folder: str) -> str:
-    return os.path.relpath(path, folder).replace(os.sep, "/")
+    """On Windows, only a whole path leads to another drive."""
+    is_on_its_drive = os.path.splitdrive(path)[0].lower() == os.path.splitdrive(folder)[0].lower()
+    return (os.path.relpath(path, folder) if is_on_its_drive else path).replace(os.sep, "/")

@@ -48,6 +48,13 @@ def test_an_instruction_file_is_not_named_again_as_a_note(project, write, run):
     assert run().stdout.splitlines()[2:-1] == ["  1 instruction file (.github/copilot-instructions.md)"]
 
 
+def test_an_instruction_file_is_named_from_the_project_s_root(project, write, run, monkeypatch):
+    """On Windows there may be no way to it from the working folder, if that is on a mapped drive."""
+    write(project / "AGENTS.md", "- Use tabs")
+    monkeypatch.chdir(write(project / "web/a.txt", "a").parent)
+    assert "1 instruction file (AGENTS.md)" in run().stdout
+
+
 def test_once_proposals_wait_the_step_is_to_review_them(project, write, run):
     write(project / "AGENTS.md", "- Use tabs")
     Memjog(caller=Caller("agent", "claude")).save("Be brief", scope="user")
