@@ -57,7 +57,7 @@ def test_a_scope_can_be_another_tools_folder(memjog, home, write, scope):
 
 def test_the_builtin_guide_is_read_only_and_unlisted(memjog):
     assert "verify" in memjog.context().text
-    assert "AGENTS.md" in memjog.read("memjog-guide").body
+    assert "## What to save" in memjog.read("memjog-guide").body
     assert (memjog.list(), memjog.search("surface")) == ([], [])
     with pytest.raises(DeniedError):
         memjog.delete("memjog-guide", scope="builtin")
