@@ -26,13 +26,13 @@ def agent(home, project):
 
 @pytest.fixture
 def installed(agent, run, home):
-    """Like `agent`, for one that `memjog install` has set up. Unless it `may_fail`, the hook must log no fault."""
+    """Like `agent`, for one that `memjog install` has set up. The hook must log no fault."""
 
-    def run_installed(host, *arguments, may_fail=False, **options):
+    def run_installed(host, *arguments, **options):
         run("install", host)
         result = agent(host, *arguments, **options)
         log = home / ".memjog/errors.log"
-        assert may_fail or not log.exists(), log.read_text()
+        assert not log.exists(), log.read_text()
         return result
 
     return run_installed

@@ -71,7 +71,8 @@ def test_the_agent_carries_on_when_the_package_is_gone(agent, run, home, project
 
 
 @pytest.mark.parametrize("trouble", ["corrupt index", "held lock", "no home"])
-def test_claude_code_carries_on_through(installed, memjog, home, project, trouble):
+def test_claude_code_carries_on_through(agent, run, memjog, home, project, trouble):
+    run("install", "claude")
     memjog.save("The shop runs on Postgres")
     memjog.list()
     index = home / ".memjog/cache/index.db"
@@ -83,7 +84,7 @@ def test_claude_code_carries_on_through(installed, memjog, home, project, troubl
         else:
             shutil.rmtree(home / ".memjog")
             (home / ".memjog").touch()
-        result = installed("claude", [{"shell": "touch ran.txt"}, DONE], may_fail=True)
+        result = agent("claude", [{"shell": "touch ran.txt"}, DONE])
     assert "FINAL" in result["stdout"]
     assert (project / "ran.txt").exists()
     assert ("Postgres" in text_of(result["requests"][-1])) == (trouble != "no home")

@@ -32,15 +32,17 @@ def delegating(host, agent_type, steps):
     return [{"tool": tool, "args": {**arguments, key: agent_type}}, *({**s, "lane": "SUBLANE"} for s in [*steps, end])]
 
 
-def test_a_preference_reaches_the_next_run_once_it_is_accepted(installed, memjog):
+def test_a_preference_reaches_the_next_run_on_trial_until_it_is_accepted(installed, memjog):
     assert "memjog review" in text_of(installed("claude", [TABS, DONE])["requests"][-1])
     waiting = first_request(installed("claude", [DONE]))
     assert "1 proposal" in waiting
-    assert "Indent with tabs" not in waiting
+    assert "Indent with tabs [on trial" in waiting
 
     [proposal] = memjog.inbox.list()
     memjog.inbox.accept(proposal.id)
-    assert "Indent with tabs" in first_request(installed("claude", [DONE]))
+    accepted = first_request(installed("claude", [DONE]))
+    assert "Indent with tabs" in accepted
+    assert "[on trial" not in accepted
 
 
 def test_with_no_approval_a_preference_reaches_the_next_run(installed, memjog):
