@@ -82,6 +82,13 @@ def test_a_rule_saved_at_the_command_line_is_kept_by_the_hook(project, run, hook
         assert "Zoë says → no `any`" in reply.text
 
 
+def test_the_home_folder_is_known_by_windows_s_name_for_it(memjog, agent):
+    memjog.save("Private", rules=[{"on": "pre-read", "match": "~/.ssh/**"}])
+    assert agent.run('cat "$USERPROFILE/.ssh/id"').refused
+    assert agent.run("cmd //c type %UserProfile%/.ssh/id").refused
+    assert not agent.run('cat "$USERPROFILE/notes"').refused
+
+
 def test_a_runaway_pattern_is_stopped_and_the_person_is_told(memjog, project, hook):
     memjog.save("Slow", rules=[{"on": "write", "content": "(a+)+b"}])
     reply = hook("PreToolUse", tool_name="Write", tool_input={"file_path": str(project / "a"), "content": "a" * 80})

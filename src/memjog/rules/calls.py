@@ -187,7 +187,7 @@ class Call:
         paths += [*map(self.files.absolute, paths), *self.files.link_targets(chain(paths, in_folders))]
         if self._wildcards:
             paths += self.expanded(os.path.join(folder, word) for folder in folders for word in self._wildcards)
-        home = os.path.expanduser("~") if "~" in self.line or "HOME" in self.line else ""
+        home = os.path.expanduser("~") if any(sign in self.line for sign in ("~", "HOME", "USERPROFILE")) else ""
         return "\n".join([*paths, self.files.folder, home, self.command_text])
 
     @cached_property

@@ -96,7 +96,7 @@ def _word(token: str) -> Word:
 
 
 def _variable(found: re.Match[str]) -> str:
-    return {"USERPROFILE": "${HOME}", "CD": "${PWD}"}.get(found[1].upper(), f"${{{found[1].upper()}}}")
+    return "${PWD}" if found[1].upper() == "CD" else f"${{{found[1].upper()}}}"
 
 
 def _interpret(stage: Stage) -> None:

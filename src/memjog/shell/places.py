@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_PATH_LENGTH = 4096
 
 _VARIABLE = r"\$(?:(\w+)|\{(\w+)(?:\[@\])?\})"
+_HOME = ("$HOME", "${HOME}", "$USERPROFILE", "${USERPROFILE}")
 _NO_PATHS = ("", "-", "{}", UNKNOWN_OUTPUT)
 _STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/zero", "/dev/random", "/dev/urandom")
 
@@ -94,7 +95,7 @@ class Place:
         first, slash, rest = path.partition("/")
         # The project's top is not known here, but is nearly always where the line starts, unless it has left that.
         top = self.folder if self.folder.startswith(("/", "~", "$", "..")) or ":" in self.folder else ""
-        known = {"$HOME": "~", "${HOME}": "~", "$PWD": self.folder, "${PWD}": self.folder, TOP_LEVEL: top}
+        known = {**dict.fromkeys(_HOME, "~"), "$PWD": self.folder, "${PWD}": self.folder, TOP_LEVEL: top}
         if first in known:
             path = (known[first] or ".") + slash + rest
         elif path[1:3] in (":/", ":\\") or path.startswith("\\\\"):  # a Windows drive or share
