@@ -27,10 +27,10 @@ from memjog.sources import overlaying
 from memjog.sources.line_scope import LineScope
 from memjog.store import inbox, saving
 from memjog.store.draft import Draft
+from memjog.store.hidden_values import with_real_values
 from memjog.store.outcome import Neighbour, Outcome
 from memjog.store.scope import Scope
 from memjog.store.trial import TRIAL
-from memjog.store.unshown import with_real_values
 from memjog.store.writer import Batch
 from memjog.upkeep import duplicates
 

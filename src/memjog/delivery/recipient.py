@@ -27,7 +27,7 @@ class Recipient(Eligibility):
 
     def is_ambient(self, card: Card) -> bool:
         """Whether the memory may come without a surface asking for it."""
-        return bool(card.ambient and (card.insists or self.workspace.settings.ambient))
+        return bool(card.ambient and (card.always_ambient or self.workspace.settings.ambient))
 
     @cached_property
     def preloaded(self) -> Preloaded:

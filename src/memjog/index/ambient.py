@@ -117,4 +117,4 @@ def _watched(catalog: Catalog) -> str:
 
 
 def _is_ambient(catalog: Catalog) -> str:
-    return "ambient = 1" if catalog.workspace.settings.ambient else "ambient = 1 AND insists"
+    return "ambient = 1" if catalog.workspace.settings.ambient else "ambient = 1 AND always_ambient"

@@ -13,8 +13,8 @@ PINNED, PERSON, PREFERENCE, KNOWLEDGE = range(4)
 
 COLUMNS = (
     "id, folder, name, key, revision, preview, type, kind,"
-    " tier, ambient, listed, updated, recency, length, gate, expires, superseded, edition, phrases, original, insists,"
-    " restates, passage"
+    " tier, ambient, listed, updated, recency, length, gate, expires, superseded, edition, phrases, original,"
+    " always_ambient, restates, passage"
 )
 
 
@@ -48,7 +48,7 @@ class Card:
     """How many of its cues are phrases."""
     original: str | None
     """The file that it restates or, for an imported copy, that it came from."""
-    insists: bool
+    always_ambient: bool
     restates: str
     passage: str
 
@@ -56,7 +56,7 @@ class Card:
         self.id, self.folder, self.name, self.key, self.revision, self.preview, self.type, self.kind = row[:8]
         self.tier, self.ambient, self.listed, self.updated, self.recency, self.length = row[8:14]
         self.gate, self.expires, self.superseded, self.edition, self.phrases, self.original = row[14:20]
-        self.insists, self.restates, self.passage = row[20:]
+        self.always_ambient, self.restates, self.passage = row[20:]
         self.scope = scope
         self.rank = rank
         """Its scope's place in the order of precedence; 0 is the narrowest."""

@@ -26,7 +26,7 @@ CREATE TABLE listings (folder, file, length, checksum, PRIMARY KEY (folder, file
 CREATE TABLE memories (
     id INTEGER PRIMARY KEY AUTOINCREMENT, folder, name, key, revision, preview, type, kind, tier,
     ambient, listed, updated, length, gate, expires, superseded, file, leaf, title, category, fingerprint,
-    phrases, recency, position, edition, original, insists, restates, passage);
+    phrases, recency, position, edition, original, always_ambient, restates, passage);
 CREATE INDEX memories_by_file ON memories (folder, file);
 CREATE INDEX memories_by_key ON memories (folder, key);
 CREATE INDEX memories_by_leaf ON memories (folder, leaf);

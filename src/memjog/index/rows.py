@@ -31,7 +31,7 @@ def memory_row(memory: Memory, modified: float) -> dict[str, object]:
         "kind": memory.kind,
         "tier": _tier(memory),
         "ambient": int(memory.ambient),
-        "insists": int(memory.insists),
+        "always_ambient": int(memory.always_ambient),
         "listed": int(not is_listing(f"{memory.name}.md")),
         "updated": updated,
         "recency": int(updated) if position is None else updated,

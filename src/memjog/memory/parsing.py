@@ -80,7 +80,7 @@ def parse(data: bytes, name: str, *, scope: str = "", path: str = "", hint: str 
         cues=cues,
         rules=rules,
         restates=text("restates"),
-        insists=flag(fields.get("ambient")) or flag(fields.get("pinned")),
+        always_ambient=flag(fields.get("ambient")) or flag(fields.get("pinned")),
     )
 
 

@@ -89,7 +89,7 @@ class Memory:
     """Its text has left the file that it restates, so it is not in force."""
     restates: str = field(default="", kw_only=True)
     """The instruction file of which its text is a passage. It is in force only while that stands there."""
-    insists: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    always_ambient: bool = field(default=False, kw_only=True, compare=False, repr=False)
     """Its file says `ambient: true` or pins it, so it is ambient whatever the setting. Only the index reads this."""
 
     @property
@@ -102,7 +102,7 @@ class Memory:
         return self.body if self.restates else ""
 
     def to_json(self, *, body: bool = True) -> dict[str, Any]:
-        data = {key: value for key, value in vars(self).items() if key != "insists" and (body or key != "body")}
+        data = {key: value for key, value in vars(self).items() if key != "always_ambient" and (body or key != "body")}
         surfaces = [surface.to_json() for surface in self.surfaces]
         lists = {
             "surfaces": surfaces,

@@ -48,6 +48,8 @@ def _texts(value: object) -> Iterator[str]:
     """All that are in it, however deep, but for the keys of maps."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, Mapping | list | tuple):
-        for item in value.values() if isinstance(value, Mapping) else value:
+    elif isinstance(value, Mapping):
+        yield from _texts(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for item in value:
             yield from _texts(item)

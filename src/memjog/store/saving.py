@@ -17,7 +17,7 @@ from memjog.memory.parsing import expiry, fingerprint, first_line, headline, par
 from memjog.memory.record import Memory, Surface
 from memjog.memory.text import shorten
 from memjog.redaction import redact
-from memjog.store import restated, unshown
+from memjog.store import hidden_values, restated
 from memjog.store.draft import Draft
 from memjog.store.outcome import Outcome, Status
 from memjog.store.reading import is_listing, without_secrets
@@ -47,11 +47,11 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
     draft = _with_passage_checked(batch, scope, draft, old)
     caller = batch.workspace.caller
     origin = {"by": caller.role, "host": caller.host, "agent": batch.workspace.agent}
-    before, merged = None, unshown.MergedText("")
+    before, merged = None, hidden_values.MergedText("")
     try:
         if old:
             before = parse(old, name)
-            draft, merged = unshown.kept_in(draft, typed, old, before, by_person=caller.role == "person")
+            draft, merged = hidden_values.kept_in(draft, typed, old, before, by_person=caller.role == "person")
         hint = _hint(scope, name, old) if old and draft.content is None else ""
         new = draft.applied_to(old, name, {key: value for key, value in origin.items() if value}, hint)
     except InvalidError as error:
@@ -71,7 +71,7 @@ def save(batch: Batch, scope: Scope, draft: Draft, twins: Iterable[str] = ()) ->
 def supersede(batch: Batch, scope: Scope, name: str, *, by: str) -> None:
     successor = parse(batch.read(scope, name) or b"", name).superseded_by
     if successor not in ("", by):
-        raise ConflictError(f"{name} is already superseded by {successor}. Replace that one instead.")
+        raise ConflictError(f"{name} is already superseded by {successor}. Replace that one, if it is still there.")
     save(batch, scope, Draft(name=name, superseded_by=by))
 
 

@@ -79,8 +79,8 @@ def _print_fixes(fixes: Fixes, *, err: bool) -> None:
 
 def _print_findings(findings: list[Finding]) -> None:
     counts = Counter(finding.level for finding in findings)
-    unshown = max(0, counts["note"] - _MOST_NOTES)
-    shown = findings[: len(findings) - unshown]
+    left_out = max(0, counts["note"] - _MOST_NOTES)
+    shown = findings[: len(findings) - left_out]
     for path, of_file in groupby(sorted(shown, key=lambda finding: finding.path), lambda finding: finding.path):
         say(path, bold=True)
         for finding in of_file:
@@ -89,8 +89,8 @@ def _print_findings(findings: list[Finding]) -> None:
             say(one_line(finding.detail))
             say(f"    {one_line(finding.fix)}", dim=True)
     summary = [", ".join(counted(counts[level], level) for level in LEVELS if counts[level]) or "No problems found"]
-    if unshown:
-        summary.append(f"`--json` has the {counted(unshown, 'note')} not shown")
+    if left_out:
+        summary.append(f"`--json` has the {counted(left_out, 'note')} not shown")
     if fixable := sum(finding.fixable for finding in findings):
         summary.append(f"`memjog check --fix` repairs {fixable:,}")
     say(". ".join(summary) + ".")

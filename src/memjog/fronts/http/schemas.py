@@ -174,8 +174,8 @@ def page_of(item: Any) -> Any:
     return create_model(f"{item.__name__}Page", items=(list[item], ...), next_offset=(int | None, after))
 
 
-MemorySchema = described("Memory", record.Memory, insists=None, category=str, surfaces=list[SurfaceSchema])
-HitSchema = described("Hit", finder.Hit, insists=None, category=str, surfaces=list[SurfaceSchema])
+MemorySchema = described("Memory", record.Memory, always_ambient=None, category=str, surfaces=list[SurfaceSchema])
+HitSchema = described("Hit", finder.Hit, always_ambient=None, category=str, surfaces=list[SurfaceSchema])
 OutcomeSchema = described("Outcome", outcome.Outcome, MemorySchema, memory=None, message=str)
 ProposalSchema = described("Proposal", proposals.Proposal, surfaces=list[SurfaceSchema])
 StepSchema = described("Step", history.Step)

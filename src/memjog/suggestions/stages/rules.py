@@ -65,16 +65,16 @@ def _of_files(material: Material) -> Iterator[Portion]:
     in_earlier_files: set[str] = set()
     for heading, text in _files(material.catalog.workspace):
         occurrences: dict[str, int] = {}
-        unshown = ""  # the headings that stand above the block, if the one that they came with was not given
+        headings = ""  # the headings that stand above the block, if the one that they came with was not given
         for block in _blocks(text):
             own, words = _headings(block), _words(block)
             occurrences[words] = occurrences.get(words, 0) + 1
             key = key_for("rules", words, occurrences[words])
             if words not in in_earlier_files and key not in material.had:
-                yield Portion(key, heading, block if own else unshown + block)
-                unshown = ""
+                yield Portion(key, heading, block if own else headings + block)
+                headings = ""
             elif own:
-                unshown = own
+                headings = own
         in_earlier_files.update(occurrences)
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memjog.redaction import redact
-from memjog.store.unshown import with_real_values
+from memjog.store.hidden_values import with_real_values
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + ("MIIEow" + "x9Qz" * 14 + "\n") * 2 + "-----END RSA PRIVATE KEY-----"
