@@ -17,6 +17,7 @@ from memjog.errors import MemjogError
 from memjog.store import files
 from memjog.store.checkout import Checkout
 from memjog.store.scope import folder_time
+from memjog.store.spellings import as_on_disk
 from memjog.store.versions import DamagedError, RecordFormat
 
 ALIAS = RecordFormat({"project": str}, advice="Delete it: the project's first checkout writes it again.")
@@ -37,7 +38,7 @@ def find_root(folder: str, home: str) -> str | None:
         dot_memjog = os.path.join(folder, ".memjog")
         has_sign = os.path.exists(os.path.join(folder, ".git")) or (dot_memjog != own and os.path.isdir(dot_memjog))
         if has_sign and folder not in (person, own) and not _is_anyones(folder):
-            return folder
+            return as_on_disk(folder)
         folder, child = os.path.dirname(folder), folder
         if folder == child:
             return None

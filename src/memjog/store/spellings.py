@@ -34,6 +34,13 @@ def is_blind(folder: str) -> bool:
     return is_same_file(other, os.path.join(above, name)) or len(Spellings.on_disk(above).existing(name)) == 1
 
 
+def as_on_disk(path: str) -> str:
+    """A real path with the letter case and Unicode form that its parts have there. Only Windows's has them already."""
+    if os.name == "nt" or not is_blind(path):
+        return path
+    return "/" + Spellings.on_disk("/").in_use(path.removeprefix("/"))
+
+
 def is_same_file(path: str, other: str) -> bool:
     try:
         return os.path.samefile(path, other)
