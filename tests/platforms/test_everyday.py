@@ -16,6 +16,7 @@ from memjog.memory.actions import RunCommand
 from memjog.rules.calls import Call
 from memjog.rules.files import Files
 from memjog.store import disk
+from memjog.store.files import STAGED
 from memjog.upkeep import links
 from tests.rules.conftest import Agent
 
@@ -207,10 +208,24 @@ def test_nor_does_such_a_move_that_is_interrupted(memjog, user, monkeypatch, sta
     assert (names_in(user), memjog.read("notes/Tea").body) == (["notes/Tea.md"], "One")
 
 
+def test_nor_does_one_that_stops_while_the_file_has_neither_name(memjog, user, monkeypatch):
+    def stop_half_way(*arguments):
+        monkeypatch.setattr(disk, "_remove_all", real)
+        (user / "notes/Tea.md").rename(user / "notes" / f"{STAGED}0")
+        raise KeyboardInterrupt
+
+    memjog.save("One", name="notes/Tea", scope="user")
+    real = disk._remove_all
+    monkeypatch.setattr(disk, "_remove_all", stop_half_way)
+    with pytest.raises(KeyboardInterrupt):
+        memjog.move("notes/Tea", "notes/tea")
+    assert (names_in(user), memjog.read("notes/Tea").body) == (["notes/Tea.md"], "One")
+
+
 @pytest.mark.windows
 def test_a_word_of_a_command_is_not_looked_for_on_the_network():
-    call = Call(RunCommand("bazel test //app/web:all src/a.ts"), Files(r"C:\shop"))
-    assert call.path_words == ["src/a.ts"]
+    call = Call(RunCommand("cat //app/web/all src/a.ts"), Files(r"C:\shop"))
+    assert call.places == ["src/a.ts"]
 
 
 @pytest.mark.windows

@@ -185,11 +185,18 @@ def _remove_all(removals: Iterable[FileEdit], written: Iterable[FileEdit]) -> li
         # Where letter case makes no new file, a rename to another case has just been written over this one.
         twin = by_case.get(fold(path), path)
         if twin != path and os.path.exists(path) and os.path.samefile(twin, path):
-            files.patiently(path, partial(os.rename, path, twin))
+            _respell(path, twin)
         else:
             _remove(edit, path)
             removed.append(path)
     return removed
+
+
+def _respell(path: str, twin: str) -> None:
+    """By way of a third name, since some file systems take a rename of a file to itself as done already."""
+    aside = os.path.join(os.path.dirname(path), files.STAGED + os.urandom(8).hex())
+    files.patiently(path, partial(os.rename, path, aside))
+    files.patiently(twin, partial(os.rename, aside, twin))
 
 
 def _remove(edit: FileEdit, path: str) -> None:

@@ -275,7 +275,8 @@ class Pairing:
 
     def _check_place(self, file: str) -> None:
         path = os.path.join(os.path.realpath(self.scope.folder), *file.split("/"))
-        if file not in self.ours and os.path.realpath(path) != path:
+        # On Windows, a real path has the letter case of a file that is there.
+        if file not in self.ours and os.path.normcase(os.path.realpath(path)) != os.path.normcase(path):
             raise InvalidError("a link is in its way")
         path = os.path.dirname(path)
         while not os.path.lexists(path):
