@@ -12,8 +12,11 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: $(VENV)/installed
 	@$(BIN)/memjog demo
 
+# Nearly every test in these folders is slow.
+SLOW_FOLDERS := agents fronts platforms released sync
+
 quick: $(VENV)/installed-$(EXTRAS)
-	$(BIN)/pytest -q -n auto -p tests.quick $(ARGS)
+	$(BIN)/pytest -q -n auto -m 'not slow and not hypothesis' $(SLOW_FOLDERS:%=--ignore=tests/%) $(ARGS)
 
 test: $(VENV)/installed-$(EXTRAS)
 	$(BIN)/pytest -n auto $(ARGS)

@@ -31,6 +31,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: with all its cases it takes over half a second, so `make quick` skips it")
     config.addinivalue_line("markers", "windows: runs only there, which in CI is under Wine")
 
 

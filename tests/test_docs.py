@@ -35,6 +35,7 @@ def output_of(command):
     return done.returncode, done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are for bash")
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_the_examples_print_what_the_page_shows(page, project, home):
@@ -71,6 +72,7 @@ def test_the_command_reference_is_current():
     assert reference.PATH.read_text("utf-8") == reference.reference(), "run `make reference`"
 
 
+@pytest.mark.slow
 def test_the_picture_and_the_tutorial_show_what_the_demo_prints(home):
     parts = list(story(home / "demo"))
     assert picture.PATH.read_text("utf-8") == picture.picture(parts), "run `make reference`"

@@ -60,6 +60,7 @@ def layer(module):
     return module.split(".")[1]
 
 
+@pytest.mark.slow
 def test_imports_point_down_the_layers(imports):
     upward = [
         f"{module} imports {other}"

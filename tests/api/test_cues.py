@@ -26,6 +26,7 @@ def test_a_secret_typed_into_a_cue_is_not_shown(memjog, user, write):
     assert memjog.read("a").cues == ("[redacted]",)
 
 
+@pytest.mark.slow
 def test_the_command_line_adds_and_removes_cues(project, run):
     run("add", "The port is 80.", "--name", NAME, "--cue", "one", "--cue", "--force is refused")
     assert run("edit", NAME, "--cue", "two", "--json").json["cues"] == ["one", "--force is refused", "two"]

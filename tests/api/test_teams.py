@@ -38,6 +38,7 @@ def test_saving_or_moving_to_an_untrusted_project_offers_trust(memjog):
     assert "memjog trust" in memjog.move("cache", to_scope="project").message
 
 
+@pytest.mark.slow
 def test_the_hooks_before_a_commit_judge_what_is_staged_and_nothing_else(memjog, project, run, git, write):
     printed = yaml.safe_load(memjog.init().pre_commit)[0]["hooks"]
     shipped = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())

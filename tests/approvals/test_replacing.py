@@ -135,6 +135,7 @@ def test_a_proposal_can_come_to_replace_two(memjog, agent):
     assert [memory.superseded_by for memory in memjog.list()] == ["packages", "", "packages"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("meanwhile", ["forgotten", "retired in favour of the other"])
 def test_a_memory_is_not_retired_in_favour_of_one_that_has_gone(memjog, agent, run, meanwhile):
     memjog.save("Use pnpm", name="one")

@@ -41,6 +41,7 @@ def test_it_holds_in_a_worktree(agent, git, tmp_path):
     assert "Norwegian" in agent.context(project=tmp_path / "tree").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verb", ["reject", "decline"])
 def test_turning_it_down_ends_the_trial_and_a_running_agent_is_told(memjog, agent, hook, verb):
     id = agent.save("Use pnpm", category="preferences", rules=NO_NPM).proposal
@@ -153,6 +154,7 @@ def test_a_purge_leaves_nothing_of_it(memjog, agent, home):
     assert not [path for path in (home / ".memjog").rglob("*") if path.is_file() and b"painting" in path.read_bytes()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["inbox", "trials"])
 @pytest.mark.parametrize("damage", ["{", json.dumps({"version": 1, "edits": [3], "reach": {"x": []}})])
 def test_a_damaged_record_ends_the_trial_and_harms_nothing_else(memjog, agent, home, hook, folder, damage):

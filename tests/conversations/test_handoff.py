@@ -43,6 +43,7 @@ def test_by_default_it_is_the_latest_other_conversation(memjog, talk):
     assert (conversations.handoff().session, conversations.handoff("older").session) == ("latest", "older")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("word", ["word ", "很长的话😀", "line\n"])
 def test_it_fits_a_briefing_and_no_text_leaves_its_frame(memjog, talk, project, word):
     long = word * 3_000

@@ -4,6 +4,8 @@ import json
 import os
 import time
 
+import pytest
+
 from memjog.conversations.index import index_path
 from memjog.extraction.queue import is_worker_running
 from memjog.fronts.hook import respond
@@ -46,6 +48,7 @@ def test_the_worker_archives_a_conversation_when_it_ends_without_any_search(memj
     assert found("zebra") == ["s1"]
 
 
+@pytest.mark.slow
 def test_an_agent_that_carries_on_gets_the_memory_for_that_task(memjog, talk, hook, user, write):
     for number in range(120):
         write(user / f"asset-{number}.md", f"Asset{number} is baked by tool{number} into a bundle {'for boot ' * 8}")

@@ -14,6 +14,7 @@ def purge(memjog):
     return lambda text, **fields: memjog.upkeep.purge(memjog.save(text, name="m", **fields).name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("memory", "said"),
     [

@@ -150,6 +150,7 @@ def words_in(text):
     return set(re.findall(r"(?:talk|memo)\d{3}", text.lower()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_that_was_taken_away_returns_and_nothing_else_is_lost(seed, home, talk, git):
     world = World(seed, home, talk, git)

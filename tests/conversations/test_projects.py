@@ -43,6 +43,7 @@ def seen_from(folder, **options):
     return sorted(each.session for each in Memjog(project=folder).conversations.search(**options))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("remote", [None, "acme"])
 @pytest.mark.parametrize("known_by", ["hook", "recall", "memory"])
 def test_a_moved_project_keeps_its_own_and_the_next_at_that_path_gets_none(repository, now, home, known_by, remote):
@@ -111,6 +112,7 @@ def test_a_project_keeps_them_when_it_is_marked_or_given_a_remote(repository, no
     assert seen_from(work) == ["s1"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("known_by", ["hook", "memory"])
 def test_claude_codes_linked_notes_follow_a_renamed_folder(repository, home, write, run, known_by):
     work = repository("work")

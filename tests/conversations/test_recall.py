@@ -182,6 +182,7 @@ def test_a_ref_shows_its_passage_among_its_neighbours_and_leads_on(memjog, talk)
             memjog.conversations.read(ref)
 
 
+@pytest.mark.slow
 def test_the_commands_print_what_the_design_says(run, talk):
     talk("s1", *REDIS)
     [result] = run("recall", "redis", "--json").json

@@ -19,6 +19,7 @@ def fill(write):
     return fill
 
 
+@pytest.mark.slow
 def test_a_new_preference_gets_in_among_five_hundred_narrower_ones(memjog, tmp_path, fill):
     memjog.configure("scopes.local", str(tmp_path / "local"))
     fill(tmp_path / "local", 500, "feedback")
@@ -30,6 +31,7 @@ def test_a_new_preference_gets_in_among_five_hundred_narrower_ones(memjog, tmp_p
     assert within_caps(briefing.text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["数据库迁移必须先运行生成器🚀" * 4, "plain " * 30, "é" * 90])
 def test_both_caps_hold_in_any_script_and_no_entry_is_cut(memjog, user, fill, text):
     for category in range(12):
@@ -42,6 +44,7 @@ def test_both_caps_hold_in_any_script_and_no_entry_is_cut(memjog, user, fill, te
         assert all(line.split(": ")[1].startswith(f"{text.strip()} ") for line in previews)
 
 
+@pytest.mark.slow
 def test_knowledge_keeps_a_third_of_the_room(memjog, user, fill):
     fill(user, 300, "feedback")
     fill(user, 300, "project")
@@ -72,6 +75,7 @@ def test_what_is_not_for_here_or_now_is_neither_given_nor_counted(memjog):
     assert len(memjog.list()) == 5
 
 
+@pytest.mark.slow
 def test_it_is_the_same_byte_for_byte_while_memory_is(memjog, home, user, fill, hook):
     fill(user, 200)
     first = hook("SessionStart", source="startup").text
@@ -109,6 +113,7 @@ def test_long_notes_are_briefed_whole_while_there_is_room(memjog, user, write):
     assert "port 8099" in memjog.context().text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("wanted", "host", "least", "most"),
     [(2_500, "claude", 2_000, 2_500), (20_000, "claude", 7_000, 8_000), (20_000, "pi", 18_000, 20_000)],
@@ -120,6 +125,7 @@ def test_the_budget_is_a_setting_within_the_hosts_cap(memjog, user, fill, wanted
     assert least < len(briefing.text) <= briefing.budget == most
 
 
+@pytest.mark.slow
 def test_the_hook_keeps_to_the_budget_and_to_its_hosts_cap(memjog, user, fill, hook):
     fill(user, 600)
     memjog.configure("briefing_characters", 3_000)

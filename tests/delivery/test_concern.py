@@ -2,12 +2,15 @@
 
 import random
 
+import pytest
+
 from memjog.delivery import concern
 
 FILES = ["src/pay/a.py", "src/Store.go", "web/app.ts", "keys/a.pem", "Makefile", "docs/a.md", "other.txt", "src/b.c"]
 COMMANDS = ["cat {}", "cd src && sed -i s/a/b/ ../{}", "ls", "git  'push' origin", "make test", "memjog read store"]
 
 
+@pytest.mark.slow
 def test_it_changes_no_reply_and_spares_most_calls(memjog, project, write, monkeypatch):
     memjog.save("Send an idempotency key", name="keys", cues=["src/pay/**", "*.{pem,key}"])
     memjog.save("Store.go and the Makefile are generated", name="store")

@@ -40,6 +40,7 @@ def bash(command):
     return {"tool_name": "Bash", "tool_input": {"command": command}}
 
 
+@pytest.mark.slow
 def test_a_prompt_on_a_memory_s_topic_jogs_it_once_per_context_and_small_talk_does_not(send):
     for prompt in ("thanks, carry on", "what is the capital of France?", "run it again", ""):
         assert send(prompt=prompt) == []
@@ -67,6 +68,7 @@ def test_a_call_jogs_by_its_error_or_a_file_that_a_memory_names_and_never_by_its
     assert send("PostToolUseFailure", **bash("git commit"), error=error) == ["signing"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "event", "touched", "is_jogged"),
     [
@@ -133,6 +135,7 @@ def test_the_receipt_gives_the_evidence_and_nothing_else_that_was_typed_is_kept(
     assert "zqx" not in kept
 
 
+@pytest.mark.slow
 def test_among_a_thousand_memories_the_right_one_is_jogged_and_common_words_jog_none(send, user, write, hook):
     chance = random.Random(1)
     common = ["add", "fix", "file", "test", "build", "page", "user", "error", "update", "handler", "config", "code"]
@@ -186,6 +189,7 @@ def test_once_the_task_is_known_a_file_that_is_only_read_jogs_nothing_that_is_be
         assert bool(memjog.deliver(event, "src/pay/a.py", session=session).text) is expected
 
 
+@pytest.mark.slow
 def test_a_line_is_not_repeated_because_something_else_in_its_memory_changed(send, run):
     send("SessionStart", source="startup")
     run("edit", "payments-note", "--expires", "2999-01-01")
@@ -203,6 +207,7 @@ def test_an_agent_is_not_jogged_with_what_it_has_just_saved(memjog, hook):
     assert "kafka" in hook("UserPromptSubmit", prompt=text, session="other").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "file"),
     [

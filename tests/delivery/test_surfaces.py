@@ -142,6 +142,7 @@ def test_without_a_session_nothing_is_held_since_the_retry_could_not_be_told(mem
     assert ("Mind" in delivery.text, delivery.hold) == (True, False)
 
 
+@pytest.mark.slow
 def test_parallel_calls_deliver_once(rule, hook):
     rule("read", "*.py")
     hook("SessionStart", source="startup")
@@ -160,6 +161,7 @@ def test_gates_see_the_branch_and_the_depth(rule, send, git):
     assert send("read", "a").text
 
 
+@pytest.mark.slow
 def test_a_reply_fits_the_room_and_says_what_it_left_out(user, write, send):
     for number in range(300):
         write(
@@ -172,6 +174,7 @@ def test_a_reply_fits_the_room_and_says_what_it_left_out(user, write, send):
     assert "came short" in text
 
 
+@pytest.mark.slow
 def test_receipts_tell_what_happened_and_why(run, rule, hook):
     rule("pre-command", "git push*")
     rule("pre-command", "git push*", name="gated")

@@ -34,6 +34,7 @@ def crowd(memjog, user, write):
     return memjog
 
 
+@pytest.mark.slow
 def test_the_start_is_the_same_for_every_task_and_the_first_prompt_brings_the_rest(crowd, hook, git, run):
     start = hook("SessionStart", source="startup").text
     assert lines(start) == ["terse"]
@@ -81,6 +82,7 @@ def test_changed_files_choose_until_they_are_on_the_trunk(crowd, git, project, w
     assert "refunds" not in lines(crowd.context().text)
 
 
+@pytest.mark.slow
 def test_after_compaction_all_comes_at_once_chosen_by_the_earlier_prompts(crowd, hook):
     hook("SessionStart", source="startup")
     for prompt in ("why are refunds slow?", "go on"):
@@ -89,6 +91,7 @@ def test_after_compaction_all_comes_at_once_chosen_by_the_earlier_prompts(crowd,
     assert hook("UserPromptSubmit", prompt="and refunds?").text == ""
 
 
+@pytest.mark.slow
 def test_a_subagent_is_briefed_for_the_task_that_it_was_given(crowd, hook):
     hook("SessionStart", source="startup")
     hook("UserPromptSubmit", prompt="bake asset7")
@@ -112,6 +115,7 @@ def test_a_large_category_does_not_crowd_out_a_small_one(crowd, user, write):
     assert "topics/netcode" in lines(crowd.context().text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["read in a hook", "read by an agent", "said again"])
 def test_where_nothing_else_decides_what_has_been_of_use_comes_first(crowd, hook, how):
     if how == "read in a hook":

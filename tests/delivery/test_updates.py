@@ -11,6 +11,7 @@ def agent(memjog):
     return Memjog(caller=Caller("agent", "claude"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("category", ["decisions", "preferences"])
 def test_a_reversal_reaches_an_agent_that_has_the_old_line(memjog, hook, category):
     memjog.save("Pull requests are squash-merged", name=f"{category}/squash")
@@ -37,6 +38,7 @@ def test_a_rejected_proposal_is_taken_back(memjog, agent, hook):
     assert "no longer in force: fridays." in hook("UserPromptSubmit", prompt="go on").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", [None, "The team deploys on Mondays"])
 def test_an_accepted_proposal_is_given_again_only_if_its_words_were_changed(memjog, agent, hook, text):
     proposal = agent.save("The team deploys on Fridays", name="fridays", scope="user").proposal

@@ -4,6 +4,8 @@ import pytest
 
 from tests.extraction.scripted import CORRECTION, PNPM, append, found, said
 
+pytestmark = pytest.mark.slow
+
 ANSWER = f"print({found(PNPM, PNPM | {'quote': 'I ran npm install'})!r})"
 
 

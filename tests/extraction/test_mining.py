@@ -12,6 +12,7 @@ from tests.extraction.scripted import CORRECTION, PNPM, append, found, replied, 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
+@pytest.mark.slow
 def test_a_correction_becomes_a_proposal_with_the_persons_whole_sentence(memjog, model, transcript, proposals):
     model.replies = [found(PNPM)]
     [mined] = memjog.extraction.run(transcript)
@@ -23,6 +24,7 @@ def test_a_correction_becomes_a_proposal_with_the_persons_whole_sentence(memjog,
     assert memjog.list() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("entry", "agent", "scope"),
     [
@@ -53,6 +55,7 @@ def test_only_what_is_new_is_sent_with_the_reply_that_it_answers(memjog, model, 
     assert CORRECTION in model.prompts[2]
 
 
+@pytest.mark.slow
 def test_ten_runs_over_our_own_briefing_give_nothing_new(memjog, model, tmp_path, proposals):
     memjog.save("Deploy only from the release branch.")
     briefing = memjog.context().text
@@ -147,6 +150,7 @@ def test_a_rejected_proposal_does_not_come_back(memjog, model, transcript):
     assert memjog.extraction.run(transcript, again=True)[0].dropped[0].reason == "it was rejected or forgotten before"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fate", "reason"),
     [
@@ -170,6 +174,7 @@ def test_a_rewording_drawn_from_the_same_sentence_is_not_new(memjog, model, tran
     assert reason in mined.dropped[0].reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "sentence", "text"),
     [

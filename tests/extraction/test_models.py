@@ -19,6 +19,7 @@ def service(request, memjog, model):
     return model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "message", "requests"),
     [
@@ -51,6 +52,7 @@ def test_a_failing_service_saves_nothing_and_loses_nothing(
     assert len(proposals()) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "message"),
     [

@@ -80,6 +80,7 @@ def test_words_in_a_prompt_become_a_surface(memjog, bring):
     assert "Mind this" in memjog.deliver("prompt", "please deploy to prod").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("head", "why"),
     [

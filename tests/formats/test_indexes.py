@@ -8,6 +8,7 @@ TARGETS = ["a.md", "A.md", "MEMORY.md", "sub/MEMORY.md", "sub/b.md", "sub/c.md",
 LINES = ["- [Label]({}) — {}", "- **[Label]({})** — {}", "| [Label]({}) | {} |", "- `{}`: {}", "- [Label]({})\n  {}"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_every_word_of_an_index_is_in_some_memory(imported, claude_store, home, write, topic, seed):
     chance = random.Random(seed)

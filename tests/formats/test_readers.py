@@ -83,6 +83,7 @@ VARIANTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize(("format", "text"), [("turbodev", TURBODEV), ("slicc", SLICC)], ids=["turbodev", "slicc"])
 def test_a_file_saved_another_way_reads_the_same(memjog, tmp_path, write, format, text, variant):
@@ -214,6 +215,7 @@ def on_read(*globs):
     return (Surface("read", globs, "content"), Surface("write", globs, "content"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("format", "file", "keys", "surfaces", "ambient"),
     [

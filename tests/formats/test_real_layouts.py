@@ -19,6 +19,7 @@ def test_a_path_rule_comes_before_a_matching_file_is_created(memjog, project, wr
     assert "Annotate" in memjog.deliver("write", "lib/new.py").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", [None, "svc/.cursor/rules", "svc"])
 @pytest.mark.parametrize(
     ("text", "match"),

@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 import memjog as package
 from memjog import hosts
 from memjog.hosts.protocol import Host
@@ -57,6 +59,7 @@ def conversations(path):
 }
 
 
+@pytest.mark.slow
 def test_gates_install_doctor_and_transcripts_all_know_it(run, home, project, write, tmp_path, monkeypatch):
     source = shutil.copytree(Path(package.__file__).parent, tmp_path / "source/memjog")
     for name, text in FOLDER.items():

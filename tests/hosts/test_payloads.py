@@ -42,6 +42,7 @@ def calling(tool, **arguments):
     return {"tool_name": tool, "tool_input": arguments}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("host", "event", "fields", "denial"),
     [

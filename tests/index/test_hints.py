@@ -11,6 +11,7 @@ def seen(memjog):
     return {memory.name: memory.preview for memory in memjog.list()}, sorted(notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\n"), ("utf-8", "\r")]
 )

@@ -41,6 +41,7 @@ def test_an_unreadable_file_is_reported_and_hides_no_other(run, user, write):
     assert "1 MiB" in run("read", "huge", status=1).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["deleted", "garbage", "cut", "scribbled"])
 def test_sixteen_searches_at_once_survive_a_lost_index(run, memjog, user, index, write, damage):
     for number in range(40):

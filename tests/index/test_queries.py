@@ -1,6 +1,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from memjog import Memjog
 from memjog.index import database
 from memjog.index.database import INDEX
@@ -21,6 +23,7 @@ def test_all_of_the_indexs_sql_is_in_its_own_folder():
     assert {name.partition("/")[0] for name in reaching_in} == {"index"}
 
 
+@pytest.mark.slow
 def test_other_tenants_change_neither_a_calls_scores_nor_its_work(home, write, monkeypatch):
     steps, connect = [0], database.sqlite.connect
 

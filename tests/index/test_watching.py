@@ -56,6 +56,7 @@ def test_a_hand_edit_is_seen_by_the_very_next_call_without_a_scan(warm, user, sc
     assert scans == []
 
 
+@pytest.mark.slow
 def test_any_mix_of_changes_to_files_and_folders_is_seen(warm, user, write):
     chance = random.Random(3)
     for step in range(120):

@@ -7,6 +7,8 @@ from memjog.hosts import HOSTS
 from memjog.store import faults
 from tests.conftest import program
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def doctor(run):

@@ -74,6 +74,7 @@ def parsed(path):
     return JsonText(path.read_text("utf-8")).value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("start", STARTS)
 def test_twice_in_and_once_out_leaves_the_home_as_it_was(install, uninstall, home, write, host, start):
@@ -109,6 +110,7 @@ def test_the_time_out_is_in_each_hosts_own_unit(install, home):
     assert parsed(home / ".gemini/settings.json")["hooks"]["AfterAgent"][0]["hooks"][0]["timeout"] == 20_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ['{"hooks": ', "[]", "null", '{"hooks": []}', b'{"a": "\xe9"}', "[" * 5_000], ids=len)
 def test_settings_that_cannot_be_changed_get_a_refusal_with_the_snippet(run, home, write, text):
     path = write(home / ".claude/settings.json", text)
@@ -155,6 +157,7 @@ def test_a_dry_run_shows_the_change_but_no_one_elses_key_and_writes_nothing(run,
     assert not (home / ".memjog").exists()
 
 
+@pytest.mark.slow
 def test_a_bare_install_finds_the_hosts_and_says_what_is_left_to_do(run, home, write):
     nowhere = {"PATH": str(home / "bin")}
     assert "No coding agent" in run("install", env=nowhere, status=1).stderr
@@ -312,6 +315,7 @@ def test_any_other_agent_gets_an_entry_that_brings_the_briefing(run, memjog, hom
     run("install", "other", "claude", status=2)
 
 
+@pytest.mark.slow
 def test_an_agent_can_neither_take_memjog_out_nor_move_it_to_an_empty_memory(run, install, home):
     install("claude")
     before, agent = tree(home), {"CLAUDECODE": "1"}
@@ -370,6 +374,7 @@ def test_settings_that_are_too_large_are_refused_by_name(home, write):
     )
 
 
+@pytest.mark.slow
 def test_an_unattended_install_is_not_for_an_agent_and_can_be_repeated(run, home, project, write):
     theirs = '# Mine\n[hooks.state."x:stop:0:0"]\ntrusted_hash = "sha256:0"\n'
     config = write(home / ".codex/config.toml", theirs)

@@ -18,6 +18,7 @@ def note(home, write):
     return note
 
 
+@pytest.mark.slow
 def test_link_shares_the_notes_and_a_script_without_it_is_told_how(run, memjog, project, note):
     note(project, "port.md", "The port is 8081")
     assert "memjog install --link" in run("install", "claude", "pi").stdout
@@ -28,6 +29,7 @@ def test_link_shares_the_notes_and_a_script_without_it_is_told_how(run, memjog, 
     assert "--link" not in run("install", "claude").stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [None, '{\n  "autoMemoryEnabled": true\n}\n', '{"autoMemoryEnabled": false}'])
 def test_taking_over_imports_every_project_and_uninstall_puts_the_switch_back(
     run, memjog, home, project, tmp_path, note, write, git, settings

@@ -78,6 +78,7 @@ def installed_line(host, hook):
     return WRAPPERS.get(host, "LINE").replace("LINE", command.run)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", BREACHES)
 def test_the_installed_line_refuses_a_breach(powershell, hook, host):
     reply = powershell(installed_line(host, hook), BREACHES[host]).stdout
@@ -85,6 +86,7 @@ def test_the_installed_line_refuses_a_breach(powershell, hook, host):
     assert "Never force a push" in reply
 
 
+@pytest.mark.slow
 def test_the_line_stops_nothing_once_memjog_is_gone(powershell, hook):
     line = installed_line("copilot", hook)
     hook.unlink()
@@ -110,6 +112,7 @@ def test_droids_line_is_for_cmd():
     assert Path(hook_lines.home_in(line)) == Path("D:/my memory")
 
 
+@pytest.mark.slow
 def test_doctor_tries_the_line_in_powershell(powershell, hook, home, monkeypatch):
     def faults():
         return [check.detail for check in examine(str(hook.parent / "memory"), None) if check.status == "fault"]
@@ -125,6 +128,7 @@ def test_doctor_tries_the_line_in_powershell(powershell, hook, home, monkeypatch
     assert "The hook does not work" in fault
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 def test_a_plugins_line_refuses_a_breach_unless_the_hook_is_installed_too(powershell, memjog, monkeypatch, host):
     memjog.save("Never force a push", rules=[{"on": "pre-command", "match": "git push --force*"}])

@@ -47,6 +47,7 @@ def test_every_vendor_has_a_sample():
     assert {find_secrets(key(shape))[0][2] for shape in SHAPES.split()} == {row[0] for row in VENDORS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("prefix", "least"), [(prefix, row[3]) for row in VENDORS for prefix in row[1].split()])
 def test_a_short_or_blanked_out_key_stays(prefix, least):
     assert find_secrets(f"Use {prefix}A1B2 or {prefix}{'X' * least}") == []

@@ -24,6 +24,7 @@ def test_a_retry_is_refused_and_complying_is_not(rule, agent):
     assert agent.run("git commit -m x").refused
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "refused"),
     [
@@ -247,6 +248,7 @@ def test_a_stop_rule_sees_the_answer_if_the_host_gives_it(rule, agent):
     assert [agent.stop(answer).refused for answer in ("Done", "Done.\nSummary: x", None)] == [True, False, False]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_a_thread", [False, True])
 def test_a_pattern_that_runs_too_long_is_stopped_and_reported(rule, agent, in_a_thread):
     rule("{on: write, content: '^(a|aa)+$'}", "{on: write, content: 'b$'}")

@@ -97,6 +97,7 @@ def test_steps_count_in_the_repository_where_they_were_taken(rule, agent):
     assert not agent.stop().refused
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", ["git restore a.go", "git checkout -- .", "git reset -q --hard", "git stash -q"])
 def test_a_write_that_was_taken_back_is_no_step(rule, agent, line):
     rule(LINT)

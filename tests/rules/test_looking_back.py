@@ -128,6 +128,7 @@ def test_stats_count_what_each_memory_did(rule, agent, memjog, run):
     assert memjog.why.stats(since="2999-01-01").runs == 0
 
 
+@pytest.mark.slow
 def test_replay_of_all_is_each_ones_replay_and_a_reminder_speaks_once(rule, home, project, write, run):
     push = ("Bash", {"command": "git push"}, "")
     for session in "abc":

@@ -51,6 +51,7 @@ def test_a_pattern_that_describes_a_secret_is_not_redacted(memjog, pattern):
     assert (memjog.read("a").rules[0]["content"], memjog.read("a").warnings) == (pattern, ())
 
 
+@pytest.mark.slow
 def test_the_cli_adds_and_removes_rules(run, project):
     run("add", "--name", "a", "--rule", r"{on: write, content: '\bany\b'}", "--rule", "on: stop, lacks: x", "Text")
     assert run("edit", "a", "--rule", "on: tool\nmatch: a/b", "--json").json["rules"] == [

@@ -25,6 +25,7 @@ def by_the_person(path, text):
     time.sleep(0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line", [sneak("x", "a.ts"), sneak("x", "new.ts"), sneak("x", "a.ts") + "&& git commit -qam x"]
 )
@@ -44,6 +45,7 @@ def test_an_mcp_tools_write(agent, project):
     assert agent.stop().refused
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("before_the_prompt", [True, False])
 @pytest.mark.parametrize("touch", ["true", "sed -i 's/;$//; s/: /:/' a.ts", None])
 def test_the_persons_edit_is_not_the_agents(agent, project, before_the_prompt, touch):
@@ -98,6 +100,7 @@ def test_without_git_the_person_is_told(agent, monkeypatch):
     assert "not checked in this turn" in agent.run("make").notice
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lines",
     [
@@ -180,6 +183,7 @@ def test_a_breach_that_was_left_is_not_brought_up_in_the_next_turn(agent):
     assert (agent.stop().refused, agent.stop().notice) == (False, "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lines",
     [

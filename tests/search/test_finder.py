@@ -167,6 +167,7 @@ def test_longer_words_start_with_what_was_typed_and_not_with_its_stem(memjog):
     assert {hit.name for hit in memjog.search("fli")} == {"hosting", "jobs"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("zone", ["UTC0", "WEST8", "EAST-13"])
 def test_a_period_narrows_lists_and_searches_to_what_changed_in_it(memjog, user, write, run, zone):
     write(user / "dated.md", "---\ncreated: 2020-01-01\nupdated: 2024-03-14\n---\nA heron")

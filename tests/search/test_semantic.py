@@ -107,6 +107,7 @@ def test_a_damaged_model_is_reported_and_keywords_serve(folder, notes, home, wri
     assert notes.search("beagle")[0].name == "pets"
 
 
+@pytest.mark.slow
 def test_the_hook_jogs_by_meaning_without_the_shell_s_variables(folder, notes, hook, monkeypatch):
     prompt = "what breed of puppy do we keep at work?"
     notes.reload()
@@ -115,6 +116,7 @@ def test_the_hook_jogs_by_meaning_without_the_shell_s_variables(folder, notes, h
     assert "pets" in hook("UserPromptSubmit", prompt=prompt).text
 
 
+@pytest.mark.slow
 def test_with_no_model_keywords_serve_nothing_is_downloaded_and_doctor_says_so(notes, run, hook, home, monkeypatch):
     monkeypatch.setenv("HF_HOME", str(home / "hub"))
     monkeypatch.delenv("HF_HUB_CACHE", raising=False)

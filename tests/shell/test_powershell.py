@@ -238,6 +238,7 @@ def test_how_a_check_went(line, failed, output, expected):
 UNITS = ["(", '"$(', "@{a=", "{", "$a=", "if(", "[", "a,", "return ", "a|", "$a.b(", '$a="$a$a";', "<#", "iex ", "'"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", [*UNITS, "$a=$a,$a;", "if($? -and ", "cmd /c ", "switch {"])
 def test_a_long_or_deep_line_keeps_its_start(unit):
     assert runs("git push", "git push; $a = 'a';" + unit * 5_000)
@@ -281,6 +282,7 @@ ConvertTo-Json @($texts | ForEach-Object {
 """
 
 
+@pytest.mark.slow
 def test_the_commands_are_those_that_powershell_s_own_parser_finds(powershell):
     scripts = (Path(__file__).parent / "powershell.txt").read_text("utf-8").split("\n----\n")
     scripts += [script.replace("\n", "\r\n") for script in scripts if "\n" in script]
@@ -289,6 +291,7 @@ def test_the_commands_are_those_that_powershell_s_own_parser_finds(powershell):
     assert dict(zip(scripts, ours, strict=True)) == dict(zip(scripts, theirs, strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="its programs are shell scripts")
 def test_a_guard_is_one_that_powershell_keeps(powershell, tmp_path):
     for name, body in {"lint": "exit 1", "other": "exit 0", "commit": "echo committed"}.items():

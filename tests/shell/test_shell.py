@@ -177,6 +177,7 @@ def test_the_files_of_a_patch(patch, paths):
     assert sorted(change.path for change in file_changes(patch)) == paths
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [

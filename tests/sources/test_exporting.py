@@ -92,6 +92,7 @@ def test_the_files_are_as_those_tools_write_them(memjog, tmp_path):
     assert exports["json"].losses == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("format", "limit"), [("slicc", 16_384), ("fx", 1 << 20)])
 def test_what_does_not_fit_is_left_out_whole_and_named(memjog, run, tmp_path, format, limit):
     for name in "abc":

@@ -36,6 +36,7 @@ def test_a_dry_run_shows_the_plan_and_writes_nothing(run, tmp_path, project, wri
     assert tree(tmp_path) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", [("import", "claude", "--scope", "project", "--apply"), ("link", "claude")])
 def test_what_only_an_index_line_said_is_found_and_read_until_the_text_changes(
     run, write, claude_store, topic, secret, way
@@ -49,6 +50,7 @@ def test_what_only_an_index_line_said_is_found_and_read_until_the_text_changes(
     assert "quokka" not in run("read", "a").stdout
 
 
+@pytest.mark.slow
 def test_one_undo_takes_back_an_import_and_a_second_adds_nothing(run, home, write, turbodev):
     sources = [turbodev("One", "Two"), write(home / ".fx/memories.json", '["Three"]')]
     before = [source.read_bytes() for source in sources]
@@ -227,6 +229,7 @@ def test_a_folder_in_place_of_the_file_is_not_taken_for_an_empty_store(memjog, h
     assert actions(memjog.sources.import_(format)) == {file: "failed"}
 
 
+@pytest.mark.slow
 def test_what_was_forgotten_stays_away_but_not_what_was_cleared_or_undone(run, memjog, turbodev):
     turbodev("Uses `tabs`.", "Likes tea")
     memjog.sources.import_(apply=True)

@@ -39,6 +39,7 @@ def test_a_link_covers_later_projects_and_worktrees_but_keeps_them_apart(
     assert [m.name for m in memjog.list(project=tmp_path / "branch")] == ["ours"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("padding", "loaded"), [("\n" * 198, True), ("\n" * 200, False), ("#" * 25_000 + "\n", False)])
 def test_the_briefing_leaves_out_only_what_claude_loaded(memjog, hook, claude_store, write, topic, padding, loaded):
     write(claude_store / "listed.md", topic("listed", "Kafka retries are off", "Kafka duplicates orders."))
@@ -69,6 +70,7 @@ def test_claudes_rules_reach_only_the_other_hosts(memjog, run, hook, project, wr
     assert "gofmt" in codex("SessionStart", project)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [[], ["--from", ".turbodev/memory.md"]])
 def test_a_repositorys_source_obeys_trust(run, hook, project, write, how):
     write(project / ".turbodev/memory.md", "## facts\n- The port is 8081\n")
@@ -88,6 +90,7 @@ def test_linked_text_is_redacted_and_never_copied(memjog, home, claude_store, wr
     assert not any(path.suffix == ".md" or secret.encode() in path.read_bytes() for path in files)
 
 
+@pytest.mark.slow
 def test_changing_a_linked_memory_adopts_it(run, memjog, claude_store, write, topic):
     source = write(claude_store / "freeze.md", text := topic("freeze", "Frozen", "Until May."))
     run("link", "claude")
@@ -171,6 +174,7 @@ def test_a_subagent_gets_its_linked_store_once_it_is_trusted(memjog, run, hook, 
     assert "cart" not in hook("SubagentStart", agent_id="a3", agent_type="qa").text
 
 
+@pytest.mark.slow
 def test_an_adopted_copy_is_no_duplicate_and_can_be_purged_once_forgotten(run, home, claude_store, write, topic):
     write(claude_store / "db.md", topic("db", "The database", "Orders are kept in PostgreSQL"))
     run("link", "claude")

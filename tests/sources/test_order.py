@@ -6,6 +6,7 @@ import pytest
 ENTRIES = ["Zebra first", "Apple second", "Mango third", "Banana fourth"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arrival", [("import", "fx", "--user", "--apply"), ("link", "fx")])
 @pytest.mark.parametrize("command", ["list", "show", "context"])
 def test_fx_entries_keep_their_order(home, project, write, run, arrival, command):

@@ -68,6 +68,7 @@ def test_rules_go_off_aloud_when_the_note_says_something_else_until_it_is_verifi
     assert not hook("SessionStart", source="startup", session="s2").notice
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [{"surfaces": BLOCK}, {"rules": [{"on": "pre-command", "match": "git push*"}]}])
 @pytest.mark.parametrize("filler", [0, 20])
 def test_a_note_may_grow_but_not_on_the_subject_of_its_rules(memjog, linked, write, topic, hook, stop, filler):

@@ -60,6 +60,7 @@ def exports(memjog):
     return [finding.level for finding in memjog.upkeep.check(scope="project") if finding.problem == "export"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("own", ["", "# Shop\r\nUse tabs", "\ufeffMine\n"])
 def test_the_block_is_kept_up_to_date_and_the_rest_of_the_file_stays(memjog, project, write, own):
     path = write(project / "AGENTS.md", own)
@@ -109,6 +110,7 @@ def test_no_text_forges_or_breaks_the_block_and_its_size_is_bounded(memjog, proj
     assert ((project / "AGENTS.md").read_text(), exports(memjog)) == (broken, ["error"])
 
 
+@pytest.mark.slow
 def test_the_commands_serve_ci(run, project, write):
     write(project / ".memjog/memory/a,b.md", "First\n\nSee [[100%]]\n")
     run("export", "agents", "--check", status=1)

@@ -12,7 +12,7 @@ import pytest
 from memjog import Memjog
 from memjog.memory.listing import Listing
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")]
 
 WRITER = """
 import itertools, sys

@@ -23,6 +23,7 @@ def faults(memjog, folder):
     return Workspace(memjog.home, str(folder), settings=usable_settings(memjog.home)).faults()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [b"", b'{"version": 1, "links": 5, "revisions": 5, "root": 5', b'{"version": 99}'])
 @pytest.mark.parametrize("record", ["../../shop/.git/memjog.json", "checkouts/*", "trust/*[!n].json", "links.json"])
 def test_a_damaged_record_leaves_the_private_blocks_in_force(memjog, project, home, write, record, damage):
@@ -35,6 +36,7 @@ def test_a_damaged_record_leaves_the_private_blocks_in_force(memjog, project, ho
     assert all(memjog.deliver("pre-command", command).hold for command in ("dropdb", "deploy"))
 
 
+@pytest.mark.slow
 def test_the_hook_and_doctor_tell_of_it_and_trust_mends_it(memjog, project, hook, run, write):
     block(memjog, "deploy", "local")
     write(project / ".memjog/memory/a.md", "From the team")

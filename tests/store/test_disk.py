@@ -28,6 +28,7 @@ def before_call(monkeypatch, owner, name, number, act):
     monkeypatch.setattr(owner, name, interposed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
 @pytest.mark.parametrize("point", [0, 3, 6])
 def test_an_interrupted_undo_is_rolled_back_and_can_be_tried_again(memjog, user, monkeypatch, failure, point):

@@ -57,6 +57,7 @@ def run_on(mount, folder, script):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_on_a_full_disk_a_save_either_lands_and_says_so_or_changes_nothing(home):
     os.mkdir(home / ".memjog")
     run_on('mount -t tmpfs -o size=1200k none "$0"', home / ".memjog", FILLING)

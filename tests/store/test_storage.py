@@ -47,6 +47,7 @@ def texts(memjog, **options):
     return {memory.name: memory.body for memory in memjog.list(**options)}
 
 
+@pytest.mark.slow
 def test_each_change_is_seen_by_the_next_call_to_another_server(one, other, listing):
     assert other.search("refunds") == []
     saved = one.save("Refunds take 5 days", name="refunds")
@@ -61,6 +62,7 @@ def test_each_change_is_seen_by_the_next_call_to_another_server(one, other, list
     assert (one.list(), listing()) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_server_that_has_missed_many_changes_or_lost_its_index_catches_up(one, other):
     one.save("First", name="first")
     assert len(other.list()) == 1
@@ -97,6 +99,7 @@ def test_history_undo_and_restore(one, other, listing):
         one.undo(1 << 70)
 
 
+@pytest.mark.slow
 def test_writers_at_once_lose_nothing(one, other, listing):
     def save(number):
         return (one, other)[number % 2].save(f"the same seven words start every note {number}").name

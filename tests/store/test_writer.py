@@ -37,6 +37,7 @@ def test_a_description_reads_back_as_typed_in_any_parser(memjog, description):
     assert head["surfaces"] == [{"on": "boot", "at": "preview"}]
 
 
+@pytest.mark.slow
 def test_twenty_processes_save_at_once(run, project):
     with ThreadPoolExecutor(20) as pool:
         saved = list(pool.map(lambda n: run("add", f"the same seven words start every note {n}", "--json"), range(20)))

@@ -99,6 +99,7 @@ def test_a_files_blocks_are_all_of_its_words_and_each_fits_a_page(lines):
     assert all(len(block) <= 1_501 for block in blocks)
 
 
+@pytest.mark.slow
 def test_a_later_run_gets_only_what_none_has_had_and_show_marks_nothing(one, two, project, write, run, talk):
     write(project / "AGENTS.md", "- Never use npm.\n")
     talk("past", "Stop adding co-author lines")
@@ -130,6 +131,7 @@ def test_history_has_what_the_person_typed_here_and_says_whose(one, tmp_path, ta
     assert not re.search(f"AGENT-WORDS|TOOL-OUTPUT|OTHER-PROJECT|{TOKEN}|(log ){{200}}", text)
 
 
+@pytest.mark.slow
 def test_history_stops_at_300_kb_and_the_next_run_reads_on(one, two, talk):
     for day in range(7):
         talk(f"s{day}", *(f"Day {day} message {n} " + "word " * 100 for n in range(100)), day=day)
@@ -183,6 +185,7 @@ def test_tidy_has_each_memory_once_beside_its_nearest_and_later_only_the_new(one
     ]
 
 
+@pytest.mark.slow
 def test_cues_takes_an_agent_through_every_memory_that_has_none(one, two, memjog, user, write):
     for number in range(45):
         write(user / f"note-{number}.md", f"Note {number} " + "word " * 300)

@@ -22,6 +22,7 @@ def proposed(found):
     return {(surface.on, pattern) for each in found for surface in each.surfaces for pattern in surface.match}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -62,6 +63,7 @@ def test_from_receipts(memjog):
     assert proposed(memjog.upkeep.suggest()) & {("prompt", "refunds"), ("prompt", "ledger")}
 
 
+@pytest.mark.slow
 def test_they_are_applied_only_when_asked_and_as_one_step(shop, memjog, run):
     memjog.save("See src/auth.py", name="a")
     memjog.save("Mind src/cart.py", name="b")
@@ -109,6 +111,7 @@ def test_a_failing_model_is_told_of(memjog):
     assert ["cap is reached" in complaints[0], "not the JSON" in complaints[1]] == [True, True]
 
 
+@pytest.mark.slow
 def test_the_configured_model_is_asked_unless_told_not_to(memjog):
     pytest.importorskip("openai")
     memjog.save("Deploys need a ticket", name="a")

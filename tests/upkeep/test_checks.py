@@ -17,6 +17,7 @@ def snapshot(*folders):
     return {path: path.read_bytes() for folder in folders for path in folder.rglob("*.md")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("head", "body", "problem", "level"),
     [
@@ -134,6 +135,7 @@ def test_reading_and_checking_do_not_make_a_memory_look_newer(memjog, hook):
     assert (old.read_bytes(), old.stat().st_mtime_ns, memjog.context().text) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("vocabulary", [150, 5_000])
 def test_planted_duplicates_are_found_with_bounded_comparisons(user, write, found, monkeypatch, vocabulary):
     chance, words = random.Random(1), [f"w{n}x" for n in range(vocabulary)]
@@ -165,6 +167,7 @@ def test_a_memory_that_no_run_was_given_is_noted(memjog, found):
     assert [finding.name for finding in found("unused")] == ["idle"]
 
 
+@pytest.mark.slow
 def test_the_pre_commit_hook_fails_on_a_stale_team_memory(shop, team, write, git, run):
     hook, _ = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     write(team / "note.md", "See src/auth.py")
@@ -202,6 +205,7 @@ def test_an_agent_s_fix_leaves_a_secret_to_the_person(user, write):
     assert agent.upkeep.fix() == Fixes()
 
 
+@pytest.mark.slow
 def test_an_agent_s_commit_fails_on_an_error_that_it_may_not_see(shop, team, write, git, run):
     write(team / "note.md", "See src/auth.py")
     run("check", "--scope", "project", env={"CLAUDECODE": "1"})

@@ -10,6 +10,7 @@ def found_in(memjog, write, team, text):
     return [(finding.level, f"{finding.detail} {finding.fix}") for finding in memjog.upkeep.check()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("head", "words"),
     [
@@ -71,6 +72,7 @@ def test_an_english_word_is_no_file(shop, memjog, team, write, commit, git):
     assert found_in(memjog, write, team, "Profile the renderer first.") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("moves", "text"),
     [

@@ -58,6 +58,7 @@ def test_links_that_the_caller_may_not_change_are_named(memjog):
     assert "in links must be updated by hand" in memjog.move("db", "store", agent="reviewer").message
 
 
+@pytest.mark.slow
 def test_history_follows_a_move_and_restores_any_version(memjog, run):
     first = memjog.save("Version one", name="a")
     memjog.save("Version two", name="a")

@@ -22,6 +22,7 @@ def agent(project):
     return Memjog(caller=Caller("agent", "claude"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("forgotten", [False, True])
 def test_no_file_keeps_a_trace(memjog, agent, home, user, write, run, hook, forgotten):
     memjog.save("An innocent bystander", name="bystander", scope="user")
@@ -107,6 +108,7 @@ def test_the_project_s_git_history_is_named_if_it_holds_it(memjog, commit, proje
     assert memjog.upkeep.purge("fresh").remains == ()
 
 
+@pytest.mark.slow
 def test_only_the_person_purges_and_only_when_sure(memjog, agent, run):
     memjog.save(FIRST, name="a")
     with pytest.raises(DeniedError):

@@ -52,6 +52,7 @@ def local(memjog):
     return lambda name: os.path.join(os.path.dirname(path), name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["Never use `src/auth.py`", "- [x] Fixed `check_token`", "`src/auth.py` was removed"])
 def test_wording_counts_for_nothing(old, memjog, git, on, levels, text):
     memjog.save(text, name="2024-journal")
@@ -81,6 +82,7 @@ def test_what_one_worktree_saw_at_a_save_outlasts_it(old, home, git, commit, lev
     assert levels() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("head", "expected"),
     [
@@ -162,6 +164,7 @@ def test_a_symbol_is_found_in_the_file_that_had_it_then(old, team, write, git, o
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

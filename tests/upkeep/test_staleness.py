@@ -17,6 +17,7 @@ REMOVALS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cited", REMOVALS)
 @pytest.mark.parametrize("how", ["saved", "by hand", "by hand, committed"])
 def test_what_goes_is_warned_of_until_it_is_back(shop, memjog, team, write, commit, git, found, cited, how):
@@ -37,6 +38,7 @@ def test_what_goes_is_warned_of_until_it_is_back(shop, memjog, team, write, comm
     assert found("stale") == []
 
 
+@pytest.mark.slow
 def test_the_commands_and_the_hook_tell_of_a_rename(shop, run, hook, git, commit):
     run("add", "--name", "auth", "--on", "prompt:login", "--at", "content", "Login is in `src/auth.py`.\n\nMore.")
     assert run("check", "--json").json == []
@@ -224,6 +226,7 @@ def test_much_change_is_noted_until_the_memory_is_verified(shop, memjog, write, 
     assert found("changed") == []
 
 
+@pytest.mark.slow
 def test_verifying_accepts_what_is_gone_now_but_not_what_goes_later(shop, memjog, run, git, found):
     saved = memjog.save("src/auth.py fed src/cart.py", name="note")
     git("rm", "src/auth.py")
@@ -235,6 +238,7 @@ def test_verifying_accepts_what_is_gone_now_but_not_what_goes_later(shop, memjog
     assert ["src/cart.py" in finding.detail for finding in found("stale")] == [True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("depth", "status"), [((), 1), (("--depth=1",), 0)])
 def test_the_project_scope_in_ci(shop, team, write, commit, git, run, home, depth, status):
     write(team / "auth.md", "See src/auth.py")

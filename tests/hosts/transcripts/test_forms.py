@@ -171,6 +171,7 @@ def test_each_call_has_the_folder_and_branch_of_its_own_time(home, write):
     assert [(call.folder, call.branch) for call in calls] == [("/shop/api", "fix")] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "records", "is_reported"),
     [

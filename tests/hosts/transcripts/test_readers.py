@@ -206,6 +206,7 @@ def test_each_hosts_past_is_found_by_folder(home, write):
         transcripts.opened("opencode", str(write(home / "damaged.db", "not a database")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["lines", "array"])
 def test_a_huge_transcript_costs_no_more_memory_than_a_stretch(tmp_path, write, monkeypatch, form):
     monkeypatch.setattr(lines, "MAX_LINE_BYTES", 200_000)

@@ -17,6 +17,7 @@ from memjog.store.postgres.storage import DatabaseStorage
 from memjog.store.workspace import Workspace
 
 
+@pytest.mark.slow
 def test_servers_that_start_together_migrate_once(database, monkeypatch):
     def start_together():
         with ThreadPoolExecutor(4) as pool:
@@ -56,6 +57,7 @@ def test_what_needs_a_checkout_is_refused(database, project, where):
     assert not list(project.glob("**/*memjog*"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("url", ["postgresql://memjog:{}@127.0.0.1:{}/postgres", "postgresql://a:{}%@[", "{} {}"])
 def test_a_wrong_address_is_told_without_its_password(postgres, run, url):
     done = run("token", "list", env={"MEMJOG_DATABASE_URL": url.format("hunter2", postgres.port)}, status=1)
@@ -63,6 +65,7 @@ def test_a_wrong_address_is_told_without_its_password(postgres, run, url):
     assert "hunter2" not in done.stderr
 
 
+@pytest.mark.slow
 def test_doctor_tries_the_database(database, run):
     assert "It answers" in run("doctor", env={"MEMJOG_DATABASE_URL": database}).stdout
     assert "not available" in run("doctor", env={"MEMJOG_DATABASE_URL": f"{database}-missing"}, status=1).stdout
@@ -101,6 +104,7 @@ def plain_files(home):
     return {path.relative_to(home): (path.read_bytes(), path.stat().st_mtime_ns) for path in plain}
 
 
+@pytest.mark.slow
 def test_a_home_goes_in_and_comes_out_byte_for_byte(memjog, database, run, home, user, write, project):
     write(user / "Café/old.md", "Écrit à la main\r\n".encode("utf-16"))
     os.utime(write(user / "broken.md", b"---\nname: [\0\xff"), (1e9, 1e9))

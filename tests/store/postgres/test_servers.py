@@ -19,6 +19,8 @@ from memjog import Memjog
 from memjog.memory.listing import Listing
 from memjog.store.postgres import open_database
 
+pytestmark = pytest.mark.slow
+
 MEMJOG = [sys.executable, "-m", "memjog"]
 
 
