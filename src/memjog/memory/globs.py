@@ -6,7 +6,6 @@ No matcher backtracks: each takes time at most in proportion to the pattern's le
 from __future__ import annotations
 
 import re
-import unicodedata
 from itertools import pairwise
 
 from memjog.errors import InvalidError
@@ -312,4 +311,6 @@ def _is_in_word(character: str) -> bool:
         return character.isalnum() or character == "_"
     if is_unspaced(character):
         return False
+    import unicodedata
+
     return character.isalnum() or unicodedata.category(character).startswith("M")

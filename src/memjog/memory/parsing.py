@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-import unicodedata
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +12,7 @@ from memjog.memory.document import Document
 from memjog.memory.periods import timestamp as timestamp
 from memjog.memory.record import KINDS, TYPES, Memory, default_kind, default_type
 from memjog.memory.surfaces import flag, read_surfaces
-from memjog.memory.text import one_line, shorten
+from memjog.memory.text import composed, one_line, shorten
 
 MAX_FILE_BYTES = 1 << 20
 DESCRIPTION_LENGTH = 200
@@ -90,7 +89,7 @@ def revision_of(data: bytes) -> str:
 
 def fingerprint(body: str) -> str:
     """The same for two texts that differ only in white space or Unicode form."""
-    return revision_of(unicodedata.normalize("NFC", one_line(body)).encode("utf-8", "replace"))
+    return revision_of(composed(one_line(body)).encode("utf-8", "replace"))
 
 
 def derived_mark(description: str) -> str:

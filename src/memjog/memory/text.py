@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import re
-import unicodedata
 
 from memjog.errors import InvalidError
 
@@ -102,14 +101,23 @@ def printable(text: str) -> str:
     return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", with_lf(text))
 
 
+def composed(text: str) -> str:
+    """In Unicode's form NFC. Its tables are loaded only if they are needed, since the hook comes through here."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)
+
+
 def fold(text: str) -> str:
     """The form under which two spellings of a name are the same name."""
-    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.casefold())
+    return composed(text.casefold())
 
 
 def as_typed(text: str) -> str:
     """The text without the differences that a keyboard or editor makes unasked."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("’", "'")
+    return composed(text).replace("’", "'")
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import unicodedata
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
 from memjog.errors import InvalidError
 from memjog.memory.globs import FoldedPath, is_absolute, literal_start
-from memjog.memory.text import BOM, decode, fold, with_lf
+from memjog.memory.text import BOM, composed, decode, fold, with_lf
 from memjog.store import spellings
 from memjog.store.files import is_inside
 
@@ -76,7 +75,7 @@ class Files:
     def respelt(self, glob: str) -> list[str]:
         """Other globs for the same files as an expanded one, in the terms of `names`: as where a link in it leads."""
         sign = "!" if glob.startswith("!") else ""
-        pattern = unicodedata.normalize("NFC", glob.removeprefix(sign))
+        pattern = composed(glob.removeprefix(sign))
         if pattern[1:3] == ":\\":
             pattern = pattern.replace("\\", "/")
         start, rest = literal_start(pattern)
