@@ -79,3 +79,41 @@ CHANGES = st.dictionaries(st.sampled_from(["on", "match", "do", "lacks"]), VALUE
 def test_any_change_reads_back_as_it_was_meant(rules):
     document = Document(edited(rules).encode())
     assert (document.fields, document.faults, document.body) == ({"rules": rules}, [], "Text")
+
+
+WRITE, TOOL = {"on": "write", "match": "a, #b"}, {"on": "tool"}
+
+
+@pytest.mark.parametrize(
+    ("written", "rules", "expected"),
+    [
+        (
+            "rules: [  # all\n  # first\n  {on: write, match: 'a, #b'},  # one, \n  {on: tool}  # two\n]",
+            [WRITE, TOOL | {"do": "warn"}],
+            "rules:  # all\n  # first\n  - {on: write, match: 'a, #b'}  # one,\n  - {\"on\": tool, do: warn}  # two",
+        ),
+        (
+            "rules:\n  - on: write\n    match: [\n      a,  # one\n      b,  # two\n    ]",
+            [{"on": "write", "match": ["b", "c"]}],
+            "rules:\n  - on: write\n    match:\n      - b  # two\n      - c",
+        ),
+        (
+            "rules:\n  # lone\n  on: write  # when\n  match: a  # which",
+            [{"on": "write", "match": "b"}, TOOL],
+            'rules:\n  # lone\n  - on: write  # when\n    match: b  # which\n  - "on": tool',
+        ),
+        (
+            "rules:\n  - on: tool\n    # do: warn\n  # second\n  - on: stop\n    lacks: Done",
+            [TOOL],
+            "rules:\n  - on: tool\n    # do: warn",
+        ),
+        (
+            "rules:\n  - on: tool\n    # do: warn\n  # second\n  - on: stop\n    lacks: Done",
+            [STOP],
+            "rules:\n  # second\n  - on: stop\n    lacks: Done",
+        ),
+    ],
+    ids=["in brackets", "patterns in brackets", "with no dash", "a comment at its end stays", "and goes with it"],
+)
+def test_comments_stay_with_their_rules_however_those_are_laid_out(written, rules, expected):
+    assert edited(rules, f"---\n{written}\n---\nText") == f"---\n{expected}\n---\nText"
