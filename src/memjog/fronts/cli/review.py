@@ -20,6 +20,7 @@ from memjog.memory.text import counted, one_line, printable, shorten
 
 _ALL = "all"
 _REPLAY_SECONDS = 20
+_SHORTEST_ID_OF_DIGITS = 4
 _CHOICES = {
     "a": "[a]ccept",
     "m": "accept as re[m]inder",
@@ -69,6 +70,12 @@ def _check_options(accept: tuple[str, ...], reject: tuple[str, ...], changes: di
         raise click.UsageError("--remind goes with --accept.")
     if set(accept) & set(reject):
         raise click.UsageError("A proposal is either accepted or rejected.")
+    for id in (*accept, *reject):
+        if id.isdigit() and len(id) < _SHORTEST_ID_OF_DIGITS:
+            raise click.UsageError(
+                f"Nothing was changed: `{id}` looks like a place in a list, which shifts as proposals come and go. "
+                "Give the id that `memjog review` shows."
+            )
 
 
 def _settle(
@@ -121,7 +128,7 @@ class _Review:
 
     def print_all(self) -> None:
         if len(self._numbered) > 1:
-            self._print_lines(self._numbered)
+            self._print_lines(self._numbered, by_id=True)
         for proposal in self._numbered.values():
             self._print(proposal)
         count = counted(len(self._numbered), "proposal")
@@ -163,13 +170,14 @@ class _Review:
         now = {proposal.id: proposal for proposal in self._inbox.list()}
         return {number: now[listed.id] for number, listed in self._numbered.items() if listed.id in now}
 
-    def _print_lines(self, waiting: dict[int, Proposal]) -> None:
+    def _print_lines(self, waiting: dict[int, Proposal], *, by_id: bool = False) -> None:
         width = max(30, (shutil.get_terminal_size((160, 24)).columns - 30) // 2)
         rows = []
         for number, proposal in waiting.items():
             replay = self._replays.get(proposal.id)
             gist = shorten(proposal_words.gist(proposal), min(width, 60))
-            rows.append((number, gist, proposal_words.tally(proposal, replay), proposal_words.effect(proposal, replay)))
+            label = proposal.id if by_id else number
+            rows.append((label, gist, proposal_words.tally(proposal, replay), proposal_words.effect(proposal, replay)))
         print_table(rows)
         if read := max((replay.conversations for replay in self._replays.values()), default=0):
             say(f"`broken` counts what agents did in your latest {counted(read, 'conversation')} here.", dim=True)
