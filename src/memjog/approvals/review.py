@@ -156,6 +156,9 @@ def accept(
         for superseded in edits[1:]:
             saving.save(batch, superseded.scope, Draft(name=superseded.name, superseded_by=edit.name))
     outcome = _outcome(kept, replace(edit, after=batch.read(place, edit.name)), redactions)
+    if (place.address, edit.name) != (file.scope, file.name) and file.base:
+        spared = f"{file.name} in {_scope_name(file.scope)}, which it was to change, stays as it was."
+        outcome = replace(outcome, notes=(*outcome.notes, spared))
     if step := batch.commit(kept.action, by=None if is_amended else kept.author).step:
         accepted.keep(batch, kept, step)
     batch.workspace.storage.remove(kept.key)

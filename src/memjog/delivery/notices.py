@@ -21,7 +21,7 @@ def standing(catalog: Catalog) -> list[str]:
     notices = untrusted(catalog)
     waiting = len(inbox.waiting(catalog.workspace)) if catalog.workspace.caller.scopes is None else 0
     if waiting:
-        notices.append(f"Waiting for the person in `memjog review`: {counted(waiting, 'proposal')}.")
+        notices.append(f"Waiting for approval in `memjog review`: {counted(waiting, 'proposal')}.")
     if problems := catalog.problems():
         notices.append(f"{counted(len(problems), 'memory file')} could not be read in full; `memjog check` says why.")
     if catalog.backlog:

@@ -221,9 +221,12 @@ class _Tally:
             if complete
             else f"the newest {counted(conversations, 'conversation')}"
         )
-        yield f"It would have {verb} {len(self.broken):,} of {counted(self.judged, noun)}, in {where}."
+        if self.judged:
+            yield f"It would have {verb} {len(self.broken):,} of {counted(self.judged, noun)}, in {where}."
+        else:
+            yield f"It would have {verb} no {noun} in {where}: none that it is about came up."
         if spoke_in and conversations > 1:
-            yield f"It would have spoken in {spoke_in:,} of those conversations."
+            yield f"That happened in {spoke_in:,} of those conversations."
         if too_broad:
             yield "A rule that blocks so often is likely too broad: narrow it, or make it `remind`."
         if self.stopped:

@@ -134,7 +134,7 @@ def _surprises(draft: Draft, memory: Memory, before: Memory | None) -> Iterator[
     end = expiry(memory.expires)
     if end is not None and end <= time.time():
         yield f"It is not delivered, having expired on {memory.expires}; an empty `expires` undoes that."
-    if before and before.preview == memory.preview:
+    if before and memory.preview in (before.preview, before.description):
         key, given = ("when", draft.when) if memory.when else ("description", draft.description)
         if given is None and first_line(before.body) != first_line(memory.body):
             yield f'Its `{key}` is still "{shorten(memory.preview, 80)}"; change that too if it no longer fits.'

@@ -81,6 +81,16 @@ def test_flags_settle_several_at_once_and_a_conflict_stops_no_other(run, propose
     run("review", "--text", "x", status=2)
 
 
+def test_a_place_in_the_list_is_not_taken_for_the_start_of_another_proposals_id(run, propose, memjog):
+    ids = [propose("First")]
+    while not ids[-1][0].isdigit():
+        ids.append(propose(f"Note {len(ids)}"))
+    ids.append(propose("Last"))
+    assert run("review").stdout.startswith(f"{ids[0]}  First")
+    assert "place in a list" in run("review", "--accept", ids[-2][0], status=2).stderr
+    assert memjog.list() == []
+
+
 def test_on_a_terminal_it_steps_through(propose, memjog, tmp_path, write):
     for text in ("One", "Two", "Three", "Four", "Five"):
         propose(text)
@@ -99,6 +109,12 @@ def test_a_rule_comes_with_what_it_would_have_done_though_nothing_was_indexed(ru
         assert ("likely too broad" in shown, "zod3" in shown, "zod0" in shown) == (True, True, False)
     run("review", "--accept", "all", "--remind")
     assert memjog.read("use-pnpm").rules[0]["do"] == "remind"
+
+
+def test_a_rule_that_nothing_came_near_says_so(run, talk):  # noqa: F811
+    talk("past", "Test it", ran("make test"))
+    run("add", "Use pnpm", "--rule", '{on: pre-command, match: "npm install*"}', env=AGENTS_SHELL)
+    assert "It would have refused no command in 1 conversation: none that it is about came up." in run("review").stdout
 
 
 def test_after_suggest_it_opens_with_a_line_each_and_takes_all_or_opens_one(memjog, talk):  # noqa: F811

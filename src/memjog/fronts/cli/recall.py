@@ -98,8 +98,8 @@ def _print_results(found: Recollection, as_json: bool, is_agent: bool, everywher
         say(past_conversations.listing(found))
         return
     elif not found.results:
-        elsewhere = "" if everywhere else " for this folder. `--all` looks in every project"
-        click.echo(f"No conversation was found{elsewhere}.", err=True)
+        elsewhere = "" if everywhere else " in this project. `--all` looks in every project"
+        click.echo(f"No conversation matches{elsewhere}.", err=True)
     else:
         for result in found:
             _print_heading(result, everywhere)
