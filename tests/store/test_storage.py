@@ -218,3 +218,19 @@ def test_a_context_hears_of_a_forgotten_preference_but_not_of_an_edited_one_as_f
     other.edit("tabs", "Likes tabs a lot")
     other.delete("tea")
     assert "no longer in force: preferences/tea." in one.deliver("prompt", "Go on", session="s").text
+
+
+@pytest.mark.slow
+def test_history_is_narrowed_by_part_of_a_name_and_by_author(one):
+    one.save("Text", name="Deploy_Notes", scope="user")
+    one.save("Other", name="deploy-keys", scope="user")
+    one.for_model().save("More", name="third", scope="user")
+    one.inbox.accept(one.inbox.list()[0].id)
+
+    def names(part, by=""):
+        return [step.changes[0].name for step in one.overview.history(part, by, 10)[0]]
+
+    assert one.overview.history("", "", 10)[1] == ["agent", "person"]
+    assert names("DEPLOY") == names("", "person") == ["deploy-keys", "Deploy_Notes"]
+    assert (names("y_"), names("%"), names("deploy", "agent")) == (["Deploy_Notes"], [], [])
+    assert names("hir", "agent") == ["third"]
