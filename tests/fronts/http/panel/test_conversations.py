@@ -45,3 +45,9 @@ def test_the_reader_follows_the_list_after_paging_and_both_follow_the_transcript
     talk("new", "Fix the cart", "> Fixed.", day=2)
     expect(page.locator(".said .prose").last).to_have_text("That too.")
     expect(page.locator(".row").first).to_contain_text("Fix the cart")
+
+
+def test_what_the_person_typed_is_shown_as_they_typed_it(visit, talk):
+    typed = "Fix __init__.py and <b>src/**/*.ts</b> in C:\\a\\_b\n# a comment\n    indented"
+    talk("s1", typed, "> Done.")
+    assert visit("conversations", open="s1").locator(".said.person .prose").inner_text() == typed

@@ -42,6 +42,7 @@ def test_a_collision_loses_neither_side_until_one_is_chosen(open_memory, memjog)
         with page.expect_response(lambda reply: reply.request.method == "PATCH"):
             page.keyboard.press("Control+Enter")
         expect(page.locator(".versions pre")).to_contain_text(["Their text", "My text"])
+        expect(page.locator(".versions > p").first).to_have_text("You did not change this.")
         expect(page.locator("form")).to_have_attribute("aria-busy", "false")
     assert memjog.read("note").body == "Their text"
     press(page, "Take theirs")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fronts.http.panel.steps import expect, field, press
+from tests.fronts.http.panel.steps import expect, field, hold_back, press
 
 
 def test_create_move_forget_and_undo_by_keyboard(visit, memjog):
@@ -170,3 +170,29 @@ def test_an_edit_of_every_part_keeps_what_the_form_did_not_show(open_memory, mem
     assert [part for part in [*kept, "New line", "schema/**", "warn", "why"] if part not in saved] == []
     assert HAND_WRITTEN[HAND_WRITTEN.index("rules:") : HAND_WRITTEN.index("---\nConnect")] + "    do: warn\n" in saved
     assert (saved.count("branch"), saved.count("[redacted]")) == (2, 0)
+
+
+def test_a_memory_that_was_changed_meanwhile_is_not_forgotten_unseen_and_is_moved_as_it_now_is(open_memory, memjog):
+    memjog.save("Unseen", name="note")
+    page = open_memory("note")
+    release = hold_back(page, "**/panel/memory?*")
+    memjog.edit("note", "First")
+    press(page, "Forget")
+    expect(page.locator(".toast")).to_contain_text("Nothing was forgotten, because note has just changed")
+    release()
+    press(page, "Move")
+    field(page.get_by_role("dialog"), "Name").fill("moved")
+    memjog.edit("note", "Second")
+    press(page.get_by_role("dialog"), "Move")
+    expect(page.locator(".toast").last).to_contain_text("Moved to moved")
+    assert memjog.read("moved").body == "Second"
+
+
+def test_a_description_that_comes_back_into_use_is_named_if_the_text_has_left_it_behind(open_memory, memjog):
+    memjog.save("Orders are in MySQL", name="orders", description="MySQL holds them", when="Before a migration")
+    page = open_memory("orders")
+    press(page, "Edit")
+    field(page, "Text").fill("Orders are in Postgres")
+    field(page, "When to read it").fill("")
+    press(page, "Save")
+    expect(page.locator(".toast")).to_contain_text('is still "MySQL holds them"')

@@ -183,3 +183,40 @@ def test_what_sync_brings_goes_over_no_version_that_was_not_shown(visit, memjog,
     press(dialog, "Accept")
     expect(page.locator(".said-text")).to_have_text("From both")
     assert memjog.read("note").body == "From both"
+
+
+def test_no_button_works_that_a_replay_will_move_and_back_from_a_breach_finds_the_page_as_it_was(visit, memjog, talk):
+    talk("s1", "Add zod", ran("npm install zod"))
+    agent = memjog.for_model()
+    agent.save("Answer briefly", name="above", scope="user")
+    agent.save("Use pnpm", name="pnpm", rules=NO_NPM)
+    agent.save("Answer in French", name="below", scope="user")
+    page = visit()
+    release = hold_back(page, "**/panel/replays*")
+    visit("inbox")
+    expect(button(card(page, "above"), "Accept")).to_be_enabled()
+    for name in ("pnpm", "below"):
+        expect(button(card(page, name), "Accept")).to_be_disabled()
+    release()
+    expect(button(card(page, "below"), "Accept")).to_be_enabled()
+    hold_back(page, "**/panel/replays*")
+    page.locator(".replay a").click()
+    expect(page.locator(".passages [aria-current]")).to_contain_text("npm install zod")
+    page.go_back()
+    expect(page.locator(".replay li")).to_contain_text(["npm install zod"])
+
+
+def test_a_change_says_what_becomes_of_the_rules_and_of_the_memory_if_it_is_saved_elsewhere(visit, memjog):
+    for name in ("kept", "dropped"):
+        memjog.save(f"Use pnpm, {name}", name=name, rules=NO_NPM)
+    memjog.for_model().edit("kept", "Use npm")
+    memjog.for_model().edit("dropped", rules=[])
+    page = visit("inbox")
+    expect(card(page, "kept")).to_contain_text("a rule does not follow its text")
+    expect(card(page, "dropped")).to_contain_text("This rule would go: Refuse npm install.")
+    press(card(page, "kept"), "Edit first")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Scope").select_option("user")
+    expect(dialog).to_contain_text("This saves a second memory. kept in local stays as it is.")
+    press(dialog, "Accept")
+    expect(page.locator(".toast")).to_contain_text("kept in local, which it was to change, stays as it was.")

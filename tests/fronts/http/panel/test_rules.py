@@ -1,5 +1,7 @@
 """Rules in words, in a form, and replayed."""
 
+from pathlib import Path
+
 from memjog.api.recipes import recipes_in
 from tests.conversations.conftest import edited, ran
 from tests.fronts.http.panel.steps import add_rule, expect, field, press
@@ -14,6 +16,12 @@ def test_a_rule_is_built_from_nothing_is_not_saved_until_it_is_narrow_and_then_h
     add_rule(page)
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("it would catch every command. Fill in “That matches”")
+    field(page, "If the command has").fill("print(")
+    expect(page.locator(".words")).to_contain_text("Put \\ before a sign that stands for itself.")
+    field(page, "If the command has").fill(" ")
+    expect(page.get_by_role("alert")).to_be_hidden()
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("it would catch every command")
     assert memjog.list() == []
     field(page, "That matches").fill("git commit*")
     press(applies := page.get_by_role("group", name="Applies if"), "Add a condition")
@@ -69,7 +77,7 @@ def test_each_recipe_of_the_guide_fits_the_form_and_can_be_made_ones_own(visit, 
     press(page, "Save")
     expect(page.locator(".examples").filter(has_text="You say Fix the cart, then the agent runs")).to_be_visible()
     first, *others = memjog.read("house-rules").rules
-    assert first == {"on": "pre-command", "match": "yarn*", "do": "block"}
+    assert first == {"on": "pre-command", "match": ["yarn*"], "do": "block"}
     assert others == [recipe.rule for recipe in recipes[1:]]
 
 
@@ -84,3 +92,27 @@ def test_a_rule_that_is_off_says_why_and_can_be_mended(open_memory, memjog, user
     press(page, "Remove blocks")
     press(page, "Save")
     expect(page.locator(".rules")).to_have_text("Ask the person before npm.")
+
+
+def test_patterns_and_conditions_keep_their_lines_and_comments(open_memory, memjog):
+    text = """\
+rules:
+  - on: pre-command
+    match:
+      - git commit*  # always
+      - git push*  # for now
+    unless:
+      passed: make test*  # slow
+      said: anyway  # my word
+"""
+    path = Path(memjog.save("Test first", name="tests").path)
+    path.write_text(f"---\n{text}---\nTest first\n", encoding="utf-8")
+    page = open_memory("tests")
+    expect(page.locator(".rules")).to_be_visible()
+    press(page, "Edit")
+    field(page, "That matches").fill("git commit*")
+    field(page, "Its patterns").first.fill("make check*")
+    press(page, "Save")
+    expect(page.locator(".rules")).to_contain_text("make check")
+    expected = text.replace("      - git push*  # for now\n", "").replace("make test*", '"make check*"')
+    assert expected in path.read_text(encoding="utf-8")

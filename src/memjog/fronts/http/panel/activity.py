@@ -74,6 +74,6 @@ def search_conversations(memjog: Reader, query: str = "", host: str | None = Non
 def read_conversation(memjog: Reader, ref: str) -> JsonReply:
     excerpt = memjog.conversations.read(ref, uncut=True).to_json()
     for passage in excerpt["passages"]:
-        if passage["kind"] in (*SPOKEN, "commit"):
+        if passage["kind"] in SPOKEN and passage["kind"] != "person":  # who types `__init__.py` means no emphasis
             passage["tree"] = markdown.tree(passage["text"])
     return JsonReply(excerpt)

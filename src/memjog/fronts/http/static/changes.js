@@ -84,14 +84,16 @@ export async function forget(memory) {
     go(here({ open: "", in: "", tab: "" }), { replace: true });
     await announce(outcome);
   } catch (error) {
-    complain(error);
+    const hasChanged = `Nothing was forgotten, because ${memory.name} has just changed. Look at it again first.`;
+    complain(error.kind === "conflict" ? new Error(hasChanged) : error);
   }
 }
 
+/** It moves the memory as it is by then, which loses nothing, and so it names no revision. */
 export function move(memory, draft) {
   const name = h("input.mono", { value: memory.name, required: true, spellcheck: "false" });
   const scope = scopeSelect(memory.scope);
-  const from = { name: memory.name, scope: memory.scope, revision: memory.revision };
+  const from = { name: memory.name, scope: memory.scope };
   const submit = async () => {
     const outcome = await post("v1/move", { ...from, to: name.value, to_scope: scope.value });
     go(memoryHref(outcome), { replace: true });

@@ -112,5 +112,6 @@ function passage({ kind, text, ref, tree }, isFound) {
   const keepSelection = (event) => event.preventDefault();
   const options = { class: "quiet", icon: "memories", "data-key": `save ${ref}`, onmousedown: keepSelection };
   const save = button("Save this as a memory", remember, options);
-  return h("li.said", attributes, h("header", h("strong", SPEAKERS[kind]), save), markdown({ tree }));
+  const words = tree ? markdown({ tree }) : h("div.prose", h("p.as-typed", text));
+  return h("li.said", attributes, h("header", h("strong", SPEAKERS[kind]), save), words);
 }

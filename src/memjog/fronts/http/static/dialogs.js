@@ -55,7 +55,7 @@ export function dialog({ title, body, confirm, submit, buttons, className = "", 
   const footer = h("footer", cancel, buttons, confirm && h("button.primary", { type: "submit" }, confirm));
   const form = h(
     "form",
-    { onsubmit: instead(send) },
+    { onsubmit: instead(send), oninput: () => problem.replaceChildren() },
     h("header", h("h2", title)),
     h("div.body", body),
     problem,

@@ -76,7 +76,7 @@ function nothing(isNarrowed) {
   return empty("history", "No changes yet", text, h("a", { href: href("memories") }, "Write a memory"));
 }
 
-const whom = (author) => (author === "person" ? "you" : author);
+const whom = (author) => author.replace(/^person\b/, "you");
 
 /** What a step did, in a word or two. A save may have made a memory, or changed any part of one. */
 function deed(step) {

@@ -1,6 +1,6 @@
 // The inbox: the one screen on which the person settles what waits for them.
 
-import { changed, emit, get, post } from "./api.js";
+import { changed, emit, get, post, store } from "./api.js";
 import { announce, stepOf, undo } from "./changes.js";
 import { h } from "./dom.js";
 import { button, complain, counted, empty, notice, page, spinner, toast } from "./parts.js";
@@ -17,12 +17,25 @@ const LEFT_TO_LOOK_AT =
 const NONE =
   "Type `/memjog suggest` in your agent. It reads your instructions and past conversations, and proposes here what to keep.";
 
+const REPLAY_LIFE = 10 * 60_000;
+
+// By project, and then by a proposal's id. They outlive a visit, so that Back from a breach finds the page as it was.
+const replaysByProject = new Map();
+
+function recentReplays() {
+  const replays = replaysByProject.get(store.project) ?? new Map();
+  for (const [id, { error, at }] of replays) if (error || Date.now() - at > REPLAY_LIFE) replays.delete(id);
+  replaysByProject.set(store.project, replays);
+  return replays;
+}
+
 /**
- * Gives the function that draws the page, for one visit. A card keeps its place once it is settled, by any hand, and a
- * new one goes last. So a click never lands on a proposal that has just slid under the pointer.
+ * Gives the function that draws the page, for one visit. A card keeps its place once it is settled, by any hand, a new
+ * one goes last, and buttons that a replay will push down wait for it. So a click never lands on a proposal that has
+ * just slid under the pointer.
  */
 export function inboxPages() {
-  const [cards, replays] = [new Map(), new Map()];
+  const [cards, replays] = [new Map(), recentReplays()];
   return async () => {
     const asked = performance.now();
     const { waiting, rejected, problems, has_more: hasMore, can_replay: canReplay } = await get("panel/inbox");
@@ -32,11 +45,12 @@ export function inboxPages() {
     }
     if (canReplay) replayNew(waiting, replays);
     const isAmong = (proposals, id) => proposals.some((proposal) => proposal.id === id);
-    const card = (proposal) => {
+    const firstToGrow = [...cards.keys()].findIndex((id) => replays.get(id)?.isUnderWay);
+    const card = (proposal, at) => {
       const { id } = proposal;
       const body = proposed(proposal, replayPart(replays.get(id)));
       if (acceptances.has(id)) return acceptedCard(proposal, body, acceptances.get(id));
-      if (isAmong(waiting, id)) return waitingCard(proposal, body);
+      if (isAmong(waiting, id)) return waitingCard(proposal, body, firstToGrow >= 0 && at >= firstToGrow);
       return isAmong(rejected, id) ? rejectedCard(proposal, body) : goneCard(proposal, body);
     };
     return page(
@@ -59,14 +73,13 @@ async function replayNew(waiting, replays) {
   if (!ids.length) return;
   for (const id of ids) replays.set(id, { isUnderWay: true });
   const found = await post("panel/replays", { ids }).catch((error) => ({ error }));
-  for (const id of ids) replays.set(id, found.error ? found : found[id]);
+  for (const id of ids) replays.set(id, { at: Date.now(), error: found.error, result: found[id] });
   emit("redraw");
 }
 
-function replayPart(replay) {
-  if (!replay) return null;
-  if (replay.isUnderWay) return h("div.replay-box", h("span.doing", spinner(), "Trying it on past conversations…"));
-  return h("div.replay-box", replay.error ? notice(replay.error.message) : replayed(replay, true));
+function replayPart({ isUnderWay, error, result } = {}) {
+  if (isUnderWay) return h("div.replay-box", h("span.doing", spinner(), "Trying it on past conversations…"));
+  return (error || result) && h("div.replay-box", error ? notice(error.message) : replayed(result, true));
 }
 
 const isOneMemory = (proposal) => !ends(proposal) && (Boolean(proposal.supersedes) || !proposal.others.length);
@@ -82,20 +95,22 @@ function act({ id }, label, action, options) {
   return button(label, () => action().catch(complain), { "data-key": `${label} ${id}`, ...options });
 }
 
-function waitingCard(proposal, body) {
+function waitingCard(proposal, body, willMove) {
   const take = async (changes) => {
     const outcome = await accept(proposal, changes);
     disarm(proposal);
     await announce(outcome);
   };
   const soften = { title: "Its rules stop the agent once and show it the memory. The agent may then go ahead." };
+  const choice = (label, action, options) => act(proposal, label, action, { ...options, disabled: willMove });
+  const why = `It needs approval because ${proposal.reason.replaceAll("`", "")}.`;
   const footer = h(
     "footer",
-    h("p", `It needs approval because ${proposal.reason.replaceAll("`", "")}.`),
-    act(proposal, "Reject", () => reject(proposal)),
-    isOneMemory(proposal) && act(proposal, "Edit first", async () => amend(proposal)),
-    proposal.blocks && !ends(proposal) && act(proposal, "Accept as a reminder", () => take({ remind: true }), soften),
-    act(proposal, proposal.conflict ? "Accept anyway" : "Accept", () => take(), { class: "primary", icon: "check" }),
+    h("p", willMove ? "Waiting for the replay above…" : why),
+    choice("Reject", () => reject(proposal)),
+    isOneMemory(proposal) && choice("Edit first", async () => amend(proposal)),
+    proposal.blocks && !ends(proposal) && choice("Accept as a reminder", () => take({ remind: true }), soften),
+    choice(proposal.conflict ? "Accept anyway" : "Accept", () => take(), { class: "primary", icon: "check" }),
   );
   return frame(proposal, false, proposalHeader(proposal, null, true), body, footer);
 }

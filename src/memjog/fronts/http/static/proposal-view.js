@@ -4,10 +4,11 @@ import { h } from "./dom.js";
 import { ago, badge, capital, counted, diff, memoryLink, notice, scopeBadge, sentence } from "./parts.js";
 import { CONFLICT, ends, subject } from "./proposal.js";
 import { rulesInWords } from "./rules.js";
-import { surfaceInWords } from "./surfaces.js";
+import { stopsActions, surfaceInWords } from "./surfaces.js";
 
 const ON_TRIAL =
   "This project's agents already get it, marked as not approved. Its rules only remind until you accept.";
+const KEEPS_RULES = "Its text changes, and a rule does not follow its text. Check that they still agree.";
 const SHOWN_KEYS = ["description", "when", "rules", "surfaces"];
 const ROUTINE_KEYS = ["name", "type", "origin", "created", "updated", "derived"];
 
@@ -43,7 +44,7 @@ export function proposed(proposal, replay) {
     proposal.counterparts.map(successor ? keeper : replaced),
     quote && h("blockquote", h("small", "You said"), quote),
     said > 1 && h("p.hint", `You have said it ${counted(said, "time")}, by the agent's count.`),
-    ends(proposal) ? goingRules(proposal.rules_in_words) : checks(proposal),
+    ends(proposal) ? goingRules(proposal.rules_in_words) : [ruleChanges(proposal), checks(proposal)],
     replay,
     isOneText && !ends(proposal) && furtherKeys(proposal.diff).map((key) => h("p.hint", "Also ", h("code", key))),
     file,
@@ -57,6 +58,11 @@ function replaced({ name, text, rules }) {
 }
 
 const goingRules = (sentences) => sentences.map((rule) => h("p.hint", "This rule would go: ", sentence(rule)));
+
+function ruleChanges({ former_text: formerText, dropped_rules: dropped, rules, surfaces }) {
+  if (dropped.length) return goingRules(dropped);
+  return formerText && (rules.length > 0 || surfaces.some(stopsActions)) && notice(KEEPS_RULES);
+}
 
 const STAMP = /^.((created|updated): "?[\dTZ:-]+"?|derived: "?\w{6}"?)$/;
 const UNCHANGED_KEY = /^ (---$|(name|description|type|origin): )/;

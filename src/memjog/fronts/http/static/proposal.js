@@ -46,7 +46,7 @@ export function amend(proposal, draft) {
     surfaces: surfacesForm({ surfaces: proposal.surfaces }, () => ""),
   };
   const fields = tracked(inputs);
-  const [saved, outdated] = [h("div.collision"), h("div.reminder")];
+  const [saved, outdated, beside] = [h("div.collision"), h("div.reminder"), h("div.reminder")];
   let shown = proposal;
   const showSaved = () =>
     fill(
@@ -62,6 +62,9 @@ export function amend(proposal, draft) {
     if (target === inputs.description) isOwnDescription = true;
     if (!isOwnDescription) inputs.description.value = "text" in changes ? "" : proposal.description;
     fill(outdated, "text" in changes && leftBehind(proposal, inputs, changes).map((text) => notice(text)));
+    const isCopy = proposal.replaces && ("name" in changes || "scope" in changes);
+    const spared = `This saves a second memory. \`${proposal.name}\` in ${proposal.scope} stays as it is.`;
+    fill(beside, isCopy && notice(spared));
   };
   const submit = async () => {
     await inputs.rules.check();
@@ -85,6 +88,7 @@ export function amend(proposal, draft) {
     field("Description", inputs.description, "The line that agents are briefed with."),
     proposal.when && field("When to read it", inputs.when, "Agents see this line in place of the description."),
     h("div.columns", field("Name", inputs.name), field("Scope", inputs.scope)),
+    beside,
     inputs.rules.fieldset,
     proposal.surfaces.length > 0 && inputs.surfaces.fieldset,
   );

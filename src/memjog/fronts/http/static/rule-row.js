@@ -31,19 +31,26 @@ const isTexts = (value) => listed(value).every(isText);
 const isSteps = (value) => listed(value).every((steps) => isMap(steps) && Object.values(steps).every(isTexts));
 const oneOrAll = (items) => (items.length === 1 ? items[0] : items);
 
+// A list stays a list and a map a map, or the comments on their lines would have no place to stay.
+const likeBefore = (items, before) => (Array.isArray(before) ? items : oneOrAll(items));
+function stepsLikeBefore(steps, before) {
+  const merged = Object.assign({}, ...steps);
+  return isMap(before) && Object.keys(merged).length === steps.length ? merged : likeBefore(steps, before);
+}
+
 // For each key that has a control: whether that can show a value, and how what it holds is `written`.
 const KEYS = {
   on: { fits: isText },
   do: { fits: isText },
-  match: { fits: isTexts, written: oneOrAll },
+  match: { fits: isTexts, written: likeBefore },
   content: { fits: isText },
   lacks: { fits: isText },
   gate: {
     fits: (gate) => isMap(gate) && Object.keys(gate).length === 1 && isText(gate.branch),
     written: (branch) => ({ branch }),
   },
-  unless: { fits: isSteps, written: oneOrAll },
-  after: { fits: isSteps, written: oneOrAll },
+  unless: { fits: isSteps, written: stepsLikeBefore },
+  after: { fits: isSteps, written: stepsLikeBefore },
   breaks: { fits: fitsExamples },
   keeps: { fits: fitsExamples },
 };
@@ -71,7 +78,8 @@ export function ruleRow(rule, remove, { isRecipe }) {
   const value = () => {
     const result = { ...kept };
     for (const [key, typed] of Object.entries(fields.changes())) {
-      if (typed.length) result[key] = KEYS[key].written?.(typed) ?? typed;
+      const isFilled = Array.isArray(typed) ? typed.length > 0 : typed.trim() !== "";
+      if (isFilled) result[key] = KEYS[key].written?.(typed, rule[key]) ?? typed;
       else delete result[key];
     }
     return result;
@@ -175,7 +183,7 @@ function stepsForm(written, usual) {
     follow();
     return {
       element: h("div.step-row", { oninput: follow }, kind, match.element, remove),
-      value: () => ({ [kind.value]: oneOrAll(match.value) }),
+      value: () => ({ [kind.value]: likeBefore(match.value, patterns) }),
     };
   };
   const steps = listed(written)

@@ -35,6 +35,7 @@ const PHRASES = [
   [/`(after|unless)\.\w+`/, "`$1`"],
   [/A `stop` rule takes no `match`.*/, "The end of a turn has nothing to match. Empty `match`."],
   [/A `pre-read` rule has no text.*/, "Reading a file has no text to look at. Empty `content` and `lacks`."],
+  [/: it is not valid (\(.*\)); correct it/, " $1. Put `\\` before a sign that stands for itself"],
   [/ends with `say`/, "ends with what you say"],
   [/its `write` has no `text`/, "it gives no new text for the file"],
 ];

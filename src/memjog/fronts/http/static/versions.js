@@ -5,14 +5,20 @@ import { capital } from "./parts.js";
 
 const LONG_TEXT = 400;
 
+/** Each item of a list has a line, so that the one which differs is marked. */
+function text(value) {
+  if (Array.isArray(value)) return value.map(text).join("\n");
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
 /** Each field that either side has changed, with the lines that the other side lacks marked. */
 export function versions(base, theirs, fields) {
   const changes = fields.changes();
-  const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
   const rows = Object.keys(fields.values()).map((key) => {
     const [before, now] = [base, theirs].map((memory) => text(memory[key === "content" ? "body" : key]));
     const mine = key in changes ? text(changes[key]) : before;
-    return now !== mine && [h("h4", key === "content" ? "Text" : capital(key)), side(now, mine), side(mine, now)];
+    const yours = key in changes ? side(mine, now) : h("p.hint", "You did not change this.");
+    return now !== mine && [h("h4", key === "content" ? "Text" : capital(key)), side(now, mine), yours];
   });
   return h("div.versions", h("h3", "Theirs, on disk now"), h("h3", "Yours"), rows);
 }
