@@ -78,7 +78,7 @@ def test_they_follow_no_rewording(memjog, home, write, hook):
     write(home / ".codex/AGENTS.md", "- Do use sudo\n")
     assert not is_blocked(memjog, "sudo ls")
     assert "no longer in ~/.codex/AGENTS.md" in hook("SessionStart", source="startup").notice
-    assert [finding.problem for finding in memjog.upkeep.check()] == ["restates"]
+    assert [(finding.problem, finding.level) for finding in memjog.upkeep.check()] == [("restates", "error")]
     write(home / ".codex/AGENTS.md", "- Never use sudo\n")
     memjog.edit("do-not-use-sudo", "Never use sudo")
     assert is_blocked(memjog, "sudo ls")

@@ -55,7 +55,7 @@ class SourceChecks:
             off = "It is not delivered, and its rules are off" if memory.rules else "It is not delivered"
             name = shlex.quote(memory.name)
             fix = f"If its rules fit what the file says now, run `memjog edit {name} NEW_PASSAGE`. If not, forget it."
-            yield subject.fault("restates", "warning", f"{off}, because {why}.", fix)
+            yield subject.fault("restates", "error" if memory.rules else "warning", f"{off}, because {why}.", fix)
 
     def _overlay(self, subject: CheckedMemory) -> Iterator[Fault]:
         address, memory = subject.card.scope.address, subject.memory
