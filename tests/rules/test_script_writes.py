@@ -226,3 +226,34 @@ def test_a_new_rule_does_not_blame_the_agent_for_what_was_there(agent, project, 
     agent.prompt()
     agent.really_run("sed -i 's/= 2/= 3/' a.ts")
     assert not agent.stop().refused
+
+
+@pytest.fixture
+def side(project, git, write):
+    """A branch on which someone else has broken the rule."""
+    git("checkout", "-qb", "side")
+    write(project / "theirs.ts", "let theirs: any\n")
+    git("add", "-A")
+    git("commit", "-qm", "Theirs")
+    git("checkout", "-q", "main")
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("side")
+@pytest.mark.parametrize("move", ["rebase -q side", "merge -q --no-edit side", "pull -q --rebase . side"])
+def test_a_breach_that_one_line_writes_commits_and_buries(agent, move):
+    agent.prompt()
+    agent.really_run(f"{sneak('x', 'a.ts')} && git commit -qam x && git {move}")
+    stop = agent.stop()
+    assert "let x: any" in stop.text
+    assert "theirs" not in stop.text
+
+
+@pytest.mark.usefixtures("side")
+@pytest.mark.parametrize("verb", ["show", "cat-file -p"])
+def test_a_file_that_git_prints_is_not_the_agents(agent, verb):
+    agent.prompt()
+    agent.really_run(f"git {verb} side:theirs.ts > a.ts && {sneak('x', 'new.ts')}")
+    stop = agent.stop()
+    assert "let x: any" in stop.text
+    assert "theirs" not in stop.text

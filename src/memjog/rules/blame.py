@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 
-from memjog.rules.diff import ChangedFiles
+from memjog.rules.diff import ChangedFiles, CommittedFiles
 from memjog.rules.files import Disk
 from memjog.rules.landing import Landing
 from memjog.rules.rule import checksum
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from memjog.runs.state import Context
 
     Writer = Literal["agent", "other", "not yet known"]
+    WriterOf = Callable[[str], Writer | None]
+    """For a file's path; None if it need not be judged again."""
 
 _GIT_SECONDS = 5.0
 
@@ -48,14 +50,15 @@ class Blame:
         account.excused = self._excused = dict(account.excused)
         account.owed = self._owed = dict(account.owed)
 
-    def look(self, site: Site, writer_of: Callable[[str], Writer | None], *, with_tracked: bool) -> list[str]:
-        """Returns the files to keep an eye on. `writer_of` gives None for one that need not be judged again.
+    def look(self, site: Site, writer_of: WriterOf, *, with_tracked: bool, has_moved: bool) -> list[str]:
+        """Returns the files to keep an eye on. Raises MemjogError if git fails.
 
-        Raises MemjogError if git fails.
+        With `has_moved`, the one call since the last look has had git move files, so any commit since is its own.
         """
         found = []
         for files in _checkouts(site):
-            paths = self._look_at(files, site, writer_of) + (files.tracked() if with_tracked else [])
+            paths = self._look_at(files, site, writer_of, has_moved=has_moved)
+            paths += files.tracked() if with_tracked else []
             found += [os.path.relpath(os.path.join(files.root, path), site.root) for path in paths]
         return found
 
@@ -87,16 +90,16 @@ class Blame:
         if unowed := set(marks).difference(self._owed.get(path, ())):
             self._excused[path] = sorted(unowed.union(self._excused.get(path, ())))
 
-    def _look_at(self, files: ChangedFiles, site: Site, writer_of: Callable[[str], Writer | None]) -> list[str]:
+    def _look_at(self, files: ChangedFiles, site: Site, writer_of: WriterOf, *, has_moved: bool) -> list[str]:
         account, key, head = self._account, f"{site.root}\n{files.root}", files.commit("HEAD")
-        base = _base(files, account.heads.get(key, head), head)
+        stretches = _stretches(files, account.heads.get(key, head), head)
         writers: dict[str, Writer | None] = {}
 
         def is_wanted(name: str) -> bool:
             writers[name] = writer_of(os.path.normpath(os.path.join(files.root, name)))
             return writers[name] in ("agent", "other")
 
-        for name, verdict in files.verdicts(base, is_wanted):
+        for name, verdict in _verdicts(files, stretches if has_moved else stretches[:1], is_wanted):
             path, new = os.path.normpath(os.path.join(files.root, name)), _marks(verdict.breaches if verdict else [])
             if writers[name] == "other":
                 self._excuse(path, new)
@@ -104,7 +107,8 @@ class Blame:
             site.faults += _unchecked(name, verdict, files)
             if marks := new.keys() - self._excused.get(path, ()):
                 every = _marks(_breaches_in(site, path, Disk(files.root).text(path)))
-                self._owed[path] = {mark: every[mark] - new[mark] for mark in marks} | dict(self._owed.get(path, {}))
+                others = {mark: max(every[mark] - new[mark], 0) for mark in marks}
+                self._owed[path] = others | dict(self._owed.get(path, {}))
         account.heads = {**account.heads, key: head}
         return list(writers)
 
@@ -141,16 +145,31 @@ def _is_checkout_below(path: str, folder: str) -> bool:
     return path.startswith(folder + os.sep) and os.path.exists(os.path.join(path, ".git"))
 
 
-def _base(files: ChangedFiles, last_seen: str, head: str) -> str:
-    """The latest state of the checkout that is no commit made there since the last look."""
+def _stretches(files: ChangedFiles, last_seen: str, head: str) -> list[tuple[str, str]]:
+    """The first and last state of each row of commits made there since the last look, newest first.
+
+    Between two rows, git has moved the checkout. The first row goes on into the work tree, and may have no commit.
+    """
     if not last_seen or head == last_seen:
-        return last_seen
+        return [(last_seen, head)]
     entries = [line.split(" ", 1) for line in os.fsdecode(files.git("reflog", "-n200", "--format=%H %gs")).splitlines()]
+    found, last = [], head
     for (commit, subject), (before, _) in zip(entries, [*entries[1:], ("", "")], strict=True):
-        is_made_here = subject.startswith(("commit:", "commit (amend):"))
-        if commit == last_seen or not (is_made_here or commit == before):
-            return commit
-    return last_seen
+        if commit == last_seen:
+            return [*found, (commit, last)]
+        if not (subject.startswith(("commit:", "commit (amend):")) or commit == before):
+            found.append((commit, last))
+            last = before
+    return found[:1] or [(last_seen, head)]
+
+
+def _verdicts(
+    files: ChangedFiles, stretches: list[tuple[str, str]], wanted: Callable[[str], bool]
+) -> Iterator[tuple[str, Verdict | None]]:
+    yield from files.verdicts(stretches[0][0], wanted)
+    for first, last in stretches[1:]:
+        if first != last:
+            yield from CommittedFiles(last, files).verdicts(first, wanted)
 
 
 def _unchecked(path: str, verdict: Verdict | None, files: ChangedFiles) -> list[str]:

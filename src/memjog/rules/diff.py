@@ -35,6 +35,9 @@ class ChangedFiles:
     the root from which the rules see its files.
     """
 
+    _new = _INDEX
+    """Where git has the new text of a file that is not read from the disk."""
+
     def __init__(self, root: str, rules: Sequence[Rule], seconds: float = git.TIMEOUT_SECONDS, top: str = "") -> None:
         self.root, self._rules, self._seconds, self._top = root, rules, seconds, top or root
         self._prefix = "" if self._top == root else os.path.relpath(root, top).replace(os.sep, "/") + "/"
@@ -48,7 +51,8 @@ class ChangedFiles:
     def commit(self, name: str) -> str:
         """Empty if there is no such commit, as before the first."""
         asked = f"{printable(name)}^{{commit}}"
-        return self.git("rev-parse", "--verify", "--quiet", "--end-of-options", asked).decode().strip()
+        answer = self.git("rev-parse", "--verify", "--quiet", "--end-of-options", asked).decode().strip()
+        return answer if answer.isalnum() else ""  # for a range, git prints both ends
 
     def tracked(self) -> list[str]:
         return self._concerned(self.git("ls-files", "-z"))
@@ -74,7 +78,7 @@ class ChangedFiles:
         for some in _few_at_a_time(on_disk):
             yield from self._compared(base, {path: self._text_on_disk(path) for path in some}, sources)
         for some in _few_at_a_time(in_index):
-            yield from self._compared(base, self._texts(_INDEX, some), sources)
+            yield from self._compared(base, self._texts(self._new, some), sources)
 
     def verdicts_against_all(self, bases: Sequence[str]) -> Iterator[tuple[str, Verdict]]:
         """For a merge, which is to blame only for what none of its sides had."""
@@ -150,7 +154,7 @@ class ChangedFiles:
             stored = {path: data for path, data in blobs if data is not None}
             stored |= {path: self._checked_out(commit, path) for path in self._converted(list(stored))}
             for path, data in stored.items():
-                is_read = commit != _INDEX or self._fits(path, len(data))
+                is_read = commit != self._new or self._fits(path, len(data))
                 found[path] = as_text(data[:MAX_TEXT]) if is_read else None
         return found
 
@@ -187,6 +191,20 @@ class StagedFiles(ChangedFiles):
             return self._concerned(self.git("diff", "--cached", *_PLAIN, f"--diff-filter={kinds}", *against, "--"))
 
         return [], staged("AMT"), staged("D")
+
+
+class CommittedFiles(ChangedFiles):
+    """The files as one commit has them."""
+
+    def __init__(self, commit: str, files: ChangedFiles) -> None:
+        super().__init__(files.root, files._rules, files._seconds, files._top)
+        self._new = commit
+
+    def _sorted_out(self, base: str) -> tuple[list[str], list[str], list[str]]:
+        def committed(kinds: str) -> list[str]:
+            return self._concerned(self.git("diff", *_PLAIN, f"--diff-filter={kinds}", base, self._new, "--"))
+
+        return [], committed("AMT"), committed("D")
 
 
 def _few_at_a_time(paths: list[str]) -> Iterator[list[str]]:

@@ -24,7 +24,7 @@ def brought_by(call: Call, roots: Sequence[str], stashes: int) -> tuple[list[str
         words = set(command.words[1:]) if command.program == "git" else set()
         if words & _MERGING and (words & _LEAVE_UNCOMMITTED or any(map(_is_midway, roots))):
             brought += roots
-        elif words & {"checkout", "restore"}:
+        elif words & {"checkout", "restore", "show", "cat-file"} and "stash" not in words:
             brought += [call.files.real(change.path) for change in command.changes if not change.restores]
         elif "stash" in words and words.isdisjoint(("list", "show")):
             if words & {"pop", "apply"} and not stashes:

@@ -35,6 +35,7 @@ _CLOCK_LAG = 0.01
 _HOOK_DELAY = 1.0
 _MOST_CALLS, _MOST_RUNNING, _MOST_WATCHED = 200, 20, 300
 _MOVE_FILES = "am checkout cherry-pick merge pull rebase reset restore revert stash switch"
+_PRINT_FILES = "cat-file show"
 
 
 class CallTimes(State):
@@ -169,7 +170,7 @@ class Watch:
             return "other" if writer == "agent" and self._is_another_runs(root, changed) else writer
 
         with self._telling_of_git():
-            files = self._blame().look(site, writer_of, with_tracked=is_first)
+            files = self._blame().look(site, writer_of, with_tracked=is_first, has_moved=has_moved)
             folders = dict.fromkeys([".", *(os.path.dirname(file) or "." for file in files)])  # where new files show
             watched = [*files[:_MOST_WATCHED], *list(folders)[: _MOST_WATCHED // 4], *looks.files.get(root, ())]
             looks.files = {**looks.files, root: list(dict.fromkeys(watched))[: _MOST_WATCHED * 5 // 4]}
@@ -223,7 +224,8 @@ class Watch:
 
     def _moves_files(self) -> bool:
         words = self._call.words
-        return not words.isdisjoint(("git", "gh")) and not words.isdisjoint(_MOVE_FILES.split())
+        verbs = f"{_MOVE_FILES} {_PRINT_FILES}" if ">" in self._call.line else _MOVE_FILES
+        return not words.isdisjoint(("git", "gh")) and not words.isdisjoint(verbs.split())
 
     def _may_copy(self) -> bool:
         return not self._call.words.isdisjoint(("mv", "cp"))
