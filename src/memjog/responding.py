@@ -12,12 +12,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from memjog.delivery.dispatch import Loads
     from memjog.rules.sites import ScopesOf, Site
+    from memjog.rules.verdicts import Typed
     from memjog.runs.events import Event
     from memjog.store.workspace import Workspace
 
 
 def respond(
-    workspace: Workspace, scopes_of: ScopesOf, event: Event, loads: Loads = None, *, hurried: bool = False
+    workspace: Workspace,
+    scopes_of: ScopesOf,
+    event: Event,
+    loads: Loads = None,
+    typed: Typed | None = None,
+    *,
+    hurried: bool = False,
 ) -> Delivery:
     """A `hurried` caller waits only briefly for the index."""
     if isinstance(event, Compact) or (isinstance(event, Prompt) and _is_our_own(event.text)):
@@ -27,7 +34,7 @@ def respond(
         sites = sites_of(workspace, event, scopes_of)
         context = Context(workspace.storage.runs, origin.session, origin.subagent)
         try:
-            answer = _answer(context, sites, event, loads, hurried=hurried)
+            answer = _answer(context, sites, event, loads, typed, hurried=hurried)
         finally:
             is_kept = context.keep()
         if (
@@ -38,9 +45,9 @@ def respond(
 
 
 def _answer(
-    context: Context, sites: list[Site], event: Event, loads: Loads = None, *, hurried: bool = False
+    context: Context, sites: list[Site], event: Event, loads: Loads, typed: Typed | None, *, hurried: bool
 ) -> Delivery:
-    answer = enforce(sites, event, context)
+    answer = enforce(sites, event, context, typed)
     if isinstance(event, Start | Prompt | AfterCall):
         from memjog.delivery.mentions import mention
 

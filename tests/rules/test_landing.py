@@ -200,3 +200,11 @@ def test_one_commands_failure_does_not_cancel_anothers_pass(rule, agent):
     agent.run("make lint")
     agent.run("golangci-lint run", fails=True, output="Exit code 127")
     assert not agent.run("git commit -am x").refused
+
+
+def test_a_commit_that_adds_no_file(rule, agent):
+    rule("{on: pre-command, match: 'git commit*', after: {wrote: '*.go'}, unless: {passed: 'make lint'}}")
+    agent.write("a.go")
+    empty = ["git commit --allow-empty -m x", "git commit --amend -m x", "git add a.go; git commit --amend --only"]
+    holding = ["git add a.go && git commit --amend", "git commit -a --allow-empty", "git commit --amend --only a.go"]
+    assert refused(agent, empty + holding) == holding

@@ -158,3 +158,27 @@ def test_a_run_that_reached_in_from_outside_is_lifted_and_counted(agent, project
     assert not agent.run(f"cd {project.name} && git push").refused
     monkeypatch.chdir(project)
     assert [row.broken for row in Memjog().why.stats().memories] == [1]
+
+
+@pytest.mark.parametrize("move", [["renamed"], ["--scope", "user"]])
+def test_a_pause_follows_its_memory_and_no_twin(agent, rule, run, move):
+    agent.prompt("/memjog pause the-rule")
+    run("move", "the-rule", *move)
+    assert not agent.run("git push").refused
+    rule(PUSH, name="twin", description="Pushing is for the release manager")
+    assert "twin" in agent.run("git push").text
+
+
+def test_a_pause_leaves_a_copy_of_its_memory_on(agent, rule):
+    rule(PUSH, name="copy")
+    agent.prompt("/memjog pause the-rule")
+    assert "copy" in agent.run("git push").text
+
+
+@pytest.mark.parametrize("verb", ["allow", "pause"])
+def test_of_two_namesakes_the_one_that_refused_is_lifted(agent, rule, verb):
+    rule("{on: pre-command, match: 'npm *'}", scope="user")
+    agent.run("git push")
+    agent.prompt(f"/memjog {verb} the-rule")
+    assert not agent.run("git push").refused
+    assert agent.run("npm install").refused

@@ -34,7 +34,7 @@ class Leave(State):
     asked    for each action that was put to the person, the rules that it breaks
     last     what a bare `allow` is for: the action that was last refused, or the memories that last sent a turn back
     granted  when leave was given, for an action or for a memory's next breach
-    paused   the memories whose rules are off
+    paused   for each memory whose rules are off, its project and its likeness
     """
 
     key, of_run = "leave", True
@@ -43,7 +43,7 @@ class Leave(State):
     asked: Mapping[str, Sequence[int]] = {}
     last: Sequence[str | int] = ()
     granted: Mapping[str, float] = {}
-    paused: Sequence[int] = ()
+    paused: Mapping[str, tuple[str, int]] = {}
 
     def note_refusal(self, action: str) -> None:
         earlier = [(other, answers) for other, answers in self.refused.items() if other != action]
@@ -56,6 +56,21 @@ class Leave(State):
     def was_answered(self, action: str) -> bool:
         """Whether the action was refused in the turn before this one, and not yet in this."""
         return self.refused.get(action) == self.answers - 1
+
+    def pause(self, memory: RuleMemory) -> None:
+        self.paused = {**self.paused, str(memory.mark): (memory.scope.project, memory.likeness)}
+
+    def is_paused(self, memory: RuleMemory, others: Iterable[Rule]) -> bool:
+        """A paused memory that is no longer among the `others` may be this one: renamed, moved or accepted."""
+        if str(memory.mark) in self.paused:
+            return True
+        alike = {
+            mark
+            for mark, (project, likeness) in self.paused.items()
+            if likeness == memory.likeness
+            and (project == memory.scope.project or "" in (project, memory.scope.project))
+        }
+        return bool(alike and alike.difference(str(rule.memory.mark) for rule in others))
 
     def grant(self, what: str | int) -> None:
         self.granted = {**self.granted, str(what): time.time()}

@@ -29,7 +29,8 @@ class Decision:
         self._event, self._origin, self._sites, self._context = event, event.origin, sites, context
         self._leave, self._reminders = context.state(Leave), Reminders(context, event)
         self._allowances = Allowances([site.workspace for site in sites], context)
-        self._breaches = [breach for breach in breaches if breach.rule.memory.mark not in self._leave.paused]
+        rules = [rule for site in sites for rule in site.rules]
+        self._breaches = [breach for breach in breaches if not self._leave.is_paused(breach.rule.memory, rules)]
         self.caught: list[Breach] = []
 
     def ruling(self) -> Delivery:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memjog.rules.judge import Verdict
     from memjog.rules.script_writes import Watch
     from memjog.rules.sites import Site
+    from memjog.rules.verdicts import Typed
     from memjog.runs.events import Event
     from memjog.runs.state import Context
 
@@ -38,15 +39,15 @@ class Told(State):
     sentences: Sequence[int] = ()
 
 
-def enforce(sites: list[Site], event: Event, context: Context) -> Delivery:
+def enforce(sites: list[Site], event: Event, context: Context, typed: Typed | None = None) -> Delivery:
     """Whatever the person must know of the rules themselves is gathered in each site's `faults` on the way."""
     ruling = Delivery()
     if isinstance(event, BeforeCall):
-        ruling = _before_call(sites, event, context)
+        ruling = _before_call(sites, event, context, typed)
     elif isinstance(event, AfterCall):
         ruling = _after_call(sites, event, context)
     elif isinstance(event, Stop):
-        ruling = _stop(sites, event, context)
+        ruling = _stop(sites, event, context, typed)
     elif isinstance(event, Prompt | ModelCalled):
         from memjog.rules import turns
 
@@ -56,7 +57,7 @@ def enforce(sites: list[Site], event: Event, context: Context) -> Delivery:
     return ruling + Delivery(notice=f"memjog: {' '.join(sentences)}" if sentences else "")
 
 
-def _before_call(sites: list[Site], event: BeforeCall, context: Context) -> Delivery:
+def _before_call(sites: list[Site], event: BeforeCall, context: Context, typed: Typed | None) -> Delivery:
     if event.opens_shell and _judges_commands(sites[0], context):
         notice = (
             "memjog: the agent was told to send its commands one by one, since rules cannot see into an open shell."
@@ -67,6 +68,7 @@ def _before_call(sites: list[Site], event: BeforeCall, context: Context) -> Deli
         from memjog.rules import verdicts
 
         verdict = verdicts.verdict_on_call(judged, context)
+        verdicts.drop_what_was_asked_for(verdict, event, context, typed)
         ruling, breaches = _decided(verdict, sites, event, context), verdict.breaches
         if ruling.hold and not ruling.ask:
             return ruling
@@ -96,11 +98,12 @@ def _after_call(sites: list[Site], event: AfterCall, context: Context) -> Delive
     return Delivery()
 
 
-def _stop(sites: list[Site], event: Stop, context: Context) -> Delivery:
+def _stop(sites: list[Site], event: Stop, context: Context, typed: Typed | None) -> Delivery:
     from memjog.rules import verdicts
     from memjog.rules.script_writes import Watch
 
     verdict, watch = verdicts.verdict_on_turn(sites, event, context), Watch(sites, context)
+    verdicts.drop_what_was_asked_for(verdict, event, context, typed)
     watch.add_breaches(verdict)
     ruling = _decided(verdict, sites, event, context)
     if not ruling.hold:
@@ -125,9 +128,9 @@ def _decided(verdict: Verdict, sites: list[Site], event: BeforeCall | Stop, cont
 def _judges_commands(site: Site, context: Context) -> bool:
     from memjog.rules.allowances import Leave
 
-    here, paused = Landing(site.call.files.folder, site.call), context.state(Leave).paused
+    here, leave = Landing(site.call.files.folder, site.call), context.state(Leave)
     on_commands = (rule for rule in site.rules if rule.on == "pre-command" and not rule.only_shows)
-    return any(rule.memory.mark not in paused and not site.why_off(rule, here) for rule in on_commands)
+    return any(not (leave.is_paused(rule.memory, site.rules) or site.why_off(rule, here)) for rule in on_commands)
 
 
 def _watch(sites: list[Site], context: Context) -> Watch | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import starmap
 
 from memjog.memory.actions import CallTool, RunCommand
 from memjog.memory.frozen import Frozen
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from memjog.rules.files import Files
     from memjog.rules.kinds import Subject
     from memjog.rules.reach import Reach
-    from memjog.rules.rule import Rule
+    from memjog.rules.rule import Patterns, Rule
 
 PATTERN_SECONDS = 0.5
 ACTION_SECONDS = 3.0
@@ -60,10 +61,19 @@ class Verdict:
 
 
 class Judge:
-    """Some rules, for one event. `log` gives the run's steps, and is called only if a rule has any."""
+    """Some rules, for one event. `log` gives the run's steps, and is called only if a rule has any.
 
-    def __init__(self, rules: Sequence[Rule], log: Callable[[], StepLog] = StepLog, reach: Reach = EVERYWHERE) -> None:
-        self._rules, self._log, self._reach = rules, log, reach
+    `was_written` tells whether such a file has been written since a time by something that the log cannot see.
+    """
+
+    def __init__(
+        self,
+        rules: Sequence[Rule],
+        log: Callable[[], StepLog] = StepLog,
+        reach: Reach = EVERYWHERE,
+        was_written: Callable[[Patterns, int], bool] = lambda patterns, since: False,
+    ) -> None:
+        self._rules, self._log, self._reach, self._was_written = rules, log, reach, was_written
         self._search, self._verdict = TimedSearch(PATTERN_SECONDS, ACTION_SECONDS), Verdict()
 
     def before(self, call: Call) -> Verdict:
@@ -172,7 +182,9 @@ class Judge:
                 return None
             doubt = so_far.why_unclear(rule)
         offence = subject.offence(rule, self._search)
-        return Breach(rule, offence, doubt, subject.topic) if offence else None
+        if not offence or (rule.unless and any(starmap(self._was_written, steps().awaited_writes(rule)))):
+            return None
+        return Breach(rule, offence, doubt, subject.topic)
 
     def _record(
         self, rule: Rule, breach: Breach | None, subject: Subject, landing: Landing, steps: Callable[[], Steps]
@@ -197,8 +209,11 @@ class Judge:
         from memjog.rules.staging import is_commit
 
         staging = self._reach.staging_at(self._reach.root_of(landing.path)) if is_commit(command) else None
-        held = [FileRead(path, landing.call.files) for path in staging.held_by(landing)] if staging else []
-        return bool(held) and not any(file.matches(step.patterns) for file in held for step in triggers)
+        held = staging.held_by(landing) if staging else None
+        if held is None:
+            return False
+        files = [FileRead(path, landing.call.files) for path in held]
+        return not any(file.matches(step.patterns) for file in files for step in triggers)
 
 
 def _on(kind: str, rules: Iterable[Rule]) -> list[Rule]:

@@ -38,7 +38,7 @@ def allow(workspace: Workspace, memories: Sequence[RuleMemory]) -> str:
             grant_in_project(workspace.storage, memory, workspace.project.id if workspace.project else "")
         return ""
     with open_context(workspace.storage.runs, session, "") as context:
-        for memory in memories:
+        for memory in _meant(memories, context):
             _leave(context).grant(memory.mark)
     return session
 
@@ -46,11 +46,17 @@ def allow(workspace: Workspace, memories: Sequence[RuleMemory]) -> str:
 def pause(workspace: Workspace, memories: Sequence[RuleMemory]) -> None:
     with open_context(workspace.storage.runs, _own_run(workspace, "pause"), "") as context:
         leave = _leave(context)
-        for memory in memories:
-            if memory.mark not in leave.paused:
-                leave.paused = [*leave.paused, memory.mark]
+        for memory in _meant(memories, context):
+            if str(memory.mark) not in leave.paused:
+                leave.pause(memory)
                 context.state(Acted).note(memory)
                 context.note("prompt", "paused", memory, "the person turned its rules off for the rest of this run")
+
+
+def _meant(namesakes: Sequence[RuleMemory], context: Context) -> Sequence[RuleMemory]:
+    """Those that have spoken in the run, or if there are none, all."""
+    spoken = context.state(Acted).by_mark
+    return [memory for memory in namesakes if str(memory.mark) in spoken] or namesakes
 
 
 def _own_run(workspace: Workspace, verb: str) -> str:

@@ -55,6 +55,11 @@ class RuleMemory:
         """Stands for it in a run's state, through any edit."""
         return checksum(f"{self.scope.name} {self.scope.project} {self.name}")
 
+    @property
+    def likeness(self) -> int:
+        """Stands for it through any move."""
+        return checksum(f"{self.rules_key} {self.preview}")
+
 
 class Rule:
     """Made from what `compiling.compiled` gives. One that was written as a surface has that surface's `rung`."""

@@ -56,15 +56,20 @@ class Staging(Frozen):
             return staging.but(exact=False)
         return staging
 
-    def held_by(self, landing: Landing) -> frozenset[str]:
-        """The files of the commit that is made there, after the rest of its line. Empty if they are not known."""
+    def held_by(self, landing: Landing) -> frozenset[str] | None:
+        """The files that the commit there adds to history, after the rest of its line. None if they are not known.
+
+        One that seems to add nothing and does not say so would fail, so something has been overlooked.
+        """
         assert landing.command
         if landing.command.index > _LONGEST_LINE:
-            return frozenset()
+            return None
         staging = self
         for command in landing.call.commands[: landing.command.index]:
             staging = staging.after(command, landing.call)
-        return staging._held(_git_verb(landing.command)[1], landing) if staging.exact else frozenset()
+        given = _git_verb(landing.command)[1]
+        held = staging._held(given, landing)
+        return held if staging.exact and (held or given.has("--amend --allow-empty")) else None
 
     def _unstaged(self, given: Arguments, landing: Landing) -> Staging:
         """A word that is no changed file may be a commit, and then anything may have changed."""
@@ -77,7 +82,7 @@ class Staging(Frozen):
         if given.has("-a --all") or given.has(_CHOOSE_OTHERWISE):
             return self.staged | self.unstaged
         if not given.operands:
-            return self.staged
+            return frozenset() if given.has("-o --only") else self.staged
         named = self._named(given, landing)
         return self.staged | named if given.has("-i --include") else named
 

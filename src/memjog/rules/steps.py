@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import time
-from contextlib import suppress
 
 from memjog.rules import taken_back
 from memjog.rules.reach import EVERYWHERE
@@ -14,12 +12,12 @@ from memjog.store.files import is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
 
     from memjog.memory.actions import FileChange
     from memjog.rules.files import Files
     from memjog.rules.reach import Reach
-    from memjog.rules.rule import Rule, RuleStep
+    from memjog.rules.rule import Patterns, Rule, RuleStep
     from memjog.rules.taken_back import Write
 
     When = Sequence[int]
@@ -28,14 +26,15 @@ if TYPE_CHECKING:
 OF_COMMANDS = ("ran", "passed", "failed")
 _OF_THE_WHOLE_RUN = ("read", "called", "said")
 """The other steps count only in the checkout where they were taken."""
-_MOST_FILES, _MOST_WRITES = 300, 5
+_MOST_FILES, _MOST_WRITES, _MOST_TURNS = 300, 5, 30
 
 
 class StepLog(State):
     """Times are counts of what has happened, and steps go by their keys.
 
     clock      the latest time
-    turn       when the person's latest prompt came; `turn_ns` is that by the system's clock
+    turn       when the person's latest prompt came
+    turns      the same for the last few prompts, each with the system's time in nanoseconds
     said       the `said` steps that this turn's prompt matched, and when
     done       for each step, when it last happened
     perhaps    for each step that may have happened, when. That keeps a rule, but sets none off
@@ -49,7 +48,7 @@ class StepLog(State):
     key, of_run = "steps", True
     clock: int = 0
     turn: int = 0
-    turn_ns: int = 0
+    turns: Sequence[Sequence[int]] = ()
     said: Mapping[str, int] = {}
     done: Mapping[str, When] = {}
     perhaps: Mapping[str, int] = {}
@@ -64,7 +63,8 @@ class StepLog(State):
         return self.clock
 
     def begin_turn(self) -> None:
-        self.turn, self.turn_ns = self.tick(), time.time_ns()
+        self.turn = self.tick()
+        self.turns = [*self.turns[-_MOST_TURNS:], (self.turn, time.time_ns())]
 
     def hear(self, matched: Iterable[RuleStep]) -> None:
         """Add to what the person has said in this turn."""
@@ -144,16 +144,12 @@ class Steps:
     def _left_at(self, path: str) -> int | None:
         return None if self._is_ahead else text_at(self._files, path)
 
-    def note_scripts_writes(self, rules: Iterable[Rule], root: str) -> None:
-        """A file that `unless` names in full may have been written by a script, which no hook sees."""
-        if not self._log.turn_ns:
-            return
-        for step in (step for rule in rules for step in rule.unless if step.kind == "wrote"):
-            for path in step.patterns.globs:
-                with suppress(OSError, ValueError):
-                    if os.stat(os.path.join(root, path.lstrip("/"))).st_mtime_ns > self._log.turn_ns:
-                        self.tick()
-                        self.note([step], surely=False)
+    def awaited_writes(self, rule: Rule) -> Iterator[tuple[Patterns, int]]:
+        """The files that `unless` waits for, each with the system's time from which a write to one counts."""
+        for step in rule.unless:
+            if step.kind == "wrote" and self._log.turns:
+                earliest = self._counts_from(rule, step)
+                yield step.patterns, next(began for turn, began in self._log.turns if turn >= earliest)
 
     def triggers(self, rule: Rule) -> list[RuleStep]:
         """Those of the rule's `after` steps that have happened. For a rule on a turn's end, in this turn."""

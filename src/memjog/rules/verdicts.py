@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import os
 
+from memjog.rules.following import said_in
 from memjog.rules.judge import Judge, Verdict
 from memjog.rules.reach import NOT_MEANT
+from memjog.rules.reminders import Reminders
 from memjog.rules.rule import checksum
-from memjog.rules.steps import StepLog, Steps
+from memjog.rules.steps import StepLog
 from memjog.rules.turns import TurnRecord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from memjog.rules.judge import Breach
-    from memjog.rules.rule import Rule
+    from memjog.rules.rule import Patterns, Rule
     from memjog.rules.sites import Site
-    from memjog.runs.events import Stop
+    from memjog.runs.events import BeforeCall, Stop
     from memjog.runs.state import Context
+
+    Typed = Callable[[float], Sequence[str]]
+    """What the host has recorded of the person's words in the turn that began at that time."""
 
 _MOST_BROKEN = 200
 
@@ -42,6 +47,24 @@ def verdict_on_turn(sites: Sequence[Site], event: Stop, context: Context) -> Ver
                 _judge(other, [rule for rule in other.rules if rule.after], context).stop(event.answer, other.call)
             )
     return _without_traps(verdict, sites[0], context)
+
+
+def drop_what_was_asked_for(verdict: Verdict, event: BeforeCall | Stop, context: Context, typed: Typed | None) -> None:
+    """Before the agent is stopped for want of the person's word, look at all that they have typed in this turn.
+
+    The hook hears only the prompt, and tries it only for the rules that are known then.
+    """
+    waiting = [breach.rule for breach in verdict.breaches if any(step.kind == "said" for step in breach.rule.unless)]
+    if not (typed and waiting):
+        return
+    reminders = Reminders(context, event)
+    if not any(rule.do != "warn" and (rule.do != "remind" or reminders.is_due(rule)) for rule in waiting):
+        return
+    said = {step.key: step for words in typed(context.state(TurnRecord).began) for step in said_in(words, waiting)}
+    context.state(StepLog).hear(said.values())
+    asked_for = [breach for breach in verdict.breaches if any(step.key in said for step in breach.rule.unless)]
+    verdict.breaches = [breach for breach in verdict.breaches if breach not in asked_for]
+    verdict.kept += [(breach.rule, breach.topic) for breach in asked_for]
 
 
 def note_the_rest(verdict: Verdict, site: Site, context: Context) -> None:
@@ -76,13 +99,12 @@ def _mark(rule: Rule, topic: str) -> int:
 
 
 def _judge(site: Site, rules: Sequence[Rule], context: Context) -> Judge:
-    def log() -> StepLog:
-        steps = context.state(StepLog)
-        if site.root:
-            Steps(steps, site.call.files, site).note_scripts_writes(rules, site.root)
-        return steps
+    def was_written(patterns: Patterns, since: int) -> bool:
+        from memjog.rules.unseen_writes import has_unseen_write
 
-    return Judge(rules, log, site)
+        return has_unseen_write(site, context.state(StepLog), patterns, since)
+
+    return Judge(rules, lambda: context.state(StepLog), site, was_written)
 
 
 def _without_traps(verdict: Verdict, site: Site, context: Context) -> Verdict:

@@ -96,12 +96,18 @@ def answer(home: str, event: Event, loads: Callable[[str], bool]) -> Delivery:
         return Delivery()
     event, workspace = _placed(event, home)
     loaded = LoadedFiles(workspace, event.origin.host, loads)
+
+    def typed(since: float) -> list[str]:
+        from memjog.fronts.hook.typed import typed_since
+
+        return typed_since(event.origin, since)
+
     if isinstance(event, BeforeCall | AfterCall) and not opens_context(event):
-        return responding.respond(workspace, _scopes_of, event, loaded, hurried=True)
+        return responding.respond(workspace, _scopes_of, event, loaded, typed, hurried=True)
     from memjog.fronts.hook import chores
 
     chores.before_answering(workspace, event)
-    delivery = responding.respond(workspace, _scopes_of, event, loaded, hurried=True)
+    delivery = responding.respond(workspace, _scopes_of, event, loaded, typed, hurried=True)
     return delivery + Delivery(notice=chores.sync_in_background(workspace, event))
 
 
