@@ -69,6 +69,7 @@ def test_a_projects_rule_holds_anywhere_but_in_another_project(rule, agent, git,
     rule(NPM)
     held = [f"cd {folder} && npm install" for folder in ("docs", "..", "../side", "lib", "$X")]
     free = ["cd ../other && npm install", "cd nested; npm install", "git init ../new && cd ../new && npm install"]
+    free += ["cd .. && gh repo clone acme/web -- --depth 1 && cd web && npm install"]
     assert refused(agent, held + free) == held
     assert agent.run("npm install", cwd=str(project / "lib")).refused
 
@@ -200,6 +201,12 @@ def test_one_commands_failure_does_not_cancel_anothers_pass(rule, agent):
     agent.run("make lint")
     agent.run("golangci-lint run", fails=True, output="Exit code 127")
     assert not agent.run("git commit -am x").refused
+
+
+def test_a_command_in_a_linked_folder_runs_in_that_project(rule, agent, project):
+    (project / "link").symlink_to("../other")
+    rule(NPM, "{on: write, match: link/**}")
+    assert refused(agent, ["cd link && npm install", "echo a > link/a"]) == ["echo a > link/a"]
 
 
 def test_a_commit_that_adds_no_file(rule, agent):

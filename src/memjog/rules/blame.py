@@ -153,7 +153,8 @@ def _stretches(files: ChangedFiles, last_seen: str, head: str) -> list[tuple[str
     if not last_seen or head == last_seen:
         return [(last_seen, head)]
     entries = [line.split(" ", 1) for line in os.fsdecode(files.git("reflog", "-n200", "--format=%H %gs")).splitlines()]
-    found, last = [], head
+    found: list[tuple[str, str]] = []
+    last = head
     for (commit, subject), (before, _) in zip(entries, [*entries[1:], ("", "")], strict=True):
         if commit == last_seen:
             return [*found, (commit, last)]

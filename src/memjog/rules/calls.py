@@ -75,7 +75,7 @@ class Call:
             for command in self.commands
             if command.switches_to
             or command.adds_worktree
-            or (command.program == "git" and makes_a_repository(command.words[1:4]))
+            or (command.program in ("git", "gh", "glab") and makes_a_repository(command.words[1:4]))
         ]
 
     @cached_property

@@ -101,10 +101,11 @@ def is_about_branches(rule: Rule) -> bool:
 
 
 def _made_by(command: Command) -> str:
-    """The folder that a `git init` or `git clone` makes a repository of."""
+    """The folder that a `git init`, `git clone` or `gh repo clone` makes a repository of."""
     from memjog.shell.arguments import Arguments
 
-    verb, *operands = Arguments(list(command.words[1:]), "-C -c -b --branch --initial-branch --depth").operands or [""]
+    given = Arguments(list(command.words[1:]), "-C -c -b --branch --initial-branch --depth")
+    verb, *operands = (given.operands if command.program == "git" else given.before_dashes[1:]) or [""]
     if verb == "clone" and len(operands) == 1:
         operands = [operands[0].rstrip("/").rpartition("/")[2].removesuffix(".git")]
     return "".join(operands[-1:])

@@ -170,9 +170,9 @@ class Site(Reach):
         return self._audiences[branch]
 
     def _takes_in(self, top: str, root: str, path: str) -> bool:
-        """Whether a path in the checkout at `root` is part of the one at `top`, or is reached by a link in it."""
+        """Whether a path in the checkout at `root` is part of the one at `top`, or is a file that this links to."""
         if root == top or not is_inside(root, top):
-            return root == top or is_inside(path, top)
+            return root == top or (is_inside(path, top) and not os.path.isdir(path))
         is_package = not os.path.exists(os.path.join(root, ".git"))
         above = self.root_of(os.path.dirname(root)) if is_package else superproject(root, self.workspace.home)
         return bool(above and self._takes_in(top, above, above))
