@@ -112,3 +112,10 @@ def test_whoever_finds_a_passage_that_has_left_its_file_is_told(memjog, project,
         assert "not in force: no longer in AGENTS.md" in text
     write(project / "AGENTS.md", "- Use pnpm.\n")
     assert not memjog.read("pnpm").passage_gone
+
+
+def test_a_link_in_a_passage_starts_at_its_file(memjog, project, write):
+    write(project / "web/AGENTS.md", "- Read [the style](STYLE.md) first.\n")
+    write(project / "web/STYLE.md", "Tabs.\n")
+    memjog.save("Read [the style](STYLE.md) first.", restates="web/AGENTS.md")
+    assert memjog.upkeep.check() == []

@@ -69,12 +69,13 @@ def broken(
     meant: dict[str, list[Card]] = {}
     for subject in subjects:
         successor = subject.memory.superseded_by
-        for link in dict.fromkeys([*names.links(subject.memory.body), *filter(None, [successor])]):
+        body = "" if subject.memory.restates else subject.memory.body  # those links are the instruction file's
+        for link in dict.fromkeys([*names.links(body), *filter(None, [successor])]):
             if link not in meant:
                 meant[link] = lookup.candidates(catalog, link)
             if link == successor or _could_be_a_name(link):
                 yield from _link_faults(subject, link, meant[link], () if meant[link] else alike(link), catalog)
-        for file in dict.fromkeys(markdown_links(subject.memory.body)):
+        for file in dict.fromkeys(markdown_links(body)):
             path = os.path.normpath(os.path.join(_folder(subject), file))
             scope = subject.card.scope
             is_near = is_inside(path, scope.repository or scope.folder)
