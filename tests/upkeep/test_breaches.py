@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from memjog import Memjog, NotFoundError
 from tests.conftest import program
 
 RULES = """---
@@ -129,3 +130,29 @@ def test_the_diff_has_the_messages_of_its_commits_but_not_of_merges(team, write,
         f"warning: It is broken by the message of commit {made}, with `WIP`. Plain messages",
     ]
     assert breaches("HEAD") == breaches(None) == []
+
+
+@pytest.mark.parametrize("ref", ["HEAD", None])
+def test_a_link_and_a_moved_empty_file_are_no_new_text(project, team, write, commit, git, breaches, ref):
+    write(team / "header.md", RULES.replace("content: 'eval[(]'", "lacks: Copyright"))
+    write(project / "src/__init__.py", "")
+    commit()
+    git("mv", "src", "lib")
+    (project / "price.py").symlink_to("lib/price.py")
+    git("add", "-A")
+    assert breaches(ref) == []
+
+
+def test_a_range_is_no_commit(commit, breaches):
+    commit()
+    with pytest.raises(NotFoundError, match="There is no commit"):
+        breaches("HEAD~..HEAD")
+
+
+def test_a_clone_that_is_too_shallow_is_said_to_be(project, git, commit):
+    git("checkout", "-qb", "fix")
+    commit()
+    git("clone", "-q", "--depth=1", "--no-single-branch", project.as_uri(), "../shallow")
+    rules = Memjog(project=project.parent / "shallow").rules
+    assert ["shallow clone" in finding.detail for finding in rules.check_diff("origin/main")] == [True]
+    assert rules.check_diff("HEAD") == []

@@ -69,9 +69,12 @@ class ChangedFiles:
         return list(dict.fromkeys(known + untracked))
 
     def verdicts(self, base: str, wanted: Callable[[str], bool] = bool) -> Iterator[tuple[str, Verdict | None]]:
-        """For each wanted file that is there and has changed. None if it is not text, or is among the `unread`."""
+        """For each wanted file that has changed, links aside. None if it is not text, or is among the `unread`."""
         on_disk, in_index, removed = self._sorted_out(base)
-        on_disk, in_index = list(filter(wanted, on_disk)), list(filter(wanted, in_index))
+        on_disk, in_index = (
+            [path for path in paths if wanted(path) and not os.path.islink(os.path.join(self.root, path))]
+            for paths in (on_disk, in_index)
+        )
         if not (on_disk or in_index):
             return
         sources = list(self._texts(base, removed[:_MOST_REMOVED]).values())
@@ -225,6 +228,8 @@ def _in_both(verdict: Verdict, other: Verdict) -> Verdict:
 
 def _moved_from(new: str, removed: Sequence[str | None]) -> str | None:
     """The text of the removed file that most of a new one's lines come from, if there is one."""
+    if new in removed:
+        return new
     lines = set(new.split("\n")) - {""}
     shared, text = max(((len(lines.intersection(old.split("\n"))), old) for old in removed if old), default=(0, ""))
     return text if shared and 2 * shared >= len(lines) else None

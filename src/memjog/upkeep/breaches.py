@@ -44,6 +44,12 @@ def since(workspace: Workspace, scopes: Sequence[Scope], ref: str | None) -> Ite
     for path, verdict in files.verdicts_against_all(_bases(files, "HEAD" if ref is None else ref)):
         yield from _findings(verdict, os.path.join(root, path), audience)
     yield from _not_read(files)
+    if ref and _is_cut_off_from(files, ref):
+        detail = (
+            f"This shallow clone does not reach where the branch left `{shorten(ref, 80)}`. What that has changed since"
+            " counts as the branch's, and older commits' messages were not tried."
+        )
+        yield Finding("", "", root, "skipped", "note", detail, "Run `git fetch --unshallow`.")
     on_messages = [rule for rule in rules if rule.on != "write"]
     if ref and on_messages and files.commit("HEAD"):
         for commit, verdict in commit_messages.verdicts(on_messages, root, files.commit(ref)):
@@ -64,6 +70,11 @@ def _bases(files: ChangedFiles, ref: str) -> list[str]:
     if commit == head:
         return parents
     return files.git("merge-base", "--all", commit, *parents).decode().split() or [commit]
+
+
+def _is_cut_off_from(files: ChangedFiles, ref: str) -> bool:
+    is_shallow = files.git("rev-parse", "--is-shallow-repository").strip() == b"true"
+    return is_shallow and not files.git("merge-base", files.commit(ref), "HEAD")
 
 
 def _being_merged(files: ChangedFiles) -> list[str]:
