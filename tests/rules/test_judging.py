@@ -257,3 +257,19 @@ def test_a_pattern_that_runs_too_long_is_stopped_and_reported(rule, agent, in_a_
     worker.start() or worker.join() if in_a_thread else worker.run()
     assert replies[0].refused, "the other rule still holds"
     assert "ran too long" in replies[0].notice
+
+
+@pytest.mark.parametrize(
+    ("line", "refused"),
+    [
+        ("git log -1 --format=%B | sed '/^Co-Authored-By/d' | git commit --amend -F -", False),
+        ('git commit --amend -m "$(git log -1 --format=%B | grep -vi co-authored-by)"', False),
+        ("git log -1 --format=%B | grep -v Co-Authored-By | git commit -F - --trailer Co-Authored-By:Me", True),
+        ("git log -1 | grep Co-Authored-By | git commit -F -", True),
+        ("git log | grep -v Co-Authored-By; git commit -m Co-Authored-By", True),
+        ("git commit -m Co-Authored-By | grep -v Co-Authored-By", True),
+    ],
+)
+def test_striking_a_line_from_a_message_is_no_breach(rule, agent, line, refused):
+    rule("{on: pre-command, match: 'git commit*', content: '(?i)co-authored-by'}")
+    assert agent.run(line).refused is refused

@@ -7,6 +7,7 @@ import re
 from memjog.memory import globs
 from memjog.memory.text import with_lf
 from memjog.rules.kinds import Subject
+from memjog.shell.arguments import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from memjog.shell import Command
 
 _NAMES_AN_INERT_OPTION = r"-dry|\bhelp\b|--version|--collect|--check|--simulate|-[nh]\b"
+_MOST_FEEDING = 10
 
 
 class CommandRun(Subject):
@@ -36,4 +38,25 @@ class CommandRun(Subject):
     def text(self) -> str | None:
         """Its pipeline and its message files. If one of those cannot be read, what it says is not known."""
         messages = [self._files.text(path) for path in self._command.message_files]
-        return None if None in messages else "\n".join([with_lf(self._command.text), *filter(None, messages)])
+        return None if None in messages else "\n".join([with_lf(self._as_written()), *filter(None, messages)])
+
+    def _as_written(self) -> str:
+        """Less the pattern of a filter that feeds a commit, since that is how a line is struck from a message."""
+        command, text = self._command, self._command.text
+        if command.program != "git" or "commit" not in command.words:
+            return text
+        for earlier in command.line.commands[max(command.index - _MOST_FEEDING, 0) : command.index]:
+            if earlier.text in command.text:
+                for pattern in _struck_by(earlier):
+                    text = text.replace(pattern, "", 1)
+        return text
+
+
+def _struck_by(command: Command) -> list[str]:
+    """The words that say which lines a `grep -v` or a `sed /.../d` leaves out."""
+    if command.program == "sed":
+        return [word for word in command.words if word.startswith("/") and word.endswith("d")]
+    if command.program != "grep":
+        return []
+    given = Arguments(list(command.words[1:]), "-e")
+    return (given.values("-e") or given.operands[:1]) if given.has("-v --invert-match") else []
