@@ -2,6 +2,7 @@
 
 import pytest
 
+from memjog import Memjog
 from tests.agents.model_server import text_of
 
 DONE = {"say": "ALL-DONE"}
@@ -64,3 +65,13 @@ def test_a_reminder_is_read_and_then_lets_the_agent_decide(installed, memjog, pr
     result = installed("claude", [*touch("first", "second"), DONE], "Tidy up.")
     assert text_of(result["requests"][-1]).count("No shipping") == 1
     assert shipped(project) == ["asked", "second"]
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
+def test_what_was_said_counts_in_a_project_that_the_turn_enters(installed, project, git, host):
+    git("init", "-q", "api")
+    rule = {"on": "pre-command", "match": "touch *", "unless": {"said": "release"}}
+    Memjog(project=project / "api").save("Only when asked", rules=[rule])
+    installed(host, [{"shell": "cd api && touch asked"}, DONE], "Release the API.")
+    installed(host, [{"shell": "cd api && touch unasked"}, DONE], "Tidy up.")
+    assert [path.name for path in project.glob("api/*asked")] == ["asked"]
