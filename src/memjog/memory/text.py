@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 BOM = "\ufeff"
 
+_FLAG_OR_UNSEEN = "(\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f)|[\u202d\u202e\U000e0000-\U000e007f]"
+
 _UNSPACED = (
     ("\u0e00", "\u0eff"),  # Thai, Lao
     ("\u1000", "\u109f"),  # Myanmar
@@ -95,9 +97,14 @@ def shorten(text: str, limit: int) -> str:
 
 
 def printable(text: str) -> str:
-    """The text without the control characters that a terminal would obey; tabs and LF stay."""
+    """The text without the control characters that a terminal would obey; tabs and LF stay.
+
+    Nor has it those that make a person read something other than a model does: tags, and overrides of direction.
+    """
     if text.isprintable():
         return text
+    if not text.isascii():
+        text = re.sub(_FLAG_OR_UNSEEN, lambda found: found[1] or "\ufffd", text)
     return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", with_lf(text))
 
 

@@ -59,6 +59,7 @@ def test_a_proposal_is_headed_by_all_that_it_touches(visit, memjog):
     memjog.for_model().move("one", "first")
     memjog.for_model().clear()
     expect(visit("inbox").locator(".proposal h2")).to_have_text(["one → first", "3 memories"])
+    expect(card(visit("inbox"), "one → first").locator(".said-text")).to_have_text("Note one")
 
 
 def test_one_screen_shows_each_in_plain_words_with_its_replay_and_accepts_all(visit, memjog, talk):
@@ -220,3 +221,15 @@ def test_a_change_says_what_becomes_of_the_rules_and_of_the_memory_if_it_is_save
     expect(dialog).to_contain_text("This saves a second memory. kept in local stays as it is.")
     press(dialog, "Accept")
     expect(page.locator(".toast")).to_contain_text("kept in local, which it was to change, stays as it was.")
+
+
+def test_nothing_of_a_proposal_is_out_of_sight_in_the_panel_or_the_terminal(visit, memjog, run):
+    scotland = "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in "gbsct\x7f")
+    hidden = "".join(chr(0xE0000 + ord(letter)) for letter in "rm")
+    memjog.for_model().save(f"Be brief{hidden} \u202eab {scotland}" + "\nMore" * 60, name="brief", scope="user")
+    seen = f"Be brief\ufffd\ufffd \ufffdab {scotland}"
+    text = visit("inbox").locator(".said-text")
+    expect(text).to_contain_text(seen)
+    assert text.evaluate("text => text.scrollHeight <= text.clientHeight")
+    for shown in (run("review").stdout, memjog.context().text):
+        assert (seen in shown, hidden in shown) == (True, False)

@@ -15,11 +15,15 @@ export function h(selector, ...rest) {
     } else if (setting || setting === 0) element.setAttribute(name, setting === true ? "" : setting);
   }
   for (const name of classes) element.classList.add(name);
-  for (const child of nodes(rest)) element.append(child);
+  for (const child of nodes(rest)) element.append(typeof child === "string" ? visible(child) : child);
   Object.assign(element.style, style);
   if (value !== undefined) element.value = value;
   return element;
 }
+
+// Tags and overrides of direction would have the person approve what they cannot read. Some flags are made of tags.
+const FLAG_OR_UNSEEN = /(\u{1f3f4}[\u{e0061}-\u{e007a}]{5}\u{e007f})|[\u202d\u202e\u{e0000}-\u{e007f}]/gu;
+const visible = (text) => text.replace(FLAG_OR_UNSEEN, (_, flag) => flag ?? "\ufffd");
 
 function nodes(children) {
   return children.flat(Infinity).filter((child) => child || child === 0);

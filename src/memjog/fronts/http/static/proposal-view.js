@@ -36,7 +36,9 @@ function verb({ action, removes, replaces, supersedes, successor, others }) {
 /** `replay` follows its rules. */
 export function proposed(proposal, replay) {
   const { quote, said, supersedes, successor, others } = proposal;
-  const isOneText = Boolean(successor) || (!proposal.replaces && (Boolean(supersedes) || !others.length));
+  const isPlainMove = proposal.action === "move" && others.length === 1;
+  const isNewText = !proposal.replaces && (Boolean(supersedes) || isPlainMove || !others.length);
+  const isOneText = Boolean(successor) || isNewText;
   const file = h("details.file", { "data-key": `file ${proposal.id}` }, h("summary", "The file"), diff(proposal.diff));
   return [
     proposal.conflict && notice(CONFLICT),
