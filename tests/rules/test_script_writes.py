@@ -257,3 +257,12 @@ def test_a_file_that_git_prints_is_not_the_agents(agent, verb):
     stop = agent.stop()
     assert "let x: any" in stop.text
     assert "theirs" not in stop.text
+
+
+def test_a_new_rule_neither_hides_a_breach_nor_is_broken_by_what_came_before(agent, rule):
+    agent.prompt()
+    agent.really_run(sneak("todo", "a.ts"))
+    rule("{on: write, content: todo}", name="newer")
+    stop = agent.stop()
+    assert "the-rule" in stop.text
+    assert "newer" not in stop.text

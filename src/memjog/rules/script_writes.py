@@ -63,7 +63,7 @@ class Looks(State):
 
     key, of_run = "looks", True
     at: Mapping[str, float] = {}
-    rules: Mapping[str, int] = {}
+    rules: Mapping[str, Sequence[str]] = {}
     files: Mapping[str, Sequence[str]] = {}
     overdue: Sequence[str] = ()
     brought: Sequence[str] = ()
@@ -136,7 +136,7 @@ class Watch:
 
     def _is_due(self, site: Site, root: str) -> bool:
         looked_at = self._looks.at[root]
-        if root in self._looks.overdue or self._looks.rules.get(root) != _digest(site):
+        if root in self._looks.overdue or self._looks.rules.get(root) != _keys(site):
             return True
         if (self._moves_files() or self._may_copy()) and self._has_called_since(looked_at):
             return True
@@ -154,10 +154,20 @@ class Watch:
                 self._look(self._sites[0].at(root), root)
 
     def _look(self, site: Site, root: str) -> None:
-        """At the first look for some rules, nothing that is found is the agent's."""
+        """At the first look for a rule, nothing that is found is the agent's. So the older rules get theirs before."""
+        known = self._looks.rules.get(root)
+        is_first = known != _keys(site)
+        if known and is_first:
+            from copy import copy
+
+            as_it_was = copy(site)
+            as_it_was.rules = [rule for rule in site.rules if rule.key in known]
+            self._look_once(as_it_was, root, is_first=False)
+        self._look_once(site, root, is_first=is_first)
+
+    def _look_once(self, site: Site, root: str, *, is_first: bool) -> None:
         looks = self._looks
-        since, brought = looks.at.get(root, 0), looks.brought
-        is_first, has_moved = looks.rules.get(root) != _digest(site), root in looks.overdue
+        since, brought, has_moved = looks.at.get(root, 0), looks.brought, root in looks.overdue
         self._note_look(site, root, self._times.running_since())
 
         def writer_of(path: str) -> Writer | None:
@@ -177,7 +187,7 @@ class Watch:
 
     def _note_look(self, site: Site, root: str, at: float) -> None:
         looks = self._looks
-        looks.at, looks.rules = {**looks.at, root: at}, {**looks.rules, root: _digest(site)}
+        looks.at, looks.rules = {**looks.at, root: at}, {**looks.rules, root: _keys(site)}
         looks.overdue = [other for other in looks.overdue if other != root]
         looks.brought = looks.brought if looks.overdue else ()
 
@@ -234,8 +244,8 @@ class Watch:
         return str(checksum(call_id or repr(self._call.action)))
 
 
-def _digest(site: Site) -> int:
-    return checksum(" ".join(sorted({rule.key for rule in site.rules if rule.needs_only_text})))
+def _keys(site: Site) -> list[str]:
+    return sorted({rule.key for rule in site.rules if rule.needs_only_text})
 
 
 def _changed_at(path: str) -> float:
