@@ -273,3 +273,18 @@ def test_a_pattern_that_runs_too_long_is_stopped_and_reported(rule, agent, in_a_
 def test_striking_a_line_from_a_message_is_no_breach(rule, agent, line, refused):
     rule("{on: pre-command, match: 'git commit*', content: '(?i)co-authored-by'}")
     assert agent.run(line).refused is refused
+
+
+def test_a_file_that_the_prompt_mentions_has_been_read(rule, agent, project, write):
+    write(project / "STYLE.md", "Tabs\n")
+    rule("{on: write, unless: {read: STYLE.md}}")
+    agent.prompt("See STYLE.md")
+    assert agent.write("a.go").refused
+    agent.prompt("See @STYLE.md")
+    assert not agent.write("a.go").refused
+
+
+def test_a_copy_into_a_folder_is_no_edit_of_the_folder(rule, agent, project, write):
+    write(project / "db/migrations/1.sql", "x\n")
+    rule("{on: write, match: 'db/migrations/**', change: edit}")
+    assert [agent.run(f"mv {name}.sql db/migrations").refused for name in "12"] == [True, False]

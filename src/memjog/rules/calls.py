@@ -98,9 +98,16 @@ class Call:
             self._changes[command.index] = [
                 change if path == change.path else change.but(path=path)
                 for change in command.changes
+                if not self._is_only_the_folder(change, command)
                 for path in self.expanded([change.path])
             ]
         return self._changes[command.index]
+
+    def _is_only_the_folder(self, change: FileChange, command: Command) -> bool:
+        """The line does not tell whether `cp a.sql db` writes `db` or `db/a.sql`, so it gives both."""
+        if not change.source or not self.files.exists(change.path) or self.files.is_file(change.path):
+            return False
+        return any(other.source and other.path.startswith(f"{change.path}/") for other in command.changes)
 
     def expanded(self, paths: Iterable[str]) -> list[str]:
         """The paths of a command, and those that the shell puts in place of their wildcards."""

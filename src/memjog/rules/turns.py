@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 
 from memjog.rules.allowances import Leave, note_approval
+from memjog.rules.concern import steps_in
 from memjog.rules.reminders import Reminded
 from memjog.rules.rule import RuleMemory
 from memjog.rules.steps import StepLog
-from memjog.runs.events import Delivery, ModelCalled
+from memjog.runs.events import AfterCall, Delivery, ModelCalled
 from memjog.runs.state import State
 from memjog.store.scope import Scope
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from memjog.rules.sites import Site
-    from memjog.runs.events import AfterCall, Prompt
+    from memjog.runs.events import Prompt
     from memjog.runs.state import Context
     from memjog.store.storage import Runs
 
@@ -91,7 +92,14 @@ def begin(sites: list[Site], event: Prompt | ModelCalled, context: Context) -> D
             from memjog.rules.following import said_in
 
             log.hear(said_in(event.text, rules))
-    return Delivery() if isinstance(event, ModelCalled) else Delivery(context.state(Warnings).take())
+    if isinstance(event, ModelCalled):
+        return Delivery()
+    for site in sites:
+        if steps_in(site.rules, site.call):  # the host has read the files that the prompt mentions
+            from memjog.rules.following import note_call, steps_at
+
+            note_call(site.rules, site.call, site, steps_at(site, context), AfterCall(event.origin, site.call.action))
+    return Delivery(context.state(Warnings).take())
 
 
 def call_ended(sites: list[Site], event: AfterCall, context: Context, *, has_read: bool) -> Delivery:
