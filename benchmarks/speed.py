@@ -21,17 +21,20 @@ def cases(store, session):
     """The command and input of each case. They make up one session, so their order matters."""
     hook = [program("memjog-hook"), "claude"]
     command = {"tool_name": "Bash", "tool_input": {"command": "cd src && python -m pytest tests/test_cart.py | tail"}}
+    first = {"tool_name": "Bash", "tool_input": {"command": "make"}}
     read = {"tool_name": "Read", "tool_input": {"file_path": str(store.project / "src" / "cart.py")}}
     held = {"tool_name": "Bash", "tool_input": {"command": "cd src && tool20 run --all"}}
     output = {"tool_response": {"stdout": "3 passed", "stderr": ""}}
     return {
         "python -c pass": ([sys.executable, "-c", "pass"], ""),
         "briefing": (hook, store.payload("SessionStart", session, source="startup")),
-        "prompt": (hook, store.payload("UserPromptSubmit", session, prompt=f"please fix the {store.words(10)}")),
+        "first prompt": (hook, store.payload("UserPromptSubmit", session, prompt=f"please fix the {store.words(10)}")),
+        "later prompt": (hook, store.payload("UserPromptSubmit", session, prompt=f"and now the {store.words(10)}")),
+        "before a turn's first command": (hook, store.payload("PreToolUse", session, **first)),
         "before a command, no match": (hook, store.payload("PreToolUse", session, **command)),
         "after a command, no match": (hook, store.payload("PostToolUse", session, **command, **output)),
         "after a read, no match": (hook, store.payload("PostToolUse", session, **read)),
-        "a held command": (hook, store.payload("PreToolUse", session, **held)),
+        "a command that a surface stops": (hook, store.payload("PreToolUse", session, **held)),
         "memjog search": ([program("memjog"), "search", store.words(4)], ""),
     }
 
