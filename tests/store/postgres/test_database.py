@@ -116,7 +116,7 @@ def test_a_home_goes_in_and_comes_out_byte_for_byte(memjog, database, run, home,
     memjog.save("Likes tea", scope="profile:ann")
     memjog.delete("likes-tea", scope="profile:ann")
     memjog.for_model().save("Proposed", scope="user")
-    memjog.deliver("pre-command", "git push", session="run")
+    assert [memjog.deliver("pre-command", "git push", session="run").hold for _ in range(2)] == [True, False]
     memjog.tokens.create("bot", scopes=["user"])
     env, out = {"MEMJOG_DATABASE_URL": database}, home / "out"
     assert run("database", "load", "--json", env=env).json["memories"] == 3
