@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 from itertools import groupby, pairwise
 
-from Stemmer import Stemmer
+from snowballstemmer import stemmer
 
 from memjog.memory.text import is_unspaced
 
@@ -34,7 +34,7 @@ _SPACED = {code: " " for code in range(128) if not chr(code).isalnum() and chr(c
 
 def stem(word: str) -> str:
     """Of a lower-case word, so that `migrate`, `migrations` and `migrating` find each other."""
-    return str(Stemmer("english", 0).stemWord(word))  # one for each call, since threads may not share one
+    return str(stemmer("english").stemWord(word))  # one for each call, since threads may not share one
 
 
 def spelt_start(stem: str) -> str:
