@@ -14,13 +14,14 @@ from typing import cast
 
 from memjog.conversations.types import Conversation, Item, Kind, Passage, ToolCall, Turn, short_hash
 from memjog.memory.actions import CallTool, ChangeFiles, ReadFiles, RunCommand
-from memjog.memory.text import printable
+from memjog.memory.text import ends, printable
 from memjog.store.files import is_inside
 
 _MOST_CHARACTERS: dict[Kind, int] = dict.fromkeys(("ran", "began", "failed", "refused", "error"), 1_000)
 _SHORT = 200
 _MOST_SAID = 50_000
 _REDACTED_BEYOND_A_CUT = 4_000
+_GAP = "\n[…]\n"
 _COLOURS = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 _MAY_TOUCH_FILES = re.compile(r">(?!&| ?/dev/null)|\b(?:cat|sed|tee|mv|cp|rm|nl|touch|patch|apply_patch|perl)\b")
 
@@ -70,8 +71,8 @@ def cleaned(text: str, kind: Kind) -> str:
     from memjog.redaction import redact
 
     limit = _MOST_CHARACTERS.get(kind, _MOST_SAID)
-    text = printable(_COLOURS.sub("", _middle_out(text, limit + 2 * _REDACTED_BEYOND_A_CUT))).strip()
-    return _middle_out(redact(text)[0], limit)
+    text = printable(_COLOURS.sub("", ends(text, limit + 2 * _REDACTED_BEYOND_A_CUT, _GAP))).strip()
+    return ends(redact(text)[0], limit, _GAP)
 
 
 _cleaned_again = lru_cache(maxsize=4_096)(cleaned)
@@ -94,10 +95,6 @@ def has_failed(call: ToolCall) -> bool:
         each.failed
         for each in results(commands(action.line, action.shell), call.failed, call.output, background=action.background)
     )
-
-
-def _middle_out(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"
 
 
 def _of_call(call: ToolCall, root: str) -> Iterator[tuple[Kind, str]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from memjog.delivery import cue_matches, instructions
 from memjog.memory.actions import CallTool
+from memjog.memory.text import ends
 from memjog.runs.state import Progress
 
 TYPE_CHECKING = False
@@ -68,4 +69,4 @@ def error_of(event: AfterCall) -> str:
     looks_failed = event.failed is None and any(sign in output[-_ERROR_END:].lower() for sign in _SIGNS_OF_FAILURE)
     if not (event.failed or looks_failed):
         return ""
-    return output if len(output) <= 2 * _ERROR_END else f"{output[:_ERROR_END]}\n{output[-_ERROR_END:]}"
+    return ends(output, 2 * _ERROR_END)

@@ -29,11 +29,6 @@ def weighted_terms(text: str, weight: float = 1) -> dict[str, float]:
     return dict.fromkeys(words, weight) | dict.fromkeys(pairs, weight * bm25.PAIR_WEIGHT)
 
 
-def ends(text: str, length: int) -> str:
-    """The start and the end: what is pasted in tends to lie between the words that matter."""
-    return text if len(text) <= length else f"{text[: length // 2]}\n{text[-length // 2 :]}"
-
-
 class Relevance:
     """BM25 of each memory's best passage, on a scale that holds for any store and any amount of text.
 

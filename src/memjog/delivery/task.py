@@ -10,6 +10,7 @@ from memjog.delivery import cue_matches, relevance
 from memjog.delivery.function_words import without_function_words
 from memjog.delivery.relevance import Relevance, weighted_terms
 from memjog.index.file_names import named_files
+from memjog.memory.text import ends
 from memjog.rules.files import Disk
 from memjog.runs.state import State
 
@@ -46,7 +47,7 @@ class Task:
         self._catalog, self._project, self._earlier = catalog, catalog.workspace.project, earlier
         roots = [self._project.root] if self._project else []
         self._files = Disk(catalog.workspace.folder or os.sep, roots)
-        self.prompt = relevance.ends(prompt, _PROMPT_LENGTH)
+        self.prompt = ends(prompt, _PROMPT_LENGTH)
 
     @cached_property
     def prompt_relevance(self) -> Relevance:

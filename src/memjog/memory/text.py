@@ -108,6 +108,11 @@ def printable(text: str) -> str:
     return re.sub("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", with_lf(text))
 
 
+def ends(text: str, length: int, gap: str = "\n") -> str:
+    """Of a longer text, the start and the end: what is pasted or printed tends to lie between the words that matter."""
+    return text if len(text) <= length else f"{text[: length // 2]}{gap}{text[-length // 2 :]}"
+
+
 def composed(text: str) -> str:
     """In Unicode's form NFC. Its tables are loaded only if they are needed, since the hook comes through here."""
     if text.isascii():

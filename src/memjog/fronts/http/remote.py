@@ -12,10 +12,10 @@ from memjog.api import Fields, Selection
 from memjog.api.access import Target
 from memjog.api.scopes import ScopeSummary
 from memjog.approvals.proposals import Proposal
-from memjog.delivery.relevance import ends
 from memjog.delivery.reports import Briefing
 from memjog.fronts.http.connection import Connection
 from memjog.memory.record import Memory
+from memjog.memory.text import ends
 from memjog.runs.events import Delivery
 from memjog.search.filters import split_filters
 from memjog.search.finder import Hit
