@@ -25,8 +25,8 @@ from memjog.search.eligibility import Eligibility
 from memjog.search.filters import Filters
 from memjog.sources.links import every_scope, with_links
 from memjog.store import inbox
+from memjog.store.files import modified_at
 from memjog.store.history import Step
-from memjog.store.scope import folder_time
 from memjog.store.workspace import Workspace
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ class Overview:
         """
         workspace, staged = self._workspace(), []
         if workspace.project and workspace.project.checkout:
-            staged = [folder_time(f"{workspace.project.checkout.folder}/{file}") for file in ("index", "HEAD")]
+            staged = [modified_at(f"{workspace.project.checkout.folder}/{file}") for file in ("index", "HEAD")]
         digest = self._run(None, lambda catalog: catalog.refresh().digest)
         proposed = sum(map(workspace.storage.written_at, inbox.waiting(workspace)))
         return {

@@ -10,8 +10,9 @@ from _thread import allocate_lock
 from memjog.index import resident
 from memjog.store import sqlite
 from memjog.store.cache_files import is_hindrance
+from memjog.store.files import modified_at
 from memjog.store.locks import is_busy
-from memjog.store.scope import Scan, folder_time
+from memjog.store.scope import Scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,10 +92,10 @@ class Follower:
         if digest is not None:
             return digest == self.coverage.digest
         if not self.coverage.folder:
-            return not folder_time(self.scope.folder)
+            return not modified_at(self.scope.folder)
         if self.coverage.backlog or not self.coverage.times:
             return False
-        return all(folder_time(folder) == changed for folder, changed in json.loads(self.coverage.times).items())
+        return all(modified_at(folder) == changed for folder, changed in json.loads(self.coverage.times).items())
 
     def refresh(self) -> None:
         if self._deadline or not self._index.is_kept:

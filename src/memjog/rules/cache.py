@@ -12,7 +12,8 @@ from zlib import crc32
 from memjog import __version__
 from memjog.rules.rule import Rule, RuleMemory
 from memjog.store.caches import read_checked
-from memjog.store.scope import Scan, folder_time
+from memjog.store.files import modified_at
+from memjog.store.scope import Scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def cache_path(cache: str, scope: Scope) -> str:
 def _current(cache: str, scope: Scope, scans: dict[str, Scan] | None, wakes: Wakes) -> dict[str, Any]:
     """The scope's `digest`, the times of its `folders`, and its `files` that have rules, each with its `stamp`."""
     digest = scope.digest()
-    if digest is None and not scope.source and not folder_time(scope.folder):
+    if digest is None and not scope.source and not modified_at(scope.folder):
         return {}
     path = cache_path(cache, scope)
     kept = json.loads(read_checked(f"{path}.json") or "{}")
@@ -90,7 +91,7 @@ def _awake(kept: dict[str, Any], wakes: Wakes) -> dict[str, Any]:
 def _looks_fresh(scope: Scope, kept: dict[str, Any], wakes: Wakes) -> bool:
     """Whether no file has come or gone, and none has changed whose rules are wanted."""
     files = _awake(kept, wakes)
-    if (scope.source and files) or any(folder_time(at) != time for at, time in kept["folders"].items()):
+    if (scope.source and files) or any(modified_at(at) != time for at, time in kept["folders"].items()):
         return False  # a linked memory's stamp is made of several files, so only a scan gives it
     scan = Scan()
     try:

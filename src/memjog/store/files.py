@@ -185,6 +185,14 @@ def remove(path: str) -> bool:
     return False
 
 
+def modified_at(path: str) -> int:
+    """In nanoseconds; 0 if there is no such file or folder."""
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0
+
+
 def children(folder: str) -> list[str]:
     """The names in a folder that are not hidden, sorted; none if it is missing."""
     try:

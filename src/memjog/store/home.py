@@ -9,7 +9,7 @@ from memjog.errors import MemjogError
 from memjog.store import files
 from memjog.store.locks import locked
 from memjog.store.runs import RunFiles
-from memjog.store.scope import Scope, folder_time
+from memjog.store.scope import Scope
 from memjog.store.storage import Storage
 
 TYPE_CHECKING = False
@@ -57,7 +57,7 @@ class HomeStorage(Storage):
         return os.path.isdir(self.path(key))
 
     def written_at(self, key: str) -> int:
-        return folder_time(self.path(key))
+        return files.modified_at(self.path(key))
 
     def recover(self) -> None:
         if os.path.exists(self.path(_UNFINISHED)):

@@ -16,7 +16,6 @@ from contextlib import suppress
 from memjog.errors import MemjogError
 from memjog.store import files
 from memjog.store.checkout import Checkout
-from memjog.store.scope import folder_time
 from memjog.store.spellings import as_on_disk
 from memjog.store.versions import DamagedError, RecordFormat
 
@@ -140,7 +139,7 @@ class Project(_Place):
         """Enough to find the private memory. Trust is not recovered so, since another checkout may be here now."""
         every = ((path, _registration(path)) for path in _registrations(self._home))
         here = {path: known for path, known in every if known.get("root") == self.main_root}
-        return _label(here[max(here, key=folder_time)].get("project")) if here else ""
+        return _label(here[max(here, key=files.modified_at)].get("project")) if here else ""
 
     def _copied_from(self, token: str) -> _Place | None:
         """Where the token was last seen, if it is still there and that is another checkout."""

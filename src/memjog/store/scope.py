@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from zlib import crc32
 
 from memjog.errors import DeniedError, InvalidError
-from memjog.store.files import is_inside, patiently
+from memjog.store.files import is_inside, modified_at, patiently
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,13 +22,6 @@ if TYPE_CHECKING:
 _TICK_NS = 20_000_000
 STAMP_RANGE = 1 << 40  # so that millions of stamps add up within an SQLite integer
 _NEWEST = 16
-
-
-def folder_time(folder: str) -> int:
-    try:
-        return os.stat(folder).st_mtime_ns
-    except OSError:
-        return 0
 
 
 @contextmanager
@@ -72,7 +65,7 @@ class Scan:
         self.stamps[file] = hash((name, stat.st_mtime_ns, changed, stat.st_size, doubt)) % STAMP_RANGE
 
     def add_folder(self, folder: str) -> None:
-        changed = folder_time(folder)
+        changed = modified_at(folder)
         self.folders[folder] = -1 if self._settled < changed < self._future else changed
 
     def refuse(self, file: str, problem: str) -> None:

@@ -47,7 +47,7 @@ class Stay(Frozen):
         checkout, now = project.checkout, time.time()
         born = _born(checkout.common) if checkout else 0
         is_worktree = checkout and checkout.folder != checkout.common
-        made = _modified(os.path.join(project.root, ".git")) if is_worktree else born
+        made = files.modified_at(os.path.join(project.root, ".git")) if is_worktree else born
         return cls(project.root, project.id, project.main_root, project.remote, str(born or ""), made / 1e9, now, now)
 
     def is_of(self, present: Stay) -> bool:
@@ -117,12 +117,5 @@ def _path(home: str, stay: Stay) -> str:
 
 def _born(git_folder: str) -> int:
     """When the repository was made, to the nanosecond: git writes this file once, and a move keeps its time."""
-    born = _modified(os.path.join(git_folder, "description"))
+    born = files.modified_at(os.path.join(git_folder, "description"))
     return born if born > _NO_REAL_TIME * 1e9 else 0
-
-
-def _modified(path: str) -> int:
-    try:
-        return os.stat(path).st_mtime_ns
-    except OSError:
-        return 0
