@@ -41,7 +41,7 @@ def memory_row(memory: Memory, modified: float) -> dict[str, object]:
         "restates": memory.restates,
         "passage": memory.passage,
         "length": len(memory.body),
-        "gate": _gate(memory.gate),
+        "gate": gate_text(memory.gate),
         "expires": expiry(memory.expires) if memory.expires else None,
         "superseded": memory.superseded_by,
         "category": memory.category,
@@ -76,13 +76,13 @@ def _tier(memory: Memory) -> int:
     return PERSON if memory.type == "user" else PREFERENCE if memory.kind == "preference" else KNOWLEDGE
 
 
-def _gate(gate: object) -> str | None:
+def gate_text(gate: object) -> str | None:
     return json.dumps(gate) if isinstance(gate, dict) else None
 
 
 def surface_rows(memory: Memory) -> Iterator[tuple[object, ...]]:
     for surface in memory.surfaces:
-        rule = (RUNGS.index(surface.at), _gate(surface.gate))
+        rule = (RUNGS.index(surface.at), gate_text(surface.gate))
         is_glob = surface.on in _GLOB_EVENTS
         patterns = list(surface.match)
         if is_glob:

@@ -159,8 +159,7 @@ class Call:
     @cached_property
     def words(self) -> set[str]:
         """Those of its command, each as it would be named if it were a program."""
-        words = self.command_text.translate(_BETWEEN_WORDS).split()
-        return {word.rpartition("/")[2].removesuffix(".exe") for word in words}
+        return glance.program_names(self.command_text)
 
     @cached_property
     def may_write(self) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from memjog.index.rows import edition_of
+from memjog.index.rows import edition_of, gate_text
 from memjog.memory import globs
 from memjog.memory.parsing import expiry, revision_of
 from memjog.memory.record import Memory, Surface
@@ -27,7 +27,7 @@ def compiled(rule: Mapping[str, Any]) -> dict[str, Any]:
     for key in data.keys() & {"after", "unless"}:
         steps = [(kind, each) for kind, patterns in rule[key] for each in _by_command(kind, patterns)]
         data[key] = [(kind, _key([kind, patterns]), _patterns(patterns, kind)) for kind, patterns in steps]
-    return data | {"gate": _gate(rule.get("gate"))}
+    return data | {"gate": gate_text(rule.get("gate"))}
 
 
 def compiled_memory(memory: Memory) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def compiled_memory(memory: Memory) -> dict[str, Any]:
         "has_more": memory.body.strip() not in ("", memory.preview),
         "superseded": memory.superseded_by,
         "expires": expiry(memory.expires) if memory.expires else None,
-        "gate": _gate(memory.gate),
+        "gate": gate_text(memory.gate),
         "restates": memory.restates,
         "passage": memory.passage,
     }
@@ -84,10 +84,6 @@ def _patterns(written: Sequence[str], kind: str) -> tuple[Sequence[str], list[st
     if kind in _ABOUT_PATHS:
         unfolded = [re.sub(r"(?<![^!])~(?=/)", lambda _: os.path.expanduser("~"), glob, count=1) for glob in unfolded]
     return written, unfolded, [globs.needle(glob) for glob in unfolded if not glob.startswith("!")]
-
-
-def _gate(gate: object) -> str | None:
-    return json.dumps(gate) if isinstance(gate, dict) else None
 
 
 def _key(value: object) -> str:

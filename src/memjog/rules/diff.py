@@ -112,6 +112,14 @@ class ChangedFiles:
             [path for path in missing if path not in left_out],
         )
 
+    def _sorted_out_in_git(self, *compared: str) -> tuple[list[str], list[str], list[str]]:
+        """The same, where the disk plays no part. `compared` tells `git diff` of the two sides."""
+
+        def differing(kinds: str) -> list[str]:
+            return self._concerned(self.git("diff", *_PLAIN, f"--diff-filter={kinds}", *compared, "--"))
+
+        return [], differing("AMT"), differing("D")
+
     def _compared(
         self, base: str, new_texts: dict[str, str | None], sources: Sequence[str | None]
     ) -> Iterator[tuple[str, Verdict | None]]:
@@ -189,11 +197,7 @@ class StagedFiles(ChangedFiles):
             self._environment = {"GIT_INDEX_FILE": index}
 
     def _sorted_out(self, base: str) -> tuple[list[str], list[str], list[str]]:
-        def staged(kinds: str) -> list[str]:
-            against = [base] if base else []
-            return self._concerned(self.git("diff", "--cached", *_PLAIN, f"--diff-filter={kinds}", *against, "--"))
-
-        return [], staged("AMT"), staged("D")
+        return self._sorted_out_in_git("--cached", *([base] if base else []))
 
 
 class CommittedFiles(ChangedFiles):
@@ -204,10 +208,7 @@ class CommittedFiles(ChangedFiles):
         self._new = commit
 
     def _sorted_out(self, base: str) -> tuple[list[str], list[str], list[str]]:
-        def committed(kinds: str) -> list[str]:
-            return self._concerned(self.git("diff", *_PLAIN, f"--diff-filter={kinds}", base, self._new, "--"))
-
-        return [], committed("AMT"), committed("D")
+        return self._sorted_out_in_git(base, self._new)
 
 
 def _few_at_a_time(paths: list[str]) -> Iterator[list[str]]:

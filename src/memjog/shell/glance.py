@@ -28,19 +28,19 @@ def only_reads(line: str, shell: Shell) -> bool:
 
 def spells_all_out(line: str, shell: Shell) -> bool:
     """Whether the line's text holds the name of each program that it runs. PowerShell's `del` is also `rm`."""
-    return shell == "posix" and _programs(line).isdisjoint(_OTHER_SHELLS)
+    return shell == "posix" and program_names(line).isdisjoint(_OTHER_SHELLS)
 
 
 def may_search(line: str) -> bool:
     """Whether a POSIX line could search through a folder, and so read files that it does not name."""
-    words = _programs(line)
+    words = program_names(line)
     if words.isdisjoint(_GREPS):
         return not words.isdisjoint(_SEARCHERS)
     is_recursive = any(word.startswith("-") and "r" in word.lower() for word in words)
     return is_recursive or not words.isdisjoint(("git", "recurse", *_SEARCHERS))
 
 
-def _programs(line: str) -> set[str]:
+def program_names(line: str) -> set[str]:
     """Each word, as it would be named if it were a program."""
     words = line.translate(_BETWEEN_WORDS).replace("\\", "/").split()
     return {word.rpartition("/")[2].removesuffix(".exe") for word in words}
